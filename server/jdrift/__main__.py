@@ -1,0 +1,3 @@
+from jdrift.cli import main
+
+main()

@@ -1,0 +1,28 @@
+"""The `jdrift` command. Commands import what they need as they run, so that each starts fast."""
+
+import sys
+
+import typer
+
+from jdrift.cli import complete, model, serve
+from jdrift.cli.output import notice
+from jdrift.errors import JdriftError
+
+app = typer.Typer(
+    help="Local Java code completion that knows which Java a module is written in.",
+    no_args_is_help=True,
+    add_completion=False,
+    # A pretty traceback prints local variables, which hold source text.
+    pretty_exceptions_enable=False,
+)
+app.command()(serve.serve)
+app.command()(complete.complete)
+app.add_typer(model.app, name="model")
+
+
+def main() -> None:
+    try:
+        app(prog_name="jdrift")
+    except (JdriftError, OSError) as error:
+        notice(str(error))
+        sys.exit(1)

@@ -1,0 +1,99 @@
+import re
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jdrift.cli.output import (
+    DeviceOption,
+    JsonOption,
+    model_label,
+    notice,
+    print_json,
+    progress_line,
+)
+from jdrift.completion.completer import MAX_FILE_CHARACTERS, Completer, FileTooLarge, Request
+from jdrift.errors import JdriftError
+from jdrift.java.layout import line_spans
+from jdrift.models.runtime import Device, require_cuda
+from jdrift.models.selection import selected_model
+from jdrift.models.store import ModelStore
+from jdrift.project.maven import level_of
+
+
+def complete(
+    position: Annotated[str, typer.Argument(metavar="FILE:LINE:COL", help="Counted from 1.")],
+    encoding: Annotated[str, typer.Option(help="The file's encoding.")] = "utf-8",
+    device: DeviceOption = Device.AUTO,
+    as_json: JsonOption = False,
+) -> None:
+    """Print the suggestion that an editor would get at this position."""
+    parts = re.fullmatch(r"(.+):(\d+):(\d+)", position)
+    if not parts:
+        raise JdriftError(
+            f"{position} is not a position: write FILE:LINE:COL, as in Main.java:12:9"
+        )
+    path = Path(parts[1])
+    text = _read(path, encoding)
+    request = Request(text, _offset(path, text, int(parts[2]), int(parts[3])))
+    level = level_of(path)
+    if device == Device.CUDA:
+        require_cuda()  # before any download
+
+    with progress_line() as progress:
+        selected = selected_model(ModelStore(), progress, notice)
+    completer = Completer(selected.stored.load(device))
+    start = time.perf_counter()
+    suggestion = completer.complete(request)
+    ms = 1000 * (time.perf_counter() - start)
+
+    name = selected.stored.manifest.name
+    if as_json:
+        print_json(
+            {
+                "text": suggestion.text,
+                "java": level.java,
+                "model": name,
+                "stand_in": selected.stand_in,
+                "adapter": None,
+                "source": "model",
+                "site": suggestion.site,
+                "device": completer.model.device,
+                "ms": round(ms, 1),
+            }
+        )
+        return
+    if suggestion.text:
+        print(suggestion.text, flush=True)
+    else:
+        notice(f"no suggestion: {suggestion.silence}")
+    java = f"Java {level.java}" if level.java else f"Java level unknown ({level.source})"
+    notice(f"{java}, {model_label(name, selected.stand_in)}, {ms:.0f} ms")
+
+
+def _read(path: Path, encoding: str) -> str:
+    try:
+        with path.open(encoding=encoding, newline="") as file:
+            text = file.read(MAX_FILE_CHARACTERS + 1)
+    except OSError as error:
+        raise JdriftError(f"{path} cannot be read: {error.strerror}") from error
+    except LookupError as error:
+        raise JdriftError(f"{encoding} is not an encoding: try latin-1, gbk or utf-16") from error
+    except UnicodeError as error:
+        raise JdriftError(f"{path} is not {encoding}: name its encoding with --encoding") from error
+    if len(text) > MAX_FILE_CHARACTERS:
+        raise FileTooLarge
+    return text.removeprefix("\ufeff")
+
+
+def _offset(path: Path, text: str, line: int, column: int) -> int:
+    lines = line_spans(text)
+    if not 1 <= line <= len(lines):
+        raise JdriftError(f"{path} has no line {line}: choose one from 1 to {len(lines)}")
+    start, end = lines[line - 1]
+    if not 1 <= column <= end - start + 1:
+        raise JdriftError(
+            f"line {line} of {path} has no column {column}: choose one from 1 to {end - start + 1}"
+        )
+    return start + column - 1

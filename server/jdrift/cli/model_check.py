@@ -1,0 +1,82 @@
+from typing import Annotated
+
+import typer
+
+from jdrift.cli.output import (
+    DeviceOption,
+    JsonOption,
+    model_label,
+    notice,
+    print_json,
+    print_table,
+    progress_line,
+)
+from jdrift.errors import JdriftError
+from jdrift.models.acquire import acquire, canonical_name
+from jdrift.models.runtime import Device
+from jdrift.models.selection import read_selection, selected_model
+from jdrift.models.store import ModelStore
+from jdrift.models.transformer import Transformer
+from jdrift.scoring import checks
+
+
+def check(
+    source: Annotated[
+        str | None,
+        typer.Argument(metavar="[MODEL]", help="A hub name or a folder; else the model in use."),
+    ] = None,
+    device: DeviceOption = Device.AUTO,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure a model's parity, quality and speed on this machine."""
+    store = ModelStore()
+    with progress_line() as progress:
+        if source:
+            stored = acquire(store, canonical_name(store, source), progress)
+        else:
+            stored = selected_model(store, progress, notice).stored
+        manifest = stored.manifest
+        served = stored.load(device)
+        progress("Completing easy Java cases")
+        results = checks.run_easy_cases(served)
+        progress("Comparing fp32 with transformers' output")
+        exact = Transformer(stored.folder, manifest, "fp32")
+        parity = checks.matches_reference(exact)
+        progress("Comparing the served weights with fp32")
+        expected = checks.top_tokens(exact)
+        agreement = checks.agreement(expected, checks.top_tokens(served))
+
+    current = read_selection(store)
+    stand_in = current.stand_in if current and current.name == manifest.name else None
+    passed = sum(result.passed for result in results)
+    ms = checks.median_ms(results)
+    if as_json:
+        print_json(
+            {
+                "model": manifest.name,
+                "stand_in": stand_in,
+                "device": served.device,
+                "precision": served.precision,
+                "parity": parity,
+                "agreement": agreement,
+                "easy_cases": len(results),
+                "easy_cases_passed": passed,
+                "ms": round(ms, 1),
+            }
+        )
+    else:
+        print_table(
+            ["", ""],
+            [
+                ["model", f"{model_label(manifest.name, stand_in)} on {served.device}"],
+                ["parity", f"fp32 greedy output {'equals' if parity else 'is NOT'} transformers'"],
+                [
+                    "weights",
+                    f"{served.precision}: {agreement:.1%} of {len(expected)} top-1 tokens agree with fp32",
+                ],
+                ["quality", f"{passed} of {len(results)} easy Java cases"],
+                ["speed", f"{ms:.0f} ms for a cold request (median of those cases)"],
+            ],
+        )
+    if not parity:
+        raise JdriftError(f"{manifest.name} is not faithful here: remove it and pull it again")

@@ -1,0 +1,51 @@
+"""Results go to stdout; progress and notices go to stderr."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from jdrift.models.runtime import Device
+from jdrift.models.store import Progress
+
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+DeviceOption = Annotated[
+    Device, typer.Option(help="Where the model runs. `cuda` fails if it cannot be had.")
+]
+
+_stderr = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def notice(message: str) -> None:
+    _stderr.print(f"jdrift: {message}")
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(*headings, box=None, pad_edge=False, show_header=any(headings))
+    for row in rows:
+        table.add_row(*map(Text, row))
+    # Wide enough that a path is never cut short, and can be copied.
+    Console(width=1000).print(table)
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress]:
+    """A spinner in a terminal; one line a step elsewhere."""
+    if not _stderr.is_terminal:
+        yield _stderr.print
+        return
+    with _stderr.status("") as status:
+        yield lambda message: status.update(Text(message))
+
+
+def model_label(name: str, stand_in: str | None) -> str:
+    return f"{name} (stand-in)" if stand_in else name

@@ -1,0 +1,16 @@
+from typing import Annotated
+
+import typer
+
+from jdrift.cli.output import DeviceOption
+from jdrift.models.runtime import Device
+
+
+def serve(
+    stdio: Annotated[bool, typer.Option("--stdio", help="Accepted, since clients add it.")] = True,
+    device: DeviceOption = Device.AUTO,
+) -> None:
+    """Run the language server on standard input and output."""
+    from jdrift.lsp.server import serve_stdio
+
+    serve_stdio(device)

@@ -1,0 +1,139 @@
+"""Finds the syntactic end of a site in the text that a model is writing."""
+
+from dataclasses import dataclass, field
+
+from jdrift.java.lexer import CLOSER_OF, CLOSERS, Token, ends_in_prose, is_name, tokens
+from jdrift.java.sites import Bracket, Site, SiteKind, opens_a_body
+
+MAX_BLOCK_STATEMENTS = 3
+_JUMPS = frozenset({"return", "throw", "break", "continue"})
+_NEEDS_A_SEQUEL = frozenset({"try", "do"})
+_NEEDS_AN_OPERAND = frozenset({"new", "return", "throw", "instanceof", "final"})
+
+
+@dataclass(frozen=True)
+class Boundary:
+    reached: bool
+    length: int
+    """Where the site ends. Until that is reached, the last place at which text can be cut."""
+
+
+def find_boundary(site: Site, text: str) -> Boundary:
+    scan = _Scan(site, text, list(site.statement), site.unclosed)
+    for token in tokens(text):
+        if (end := scan.read(token)) is not None:
+            return Boundary(True, end)
+    return Boundary(False, scan.safe_cut)
+
+
+def joins_following_code(site: Site, text: str) -> bool:
+    """Whether the text and what follows the cursor make a finished statement."""
+    written = [token.text for token in tokens(text)]
+    depth = sum((word in CLOSER_OF) - (word in CLOSERS) for word in written)
+    if not written or ends_in_prose(text) or not site.statement_goes_on or depth + site.unclosed:
+        return False
+    last = written[-1]
+    is_literal = last[-1] in "\"'" or last[0].isdigit()
+    return (
+        is_literal
+        or last in (*CLOSERS, "++", "--")
+        or (is_name(last) and last not in _NEEDS_AN_OPERAND)
+    )
+
+
+@dataclass
+class _Scan:
+    site: Site
+    text: str
+    statement: list[str]
+    may_close: int
+    """Brackets from before the cursor that nothing after it closes."""
+    opened: list[str] = field(default_factory=list)
+    in_body: bool = False
+    statements: int = 0
+    safe_cut: int = 0
+
+    def read(self, token: Token) -> int | None:
+        """Returns the end of the site, once the token settles it."""
+        word = token.text
+        if word[0] in "\"'" and ends_in_prose(word) and token.end < len(self.text):
+            return self.safe_cut  # a literal cut off by the end of its line
+        if not self.opened and not self.may_close and self._meets_following_code(token):
+            return token.start
+
+        self.statement.append(word)
+        if word in CLOSER_OF:
+            return self._open(token)
+        if word in CLOSERS:
+            return self._close_own(token) if self.opened else self._close_outer(token)
+        return self._semicolon(token) if word == ";" else None
+
+    @property
+    def _still_open(self) -> tuple[Bracket, ...]:
+        """Of the brackets from before the cursor."""
+        closed = self.site.unclosed - self.may_close
+        return self.site.brackets[: len(self.site.brackets) - closed]
+
+    def _meets_following_code(self, token: Token) -> bool:
+        head = self.text[: token.start]
+        in_type_arguments = head.count("<") > head.count(">")
+        return (
+            token.text in ",("
+            and self.site.rest_of_line[:1] == [token.text]
+            and not in_type_arguments
+        )
+
+    def _open(self, token: Token) -> int | None:
+        if token.text == "{" and not self.opened and not self.may_close:
+            self.in_body = opens_a_body(self.statement[:-1])
+            if self.site.next_token == "{" or (self.in_body and self.site.kind != SiteKind.BLOCK):
+                return token.start  # the body is a site of its own
+            if not self.statements:
+                self.safe_cut = token.start
+        self.opened.append(token.text)
+        return None
+
+    def _close_own(self, token: Token) -> int | None:
+        if CLOSER_OF[self.opened.pop()] != token.text:
+            return self.safe_cut
+        if self.opened or self.may_close:
+            return None
+        if self.in_body:
+            self.in_body = False
+            return None if self.statement[0] in _NEEDS_A_SEQUEL else self._finish_statement(token)
+        if not self.statements:
+            self.safe_cut = token.end
+        return None
+
+    def _close_outer(self, token: Token) -> int | None:
+        if not self.may_close:
+            return token.start
+        if CLOSER_OF[self._still_open[-1].opener] != token.text:
+            return self.safe_cut
+        self.may_close -= 1
+        if self.may_close:
+            return None
+        self.safe_cut = token.end
+        return token.end if not self._still_open and self.site.kind == SiteKind.CONDITION else None
+
+    def _semicolon(self, token: Token) -> int | None:
+        if self.opened and self.opened[-1] != "{":
+            return None  # in the header of a for or try
+        if self.opened:
+            self.statements += self.in_body
+            return self.safe_cut if self.statements > MAX_BLOCK_STATEMENTS else None
+        if self._still_open and self._still_open[-1].allows_semicolons:
+            return token.start if self.site.rest_of_line[:1] == [";"] else None
+        if self.may_close:
+            return self.safe_cut
+        if self.site.statement_goes_on:
+            return token.start
+        self.statements += 1
+        return self._finish_statement(token)
+
+    def _finish_statement(self, token: Token) -> int | None:
+        jumped = self.statement[0] in _JUMPS
+        self.statement = []
+        self.safe_cut = token.end
+        full = self.statements >= MAX_BLOCK_STATEMENTS
+        return token.end if jumped or full or self.site.kind != SiteKind.BLOCK else None

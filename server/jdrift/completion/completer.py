@@ -1,0 +1,82 @@
+"""The one way to a suggestion, for the editor, the terminal and every measurement."""
+
+import re
+from dataclasses import dataclass, replace
+
+from jdrift.completion.decoding import Decoder
+from jdrift.completion.filters import polish
+from jdrift.errors import JdriftError
+from jdrift.java.layout import line_ending, with_line_feeds
+from jdrift.java.lexer import ends_in_prose, has_comment
+from jdrift.java.sites import Site, SiteKind, find_site
+from jdrift.models.interface import Checkpoint, Model, never_cancelled
+
+MAX_FILE_CHARACTERS = 1_000_000
+_CLOSING_MARKS = frozenset({")", "]", "}", ";", ",", "{"})
+
+
+class FileTooLarge(JdriftError):
+    def __init__(self) -> None:
+        super().__init__(f"the file is over the limit of {MAX_FILE_CHARACTERS:,} characters")
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    offset: int
+    automatic: bool = False
+    """Caused by typing, not asked for."""
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    text: str
+    """To insert at the cursor, in the file's line endings. It may be empty."""
+    silence: str | None = None
+    """Why it is empty."""
+    site: SiteKind | None = None
+
+
+class Completer:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        controls = (re.escape(token) for token in model.vocabulary.controls)
+        self._control_text = re.compile("|".join(controls) or "(?!)")
+
+    def complete(self, request: Request, checkpoint: Checkpoint = never_cancelled) -> Suggestion:
+        if len(request.text) > MAX_FILE_CHARACTERS:
+            raise FileTooLarge
+        before = with_line_feeds(request.text[: request.offset].removeprefix("\ufeff"))
+        after = with_line_feeds(request.text[request.offset :])
+        if ends_in_prose(before):
+            return Suggestion("", "the cursor is in a comment or a literal")
+        site = find_site(before, after)
+        if request.automatic and (reason := _reason_to_wait(site)):
+            return Suggestion("", reason, site.kind)
+
+        # Editors trim blank lines, which leaves the cursor short of the indentation.
+        padding = "" if site.line_before else site.indent
+        site = replace(site, before=before + padding)
+        decoder = Decoder(self.model, site, lambda text: self._allowed(text, site), checkpoint)
+        text = polish(decoder.decode(), site, self.model.manifest)
+        if not text:
+            return Suggestion("", "the model has nothing to add", site.kind)
+        return Suggestion(
+            (padding + text).replace("\n", line_ending(request.text)), None, site.kind
+        )
+
+    def _allowed(self, text: str, site: Site) -> bool:
+        """Decoding takes the next best token where this says no."""
+        at_a_gap = not site.line_before.strip() or (site.statement and site.before[-1] in " \t")
+        skips_a_line = at_a_gap and text.lstrip(" \t").startswith("\n")
+        return not (skips_a_line or has_comment(text) or self._control_text.search(text))
+
+
+def _reason_to_wait(site: Site) -> str | None:
+    if site.rest_of_line and site.rest_of_line[0] not in _CLOSING_MARKS:
+        return "there is code after the cursor"
+    if not site.line_before.strip() and site.rest_of_line:
+        return "the cursor is in the indentation before code"
+    if not site.statement and site.line_before.strip() and site.kind != SiteKind.BLOCK:
+        return "the line is finished"
+    return None

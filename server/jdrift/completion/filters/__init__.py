@@ -1,0 +1,16 @@
+"""What happens to a model's text before anyone sees it, in order. Empty means no suggestion."""
+
+from jdrift.completion.filters.following_code import drop_following_code
+from jdrift.completion.filters.indentation import reindent
+from jdrift.completion.filters.repetition import drop_repetition
+from jdrift.completion.filters.spacing import restore_spacing
+from jdrift.java.sites import Site
+from jdrift.models.manifest import Manifest
+
+
+def polish(text: str, site: Site, manifest: Manifest) -> str:
+    if manifest.spaced_output:
+        text = restore_spacing(text, site)
+    text = drop_following_code(text, site)
+    text = drop_repetition(text, site)
+    return reindent(text, site)

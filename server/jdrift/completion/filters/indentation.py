@@ -1,0 +1,39 @@
+"""Lays a suggestion out in the file's own indentation."""
+
+from jdrift.java.lexer import mask, words
+from jdrift.java.sites import Site, SiteKind
+
+
+def reindent(text: str, site: Site) -> str:
+    text = text.rstrip()
+    if not text:
+        return ""
+    if not site.line_before or site.line_before[-1] in " \t":
+        text = text.lstrip(" \t")
+
+    # Masked, so that the lines of a text block are left alone.
+    code_lines = mask(text).split("\n")
+    lines, offset, depth = [], 0, 0
+    previous = list(site.statement)
+    for number, code in enumerate(code_lines):
+        line = text[offset : offset + len(code)].rstrip()
+        offset += len(code) + 1
+        if number and line:
+            line = _indent(line, previous, depth, site) + line.lstrip()
+        lines.append(line)
+        depth += code.count("{") - code.count("}")
+        previous = words(line) or previous
+
+    if site.kind == SiteKind.BLOCK and len(lines) > 1 and site.rest_of_line[:1] == ["}"]:
+        lines.append(site.indent.removesuffix(site.unit))
+    return "\n".join(lines)
+
+
+def _indent(line: str, previous: list[str], depth: int, site: Site) -> str:
+    first = line.lstrip()
+    indent = site.indent + site.unit * (depth - first.startswith("}"))
+    if not previous or previous[-1] in ";{}" or previous[0] == "@" or first[0] in "{}":
+        return indent
+    # How far a continuation line goes in is a matter of style, which the model has seen.
+    own = line[: -len(first)]
+    return own if own.startswith(indent) and set(own) <= set(site.unit) else indent + 2 * site.unit

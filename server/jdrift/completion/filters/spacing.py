@@ -1,0 +1,72 @@
+"""Restores Java's spacing for a model that writes tokens joined by spaces."""
+
+from jdrift.java.lexer import is_name, tokens, trailing_name
+from jdrift.java.sites import Site
+
+_NOTHING_BEFORE = frozenset({".", ",", ";", ")", "]", "[", "::", "..."})
+_NOTHING_AFTER = frozenset({".", "(", "[", "!", "~", "@", "::"})
+_SPACED_KEYWORDS = frozenset(
+    {"if", "for", "while", "catch", "switch", "try", "synchronized", "return", "throw", "case"}
+    | {"else", "assert", "yield"}
+)
+_IN_TYPE_ARGUMENTS = frozenset({",", ".", "?", "[", "]", "&"})
+
+
+def restore_spacing(text: str, site: Site) -> str:
+    written = tokens(text)
+    words = [*site.statement, *(token.text for token in written)]
+    angles = _type_brackets(words)
+    result, end = "", 0
+    for index, token in enumerate(written, len(site.statement)):
+        gap = text[end : token.start]
+        continues_name = (
+            not end and not gap and trailing_name(site.before) and token.text[0].isalnum()
+        )
+        if "\n" not in gap and index and not continues_name:
+            gap = " " if _spaced(words, index, angles) else ""
+        result += gap + token.text
+        end = token.end
+    return result
+
+
+def _spaced(words: list[str], index: int, angles: set[int]) -> bool:
+    left, right = words[index - 1], words[index]
+    if right in _NOTHING_BEFORE or left in _NOTHING_AFTER or index in angles:
+        return False
+    if index - 1 in angles:
+        return left == ">" and right != "(" and not _is_method_type_argument(words, index, angles)
+    if right == "(" and is_name(left):
+        return left in _SPACED_KEYWORDS
+    if right in ("++", "--") and _ends_operand(left):
+        return False
+    if left in ("+", "-", "++", "--"):
+        return index > 1 and _ends_operand(words[index - 2])  # else it is a prefix
+    return not (left == ">" and right in (">", ">="))  # the lexer splits shifts
+
+
+def _ends_operand(word: str) -> bool:
+    return (word[-1].isalnum() or word[-1] in "_$)]\"'") and word not in _SPACED_KEYWORDS
+
+
+def _is_method_type_argument(words: list[str], index: int, angles: set[int]) -> bool:
+    """As in `List.<String>of`."""
+    depth = 0
+    for at in sorted((at for at in angles if at < index), reverse=True):
+        depth += 1 if words[at] == ">" else -1
+        if not depth:
+            return words[at - 1] == "."
+    return False
+
+
+def _type_brackets(words: list[str]) -> set[int]:
+    """The positions of each `<` and `>` that encloses types."""
+    found: set[int] = set()
+    pending: list[int] = []
+    for index, word in enumerate(words):
+        if word == "<" and index and (words[index - 1][0].isupper() or words[index - 1] == "."):
+            pending.append(index)
+        elif word == ">" and pending:
+            found |= {pending.pop(), index}
+        elif not (is_name(word) or word in _IN_TYPE_ARGUMENTS):
+            pending.clear()
+    return found

@@ -1,0 +1,14 @@
+"""Failures that are expected, as opposed to bugs."""
+
+
+class JdriftError(Exception):
+    """Its message is one line for the user: the cause and the remedy, and never source text."""
+
+
+class Cancelled(Exception):
+    """Nobody wants the result any more."""
+
+
+def first_line(error: BaseException) -> str:
+    """A library's error, short enough to quote in one of ours."""
+    return (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".")

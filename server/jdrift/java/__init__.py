@@ -1,0 +1,1 @@
+"""What jdrift knows about Java source text."""

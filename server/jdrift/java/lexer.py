@@ -1,0 +1,75 @@
+"""Java's tokens, read tolerantly: code at a cursor is rarely valid."""
+
+import re
+from typing import NamedTuple
+
+# Each ends at its closing mark or, left open, where javac would give up on it.
+_PROSE = r"""
+    //[^\n]*
+  | /\*[\s\S]*?(?:\*/|\Z)
+  | \"\"\"(?:[^"\\]+|\\[\s\S]?|"(?!""))*+(?:\"\"\")?
+  | "(?:[^"\\\n]+|\\.?)*+"?
+  | '(?:[^'\\\n]+|\\.?)*+'?
+"""
+_CODE = r"""
+    \.?\d(?:[eEpP][+-]|[\w.])*
+  | [\w$]+
+  | \.\.\. | -> | :: | \+\+ | -- | && | \|\| | <<=? | [-+*/%&|^!=<>]= | \S
+"""
+_PROSE_PATTERN = re.compile(_PROSE, re.VERBOSE)
+_TOKEN_PATTERN = re.compile(f"{_PROSE}|{_CODE}", re.VERBOSE)
+
+CLOSER_OF = {"(": ")", "[": "]", "{": "}"}
+CLOSERS = frozenset(CLOSER_OF.values())
+
+
+class Token(NamedTuple):
+    text: str
+    start: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+def tokens(text: str) -> list[Token]:
+    """Without comments. `>>` is two tokens, as it is in a type."""
+    found = _TOKEN_PATTERN.finditer(text)
+    return [Token(match[0], match.start()) for match in found if not is_comment(match[0])]
+
+
+def words(text: str) -> list[str]:
+    return [token.text for token in tokens(text)]
+
+
+def is_comment(token: str) -> bool:
+    return token.startswith(("//", "/*"))
+
+
+def is_name(token: str) -> bool:
+    """An identifier or a keyword."""
+    return token.replace("$", "_").isidentifier()
+
+
+def mask(text: str) -> str:
+    """The same offsets, with comments turned to spaces and literals to runs of quotes."""
+    return _PROSE_PATTERN.sub(
+        lambda match: (" " if is_comment(match[0]) else '"') * len(match[0]), text
+    )
+
+
+def has_comment(text: str) -> bool:
+    return any(is_comment(match[0]) for match in _PROSE_PATTERN.finditer(text))
+
+
+def ends_in_prose(text: str) -> bool:
+    """Whether the next character would be part of a comment or a literal."""
+    return not mask(text + " x").endswith("x")
+
+
+def trailing_name(text: str) -> str:
+    """The part of an identifier that ends the text."""
+    start = len(text)
+    while start and (text[start - 1].isalnum() or text[start - 1] in "_$"):
+        start -= 1
+    return text[start:]

@@ -1,0 +1,197 @@
+"""What kind of code belongs at a cursor, and what already stands around it."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from jdrift.java.layout import indent_at, indent_unit
+from jdrift.java.lexer import CLOSER_OF, CLOSERS, is_name, mask, trailing_name, words
+
+_STRUCTURE = re.compile(r"[(){}\[\];]")
+_CONDITION_KEYWORDS = frozenset({"if", "while", "for", "catch"})
+_HEADERS_WITH_SEMICOLONS = frozenset({"for", "try"})
+_EXPRESSION_MARKS = frozenset({"=", "->", "return", "new", "throw"})
+_STATEMENT_OPENERS = frozenset({"@", "}", "++", "--", "(", "{"})
+_METHOD_HEADER_END = re.compile(r"\)\s*(throws\b[^(){};]*)?$")
+# Enough of the following code to see how the statement ends.
+_LOOKAHEAD = 2000
+
+
+class SiteKind(StrEnum):
+    STATEMENT = "statement"
+    CONDITION = "condition"
+    BLOCK = "block"
+
+
+@dataclass(frozen=True)
+class Bracket:
+    """One that is still open at the cursor."""
+
+    opener: str
+    offset: int
+    statement_start: int
+    keyword: str
+    """The word in front of it."""
+
+    @property
+    def allows_semicolons(self) -> bool:
+        return self.opener == "(" and self.keyword in _HEADERS_WITH_SEMICOLONS
+
+
+@dataclass(frozen=True)
+class Site:
+    """A cursor in code. Lines end in LF."""
+
+    before: str
+    after: str
+    kind: SiteKind
+    statement: tuple[str, ...]
+    """The current statement's tokens, up to the cursor."""
+    brackets: tuple[Bracket, ...]
+    """The statement's open parentheses and square brackets, outermost first."""
+    braces: tuple[Bracket, ...]
+    """The enclosing braces, outermost first."""
+    indent: str
+    """The indentation of the current statement."""
+    unit: str
+
+    @cached_property
+    def following(self) -> list[str]:
+        return words(self.after[:_LOOKAHEAD])
+
+    @property
+    def next_token(self) -> str:
+        return self.following[0] if self.following else ""
+
+    @property
+    def line_before(self) -> str:
+        return self.before[self.before.rfind("\n") + 1 :]
+
+    @cached_property
+    def rest_of_line(self) -> list[str]:
+        return words(self.after[:_LOOKAHEAD].partition("\n")[0])
+
+    @property
+    def statement_goes_on(self) -> bool:
+        """Whether the code after the cursor belongs to this statement."""
+        if self.rest_of_line:
+            return self.next_token != "}"
+        token = self.next_token
+        return bool(token) and not is_name(token) and token not in _STATEMENT_OPENERS
+
+    @cached_property
+    def unclosed(self) -> int:
+        """How many of `brackets` the code after the cursor leaves open."""
+        left, depth = len(self.brackets), 0
+        for token in self.following:
+            if not left:
+                break
+            if token in CLOSER_OF:
+                depth += 1
+            elif token in CLOSERS and depth:
+                depth -= 1
+            elif token in (")", "]"):
+                left -= 1
+            elif not depth and (
+                token == "}" or (token == ";" and not self.brackets[0].allows_semicolons)
+            ):
+                break
+        return left
+
+    def enclosing_method(self) -> tuple[str, str]:
+        """`before` and `after`, cut down to the method; whole where there is none."""
+        code = mask(self.before)
+        for depth, brace in enumerate(self.braces):
+            if depth and _METHOD_HEADER_END.search(code[brace.statement_start : brace.offset]):
+                start = _first_code(code, brace.statement_start)
+                return self.before[start:], _until_closed(self.after, len(self.braces) - depth)
+        return self.before, self.after
+
+
+def find_site(before: str, after: str) -> Site:
+    code = mask(before)
+    opened, statement_start = _open_brackets(code)
+    braces = [bracket for bracket in opened if bracket.opener == "{"]
+    brackets = opened[opened.index(braces[-1]) + 1 :] if braces else opened
+    statement = words(before[statement_start:])
+    unit = indent_unit(before + after)
+
+    kind = SiteKind.STATEMENT
+    if brackets and brackets[0].keyword in _CONDITION_KEYWORDS:
+        kind = SiteKind.CONDITION
+    elif braces and not code[braces[-1].offset + 1 :].strip():
+        header = code[braces[-1].statement_start : braces[-1].offset].rstrip()
+        if not header.endswith(("=", "]", "(", ",")):  # not an array's elements
+            kind = SiteKind.BLOCK
+
+    line = before[before.rfind("\n") + 1 :]
+    if statement or (line.isspace() or (line.strip() and kind != SiteKind.BLOCK)):
+        indent = indent_at(before, _first_code(code, statement_start))
+    elif braces:
+        indent = indent_at(before, _first_code(code, braces[-1].statement_start)) + unit
+    else:
+        indent = ""
+    return Site(before, after, kind, tuple(statement), tuple(brackets), tuple(braces), indent, unit)
+
+
+def opens_a_body(statement: list[str]) -> bool:
+    """Whether a brace after these tokens starts a statement's or declaration's body.
+
+    The other kind of brace lies inside an expression: a lambda, an array, an anonymous class.
+    """
+    if statement[:1] in (["case"], ["default"]):
+        return True
+    depth = 0
+    for token in statement:
+        depth += (token in CLOSER_OF) - (token in CLOSERS)
+        if not depth and token in _EXPRESSION_MARKS:
+            return False
+    return not depth
+
+
+def _open_brackets(code: str) -> tuple[list[Bracket], int]:
+    """The brackets open at the end of masked code, and where its last statement starts."""
+    stack: list[tuple[str, int, int]] = []
+    start = 0
+
+    def keyword(offset: int) -> str:
+        return trailing_name(code[max(0, offset - 40) : offset].rstrip())
+
+    for match in _STRUCTURE.finditer(code):
+        mark, offset = match[0], match.start()
+        if mark in CLOSER_OF:
+            stack.append((mark, offset, start))
+            start = match.end() if mark == "{" else start
+        elif mark in ")]":
+            if stack and stack[-1][0] != "{":
+                stack.pop()
+        elif not (mark == ";" and stack and keyword(stack[-1][1]) in _HEADERS_WITH_SEMICOLONS
+                  and stack[-1][0] == "("):  # fmt: skip
+            # A parenthesis that an earlier statement left open is not the cursor's business.
+            while stack and stack[-1][0] != "{":
+                stack.pop()
+            start = match.end()
+            if mark == "}" and stack:
+                _, brace, outer_start = stack.pop()
+                in_brackets = stack and stack[-1][0] != "{"
+                if in_brackets or _brace_in_expression(code[outer_start:brace]):
+                    start = outer_start
+    return [Bracket(mark, at, begin, keyword(at)) for mark, at, begin in stack], start
+
+
+def _brace_in_expression(header: str) -> bool:
+    # Most headers hold no mark at all, and need not be split into tokens.
+    return any(mark in header for mark in _EXPRESSION_MARKS) and not opens_a_body(words(header))
+
+
+def _first_code(code: str, start: int) -> int:
+    return len(code) - len(code[start:].lstrip())
+
+
+def _until_closed(text: str, depth: int) -> str:
+    for match in re.finditer(r"[{}]", mask(text)):
+        depth += 1 if match[0] == "{" else -1
+        if not depth:
+            return text[: match.end()]
+    return text

@@ -1,0 +1,1 @@
+"""Stored models, and running them on ONNX Runtime."""

@@ -1,0 +1,126 @@
+"""Gets a model into the store from a hub name, a checkpoint, or another machine's export."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from jdrift.errors import JdriftError
+from jdrift.models.manifest import MANIFEST, TOKENIZER, Manifest
+from jdrift.models.runtime import onnxruntime
+from jdrift.models.store import ModelStore, Progress, StoredModel
+
+PROGRESS_PREFIX = "progress: "
+"""Marks the export process's lines that are meant for the user."""
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+
+
+def canonical_name(store: ModelStore, typed: str) -> str:
+    """A hub name as it is; a path made absolute."""
+    path = Path(typed).expanduser()
+    is_hub_name = _HUB_NAME.fullmatch(typed) and not path.exists()
+    return typed if is_hub_name or store.find(typed) else str(path.resolve())
+
+
+def stored_name(name: str) -> str:
+    """An exported folder is stored under the name that it was exported from."""
+    return Manifest.read(Path(name) / MANIFEST).name if _is_export(name) else name
+
+
+def acquire(
+    store: ModelStore, name: str, progress: Progress, base: str | None = None
+) -> StoredModel:
+    """Exports only what the store does not already hold, whole and up to date.
+
+    Names are canonical. `base` lends its config and tokenizer to a bare state dict.
+    """
+    if model := _up_to_date(store, name):
+        return model
+    with store.writing(progress) as scratch:
+        if model := _up_to_date(store, name):  # stored while we waited
+            return model
+        if _is_export(name):
+            progress(f"Copying {name}")
+            _copy_export(Path(name), scratch)
+        elif Path(name).is_absolute() and not Path(name).exists():
+            raise JdriftError(f"{name} does not exist: give a folder or a hub name")
+        else:
+            _export_in_child(name, scratch, base, progress)
+        return store.add(scratch)
+
+
+def origin_stamp(name: str) -> str:
+    """Changes when a checkpoint's files do. Empty for a hub name."""
+    path = Path(name)
+    if not path.is_absolute() or not path.exists():
+        return ""
+    files = sorted(path.iterdir()) if path.is_dir() else [path]
+    facts = [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files if f.is_file()]
+    return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+
+def _is_export(name: str) -> bool:
+    path = Path(name)
+    return path.is_absolute() and (path / MANIFEST).is_file() and (path / "fp32").is_dir()
+
+
+def _up_to_date(store: ModelStore, name: str) -> StoredModel | None:
+    if _is_export(name):
+        manifest = Manifest.read(Path(name) / MANIFEST)
+        model = store.find(manifest.name)
+        same = model is not None and model.manifest == manifest
+    else:
+        model = store.find(name)
+        same = model is not None and origin_stamp(name) in ("", model.manifest.origin_stamp)
+    if not (model and same):
+        return None
+    try:
+        model.manifest.verify(model.folder)
+    except JdriftError:
+        return None
+    return model
+
+
+def _copy_export(folder: Path, target: Path) -> None:
+    manifest = Manifest.read(folder / MANIFEST)
+    needed = {TOKENIZER, "fp32/decoder.onnx", f"{manifest.precision}/decoder.onnx"}
+    try:
+        if not needed <= manifest.files.keys():
+            raise JdriftError(f"{folder / MANIFEST} does not list the model's files")
+        manifest.verify(folder)
+    except JdriftError as error:
+        raise JdriftError(f"{error}: copy the exported folder again") from error
+    for name in manifest.files:
+        (target / name).parent.mkdir(exist_ok=True)
+        shutil.copyfile(folder / name, target / name)
+    manifest.write(target / MANIFEST)
+
+
+def _export_in_child(name: str, target: Path, base: str | None, progress: Progress) -> None:
+    onnxruntime()  # better to miss it now than after the download
+    # -P: the working directory may be a project, whose files must not be imported.
+    command = [sys.executable, "-P", "-m", "jdrift", "model", "export", name, str(target)]
+    with subprocess.Popen(
+        command + (["--base", base] if base else []),
+        stdin=subprocess.PIPE,  # it exits when this closes, so it cannot outlive us
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+        env=os.environ | {"PYTHONUTF8": "1", "HF_HUB_DISABLE_TELEMETRY": "1"},
+    ) as child:
+        assert child.stdout
+        last_words = ""
+        for line in map(str.strip, child.stdout):
+            if line.startswith(PROGRESS_PREFIX):
+                progress(line.removeprefix(PROGRESS_PREFIX))
+            else:
+                last_words = line or last_words
+        code = child.wait()
+    if code < 0:
+        raise JdriftError(f"the export of {name} was killed, perhaps for lack of memory: try again")
+    if code:
+        raise JdriftError(last_words.removeprefix("jdrift: "))

@@ -1,0 +1,46 @@
+"""All that decoding knows of a model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jdrift.models.manifest import Manifest
+from jdrift.models.vocabulary import Vocabulary
+
+Logits = NDArray[np.float32]
+Checkpoint = Callable[[], None]
+"""Called between steps. It raises Cancelled to stop the work."""
+
+
+def never_cancelled() -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Prompt:
+    source: tuple[int, ...]
+    """What an encoder reads; empty without one."""
+    opening: tuple[int, ...]
+    """What the decoder reads before it writes. Never empty."""
+
+
+class State(Protocol):
+    """A model part-way through a text. It never changes: to fork or rewind, keep an older one."""
+
+    @property
+    def logits(self) -> Logits:
+        """[keep, vocabulary]. The last row scores the next token."""
+
+    def extend(self, tokens: Sequence[int], keep: int = 1) -> "State":
+        """Reads the tokens in one step, and scores what follows each of the last `keep`."""
+
+
+class Model(Protocol):
+    manifest: Manifest
+    vocabulary: Vocabulary
+    device: str
+
+    def read(self, prompt: Prompt, checkpoint: Checkpoint = never_cancelled) -> State: ...

@@ -1,0 +1,60 @@
+"""What a model's folder holds, and everything that is tuned or measured per model."""
+
+import hashlib
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, StringConstraints
+
+from jdrift.errors import JdriftError
+from jdrift.storage import Record, sha256
+
+MANIFEST = "manifest.json"
+TOKENIZER = "tokenizer.json"
+
+Family = Literal["t5", "decoder"]
+PromptFormatName = Literal["span", "study", "prefix", "fim"]
+Precision = Literal["fp32", "int8-dynamic", "int8-blocks"]
+# A manifest may come from another machine, so its paths cannot leave the folder.
+FileName = Annotated[str, StringConstraints(pattern=r"^([a-z0-9-]+/)?[a-z]+\.[a-z]+$")]
+
+
+class Reference(BaseModel):
+    """What transformers generated greedily, so that parity can be checked without it."""
+
+    source: tuple[int, ...]
+    opening: tuple[int, ...]
+    output: tuple[int, ...]
+
+
+class Manifest(Record):
+    name: str
+    """The hub name or folder that it came from."""
+    origin_stamp: str = ""
+    """For a folder: changes when its files do."""
+    family: Family
+    architecture: str
+    prompt_format: PromptFormatName
+    context_tokens: int
+    decoder_start: int | None = None
+    spaced_output: bool = False
+    """It writes `a . b ( )` for `a.b()`."""
+    precision: Precision = "fp32"
+    """Of the graphs that serve on the CPU."""
+    agreement: dict[Precision, float] = {}
+    """Top-1 agreement with fp32 of each scheme that was tried."""
+    easy_cases_passed: int = 0
+    references: tuple[Reference, ...] = ()
+    files: dict[FileName, str] = {}
+    """SHA-256 by path."""
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+
+    def verify(self, folder: Path, prefixes: tuple[str, ...] = ("",)) -> None:
+        """Checks the files whose paths start with any of the prefixes."""
+        for name, expected in self.files.items():
+            path = folder / name
+            if name.startswith(prefixes) and not (path.is_file() and sha256(path) == expected):
+                raise JdriftError(f"{path} is missing or damaged")

@@ -1,0 +1,150 @@
+"""Prompt formats. Serving and training both build their prompts here."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from jdrift.java.layout import with_line_feeds
+from jdrift.java.lexer import mask, trailing_name
+from jdrift.java.sites import Site, SiteKind
+from jdrift.models.interface import Prompt
+from jdrift.models.manifest import Manifest, PromptFormatName
+from jdrift.models.vocabulary import Vocabulary
+
+SENTINEL = "<extra_id_0>"
+FIM_TOKENS = ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>")
+_SCENARIO_WORDS = {
+    SiteKind.STATEMENT: "TOKEN",
+    SiteKind.CONDITION: "CONSTRUCT",
+    SiteKind.BLOCK: "BLOCK",
+}
+# Text further than this many characters per token of budget is not worth encoding.
+_CHARACTERS_PER_TOKEN = 12
+_WINDOW_STRIDE_LINES = 12
+_HEALED_TOKENS = 4
+
+
+@dataclass(frozen=True)
+class Query:
+    """A prompt, and how to read the model's answer to it."""
+
+    prompt: Prompt
+    retyped: tuple[bytes, ...]
+    """Text at the cursor was left out. The answer must begin with one of its spellings."""
+    preamble: frozenset[int] = frozenset()
+    """Control tokens that may come before the answer."""
+    newline: str = "\n"
+    """How the model writes one."""
+
+    def read_answer(self, answer: bytes) -> str:
+        text = answer.decode(errors="ignore")  # it may end inside a character
+        if self.newline == "\n":
+            return with_line_feeds(text)
+        # Inside a literal, the same two characters are Java's own escape.
+        code = mask(text)
+        return re.sub(
+            r"\\n?",
+            lambda at: at[0] if code[at.start()] == '"' else "\n" * (len(at[0]) - 1),
+            text,
+        )
+
+
+def build_query(manifest: Manifest, vocabulary: Vocabulary, site: Site, written: str = "") -> Query:
+    """Asks what follows the cursor, and whatever has been `written` there so far."""
+    return _FORMATS[manifest.prompt_format](manifest, vocabulary, site, written)
+
+
+def _prefix(manifest: Manifest, vocabulary: Vocabulary, site: Site, written: str) -> Query:
+    before = _last_tokens(vocabulary, site.before + written, manifest.context_tokens)
+    kept, retyped = _back_up(vocabulary, before)
+    return Query(Prompt((), tuple(kept or vocabulary.encode("\n"))), (retyped,))
+
+
+def _fim(manifest: Manifest, vocabulary: Vocabulary, site: Site, written: str) -> Query:
+    prefix, suffix, middle = (vocabulary.controls[token] for token in FIM_TOKENS)
+    before, after = _window(vocabulary, site.before + written, site.after, manifest.context_tokens)
+    kept, retyped = _back_up(vocabulary, before)
+    return Query(Prompt((), (prefix, *kept, suffix, *after, middle)), (retyped,))
+
+
+def _span(manifest: Manifest, vocabulary: Vocabulary, site: Site, written: str) -> Query:
+    return _masked(manifest, vocabulary, "", site.before + written, site.after, "\n")
+
+
+def _study(manifest: Manifest, vocabulary: Vocabulary, site: Site, written: str) -> Query:
+    before, after = site.enclosing_method()
+    scenario = f"{_SCENARIO_WORDS[site.kind]}: "
+    return _masked(manifest, vocabulary, scenario, before + written, after, "\\n")
+
+
+_FORMATS: dict[PromptFormatName, Callable[[Manifest, Vocabulary, Site, str], Query]] = {
+    "prefix": _prefix,
+    "fim": _fim,
+    "span": _span,
+    "study": _study,
+}
+
+
+def _masked(
+    manifest: Manifest, vocabulary: Vocabulary, heading: str, before: str, after: str, newline: str
+) -> Query:
+    """T5's form. Its sentinel swallows the whitespace on its left, which the answer may repeat."""
+    name = trailing_name(before)
+    code = before.removesuffix(name).rstrip()
+    gap = before[len(code) : len(before) - len(name)]
+    gaps = dict.fromkeys(["", " ", gap.replace("\n", newline)] if name else [""])
+
+    controls = vocabulary.controls
+    start = [controls["<s>"]] if "<s>" in controls else []
+    head = start + vocabulary.encode(heading.rstrip())
+    code = " " + code if heading else code
+    left, right = _window(
+        vocabulary,
+        code.replace("\n", newline),
+        after.replace("\n", newline),
+        manifest.context_tokens - len(head) - 2,
+    )
+    source = (*head, *left, controls[SENTINEL], *right, controls["</s>"])
+    return Query(
+        Prompt(source, (manifest.decoder_start or 0,)),
+        retyped=tuple((gap + name).encode() for gap in gaps),
+        preamble=frozenset([*start, controls[SENTINEL]]),
+        newline=newline,
+    )
+
+
+def _window(
+    vocabulary: Vocabulary, before: str, after: str, budget: int
+) -> tuple[list[int], list[int]]:
+    """A quarter of the budget goes to what follows the cursor."""
+    share = budget // 4
+    right = vocabulary.encode(after[: share * _CHARACTERS_PER_TOKEN])[:share]
+    return _last_tokens(vocabulary, before, budget - len(right)), right
+
+
+def _last_tokens(vocabulary: Vocabulary, text: str, budget: int) -> list[int]:
+    """The window's start moves in strides, so that the next keystroke shares this prompt's."""
+    text = _without_licence(text)
+    fitting = vocabulary.encode(text[-budget * _CHARACTERS_PER_TOKEN :])[-budget:]
+    whole_lines = sum(vocabulary.spellings[token].count(b"\n") for token in fitting)
+    lines = text.split("\n")
+    first = len(lines) - whole_lines
+    if first == 1 or whole_lines < 2 * _WINDOW_STRIDE_LINES:
+        return fitting
+    first += -first % _WINDOW_STRIDE_LINES
+    return vocabulary.encode("\n".join(lines[first:]))[-budget:]
+
+
+def _without_licence(text: str) -> str:
+    """Drops the comment above the package declaration."""
+    code = mask(text[:10_000])
+    return text[len(code) - len(code.lstrip()) :] if code.split()[:1] == ["package"] else text
+
+
+def _back_up(vocabulary: Vocabulary, tokens: list[int]) -> tuple[list[int], bytes]:
+    """Token healing: drops the last tokens if a longer token could begin with their text."""
+    for count in range(min(_HEALED_TOKENS, len(tokens)), 0, -1):
+        tail = b"".join(vocabulary.spellings[token] for token in tokens[-count:])
+        if tail and (count == 1 or vocabulary.starting_with(tail)):
+            return tokens[:-count], tail
+    return tokens, b""

@@ -1,0 +1,82 @@
+"""Which stored model serves: the one the user named, else CodeT5, else its stand-in."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from jdrift.errors import JdriftError
+from jdrift.models.acquire import acquire
+from jdrift.models.store import ModelStore, Progress, StoredModel
+from jdrift.storage import Record
+
+DEFAULT_MODEL = "Salesforce/codet5p-220m"
+STAND_IN_MODEL = "HuggingFaceTB/SmolLM2-135M"
+EASY_CASES = 12
+EASY_CASES_NEEDED = 9
+
+
+class Selection(Record):
+    name: str
+    named_by_user: bool = False
+    stand_in: str | None = None
+    """Why the default model is not the one that serves."""
+
+
+@dataclass(frozen=True)
+class SelectedModel:
+    stored: StoredModel
+    stand_in: str | None
+
+
+def selection_path(store: ModelStore) -> Path:
+    return store.root / "selection.json"
+
+
+def read_selection(store: ModelStore) -> Selection | None:
+    try:
+        return Selection.read(selection_path(store))
+    except FileNotFoundError:
+        return None
+    except JdriftError as error:
+        raise JdriftError(f"{error}: choose a model with `jdrift model use`") from error
+
+
+def select(store: ModelStore, selection: Selection) -> None:
+    selection.write(selection_path(store))
+
+
+def selected_model(store: ModelStore, progress: Progress, notice: Progress) -> SelectedModel:
+    """Gets the default model if none was ever chosen."""
+    selection = read_selection(store)
+    if selection is None or not (selection.named_by_user or store.find(selection.name)):
+        selection = pull_default(store, progress, notice)
+    stored = store.find(selection.name)
+    if stored is None:
+        raise JdriftError(
+            f"{selection.name} is not stored: run `jdrift model pull {selection.name}`,"
+            " or `jdrift model use` for the default"
+        )
+    return SelectedModel(stored, selection.stand_in)
+
+
+def pull_default(store: ModelStore, progress: Progress, notice: Progress) -> Selection:
+    """Stores the default model, and selects it unless the user has named one."""
+    default = acquire_default(store, progress, notice)
+    current = read_selection(store)
+    if current and current.named_by_user:
+        return current
+    if current != default:
+        select(store, default)
+    return default
+
+
+def acquire_default(store: ModelStore, progress: Progress, notice: Progress) -> Selection:
+    try:
+        passed = acquire(store, DEFAULT_MODEL, progress).manifest.easy_cases_passed
+        if passed >= EASY_CASES_NEEDED:
+            return Selection(name=DEFAULT_MODEL)
+        reason = f"{DEFAULT_MODEL} completed only {passed} of {EASY_CASES} easy Java cases"
+    except JdriftError as error:
+        reason = str(error).partition(": ")[0]  # the cause, without the remedy
+    notice(f"{reason}; taking {STAND_IN_MODEL} as a stand-in")
+    acquire(store, STAND_IN_MODEL, progress)
+    return Selection(name=STAND_IN_MODEL, stand_in=reason)

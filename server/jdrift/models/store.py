@@ -1,0 +1,104 @@
+"""The folder of exported models. A model appears and disappears in one rename."""
+
+import hashlib
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from jdrift.errors import JdriftError
+from jdrift.models.manifest import MANIFEST, Manifest
+from jdrift.models.runtime import Device
+from jdrift.models.transformer import Transformer, load_model
+from jdrift.storage import data_home
+
+Progress = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    folder: Path
+    manifest: Manifest
+
+    def load(self, device: Device) -> Transformer:
+        return load_model(self.folder, self.manifest, device)
+
+
+class ModelStore:
+    def __init__(self, home: Path | None = None) -> None:
+        self.root = (home or data_home()) / "models"
+        self._staging = self.root / ".staging"
+
+    def scan(self) -> tuple[list[StoredModel], list[str]]:
+        """The models, and what is wrong with each folder that is not one."""
+        models: dict[str, StoredModel] = {}
+        problems = []
+        for folder in self._folders("*"):
+            try:
+                manifest = Manifest.read(folder / MANIFEST)
+                models[manifest.name] = StoredModel(folder, manifest)
+            except (JdriftError, OSError) as error:
+                problems.append(str(error))
+        return sorted(models.values(), key=lambda model: model.manifest.name), problems
+
+    def find(self, name: str) -> StoredModel | None:
+        return next((model for model in self.scan()[0] if model.manifest.name == name), None)
+
+    @contextmanager
+    def writing(self, progress: Progress) -> Iterator[Path]:
+        """Excludes other writers, and lends a scratch folder on the store's file system."""
+        self.root.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.root / ".lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            progress("Waiting for another jdrift that is storing a model")
+            lock.acquire()
+        try:
+            shutil.rmtree(self._staging, ignore_errors=True)  # left by a writer that was killed
+            self._staging.mkdir(exist_ok=True)
+            yield Path(tempfile.mkdtemp(dir=self._staging))
+        finally:
+            shutil.rmtree(self._staging, ignore_errors=True)
+            lock.release()
+
+    def add(self, finished: Path) -> StoredModel:
+        """Moves a folder in, replacing any model of its name. Call while `writing`."""
+        manifest = Manifest.read(finished / MANIFEST)
+        replaced = self._folders(f"{_slug(manifest.name)}.*")
+        serial = max(map(_serial, replaced), default=0) + 1
+        folder = finished.rename(self.root / f"{_slug(manifest.name)}.{serial}")
+        for old in replaced:
+            with suppress(PermissionError):  # Windows, while a server has it open
+                self._discard(old)
+        return StoredModel(folder, manifest)
+
+    def remove(self, name: str, progress: Progress) -> None:
+        with self.writing(progress):
+            folders = self._folders(f"{_slug(name)}.*")
+            if not folders:
+                raise JdriftError(f"{name} is not stored: `jdrift model list` shows what is")
+            for folder in folders:
+                self._discard(folder)
+
+    def _folders(self, pattern: str) -> list[Path]:
+        """Oldest first, so that the newest copy of a name wins."""
+        found = (path for path in self.root.glob(pattern) if path.suffix[1:].isdigit())
+        return sorted(found, key=_serial)
+
+    def _discard(self, folder: Path) -> None:
+        folder.rename(self._staging / folder.name)
+
+
+def _slug(name: str) -> str:
+    readable = re.sub(r"[^A-Za-z0-9]+", "-", name).strip("-")[-40:]
+    return f"{readable}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def _serial(folder: Path) -> int:
+    return int(folder.suffix[1:])

@@ -1,0 +1,1 @@
+"""Builds, reduced to one Level per source file."""

@@ -1,0 +1,75 @@
+"""A model's parity, quality and speed. None of it needs torch."""
+
+import time
+from dataclasses import dataclass
+from statistics import median
+
+from jdrift.completion.completer import Completer, Request
+from jdrift.java.lexer import words
+from jdrift.java.sites import find_site
+from jdrift.models.interface import Model, Prompt
+from jdrift.models.prompts import Query, build_query
+from jdrift.models.transformer import Transformer
+from jdrift.scoring.cases import Case, easy_cases, line_cases
+
+MIN_AGREEMENT = 0.97
+# Two engines may order logits this close either way.
+_TIE = 1e-3
+
+
+@dataclass(frozen=True)
+class EasyResult:
+    case: Case
+    suggestion: str
+    ms: float
+
+    @property
+    def passed(self) -> bool:
+        return words(self.suggestion) == words(self.case.answer)
+
+
+def query_for(model: Model, case: Case) -> Query:
+    return build_query(model.manifest, model.vocabulary, find_site(case.before, case.after))
+
+
+def matches_reference(model: Model) -> bool:
+    """Whether greedy decoding gives what transformers gave at export."""
+    for reference in model.manifest.references:
+        state = model.read(Prompt(reference.source, reference.opening))
+        for token in reference.output:
+            if not state.logits[-1, token] >= state.logits[-1].max() - _TIE:
+                return False
+            state = state.extend([token])
+    return bool(model.manifest.references)
+
+
+def top_tokens(model: Model) -> list[int]:
+    """The model's first choice at each token of the samples' lines, given the true ones."""
+    choices: list[int] = []
+    for case in line_cases():
+        query = query_for(model, case)
+        retyped = query.retyped[0].decode()
+        answer = [*query.preamble, *model.vocabulary.encode(retyped + case.answer)]
+        state = model.read(query.prompt).extend(answer, keep=len(answer))
+        choices += state.logits.argmax(axis=-1).tolist()
+    return choices
+
+
+def agreement(expected: list[int], actual: list[int]) -> float:
+    return sum(a == b for a, b in zip(expected, actual, strict=True)) / len(expected)
+
+
+def run_easy_cases(model: Transformer) -> list[EasyResult]:
+    """Through the real Completer, each from a cold prompt."""
+    completer = Completer(model)
+    results = []
+    for case in easy_cases():
+        model.forget()
+        start = time.perf_counter()
+        suggestion = completer.complete(Request(case.before + case.after, len(case.before)))
+        results.append(EasyResult(case, suggestion.text, 1000 * (time.perf_counter() - start)))
+    return results
+
+
+def median_ms(results: list[EasyResult]) -> float:
+    return median(result.ms for result in results)

@@ -1,0 +1,1 @@
+"""Everything that needs torch. The server starts it in a child process."""

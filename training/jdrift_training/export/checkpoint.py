@@ -1,0 +1,107 @@
+"""Loads a checkpoint into torch, without running any code of its own."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from tokenizers import Tokenizer
+
+from jdrift.errors import JdriftError
+from jdrift.models.manifest import Family, PromptFormatName
+from jdrift.models.prompts import FIM_TOKENS, SENTINEL
+from jdrift.models.store import Progress
+from jdrift_training.export.hub import description_folder, weights_folder
+from jdrift_training.export.tokenizer import load_tokenizer, read_json
+
+STUDY_BASE = "Salesforce/codet5-base"
+_ARCHITECTURES: dict[str, tuple[Family, str]] = {
+    "t5": ("t5", "T5ForConditionalGeneration"),
+    "llama": ("decoder", "LlamaForCausalLM"),
+    "qwen2": ("decoder", "Qwen2ForCausalLM"),
+}
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    model: Any
+    tokenizer: Tokenizer
+    family: Family
+    prompt_format: PromptFormatName
+
+
+def load_checkpoint(name: str, base: str | None, progress: Progress) -> Checkpoint:
+    """`base` lends its config and tokenizer to a bare state dict, as the study published them."""
+    state_dict = _bare_state_dict(Path(name))
+    if base and not state_dict:
+        raise JdriftError(f"{name} is not a bare state dict: leave out --base")
+    try:
+        folder = description_folder((base or STUDY_BASE) if state_dict else name, progress)
+    except JdriftError as error:
+        if not state_dict:
+            raise
+        raise JdriftError(
+            f"{name} has no config, so --base must name its model: {error}"
+        ) from error
+    if not (folder / "config.json").is_file():
+        raise JdriftError(f"{base or name} is not a model: it has no config.json")
+
+    settings = read_json(folder / "config.json")
+    architecture = str(settings.get("model_type"))
+    if architecture not in _ARCHITECTURES:
+        raise JdriftError(
+            f"{name} has the architecture {architecture}: jdrift runs {', '.join(_ARCHITECTURES)}"
+        )
+    family, class_name = _ARCHITECTURES[architecture]
+    tokenizer = load_tokenizer(folder)
+    prompt_format = _prompt_format(name, family, tokenizer, is_study=bool(state_dict))
+
+    weights = state_dict or weights_folder(name, progress)
+    progress(f"Reading {name}")
+    model = _load_weights(name, getattr(transformers, class_name), settings, weights)
+    if tokenizer.get_vocab_size() > model.config.vocab_size:
+        raise JdriftError(f"the tokenizer of {name} has more tokens than its model")
+    return Checkpoint(model, tokenizer, family, prompt_format)
+
+
+def _bare_state_dict(path: Path) -> Path | None:
+    if not path.is_absolute() or (path / "config.json").is_file():
+        return None
+    return next((file for file in (path, path / "pytorch_model.bin") if file.is_file()), None)
+
+
+def _prompt_format(
+    name: str, family: Family, tokenizer: Tokenizer, is_study: bool
+) -> PromptFormatName:
+    def knows(*pieces: str) -> bool:
+        return all(tokenizer.token_to_id(piece) is not None for piece in pieces)
+
+    if family == "decoder":
+        return "fim" if knows(*FIM_TOKENS) else "prefix"
+    if not knows(SENTINEL, "</s>"):
+        raise JdriftError(f"the tokenizer of {name} lacks {SENTINEL}, which marks the cursor")
+    return "study" if is_study else "span"
+
+
+def _load_weights(name: str, model_class: Any, settings: dict[str, Any], weights: Path) -> Any:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        bare = torch.load(weights, "cpu", weights_only=True) if weights.is_file() else None
+        model, report = model_class.from_pretrained(
+            None if bare else weights,
+            state_dict=bare,
+            config=model_class.config_class(**settings),
+            dtype=torch.float32,
+            weights_only=True,
+            output_loading_info=True,
+        )
+    except Exception as error:  # pickle, safetensors and transformers each have their own
+        raise JdriftError(
+            f"the weights of {name} are damaged, hold more than tensors, or do not fit its config"
+            f" ({type(error).__name__}): get them again"
+        ) from error
+    if missing := sorted(report["missing_keys"]):
+        raise JdriftError(f"the weights of {name} lack {missing[0]}: they belong to another model")
+    return model.eval().requires_grad_(False)

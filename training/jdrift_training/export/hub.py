@@ -1,0 +1,66 @@
+"""Downloads the files of a checkpoint that export reads, and no others."""
+
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import snapshot_download
+from huggingface_hub.errors import HfHubHTTPError
+from tqdm import tqdm
+
+from jdrift.errors import JdriftError
+from jdrift.models.store import Progress
+
+DESCRIPTION_FILES = [
+    "config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "vocab.json",
+    "merges.txt",
+]
+_WEIGHT_FILES = (
+    ["model*.safetensors", "model.safetensors.index.json"],
+    ["pytorch_model*.bin", "pytorch_model.bin.index.json"],
+)
+
+
+def description_folder(name: str, progress: Progress) -> Path:
+    """Where its config and tokenizer are."""
+    return Path(name) if Path(name).is_absolute() else _download(name, DESCRIPTION_FILES, progress)
+
+
+def weights_folder(name: str, progress: Progress) -> Path:
+    for patterns in _WEIGHT_FILES:
+        folder = Path(name) if Path(name).is_absolute() else _download(name, patterns, progress)
+        if any(folder.glob(patterns[0])):
+            return folder
+    raise JdriftError(f"{name} has no weights: it needs model.safetensors or pytorch_model.bin")
+
+
+def _download(name: str, patterns: list[str], progress: Progress) -> Path:
+    class Reporter(tqdm):  # type: ignore[misc]
+        def __init__(self, *args: Any, **kwargs: Any) -> None:
+            kwargs.pop("name", None)
+            super().__init__(*args, **kwargs | {"disable": False, "mininterval": 1})
+
+        def display(self, *args: Any, **kwargs: Any) -> None:
+            if self.unit == "B" and (self.total or 0) > 10e6:
+                progress(f"Downloading {name}: {self.n / 1e6:.0f} of {self.total / 1e6:.0f} MB")
+
+    try:
+        return Path(snapshot_download(name, allow_patterns=patterns, tqdm_class=Reporter))
+    except Exception as error:  # its HTTP client's errors pass through unwrapped
+        raise JdriftError(
+            f"{name} could not be downloaded ({_cause(error)}): check the name and the network,"
+            " or import a folder"
+        ) from error
+
+
+def _cause(error: BaseException) -> str:
+    for candidate in (error, error.__cause__):
+        if isinstance(candidate, HfHubHTTPError):
+            return f"the hub answered {candidate.response.status_code}"
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return "the hub cannot be reached"

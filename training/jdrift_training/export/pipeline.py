@@ -1,0 +1,115 @@
+"""Export: write fp32 graphs, prove them against transformers, then find an 8-bit scheme."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from jdrift.errors import JdriftError
+from jdrift.models.acquire import origin_stamp
+from jdrift.models.interface import Prompt
+from jdrift.models.manifest import MANIFEST, TOKENIZER, Family, Manifest, Precision, Reference
+from jdrift.models.store import Progress
+from jdrift.models.transformer import Transformer
+from jdrift.scoring import checks
+from jdrift.scoring.cases import easy_cases
+from jdrift.storage import sha256
+from jdrift_training.export import llama, t5
+from jdrift_training.export.checkpoint import Checkpoint, load_checkpoint
+
+SCHEMES: tuple[Precision, ...] = ("int8-dynamic", "int8-blocks")
+"""Fastest first."""
+_WRITERS: dict[Family, Callable[[Any, Path, Precision], None]] = {
+    "t5": t5.write_graphs,
+    "decoder": llama.write_graphs,
+}
+_DECODER_CONTEXT_TOKENS = 768
+_REFERENCE_TOKENS = 12
+
+
+def export(name: str, folder: Path, base: str | None, progress: Progress) -> None:
+    stamp = origin_stamp(name)
+    checkpoint = load_checkpoint(name, base, progress)
+    checkpoint.tokenizer.save(str(folder / TOKENIZER))
+    manifest = _describe(name, stamp, checkpoint)
+
+    def build(precision: Precision) -> Transformer:
+        (folder / precision).mkdir()
+        _WRITERS[checkpoint.family](checkpoint.model, folder / precision, precision)
+        return Transformer(folder, manifest, precision)
+
+    progress("Exporting to ONNX")
+    model = exact = build("fp32")
+    progress("Checking the export against transformers")
+    prompts = [checks.query_for(exact, case).prompt for case in easy_cases()[::4]]
+    references = tuple(greedy_reference(checkpoint.model, prompt) for prompt in prompts)
+    exact.manifest = manifest = manifest.model_copy(update={"references": references})
+    if not checks.matches_reference(exact):
+        raise JdriftError(f"the export of {name} differs from transformers: choose another model")
+
+    progress("Reading Java in fp32")
+    expected = checks.top_tokens(exact)
+    agreement: dict[Precision, float] = {}
+    precision: Precision = "fp32"
+    for scheme in SCHEMES:
+        progress(f"Trying {scheme} weights")
+        candidate = build(scheme)
+        agreement[scheme] = checks.agreement(expected, checks.top_tokens(candidate))
+        if agreement[scheme] >= checks.MIN_AGREEMENT:
+            model, precision = candidate, scheme
+            break
+        del candidate
+        shutil.rmtree(folder / scheme)
+
+    progress("Completing easy Java cases")
+    results = checks.run_easy_cases(model)
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    findings = {
+        "precision": precision,
+        "agreement": agreement,
+        "easy_cases_passed": sum(result.passed for result in results),
+        "spaced_output": _writes_spaced_tokens([result.suggestion for result in results]),
+        "files": {path.relative_to(folder).as_posix(): sha256(path) for path in files},
+    }
+    manifest.model_copy(update=findings).write(folder / MANIFEST)
+
+
+def greedy_reference(model: Any, prompt: Prompt, length: int = _REFERENCE_TOKENS) -> Reference:
+    """Not `generate`, which would apply the checkpoint's penalties and stop at its end token."""
+    tokens = list(prompt.opening)
+    encoded = model.get_encoder()(torch.tensor([prompt.source])) if prompt.source else None
+    cache, unread = None, tokens
+    for _ in range(length):
+        ids = torch.tensor([unread])
+        inputs = (
+            {"encoder_outputs": encoded, "decoder_input_ids": ids}
+            if encoded
+            else {"input_ids": ids}
+        )
+        output = model(**inputs, past_key_values=cache, use_cache=True)
+        cache, unread = output.past_key_values, [int(output.logits[0, -1].argmax())]
+        tokens = tokens + unread
+    return Reference(source=prompt.source, opening=prompt.opening, output=tuple(tokens[-length:]))
+
+
+def _describe(name: str, stamp: str, checkpoint: Checkpoint) -> Manifest:
+    config = checkpoint.model.config
+    is_t5 = checkpoint.family == "t5"
+    return Manifest(
+        name=name,
+        origin_stamp=stamp,
+        family=checkpoint.family,
+        architecture=config.model_type,
+        prompt_format=checkpoint.prompt_format,
+        context_tokens=t5.MAX_SOURCE_POSITIONS
+        if is_t5
+        else min(_DECODER_CONTEXT_TOKENS, config.max_position_embeddings * 3 // 4),
+        decoder_start=getattr(config, "decoder_start_token_id", None) if is_t5 else None,
+    )
+
+
+def _writes_spaced_tokens(suggestions: list[str]) -> bool:
+    ended = [text for text in suggestions if text.endswith(";") and text.strip() != ";"]
+    return 2 * sum(text.endswith(" ;") for text in ended) > len(ended)

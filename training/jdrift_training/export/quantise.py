@@ -1,0 +1,19 @@
+"""Symmetric 8-bit rounding of a weight matrix [out, in]."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+BLOCK_SIZE = 64
+
+
+def quantise_rows(weight: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """Values, and one scale for each run along the last axis."""
+    scales = np.maximum(np.abs(weight).max(axis=-1), 1e-12) / 127
+    return np.rint(weight / scales[..., None]).astype(np.int8), scales
+
+
+def quantise_blocks(weight: NDArray[np.float32]) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
+    """MatMulNBits' layout: values [out, blocks, BLOCK_SIZE] around 128, scales [out, blocks]."""
+    padded = np.pad(weight, [(0, 0), (0, -weight.shape[1] % BLOCK_SIZE)])
+    values, scales = quantise_rows(padded.reshape(len(weight), -1, BLOCK_SIZE))
+    return (values.astype(np.int16) + 128).astype(np.uint8), scales
