@@ -72,7 +72,7 @@ def check(
                 ["parity", f"fp32 greedy output {'equals' if parity else 'is NOT'} transformers'"],
                 [
                     "weights",
-                    f"{served.precision}: {agreement:.1%} of {len(expected)} top-1 tokens agree with fp32",
+                    f"{served.precision}: {agreement:.1%} top-1 agreement with fp32",
                 ],
                 ["quality", f"{passed} of {len(results)} easy Java cases"],
                 ["speed", f"{ms:.0f} ms for a cold request (median of those cases)"],

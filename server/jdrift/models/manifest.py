@@ -1,10 +1,9 @@
 """What a model's folder holds, and everything that is tuned or measured per model."""
 
-import hashlib
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, StringConstraints
+from pydantic import BaseModel, Field, StringConstraints
 
 from jdrift.errors import JdriftError
 from jdrift.storage import Record, sha256
@@ -41,16 +40,12 @@ class Manifest(Record):
     """It writes `a . b ( )` for `a.b()`."""
     precision: Precision = "fp32"
     """Of the graphs that serve on the CPU."""
-    agreement: dict[Precision, float] = {}
+    agreement: dict[Precision, float] = Field(default_factory=dict)
     """Top-1 agreement with fp32 of each scheme that was tried."""
     easy_cases_passed: int = 0
     references: tuple[Reference, ...] = ()
-    files: dict[FileName, str] = {}
+    files: dict[FileName, str] = Field(default_factory=dict)
     """SHA-256 by path."""
-
-    @property
-    def digest(self) -> str:
-        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
 
     def verify(self, folder: Path, prefixes: tuple[str, ...] = ("",)) -> None:
         """Checks the files whose paths start with any of the prefixes."""

@@ -40,6 +40,15 @@ def read_selection(store: ModelStore) -> Selection | None:
         raise JdriftError(f"{error}: choose a model with `jdrift model use`") from error
 
 
+def selection_stamp(store: ModelStore) -> object:
+    """Changes when another model, or another copy of it, should serve."""
+    try:
+        selection = read_selection(store)
+    except (JdriftError, OSError):
+        return None
+    return selection and (selection, store.copies(selection.name))
+
+
 def select(store: ModelStore, selection: Selection) -> None:
     selection.write(selection_path(store))
 

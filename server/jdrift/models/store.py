@@ -49,6 +49,10 @@ class ModelStore:
     def find(self, name: str) -> StoredModel | None:
         return next((model for model in self.scan()[0] if model.manifest.name == name), None)
 
+    def copies(self, name: str) -> list[Path]:
+        """The folders of this name, readable or not."""
+        return self._folders(f"{_slug(name)}.*")
+
     @contextmanager
     def writing(self, progress: Progress) -> Iterator[Path]:
         """Excludes other writers, and lends a scratch folder on the store's file system."""
@@ -70,7 +74,7 @@ class ModelStore:
     def add(self, finished: Path) -> StoredModel:
         """Moves a folder in, replacing any model of its name. Call while `writing`."""
         manifest = Manifest.read(finished / MANIFEST)
-        replaced = self._folders(f"{_slug(manifest.name)}.*")
+        replaced = self.copies(manifest.name)
         serial = max(map(_serial, replaced), default=0) + 1
         folder = finished.rename(self.root / f"{_slug(manifest.name)}.{serial}")
         for old in replaced:
@@ -80,7 +84,7 @@ class ModelStore:
 
     def remove(self, name: str, progress: Progress) -> None:
         with self.writing(progress):
-            folders = self._folders(f"{_slug(name)}.*")
+            folders = self.copies(name)
             if not folders:
                 raise JdriftError(f"{name} is not stored: `jdrift model list` shows what is")
             for folder in folders:

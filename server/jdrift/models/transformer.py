@@ -1,9 +1,10 @@
 """T5 and decoder-only models. They differ only in whether an encoder runs first."""
 
+import operator
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from jdrift.errors import JdriftError
 from jdrift.models.interface import Checkpoint, Logits, Prompt, never_cancelled
 from jdrift.models.manifest import TOKENIZER, Manifest, Precision
 from jdrift.models.runtime import CudaUnavailable, Device, open_session, require_cuda
@@ -56,7 +58,10 @@ class Transformer:
     def __init__(
         self, folder: Path, manifest: Manifest, precision: Precision, device: Device = Device.CPU
     ) -> None:
-        manifest.verify(folder, (TOKENIZER, f"{precision}/"))
+        try:
+            manifest.verify(folder, (TOKENIZER, f"{precision}/"))
+        except JdriftError as error:
+            raise JdriftError(f"{error}: run `jdrift model pull {manifest.name}`") from error
         self.manifest = manifest
         self.precision = precision
         self.device: str = device.value
@@ -87,7 +92,7 @@ class Transformer:
         if self._latest is None or self._latest.source != prompt.source:
             self.forget()
         state = self._latest or self.start(prompt.source)
-        shared = len(commonprefix([state.tokens, prompt.opening[:-1]]))
+        shared = sum(takewhile(bool, map(operator.eq, state.tokens, prompt.opening[:-1])))
         self._latest = state = state.rewind(shared)
         for start in range(shared, len(prompt.opening), _TOKENS_PER_STEP):
             checkpoint()

@@ -81,27 +81,25 @@ class Graph:
             return self.op("Gather", self.weight(table), ids)
         return self.op("Cast", self.op("Gather", self.weight(table.astype("f2")), ids), to=FLOAT)
 
-    def linear(self, x: str, weight: NDArray[np.float32]) -> str:
-        """x [..., in] times weight [out, in], in the graph's precision."""
-        match self._precision:
-            case "fp32":
-                return self.op("MatMul", x, self.weight(weight.T))
-            case "int8-dynamic":
-                values, scales = quantise_rows(weight)
-                operands = self.weight(values.T), self.weight(scales)
-                return self.op("DynamicQuantizeMatMul", x, *operands, domain=RUNTIME_OPS)
-            case "int8-blocks":
-                return self.op(
-                    "MatMulNBits",
-                    x,
-                    *map(self.weight, quantise_blocks(weight)),
-                    N=weight.shape[0],
-                    K=weight.shape[1],
-                    bits=8,
-                    block_size=BLOCK_SIZE,
-                    accuracy_level=4,  # multiply in int8
-                    domain=RUNTIME_OPS,
-                )
+    def linear(self, x: str, weight: NDArray[np.float32], sensitive: bool = False) -> str:
+        """x [..., in] times weight [out, in]. A sensitive product is never scaled as a whole."""
+        if self._precision == "fp32":
+            return self.op("MatMul", x, self.weight(weight.T))
+        if self._precision == "int8-dynamic" and not sensitive:
+            values, scales = quantise_rows(weight)
+            operands = self.weight(values.T), self.weight(scales)
+            return self.op("DynamicQuantizeMatMul", x, *operands, domain=RUNTIME_OPS)
+        blocks, scales = quantise_blocks(weight)
+        return self.op(
+            "MatMulNBits",
+            *(x, self.weight(blocks), self.weight(scales)),
+            N=weight.shape[0],
+            K=weight.shape[1],
+            bits=8,
+            block_size=BLOCK_SIZE,
+            accuracy_level=4,  # multiply in int8
+            domain=RUNTIME_OPS,
+        )
 
     def linears(self, x: str, *layers: Any) -> list[str]:
         """What each torch Linear makes of x, from one matrix product."""

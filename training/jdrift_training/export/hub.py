@@ -39,7 +39,7 @@ def weights_folder(name: str, progress: Progress) -> Path:
 
 
 def _download(name: str, patterns: list[str], progress: Progress) -> Path:
-    class Reporter(tqdm):  # type: ignore[misc]
+    class Reporter(tqdm):  # type: ignore[type-arg]
         def __init__(self, *args: Any, **kwargs: Any) -> None:
             kwargs.pop("name", None)
             super().__init__(*args, **kwargs | {"disable": False, "mininterval": 1})

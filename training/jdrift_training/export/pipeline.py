@@ -19,8 +19,12 @@ from jdrift.storage import sha256
 from jdrift_training.export import llama, t5
 from jdrift_training.export.checkpoint import Checkpoint, load_checkpoint
 
-SCHEMES: tuple[Precision, ...] = ("int8-dynamic", "int8-blocks")
-"""Fastest first."""
+# Fastest first. A dynamic scale spans all the tokens of a step, so a decoder that reuses part
+# of its last prompt would answer differently from a cold one.
+_SCHEMES: dict[Family, tuple[Precision, ...]] = {
+    "t5": ("int8-dynamic", "int8-blocks"),
+    "decoder": ("int8-blocks",),
+}
 _WRITERS: dict[Family, Callable[[Any, Path, Precision], None]] = {
     "t5": t5.write_graphs,
     "decoder": llama.write_graphs,
@@ -53,7 +57,7 @@ def export(name: str, folder: Path, base: str | None, progress: Progress) -> Non
     expected = checks.top_tokens(exact)
     agreement: dict[Precision, float] = {}
     precision: Precision = "fp32"
-    for scheme in SCHEMES:
+    for scheme in _SCHEMES[checkpoint.family]:
         progress(f"Trying {scheme} weights")
         candidate = build(scheme)
         agreement[scheme] = checks.agreement(expected, checks.top_tokens(candidate))

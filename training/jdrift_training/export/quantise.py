@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-BLOCK_SIZE = 64
+# Activations are scaled per block too. At 64, SmolLM2 agrees with fp32 a point less often.
+BLOCK_SIZE = 32
 
 
 def quantise_rows(weight: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:

@@ -1,4 +1,4 @@
-"""The graphs of a T5 model. The encoder also makes the decoder's cross-attention keys and values."""
+"""T5's graphs. The encoder also makes the decoder's cross-attention keys and values."""
 
 from pathlib import Path
 from typing import Any
@@ -54,7 +54,8 @@ def _write_decoder(model: Any, graph: Graph) -> None:
 
     x = graph.rms_norm(graph.last_positions(x), model.decoder.final_layer_norm)
     scale = config.d_model**-0.5 if config.scale_decoder_outputs else 1.0
-    graph.decoder_outputs(graph.linear(x, weights_of(model.lm_head) * scale), cache)
+    logits = graph.linear(x, weights_of(model.lm_head) * scale, sensitive=True)
+    graph.decoder_outputs(logits, cache)
     graph.save()
 
 

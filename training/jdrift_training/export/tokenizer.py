@@ -46,7 +46,8 @@ def _from_vocabulary(folder: Path) -> Tokenizer:
     """Byte-level BPE, laid out as in CodeT5's repositories."""
     vocabulary = read_json(folder / "vocab.json")
     lines = (folder / "merges.txt").read_text("utf-8-sig").split("\n")
-    merges = [tuple(line.split()) for line in lines if line and not line.startswith("#version")]
+    pairs = (line.split() for line in lines if line and not line.startswith("#version"))
+    merges = [(left, right) for left, right in pairs]
     if (folder / "added_tokens.json").is_file():
         vocabulary |= read_json(folder / "added_tokens.json")
     if "<s>" in vocabulary and "<extra_id_0>" not in vocabulary:

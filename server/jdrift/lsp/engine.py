@@ -1,0 +1,86 @@
+"""Keeps a Completer loaded, and runs it off the event loop for the newest request only."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Literal
+
+from jdrift.completion.completer import Completer, Request, Suggestion
+from jdrift.errors import Cancelled, JdriftError
+from jdrift.models.runtime import Device, require_cuda
+from jdrift.models.selection import selected_model, selection_stamp
+from jdrift.models.store import ModelStore, Progress
+
+logger = logging.getLogger(__name__)
+
+
+class Engine:
+    def __init__(self, store: ModelStore, device: Device) -> None:
+        self._store = store
+        self._device = device
+        self._worker = ThreadPoolExecutor(1, "decode")
+        self._superseded = threading.Event()
+        self._loaded_from: object = None
+        self.completer: Completer | None = None
+        self.stand_in: str | None = None
+        self.state: Literal["loading", "ready", "degraded"] = "loading"
+        self.reason: str | None = "Starting"
+
+    async def load(self, on_progress: Callable[[], None]) -> None:
+        """If this fails, a model that was already loaded keeps serving."""
+        loop = asyncio.get_running_loop()
+        self.state = "loading"
+
+        def show(step: str) -> None:
+            self.reason = step
+            on_progress()
+
+        def progress(step: str) -> None:
+            loop.call_soon_threadsafe(show, step)
+
+        try:
+            self.completer, self.stand_in = await asyncio.to_thread(self._open, progress)
+            self.state, self.reason = "ready", None
+        except (JdriftError, OSError) as error:
+            self.state, self.reason = "degraded", str(error)
+            logger.error("%s", error)
+        except Exception:
+            self.state, self.reason = "degraded", "the model failed to load: see the log"
+            logger.exception("The model failed to load")
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether a `jdrift model` command has changed what should serve."""
+        return selection_stamp(self._store) != self._loaded_from
+
+    async def complete(self, request: Request) -> Suggestion:
+        completer = self.completer
+        if completer is None:
+            raise JdriftError(f"no model is loaded: {self.reason}")
+        self._superseded.set()
+        self._superseded = superseded = threading.Event()
+
+        def checkpoint() -> None:
+            if superseded.is_set():
+                raise Cancelled
+
+        try:
+            loop = asyncio.get_running_loop()
+            return await loop.run_in_executor(self._worker, completer.complete, request, checkpoint)
+        except Cancelled:
+            return Suggestion("", "a newer request came")
+        finally:
+            superseded.set()  # cancelling this task does not stop the worker's thread
+
+    def _open(self, progress: Progress) -> tuple[Completer, str | None]:
+        try:
+            if self._device == Device.CUDA:
+                require_cuda()  # before any download
+            selected = selected_model(self._store, progress, logger.warning)
+        finally:
+            # Not earlier: getting the default model changes the store too.
+            self._loaded_from = selection_stamp(self._store)
+        progress(f"Loading {selected.stored.manifest.name}")
+        return Completer(selected.stored.load(self._device)), selected.stand_in

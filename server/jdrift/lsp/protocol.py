@@ -1,0 +1,34 @@
+"""Replaces the parts of pygls's protocol that jdrift cannot use as they are."""
+
+from typing import Any
+
+from lsprotocol import types
+from pygls.protocol import LanguageServerProtocol, lsp_method
+
+from jdrift.lsp.documents import Document
+from jdrift.lsp.lifetime import exit_now
+
+
+class Protocol(LanguageServerProtocol):
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.documents: dict[str, Document] = {}
+
+    @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
+    def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
+        encoding = types.PositionEncodingKind(self.workspace.position_encoding).value
+        self.documents[params.text_document.uri] = Document(params.text_document.text, encoding)
+
+    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        uri = params.text_document.uri
+        for change in params.content_changes if uri in self.documents else ():
+            self.documents[uri] = self.documents[uri].apply(change)
+
+    @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
+    def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
+        self.documents.pop(params.text_document.uri, None)
+
+    @lsp_method(types.EXIT)
+    def lsp_exit(self, *args: Any) -> None:  # type: ignore[override]
+        exit_now(0 if self._shutdown else 1)
