@@ -1,0 +1,36 @@
+import { commands, window, workspace, type ExtensionContext } from "vscode";
+import { showMenu } from "./menu";
+import { announce } from "./notices";
+import { Pause } from "./pause";
+import { Server } from "./server";
+import { showStatusBar } from "./statusBar";
+
+const SERVER_SETTINGS = ["jdrift.server.path", "jdrift.device"];
+
+let running: Server | undefined;
+
+export function activate(context: ExtensionContext): void {
+  const log = window.createOutputChannel("jdrift", { log: true });
+  const pause = new Pause();
+  const server = new Server(log, pause.middleware);
+  running = server;
+
+  context.subscriptions.push(
+    log,
+    showStatusBar(server, pause),
+    server.onDidChangePhase(announce),
+    commands.registerCommand("jdrift.restart", () => server.restart()),
+    commands.registerCommand("jdrift.pause", () => pause.set(true)),
+    commands.registerCommand("jdrift.resume", () => pause.set(false)),
+    commands.registerCommand("jdrift.openLog", () => log.show(true)),
+    commands.registerCommand("jdrift.showMenu", () => showMenu(pause.active)),
+    workspace.onDidChangeConfiguration((change) => {
+      if (SERVER_SETTINGS.some((name) => change.affectsConfiguration(name))) void server.restart();
+    }),
+  );
+  void server.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}

@@ -1,0 +1,48 @@
+// The words in the status bar.
+
+import type { Status } from "./protocol";
+
+export interface Label {
+  text: string;
+  /** A string, not Markdown: parts of it come from the project's build files. */
+  tooltip: string;
+  severity?: "warning" | "error";
+}
+
+export const STARTING: Label = { text: "$(loading~spin) jdrift: starting", tooltip: "The jdrift server is starting." };
+export const PAUSED: Label = { text: "$(debug-pause) jdrift: paused", tooltip: "Suggestions are paused." };
+
+const ICONS = { loading: "$(loading~spin)", ready: "$(check)", degraded: "$(warning)" };
+
+export function statusLabel(status: Status): Label {
+  const level = status.java === null ? "Java level unknown" : `Java ${status.java}`;
+  const model = status.model && shortName(status.model) + (status.stand_in === null ? "" : " (stand-in)");
+  const summary = [level, model, status.state].filter(Boolean).join(" · ");
+  const details = [
+    `${level}: ${status.source}`,
+    status.model && `Model: ${status.model}`,
+    status.stand_in && `A stand-in for CodeT5: ${status.stand_in}`,
+    status.adapter && `Adapter: ${status.adapter}`,
+    status.device && `Device: ${status.device}`,
+    `State: ${status.state}${status.reason ? ` (${status.reason})` : ""}`,
+    status.refusal && `Last request refused: ${status.refusal}`,
+  ];
+  return {
+    text: `${ICONS[status.state]} jdrift: ${escapeIcons(summary)}`,
+    tooltip: details.filter(Boolean).join("\n"),
+    severity: status.state === "degraded" ? "warning" : undefined,
+  };
+}
+
+export function problemLabel(summary: string, tooltip: string): Label {
+  return { text: `$(error) jdrift: ${summary}`, tooltip, severity: "error" };
+}
+
+/** The last part of a hub name or a folder. */
+function shortName(model: string): string {
+  return model.split(/[/\\]/).findLast(Boolean) ?? model;
+}
+
+function escapeIcons(text: string): string {
+  return text.replaceAll("$(", "\\$(");
+}

@@ -1,0 +1,27 @@
+// What jdrift adds to the Language Server Protocol.
+
+export const STATUS_REQUEST = "jdrift/status";
+export const STATUS_CHANGED = "jdrift/statusChanged";
+
+export const JAVA_DOCUMENTS = [
+  { language: "java", scheme: "file" },
+  { language: "java", scheme: "untitled" },
+];
+
+/** The server's answer for one file. */
+export interface Status {
+  java: number | null;
+  /** The file and line that decided the level, or why it is unknown. */
+  source: string;
+  /** A hub name or a folder. */
+  model: string | null;
+  /** Why the model stands in for CodeT5, if it does. */
+  stand_in: string | null;
+  adapter: string | null;
+  device: string | null;
+  state: "loading" | "ready" | "degraded";
+  /** Loading progress, or why the service is degraded. */
+  reason: string | null;
+  /** Why the last request for this file was refused. */
+  refusal: string | null;
+}
