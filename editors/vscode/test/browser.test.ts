@@ -1,0 +1,177 @@
+// The packaged extension in real VS Code, with the real server and model. The cases share one window, and run in order.
+
+import assert from "node:assert/strict";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, before, describe, it } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { chromium, type Browser } from "playwright-core";
+import { CodeServer, write } from "./support/codeServer";
+import { EXAMPLE, findTools, userPath } from "./support/tools";
+import { PATIENCE_MS, until } from "./support/until";
+import { Workbench } from "./support/workbench";
+
+const ORDER_BOOK = "orders/src/main/java/shop/OrderBook.java";
+const ORIGINAL = readFileSync(join(EXAMPLE, ORDER_BOOK), "utf8");
+const CANCEL = "    public void cancel(String id) {\n";
+const BODY_LINE = ORIGINAL.slice(0, ORIGINAL.indexOf(CANCEL)).split("\n").length + 1;
+const INDENT = " ".repeat(8);
+// With one letter fewer, the IntelliSense list may open on the word `record`, and that hides ghost text.
+const TYPED = "orders.rem";
+const GHOST = "ove(id);";
+const LOADING_MS = 3 * PATIENCE_MS;
+
+describe("in VS Code", () => {
+  const tools = findTools();
+  const editor = new CodeServer();
+  let browser: Browser | undefined;
+  let ui: Workbench;
+  let failed = false;
+
+  before(async () => {
+    editor.configure({ "jdrift.server.path": tools.jdrift });
+    // A project must not be able to choose the program that runs.
+    write(join(editor.project, ".vscode/settings.json"), { "jdrift.server.path": "/chosen/by/the/project" });
+    const address = await editor.start(tools.codeServer);
+    browser = await chromium.launch({ executablePath: tools.chromium, args: ["--disable-gpu", "--disable-quic"] });
+    const page = await browser.newPage({ viewport: { width: 1100, height: 620 } });
+    page.setDefaultTimeout(PATIENCE_MS);
+    ui = new Workbench(page);
+    await ui.signIn(address, editor.password, editor.project);
+  });
+
+  after(async () => {
+    try {
+      await browser?.close();
+    } finally {
+      editor.stop();
+    }
+  });
+
+  /** A case that, on failing, prints the extension's log and spares the later ones from each waiting in vain. */
+  function check(name: string, body: () => Promise<void>): void {
+    it(name, async (test) => {
+      if (failed) {
+        test.skip("an earlier case failed");
+        return;
+      }
+      try {
+        await body();
+      } catch (error) {
+        failed = true;
+        test.diagnostic(editor.log().split("\n").slice(-30).join("\n"));
+        throw error;
+      }
+    });
+  }
+
+  /** Replaces the body of `cancel` with `text`, key by key. */
+  async function typeInCancel(text: string): Promise<void> {
+    await ui.open("OrderBook.java", BODY_LINE);
+    await ui.press("Shift+End");
+    await ui.type(INDENT + text);
+  }
+
+  async function saveAndExpect(statement: string): Promise<void> {
+    const file = join(editor.project, ORDER_BOOK);
+    const saved = statSync(file).mtimeMs; // An earlier case may have saved the same text.
+    await ui.press("ControlOrMeta+s");
+    await until(() => assert.notEqual(statSync(file).mtimeMs, saved));
+    const expected = ORIGINAL.replace(CANCEL, CANCEL + INDENT + statement);
+    await until(() => assert.equal(readFileSync(file, "utf8"), expected));
+  }
+
+  async function loaded(): Promise<void> {
+    const settled = await ui.seeStatus(/ready|degraded|stopped|not found/, LOADING_MS);
+    assert.match(settled, /Java 17 · .+ · ready/);
+  }
+
+  const starts = () => editor.log().match(/Starting .* serve --stdio/g)?.length ?? 0;
+
+  check("shows the level, the model and the state, in an untrusted workspace", async () => {
+    await ui.open("OrderBook.java");
+    await loaded();
+    await ui.page.getByText("Restricted Mode", { exact: true }).waitFor();
+  });
+
+  check("offers ghost text, and Tab accepts it", async () => {
+    await typeInCancel(TYPED);
+    await ui.seeGhostText(GHOST);
+    if (process.env.SCREENSHOT) await ui.page.screenshot({ path: userPath(process.env.SCREENSHOT) });
+    await ui.press("Tab");
+    await saveAndExpect("orders.remove(id);");
+  });
+
+  check("continues the item selected in the IntelliSense list", async () => {
+    await typeInCancel("orde");
+    await ui.selectInIntelliSense("orders");
+    await ui.seeGhostText("rs.remove(id);");
+    await ui.press("Tab"); // The first Tab belongs to the list.
+    await ui.intelliSense.waitFor({ state: "hidden" });
+    await ui.seeGhostText(".remove(id);");
+    await ui.press("Tab");
+    await saveAndExpect("orders.remove(id);");
+  });
+
+  check("follows the active file's level", async () => {
+    await ui.open("Invoice.java");
+    await ui.seeStatus(/Java 8 · .+ · ready/);
+    await ui.open("pom.xml");
+    await ui.statusBar.waitFor({ state: "hidden" });
+    await ui.open("OrderBook.java");
+    await ui.seeStatus(/Java 17/);
+  });
+
+  check("is silent while paused, and suggests again when resumed", async () => {
+    await ui.chooseFromStatusBar("Pause Suggestions");
+    await ui.seeStatus(/paused/);
+    await typeInCancel(TYPED);
+    await sleep(3000); // There is no event for a suggestion that does not come.
+    assert.equal(await ui.ghostText(), "");
+
+    await ui.chooseFromStatusBar("Resume Suggestions");
+    await ui.seeStatus(/ready/);
+    await typeInCancel(TYPED);
+    await ui.seeGhostText(GHOST);
+  });
+
+  check("restarts the server", async () => {
+    const earlier = starts();
+    await ui.run("jdrift: Restart Server");
+    await until(() => assert.equal(starts(), earlier + 1));
+    await loaded();
+    await typeInCancel(TYPED);
+    await ui.seeGhostText(GHOST);
+  });
+
+  check("opens a log that holds no source text", async () => {
+    await ui.chooseFromStatusBar("Open Log");
+    await ui.output.waitFor();
+    assert.doesNotMatch(editor.log(), /orders\.re|ove\(id\)|String id/);
+    assert.deepEqual(await ui.toasts.allTextContents(), []);
+    await ui.open("OrderBook.java");
+  });
+
+  check("reports a setting that names no program", async () => {
+    editor.configure({ "jdrift.server.path": "~/no/such/jdrift" });
+    await ui.seeStatus(/server not found/);
+    await ui.toasts.getByText("/no/such/jdrift, which is not a program").waitFor();
+  });
+
+  check("reports a server that does not start", async () => {
+    const broken = join(editor.project, "../broken");
+    writeFileSync(broken, "#!/bin/sh\necho 'No module named jdrift' >&2\nexit 3\n", { mode: 0o755 });
+    editor.configure({ "jdrift.server.path": broken, "jdrift.device": "cpu" });
+    await ui.seeStatus(/stopped/);
+    await ui.toasts.getByText("did not start: it exited with code 3").waitFor();
+    await until(() => assert.match(editor.log(), /broken serve --stdio --device cpu[^]*No module named jdrift/));
+  });
+
+  check("explains what to do when there is no server", async () => {
+    editor.configure({});
+    await ui.seeStatus(/server not found/);
+    const toast = ui.toasts.filter({ hasText: /not on PATH.*pip install "\.\[cpu\]"/ });
+    await toast.getByRole("button", { name: "Open Setting" }).click();
+    await ui.settingsEditor.locator('[data-key="jdrift.server.path"]').waitFor();
+  });
+});

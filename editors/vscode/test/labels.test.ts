@@ -1,0 +1,43 @@
+import assert from "node:assert/strict";
+import { describe, it } from "node:test";
+import { statusLabel } from "../src/labels";
+import type { Status } from "../src/protocol";
+
+const READY: Status = {
+  java: 17,
+  source: "pom.xml:12",
+  model: "Salesforce/codet5p-220m",
+  stand_in: null,
+  adapter: null,
+  device: "cpu",
+  state: "ready",
+  reason: null,
+  refusal: null,
+};
+
+function check(change: Partial<Status>, text: string, tooltip: RegExp): void {
+  it(text, () => {
+    const label = statusLabel({ ...READY, ...change });
+    assert.equal(label.text, text);
+    assert.match(label.tooltip, tooltip);
+  });
+}
+
+describe("the status bar", () => {
+  check({}, "$(check) jdrift: Java 17 · codet5p-220m · ready", /^Java 17: pom.xml:12$/m);
+  check(
+    { model: "HuggingFaceTB/SmolLM2-135M", stand_in: "no download" },
+    "$(check) jdrift: Java 17 · SmolLM2-135M (stand-in) · ready",
+    /stand-in for CodeT5: no download/,
+  );
+  check(
+    { java: null, model: null, state: "loading", reason: "exporting" },
+    "$(loading~spin) jdrift: Java level unknown · loading",
+    /loading \(exporting\)/,
+  );
+  check(
+    { model: "C:\\models\\$(bug)\\", state: "degraded", refusal: "too large" },
+    "$(warning) jdrift: Java 17 · \\$(bug) · degraded",
+    /refused: too large/,
+  );
+});
