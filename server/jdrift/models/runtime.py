@@ -6,10 +6,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import numpy as np
 import psutil
 
 from jdrift.errors import JdriftError, first_line
 
+SATURATION_PROBE = "probe.onnx"
 _CUDA = "CUDAExecutionProvider"
 _CPU = "CPUExecutionProvider"
 # Decoding is bound by memory, so more threads only take cores from the editor.
@@ -60,8 +62,9 @@ def open_session(graph: Path, device: Device) -> Any:
     # Shapes change at every step, so a memory plan would never be reused.
     options.enable_mem_pattern = False
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    # Without VNNI, x86's fast int8 product saturates.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    probe = graph.with_name(SATURATION_PROBE)
+    if probe.is_file() and _saturates(probe):
+        options.add_session_config_entry("session.x64quantprecision", "1")  # exact, but slower
     if device != Device.CUDA:
         return ort.InferenceSession(graph, options, providers=[_CPU])
 
@@ -73,3 +76,13 @@ def open_session(graph: Path, device: Device) -> Any:
     if _CUDA not in session.get_providers():
         raise CudaUnavailable("its provider did not load. Check the NVIDIA driver and cuDNN")
     return session
+
+
+def _saturates(probe: Path) -> bool:
+    """Whether this CPU's fast int8 product overflows, as on x86 without VNNI.
+
+    The probe multiplies by a matrix of ones, so every operand is as large as it can be.
+    """
+    session = onnxruntime().InferenceSession(probe, providers=[_CPU])
+    ones = np.ones(session.get_inputs()[0].shape, np.float32)
+    return not np.allclose(session.run(None, {"x": ones})[0], ones.shape[-1], rtol=0.01)

@@ -5,7 +5,7 @@ from typing import Any
 
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HfHubHTTPError
-from tqdm import tqdm
+from tqdm.asyncio import tqdm_asyncio
 
 from jdrift.errors import JdriftError
 from jdrift.models.store import Progress
@@ -39,13 +39,14 @@ def weights_folder(name: str, progress: Progress) -> Path:
 
 
 def _download(name: str, patterns: list[str], progress: Progress) -> Path:
-    class Reporter(tqdm):  # type: ignore[type-arg]
+    class Reporter(tqdm_asyncio):  # type: ignore[type-arg]
         def __init__(self, *args: Any, **kwargs: Any) -> None:
             kwargs.pop("name", None)
-            super().__init__(*args, **kwargs | {"disable": False, "mininterval": 1})
+            kwargs.update(disable=False, mininterval=1)
+            super().__init__(*args, **kwargs)
 
         def display(self, *args: Any, **kwargs: Any) -> None:
-            if self.unit == "B" and (self.total or 0) > 10e6:
+            if self.unit == "B" and self.total and self.total > 10e6:
                 progress(f"Downloading {name}: {self.n / 1e6:.0f} of {self.total / 1e6:.0f} MB")
 
     try:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from jdrift.models.manifest import Precision
+from jdrift.models.runtime import SATURATION_PROBE
 from jdrift_training.export.graph import INT64, Graph, weights_of
 
 MAX_SOURCE_POSITIONS = 512
@@ -15,6 +16,10 @@ MAX_TARGET_POSITIONS = 320
 def write_graphs(model: Any, folder: Path, precision: Precision) -> None:
     _write_encoder(model, Graph(folder / "encoder.onnx", precision))
     _write_decoder(model, Graph(folder / "decoder.onnx", precision))
+    if precision == "int8-dynamic":
+        probe = Graph(folder / SATURATION_PROBE, precision)
+        probe.output("y", probe.linear(probe.input("x", [16, 64]), np.ones((64, 64), np.float32)))
+        probe.save()
 
 
 def _write_encoder(model: Any, graph: Graph) -> None:

@@ -1,0 +1,1 @@
+"""How fast the deployed model runs, and in how much memory."""
