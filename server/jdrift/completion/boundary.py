@@ -7,7 +7,6 @@ from jdrift.java.sites import Bracket, Site, SiteKind, opens_a_body
 
 MAX_BLOCK_STATEMENTS = 3
 _JUMPS = frozenset({"return", "throw", "break", "continue"})
-_NEEDS_A_SEQUEL = frozenset({"try", "do"})
 _NEEDS_AN_OPERAND = frozenset({"new", "return", "throw", "instanceof", "final"})
 
 
@@ -26,8 +25,10 @@ def find_boundary(site: Site, text: str) -> Boundary:
     return Boundary(False, scan.safe_cut)
 
 
-def joins_following_code(site: Site, text: str) -> bool:
-    """Whether the text and what follows the cursor make a finished statement."""
+def is_finished(site: Site, text: str) -> bool:
+    """Whether the text ends a statement, alone or with what follows the cursor."""
+    if text.rstrip().endswith((";", "}")):
+        return find_boundary(site, text).length == len(text.rstrip())
     written = [token.text for token in tokens(text)]
     depth = sum((word in CLOSER_OF) - (word in CLOSERS) for word in written)
     if not written or ends_in_prose(text) or not site.statement_goes_on or depth + site.unclosed:
@@ -100,14 +101,14 @@ class _Scan:
             return None
         if self.in_body:
             self.in_body = False
-            return None if self.statement[0] in _NEEDS_A_SEQUEL else self._finish_statement(token)
+            return None if self._needs_a_sequel() else self._finish_statement(token)
         if not self.statements:
             self.safe_cut = token.end
         return None
 
     def _close_outer(self, token: Token) -> int | None:
         if not self.may_close:
-            return token.start
+            return self.safe_cut if self.statements else token.start
         if CLOSER_OF[self._still_open[-1].opener] != token.text:
             return self.safe_cut
         self.may_close -= 1
@@ -130,6 +131,12 @@ class _Scan:
             return token.start
         self.statements += 1
         return self._finish_statement(token)
+
+    def _needs_a_sequel(self) -> bool:
+        bare_try = self.statement[:2] == ["try", "{"] and not {"catch", "finally"} & {
+            *self.statement
+        }
+        return bare_try or self.statement[0] == "do"
 
     def _finish_statement(self, token: Token) -> int | None:
         jumped = self.statement[0] in _JUMPS

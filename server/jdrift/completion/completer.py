@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass, replace
 
-from jdrift.completion.decoding import Decoder
+from jdrift.completion.decoding import decode
 from jdrift.completion.filters import polish
+from jdrift.completion.search import Search
 from jdrift.errors import JdriftError
 from jdrift.java.layout import line_ending, with_line_feeds
-from jdrift.java.lexer import ends_in_prose, has_comment
+from jdrift.java.lexer import ends_in_prose, first_comment
 from jdrift.java.sites import Site, SiteKind, find_site
 from jdrift.models.interface import Checkpoint, Model, never_cancelled
 
@@ -57,19 +58,22 @@ class Completer:
         # Editors trim blank lines, which leaves the cursor short of the indentation.
         padding = "" if site.line_before else site.indent
         site = replace(site, before=before + padding)
-        decoder = Decoder(self.model, site, lambda text: self._allowed(text, site), checkpoint)
-        text = polish(decoder.decode(), site, self.model.manifest)
+        text = decode(
+            Search(self.model, site, checkpoint), lambda text: self._objection(text, site)
+        )
+        text = polish(text, site, self.model.manifest)
         if not text:
             return Suggestion("", "the model has nothing to add", site.kind)
         return Suggestion(
             (padding + text).replace("\n", line_ending(request.text)), None, site.kind
         )
 
-    def _allowed(self, text: str, site: Site) -> bool:
-        """Decoding takes the next best token where this says no."""
+    def _objection(self, text: str, site: Site) -> int | None:
         at_a_gap = not site.line_before.strip() or (site.statement and site.before[-1] in " \t")
-        skips_a_line = at_a_gap and text.lstrip(" \t").startswith("\n")
-        return not (skips_a_line or has_comment(text) or self._control_text.search(text))
+        if at_a_gap and text.lstrip(" \t").startswith("\n"):
+            return 0  # the user wants code here, not further down
+        control = self._control_text.search(text)
+        return control.start() if control else first_comment(text)
 
 
 def _reason_to_wait(site: Site) -> str | None:

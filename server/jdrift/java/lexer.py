@@ -58,8 +58,8 @@ def mask(text: str) -> str:
     )
 
 
-def has_comment(text: str) -> bool:
-    return any(is_comment(match[0]) for match in _PROSE_PATTERN.finditer(text))
+def first_comment(text: str) -> int | None:
+    return next((m.start() for m in _PROSE_PATTERN.finditer(text) if is_comment(m[0])), None)
 
 
 def ends_in_prose(text: str) -> bool:

@@ -30,7 +30,7 @@ _WRITERS: dict[Family, Callable[[Any, Path, Precision], None]] = {
     "decoder": llama.write_graphs,
 }
 _DECODER_CONTEXT_TOKENS = 768
-_REFERENCE_TOKENS = 12
+_REFERENCE_TOKENS = 8
 
 
 def export(name: str, folder: Path, base: str | None, progress: Progress) -> None:
@@ -84,17 +84,13 @@ def greedy_reference(model: Any, prompt: Prompt, length: int = _REFERENCE_TOKENS
     """Not `generate`, which would apply the checkpoint's penalties and stop at its end token."""
     tokens = list(prompt.opening)
     encoded = model.get_encoder()(torch.tensor([prompt.source])) if prompt.source else None
-    cache, unread = None, tokens
     for _ in range(length):
-        ids = torch.tensor([unread])
-        inputs = (
-            {"encoder_outputs": encoded, "decoder_input_ids": ids}
-            if encoded
-            else {"input_ids": ids}
-        )
-        output = model(**inputs, past_key_values=cache, use_cache=True)
-        cache, unread = output.past_key_values, [int(output.logits[0, -1].argmax())]
-        tokens = tokens + unread
+        ids = torch.tensor([tokens])
+        if encoded:
+            output = model(encoder_outputs=encoded, decoder_input_ids=ids)
+        else:
+            output = model(ids, logits_to_keep=1)
+        tokens.append(int(output.logits[0, -1].argmax()))
     return Reference(source=prompt.source, opening=prompt.opening, output=tuple(tokens[-length:]))
 
 

@@ -4,6 +4,7 @@ from jdrift.completion.filters.following_code import drop_following_code
 from jdrift.completion.filters.indentation import reindent
 from jdrift.completion.filters.repetition import drop_repetition
 from jdrift.completion.filters.spacing import restore_spacing
+from jdrift.completion.filters.stray_jump import drop_stray_jump
 from jdrift.java.sites import Site
 from jdrift.models.manifest import Manifest
 
@@ -13,4 +14,5 @@ def polish(text: str, site: Site, manifest: Manifest) -> str:
         text = restore_spacing(text, site)
     text = drop_following_code(text, site)
     text = drop_repetition(text, site)
+    text = drop_stray_jump(text, site)
     return reindent(text, site)

@@ -9,6 +9,8 @@ _SPACED_KEYWORDS = frozenset(
     {"if", "for", "while", "catch", "switch", "try", "synchronized", "return", "throw", "case"}
     | {"else", "assert", "yield"}
 )
+_BEFORE_A_BODY = frozenset({")", "->", "else", "try", "finally", "do"})
+_AFTER_A_BODY = frozenset({"else", "catch", "finally", "while"})
 _IN_TYPE_ARGUMENTS = frozenset({",", ".", "?", "[", "]", "&"})
 
 
@@ -23,10 +25,21 @@ def restore_spacing(text: str, site: Site) -> str:
             not end and not gap and trailing_name(site.before) and token.text[0].isalnum()
         )
         if "\n" not in gap and index and not continues_name:
-            gap = " " if _spaced(words, index, angles) else ""
+            gap = "\n" if _starts_line(words, index) else " " * _spaced(words, index, angles)
         result += gap + token.text
         end = token.end
     return result
+
+
+def _starts_line(words: list[str], index: int) -> bool:
+    left, right = words[index - 1], words[index]
+    if left == "{":
+        return index > 1 and words[index - 2] in _BEFORE_A_BODY
+    if left == "}":
+        return right == "}" or (is_name(right) and right not in _AFTER_A_BODY)
+    last_brace = max((at for at in range(index) if words[at] == "{"), default=0)
+    statement = words[last_brace:index]
+    return left == ";" and statement.count("(") <= statement.count(")")
 
 
 def _spaced(words: list[str], index: int, angles: set[int]) -> bool:

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SHOP := examples/shop
+GAPS := \
+	billing/src/main/java/shop/Invoice.java:16:21 \
+	billing/src/main/java/shop/Invoice.java:21:14 \
+	orders/src/main/java/shop/OrderBook.java:17:25 \
+	orders/src/main/java/shop/OrderBook.java:21:1
+
+.PHONY: run test lint extension
+
+run: .venv/installed
+	@for gap in $(GAPS); do \
+		printf '\n%s\n' "$$gap"; \
+		$(BIN)/jdrift complete "$(SHOP)/$$gap" || exit; \
+	done
+
+test: .venv/installed
+	$(BIN)/pytest
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+extension:
+	cd editors/vscode && npm ci && npm run package
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[cpu,dev]"
+	touch $@

@@ -1,0 +1,158 @@
+import json
+import os
+import pickle
+import shutil
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+from typer.testing import CliRunner
+
+from jdrift.cli import app
+from jdrift.models import selection
+from jdrift.models.selection import DEFAULT_MODEL, EASY_CASES, STAND_IN_MODEL
+from jdrift.scoring.cases import easy_cases
+from support.process import JDRIFT, environment, jdrift, jdrift_json, refusal
+
+EXAMPLE = Path(__file__).parents[2] / "examples/shop/billing/src/main/java/shop/Invoice.java:16:21"
+
+
+def publish(home, name, checkpoint):
+    """Puts a checkpoint where the hub's client finds it when offline."""
+    repository = home / "hub" / f"models--{name.replace('/', '--')}"
+    shutil.copytree(checkpoint, repository / "snapshots" / ("0" * 40))
+    (repository / "refs").mkdir()
+    (repository / "refs/main").write_text("0" * 40)
+
+
+def active(home):
+    [model] = [model for model in jdrift_json(home, "model", "list") if model["active"]]
+    return model
+
+
+def start_import(home, source):
+    command = [*JDRIFT, "model", "import", str(source)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, env=environment(home), text=True, **pipes)
+
+
+def test_check_reports_parity_quality_and_speed(served_home, codet5):
+    report = jdrift_json(served_home, "model", "check")
+    assert (report["model"], report["parity"]) == (str(codet5), True)
+    assert report["easy_cases_passed"] < report["easy_cases"] == len(easy_cases()) == EASY_CASES
+    assert 0.97 <= report["agreement"] <= 1
+    assert report["ms"] > 0
+
+
+def test_the_stand_in_serves_until_codet5_can_be_had(tmp_path, llama, codet5, monkeypatch):
+    publish(tmp_path, STAND_IN_MODEL, llama)
+    first = jdrift(tmp_path, "complete", EXAMPLE)
+    assert f"{DEFAULT_MODEL} could not be downloaded" in first.stderr
+    assert f"{STAND_IN_MODEL} (stand-in)" in first.stderr
+    assert "could not be downloaded" in jdrift_json(tmp_path, "complete", EXAMPLE)["stand_in"]
+    assert "(stand-in)" in jdrift(tmp_path, "model", "list").stdout
+    assert "(stand-in)" in jdrift(tmp_path, "model", "check").stdout
+
+    publish(tmp_path, DEFAULT_MODEL, codet5)
+    assert "of 12 easy Java cases; taking" in jdrift(tmp_path, "model", "pull").stderr
+    assert active(tmp_path)["model"] == STAND_IN_MODEL
+
+    def after(*command):
+        assert CliRunner().invoke(app, command, env=environment(tmp_path)).exit_code == 0
+        return active(tmp_path)["model"], active(tmp_path)["stand_in"]
+
+    monkeypatch.setattr(selection, "EASY_CASES_NEEDED", 0)  # now the tiny CodeT5 is good enough
+    assert after("model", "pull") == (DEFAULT_MODEL, None)
+    assert after("model", "use", STAND_IN_MODEL) == (STAND_IN_MODEL, None)
+    assert after("model", "pull") == (STAND_IN_MODEL, None)
+    assert after("model", "use") == (DEFAULT_MODEL, None)
+
+
+def test_a_named_model_is_never_replaced(tmp_path, llama):
+    publish(tmp_path, STAND_IN_MODEL, llama)
+    assert "could not be downloaded" in refusal(tmp_path, "model", "pull", DEFAULT_MODEL)
+    assert jdrift_json(tmp_path, "model", "list") == []
+
+
+def test_an_export_imports_and_serves_without_torch(tmp_path, served_home, codet5):
+    for library in ("torch", "transformers", "onnx", "huggingface_hub"):
+        (tmp_path / f"{library}.py").write_text(f"raise ModuleNotFoundError(name={library!r})")
+    bare = {"PYTHONPATH": str(tmp_path)}
+    home = tmp_path / "home"
+    assert "cannot be exported without torch" in refusal(home, "model", "import", codet5, **bare)
+
+    jdrift(home, "model", "import", active(served_home)["folder"], **bare)
+    assert jdrift_json(home, "complete", EXAMPLE, **bare)["model"] == str(codet5)
+    assert jdrift_json(home, "model", "check", **bare)["parity"]
+
+
+def test_an_export_that_was_cut_short_or_points_outside_is_refused(tmp_path, served_home):
+    copy = shutil.copytree(active(served_home)["folder"], tmp_path / "copy")
+    os.truncate(copy / "fp32/decoder.weights", 100)
+    assert "decoder.weights is missing or damaged" in refusal(tmp_path, "model", "import", copy)
+
+    manifest = json.loads((copy / "manifest.json").read_text())
+    (copy / "manifest.json").write_text(json.dumps(manifest | {"files": {"../a.txt": ""}}))
+    assert "manifest.json is damaged" in refusal(tmp_path, "model", "import", copy)
+    (copy / "manifest.json").write_text(json.dumps(manifest | {"format_version": 99}))
+    assert "needs a newer jdrift" in refusal(tmp_path, "model", "import", copy)
+    assert jdrift_json(tmp_path, "model", "list") == []
+
+
+def test_two_imports_at_once_export_once(tmp_path, llama):
+    runs = [start_import(tmp_path, llama) for _ in range(2)]
+    logs = [run.communicate()[1] for run in runs]
+    assert [run.returncode for run in runs] == [0, 0]
+    assert sum("Exporting to ONNX" in log for log in logs) == 1
+    assert len(jdrift_json(tmp_path, "model", "list")) == 1
+
+
+def test_a_killed_import_leaves_nothing_half_made(tmp_path, llama):
+    with start_import(tmp_path, llama) as run:
+        next(line for line in run.stderr if "Checking the export" in line)
+        children = psutil.Process(run.pid).children()
+        run.kill()
+    _, alive = psutil.wait_procs(children, timeout=10)
+    assert children
+    assert all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
+    assert jdrift_json(tmp_path, "model", "list") == []
+
+    jdrift(tmp_path, "model", "import", llama)
+    folders = [path for path in (tmp_path / "models").iterdir() if path.is_dir()]
+    assert folders == [Path(active(tmp_path)["folder"])]
+
+
+def test_a_damaged_model_says_how_to_mend_it(own_home, codet5):
+    os.truncate(Path(active(own_home)["folder"]) / "tokenizer.json", 10)
+    assert f"jdrift model pull {codet5}" in refusal(own_home, "complete", EXAMPLE)
+    jdrift(own_home, "model", "pull", codet5)
+    assert jdrift_json(own_home, "complete", EXAMPLE)["model"] == str(codet5)
+
+
+def test_remove_leaves_the_checkpoint_alone(own_home, codet5):
+    jdrift(own_home, "model", "remove", codet5.name, cwd=codet5.parent)
+    assert jdrift_json(own_home, "model", "list") == []
+    assert (codet5 / "pytorch_model.bin").is_file()
+    assert "is not stored" in refusal(own_home, "model", "remove", codet5)
+
+
+def test_another_architecture_is_refused_by_name(tmp_path):
+    (tmp_path / "config.json").write_text('{"model_type": "gpt2"}')
+    assert "has the architecture gpt2" in refusal(tmp_path / "home", "model", "import", tmp_path)
+
+
+def test_a_pickle_cannot_run_code(tmp_path, codet5):
+    class Payload:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    folder = shutil.copytree(codet5, tmp_path / "checkpoint")
+    (folder / "pytorch_model.bin").write_bytes(pickle.dumps(Payload(), protocol=2))
+    assert "hold more than tensors" in refusal(tmp_path, "model", "import", folder)
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("source", ["./nowhere", "/no/such/folder"])
+def test_a_missing_folder_is_not_taken_for_a_hub_name(tmp_path, source):
+    assert "does not exist" in refusal(tmp_path, "model", "import", source)

@@ -1,0 +1,36 @@
+import pytest
+
+from jdrift.completion.completer import MAX_FILE_CHARACTERS, Completer, FileTooLarge, Request
+from jdrift.errors import Cancelled
+from support.checkpoints import ARGUMENT, BLOCK
+from support.scripted import scripted_model, suggest
+
+
+def test_a_short_span_is_continued(tiny_codet5):
+    assert suggest(tiny_codet5, BLOCK) == "open();\n    read();\n    close();"
+
+
+def test_a_span_that_reaches_the_following_code_is_not_continued(tiny_codet5):
+    assert suggest(tiny_codet5, ARGUMENT) == "size"
+
+
+def test_cancellation_stops_decoding_at_the_next_step():
+    model = scripted_model("x = ▮", "a + b + c + d + e + f;")
+    steps = 0
+
+    def checkpoint():
+        nonlocal steps
+        steps += 1
+        if steps >= 4:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        Completer(model).complete(Request("x = ", 4), checkpoint)
+    assert steps == 4
+
+
+def test_a_huge_file_is_refused_before_the_model_reads_it():
+    model = scripted_model("▮", "a;")
+    with pytest.raises(FileTooLarge):
+        Completer(model).complete(Request(" " * (MAX_FILE_CHARACTERS + 1), 0))
+    assert model.prompts == []

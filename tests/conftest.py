@@ -1,0 +1,66 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from jdrift.models.runtime import Device
+from jdrift.models.selection import STAND_IN_MODEL
+from jdrift.models.store import ModelStore
+from support import checkpoints
+from support.process import jdrift
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def codet5(tmp_path_factory):
+    """A tiny checkpoint that knows checkpoints.LESSONS and nothing else."""
+    return checkpoints.write_codet5(tmp_path_factory.mktemp("checkpoints") / "codet5")
+
+
+@pytest.fixture(scope="session")
+def llama(tmp_path_factory):
+    return checkpoints.write_decoder(tmp_path_factory.mktemp("llama"), "llama")
+
+
+@pytest.fixture(scope="session")
+def served_home(tmp_path_factory, codet5):
+    """A data folder in which the tiny CodeT5 is in use. Not to be changed."""
+    home = tmp_path_factory.mktemp("home")
+    jdrift(home, "model", "import", codet5)
+    return home
+
+
+@pytest.fixture
+def own_home(tmp_path, served_home):
+    return shutil.copytree(served_home, tmp_path / "home")
+
+
+@pytest.fixture(scope="session")
+def tiny_codet5(served_home):
+    [stored], _ = ModelStore(served_home).scan()
+    return stored.load(Device.CPU)
+
+
+@pytest.fixture(scope="session")
+def pull(tmp_path_factory):
+    """Gives a data folder that serves a real model, or skips where the hub does not have it."""
+    root = Path(os.environ.get("JDRIFT_TEST_MODELS") or tmp_path_factory.mktemp("real"))
+
+    def pull(name):
+        home = root / name.replace("/", "-")
+        result = jdrift(home, "model", "pull", name, expect=None, online=True)
+        if "could not be downloaded" in result.stderr:
+            pytest.skip(f"{name} cannot be downloaded here")
+        assert result.returncode == 0, result.stderr
+        return home
+
+    return pull
+
+
+@pytest.fixture(scope="session")
+def real_home(pull):
+    return pull(STAND_IN_MODEL)

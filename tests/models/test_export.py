@@ -1,0 +1,171 @@
+"""The graphs against transformers and PEFT."""
+
+import numpy as np
+import peft
+import pytest
+import torch
+import transformers
+
+from jdrift.models.interface import Prompt
+from jdrift.models.manifest import MANIFEST, Manifest
+from jdrift.models.transformer import Transformer
+from jdrift.scoring import checks
+from jdrift_training.export.checkpoint import load_checkpoint
+from jdrift_training.export.pipeline import export
+from support import checkpoints
+from support.scripted import java_tokenizer, suggest
+
+
+def silent(message):
+    pass
+
+
+def exported(name, folder, base=None):
+    export(str(name), folder, base and str(base), silent)
+    return Manifest.read(folder / MANIFEST)
+
+
+def write_t5(folder, **variant):
+    torch.manual_seed(0)
+    tokenizer = java_tokenizer(["<pad>", "</s>", "<extra_id_0>"])
+    shape = {"d_model": 48, "d_ff": 80, "d_kv": 8, "num_heads": 4, "num_layers": 2}
+    config = transformers.T5Config(
+        vocab_size=tokenizer.get_vocab_size(), decoder_start_token_id=0, **shape, **variant
+    )
+    transformers.T5ForConditionalGeneration(config).save_pretrained(folder)
+    tokenizer.save(str(folder / "tokenizer.json"))
+
+
+WRITERS = {
+    "t5": write_t5,
+    "gated t5": lambda folder: write_t5(folder, feed_forward_proj="gated-gelu"),
+    "llama": lambda folder: checkpoints.write_decoder(folder, "llama"),
+    "qwen2": lambda folder: checkpoints.write_decoder(folder, "qwen2"),
+}
+
+
+@pytest.fixture(scope="module", params=WRITERS)
+def pair(request, tmp_path_factory):
+    """Its checkpoint's folder, and its fp32 export."""
+    source, folder = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("export")
+    WRITERS[request.param](source)
+    return source, Transformer(folder, exported(source, folder), "fp32")
+
+
+def reference(source):
+    return load_checkpoint(str(source), None, silent).model
+
+
+def prompt_for(model, length=150):
+    ids = tuple(np.random.default_rng(0).integers(5, 500, length).tolist())
+    return Prompt(ids, (0,)) if model.manifest.family == "t5" else Prompt((), ids)
+
+
+def torch_logits(model, source, tokens):
+    ids = torch.tensor([tokens])
+    inputs = (
+        {"input_ids": torch.tensor([source]), "decoder_input_ids": ids}
+        if source
+        else {"input_ids": ids}
+    )
+    return model(**inputs).logits[0].detach().numpy()
+
+
+def test_greedy_output_equals_transformers(pair):
+    source, model = pair
+    prompt = prompt_for(model)
+    ids = torch.tensor([prompt.source or prompt.opening])
+    expected = reference(source).generate(
+        ids, max_new_tokens=24, do_sample=False, eos_token_id=None
+    )
+
+    state, output = model.read(prompt), []
+    for _ in range(24):
+        output.append(int(state.logits[-1].argmax()))
+        state = state.extend(output[-1:])
+    assert output == expected[0, -24:].tolist()
+
+
+def test_one_step_scores_several_tokens(pair):
+    source, model = pair
+    prompt, more = prompt_for(model), [7, 80, 9, 100, 11]
+    expected = torch_logits(reference(source), prompt.source, [*prompt.opening, *more])[-4:]
+    np.testing.assert_allclose(model.read(prompt).extend(more, keep=4).logits, expected, atol=1e-3)
+
+
+def test_a_state_can_be_forked_and_rewound(pair):
+    _, model = pair
+    prompt = prompt_for(model)
+    root = model.read(prompt)
+    expected = root.extend([7]).logits
+    detour = root.extend([8, 9])
+    np.testing.assert_array_equal(root.extend([7]).logits, expected)
+    np.testing.assert_array_equal(detour.rewind(len(prompt.opening)).extend([7]).logits, expected)
+
+
+def test_a_reused_prompt_reads_as_a_cold_one(pair):
+    _, model = pair
+    first = prompt_for(model)
+    second = Prompt(first.source, (*first.opening[:100], 7, 8))
+    model.read(first)
+    warm = model.read(second).logits
+    model.forget()
+    np.testing.assert_allclose(warm, model.read(second).logits, atol=1e-4)
+
+
+@pytest.mark.parametrize("rank", [1, 16])
+def test_lora_inputs_give_pefts_logits(pair, rank):
+    source, model = pair
+    targets = ["q", "v"] if model.manifest.family == "t5" else ["q_proj", "v_proj"]
+    config = peft.LoraConfig(
+        r=rank, lora_alpha=rank, target_modules=targets, init_lora_weights=False
+    )
+    adapted = peft.get_peft_model(reference(source), config).eval()
+    lora = {
+        name.removeprefix("base_model.model.").removesuffix(".weight"): weight.numpy().T
+        for name, weight in peft.get_peft_model_state_dict(adapted).items()
+    }
+    prompt = prompt_for(model, 40)
+    tokens = [*prompt.opening, 7, 8]
+
+    logits = model.start(prompt.source, lora).extend(tokens).logits
+    np.testing.assert_allclose(logits, torch_logits(adapted, prompt.source, tokens)[-1:], atol=1e-3)
+    assert not np.allclose(logits, model.start(prompt.source).extend(tokens).logits, atol=1e-2)
+
+
+def test_the_prompt_format_follows_the_tokenizer(pair):
+    manifest = pair[1].manifest
+    formats = {"t5": "span", "llama": "prefix", "qwen2": "fim"}
+    assert manifest.prompt_format == formats[manifest.architecture]
+
+
+def test_parity_fails_when_the_reference_differs(pair):
+    _, model = pair
+    manifest = model.manifest
+    wrong = manifest.references[0].model_copy(update={"output": (7, 8, 9)})
+    assert checks.matches_reference(model)
+    model.manifest = manifest.model_copy(update={"references": (wrong,)})
+    assert not checks.matches_reference(model)
+    model.manifest = manifest
+
+
+def test_fp32_is_kept_when_no_scheme_agrees(codet5, tmp_path, monkeypatch):
+    monkeypatch.setattr(checks, "MIN_AGREEMENT", 1.01)
+    manifest = exported(codet5, tmp_path)
+    assert manifest.precision == "fp32"
+    assert list(manifest.agreement) == ["int8-dynamic", "int8-blocks"]
+    assert [path.name for path in tmp_path.iterdir() if path.is_dir()] == ["fp32"]
+
+
+def test_a_bare_state_dict_is_prompted_as_in_the_study(codet5, tmp_path):
+    condition = "class A {\n  int x;\n  void f() {\n    if (▮) {}\n  }\n}\n"
+    block = "class A {\n  void g() {\n    ▮\n  }\n}\n"
+    lessons = {condition: ["x > 0"], block: ['a("\\n");\\n    b();']}
+    checkpoints.write_study_checkpoint(tmp_path / "pytorch_model.bin", codet5, lessons)
+    (folder := tmp_path / "export").mkdir()
+    manifest = exported(tmp_path, folder, base=codet5)
+
+    model = Transformer(folder, manifest, "fp32")
+    assert manifest.prompt_format == "study"
+    assert suggest(model, condition) == "x > 0"
+    assert suggest(model, block) == 'a("\\n");\n    b();'

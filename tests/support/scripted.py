@@ -1,0 +1,86 @@
+"""A model that says what a test tells it to, so that everything around it can be checked."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
+
+from jdrift.completion.completer import Completer, Request
+from jdrift.java.layout import with_line_feeds
+from jdrift.models.manifest import Manifest
+from jdrift.models.vocabulary import Vocabulary
+from jdrift.scoring.cases import line_cases
+
+CURSOR = "▮"
+
+
+def java_tokenizer(controls):
+    """Byte-level BPE, learnt from the built-in samples."""
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    trainer = trainers.BpeTrainer(
+        vocab_size=1000,
+        special_tokens=controls,
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    texts = {case.before + case.answer + case.after for case in line_cases()}
+    tokenizer.train_from_iterator([*sorted(texts), " // /* " * 3], trainer)
+    return tokenizer
+
+
+VOCABULARY = Vocabulary(java_tokenizer(["</s>"]))
+
+
+@dataclass(frozen=True)
+class ScriptedState:
+    scripts: tuple[bytes, ...]
+    text: bytes = b""
+
+    def extend(self, tokens, keep=1):
+        return replace(self, text=self.text + b"".join(VOCABULARY.spellings[t] for t in tokens))
+
+    @property
+    def logits(self):
+        """The longest token that follows the first script which the text still fits."""
+        logits = np.full((1, len(VOCABULARY.spellings)), -100, np.float32)
+        logits[0, VOCABULARY.controls["</s>"]] = -90
+        for rank, script in reversed(list(enumerate(self.scripts))):
+            rest = script[len(self.text) :][:30] if script.startswith(self.text) else b""
+            if rest:
+                logits[0, VOCABULARY.prefixes_of(rest + b"\0")[-1]] = -5 * rank
+        return logits
+
+
+class ScriptedModel:
+    vocabulary = VOCABULARY
+    device = "cpu"
+
+    def __init__(self, scripts, **manifest):
+        self.scripts = tuple(script.encode() for script in scripts)
+        self.prompts = []
+        self.manifest = Manifest(
+            name="scripted",
+            family="decoder",
+            architecture="llama",
+            prompt_format="prefix",
+            context_tokens=100_000,
+            **manifest,
+        )
+
+    def read(self, prompt, checkpoint=None):
+        self.prompts.append(prompt)
+        return ScriptedState(self.scripts).extend(prompt.opening)
+
+
+def scripted_model(source, says, **manifest):
+    """`says` is what it writes at the cursor; a list gives its second and later choices too."""
+    before = with_line_feeds(source.partition(CURSOR)[0]).removeprefix("\ufeff")
+    choices = [says] if isinstance(says, str) else says
+    return ScriptedModel([before + choice for choice in choices], **manifest)
+
+
+def suggest(model, source, automatic=False):
+    request = Request(source.replace(CURSOR, ""), source.index(CURSOR), automatic)
+    return Completer(model).complete(request).text
