@@ -1,14 +1,15 @@
 """The one way to a suggestion, for the editor, the terminal and every measurement."""
 
-import re
 from dataclasses import dataclass, replace
+from functools import partial
 
 from jdrift.completion.decoding import decode
 from jdrift.completion.filters import polish
+from jdrift.completion.objections import first_objection
 from jdrift.completion.search import Search
 from jdrift.errors import JdriftError
 from jdrift.java.layout import line_ending, with_line_feeds
-from jdrift.java.lexer import ends_in_prose, first_comment
+from jdrift.java.lexer import ends_in_prose
 from jdrift.java.sites import Site, SiteKind, find_site
 from jdrift.models.interface import Checkpoint, Model, never_cancelled
 
@@ -41,8 +42,6 @@ class Suggestion:
 class Completer:
     def __init__(self, model: Model) -> None:
         self.model = model
-        controls = (re.escape(token) for token in model.vocabulary.controls)
-        self._control_text = re.compile("|".join(controls) or "(?!)")
 
     def complete(self, request: Request, checkpoint: Checkpoint = never_cancelled) -> Suggestion:
         if len(request.text) > MAX_FILE_CHARACTERS:
@@ -58,22 +57,14 @@ class Completer:
         # Editors trim blank lines, which leaves the cursor short of the indentation.
         padding = "" if site.line_before else site.indent
         site = replace(site, before=before + padding)
-        text = decode(
-            Search(self.model, site, checkpoint), lambda text: self._objection(text, site)
-        )
+        objection = partial(first_objection, site=site, vocabulary=self.model.vocabulary)
+        text = decode(Search(self.model, site, checkpoint), objection)
         text = polish(text, site, self.model.manifest)
         if not text:
             return Suggestion("", "the model has nothing to add", site.kind)
         return Suggestion(
             (padding + text).replace("\n", line_ending(request.text)), None, site.kind
         )
-
-    def _objection(self, text: str, site: Site) -> int | None:
-        at_a_gap = not site.line_before.strip() or (site.statement and site.before[-1] in " \t")
-        if at_a_gap and text.lstrip(" \t").startswith("\n"):
-            return 0  # the user wants code here, not further down
-        control = self._control_text.search(text)
-        return control.start() if control else first_comment(text)
 
 
 def _reason_to_wait(site: Site) -> str | None:

@@ -1,0 +1,35 @@
+"""What a model may not write. Each rule says where a text first breaks it, if it does."""
+
+import re
+
+from jdrift.java.lexer import first_comment, mask
+from jdrift.java.sites import Site
+from jdrift.models.vocabulary import Vocabulary
+
+_SAME_MEMBER_THRICE = re.compile(r"(\.[\w$]+(?:\(\))?)(\1\1)(?![\w$])")
+
+
+def first_objection(text: str, site: Site, vocabulary: Vocabulary) -> int | None:
+    offences = (
+        _skipped_line(text, site),
+        first_comment(text),
+        _control_token(text, vocabulary),
+        _loop(text),
+    )
+    return min((offset for offset in offences if offset is not None), default=None)
+
+
+def _skipped_line(text: str, site: Site) -> int | None:
+    """After an indent or a space, the user wants code here and not further down."""
+    at_a_gap = not site.line_before.strip() or (site.statement and site.before[-1] in " \t")
+    return 0 if at_a_gap and text.lstrip(" \t").startswith("\n") else None
+
+
+def _control_token(text: str, vocabulary: Vocabulary) -> int | None:
+    return min((text.index(token) for token in vocabulary.controls if token in text), default=None)
+
+
+def _loop(text: str) -> int | None:
+    """As in `node.next().next().next()`, which a small model would write without end."""
+    loop = _SAME_MEMBER_THRICE.search(mask(text))
+    return loop.start(2) if loop else None
