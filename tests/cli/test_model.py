@@ -153,6 +153,6 @@ def test_a_pickle_cannot_run_code(tmp_path, codet5):
     assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.parametrize("source", ["./nowhere", "/no/such/folder"])
+@pytest.mark.parametrize("source", ["./nowhere", "/no/such/folder", "~nobody-by-this-name/x"])
 def test_a_missing_folder_is_not_taken_for_a_hub_name(tmp_path, source):
     assert "does not exist" in refusal(tmp_path, "model", "import", source)

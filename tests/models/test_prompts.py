@@ -91,3 +91,13 @@ def test_codet5s_real_ids(tmp_path):
     masked = query("span", "int x =\n    ▮ ;", vocabulary=vocabulary)
     assert masked.prompt.source == (1, 474, 619, 273, 32099, 274, 2)
     assert len(vocabulary.controls) == 105
+
+
+@pytest.mark.parametrize(("prompt_format", "newline"), [("span", b"\n"), ("study", b"\\n")])
+def test_t5_may_repeat_the_whitespace_that_its_mask_swallowed(prompt_format, newline):
+    asked = query(prompt_format, "class A { int f() {\n    ▮\n} }")
+    assert asked.read_answer(newline + b"    return x;") == "return x;"
+
+
+def test_the_mask_stays_out_of_the_comment_above():
+    assert "// add\n<extra_id_0>" in spelled(query("span", "{\n  // add\n  ▮\n}").prompt)

@@ -77,12 +77,21 @@ class _Scan:
 
     def _meets_following_code(self, token: Token) -> bool:
         head = self.text[: token.start]
+        if head.strip() and "\n" in head[len(head.rstrip()) :]:
+            return self._wants_one_line()
         in_type_arguments = head.count("<") > head.count(">")
         return (
             token.text in ",("
             and self.site.rest_of_line[:1] == [token.text]
             and not in_type_arguments
         )
+
+    def _wants_one_line(self) -> bool:
+        """In an annotation, a list or an expression, the next line may be there already."""
+        if self.statement[:1] == ["@"] or self.statement[-1:] == [","]:
+            return True
+        inside = self.site.statement and not self.site.line_before.strip()
+        return bool(self.site.brackets or inside) and not self.site.rest_of_line
 
     def _open(self, token: Token) -> int | None:
         if token.text == "{" and not self.opened and not self.may_close:

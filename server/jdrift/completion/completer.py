@@ -9,7 +9,7 @@ from jdrift.completion.objections import first_objection
 from jdrift.completion.search import Search
 from jdrift.errors import JdriftError
 from jdrift.java.layout import line_ending, with_line_feeds
-from jdrift.java.lexer import ends_in_prose
+from jdrift.java.lexer import ends_in_prose, words
 from jdrift.java.sites import Site, SiteKind, find_site
 from jdrift.models.interface import Checkpoint, Model, never_cancelled
 
@@ -72,6 +72,6 @@ def _reason_to_wait(site: Site) -> str | None:
         return "there is code after the cursor"
     if not site.line_before.strip() and site.rest_of_line:
         return "the cursor is in the indentation before code"
-    if not site.statement and site.line_before.strip() and site.kind != SiteKind.BLOCK:
+    if not site.statement and words(site.line_before)[-1:] in ([";"], ["}"]):
         return "the line is finished"
     return None

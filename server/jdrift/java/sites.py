@@ -12,7 +12,8 @@ _STRUCTURE = re.compile(r"[(){}\[\];]")
 _CONDITION_KEYWORDS = frozenset({"if", "while", "for", "catch"})
 _HEADERS_WITH_SEMICOLONS = frozenset({"for", "try"})
 _EXPRESSION_MARKS = frozenset({"=", "->", "return", "new", "throw"})
-_STATEMENT_OPENERS = frozenset({"@", "}", "++", "--", "(", "{"})
+_STATEMENT_OPENERS = frozenset({"@", "}", "++", "--", "(", "{", "<"})
+_CASE_LABELS = re.compile(r"(\s*(case\b[^:;>]*|default\s*):(?!:))*")
 _METHOD_HEADER_END = re.compile(r"\)\s*(throws\b[^(){};]*)?$")
 # Enough of the following code to see how the statement ends.
 _LOOKAHEAD = 2000
@@ -112,6 +113,8 @@ class Site:
 def find_site(before: str, after: str) -> Site:
     code = mask(before)
     opened, statement_start = _open_brackets(code)
+    labels = _CASE_LABELS.match(code, statement_start)
+    statement_start = labels.end() if labels else statement_start
     braces = [bracket for bracket in opened if bracket.opener == "{"]
     brackets = opened[opened.index(braces[-1]) + 1 :] if braces else opened
     statement = words(before[statement_start:])
@@ -154,6 +157,7 @@ def _open_brackets(code: str) -> tuple[list[Bracket], int]:
     """The brackets open at the end of masked code, and where its last statement starts."""
     stack: list[tuple[str, int, int]] = []
     start = 0
+    expressions: set[int] = set()  # where they start, so that a long one is read only once
 
     def keyword(offset: int) -> str:
         return trailing_name(code[max(0, offset - 40) : offset].rstrip())
@@ -175,7 +179,9 @@ def _open_brackets(code: str) -> tuple[list[Bracket], int]:
             if mark == "}" and stack:
                 _, brace, outer_start = stack.pop()
                 in_brackets = stack and stack[-1][0] != "{"
-                if in_brackets or _brace_in_expression(code[outer_start:brace]):
+                known = in_brackets or outer_start in expressions
+                if known or _brace_in_expression(code[outer_start:brace]):
+                    expressions.add(outer_start)
                     start = outer_start
     return [Bracket(mark, at, begin, keyword(at)) for mark, at, begin in stack], start
 

@@ -20,7 +20,7 @@ _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
 def canonical_name(store: ModelStore, typed: str) -> str:
     """A hub name as it is; a path made absolute."""
-    path = Path(typed).expanduser()
+    path = Path(os.path.expanduser(typed))  # noqa: PTH111 - Path's raises for an unknown user
     is_hub_name = _HUB_NAME.fullmatch(typed) and not path.exists()
     return typed if is_hub_name or store.find(typed) else str(path.resolve())
 
@@ -37,10 +37,10 @@ def acquire(
 
     Names are canonical. `base` lends its config and tokenizer to a bare state dict.
     """
-    if model := _up_to_date(store, name):
+    if model := _up_to_date(store, name, base):
         return model
     with store.writing(progress) as scratch:
-        if model := _up_to_date(store, name):  # stored while we waited
+        if model := _up_to_date(store, name, base):  # stored while we waited
             return model
         if _is_export(name):
             progress(f"Copying {name}")
@@ -67,7 +67,7 @@ def _is_export(name: str) -> bool:
     return path.is_absolute() and (path / MANIFEST).is_file() and (path / "fp32").is_dir()
 
 
-def _up_to_date(store: ModelStore, name: str) -> StoredModel | None:
+def _up_to_date(store: ModelStore, name: str, base: str | None) -> StoredModel | None:
     if _is_export(name):
         manifest = Manifest.read(Path(name) / MANIFEST)
         model = store.find(manifest.name)
@@ -75,7 +75,7 @@ def _up_to_date(store: ModelStore, name: str) -> StoredModel | None:
     else:
         model = store.find(name)
         same = model is not None and origin_stamp(name) in ("", model.manifest.origin_stamp)
-    if not (model and same):
+    if not (model and same and base in (None, model.manifest.base)):
         return None
     try:
         model.manifest.verify(model.folder)

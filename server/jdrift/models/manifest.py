@@ -31,6 +31,8 @@ class Manifest(Record):
     """The hub name or folder that it came from."""
     origin_stamp: str = ""
     """For a folder: changes when its files do."""
+    base: str | None = None
+    """For a bare state dict: the model that the user named for its config and tokenizer."""
     family: Family
     architecture: str
     prompt_format: PromptFormatName

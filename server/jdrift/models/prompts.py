@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from jdrift.java.layout import with_line_feeds
-from jdrift.java.lexer import mask, trailing_name
+from jdrift.java.lexer import ends_in_prose, mask, trailing_name
 from jdrift.java.sites import Site, SiteKind
 from jdrift.models.interface import Prompt
 from jdrift.models.manifest import Manifest, PromptFormatName
@@ -35,9 +35,14 @@ class Query:
     """Control tokens that may come before the answer."""
     newline: str = "\n"
     """How the model writes one."""
+    hides_gap: bool = False
+    """The prompt lacks the whitespace before the cursor, so the answer may begin with it."""
 
     def read_answer(self, answer: bytes) -> str:
-        text = answer.decode(errors="ignore")  # it may end inside a character
+        text = self._with_line_feeds(answer.decode(errors="ignore"))  # it may end in a character
+        return text.lstrip() if self.hides_gap else text
+
+    def _with_line_feeds(self, text: str) -> str:
         if self.newline == "\n":
             return with_line_feeds(text)
         # Inside a literal, the same two characters are Java's own escape.
@@ -91,6 +96,8 @@ def _masked(
     """T5's form. Its sentinel swallows the whitespace on its left, which the answer may repeat."""
     name = trailing_name(before)
     code = before.removesuffix(name).rstrip()
+    if ends_in_prose(code) and not ends_in_prose(before):
+        code += "\n"  # or the mask would stand in the comment above
     gap = before[len(code) : len(before) - len(name)]
     gaps = dict.fromkeys(["", " ", gap.replace("\n", newline)] if name else [""])
 
@@ -110,6 +117,7 @@ def _masked(
         retyped=tuple((gap + name).encode() for gap in gaps),
         preamble=frozenset([*start, controls[SENTINEL]]),
         newline=newline,
+        hides_gap=bool(gap and not name),
     )
 
 

@@ -37,7 +37,7 @@ def export(name: str, folder: Path, base: str | None, progress: Progress) -> Non
     stamp = origin_stamp(name)
     checkpoint = load_checkpoint(name, base, progress)
     checkpoint.tokenizer.save(str(folder / TOKENIZER))
-    manifest = _describe(name, stamp, checkpoint)
+    manifest = _describe(name, stamp, base, checkpoint)
 
     def build(precision: Precision) -> Transformer:
         (folder / precision).mkdir()
@@ -94,12 +94,13 @@ def greedy_reference(model: Any, prompt: Prompt, length: int = _REFERENCE_TOKENS
     return Reference(source=prompt.source, opening=prompt.opening, output=tuple(tokens[-length:]))
 
 
-def _describe(name: str, stamp: str, checkpoint: Checkpoint) -> Manifest:
+def _describe(name: str, stamp: str, base: str | None, checkpoint: Checkpoint) -> Manifest:
     config = checkpoint.model.config
     is_t5 = checkpoint.family == "t5"
     return Manifest(
         name=name,
         origin_stamp=stamp,
+        base=base,
         family=checkpoint.family,
         architecture=config.model_type,
         prompt_format=checkpoint.prompt_format,

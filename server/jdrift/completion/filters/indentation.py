@@ -15,24 +15,34 @@ def reindent(text: str, site: Site) -> str:
     code_lines = mask(text).split("\n")
     lines, offset, depth = [], 0, 0
     previous = list(site.statement)
+    labelled: set[int] = set()  # the depths at which a `case …:` has been written
     for number, code in enumerate(code_lines):
         line = text[offset : offset + len(code)].rstrip()
         offset += len(code) + 1
+        current = words(line) if number else [*site.statement, *words(line)]
+        level = depth - (current[:1] == ["}"])
+        labelled = {at for at in labelled if at < level or (at == level and not _is_label(current))}
         if number and line:
-            line = _indent(line, previous, depth, site) + line.lstrip()
+            line = _indent(line, previous, level + len(labelled), site) + line.lstrip()
+        if _is_label(current) and current[-1] == ":":
+            labelled.add(level)
         lines.append(line)
         depth += code.count("{") - code.count("}")
-        previous = words(line) or previous
+        previous = current or previous
 
     if site.kind == SiteKind.BLOCK and len(lines) > 1 and site.rest_of_line[:1] == ["}"]:
         lines.append(site.indent.removesuffix(site.unit))
     return "\n".join(lines)
 
 
-def _indent(line: str, previous: list[str], depth: int, site: Site) -> str:
+def _is_label(line: list[str]) -> bool:
+    return line[:1] == ["case"] or line[:2] == ["default", ":"]
+
+
+def _indent(line: str, previous: list[str], level: int, site: Site) -> str:
     first = line.lstrip()
-    indent = site.indent + site.unit * (depth - first.startswith("}"))
-    if not previous or previous[-1] in ";{}" or previous[0] == "@" or first[0] in "{}":
+    indent = site.indent + site.unit * level
+    if not previous or previous[-1] in ";{}:" or previous[0] == "@" or first[0] in "{}":
         return indent
     # How far a continuation line goes in is a matter of style, which the model has seen.
     own = line[: -len(first)]
