@@ -1,4 +1,7 @@
+"""What every kind of build is reduced to."""
+
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -6,4 +9,20 @@ class Level:
     java: int | None
     """8 for 1.8; None if unknown."""
     source: str
-    """The file and line that decided, or why nothing did."""
+    """`path:line` that decided, perhaps with a remark in brackets; or why nothing did."""
+    preview: bool = False
+    """The build passes --enable-preview."""
+    problem: str | None = None
+    """A build file is broken. `java` is then the last good level, if there was one."""
+
+
+@dataclass(frozen=True)
+class Module:
+    folder: Path
+    main: Level
+    source_roots: tuple[tuple[Path, Level], ...] = ()
+    """Tests, multi-release overlays and others that may have a level of their own."""
+
+    def level_of(self, file: Path) -> Level:
+        holding = [entry for entry in self.source_roots if file.is_relative_to(entry[0])]
+        return max(holding, key=lambda entry: len(entry[0].parts))[1] if holding else self.main

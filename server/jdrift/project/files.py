@@ -1,0 +1,64 @@
+"""The only way to a build file, so that an answer knows which files it depends on."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from jdrift.errors import JdriftError
+
+MAX_BUILD_FILE_BYTES = 2_000_000
+
+Parsed = TypeVar("Parsed")
+Stamp = tuple[int, int, int] | None
+ParseCache = dict[tuple[Path, object], tuple[Stamp, Any]]
+
+
+class BrokenBuild(JdriftError):
+    """A build file that cannot be read. The message names it, and the line if there is one."""
+
+
+def stamp_of(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+class BuildFiles:
+    """Reads files for one module, and notes each one that it looked for, found or not."""
+
+    def __init__(self, cache: ParseCache | None = None) -> None:
+        self._cache = {} if cache is None else cache
+        self._seen: dict[Path, Stamp] = {}
+
+    @property
+    def unchanged(self) -> bool:
+        return all(stamp_of(path) == stamp for path, stamp in self._seen.items())
+
+    def exists(self, path: Path) -> bool:
+        return self._seen.setdefault(path, stamp_of(path)) is not None
+
+    def children(self, folder: Path) -> list[Path]:
+        return sorted(folder.iterdir()) if self.exists(folder) and folder.is_dir() else []
+
+    def parse(self, path: Path, parser: Callable[[Path, bytes], Parsed]) -> Parsed | None:
+        """None if there is no such file. Modules share the result, so they must not change it."""
+        if not self.exists(path) or not path.is_file():
+            return None
+        stamp, cached = self._seen[path], self._cache.get((path, parser))
+        if cached is None or cached[0] != stamp:
+            cached = self._cache[path, parser] = stamp, parser(path, _read(path))
+        result: Parsed = cached[1]
+        return result
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BUILD_FILE_BYTES + 1)
+    except OSError as error:
+        raise BrokenBuild(f"{path} cannot be read: {error.strerror}") from error
+    if len(content) > MAX_BUILD_FILE_BYTES:
+        raise BrokenBuild(f"{path} is over the limit of {MAX_BUILD_FILE_BYTES:,} bytes")
+    return content
