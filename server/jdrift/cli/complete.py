@@ -19,7 +19,7 @@ from jdrift.java.layout import line_spans
 from jdrift.models.runtime import Device, require_cuda
 from jdrift.models.selection import selected_model
 from jdrift.models.store import ModelStore
-from jdrift.project.maven import level_of
+from jdrift.project.detector import Detector
 
 
 def complete(
@@ -37,7 +37,7 @@ def complete(
     path = Path(parts[1])
     text = _read(path, encoding)
     request = Request(text, _offset(path, text, int(parts[2]), int(parts[3])))
-    level = level_of(path)
+    level = Detector().level_of(path)
     if device == Device.CUDA:
         require_cuda()  # before any download
 

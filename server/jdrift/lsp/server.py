@@ -23,8 +23,8 @@ from jdrift.lsp.progress import work_done
 from jdrift.lsp.protocol import Protocol
 from jdrift.models.runtime import Device
 from jdrift.models.store import ModelStore
+from jdrift.project.detector import Detector
 from jdrift.project.level import Level
-from jdrift.project.maven import level_of
 
 STATUS = "jdrift/status"
 STATUS_CHANGED = "jdrift/statusChanged"
@@ -39,6 +39,7 @@ class Server(LanguageServer):
     def __init__(self, engine: Engine) -> None:
         super().__init__("jdrift", version("jdrift"), protocol_cls=Protocol)
         self.engine = engine
+        self.detector = Detector()
         self.model_keeper: asyncio.Task[None] | None = None
         self.refusals: dict[str, str | None] = {}
         self.feature(types.INITIALIZE)(initialize)
@@ -103,7 +104,7 @@ async def status(ls: Server, params: Any) -> dict[str, Any]:
     uri = getattr(params, "uri", "")
     path = to_fs_path(uri) if uri else None
     unsaved = Level(None, "the file is not on disk")
-    level = await asyncio.to_thread(level_of, Path(path)) if path else unsaved
+    level = await asyncio.to_thread(ls.detector.level_of, Path(path)) if path else unsaved
     engine = ls.engine
     model = engine.completer.model if engine.completer else None
     return {

@@ -1,5 +1,6 @@
 """What every kind of build is reduced to."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,3 +27,9 @@ class Module:
     def level_of(self, file: Path) -> Level:
         holding = [entry for entry in self.source_roots if file.is_relative_to(entry[0])]
         return max(holding, key=lambda entry: len(entry[0].parts))[1] if holding else self.main
+
+
+def java_number(text: str) -> int | None:
+    """8 for `1.8` or `8`, 5 for `5.0`; None for anything that is not a level."""
+    number = re.fullmatch(r"(?:1\.)?([1-9][0-9]{0,2})(?:\.0)?", text.strip())
+    return int(number[1]) if number else None
