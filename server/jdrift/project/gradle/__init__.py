@@ -1,0 +1,64 @@
+"""Java levels from Gradle builds, by reading their scripts and never by running them."""
+
+import re
+from pathlib import Path
+
+from jdrift.project.files import BrokenBuild, BuildFiles
+from jdrift.project.gradle.build_logic import build_file_of
+from jdrift.project.gradle.configuration import Configuration
+from jdrift.project.gradle.precedence import level_of_task
+from jdrift.project.gradle.settings import ROOT, Settings, settings_in, single_project
+from jdrift.project.gradle.tasks import MAIN_TASK
+from jdrift.project.level import Level, Module
+
+_BUILD_FILES = ("build.gradle", "build.gradle.kts")
+
+
+def module_of(file: Path, files: BuildFiles) -> Module | None:
+    """None if the file is in no Gradle build. Only the file's folder matters."""
+    if not (located := _locate(file, files)):
+        return None
+    settings, project = located
+    folder = settings.folder_of(project)
+    script = build_file_of(settings, project, files) or folder
+    build = Configuration(settings, project, files)
+    try:
+        build.follow()
+    except RecursionError:
+        raise BrokenBuild(f"{script}:1: the build is nested too deeply") from None
+
+    if_unset = f"{script} gets no release, sourceCompatibility or toolchain from the build's files"
+    if build.plugins.unread:
+        if_unset += f"; the script applied at {build.plugins.unread[0]} was not read"
+    roots: dict[Path, Level] = {}
+    for task, folders in build.source_sets.folders.items():
+        level = level_of_task(build.state, project, task, if_unset)
+        roots = dict.fromkeys(folders, level) | roots  # a folder that main shares is main's
+    for overlay in files.children(folder / "src/main"):
+        if re.fullmatch(r"java\d+", overlay.name):
+            roots.setdefault(overlay, Level(None, f"no source set of {script} names {overlay}"))
+    main = level_of_task(build.state, project, MAIN_TASK, if_unset)
+    return Module(folder, main, tuple(roots.items()))
+
+
+def _locate(file: Path, files: BuildFiles) -> tuple[Settings, str] | None:
+    """The build, and the path of the innermost project that holds the file."""
+    below: list[Path] = []
+    settings = None
+    for folder in file.parents:
+        settings = settings_in(folder, files)
+        if not settings and folder.name == "buildSrc":
+            settings = single_project(folder)
+        if settings:
+            break
+        below.append(folder)
+    for folder in below:
+        if settings and folder in settings.projects:
+            return settings, settings.projects[folder]
+        has_script = any(files.exists(folder / name) for name in _BUILD_FILES)
+        if settings and not settings.complete:
+            if has_script or folder / "src/main" in below or folder / "src/test" in below:
+                return settings, ":" + ":".join(folder.relative_to(settings.root).parts)
+        elif has_script:
+            return single_project(folder), ROOT
+    return (settings, settings.projects.get(settings.root, ROOT)) if settings else None

@@ -1,0 +1,120 @@
+"""Gradle's configuration phase for one module: the root's script first, the module's last."""
+
+from pathlib import Path
+
+from jdrift.project.files import BuildFiles
+from jdrift.project.gradle.build_logic import build_file_of
+from jdrift.project.gradle.calls import Call, Caller
+from jdrift.project.gradle.compiler import ELSEWHERE, Compiler
+from jdrift.project.gradle.plugins import Plugins
+from jdrift.project.gradle.projects import Projects
+from jdrift.project.gradle.properties import Properties
+from jdrift.project.gradle.settings import ROOT, Settings, lineage
+from jdrift.project.gradle.source_sets import SourceSets
+from jdrift.project.gradle.state import Closure, Scope
+from jdrift.project.gradle.tasks import MAIN_TASK, Tasks
+from jdrift.project.gradle.tree import Node
+from jdrift.project.gradle.values import NULL, Handle, Value, symbol_of
+
+# These have no level of their own, so a setting that strays into one is the project's.
+_TRANSPARENT = frozenset(
+    {"dependencies", "repositories", "configurations", "jar", "test", "application", "publishing"}
+)
+_RUN_BY_TASKS = frozenset({"doFirst", "doLast", "whenReady", "buildFinished"})
+
+
+class Configuration(Caller):
+    def __init__(self, settings: Settings, module: str, files: BuildFiles) -> None:
+        super().__init__()
+        self._settings, self._module, self._files = settings, module, files
+        self._libraries: dict[Path, Scope] = {}
+        self._tasks = Tasks(self, module)
+        self._compiler = Compiler(self)
+        self._projects = Projects(self, settings, module)
+        self._properties = Properties(self, settings, files)
+        self.plugins = Plugins(self, settings, files, self._tasks)
+        self.source_sets = SourceSets(self, self._tasks, settings.folder_of(module))
+
+    def follow(self) -> None:
+        self._run_settings_hooks()
+        for project in lineage(self._module):
+            if path := build_file_of(self._settings, project, self._files):
+                self.plugins.run_script(path, project, str(path))
+            if project == self._module:
+                self.plugins.finish(project)
+            self._projects.run_after(project)
+        self._projects.run_after("")
+        # Plugins add source sets too, such as test fixtures and test suites.
+        for folder in self._files.children(self._settings.folder_of(self._module) / "src"):
+            if self._files.exists(folder / "java"):
+                self.source_sets.add(folder.name)
+        self._tasks.finish()
+
+    def read(self, owner: Handle, name: str, where: str) -> Value | None:
+        self._realize(owner)
+        parts = (self._projects, self.plugins, self._tasks, self.source_sets, self._properties,
+                 self._compiler)  # fmt: skip
+        return next(filter(None, (part.read(owner, name, where) for part in parts)), None)
+
+    def write(self, owner: Handle, name: str, value: Value, where: str) -> bool:
+        self._realize(owner)
+        if self._properties.write(owner, name, value, where):
+            return True
+        value = self._properties.plain(value)
+        return any(p.write(owner, name, value, where) for p in (self._compiler, self.source_sets))
+
+    def send(self, owner: Handle, call: Call) -> Value | None:
+        parts = (self._projects, self.plugins, self._compiler, self._tasks, self.source_sets,
+                 self._properties)  # fmt: skip
+        answer = next(filter(None, (part.send(owner, call) for part in parts)), None)
+        if answer or not call.closure:
+            return answer
+        if owner.kind == "project":
+            return self._enter_other_block(call.name, call.closure)
+        return None
+
+    def call_on(self, receiver: Value, call: Call) -> Value | None:
+        if receiver == ELSEWHERE:
+            return ELSEWHERE
+        if symbol_of(receiver) == "System" and call.name == "getProperty" and call.text:
+            if call.text.startswith(("java.", "os.", "user.")):  # the JVM sets these
+                return None
+            default = call.arguments[1] if len(call.arguments) > 1 else NULL
+            return self._properties.in_root_file(f"systemProp.{call.text}") or default
+        return super().call_on(receiver, call)
+
+    def write_to_unknown(self, target: Node, value: Value, scope: Scope) -> None:
+        if target.mentions_level and target.parts[0].text not in ("jdt", "idea"):
+            self._tasks.realize(self._tasks.handle(MAIN_TASK).name)
+            self._compiler.doubt(self._tasks.handle(MAIN_TASK), target, value, scope.at(target))
+
+    def imported(self, name: str) -> Value | None:
+        if not (definition := self.plugins.logic.definition_of(name)):
+            return None
+        path, declarations = definition
+        if path not in self._libraries:
+            self._libraries[path] = Scope(path)
+            with self.state.unconditionally():
+                self.run(declarations, self._libraries[path])
+        scope = self._libraries[path]
+        return self.state[scope, name] if name in scope.names else None
+
+    def _enter_other_block(self, name: str, closure: Closure) -> Value | None:
+        if name == "buildscript" or (name in _TRANSPARENT and closure.node.mentions_level):
+            return self.invoke(closure, [], None)
+        if name not in _RUN_BY_TASKS and closure.node.mentions_level:
+            return self.configure(closure, ELSEWHERE)
+        return None
+
+    def _realize(self, owner: Handle) -> None:
+        if owner.kind == "task":
+            self._tasks.realize(owner.name)
+
+    def _run_settings_hooks(self) -> None:
+        for name, node, path in self._settings.hooks:
+            closure = Closure(node, Scope(path))
+            for project in (ROOT,) if name == "rootProject" else lineage(self._module):
+                if name == "afterProject":
+                    self._projects.run_later(project, closure)
+                else:
+                    self.configure(closure, Value(Handle("project", project)))

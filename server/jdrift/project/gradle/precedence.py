@@ -1,0 +1,67 @@
+"""From a compile task's settings to its level."""
+
+from jdrift.project.gradle.compiler import (
+    DEFAULT,
+    PREVIEW_FLAG,
+    RELEASE,
+    RELEASE_FLAG,
+    SOURCE,
+    SOURCE_FLAG,
+    TOOLCHAIN,
+    setting_key,
+)  # fmt: skip
+from jdrift.project.gradle.state import State
+from jdrift.project.gradle.values import (
+    NULL,
+    Choice,
+    Unknown,
+    Value,
+    major_of,
+    options_of,
+    text_of,
+)  # fmt: skip
+from jdrift.project.level import Level
+
+# (setting, whether the task's own or the project's), strongest first
+_ORDER = (
+    (RELEASE, True),
+    (RELEASE + DEFAULT, True),
+    (RELEASE_FLAG, True),
+    (SOURCE_FLAG, True),
+    (SOURCE, True),
+    (SOURCE, False),
+    (TOOLCHAIN, True),
+    (TOOLCHAIN, False),
+    (TOOLCHAIN + DEFAULT, False),
+)
+
+
+def level_of_task(state: State, project: str, task: str, if_unset: str) -> Level:
+    """A setting that may be absent leaves the level known only if the next one agrees with it."""
+    preview = state[setting_key(project, task, PREVIEW_FLAG)] != NULL
+    candidates: list[Value] = []
+    doubt = ""
+    for setting, of_task in _ORDER:
+        value = state[setting_key(project, task if of_task else "", setting)]
+        doubt = doubt or (value.data.reason if isinstance(value.data, Choice) else "")
+        for option in options_of(value):
+            if option != NULL and major_of(option) is None:
+                return Level(None, _unreadable(option, setting), preview)
+        candidates += [option for option in options_of(value) if option != NULL]
+        if NULL not in options_of(value):
+            break
+    else:
+        if not candidates:
+            return Level(None, if_unset, preview)
+        candidates.append(NULL)
+    first = candidates[0]
+    if all(major_of(candidate) == major_of(first) for candidate in candidates):
+        return Level(major_of(first), first.origin, preview)
+    return Level(None, f"{first.origin}: the level is not certain: {doubt}", preview)
+
+
+def _unreadable(value: Value, setting: str) -> str:
+    data, text = value.data, text_of(value)
+    wrong = "the value is computed" if text is None else f"{text[:40]!r} is not a Java version"
+    reason = data.reason if isinstance(data, Unknown) else wrong
+    return f"{value.origin}: {setting} cannot be read: {reason}"
