@@ -36,8 +36,9 @@ def complete(
         )
     path = Path(parts[1])
     text = _read(path, encoding)
-    request = Request(text, _offset(path, text, int(parts[2]), int(parts[3])))
+    offset = _offset(path, text, int(parts[2]), int(parts[3]))
     level = Detector().level_of(path)
+    request = Request(text, offset, target=level.target, path=path.absolute())
     if device == Device.CUDA:
         require_cuda()  # before any download
 
@@ -59,6 +60,7 @@ def complete(
                 "adapter": None,
                 "source": "model",
                 "site": suggestion.site,
+                "vetoes": suggestion.vetoes,
                 "device": completer.model.device,
                 "ms": round(ms, 1),
             }
@@ -66,6 +68,8 @@ def complete(
         return
     if suggestion.text:
         print(suggestion.text, flush=True)
+        for reason in suggestion.vetoes[:1]:
+            notice(f"not the model's first choice: {reason}")
     else:
         notice(f"no suggestion: {suggestion.silence}")
     java = f"Java {level.java}" if level.java else f"Java level unknown ({level.source})"

@@ -1,15 +1,17 @@
 """The one way to a suggestion, for the editor, the terminal and every measurement."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from pathlib import Path
 
 from jdrift.completion.decoding import decode
 from jdrift.completion.filters import polish
-from jdrift.completion.objections import first_objection
+from jdrift.completion.review import Review
 from jdrift.completion.search import Search
 from jdrift.errors import JdriftError
+from jdrift.java.guard import Guard
 from jdrift.java.layout import line_ending, with_line_feeds
 from jdrift.java.lexer import ends_in_prose, words
+from jdrift.java.lifetime import Target
 from jdrift.java.sites import Site, SiteKind, find_site
 from jdrift.models.interface import Checkpoint, Model, never_cancelled
 
@@ -28,6 +30,9 @@ class Request:
     offset: int
     automatic: bool = False
     """Caused by typing, not asked for."""
+    target: Target | None = None
+    """Without one, nothing is vetoed."""
+    path: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -37,11 +42,14 @@ class Suggestion:
     silence: str | None = None
     """Why it is empty."""
     site: SiteKind | None = None
+    vetoes: tuple[str, ...] = ()
+    """Why the level ruled out what the model would rather have written."""
 
 
 class Completer:
     def __init__(self, model: Model) -> None:
         self.model = model
+        self.guard = Guard()
 
     def complete(self, request: Request, checkpoint: Checkpoint = never_cancelled) -> Suggestion:
         if len(request.text) > MAX_FILE_CHARACTERS:
@@ -57,14 +65,14 @@ class Completer:
         # Editors trim blank lines, which leaves the cursor short of the indentation.
         padding = "" if site.line_before else site.indent
         site = replace(site, before=before + padding)
-        objection = partial(first_objection, site=site, vocabulary=self.model.vocabulary)
-        text = decode(Search(self.model, site, checkpoint), objection)
+        review = Review(self.model, self.guard, site, request.target, request.path)
+        text = decode(Search(self.model, site, checkpoint), review)
         text = polish(text, site, self.model.manifest)
+        vetoes = tuple(veto.reason for veto in review.vetoes)
         if not text:
-            return Suggestion("", "the model has nothing to add", site.kind)
-        return Suggestion(
-            (padding + text).replace("\n", line_ending(request.text)), None, site.kind
-        )
+            return Suggestion("", (*vetoes, "the model has nothing to add")[0], site.kind, vetoes)
+        text = (padding + text).replace("\n", line_ending(request.text))
+        return Suggestion(text, None, site.kind, vetoes)
 
 
 def _reason_to_wait(site: Site) -> str | None:

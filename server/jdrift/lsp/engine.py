@@ -5,6 +5,8 @@ import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
 from typing import Literal
 
 from jdrift.completion.completer import Completer, Request, Suggestion
@@ -12,6 +14,8 @@ from jdrift.errors import Cancelled, JdriftError
 from jdrift.models.runtime import Device, require_cuda
 from jdrift.models.selection import selected_model, selection_stamp
 from jdrift.models.store import ModelStore, Progress
+from jdrift.project.detector import Detector
+from jdrift.project.level import Level
 
 logger = logging.getLogger(__name__)
 
@@ -20,6 +24,7 @@ class Engine:
     def __init__(self, store: ModelStore, device: Device) -> None:
         self._store = store
         self._device = device
+        self._detector = Detector()
         self._worker = ThreadPoolExecutor(1, "decode")
         self._superseded = threading.Event()
         self._loaded_from: object = None
@@ -55,6 +60,9 @@ class Engine:
         """Whether a `jdrift model` command has changed what should serve."""
         return selection_stamp(self._store) != self._loaded_from
 
+    def level_of(self, path: Path | None) -> Level:
+        return self._detector.level_of(path) if path else Level(None, "the file is not on disk")
+
     async def complete(self, request: Request) -> Suggestion:
         completer = self.completer
         if completer is None:
@@ -66,9 +74,13 @@ class Engine:
             if superseded.is_set():
                 raise Cancelled
 
+        def work() -> Suggestion:
+            checkpoint()
+            target = self.level_of(request.path).target
+            return completer.complete(replace(request, target=target), checkpoint)
+
         try:
-            loop = asyncio.get_running_loop()
-            return await loop.run_in_executor(self._worker, completer.complete, request, checkpoint)
+            return await asyncio.get_running_loop().run_in_executor(self._worker, work)
         except Cancelled:
             return Suggestion("", "a newer request came")
         finally:

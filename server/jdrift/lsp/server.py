@@ -5,9 +5,10 @@ import logging
 import sys
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -23,8 +24,6 @@ from jdrift.lsp.progress import work_done
 from jdrift.lsp.protocol import Protocol
 from jdrift.models.runtime import Device
 from jdrift.models.store import ModelStore
-from jdrift.project.detector import Detector
-from jdrift.project.level import Level
 
 STATUS = "jdrift/status"
 STATUS_CHANGED = "jdrift/statusChanged"
@@ -33,15 +32,21 @@ _STORE_POLL_SECONDS = 1
 logger = logging.getLogger(__name__)
 
 
+class Outcome(NamedTuple):
+    """What the status says of a file's last request."""
+
+    refusal: str | None = None
+    veto: str | None = None
+
+
 class Server(LanguageServer):
     protocol: Protocol
 
     def __init__(self, engine: Engine) -> None:
         super().__init__("jdrift", version("jdrift"), protocol_cls=Protocol)
         self.engine = engine
-        self.detector = Detector()
         self.model_keeper: asyncio.Task[None] | None = None
-        self.refusals: dict[str, str | None] = {}
+        self.outcomes: dict[str, Outcome] = {}
         self.feature(types.INITIALIZE)(initialize)
         self.feature(types.INITIALIZED)(initialized)
         self.feature(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions())(
@@ -102,37 +107,45 @@ async def plain_completion(ls: Server, params: types.CompletionParams) -> types.
 
 async def status(ls: Server, params: Any) -> dict[str, Any]:
     uri = getattr(params, "uri", "")
-    path = to_fs_path(uri) if uri else None
-    unsaved = Level(None, "the file is not on disk")
-    level = await asyncio.to_thread(ls.detector.level_of, Path(path)) if path else unsaved
     engine = ls.engine
+    level = await asyncio.to_thread(engine.level_of, _path_of(uri))
+    build_is_broken = engine.state == "ready" and level.problem
     model = engine.completer.model if engine.completer else None
     return {
         "java": level.java,
         "source": level.source,
+        "preview": level.preview,
         "model": model.manifest.name if model else None,
         "stand_in": engine.stand_in,
         "adapter": None,
         "device": model.device if model else None,
-        "state": engine.state,
-        "reason": engine.reason,
-        "refusal": ls.refusals.get(uri),
+        "state": "degraded" if build_is_broken else engine.state,
+        "reason": level.problem if build_is_broken else engine.reason,
+        **ls.outcomes.get(uri, Outcome())._asdict(),
     }
 
 
+def _path_of(uri: str) -> Path | None:
+    path = to_fs_path(uri) if uri else None
+    return Path(path) if path else None
+
+
 async def _suggest(ls: Server, uri: str, request_for: Callable[[Document], Request]) -> str:
-    text, refusal = "", None
+    text = ""
     try:
         if uri not in ls.protocol.documents:
             raise JdriftError("the editor has not opened this file")
-        text = (await ls.engine.complete(request_for(ls.protocol.documents[uri]))).text
+        request = replace(request_for(ls.protocol.documents[uri]), path=_path_of(uri))
+        suggestion = await ls.engine.complete(request)
+        text, veto = suggestion.text, next(iter(suggestion.vetoes), None)
+        outcome = Outcome(None if text else veto, veto)
     except JdriftError as error:
-        refusal = str(error)
+        outcome = Outcome(str(error))
     except Exception as error:
         ls.report_server_error(error, None)
-        refusal = "the request failed: see the log"
-    if refusal != ls.refusals.get(uri):
-        ls.refusals[uri] = refusal
+        outcome = Outcome("the request failed: see the log")
+    if outcome != ls.outcomes.get(uri, Outcome()):
+        ls.outcomes[uri] = outcome
         ls.status_changed()
     return text
 
@@ -152,5 +165,5 @@ async def _load_model(ls: Server) -> None:
             ls.status_changed()
 
         await ls.engine.load(on_progress)
-    ls.refusals.clear()
+    ls.outcomes.clear()
     ls.status_changed()

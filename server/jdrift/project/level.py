@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from jdrift.java.lifetime import Target
+
 
 @dataclass(frozen=True)
 class Level:
@@ -15,6 +17,10 @@ class Level:
     """The build passes --enable-preview."""
     problem: str | None = None
     """A build file is broken. `java` is then the last good level, if there was one."""
+
+    @property
+    def target(self) -> Target | None:
+        return None if self.java is None else Target(self.java, self.preview)
 
 
 @dataclass(frozen=True)

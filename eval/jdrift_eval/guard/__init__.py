@@ -1,0 +1,1 @@
+"""How well the guard agrees with javac, and what it costs."""

@@ -1,0 +1,38 @@
+"""The repositories of a manifest, split into those that the guard was developed on and the rest."""
+
+import csv
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from jdrift.java.resolve.names import package_of, source_roots
+from jdrift.java.syntax import parse
+
+
+class Split(StrEnum):
+    DEVELOPMENT = "development"
+    HELD_OUT = "held-out"
+
+
+@dataclass(frozen=True)
+class Repository:
+    name: str
+    java: int
+    root: Path
+    """The source root that holds its probe file."""
+
+    def files(self) -> list[Path]:
+        return sorted(path for path in self.root.rglob("*.java") if "-" not in path.name)
+
+
+def read_repositories(manifest: Path, checkouts: Path, split: Split) -> list[Repository]:
+    """Every third row is for development. Checkouts are named owner+name."""
+    with manifest.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    repositories = []
+    for index, row in enumerate(rows):
+        if (index % 3 == 0) == (split == Split.DEVELOPMENT):
+            probe = checkouts / row["repo"].replace("/", "+") / row["probe_file"]
+            root = source_roots(probe, package_of(parse(probe.read_bytes()).root_node))[0]
+            repositories.append(Repository(row["repo"], int(row["java"]), root))
+    return repositories

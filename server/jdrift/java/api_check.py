@@ -1,0 +1,149 @@
+"""Finds the uses of JDK classes and members that a level lacks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from jdrift.java.jdk.table import jdk_class, jdk_packages
+from jdrift.java.lifetime import LATEST_KNOWN, Lifetime, Target
+from jdrift.java.resolve.expressions import Expressions, Use
+from jdrift.java.resolve.hierarchy import hierarchy_of
+from jdrift.java.resolve.names import Import
+from jdrift.java.resolve.source_class import declared_type
+from jdrift.java.syntax import child_of_type, parts, text_of
+from jdrift.java.types import Type
+
+_TYPE_NODES = frozenset({"type_identifier", "scoped_type_identifier"})
+_WITH_A_RECEIVER = frozenset({"method_invocation", "field_access", "method_reference"})
+_ANNOTATIONS = frozenset({"annotation", "marker_annotation"})
+_UNHEARD_OF = Lifetime(since=None, removed=1)
+
+
+@dataclass(frozen=True)
+class Finding:
+    reason: str
+    start: int
+    end: int
+    """The bytes that make the use. Whoever writes any of them is to blame."""
+    rewrite_from: int
+    """Where a legal alternative may have to begin: `List.of(` gives way to `Arrays.asList(`."""
+    is_api: bool = True
+
+
+@dataclass(frozen=True)
+class ApiCheck:
+    types: Expressions
+    target: Target
+    libraries: frozenset[str]
+    """Packages that the file already imports from a dependency, though some JDK has them too."""
+    strict: bool
+    """Also finds members that no JDK has."""
+
+    def findings(self, node: Node) -> Iterator[Finding]:
+        if node.type in _TYPE_NODES and not _is_part_of_a_name(node):
+            yield from self._of_type(node, self.types.names.type_written(node))
+        elif node.type in _ANNOTATIONS:
+            yield from self._of_annotation(node)
+        elif node.type == "import_declaration":
+            for entry in self.types.names.imports:
+                yield from self._of_import(entry) if entry.node == node else ()
+        elif node.type == "resource" and node.child_by_field_name("name"):
+            yield from self._of_resource(node)
+        elif node.type == "object_creation_expression":
+            if arguments := node.child_by_field_name("arguments"):
+                yield from self._of_member(self.types.use(node), "", arguments, arguments, node)
+        elif node.type in _WITH_A_RECEIVER:
+            yield from self._of_selection(node)
+
+    def _of_type(self, node: Node, type_: Type | None) -> Iterator[Finding]:
+        declaration = jdk_class(type_.name) if type_ and not type_.source else None
+        if declaration and not declaration.lifetime.includes(self.target):
+            yield from self._finding(declaration.name, declaration.lifetime, node, node, node)
+
+    def _of_annotation(self, node: Node) -> Iterator[Finding]:
+        type_ = self.types.names.type_written(node.child_by_field_name("name"))
+        yield from self._of_type(parts(node)[0], type_)
+        for pair in parts(node.child_by_field_name("arguments")):
+            if key := pair.child_by_field_name("key"):
+                yield from self._of_name(type_, text_of(key), key)
+
+    def _of_import(self, entry: Import) -> Iterator[Finding]:
+        name = child_of_type(entry.node, "scoped_identifier", "identifier") or entry.node
+        sources = self.types.names.sources
+        lifetimes = [c.lifetime for c in map(jdk_class, jdk_packages().get(entry.name, ())) if c]
+        if lifetimes and not any(lifetime.includes(self.target) for lifetime in lifetimes):
+            oldest = min(lifetimes, key=lambda lifetime: lifetime.since or LATEST_KNOWN)
+            yield from self._finding(f"{entry.name}.*", oldest, name, name, name)
+        elif type_ := sources.qualified(entry.name):
+            yield from self._of_type(name, type_)
+        elif entry.is_static:
+            owner, _, member = entry.name.rpartition(".")
+            yield from self._of_name(sources.qualified(owner), member, name)
+
+    def _of_resource(self, node: Node) -> Iterator[Finding]:
+        type_ = declared_type(node, self.types.names) or self.types.type_of(parts(node)[-1])
+        hierarchy = hierarchy_of(type_)
+        ways = [ancestor.lifetime for ancestor in hierarchy.as_a("java.lang.AutoCloseable")]
+        if type_ and hierarchy.is_whole and ways and not any(w.includes(self.target) for w in ways):
+            yield from self._finding(f"{type_.name} as a resource", ways[0], node, node, node)
+
+    def _of_selection(self, node: Node) -> Iterator[Finding]:
+        receiver = node.children[0] if node.type == "method_reference" else None
+        receiver = receiver or node.child_by_field_name("object")
+        static_type = self.types.as_type_name(receiver) if receiver else None
+        if receiver and receiver.type not in _TYPE_NODES:
+            yield from self._of_type(receiver, static_type)
+        arguments = node.child_by_field_name("arguments")
+        name = node.child_by_field_name("name") or node.children[-1]
+        is_nested_type = node.type == "field_access" and self.types.as_type_name(node)
+        if not is_nested_type and text_of(name) not in ("this", "super"):
+            start = node if static_type else name
+            yield from self._of_member(self.types.use(node), text_of(name), name, arguments, start)
+
+    def _of_name(self, owner: Type | None, name: str, node: Node) -> Iterator[Finding]:
+        hierarchy = hierarchy_of(owner)
+        members = hierarchy.methods(name) + hierarchy.fields(name)
+        return self._of_member(Use(hierarchy, members, members), name, node, None, node)
+
+    def _of_member(
+        self, use: Use, name: str, name_node: Node, arguments: Node | None, start: Node
+    ) -> Iterator[Finding]:
+        lacking = [candidate.lacking(self.target) for candidate in use.fitting]
+        owner = use.owner.ancestors[0].type
+        if not use.owner.is_whole or not all(lacking):
+            return
+        if not lacking:
+            in_jdk = not owner.source and self.target.java <= LATEST_KNOWN
+            if self.strict and in_jdk and name:
+                last = arguments if use.named and arguments else name_node
+                yield from self._finding(
+                    f"{owner.name}.{name}", _UNHEARD_OF, name_node, last, start
+                )
+            return
+        # The arguments are to blame only where other arguments would do.
+        has_legal_form = not all(candidate.lacking(self.target) for candidate in use.named)
+        last = (
+            name_node if not arguments else arguments if has_legal_form else arguments.children[0]
+        )
+        holder = use.fitting[0].owner.type.name
+        label = f"{holder}.{name}" if name else f"new {holder}"
+        yield from self._finding(label, lacking[0] or _UNHEARD_OF, name_node, last, start)
+
+    def _finding(
+        self, api: str, lifetime: Lifetime, first: Node, last: Node, start: Node
+    ) -> Iterator[Finding]:
+        if not api.removeprefix("new ").startswith(tuple(f"{name}." for name in self.libraries)):
+            verdict = "does not exist" if lifetime == _UNHEARD_OF else lifetime.explain(self.target)
+            yield Finding(f"{api} {verdict}", first.start_byte, last.end_byte, start.start_byte)
+
+
+def libraries_imported(imports: list[Import]) -> frozenset[str]:
+    """Only the JDK may define `java.*`; JAXB and its like also come as dependencies."""
+    packages = (e.name if e.is_wildcard else e.name.rpartition(".")[0] for e in imports)
+    return frozenset(name for name in packages if name and not name.startswith("java."))
+
+
+def _is_part_of_a_name(node: Node) -> bool:
+    parent = node.parent
+    return bool(parent and parent.type == "scoped_type_identifier" and parent.children[0] != node)

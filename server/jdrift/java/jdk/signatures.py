@@ -1,0 +1,81 @@
+"""Reads the generic signatures and descriptors of class files (JVMS 4.7.9.1)."""
+
+import re
+from dataclasses import dataclass
+
+from jdrift.java.types import Type, array_of
+
+_PRIMITIVES = {
+    **{"Z": "boolean", "B": "byte", "C": "char", "S": "short", "I": "int"},
+    **{"J": "long", "F": "float", "D": "double", "V": "void"},
+}
+_NAME = re.compile(r"[^<;:.]+")
+
+
+@dataclass(frozen=True)
+class Signature:
+    type_parameters: tuple[str, ...]
+    parameters: tuple[Type | None, ...]
+    types: tuple[Type | None, ...]
+    """A class's supertypes, a field's type, or a method's result."""
+
+
+def parse_signature(text: str) -> Signature:
+    reader = _Reader(text.partition("^")[0])  # without its exceptions
+    variables = reader.type_parameters()
+    parameters = reader.types_until(")") if reader.take("(") else ()
+    return Signature(variables, parameters, reader.types_until(""))
+
+
+def dotted(binary_name: str) -> str:
+    return binary_name.replace("/", ".").replace("$", ".")
+
+
+@dataclass
+class _Reader:
+    rest: str
+
+    def take(self, mark: str) -> bool:
+        found = self.rest[:1] == mark
+        self.rest = self.rest[found:]
+        return found
+
+    def name(self) -> str:
+        match = _NAME.match(self.rest)
+        assert match
+        self.rest = self.rest[match.end() :]
+        return match[0]
+
+    def type_parameters(self) -> tuple[str, ...]:
+        names = []
+        if self.take("<"):
+            while not self.take(">"):
+                names.append(self.name())
+                while self.take(":"):
+                    if not self.rest.startswith(":"):
+                        self.type()
+        return tuple(names)
+
+    def types_until(self, end: str) -> tuple[Type | None, ...]:
+        types = []
+        while not self.take(end):
+            types.append(self.type())
+        return tuple(types)
+
+    def type(self) -> Type | None:
+        kind, self.rest = self.rest[0], self.rest[1:]
+        if kind in _PRIMITIVES:
+            return Type(_PRIMITIVES[kind])
+        if kind in "+-":
+            return self.type()
+        if kind == "[":
+            return array_of(self.type())
+        if kind == "*":
+            return None
+        name = dotted(self.name())
+        arguments = self.types_until(">") if self.take("<") else ()
+        while self.take("."):
+            name += "." + self.name()
+            arguments = self.types_until(">") if self.take("<") else ()
+        self.take(";")
+        return Type(name, arguments, is_variable=kind == "T")

@@ -1,0 +1,212 @@
+"""What a type's name means in one file: through scopes, imports and the project's other files."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from tree_sitter import Node, Tree
+
+from jdrift.java.jdk.table import jdk_packages, jdk_type
+from jdrift.java.lifetime import Target
+from jdrift.java.resolve.hierarchy import class_of, hierarchy_of
+from jdrift.java.resolve.source_class import SourceClass, type_parameters_of
+from jdrift.java.syntax import (
+    CLASS_BODIES,
+    TYPE_DECLARATIONS,
+    ancestors,
+    child_of_type,
+    field_text,
+    parse,
+    parts,
+    text_of,
+)
+from jdrift.java.types import Type, array_of
+
+# Where the editor would find a name that is not imported yet, as a suggestion's often is not.
+_USUAL_PACKAGES = [
+    *("java.util", "java.util.function", "java.util.stream", "java.util.regex"),
+    *("java.util.concurrent", "java.util.concurrent.atomic", "java.util.random"),
+    *("java.io", "java.nio", "java.nio.file", "java.nio.charset", "java.net", "java.net.http"),
+    *("java.time", "java.time.format", "java.time.temporal", "java.math", "java.text"),
+]
+_PRIMITIVE_NODES = frozenset({"integral_type", "floating_point_type", "boolean_type", "void_type"})
+_LOCAL_SCOPES = frozenset({"block", "constructor_body", "switch_block_statement_group", "program"})
+_MAX_NEIGHBOUR_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Import:
+    name: str
+    is_static: bool
+    is_wildcard: bool
+    node: Node
+
+
+class Sources:
+    """The classes of the JDK and of some source roots, for one check."""
+
+    def __init__(self, roots: list[Path], target: Target) -> None:
+        self.roots = roots
+        self.target = target
+        self._types: dict[str, Type | None] = {}
+
+    def top_level(self, name: str) -> Type | None:
+        if name not in self._types:
+            self._types[name] = self._from_source(name) or jdk_type(name)
+        return self._types[name]
+
+    def qualified(self, name: str) -> Type | None:
+        outer, _, simple = name.rpartition(".")
+        if found := self.top_level(name):
+            return found
+        owner = self.qualified(outer) if outer.rpartition(".")[2][:1].isupper() else None
+        return hierarchy_of(owner).nested(simple) if owner else None
+
+    def has_package(self, name: str) -> bool:
+        folders = (root.joinpath(*name.split(".")) for root in self.roots)
+        return name in jdk_packages() or any(folder.is_dir() for folder in folders)
+
+    def _from_source(self, name: str) -> Type | None:
+        for root in () if name.startswith("java.") else self.roots:
+            path = root / f"{name.replace('.', '/')}.java"
+            try:
+                tree = _parse_file(path, path.stat().st_mtime_ns)
+            except (OSError, ValueError):
+                continue
+            return FileNames(tree, self).declared_in(tree.root_node, name.rpartition(".")[2])
+        return None
+
+
+class FileNames:
+    def __init__(self, tree: Tree, sources: Sources) -> None:
+        self.root = tree.root_node
+        self.sources = sources
+        self._declared: dict[int, Type] = {}
+        self._imported: dict[str, Type | None] = {}
+
+    @cached_property
+    def package(self) -> str:
+        return package_of(self.root)
+
+    @cached_property
+    def imports(self) -> list[Import]:
+        return [
+            Import(
+                _dotted(child_of_type(node, "scoped_identifier", "identifier")),
+                is_static=child_of_type(node, "static") is not None,
+                is_wildcard=child_of_type(node, "asterisk") is not None,
+                node=node,
+            )
+            for node in self.root.children
+            if node.type == "import_declaration"
+        ]
+
+    def declared_by(self, body: Node) -> Type:
+        if body.id not in self._declared:
+            nesting = [n for n in ancestors(body) if n.type in TYPE_DECLARATIONS]
+            path = [self.package, *(field_text(node, "name") for node in reversed(nesting))]
+            name = ".".join(filter(None, path)) + ("" if body.parent in nesting else f"${body.id}")
+            self._declared[body.id] = Type(name, source=SourceClass(name, body, self))
+        return self._declared[body.id]
+
+    def declared_in(self, scope: Node, name: str) -> Type | None:
+        for node in scope.children:
+            if node.type in TYPE_DECLARATIONS and field_text(node, "name") == name:
+                body = node.child_by_field_name("body")
+                return self.declared_by(body) if body else None
+        return None
+
+    def enclosing_classes(self, node: Node) -> Iterator[Type]:
+        return (self.declared_by(body) for body in ancestors(node) if body.type in CLASS_BODIES)
+
+    def type_written(self, node: Node | None) -> Type | None:
+        if node is None:
+            return None
+        inner = parts(node)
+        match node.type:
+            case "type_identifier" | "identifier":
+                return None if text_of(node) == "var" else self.type_named(text_of(node), node)
+            case "scoped_type_identifier" | "scoped_identifier" | "field_access":
+                if outer := self.type_written(inner[0]):
+                    return hierarchy_of(outer).nested(text_of(inner[-1]))
+                name = _dotted(node)
+                return self.sources.qualified(name) if text_of(inner[-1])[:1].isupper() else None
+            case "generic_type":
+                raw = self.type_written(inner[0])
+                arguments = tuple(map(self.type_written, parts(inner[-1])))
+                return raw and Type(raw.name, arguments, source=raw.source)
+            case "array_type":
+                return array_of(self.type_written(inner[0]), text_of(inner[-1]).count("["))
+            case "wildcard" | "annotated_type":
+                return self.type_written(inner[-1]) if inner else None
+            case "catch_type":
+                return self.type_written(inner[0]) if len(inner) == 1 else None
+        return Type(text_of(node)) if node.type in _PRIMITIVE_NODES else None
+
+    def type_named(self, name: str, where: Node) -> Type | None:
+        for scope in ancestors(where):
+            found = None
+            if scope.type in CLASS_BODIES:
+                found = hierarchy_of(self.declared_by(scope)).nested(name)
+            elif scope.type in _LOCAL_SCOPES:
+                found = self.declared_in(scope, name)
+            elif name in type_parameters_of(scope):
+                found = Type(name, is_variable=True)
+            if found:
+                return found
+        if name not in self._imported:
+            self._imported[name] = self._from_outside(name)
+        return self._imported[name]
+
+    def static_owners(self, member: str) -> list[Type | None]:
+        """The classes from which a static import may bring this name."""
+        static = [entry for entry in self.imports if entry.is_static]
+        named = [e.name.rpartition(".")[0] for e in static if e.name.endswith(f".{member}")]
+        owners = named or [entry.name for entry in static if entry.is_wildcard]
+        return [self.sources.qualified(owner) for owner in owners]
+
+    def _from_outside(self, name: str) -> Type | None:
+        for entry in self.imports:
+            if not entry.is_wildcard and entry.name.endswith(f".{name}"):
+                return self.sources.qualified(entry.name)
+        if neighbour := self.sources.top_level(f"{self.package}.{name}".lstrip(".")):
+            return neighbour
+
+        wildcards = [entry for entry in self.imports if entry.is_wildcard]
+        places = ["java.lang", *(entry.name for entry in wildcards)]
+        found = [t for place in places if (t := self.sources.qualified(f"{place}.{name}"))]
+        for type_ in found:
+            declaration = class_of(type_)
+            if declaration and declaration.lifetime.includes(self.sources.target):
+                return type_
+        packages = (entry.name for entry in wildcards if not entry.is_static)
+        if not all(self.sources.has_package(p) or self.sources.qualified(p) for p in packages):
+            return None  # a library's package may hold it, as org.jooq does a Record
+        guesses = (jdk_type(f"{package}.{name}") for package in _USUAL_PACKAGES)
+        return next(filter(None, (*found, *guesses)), None)
+
+
+def package_of(root: Node) -> str:
+    declaration = child_of_type(root, "package_declaration")
+    return _dotted(declaration and child_of_type(declaration, "scoped_identifier", "identifier"))
+
+
+def source_roots(path: Path | None, package: str) -> list[Path]:
+    """The root above the file's package, and src/main/java beside src/test/java."""
+    folders = tuple(filter(None, package.split(".")))
+    if path is None or path.parent.parts[len(path.parent.parts) - len(folders) :] != folders:
+        return []
+    root = path.parents[len(folders)]
+    main = root.parent.parent / "main" / "java"
+    return [root, main] if root.parent.parent.name == "src" and main != root else [root]
+
+
+def _dotted(node: Node | None) -> str:
+    return "".join(text_of(node).split())
+
+
+@lru_cache(maxsize=64)
+def _parse_file(path: Path, modified: int) -> Tree:
+    with path.open("rb") as file:
+        return parse(file.read(_MAX_NEIGHBOUR_BYTES))

@@ -1,0 +1,83 @@
+"""In which releases each class, supertype and member exists, from a JDK's ct.sym."""
+
+import re
+import zipfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from jdrift.java.jdk.signatures import dotted
+from jdrift.java.lifetime import LATEST_KNOWN, Lifetime
+from jdrift_training.jdk_table.class_files import ClassFile, Declaration, read_class
+
+FIRST_RECORDED = 8
+_VISIBLE, _SYNTHETIC = 0x0001 | 0x0004, 0x1000
+_API = re.compile(r"(java|javax|org|com/sun|jdk)/(?!.*\binternal/).*\.sig")
+_MARKS = re.compile("[<>;]")
+
+
+@dataclass
+class History:
+    signature: str = ""
+    """In its latest release."""
+    modifiers: int = 0
+    releases: dict[int, bool] = field(default_factory=dict)
+    """Whether it is a preview in each."""
+
+    def add(self, releases: list[int], declaration: Declaration, signature: str) -> None:
+        if max(releases) > max(self.releases, default=0):
+            self.signature, self.modifiers = signature, declaration.modifiers
+        self.releases |= dict.fromkeys(releases, declaration.is_preview)
+
+    def lifetime(self, oldest: int) -> Lifetime:
+        """`oldest` dates what was there in the first recorded release."""
+        last_preview = max((r for r, preview in self.releases.items() if preview), default=0)
+        final = [release for release in self.releases if release > last_preview]
+        first, last = min(self.releases), max(self.releases)
+        return Lifetime(
+            since=oldest if first == FIRST_RECORDED else min(final, default=None),
+            preview_since=first if last_preview else None,
+            removed=last + 1 if last < LATEST_KNOWN else None,
+        )
+
+
+@dataclass
+class ClassHistory(History):
+    supertypes: dict[str, History] = field(default_factory=dict)
+    members: dict[tuple[str, str], History] = field(default_factory=dict)
+    """By name and, for a method, its parameters' descriptor."""
+
+
+def read_history(ct_sym: Path) -> dict[str, ClassHistory]:
+    classes: dict[str, ClassHistory] = {}
+    with zipfile.ZipFile(ct_sym) as archive:
+        for entry in archive.namelist():
+            # As in "9AB/java.base/java/util/List.sig", with one base-36 digit per release.
+            digits, _, path = entry.partition("/")
+            if _API.fullmatch(path.partition("/")[2]):
+                file = read_class(archive.read(entry))
+                history = classes.setdefault(dotted(file.declaration.name), ClassHistory())
+                _record(history, file, [int(digit, 36) for digit in digits])
+    return {name: history for name, history in classes.items() if not re.search(r"\.\d", name)}
+
+
+def _record(history: ClassHistory, file: ClassFile, releases: list[int]) -> None:
+    own = file.declaration
+    history.add(releases, own, own.signature)
+    for parent in _supertypes(own.signature):
+        name = dotted(re.split("[<;]", parent)[0][1:])
+        history.supertypes.setdefault(name, History()).add(releases, own, parent)
+    for member in file.members:
+        if member.modifiers & _VISIBLE and not member.modifiers & _SYNTHETIC:
+            key = member.name, member.descriptor.rpartition(")")[0]
+            history.members.setdefault(key, History()).add(releases, member, member.signature)
+
+
+def _supertypes(signature: str) -> list[str]:
+    """Splits a class's signature at depth 0, leaving out its type parameters."""
+    found, start, depth = [], 0, 0
+    for mark in _MARKS.finditer(signature):
+        depth += (mark[0] == "<") - (mark[0] == ">")
+        if not depth and (mark[0] == ";" or signature[start] == "<"):
+            found.append(signature[start : mark.end()])
+            start = mark.end()
+    return [part for part in found if not part.startswith("<")]
