@@ -1,29 +1,139 @@
 """The level of any source file: which kind of build answers, and for how long its answer holds."""
 
+import logging
+import os
 import threading
-from collections.abc import Callable
+import traceback
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from jdrift.project import maven, setting
-from jdrift.project.files import BrokenBuild, BuildFiles, ParseCache
+from jdrift.project import gradle, ide, maven, setting
+from jdrift.project.files import BrokenBuild, BuildFiles, ParseCache, stamp_of
 from jdrift.project.level import Level, Module
 
 Reader = Callable[[Path, BuildFiles], Module | None]
 
+GRADLE_SCRIPTS = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
+_REMEDY = f"state the level in the build, or in a {setting.SETTING_FILE} with a line like java = 17"
+_REPAIR = f"correct it, or set the level in {setting.SETTING_FILE}"
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Reading:
+    files: BuildFiles
+    module: Module | None
+
 
 class Detector:
-    def __init__(self) -> None:
+    """Thread-safe. Each answer is checked against the disk, but only changed files are parsed."""
+
+    def __init__(self, m2: Path | None = None) -> None:
+        """`m2` is Maven's folder, if not ~/.m2."""
+        home = Path(os.path.expanduser("~"))  # noqa: PTH111 - Path.home() raises if there is none
+        self._maven: Reader = partial(maven.module_in, m2=m2 or home / ".m2")
         self._lock = threading.Lock()
         self._parsed: ParseCache = {}
+        self._readings: dict[tuple[Reader, Path], _Reading] = {}
+        self._last_good: dict[tuple[Reader, Path], Module] = {}
 
     def level_of(self, path: Path) -> Level:
-        file = path.absolute()
+        """Never raises. The file need not exist."""
+        file = Path(os.path.normpath(path.absolute()))
+        module = self.module_of(file)
+        level = module.level_of(file) if module else Level(None, "no build file above this file")
+        if level.java is None and level.problem is None:
+            return replace(level, source=f"{level.source}: {_REMEDY}")
+        return level
+
+    def module_of(self, file: Path) -> Module | None:
+        """Whatever answers for this absolute path."""
+
+        def answers(module: Module) -> bool:
+            level = module.level_of(file)
+            return level.java is not None or level.problem is not None
+
         with self._lock:
-            for read in (setting.module_in, maven.module_in):
-                for folder in file.parents:
-                    try:
-                        if module := read(folder, BuildFiles(self._parsed)):
-                            return module.level_of(file)
-                    except BrokenBuild as error:
-                        return Level(None, str(error), problem=str(error))
-        return Level(None, "no build file above this file")
+            if chosen := self._nearest(setting.module_in, file.parents):
+                return chosen
+            builds = self._nearest_builds(file)
+            # A build that knows comes before its broken neighbour.
+            builds.sort(key=lambda module: module.level_of(file).java is None)
+            if known := next(filter(answers, builds), None):
+                return known
+            build = builds[0] if builds else None
+            return self._ide_settings(file, build) or build
+
+    def _nearest_builds(self, file: Path) -> list[Module]:
+        """Two, if Maven and Gradle share a folder."""
+        found = [self._nearest(self._maven, file.parents), self._read(_gradle_module, file.parent)]
+        builds = [module for module in found if module]
+        depth = max((len(module.folder.parts) for module in builds), default=0)
+        return [module for module in builds if len(module.folder.parts) == depth]
+
+    def _ide_settings(self, file: Path, build: Module | None) -> Module | None:
+        # The module settings above a build's folder are those of another module.
+        own = [
+            folder for folder in file.parents if not build or folder.is_relative_to(build.folder)
+        ]
+        return self._nearest(ide.module_settings_in, own) or self._nearest(
+            ide.project_settings_in, file.parents
+        )
+
+    def _nearest(self, reader: Reader, folders: Iterable[Path]) -> Module | None:
+        return next(filter(None, (self._read(reader, folder) for folder in folders)), None)
+
+    def _read(self, reader: Reader, folder: Path) -> Module | None:
+        reading = self._readings.get((reader, folder))
+        if reading is None or not reading.files.unchanged:
+            files = BuildFiles(self._parsed)
+            reading = _Reading(files, self._read_afresh(reader, folder, files))
+            self._readings[reader, folder] = reading
+        return reading.module
+
+    def _read_afresh(self, reader: Reader, folder: Path, files: BuildFiles) -> Module | None:
+        try:
+            module = reader(folder, files)
+        except BrokenBuild as error:
+            return self._despite(str(error), reader, folder)
+        except Exception as error:  # Our own bug must not stop completion either.
+            frames = "".join(traceback.format_tb(error.__traceback__))
+            logger.error("%s\n%s", type(error).__name__, frames)
+            problem = f"the build of {folder} cannot be read ({type(error).__name__})"
+            return self._despite(problem, reader, folder)
+        if module:
+            self._last_good[reader, module.folder] = module
+        else:
+            self._last_good.pop((reader, folder), None)
+        return module
+
+    def _despite(self, problem: str, reader: Reader, folder: Path) -> Module:
+        """The module as it last was when it could be read."""
+
+        def marked(level: Level) -> Level:
+            if level.java is None:
+                return Level(None, f"{problem}: {_REPAIR}", problem=problem)
+            source = f"{level.source} (the last good level; now {problem})"
+            return replace(level, source=source, problem=problem)
+
+        if reader is _gradle_module:
+            folder = self._likely_gradle_module(folder)
+        good = self._last_good.get((reader, folder)) or Module(folder, Level(None, ""))
+        roots = tuple((root, marked(level)) for root, level in good.source_roots)
+        return Module(folder, marked(good.main), roots)
+
+    def _likely_gradle_module(self, folder: Path) -> Path:
+        """Only its settings can say for sure, since a Gradle module needs no script of its own."""
+        for above in (folder, *folder.parents):
+            if (_gradle_module, above) in self._last_good or any(
+                stamp_of(above / script) for script in GRADLE_SCRIPTS
+            ):
+                return above
+        return folder
+
+
+def _gradle_module(folder: Path, files: BuildFiles) -> Module | None:
+    return gradle.module_of(folder / "Any.java", files)

@@ -40,7 +40,10 @@ class BuildFiles:
         return self._seen.setdefault(path, stamp_of(path)) is not None
 
     def children(self, folder: Path) -> list[Path]:
-        return sorted(folder.iterdir()) if self.exists(folder) and folder.is_dir() else []
+        try:
+            return sorted(folder.iterdir()) if self.exists(folder) else []
+        except OSError:  # It is a file, or not ours to list.
+            return []
 
     def parse(self, path: Path, parser: Callable[[Path, bytes], Parsed]) -> Parsed | None:
         """None if there is no such file. Modules share the result, so they must not change it."""

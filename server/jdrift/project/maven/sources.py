@@ -1,0 +1,100 @@
+"""The level of each of a module's source roots, in one effective model."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from jdrift.project.files import BuildFiles
+from jdrift.project.level import Level, java_number
+from jdrift.project.maven.compilation import Compilation, compilation_of, compilations
+from jdrift.project.maven.model import Model
+from jdrift.project.maven.plugin import merged
+from jdrift.project.xml import Node
+
+Roots = dict[Path, Level]
+
+_EVERYTHING = ("**", "**/*", "**/*.java")
+_MODULE_INFO = "module-info.java"
+_FIRST_MULTI_RELEASE = 9
+
+
+def usual_root(model: Model, goal: str) -> Path:
+    return model.path(
+        model.build["sourceDirectory" if goal == "compile" else "testSourceDirectory"]
+    )
+
+
+def whole_compilations(model: Model, goal: str) -> list[Compilation]:
+    """Those of the module's ordinary sources, as opposed to an overlay or a few files."""
+    runs = [
+        run
+        for run in compilations(model, goal)
+        if run.configuration.text_of("multiReleaseOutput") != "true"
+    ]
+    root = usual_root(model, goal)
+    usual = [run for run in runs if root in run.roots]
+    whole = [run for run in usual if all(glob in _EVERYTHING for glob in run.patterns("includes"))]
+    default = compilation_of(model, model.compiler.executions[f"default-{goal}"], goal)
+    partial = [run for run in runs if not _is_only_for_descriptors(run)]
+    return whole or [run for run in partial if run in usual or run == default]
+
+
+def usual_level(model: Model, goal: str) -> Level:
+    """Sources that are compiled more than once must suit the lowest level."""
+    declared = [level for _, level in declared_sources(model, goal)]
+    levels = declared or [run.level() for run in whole_compilations(model, goal)]
+    nothing = Level(None, f"{model.lineage.poms[0].path} turns the {goal} goal off")
+    return min(levels, key=lambda level: (level.java is None, level.java), default=nothing)
+
+
+def fallback_level(model: Model, goal: str) -> Level | None:
+    """The plugin's default; or its settings, where another compiler has taken its place."""
+    runs = whole_compilations(model, goal)
+    if runs:
+        return runs[0].plugin_default()
+    return compilation_of(model, model.compiler.executions[f"default-{goal}"], goal).level()
+
+
+def declared_sources(model: Model, goal: str) -> list[tuple[Path, Level]]:
+    """Maven 4's <sources>."""
+    scope = "main" if goal == "compile" else "test"
+    found = []
+    for source in model.build.get("sources", Node("sources")).children:
+        release = source.find("targetRelease")
+        is_java = source.text_of("lang") in ("", "java")
+        if release and is_java and (source.text_of("scope") or "main") == scope:
+            usual = Node("directory", f"src/{source.text_of('module')}/{scope}/java")
+            as_plugin = Node("configuration", children=(replace(release, name="release"),))
+            run = Compilation(model, merged(as_plugin, model.compiler.configuration), False)
+            found.append((model.path(source.find("directory") or usual), run.level()))
+    return found
+
+
+def special_roots(model: Model) -> Roots:
+    """Overlays, module descriptors and whatever else has an execution of its own."""
+    found = declared_sources(model, "compile") + declared_sources(model, "testCompile")
+    descriptors = []
+    for run in compilations(model, "compile") + compilations(model, "testCompile"):
+        level = run.level()
+        if not _is_only_for_descriptors(run):
+            found += [(root, level) for root in run.roots]
+        if (level.java or 0) >= _FIRST_MULTI_RELEASE and not run.of_tests:
+            descriptors += [(root / _MODULE_INFO, level) for root in run.roots]
+    known = [(root, level) for root, level in found + descriptors if level.java]
+    return dict(sorted(known, key=lambda entry: -(entry[1].java or 0)))  # the lowest stays
+
+
+def roots_named_for_a_release(usual: Path, level: Level, files: BuildFiles) -> Roots:
+    """`src/main/java11`, which is often compiled by a parent or a plugin that we cannot see."""
+    roots = {}
+    for folder in files.children(usual.parent):
+        name = re.fullmatch(r"java-?([0-9]+)", folder.name)
+        java = java_number(name[1]) if name else None
+        if java and level.java and java >= _FIRST_MULTI_RELEASE and java > level.java:
+            roots[folder] = Level(java, f"{folder} (by the convention for multi-release folders)")
+    return roots
+
+
+def _is_only_for_descriptors(run: Compilation) -> bool:
+    includes = run.patterns("includes")
+    return bool(includes) and all(re.search("(module|package)-info", glob) for glob in includes)

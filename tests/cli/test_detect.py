@@ -1,0 +1,65 @@
+import pytest
+
+from support.process import jdrift, jdrift_json, refusal
+
+
+def pom(**compiler):
+    lines = (f"<maven.compiler.{k}>{v}</maven.compiler.{k}>" for k, v in compiler.items())
+    return f"<project><properties>{''.join(lines)}</properties></project>"
+
+
+FILES = {
+    "pom.xml": "<project/>",
+    "build/pom.xml": pom(source="1.8"),
+    "core/pom.xml": pom(release=11, testRelease=17),
+    "core/src/main/java/A.java": "",
+    "core/src/test/java/T.java": "",
+    "core/target/classes/META-INF/pom.xml": pom(release=9),
+    ".hidden/pom.xml": pom(release=9),
+    "next/pom.xml": pom(release=21, enablePreview="true"),
+    "plain/pom.xml": "<project/>",
+    "plain/src/B.java": "",
+    "tools/settings.gradle": "include 'bare'",
+    "tools/build.gradle": "subprojects {\n apply plugin: 'java'\n sourceCompatibility = 16\n}",
+    "tools/bare/src/main/java/build/C.java": "",
+}
+
+
+@pytest.fixture
+def top(tmp_path):
+    for name, text in FILES.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    return tmp_path
+
+
+def test_a_folder_gets_a_row_for_each_module_and_each_root_that_differs(top):
+    rows = jdrift_json(top, "detect", ".", cwd=top)
+    assert [(row["path"], row["java"], row["preview"]) for row in rows] == [
+        ("build", 8, False),
+        ("core", 11, False),
+        ("core/src/test/java", 17, False),
+        ("next", 21, True),
+        ("plain", None, False),
+        ("tools/bare", 16, False),
+    ]
+
+
+def test_a_file_or_a_folder_inside_a_module_gets_one_row(top):
+    paths = [str(top / "core/src/test/java/T.java"), str(top / "core/src/test/java")]
+    assert jdrift_json(top, "detect", *paths) == [
+        {"path": path, "java": 17, "source": f"{top / 'core/pom.xml'}:1", "preview": False}
+        for path in paths
+    ]
+
+
+def test_the_table(top):
+    lines = jdrift(top, "detect", "next", "plain", cwd=top).stdout.splitlines()
+    assert lines[0].split() == ["path", "java", "source"]
+    assert lines[1].split() == ["next", "21", "preview", "next/pom.xml:1"]
+    assert lines[2].split()[:3] == ["plain", "unknown", "plain/pom.xml"]
+    assert ".jdrift.toml" in lines[2]
+
+
+def test_a_missing_path_is_refused(top):
+    assert "nowhere does not exist" in refusal(top, "detect", "core", "nowhere", cwd=top)
