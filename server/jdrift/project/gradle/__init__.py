@@ -28,6 +28,8 @@ def module_of(file: Path, files: BuildFiles) -> Module | None:
         raise BrokenBuild(f"{script}:1: the build is nested too deeply") from None
 
     if_unset = f"{script} gets no release, sourceCompatibility or toolchain from the build's files"
+    if project in build.plugins.have_foreign:
+        if_unset += "; a third-party plugin may set one"
     if build.plugins.unread:
         if_unset += f"; the script applied at {build.plugins.unread[0]} was not read"
     roots: dict[Path, Level] = {}

@@ -13,6 +13,7 @@ from jdrift.project.gradle.values import (
     Choice,
     Handle,
     Value,
+    bounded,
     flattened,
     is_known,
     options_of,
@@ -78,7 +79,7 @@ class Caller(Interpreter):
             added = Value(tuple(flattened(arguments)))
             operand = added if isinstance(receiver.data, tuple) else call.first
             changed = operations.method(receiver, "+" if name in ADDERS else "-", [operand], where)
-            result = changed or unknown("the value is computed", where)
+            result = bounded(changed) if changed else unknown("the value is computed", where)
             self.assign(target, result, scope)
         elif name == "convention" and arguments:
             self.assign(Node(target.kind, f"{target.text}Convention", node.line, target.parts),
@@ -106,7 +107,7 @@ class Caller(Interpreter):
             return self._iterate(data, closure, call)
         if data is None:
             return receiver
-        if isinstance(data, str) and call.name == "map":  # a provider stands for its value
+        if text_of(receiver) is not None and call.name == "map":  # a provider stands for its value
             return self.invoke(closure, [receiver], None)
         if isinstance(data, str) and call.name == "call":  # `"compileJava" { … }` in `tasks`
             return self._call_implicitly(Call("named", [receiver], closure, call.scope, call.where))

@@ -146,6 +146,8 @@ class Compiler:
 
 def _placed(value: Value, setting: str, where: str) -> Value:
     """Its origin becomes the answer's source: the line with the number, and where it was used."""
+    if value.data is None and value.origin:  # not a plain `null`: the user's home may define it
+        return unknown("it comes from a property that no file of the build defines", where)
     if isinstance(value.data, Unknown) or value.origin in ("", where):
         return Value(value.data, where)
     return (

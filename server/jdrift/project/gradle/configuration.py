@@ -14,7 +14,7 @@ from jdrift.project.gradle.source_sets import SourceSets
 from jdrift.project.gradle.state import Closure, Scope
 from jdrift.project.gradle.tasks import MAIN_TASK, Tasks
 from jdrift.project.gradle.tree import Node
-from jdrift.project.gradle.values import NULL, Handle, Value, symbol_of
+from jdrift.project.gradle.values import Handle, Value, symbol_of
 
 # These have no level of their own, so a setting that strays into one is the project's.
 _TRANSPARENT = frozenset(
@@ -76,10 +76,12 @@ class Configuration(Caller):
     def call_on(self, receiver: Value, call: Call) -> Value | None:
         if receiver == ELSEWHERE:
             return ELSEWHERE
+        if isinstance(receiver.data, Path) and call.name == "exists":
+            return Value(self._files.exists(receiver.data))
         if symbol_of(receiver) == "System" and call.name == "getProperty" and call.text:
             if call.text.startswith(("java.", "os.", "user.")):  # the JVM sets these
                 return None
-            default = call.arguments[1] if len(call.arguments) > 1 else NULL
+            default = call.arguments[1] if len(call.arguments) > 1 else Value(None, call.where)
             return self._properties.in_root_file(f"systemProp.{call.text}") or default
         return super().call_on(receiver, call)
 

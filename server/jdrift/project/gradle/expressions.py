@@ -117,7 +117,9 @@ class ExpressionParser(ABC):
                 self.take()
                 name = self._primary() if self.peek().kind == "string" else None
                 text = (name.literal or "?") if name else self.take().text
-                node = node if text == "class" else member(node, text, token.line)
+                if text != "class":
+                    node = member(node, text, token.line)
+                    node = _as_closure(node) if token.text == "::" else node
             elif token.kind == "{" and self._takes_closure(node):
                 closure = self._primary()
                 if node.kind == "call":
@@ -180,6 +182,12 @@ class ExpressionParser(ABC):
                 break
         block = Node("block", "", group.line, body.statements())
         return Node("closure", " ".join(names), group.line, (block,))
+
+
+def _as_closure(reference: Node) -> Node:
+    """`Type::method` as `{ Type.method(it) }`."""
+    body = invocation(reference, [Node("name", "it", reference.line)])
+    return Node("closure", "", reference.line, (body,))
 
 
 def parameter_names(tokens: tuple[Token, ...]) -> list[str]:

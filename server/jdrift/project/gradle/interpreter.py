@@ -13,6 +13,8 @@ from jdrift.project.gradle.values import (
     Handle,
     Unknown,
     Value,
+    bounded,
+    flattened,
     is_known,
     text_of,
     truth_of,
@@ -21,7 +23,7 @@ from jdrift.project.gradle.values import (
 
 MAX_STEPS = 300_000
 _MAX_CALL_DEPTH = 20
-_KEYWORDS = {"null": None, "true": True, "false": False}
+_KEYWORDS = {"null": NULL, "true": Value(True), "false": Value(False)}
 
 
 class Interpreter(ABC):
@@ -106,15 +108,15 @@ class Interpreter(ABC):
                 return self.member(self.evaluate(parts[0], scope), node.text, where)
             case "pair":
                 key, value = (self.evaluate(part, scope) for part in parts)
-                return Value({text_of(key): value}, where)
+                return bounded(Value({text_of(key): value}, where))
             case "list":
                 items = [self.evaluate(part, scope) for part in parts]
                 is_map = parts and parts[0].kind == "pair"
-                return operations.collection(items, where) if is_map else Value(tuple(items), where)
+                return bounded(operations.map_of(items) if is_map else Value(tuple(items)))
             case "closure":
                 return Value(Closure(node, scope), where)
             case "call":
-                return self.evaluate_call(node, scope)
+                return bounded(self.evaluate_call(node, scope))
             case "block":
                 return self.run(parts, Scope(scope.path, scope))
             case "if":
@@ -143,7 +145,7 @@ class Interpreter(ABC):
 
     def look_up(self, name: str, scope: Scope, where: str) -> Value:
         if name in _KEYWORDS:
-            return Value(_KEYWORDS[name], where)
+            return _KEYWORDS[name]
         if holder := scope.declaring(name):
             if (holder, name) in self.state:
                 return self.state[holder, name]
@@ -161,6 +163,9 @@ class Interpreter(ABC):
         data = owner.data
         if isinstance(data, dict):
             found = data.get(name)
+        elif isinstance(data, tuple) and data:  # Groovy's `tasks*.options`
+            each = tuple(self.member(item, name, where) for item in data)
+            found = Value(each) if all(map(is_known, each)) else None
         elif isinstance(data, Unknown) and data.symbol:
             # A qualified name; `JavaCompile::class.java` still stands for the class.
             symbol = data.symbol if name == "java" else name
@@ -182,10 +187,11 @@ class Interpreter(ABC):
             owner = self.evaluate(target.parts[0], scope)
             if name == "[]":
                 name = text_of(self.evaluate(target.parts[1], scope)) or ""
-            if isinstance(owner.data, Handle):
-                self.write(owner.data, name, value, where)
-            elif isinstance(owner.data, dict):
-                self.assign(target.parts[0], Value({**owner.data, name: value}), scope)
+            for each in flattened([owner]):
+                if isinstance(each.data, Handle):
+                    self.write(each.data, name, value, where)
+            if isinstance(owner.data, dict):
+                self.assign(target.parts[0], bounded(Value({**owner.data, name: value})), scope)
             elif not is_known(owner):
                 self.write_to_unknown(target, value, scope)
 

@@ -14,6 +14,7 @@ from jdrift.project.gradle.values import (
     JavaVersion,
     Unknown,
     Value,
+    bounded,
     flattened,
     is_known,
     major_of,
@@ -23,7 +24,6 @@ from jdrift.project.gradle.values import (
     truth_of,
 )  # fmt: skip
 
-_MAX_LENGTH = 10_000  # a string or list that doubles in a loop must not fill the memory
 _CONSTANT = re.compile(r"VERSION_(?:1_)?(\d{1,4})")
 _NUMBER = re.compile(r"\d{1,9}(\.\d{1,9})?")
 _UNCHANGED = frozenset(
@@ -38,7 +38,8 @@ _CONVERSIONS = {
     "JavaVersion.toVersion": "version", "JavaVersion.valueOf": "version", "toVersion": "version",
     "JavaLanguageVersion.of": "language", "of": "language",
     "Integer.parseInt": "toInt", "Integer.valueOf": "toInt", "String.valueOf": "toString",
-    "uri": "get", "requireNotNull": "get", "checkNotNull": "get",
+    "String.toInt": "toInt", "uri": "get",
+    "requireNotNull": "get", "checkNotNull": "get",
 }  # fmt: skip
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
           "isCompatibleWith": operator.ge, "canCompileOrRun": operator.ge}  # fmt: skip
@@ -70,25 +71,21 @@ def joined(pieces: list[Value], where: str) -> Value:
     if len(pieces) == 1:
         return method(pieces[0], "toString", [], where) or _computed(pieces, where)
     texts = [text_of(piece) for piece in pieces]
-    whole = "".join(text or "" for text in texts)
-    usable = None not in texts and len(whole) < _MAX_LENGTH
-    if usable:
-        return Value(whole, where)
-    prefix = "".join(map(str, takewhile(lambda text: text is not None, texts)))
-    return _computed(pieces, where, prefix[:_MAX_LENGTH])
+    start = "".join(map(str, takewhile(lambda text: text is not None, texts)))
+    return _computed(pieces, where, start) if None in texts else bounded(Value(start, where))
 
 
-def collection(items: list[Value], where: str) -> Value:
+def map_of(items: list[Value]) -> Value:
     """A pair is a map of one entry, so a list of pairs is a map."""
     maps = [item.data for item in items if isinstance(item.data, dict)]
-    return Value({key: value for entries in maps for key, value in entries.items()}, where)
+    return Value({key: value for entries in maps for key, value in entries.items()})
 
 
 def function(name: str, arguments: list[Value], where: str) -> Value | None:
     if name in _LIST_MAKERS:
         return Value(tuple(arguments), where)
     if name in ("mapOf", "mutableMapOf", "hashMapOf"):
-        return collection(arguments, where)
+        return map_of(arguments)
     if name in ("JavaVersion.current", "JavaLanguageVersion.current", "Jvm.current"):
         return Value(Unknown(f"{name}() is the JDK that runs Gradle"), where)
     if name in _CONVERSIONS and len(arguments) == 1:
@@ -113,8 +110,7 @@ def method(receiver: Value, name: str, arguments: list[Value], where: str) -> Va
     if name == "in":
         return method(arguments[0], "contains", [receiver], where)
     if name == "+" and isinstance(data, tuple | Handle):
-        items = flattened([receiver, *arguments])
-        return Value(tuple(items), where) if len(items) < _MAX_LENGTH else None
+        return Value(tuple(flattened([receiver, *arguments])), where)
     if name == "+" and isinstance(data, str):
         return joined([receiver, *arguments], receiver.origin)
     if not all(map(is_known, flattened(arguments))):
@@ -171,8 +167,7 @@ def _binary(receiver: Value, name: str, arguments: list[Value]) -> object:
         return left / right
     if isinstance(left, str) and all(isinstance(argument.data, str) for argument in arguments):
         on_text = _ON_TEXT.get((name, len(arguments)))
-        result = on_text and on_text(left, *(argument.data for argument in arguments))
-        return None if len(str(result)) > _MAX_LENGTH else result
+        return on_text and on_text(left, *(argument.data for argument in arguments))
     return None
 
 

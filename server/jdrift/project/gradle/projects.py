@@ -83,7 +83,9 @@ class Projects:
                 call.type or call.text
             ):
                 kind = _EXTENSIONS.get(call.text or call.type)
-                if not kind and call.type[:1].islower():  # a variable, not a class
+                if call.type == "LibrariesForLibs":
+                    targets = Value(Handle("catalog", "libs"))
+                elif not kind and call.type[:1].islower():  # a variable, not a class
                     targets = call.first
                 else:
                     targets = Value(Handle(kind, project)) if kind else ELSEWHERE

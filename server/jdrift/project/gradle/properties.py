@@ -5,7 +5,7 @@ from jdrift.project.gradle.calls import Call, Caller
 from jdrift.project.gradle.settings import Settings, lineage
 from jdrift.project.gradle.sources import accessor, parse_catalog, parse_properties
 from jdrift.project.gradle.state import Closure
-from jdrift.project.gradle.values import NULL, Handle, Value, is_known, one_of, options_of, unknown
+from jdrift.project.gradle.values import NULL, Handle, Value, one_of, options_of, unknown
 
 _PARTS = {
     "ext": "extra", "extra": "extra", "extraProperties": "extra", "properties": "properties",
@@ -101,10 +101,9 @@ class Properties:
         if owner.kind == "catalogs":
             return Value(Handle("catalog", call.text)) if call.text else None
         if call.name == "findVersion" and call.text:
-            entry = self.plain(
+            return self.plain(
                 Value(Handle("catalog", owner.project, accessor("versions", call.text)))
             )
-            return entry if is_known(entry) else NULL
         if call.name == "asProvider" or not owner.name:
             return Value(owner)
         if not owner.name.startswith(("versions.", "plugins.")):

@@ -23,7 +23,18 @@ _COMPILE_TASK = re.compile(r"compile\w*Java")
 _COMPILE_TYPES = frozenset({"JavaCompile", "AbstractCompile"})
 _LAZY = frozenset({"configureEach", "configure", "named", "register"})
 _BY_NAME = frozenset(
-    {"named", "getByName", "findByName", "[]", "get", "register", "create", "maybeCreate", "task"}
+    {
+        "named",
+        "getByName",
+        "findByName",
+        "findProperty",
+        "[]",
+        "get",
+        "register",
+        "create",
+        "maybeCreate",
+        "task",
+    }
 )
 
 

@@ -25,7 +25,7 @@ class Node:
     | assign                     |              | target, value                    |
     | if                         |              | condition, then, else            |
     | return                     |              | value                            |
-    | opaque                     |              | statements that may or may not run |
+    | opaque                     |              | statements that may not run      |
 
     Operators are calls: `a + b` is `a.+(b)`.
     """

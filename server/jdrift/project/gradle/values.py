@@ -53,10 +53,25 @@ class Handle:
 
 NULL = Value(None)
 _MAX_OPTIONS = 16
+_MAX_SIZE = 5_000
 
 
 def unknown(reason: str, where: str) -> Value:
     return Value(Unknown(reason), where)
+
+
+def bounded(value: Value) -> Value:
+    """A string or list that keeps doubling must not fill the memory."""
+    parts = [value]
+    for part in parts:
+        data = part.data
+        parts += (
+            data.values() if isinstance(data, dict) else data if isinstance(data, tuple) else ()
+        )
+        parts += data.options if isinstance(data, Choice) else ()
+        if max(len(parts), len(text_of(part) or "")) > _MAX_SIZE:
+            return unknown("the value is too large", value.origin)
+    return value
 
 
 def is_known(value: Value) -> bool:
