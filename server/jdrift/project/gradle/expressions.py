@@ -40,6 +40,10 @@ class ExpressionParser(ABC):
         self.at += found
         return found
 
+    def at_switch(self) -> bool:
+        has_body = "{" in (self.peek(1).kind, self.peek(2).kind)
+        return has_body and self.peek().text in ("when", "switch")
+
     def within(self, group: Token) -> Self:
         return type(self)(self.path, group.inside)
 
@@ -141,7 +145,8 @@ class ExpressionParser(ABC):
         return not self.peek().starts_line or node.kind in ("name", "member", "call")
 
     def _primary(self) -> Node:
-        if self.peek().text in ("if", "when", "switch", "try"):
+        is_if = self.peek().text == "if" and self.peek(1).kind == "("
+        if is_if or self.peek().text == "try" or self.at_switch():
             return self.statement()
         token = self.take()
         line = token.line

@@ -28,7 +28,7 @@ class Parser(ExpressionParser):
         if word in ("if", "for", "while", "catch") and following.kind == "(":
             self.at += 2
             return self._controlled(word, self.within(following), line)
-        if word in ("when", "switch") and "{" in (following.kind, self.peek(2).kind):
+        if self.at_switch():
             self.at += 1 if following.kind == "{" else 2
             return Node("opaque", "", line, self.statement().parts)
         if self.accept("try", "finally"):
