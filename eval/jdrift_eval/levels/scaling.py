@@ -45,7 +45,7 @@ def main(small: int = 50, large: int = 500, repeats: int = 5) -> None:
 
 
 def _measure(build: Build, modules: int, repeats: int) -> tuple[float, float]:
-    """The least milliseconds to look up one file in every module: at first, and again."""
+    """The least CPU milliseconds to look up one file in every module: at first, and again."""
     levels = {f"module{number}": _LEVELS[number % len(_LEVELS)] for number in range(modules)}
     with TemporaryDirectory() as folder:
         top = Path(folder)
@@ -59,9 +59,9 @@ def _measure(build: Build, modules: int, repeats: int) -> tuple[float, float]:
 
 
 def _sweep(detector: Detector, expected: dict[Path, int]) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     found = {path: detector.level_of(path).java for path in expected}
-    elapsed = time.perf_counter() - start
+    elapsed = time.process_time() - start
     if found != expected:
         raise SystemExit("the levels are wrong, so their timing would mean nothing")
     return 1000 * elapsed

@@ -112,10 +112,11 @@ class Detector:
 
     def _despite(self, problem: str, reader: Reader, folder: Path) -> Module:
         """The module as it last was when it could be read."""
+        repair = "correct or delete it" if reader is setting.module_in else _REPAIR
 
         def marked(level: Level) -> Level:
             if level.java is None:
-                return Level(None, f"{problem}: {_REPAIR}", problem=problem)
+                return Level(None, f"{problem}: {repair}", problem=problem)
             source = f"{level.source} (the last good level; now {problem})"
             return replace(level, source=source, problem=problem)
 

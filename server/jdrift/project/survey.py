@@ -31,16 +31,17 @@ def survey(top: Path, detector: Detector) -> list[tuple[Path, Level]]:
         # A pom that only lists modules has no need of a level.
         if level.java or level.problem or folder not in aggregators:
             rows.append((folder, level))
-        rows += _differing_roots(folder, level, detector)
+        rows += _differing_roots(folder, detector)
     return rows
 
 
-def _differing_roots(folder: Path, main: Level, detector: Detector) -> Iterator[tuple[Path, Level]]:
+def _differing_roots(folder: Path, detector: Detector) -> Iterator[tuple[Path, Level]]:
     module = detector.module_of(folder / _ANY_SOURCE)
     for root in sorted({root for root, _ in module.source_roots} if module else ()):
-        if root.is_relative_to(folder) and root.exists():
+        if root != folder and root.is_relative_to(folder) and root.exists():
             level = detector.level_of(root / _ANY_SOURCE if root.is_dir() else root)
-            if (level.java, level.preview) != (main.java, main.preview):
+            around = detector.level_of(root.with_name(_ANY_SOURCE))
+            if (level.java, level.preview) != (around.java, around.preview):
                 yield root, level
 
 

@@ -15,7 +15,8 @@ class Convention:
     """It holds from this version up to that of the parent's next row."""
     through: str
     """A property that the parent sets to `${property}`, or a parameter of the compiler plugin."""
-    property: str
+    property: str | None
+    """What a child sets. None if the parent writes its default straight into `through`."""
     default: str | None
 
 
@@ -32,6 +33,8 @@ CONVENTIONS = (
     Convention(_BOOT, "3", _SOURCE, "java.version", "17"),
     Convention(_BOOT, "3.1", _RELEASE, "java.version", "17"),
     Convention(_BOOT, "5", _RELEASE, "java.version", None),
+    Convention(_APACHE, "6", "source", None, "1.4"),
+    Convention(_APACHE, "15", _SOURCE, _SOURCE, "1.4"),
     Convention(_APACHE, "17", _SOURCE, _SOURCE, "1.5"),
     Convention(_APACHE, "18", _SOURCE, _SOURCE, "1.6"),
     Convention(_APACHE, "20", _SOURCE, _SOURCE, "1.7"),
@@ -77,8 +80,8 @@ def conventional_pom(name: str, version: str, place: str) -> Node | None:
     def node(tag: str, *children: Node, text: str = "") -> Node:
         return Node(tag, text, place, children)
 
-    link = node(row.through, text=f"${{{row.property}}}")
-    defaults = [node(row.property, text=row.default)] if row.default else []
+    link = node(row.through, text=f"${{{row.property}}}" if row.property else row.default or "")
+    defaults = [node(row.property, text=row.default)] if row.property and row.default else []
     if row.through in (_SOURCE, _RELEASE):
         links = [link] if row.through != row.property else []
         return node("project", node("properties", *links, *defaults))

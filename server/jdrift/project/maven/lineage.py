@@ -80,7 +80,7 @@ def _among(paths: Iterable[Path], parent: Node, files: BuildFiles) -> Pom | None
 
 
 def _reactor(folder: Path, parent: Node, files: BuildFiles) -> Iterator[Path]:
-    """Maven also finds a parent among the modules that it is building.
+    """A parent may be another module of the build, of which the repository holds only a copy.
 
     Only those named like it are opened, or each module would depend on all the others.
     """
