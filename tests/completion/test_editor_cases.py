@@ -18,14 +18,16 @@ SAVED_AS = {
 }
 
 
-def check(source, says, whole_file=False, automatic=False, save=SAVED_AS["LF"], **manifest):
+def check(
+    source, says, whole_file=False, automatic=False, java=None, save=SAVED_AS["LF"], **manifest
+):
     if not whole_file:
         source = IN_A_METHOD % source.replace("\n", "\n        ")
     marked = re.search("⟦(.*)⟧", source, re.DOTALL)
     expected = marked[1] if marked else ""
     source = "\ufeff" + save(source.replace(marked[0], CURSOR) if marked else source)
     model = scripted_model(source, says, **manifest)
-    assert suggest(model, source, automatic) == save(expected)
+    assert suggest(model, source, automatic, java) == save(expected)
     return model.prompts
 
 

@@ -160,6 +160,15 @@ def test_only_a_strict_check_knows_that_a_member_does_not_exist():
     assert violation(source, 8, strict=True).reason == "java.util.List.asList does not exist"
 
 
+@pytest.mark.parametrize(
+    "code", ["if (⟦a is Object o⟧) {}", "a = List.⟦new A();⟧", "a.for⟦ each⟧\n"]
+)
+def test_only_a_strict_check_knows_nonsense(code):
+    source = f"class A {{ void f(Object a) {{ {code} }} }}"
+    assert violation(source, 8) is None
+    assert violation(source, 8, strict=True).reason == "it is not Java"
+
+
 WORDS = [*"(){}[]<>;,.@=", "::", "->", "a", "List", "new", "var", "class", "case", "switch", '"']
 WORDS += ["import", "static", "try", "this", "super", "instanceof", "of", "1", "é", "\n", "int"]
 SOUP = st.lists(st.sampled_from(WORDS), max_size=12).map(" ".join)
@@ -168,5 +177,7 @@ SOUP = st.lists(st.sampled_from(WORDS), max_size=12).map(" ".join)
 @given(before=SOUP, text=SOUP, after=SOUP, java=st.sampled_from([2, 7, 17]), inside=st.booleans())
 def test_any_text_gets_a_verdict_that_lies_within_it(before, text, after, java, inside):
     source = f"{before}⟦{text}⟧{after}"
-    found = violation(f"class A {{ void f() {{ {source} }} }}" if inside else source, java)
+    found = violation(
+        f"class A {{ void f() {{ {source} }} }}" if inside else source, java, strict=True
+    )
     assert found is None or 0 <= found.start <= found.end <= len(text)

@@ -7,6 +7,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from jdrift.completion.completer import Completer, Request
 from jdrift.java.layout import with_line_feeds
+from jdrift.java.lifetime import Target
 from jdrift.models.manifest import Manifest
 from jdrift.models.vocabulary import Vocabulary
 from jdrift.scoring.cases import line_cases
@@ -81,6 +82,8 @@ def scripted_model(source, says, **manifest):
     return ScriptedModel([before + choice for choice in choices], **manifest)
 
 
-def suggest(model, source, automatic=False):
-    request = Request(source.replace(CURSOR, ""), source.index(CURSOR), automatic)
+def suggest(model, source, automatic=False, java=None):
+    request = Request(
+        source.replace(CURSOR, ""), source.index(CURSOR), automatic, java and Target(java)
+    )
     return Completer(model).complete(request).text

@@ -131,7 +131,11 @@ public class Judge {
             }
 
             boolean isInJdk(Element element) {
-                ModuleElement module = element == null ? null : task.getElements().getModuleOf(element);
+                // A record loses Object's methods where it fails to compile, which is no API's fault.
+                if (element == null || String.valueOf(element.getEnclosingElement()).equals("java.lang.Object")) {
+                    return false;
+                }
+                ModuleElement module = task.getElements().getModuleOf(element);
                 return module != null && module.getQualifiedName().toString().matches("(java|jdk)\\..*");
             }
         }.scan(new TreePath(unit), false);

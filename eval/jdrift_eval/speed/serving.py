@@ -4,38 +4,32 @@ python -m jdrift_eval.speed.serving FOLDER
 """
 
 import asyncio
-import random
-import re
 import time
 from pathlib import Path
 from statistics import median
 
 import typer
 
-from jdrift.java.lexer import mask
 from jdrift.lsp.client import Editor, start_editor
+from jdrift_eval.gaps import sample_gaps
 
 _SAMPLE_SECONDS = 0.005
-_STATEMENT_LINE = re.compile(r"^\s{4,}(\w.{10,};)$", re.MULTILINE)
 
 
-def main(folder: Path, sites: int = 60, seed: int = 0) -> None:
-    asyncio.run(_measure(sorted(folder.rglob("*.java")), sites, random.Random(seed)))
+def main(folder: Path, sites: int = 60) -> None:
+    asyncio.run(_measure(folder, sites))
 
 
-async def _measure(files: list[Path], sites: int, rng: random.Random) -> None:
-    texts = {path: path.read_text("utf-8", errors="replace") for path in files}
-    lines = [(path, line) for path in files for line in _STATEMENT_LINE.finditer(mask(texts[path]))]
+async def _measure(folder: Path, sites: int) -> None:
     cold: list[float] = []
     warm: list[float] = []
     async with start_editor("--device", "cpu") as editor:
         memory: list[int] = []
         sampler = asyncio.create_task(_sample_memory(editor, memory))
-        for path, line in rng.sample(lines, sites):
-            middle = (line.start(1) + line.end()) // 2
-            for cursor, times in ((middle, cold), (middle + 1, warm)):
+        for gap in sample_gaps(sorted(folder.rglob("*.java")), sites):
+            for before, times in ((gap.before, cold), (gap.before + gap.answer[0], warm)):
                 start = time.perf_counter()
-                await editor.complete(path, texts[path][:cursor], texts[path][line.end() :])
+                await editor.complete(gap.path, before, gap.after)
                 times.append(1000 * (time.perf_counter() - start))
         sampler.cancel()
     print(f"peak resident memory: {max(memory) / 1e6:.0f} MB")

@@ -41,7 +41,7 @@ class Review:
         polished = polish(text, self.site, self.model.manifest)
         if self.target is None or not polished:
             return None
-        # A model that is pushed off its first choice is apt to invent a method.
+        # A model that is pushed off its first choice is apt to invent methods and syntax.
         strict = bool(self.vetoes)
         violations = self.guard.violations(self.site, polished, self.target, self.path, strict)
         if not violations:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from tree_sitter import Node
 
@@ -71,10 +72,9 @@ class ApiCheck:
     def _of_import(self, entry: Import) -> Iterator[Finding]:
         name = child_of_type(entry.node, "scoped_identifier", "identifier") or entry.node
         sources = self.types.names.sources
-        lifetimes = [c.lifetime for c in map(jdk_class, jdk_packages().get(entry.name, ())) if c]
-        if lifetimes and not any(lifetime.includes(self.target) for lifetime in lifetimes):
-            oldest = min(lifetimes, key=lambda lifetime: lifetime.since or LATEST_KNOWN)
-            yield from self._finding(f"{entry.name}.*", oldest, name, name, name)
+        if entry.name in jdk_packages():
+            if lifetime := _package_lacking(entry.name, self.target):
+                yield from self._finding(f"{entry.name}.*", lifetime, name, name, name)
         elif type_ := sources.qualified(entry.name):
             yield from self._of_type(name, type_)
         elif entry.is_static:
@@ -138,10 +138,20 @@ class ApiCheck:
             yield Finding(f"{api} {verdict}", first.start_byte, last.end_byte, start.start_byte)
 
 
-def libraries_imported(imports: list[Import]) -> frozenset[str]:
+def libraries_imported(imports: list[Import], target: Target) -> frozenset[str]:
     """Only the JDK may define `java.*`; JAXB and its like also come as dependencies."""
-    packages = (e.name if e.is_wildcard else e.name.rpartition(".")[0] for e in imports)
-    return frozenset(name for name in packages if name and not name.startswith("java."))
+    packages = {e.name if e.is_wildcard else e.name.rpartition(".")[0] for e in imports}
+    outside = (name for name in packages if name in jdk_packages() and not name.startswith("java."))
+    return frozenset(name for name in outside if _package_lacking(name, target))
+
+
+@cache
+def _package_lacking(package: str, target: Target) -> Lifetime | None:
+    """That of its oldest class, if the target has none of them."""
+    lifetimes = [c.lifetime for c in map(jdk_class, jdk_packages()[package]) if c]
+    if any(lifetime.includes(target) for lifetime in lifetimes):
+        return None
+    return min(lifetimes, key=lambda lifetime: lifetime.since or LATEST_KNOWN)
 
 
 def _is_part_of_a_name(node: Node) -> bool:

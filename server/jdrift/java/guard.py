@@ -18,6 +18,8 @@ from jdrift.java.syntax import Reparser, nodes_touching
 # What the user has yet to type after a suggestion, likeliest first.
 _ENDINGS = ["", ";", " {}", " x", " x;", " break;", " {};", " class X {}"]
 
+_REWRITTEN_WHOLE = frozenset({"lambda_expression", "method_reference", "enhanced_for_statement"})
+
 
 @dataclass(frozen=True)
 class Violation:
@@ -40,7 +42,7 @@ class Guard:
     ) -> list[Violation]:
         """In the order of the text.
 
-        `path` leads to the project's other classes. `strict` adds members that no JDK has.
+        `path` leads to the project's other classes. `strict` adds what no Java level has.
         """
         before, inserted = site.before.encode(), text.encode()
         start, end = len(before), len(before) + len(inserted)
@@ -79,13 +81,31 @@ def _findings(
     types = Expressions(FileNames(tree, Sources(roots, target)))
     own = [i for i in types.names.imports if i.node.end_byte <= start or end <= i.node.start_byte]
     features = FeatureCheck(target)
-    apis = ApiCheck(types, target, libraries_imported(own), strict)
+    apis = ApiCheck(types, target, libraries_imported(own, target), strict)
     for node in nodes_touching(tree.root_node, start, end):
         for feature, mark in features.lacking_in(node, types):
             reason = f"{feature.name} {feature.lifetime.explain(target)}"
-            start_byte = min(node.start_byte, mark.start_byte)
-            yield Finding(reason, mark.start_byte, mark.end_byte, start_byte, is_api=False)
+            rewrite = node if node.type in _REWRITTEN_WHOLE else mark
+            yield Finding(reason, mark.start_byte, mark.end_byte, rewrite.start_byte, is_api=False)
+        if (
+            strict
+            and _is_nonsense(node, types)
+            and (start <= node.start_byte or node.end_byte <= end)
+        ):
+            first = max(start, min(node.start_byte, end - 1))
+            yield Finding(
+                "it is not Java", first, max(first + 1, node.end_byte), first, is_api=False
+            )
         yield from apis.findings(node)
+
+
+def _is_nonsense(node: Node, types: Expressions) -> bool:
+    """The grammar also takes `List.new A()`, and `list.x y` as a variable of the type `list.x`."""
+    if node.type in ("object_creation_expression", "scoped_type_identifier"):
+        head = node.children[0]
+        is_value = bool(head.is_named and types.variable(head))
+        return is_value if node.type == "scoped_type_identifier" else head.is_named and not is_value
+    return _damage(node) > 0
 
 
 def _damage(node: Node) -> int:

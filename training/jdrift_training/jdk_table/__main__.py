@@ -33,18 +33,19 @@ class Dater:
     def of_member(self, owner: str, key: tuple[str, str], member: History) -> int:
         if tagged := self._tag(owner, _source_key(key, member)):
             return tagged
-        # An untagged override is as old as what it overrides, and no older than its own types.
+        # An untagged override came with what it overrides, unless it declares that anew, as
+        # ConcurrentMap had putIfAbsent before Map did. Nor is it older than its own types.
         overridden = [
-            self._tag(parent, _source_key(key, inherited)) or 1
+            self.of_member(parent, key, inherited)
             for parent in self._ancestors(owner)
             if key[0] != CONSTRUCTOR
+            and not member.modifiers & table.ABSTRACT
             and (inherited := self.classes[parent].members.get(key))
             and FIRST_RECORDED in inherited.releases
         ]
         types = map(_element, parse_signature(key[1] + ")").parameters) if key[1] else ()
-        return max(
-            [*overridden, *(self.of_class(name) for name in types if name in self.classes), 1]
-        )
+        ages = [self.of_class(name) for name in types if name in self.classes]
+        return max([min(overridden, default=1), *ages])
 
     def _tag(self, name: str, member: MemberKey | None) -> int | None:
         tag = self.tags.get((name, member))

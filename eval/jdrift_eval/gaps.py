@@ -1,0 +1,29 @@
+"""Places in real code at which to ask for a suggestion."""
+
+import random
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from jdrift.java.lexer import mask
+
+_STATEMENT_LINE = re.compile(r"^\s{4,}(\w.{10,};)$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Gap:
+    path: Path
+    before: str
+    answer: str
+    after: str
+
+
+def sample_gaps(files: list[Path], count: int) -> list[Gap]:
+    """The second halves of one-line statements. The same files give the same sample."""
+    texts = {path: path.read_text("utf-8", errors="replace") for path in files}
+    lines = [(path, line) for path in files for line in _STATEMENT_LINE.finditer(mask(texts[path]))]
+    gaps = []
+    for path, line in random.Random(0).sample(lines, min(count, len(lines))):
+        text, middle, end = texts[path], (line.start(1) + line.end()) // 2, line.end()
+        gaps.append(Gap(path, text[:middle], text[middle:end], text[end:]))
+    return gaps
