@@ -178,6 +178,10 @@ def test_saving_creating_and_deleting_change_the_answer(project):
     ("name", "text", "half"),
     [
         ("pom.xml", pom, "<project><prop"),
+        ("pom.xml", pom, pom("1")),
+        ("pom.xml", pom, pom("1.")),
+        ("pom.xml", pom, pom("${ja")),
+        ("build.gradle", gradle, gradle("JavaVersion.VERSION_")),
         ("app/pom.xml", pom, ""),
         ("app/build.gradle", gradle, "java {\n sourceCompatibility = '"),
         (".jdrift.toml", "java = {}".format, "java ="),
@@ -215,3 +219,10 @@ def test_a_bug_in_a_reader_is_reported_as_a_problem(project, monkeypatch):
     monkeypatch.setattr(maven, "effective_model", None)
     project.save({"app/pom.xml": pom(11)})
     project.check(None, "TypeError", broken=True)
+
+
+def test_a_script_that_was_not_read_is_mentioned(project):
+    project.save(
+        {"app/build.gradle": gradle(11) + "\napply from: 'https://example.com/java.gradle'"}
+    )
+    project.check(11, "was not read")

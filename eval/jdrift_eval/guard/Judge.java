@@ -76,7 +76,7 @@ public class Judge {
         compile(files, release).errors.forEach((at, code) -> {
             // Before Java 10, `var` is merely a class that cannot be found.
             boolean isVar = code.contains("cant.resolve") && at.end == at.start + 3
-                    && sources.get(at.file).startsWith("var ", (int) at.start);
+                    && sources.get(at.file).substring((int) at.start).matches("(?s)var\\s+(?!instanceof)[\\w$].*");
             if (isVar || code.contains("not.supported.in.source") || code.contains("preview.feature")) {
                 found.add(origins.get(at.file));
             }

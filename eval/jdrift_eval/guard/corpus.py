@@ -12,6 +12,7 @@ from jdrift.java.syntax import parse
 class Split(StrEnum):
     DEVELOPMENT = "development"
     HELD_OUT = "held-out"
+    ALL = "all"
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ def read_repositories(manifest: Path, checkouts: Path, split: Split) -> list[Rep
         rows = list(csv.DictReader(file, delimiter="\t"))
     repositories = []
     for index, row in enumerate(rows):
-        if (index % 3 == 0) == (split == Split.DEVELOPMENT):
+        if split == Split.ALL or (index % 3 == 0) == (split == Split.DEVELOPMENT):
             probe = checkouts / row["repo"].replace("/", "+") / row["probe_file"]
             root = source_roots(probe, package_of(parse(probe.read_bytes()).root_node))[0]
             repositories.append(Repository(row["repo"], int(row["java"]), root))

@@ -99,7 +99,10 @@ class ApiCheck:
         is_nested_type = node.type == "field_access" and self.types.as_type_name(node)
         if not is_nested_type and text_of(name) not in ("this", "super"):
             start = node if static_type else name
-            yield from self._of_member(self.types.use(node), text_of(name), name, arguments, start)
+            use = self.types.use(node)
+            if node.type == "field_access" and not use.named:  # a call that lacks its brackets yet
+                use = Use(use.owner, *[use.owner.methods(text_of(name))] * 2)
+            yield from self._of_member(use, text_of(name), name, arguments, start)
 
     def _of_name(self, owner: Type | None, name: str, node: Node) -> Iterator[Finding]:
         hierarchy = hierarchy_of(owner)
@@ -139,10 +142,11 @@ class ApiCheck:
 
 
 def libraries_imported(imports: list[Import], target: Target) -> frozenset[str]:
-    """Only the JDK may define `java.*`; JAXB and its like also come as dependencies."""
+    """JAXB and its like also come as dependencies, as javac's own API did before Java 9."""
     packages = {e.name if e.is_wildcard else e.name.rpartition(".")[0] for e in imports}
-    outside = (name for name in packages if name in jdk_packages() and not name.startswith("java."))
-    return frozenset(name for name in outside if _package_lacking(name, target))
+    shared = (name for name in packages if name.startswith(("javax.", "org.", "com.sun.")))
+    lacking = (name for name in shared if name in jdk_packages() and _package_lacking(name, target))
+    return frozenset(".".join(name.split(".")[:3]) for name in lacking)
 
 
 @cache

@@ -184,6 +184,12 @@ def anonymous_diamond(node: Node, types: Expressions) -> Node | None:
     return body.children[0] if body and words(field_text(node, "type"))[-2:] == ["<", ">"] else None
 
 
+def inferred_type(node: Node, types: Expressions) -> Node | None:
+    """Lombok offers a `var` of its own to older code."""
+    imported = (entry.name in ("lombok", "lombok.var") for entry in types.names.imports)
+    return node if text_of(node) == "var" and not any(imported) else None
+
+
 def var_parameter(node: Node, types: Expressions) -> Node | None:
     return node.child_by_field_name("type") if field_text(node, "type") == "var" else None
 

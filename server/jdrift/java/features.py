@@ -68,7 +68,7 @@ FEATURES = [
     Feature("a private interface method",        _since(9),             "method_declaration", marks.interface_method("private")),
     Feature("a variable as a resource",          _since(9),             "resource", marks.existing_resource),
     Feature("the diamond on an anonymous class", _since(9),             "object_creation_expression", marks.anonymous_diamond),
-    Feature("`var`",                             _since(10),            "type_identifier", matching("var")),
+    Feature("`var`",                             _since(10),            "type_identifier", marks.inferred_type),
     Feature("`var` in a lambda's parameters",    _since(11),            "formal_parameter", marks.var_parameter),
     Feature("a switch expression",               _since(14, preview=12), "switch_expression", marks.switch_as_value),
     Feature("an arrow in a switch",              _since(14, preview=12), "switch_rule", keyword("->")),

@@ -38,6 +38,8 @@ class Type:
 
 OBJECT = Type("java.lang.Object")
 STRING = Type("java.lang.String")
+# An element type that cannot be resolved is still no primitive.
+_SOME_CLASS = Type("?")
 Bindings = Mapping[str, Type | None]
 
 
@@ -74,7 +76,7 @@ class Class(Protocol):
 
 def array_of(element: Type | None, dimensions: int = 1) -> Type | None:
     for _ in range(dimensions):
-        element = Type(ARRAY, (element,))
+        element = Type(ARRAY, (element or _SOME_CLASS,))
     return element
 
 

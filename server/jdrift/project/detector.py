@@ -104,6 +104,8 @@ class Detector:
             logger.error("%s\n%s", type(error).__name__, frames)
             problem = f"the build of {folder} cannot be read ({type(error).__name__})"
             return self._despite(problem, reader, folder)
+        if module and module.main.problem:  # a level that is half typed
+            return self._despite(module.main.problem, reader, module.folder)
         if module:
             self._last_good[reader, module.folder] = module
         else:

@@ -37,5 +37,5 @@ class Module:
 
 def java_number(text: str) -> int | None:
     """8 for `1.8` or `8`, 5 for `5.0`; None for anything that is not a level."""
-    number = re.fullmatch(r"(?:1\.)?([1-9][0-9]{0,2})(?:\.0)?", text.strip())
+    number = re.fullmatch(r"(?!1$)(?:1\.)?([1-9][0-9]{0,2})(?:\.0)?", text.strip())
     return int(number[1]) if number else None

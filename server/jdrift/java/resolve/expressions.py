@@ -155,6 +155,10 @@ class Expressions:
         context, expected = function.parent, None
         if context and context.type == "variable_declarator":
             expected = declared_type(context, self.names)
+        elif context and context.type == "return_statement":
+            owners = (n for n in ancestors(context) if n.type in ("method_declaration", *FUNCTIONS))
+            owner = next(owners, context)
+            expected = self.names.type_written(owner.child_by_field_name("type"))
         elif context and context.type == "argument_list" and context.parent:
             index = parts(context).index(function)
             options = {
@@ -184,7 +188,10 @@ class Expressions:
             own = {name: inferred.get(name) for name in candidate.member.type_parameters}
             readings.append((candidate, parameters, {**candidate.owner.bindings, **own}))
         given = [argument.type and argument.type.name for argument in arguments]
-        return [r for r in readings if [p and p.name for p in r[1]] == given] or readings
+        exact = [r for r in readings if [p and p.name for p in r[1]] == given and all(given)]
+        # Arrays.stream(unknown) is far likelier to be a Stream than an IntStream.
+        generic = [r for r in readings if r[0].member.type_parameters and not any(given)]
+        return exact or (generic if len(given) == 1 else []) or readings
 
     def _result(self, call: Node) -> Type | None:
         results = []

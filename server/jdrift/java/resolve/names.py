@@ -8,6 +8,7 @@ from pathlib import Path
 from tree_sitter import Node, Tree
 
 from jdrift.java.jdk.table import jdk_packages, jdk_type
+from jdrift.java.lexer import words
 from jdrift.java.lifetime import Target
 from jdrift.java.resolve.hierarchy import class_of, hierarchy_of
 from jdrift.java.resolve.source_class import SourceClass, type_parameters_of
@@ -79,7 +80,9 @@ class Sources:
 
 
 class FileNames:
-    def __init__(self, tree: Tree, sources: Sources) -> None:
+    def __init__(self, tree: Tree, sources: Sources, fresh: tuple[int, int] = (0, 0)) -> None:
+        """`fresh` is the bytes that are being written."""
+        self._fresh = fresh
         self.root = tree.root_node
         self.sources = sources
         self._declared: dict[int, Type] = {}
@@ -126,7 +129,7 @@ class FileNames:
         inner = parts(node)
         match node.type:
             case "type_identifier" | "identifier":
-                return None if text_of(node) == "var" else self.type_named(text_of(node), node)
+                return self.type_named(text_of(node), node)
             case "scoped_type_identifier" | "scoped_identifier" | "field_access":
                 if outer := self.type_written(inner[0]):
                     return hierarchy_of(outer).nested(text_of(inner[-1]))
@@ -145,10 +148,13 @@ class FileNames:
         return Type(text_of(node)) if node.type in _PRIMITIVE_NODES else None
 
     def type_named(self, name: str, where: Node) -> Type | None:
+        may_be_inherited = False
         for scope in ancestors(where):
             found = None
             if scope.type in CLASS_BODIES:
-                found = hierarchy_of(self.declared_by(scope)).nested(name)
+                hierarchy = hierarchy_of(self.declared_by(scope))
+                found = hierarchy.nested(name)
+                may_be_inherited |= not hierarchy.is_whole
             elif scope.type in _LOCAL_SCOPES:
                 found = self.declared_in(scope, name)
             elif name in type_parameters_of(scope):
@@ -157,7 +163,8 @@ class FileNames:
                 return found
         if name not in self._imported:
             self._imported[name] = self._from_outside(name)
-        return self._imported[name]
+        found = self._imported[name]
+        return None if may_be_inherited and self._is_only_reserved(found) else found
 
     def static_owners(self, member: str) -> list[Type | None]:
         """The classes from which a static import may bring this name."""
@@ -176,15 +183,34 @@ class FileNames:
         wildcards = [entry for entry in self.imports if entry.is_wildcard]
         places = ["java.lang", *(entry.name for entry in wildcards)]
         found = [t for place in places if (t := self.sources.qualified(f"{place}.{name}"))]
-        for type_ in found:
-            declaration = class_of(type_)
-            if declaration and declaration.lifetime.includes(self.sources.target):
-                return type_
-        packages = (entry.name for entry in wildcards if not entry.is_static)
-        if not all(self.sources.has_package(p) or self.sources.qualified(p) for p in packages):
-            return None  # a library's package may hold it, as org.jooq does a Record
+        if available := next(filter(self._is_available, found), None):
+            return available
         guesses = (jdk_type(f"{package}.{name}") for package in _USUAL_PACKAGES)
-        return next(filter(None, (*found, *guesses)), None)
+        guess = next(filter(None, (*found, *guesses)), None)
+        if guess is None or all(map(self._is_known, wildcards)):
+            return guess
+        # A library's wildcard may bring it, as org.jooq.* does a Record, and Vavr's a List.
+        return None if self._is_only_reserved(guess) or self._is_used_elsewhere(name) else guess
+
+    def _is_known(self, wildcard: Import) -> bool:
+        return self.sources.has_package(wildcard.name) or bool(
+            self.sources.qualified(wildcard.name)
+        )
+
+    def _is_available(self, type_: Type) -> bool:
+        declaration = class_of(type_)
+        return declaration is not None and declaration.lifetime.includes(self.sources.target)
+
+    def _is_only_reserved(self, type_: Type | None) -> bool:
+        """Older code is free to use a name that java.lang took later."""
+        return bool(type_ and type_.name.startswith("java.lang.") and not self._is_available(type_))
+
+    def _is_used_elsewhere(self, name: str) -> bool:
+        """Outside the lines being written, where a name that is not imported would not compile."""
+        source, shift = self.root.text or b"", self.root.start_byte
+        start, end = (max(0, offset - shift) for offset in self._fresh)
+        rest = source[: source.rfind(b"\n", 0, start) + 1] + source[end:]
+        return name.encode() in rest and name in words(rest.decode(errors="replace"))
 
 
 def package_of(root: Node) -> str:

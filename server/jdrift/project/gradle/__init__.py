@@ -1,6 +1,7 @@
 """Java levels from Gradle builds, by reading their scripts and never by running them."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from jdrift.project.files import BrokenBuild, BuildFiles
@@ -30,17 +31,26 @@ def module_of(file: Path, files: BuildFiles) -> Module | None:
     if_unset = f"{script} gets no release, sourceCompatibility or toolchain from the build's files"
     if project in build.plugins.have_foreign:
         if_unset += "; a third-party plugin may set one"
-    if build.plugins.unread:
-        if_unset += f"; the script applied at {build.plugins.unread[0]} was not read"
+    unread = [f"the script applied at {place} was not read" for place in build.plugins.unread[:1]]
+    if_unset = "; ".join([if_unset, *unread])
+
+    def level_of(task: str) -> Level:
+        level = level_of_task(build.state, project, task, if_unset)
+        return (
+            replace(level, source=f"{level.source} ({unread[0]})")
+            if unread and level.java
+            else level
+        )
+
     roots: dict[Path, Level] = {}
     for task, folders in build.source_sets.folders.items():
-        level = level_of_task(build.state, project, task, if_unset)
-        roots = dict.fromkeys(folders, level) | roots  # a folder that main shares is main's
+        roots = (
+            dict.fromkeys(folders, level_of(task)) | roots
+        )  # a folder that main shares is main's
     for overlay in files.children(folder / "src/main"):
         if re.fullmatch(r"java\d+", overlay.name):
             roots.setdefault(overlay, Level(None, f"no source set of {script} names {overlay}"))
-    main = level_of_task(build.state, project, MAIN_TASK, if_unset)
-    return Module(folder, main, tuple(roots.items()))
+    return Module(folder, level_of(MAIN_TASK), tuple(roots.items()))
 
 
 def _locate(file: Path, files: BuildFiles) -> tuple[Settings, str] | None:

@@ -59,6 +59,8 @@ _ON_TEXT: dict[tuple[str, int], Callable[..., object]] = {
 
 
 def constant(name: str, where: str) -> Value | None:
+    if name in ("VERSION_", "VERSION_1", "VERSION_1_"):  # half typed, and no version
+        return Value(name, where)
     match = _CONSTANT.fullmatch(name)
     return Value(JavaVersion(int(match[1])), where) if match else None
 

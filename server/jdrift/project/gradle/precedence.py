@@ -46,7 +46,8 @@ def level_of_task(state: State, project: str, task: str, if_unset: str) -> Level
         doubt = doubt or (value.data.reason if isinstance(value.data, Choice) else "")
         for option in options_of(value):
             if option != NULL and major_of(option) is None:
-                return Level(None, _unreadable(option, setting), preview)
+                reason = _unreadable(option, setting)
+                return Level(None, reason, preview, None if text_of(option) is None else reason)
         candidates += [option for option in options_of(value) if option != NULL]
         if NULL not in options_of(value):
             break

@@ -98,7 +98,8 @@ class Compilation:
         place, java = value.trail[-1], java_number(value.text)
         convention = self.model.lineage.convention
         if java is None:
-            return Level(None, self._why_unusable(value))
+            reason = self._why_unusable(value)
+            return Level(None, reason, problem=None if value.undefined else reason)
         if convention and convention.place in value.trail:
             place += f" (by the convention of {self._unread}, which was not read)"
         elif self._unread:
