@@ -181,7 +181,7 @@ def test_saving_creating_and_deleting_change_the_answer(project):
         ("pom.xml", pom, pom("1")),
         ("pom.xml", pom, pom("1.")),
         ("pom.xml", pom, pom("${ja")),
-        ("build.gradle", gradle, gradle("JavaVersion.VERSION_")),
+        ("app/build.gradle", gradle, gradle("JavaVersion.VERSION_")),
         ("app/pom.xml", pom, ""),
         ("app/build.gradle", gradle, "java {\n sourceCompatibility = '"),
         (".jdrift.toml", "java = {}".format, "java ="),

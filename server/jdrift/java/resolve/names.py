@@ -31,6 +31,7 @@ _USUAL_PACKAGES = [
     *("java.io", "java.nio", "java.nio.file", "java.nio.charset", "java.net", "java.net.http"),
     *("java.time", "java.time.format", "java.time.temporal", "java.math", "java.text"),
 ]
+_ORDINARY_NAMES = frozenset({"java.lang.Record", "java.lang.Module", "java.lang.IO"})
 _PRIMITIVE_NODES = frozenset({"integral_type", "floating_point_type", "boolean_type", "void_type"})
 _LOCAL_SCOPES = frozenset({"block", "constructor_body", "switch_block_statement_group", "program"})
 _MAX_NEIGHBOUR_BYTES = 1_000_000
@@ -203,7 +204,7 @@ class FileNames:
 
     def _is_only_reserved(self, type_: Type | None) -> bool:
         """Older code is free to use a name that java.lang took later."""
-        return bool(type_ and type_.name.startswith("java.lang.") and not self._is_available(type_))
+        return bool(type_ and type_.name in _ORDINARY_NAMES and not self._is_available(type_))
 
     def _is_used_elsewhere(self, name: str) -> bool:
         """Outside the lines being written, where a name that is not imported would not compile."""
