@@ -26,6 +26,7 @@ export function statusLabel(status: Status): Label {
     status.device && `Device: ${status.device}`,
     `State: ${status.state}${status.reason ? ` (${status.reason})` : ""}`,
     status.refusal && `Last request refused: ${status.refusal}`,
+    !status.refusal && status.veto && `Last suggestion rewritten: ${status.veto}`,
   ];
   return {
     text: `${ICONS[status.state]} jdrift: ${escapeIcons(summary)}`,

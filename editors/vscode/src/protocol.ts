@@ -24,4 +24,6 @@ export interface Status {
   reason: string | null;
   /** Why the last request for this file was refused. */
   refusal: string | null;
+  /** Why the level ruled out the model's first choice for that request. */
+  veto: string | null;
 }

@@ -13,6 +13,7 @@ const READY: Status = {
   state: "ready",
   reason: null,
   refusal: null,
+  veto: null,
 };
 
 function check(change: Partial<Status>, text: string, tooltip: RegExp): void {
@@ -25,6 +26,11 @@ function check(change: Partial<Status>, text: string, tooltip: RegExp): void {
 
 describe("the status bar", () => {
   check({}, "$(check) jdrift: Java 17 · codet5p-220m · ready", /^Java 17: pom.xml:12$/m);
+  check(
+    { java: 8, veto: "java.util.List.of needs Java 9" },
+    "$(check) jdrift: Java 8 · codet5p-220m · ready",
+    /rewritten: java.util.List.of needs Java 9/,
+  );
   check(
     { model: "HuggingFaceTB/SmolLM2-135M", stand_in: "no download" },
     "$(check) jdrift: Java 17 · SmolLM2-135M (stand-in) · ready",

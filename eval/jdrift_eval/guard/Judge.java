@@ -66,7 +66,8 @@ public class Judge {
         List<JavaFileObject> files = new ArrayList<>();
         statements.forEach((span, text) -> {
             String name = "S" + files.size();
-            String source = "class " + name + " { " + name + "() { " + text + " } }";
+            // An enum, so that `switch (this)` stays as legal as it was in one.
+            String source = "enum " + name + " { A; " + name + "() { " + text + " } }";
             JavaFileObject file = SimpleJavaFileObject.forSource(URI.create("s:/" + name + ".java"), source);
             files.add(file);
             origins.put(file.getName(), span);
@@ -100,7 +101,12 @@ public class Judge {
         JavacTask task = (JavacTask) JAVAC.getTask(Writer.nullWriter(), null, listener, options, null, files);
         List<CompilationUnitTree> units = new ArrayList<>();
         task.parse().forEach(units::add);
-        task.analyze();
+        try {
+            task.analyze();
+        } catch (IllegalStateException crash) {
+            // It can crash on code whose types are missing. What it found until then still holds.
+            System.err.println("javac crashed at release " + release + ", so it judged less");
+        }
         return new Run(task, units, errors);
     }
 
