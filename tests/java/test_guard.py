@@ -154,6 +154,7 @@ def test_javac_agrees_with_the_cases(package, tmp_path):
         # The rest of the table.
         ('class A { String s = ⟦"""\n a""";⟧ }', 11, "a text block needs Java 15"),
         ('class A { String s = ⟦STR."a";⟧ }', 21, "a string template is a preview"),
+        ('class A { String s = name().⟦"a";⟧ }', 8, "a string template is a preview"),
         ("⟦void main() {}⟧", 21, "a method outside a class needs Java 25"),
         ("⟦module a {}⟧", 8, "a module needs Java 9"),
         ("class A { List<⟦@B String⟧> a; }", 7, "a type annotation needs Java 8"),
@@ -178,6 +179,11 @@ def test_only_a_strict_check_knows_that_a_member_does_not_exist():
     source = "class A { Object o = ⟦List.asList(1);⟧ }"
     assert violation(source, 8) is None
     assert violation(source, 8, strict=True).reason == "java.util.List.asList does not exist"
+
+
+def test_a_strict_check_refuses_a_static_method_on_an_instance():
+    assert violation('class A { Object o = "%s".⟦format("a");⟧ }', 8, strict=True)
+    assert not violation('class A { Object o = String.⟦format("a");⟧ }', 8, strict=True)
 
 
 @pytest.mark.parametrize(

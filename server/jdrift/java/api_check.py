@@ -1,7 +1,7 @@
 """Finds the uses of JDK classes and members that a level lacks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from tree_sitter import Node
@@ -102,6 +102,9 @@ class ApiCheck:
             use = self.types.use(node)
             if node.type == "field_access" and not use.named:  # a call that lacks its brackets yet
                 use = Use(use.owner, *[use.owner.methods(text_of(name))] * 2)
+            if self.strict and receiver and self.types.type_of(receiver):
+                # "%s".format(x) compiles, but is no substitute for formatted(x).
+                use = replace(use, fitting=[c for c in use.fitting if not c.member.is_static])
             yield from self._of_member(use, text_of(name), name, arguments, start)
 
     def _of_name(self, owner: Type | None, name: str, node: Node) -> Iterator[Finding]:

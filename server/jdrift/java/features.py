@@ -87,7 +87,7 @@ FEATURES = [
     Feature("a guard",                           _since(21, preview=19), "guard"),
     Feature("a record pattern",                  _since(21, preview=19), "instanceof_expression switch_label", marks.record_pattern),
     Feature("a qualified enum constant in a case", _since(21),          "switch_label", marks.qualified_enum_case),
-    Feature("a string template",                 _since(None, preview=21, removed=23), "template_expression", keyword(".")),
+    Feature("a string template",                 _since(None, preview=21, removed=23), "template_expression", marks.field("template_argument")),
     Feature("an unnamed variable or pattern",    _since(22, preview=21), f"underscore_pattern {_NAMES}", marks.underscore),
     Feature("a method outside a class",          _since(25, preview=21), "method_declaration", marks.top_level),
     Feature("a statement before this() or super()", _since(25, preview=22), "constructor_body", marks.constructor_prologue),
