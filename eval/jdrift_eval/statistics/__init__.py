@@ -1,0 +1,1 @@
+"""Tests of whether a model does worse on one Java version than on another."""
