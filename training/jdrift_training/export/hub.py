@@ -39,6 +39,8 @@ def weights_folder(name: str, progress: Progress) -> Path:
 
 
 def _download(name: str, patterns: list[str], progress: Progress) -> Path:
+    shown = -1
+
     class Reporter(tqdm_asyncio):  # type: ignore[type-arg]
         def __init__(self, *args: Any, **kwargs: Any) -> None:
             kwargs.pop("name", None)
@@ -46,7 +48,9 @@ def _download(name: str, patterns: list[str], progress: Progress) -> Path:
             super().__init__(*args, **kwargs)
 
         def display(self, *args: Any, **kwargs: Any) -> None:
-            if self.unit == "B" and self.total and self.total > 10e6:
+            nonlocal shown  # the hub's client keeps several bars, and redraws them as they close
+            if self.unit == "B" and self.total and self.total > 10e6 and self.n > shown:
+                shown = self.n
                 progress(f"Downloading {name}: {self.n / 1e6:.0f} of {self.total / 1e6:.0f} MB")
 
     try:
