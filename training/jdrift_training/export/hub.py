@@ -39,7 +39,7 @@ def weights_folder(name: str, progress: Progress) -> Path:
 
 
 def _download(name: str, patterns: list[str], progress: Progress) -> Path:
-    shown = -1
+    shown = -1.0
 
     class Reporter(tqdm_asyncio):  # type: ignore[type-arg]
         def __init__(self, *args: Any, **kwargs: Any) -> None:
