@@ -60,7 +60,7 @@ def declared_sources(model: Model, goal: str) -> list[tuple[Path, Level]]:
     scope = "main" if goal == "compile" else "test"
     found = []
     for source in model.build.get("sources", Node("sources")).children:
-        release = source.find("targetRelease")
+        release = source.find("targetVersion")
         is_java = source.text_of("lang") in ("", "java")
         if release and is_java and (source.text_of("scope") or "main") == scope:
             usual = Node("directory", f"src/{source.text_of('module')}/{scope}/java")
