@@ -1,5 +1,7 @@
 """Failures that are expected, as opposed to bugs."""
 
+import traceback
+
 
 class JdriftError(Exception):
     """Its message is one line for the user: the cause and the remedy, and never source text."""
@@ -12,3 +14,8 @@ class Cancelled(Exception):
 def first_line(error: BaseException) -> str:
     """A library's error, short enough to quote in one of ours."""
     return (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".")
+
+
+def kind_and_place(error: BaseException) -> str:
+    """A bug, fit for the log: without its message, which may quote source text."""
+    return f"{type(error).__name__}\n{''.join(traceback.format_tb(error.__traceback__))}"

@@ -2,7 +2,16 @@
 
 from dataclasses import dataclass, field
 
-from jdrift.java.lexer import CLOSER_OF, CLOSERS, Token, ends_in_prose, is_name, tokens
+from jdrift.java.lexer import (
+    CLOSER_OF,
+    CLOSERS,
+    Token,
+    ends_in_prose,
+    is_name,
+    nesting,
+    tokens,
+    words,
+)
 from jdrift.java.sites import Bracket, Site, SiteKind, opens_a_body
 
 MAX_BLOCK_STATEMENTS = 3
@@ -29,8 +38,8 @@ def is_finished(site: Site, text: str) -> bool:
     """Whether the text ends a statement, alone or with what follows the cursor."""
     if text.rstrip().endswith((";", "}")):
         return find_boundary(site, text).length == len(text.rstrip())
-    written = [token.text for token in tokens(text)]
-    depth = sum((word in CLOSER_OF) - (word in CLOSERS) for word in written)
+    written = words(text)
+    depth = sum(map(nesting, written))
     if not written or ends_in_prose(text) or not site.statement_goes_on or depth + site.unclosed:
         return False
     last = written[-1]

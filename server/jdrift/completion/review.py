@@ -38,8 +38,7 @@ class Review:
 
     def _veto(self, text: str) -> int | None:
         """The guard reads the text as it would be inserted."""
-        polished = polish(text, self.site, self.model.manifest)
-        if self.target is None or not polished:
+        if self.target is None or not (polished := polish(text, self.site, self.model.manifest)):
             return None
         # A model that is pushed off its first choice is apt to invent methods and syntax.
         strict = bool(self.vetoes)

@@ -42,6 +42,11 @@ def words(text: str) -> list[str]:
     return [token.text for token in tokens(text)]
 
 
+def nesting(token: str) -> int:
+    """What it adds to the depth of brackets."""
+    return (token in CLOSER_OF) - (token in CLOSERS)
+
+
 def is_comment(token: str) -> bool:
     return token.startswith(("//", "/*"))
 

@@ -51,10 +51,10 @@ def on_its_own(site: Site, text: str) -> Iterator[Draft]:
     """The statement alone, for when nothing around it helps. Its names then mean nothing."""
     statement = " ".join(site.statement) + " " * site.before[-1:].isspace()
     rest = site.after.partition("\n")[0] if site.statement_goes_on else ""
+    closing_line = _closers(site, text) + rest
     for inner, outer in _ENDINGS:
         for opening, closing in _SURROUNDINGS:
-            ending = inner + _closers(site, text) + rest + outer
-            yield Draft(opening + statement, ending, f"\n{closing}")
+            yield Draft(opening + statement, inner + closing_line + outer, f"\n{closing}")
 
 
 def _closers(site: Site, text: str) -> str:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from jdrift.java.layout import indent_at, indent_unit
-from jdrift.java.lexer import CLOSER_OF, CLOSERS, is_name, mask, trailing_name, words
+from jdrift.java.lexer import CLOSER_OF, CLOSERS, is_name, mask, nesting, trailing_name, words
 
 _STRUCTURE = re.compile(r"[(){}\[\];]")
 _CONDITION_KEYWORDS = frozenset({"if", "while", "for", "catch"})
@@ -72,6 +72,11 @@ class Site:
     @cached_property
     def rest_of_line(self) -> list[str]:
         return words(self.after[:_LOOKAHEAD].partition("\n")[0])
+
+    @cached_property
+    def next_line(self) -> list[str]:
+        """The first code after the cursor, to the end of its line."""
+        return next(filter(None, map(words, self.after[:_LOOKAHEAD].split("\n"))), [])
 
     @property
     def statement_goes_on(self) -> bool:
@@ -147,7 +152,7 @@ def opens_a_body(statement: list[str]) -> bool:
         return True
     depth = 0
     for token in statement:
-        depth += (token in CLOSER_OF) - (token in CLOSERS)
+        depth += nesting(token)
         if not depth and token in _EXPRESSION_MARKS:
             return False
     return not depth

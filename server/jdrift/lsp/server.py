@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import sys
-import traceback
 from collections.abc import Callable
 from dataclasses import replace
 from importlib.metadata import version
@@ -15,7 +14,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from jdrift.completion.completer import Request
-from jdrift.errors import JdriftError
+from jdrift.errors import JdriftError, kind_and_place
 from jdrift.lsp import completions
 from jdrift.lsp.documents import Document
 from jdrift.lsp.engine import Engine
@@ -62,9 +61,7 @@ class Server(LanguageServer):
         exit_now(0)
 
     def report_server_error(self, error: Exception, source: Any) -> None:
-        """Its kind and place only: its message may quote source text."""
-        frames = "".join(traceback.format_tb(error.__traceback__))
-        logger.error("%s\n%s", type(error).__name__, frames)
+        logger.error("%s", kind_and_place(error))
 
 
 def serve_stdio(device: Device) -> None:

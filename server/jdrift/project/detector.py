@@ -3,19 +3,20 @@
 import logging
 import os
 import threading
-import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from jdrift.errors import kind_and_place
 from jdrift.project import gradle, ide, maven, setting
 from jdrift.project.files import BrokenBuild, BuildFiles, ParseCache, stamp_of
+from jdrift.project.gradle.build_logic import BUILD_FILES
 from jdrift.project.level import Level, Module
 
 Reader = Callable[[Path, BuildFiles], Module | None]
 
-GRADLE_SCRIPTS = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
+GRADLE_SCRIPTS = (*BUILD_FILES, "settings.gradle", "settings.gradle.kts")
 _REMEDY = f"state the level in the build, or in a {setting.SETTING_FILE} with a line like java = 17"
 _REPAIR = f"correct it, or set the level in {setting.SETTING_FILE}"
 
@@ -100,8 +101,7 @@ class Detector:
         except BrokenBuild as error:
             return self._despite(str(error), reader, folder)
         except Exception as error:  # Our own bug must not stop completion either.
-            frames = "".join(traceback.format_tb(error.__traceback__))
-            logger.error("%s\n%s", type(error).__name__, frames)
+            logger.error("%s", kind_and_place(error))
             problem = f"the build of {folder} cannot be read ({type(error).__name__})"
             return self._despite(problem, reader, folder)
         if module and module.main.problem:  # a level that is half typed

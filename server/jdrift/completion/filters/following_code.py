@@ -1,12 +1,11 @@
 """Cuts a suggestion where it starts to write the code that is already there."""
 
-from jdrift.java.lexer import CLOSER_OF, CLOSERS, is_name, tokens, words
+from jdrift.java.lexer import CLOSERS, is_name, nesting, tokens
 from jdrift.java.sites import Site
 
 
 def drop_following_code(text: str, site: Site) -> str:
-    lines = (words(line) for line in site.after[:2000].split("\n"))
-    next_line = next((line for line in lines if line), [])
+    next_line = site.next_line
     if not next_line or next_line[0] in CLOSERS:
         return text
 
@@ -18,7 +17,7 @@ def drop_following_code(text: str, site: Site) -> str:
         may_cut = not depth and (starts_statement or site.statement_goes_on)
         if may_cut and rest == next_line[: len(rest)]:
             return text[: token.start]
-        depth += (token.text in CLOSER_OF) - (token.text in CLOSERS)
+        depth += nesting(token.text)
         starts_statement = token.text in (";", "}")
 
     # Anything else would run into an operand: `new Foo()` in front of `bar();`.

@@ -5,14 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from jdrift.project.files import BrokenBuild, BuildFiles
-from jdrift.project.gradle.build_logic import build_file_of
+from jdrift.project.gradle.build_logic import BUILD_FILES, build_file_of
 from jdrift.project.gradle.configuration import Configuration
 from jdrift.project.gradle.precedence import level_of_task
 from jdrift.project.gradle.settings import ROOT, Settings, settings_in, single_project
 from jdrift.project.gradle.tasks import MAIN_TASK
 from jdrift.project.level import Level, Module
-
-_BUILD_FILES = ("build.gradle", "build.gradle.kts")
 
 
 def module_of(file: Path, files: BuildFiles) -> Module | None:
@@ -67,7 +65,7 @@ def _locate(file: Path, files: BuildFiles) -> tuple[Settings, str] | None:
     for folder in below:
         if settings and folder in settings.projects:
             return settings, settings.projects[folder]
-        has_script = any(files.exists(folder / name) for name in _BUILD_FILES)
+        has_script = any(files.exists(folder / name) for name in BUILD_FILES)
         if settings and not settings.complete:
             if has_script or folder / "src/main" in below or folder / "src/test" in below:
                 return settings, ":" + ":".join(folder.relative_to(settings.root).parts)

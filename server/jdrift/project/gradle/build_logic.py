@@ -9,13 +9,14 @@ from jdrift.project.gradle.settings import ROOT, Settings, settings_in, single_p
 from jdrift.project.gradle.sources import parse_properties, parse_script, parse_statements
 from jdrift.project.gradle.tree import Node
 
+BUILD_FILES = ("build.gradle", "build.gradle.kts")
 _MAX_FOLDER_DEPTH = 12
 _PLUGIN_MAKERS = (b"kotlin-dsl", b"gradle-plugin", b"gradleApi")
 
 
 def build_file_of(settings: Settings, project: str, files: BuildFiles) -> Path | None:
     folder = settings.folder_of(project)
-    names = ["build.gradle", "build.gradle.kts"]
+    names = list(BUILD_FILES)
     if project in settings.build_files:
         names = [settings.build_files[project]]
     elif not settings.complete:  # the usual name for a file that was renamed in a loop
