@@ -2,11 +2,16 @@
 
 import hashlib
 import os
+import re
+import shutil
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
 import platformdirs
+from filelock import FileLock, Timeout
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from jdrift.errors import JdriftError
@@ -23,6 +28,56 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def digest(*facts: object) -> str:
+    """A short name for plain data."""
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+
+def slug(name: str) -> str:
+    """The readable part of a file's name."""
+    return re.sub(r"[^A-Za-z0-9]+", "-", name).strip("-")[-40:]
+
+
+def write_atomically(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    try:
+        with draft.open("w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def alone_with(path: Path) -> Iterator[None]:
+    """Refuses to share a file or folder with another writer."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path.with_name(f".{path.name}.lock"))
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise JdriftError(f"another jdrift is writing {path}: wait for it") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def draft_folder(target: Path) -> Iterator[Path]:
+    """An empty folder to fill and rename. Call while `alone_with` the target or its parent."""
+    draft = target.with_name(f".{target.name}.draft")
+    shutil.rmtree(draft, ignore_errors=True)  # left by a writer that was killed
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
 class Record(BaseModel):
     """A JSON file that carries a format version and appears atomically."""
 
@@ -32,7 +87,10 @@ class Record(BaseModel):
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        return cls.parse(path.read_text(encoding="utf-8-sig", errors="replace"), path)
+
+    @classmethod
+    def parse(cls, text: str, path: Path) -> Self:
         try:
             version = Record.model_validate_json(text).format_version
             if version > cls.model_fields["format_version"].default:
@@ -44,13 +102,4 @@ class Record(BaseModel):
             raise JdriftError(f"{path} is damaged ({where}{problem['msg']})") from error
 
     def write(self, path: Path) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
-        try:
-            with draft.open("w", encoding="utf-8") as file:
-                file.write(self.model_dump_json(indent=2) + "\n")
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_atomically(path, self.model_dump_json(indent=2) + "\n")

@@ -10,7 +10,7 @@ from statistics import median
 
 import typer
 
-from jdrift.lsp.client import Editor, start_editor
+from jdrift.lsp.client import OWN_SERVER, Editor, start_editor
 from jdrift_eval.gaps import sample_gaps
 
 _SAMPLE_SECONDS = 0.005
@@ -23,7 +23,7 @@ def main(folder: Path, sites: int = 60) -> None:
 async def _measure(folder: Path, sites: int) -> None:
     cold: list[float] = []
     warm: list[float] = []
-    async with start_editor("--device", "cpu") as editor:
+    async with start_editor([*OWN_SERVER, "--device", "cpu"]) as editor:
         memory: list[int] = []
         sampler = asyncio.create_task(_sample_memory(editor, memory))
         for gap in sample_gaps(sorted(folder.rglob("*.java")), sites):

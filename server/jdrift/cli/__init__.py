@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from jdrift.cli import compare, complete, detect, model, serve
+from jdrift.cli import bench, compare, complete, corpus, dataset, detect, model, serve
 from jdrift.cli.output import notice
 from jdrift.errors import JdriftError
 
@@ -18,6 +18,9 @@ app = typer.Typer(
 app.command()(serve.serve)
 app.command()(complete.complete)
 app.command()(detect.detect)
+app.command()(corpus.corpus)
+app.command()(dataset.dataset)
+app.command()(bench.bench)
 app.command()(compare.compare)
 app.add_typer(model.app, name="model")
 

@@ -19,6 +19,12 @@ _CODE = r"""
 _PROSE_PATTERN = re.compile(_PROSE, re.VERBOSE)
 _TOKEN_PATTERN = re.compile(f"{_PROSE}|{_CODE}", re.VERBOSE)
 
+KEYWORDS = frozenset(
+    """abstract assert boolean break byte case catch char class continue default do double else enum
+    extends false final finally float for if implements import instanceof int interface long native
+    new null package private protected public return short static strictfp super switch synchronized
+    this throw throws transient true try var void volatile while yield""".split()  # noqa: SIM905
+)
 CLOSER_OF = {"(": ")", "[": "]", "{": "}"}
 CLOSERS = frozenset(CLOSER_OF.values())
 
@@ -39,7 +45,7 @@ def tokens(text: str) -> list[Token]:
 
 
 def words(text: str) -> list[str]:
-    return [token.text for token in tokens(text)]
+    return [word for word in _TOKEN_PATTERN.findall(text) if word[0] != "/" or not is_comment(word)]
 
 
 def nesting(token: str) -> int:

@@ -1,5 +1,6 @@
 """Java parsed by tree-sitter. Its offsets count UTF-8 bytes."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -15,6 +16,11 @@ TYPE_DECLARATIONS = frozenset(
 
 def parse(source: bytes) -> Tree:
     return Parser(JAVA).parse(source)
+
+
+def parse_text(text: str) -> Tree:
+    """With offsets that count characters: all but ASCII is read as an underscore."""
+    return parse(re.sub(r"[^\x00-\x7f]", "_", text).encode())
 
 
 class Reparser:

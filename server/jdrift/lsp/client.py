@@ -1,57 +1,118 @@
-"""Drives `jdrift serve` as an editor would, for benchmarks."""
+"""Drives a language server as an editor would, for benchmarks."""
 
 import asyncio
+import os
+import shlex
 import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Sequence
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from typing import Any, TypeVar
 
 import psutil
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.client import LanguageClient
 
-from jdrift.errors import JdriftError
+from jdrift.errors import JdriftError, first_line
+from jdrift.lsp.documents import Document
 from jdrift.lsp.server import STATUS, STATUS_CHANGED
+
+OWN_SERVER = (sys.executable, "-P", "-m", "jdrift", "serve")
+_ANSWER_SECONDS = 120
+_EXIT_SECONDS = 5
+
+Answer = TypeVar("Answer")
 
 
 class Editor:
-    def __init__(self, client: LanguageClient, server: psutil.Process) -> None:
+    def __init__(self, client: LanguageClient, server: psutil.Process, model: str) -> None:
         self._client = client
         self.server = server
+        self.model = model
+        """For a server other than jdrift, its own name."""
 
     async def complete(self, path: Path, before: str, after: str) -> str:
-        """Lines end in LF."""
+        """What accepting the first suggestion would add. Lines end in LF."""
         uri = path.absolute().as_uri()
-        document = types.TextDocumentIdentifier(uri)
-        item = types.TextDocumentItem(uri, "java", 1, before + after)
+        name, document = types.TextDocumentIdentifier(uri), Document(before + after, "utf-16")
+        item = types.TextDocumentItem(uri, "java", 1, document.text)
         self._client.text_document_did_open(types.DidOpenTextDocumentParams(item))
-        cursor = types.Position(before.count("\n"), len(before.rpartition("\n")[2]))
+        cursor = types.Position(before.count("\n"), document.width(before.rpartition("\n")[2]))
         context = types.InlineCompletionContext(types.InlineCompletionTriggerKind.Invoked)
-        answer = await self._client.text_document_inline_completion_async(
-            types.InlineCompletionParams(context, document, cursor)
-        )
-        self._client.text_document_did_close(types.DidCloseTextDocumentParams(document))
-        assert isinstance(answer, types.InlineCompletionList)
-        return str(answer.items[0].insert_text) if answer.items else ""
+        params = types.InlineCompletionParams(context, name, cursor)
+        answer = await _answer(self._client.text_document_inline_completion_async(params))
+        self._client.text_document_did_close(types.DidCloseTextDocumentParams(name))
+        items = answer.items if isinstance(answer, types.InlineCompletionList) else answer
+        if not items:
+            return ""
+        text = items[0].insert_text
+        text = text if isinstance(text, str) else text.value
+        edited = document.replace(items[0].range or types.Range(cursor, cursor), text)
+        return edited.text.removeprefix(before).removesuffix(after)
 
 
 @asynccontextmanager
-async def start_editor(*serve_arguments: str) -> AsyncIterator[Editor]:
-    """Returns once the model is loaded."""
+async def start_editor(
+    command: Sequence[str] = OWN_SERVER, root: Path | None = None
+) -> AsyncIterator[Editor]:
+    """Returns once the server is ready."""
     client = LanguageClient("jdrift-benchmark", "1")
     client.feature(STATUS_CHANGED)(lambda params: None)
-    await client.start_io(sys.executable, "-P", "-m", "jdrift", "serve", *serve_arguments)
-    assert client._server
-    general = types.GeneralClientCapabilities(position_encodings=["utf-32"])
-    await client.initialize_async(types.InitializeParams(types.ClientCapabilities(general=general)))
-    client.initialized(types.InitializedParams())
     try:
-        while (status := await client.protocol.send_request_async(STATUS, {})).state == "loading":
-            await asyncio.sleep(0.1)
-        if status.state != "ready":
-            raise JdriftError(status.reason)
-        yield Editor(client, psutil.Process(client._server.pid))
+        await client.start_io(*command)
+    except OSError as error:
+        raise JdriftError(f"{shlex.join(command)} cannot be started: {error.strerror}") from error
+    process = client._server
+    assert process and process.stderr
+    log = asyncio.ensure_future(process.stderr.read())  # or a full pipe would stop the server
+    try:
+        server = await _answer(client.initialize_async(_greeting(root)))
+        client.initialized(types.InitializedParams())
+        if not server.capabilities.inline_completion_provider:
+            raise JdriftError(f"{shlex.join(command)} offers no inline completion")
+        name = server.server_info.name if server.server_info else command[0]
+        model = await _loaded_model(client) if name == "jdrift" else name
+        yield Editor(client, psutil.Process(process.pid), model)
     finally:
-        await client.shutdown_async(None)
-        client.exit(None)
+        with suppress(JdriftError, TimeoutError):
+            if process.returncode is None:
+                await asyncio.wait_for(_answer(client.shutdown_async(None)), _EXIT_SECONDS)
+                client.exit(None)
+                await asyncio.wait_for(process.wait(), _EXIT_SECONDS)
+        if process.returncode is None:
+            process.kill()
+        log.cancel()
         await client.stop()  # type: ignore[no-untyped-call]
+
+
+def _greeting(root: Path | None) -> types.InitializeParams:
+    inline = types.InlineCompletionClientCapabilities()
+    return types.InitializeParams(
+        types.ClientCapabilities(
+            text_document=types.TextDocumentClientCapabilities(inline_completion=inline)
+        ),
+        process_id=os.getpid(),
+        root_uri=root and root.as_uri(),
+        workspace_folders=root and [types.WorkspaceFolder(root.as_uri(), root.name)],
+    )
+
+
+async def _loaded_model(client: LanguageClient) -> str:
+    status: Any
+    while (
+        status := await _answer(client.protocol.send_request_async(STATUS, {}))
+    ).state == "loading":
+        await asyncio.sleep(0.1)
+    if status.state != "ready":
+        raise JdriftError(status.reason)
+    return str(status.model)
+
+
+async def _answer(request: Awaitable[Answer]) -> Answer:
+    try:
+        return await asyncio.wait_for(request, _ANSWER_SECONDS)
+    except TimeoutError as error:
+        raise JdriftError(f"the server gave no answer in {_ANSWER_SECONDS} seconds") from error
+    except (JsonRpcException, RuntimeError) as error:
+        raise JdriftError(f"the server failed: {first_line(error)}") from error

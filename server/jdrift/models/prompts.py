@@ -59,6 +59,20 @@ def build_query(manifest: Manifest, vocabulary: Vocabulary, site: Site, written:
     return _FORMATS[manifest.prompt_format](manifest, vocabulary, site, written)
 
 
+def verbatim_study_query(
+    manifest: Manifest, vocabulary: Vocabulary, heading: str, before: str, after: str
+) -> Query:
+    """The study's own input, except that a long method never loses its mask."""
+    controls = vocabulary.controls
+    head = [*_start(vocabulary), *vocabulary.encode(f"{heading}:")]
+    left = vocabulary.encode(" " + before.lstrip().replace("\n", "\\n").rstrip())
+    right = vocabulary.encode(after.replace("\n", "\\n"))
+    room = manifest.context_tokens - len(head) - 2
+    left = left[-(room - min(len(right), room // 4)) :]
+    source = (*head, *left, controls[SENTINEL], *right[: room - len(left)], controls["</s>"])
+    return Query(Prompt(source, (manifest.decoder_start or 0,)), retyped=(b"",), newline="\\n")
+
+
 def _prefix(manifest: Manifest, vocabulary: Vocabulary, site: Site, written: str) -> Query:
     before = _last_tokens(vocabulary, site.before + written, manifest.context_tokens)
     kept, retyped = _back_up(vocabulary, before)
@@ -102,7 +116,7 @@ def _masked(
     gaps = dict.fromkeys(["", " ", gap.replace("\n", newline)] if name else [""])
 
     controls = vocabulary.controls
-    start = [controls["<s>"]] if "<s>" in controls else []
+    start = _start(vocabulary)
     head = start + vocabulary.encode(heading.rstrip())
     code = " " + code if heading else code
     left, right = _window(
@@ -119,6 +133,10 @@ def _masked(
         newline=newline,
         hides_gap=bool(gap and not name),
     )
+
+
+def _start(vocabulary: Vocabulary) -> list[int]:
+    return [vocabulary.controls["<s>"]] if "<s>" in vocabulary.controls else []
 
 
 def _window(

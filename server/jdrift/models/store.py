@@ -1,7 +1,6 @@
 """The folder of exported models. A model appears and disappears in one rename."""
 
 import hashlib
-import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
@@ -15,7 +14,7 @@ from jdrift.errors import JdriftError
 from jdrift.models.manifest import MANIFEST, Manifest
 from jdrift.models.runtime import Device
 from jdrift.models.transformer import Transformer, load_model
-from jdrift.storage import data_home
+from jdrift.storage import data_home, slug
 
 Progress = Callable[[str], None]
 
@@ -25,8 +24,9 @@ class StoredModel:
     folder: Path
     manifest: Manifest
 
-    def load(self, device: Device) -> Transformer:
-        return load_model(self.folder, self.manifest, device)
+    def load(self, device: Device, exact: bool = False) -> Transformer:
+        """`exact` takes the fp32 weights."""
+        return load_model(self.folder, self.manifest, device, exact)
 
 
 class ModelStore:
@@ -100,8 +100,7 @@ class ModelStore:
 
 
 def _slug(name: str) -> str:
-    readable = re.sub(r"[^A-Za-z0-9]+", "-", name).strip("-")[-40:]
-    return f"{readable}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+    return f"{slug(name)}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
 
 def _serial(folder: Path) -> int:

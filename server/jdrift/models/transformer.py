@@ -104,7 +104,9 @@ class Transformer:
         self._latest = None
 
 
-def load_model(folder: Path, manifest: Manifest, device: Device) -> Transformer:
+def load_model(
+    folder: Path, manifest: Manifest, device: Device, exact: bool = False
+) -> Transformer:
     if device == Device.CUDA:
         require_cuda()
         # The 8-bit operators would run on the CPU.
@@ -112,7 +114,7 @@ def load_model(folder: Path, manifest: Manifest, device: Device) -> Transformer:
     if device == Device.AUTO:
         with suppress(CudaUnavailable):
             return load_model(folder, manifest, Device.CUDA)
-    return Transformer(folder, manifest, manifest.precision)
+    return Transformer(folder, manifest, "fp32" if exact else manifest.precision)
 
 
 def _inputs_for(session: Any, lora: Tensors) -> dict[str, NDArray[np.float32]]:

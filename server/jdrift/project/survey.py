@@ -1,24 +1,20 @@
 """The levels in a folder: one for each module, and one for each source root that differs."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from jdrift.project.detector import GRADLE_SCRIPTS, Detector
+from jdrift.project.detector import Detector
 from jdrift.project.level import Level
-from jdrift.project.maven.lineage import POM
-from jdrift.project.setting import SETTING_FILE
+from jdrift.project.walk import holds_module, walk
 
-_MODULE_FILES = {POM, *GRADLE_SCRIPTS, SETTING_FILE, ".classpath"}
-_OUTPUT_FOLDERS = {"target", "build", "out", "bin"}
 _ANY_SOURCE = "Any.java"
 
 
 def survey(top: Path, detector: Detector) -> list[tuple[Path, Level]]:
     """`top` is absolute. There is always at least one row."""
     modules, with_sources = set(), set()
-    for folder, names in _walk(top):
-        if _holds_module(names):
+    for folder, names in walk(top):
+        if holds_module(names):
             modules.add(folder)
         if any(name.endswith(".java") for name in names):
             module = detector.module_of(folder / _ANY_SOURCE)
@@ -43,25 +39,3 @@ def _differing_roots(folder: Path, detector: Detector) -> Iterator[tuple[Path, L
             around = detector.level_of(root.with_name(_ANY_SOURCE))
             if (level.java, level.preview) != (around.java, around.preview):
                 yield root, level
-
-
-def _walk(top: Path) -> Iterator[tuple[Path, list[str]]]:
-    for path, below, names in os.walk(top):
-        folder = Path(path)
-        below[:] = [name for name in below if not _is_skipped(folder / name, names)]
-        yield folder, names
-
-
-def _is_skipped(folder: Path, neighbours: list[str]) -> bool:
-    if folder.name.startswith(".") or folder.name == "node_modules":
-        return True
-    # `build` may also be a package, or a module.
-    return (
-        folder.name in _OUTPUT_FOLDERS
-        and _holds_module(neighbours)
-        and not any(os.path.lexists(folder / name) for name in _MODULE_FILES)
-    )
-
-
-def _holds_module(names: list[str]) -> bool:
-    return any(name in _MODULE_FILES or name.endswith(".iml") for name in names)

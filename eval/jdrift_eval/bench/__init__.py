@@ -1,0 +1,1 @@
+"""Scores a completer on masked Java, by version and scenario."""

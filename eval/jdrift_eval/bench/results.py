@@ -1,0 +1,86 @@
+"""A run on disk: a line that describes it, and then a line for each prediction."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from jdrift.errors import JdriftError
+from jdrift.scoring.match import exact_match
+from jdrift.storage import Record, alone_with, write_atomically
+from jdrift_training.dataset.cases import MaskedCase
+
+Mode = Literal["editor", "paper", "server"]
+
+
+class Header(Record):
+    model: str
+    mode: Mode
+    source: str
+    """The dataset or project."""
+    fingerprint: str
+    """Of the model, the code that ran it, and the sources. A run resumes only if it is the same."""
+
+
+class Prediction(BaseModel, frozen=True):
+    case: MaskedCase
+    text: str
+    ms: float
+    too_new: bool | None
+    """For the file's level, by the guard's verdict. None if the level is unknown."""
+    new_apis: tuple[str, ...]
+    """The JDK APIs from after Java 8 that the true method uses."""
+
+    @cached_property
+    def is_right(self) -> bool:
+        return exact_match(self.text, self.case.answer)
+
+
+@dataclass(frozen=True)
+class Run:
+    path: Path
+    header: Header
+    predictions: list[Prediction]
+
+
+def read_run(path: Path) -> Run:
+    first, *lines = path.read_text("utf-8-sig", errors="replace").split("\n")
+    header = Header.parse(first, path)
+    predictions = {}
+    for number, line in enumerate(lines, 2):
+        try:
+            prediction = Prediction.model_validate_json(line)
+            predictions[prediction.case.id] = prediction
+        except ValidationError as error:
+            # A run that was killed may leave its last line unfinished.
+            if line.strip() and number <= len(lines):
+                raise JdriftError(f"{path}:{number} is damaged: delete that line") from error
+    return Run(path, header, list(predictions.values()))
+
+
+@contextmanager
+def resuming(path: Path, header: Header) -> Iterator[tuple[Run, Callable[[Prediction], None]]]:
+    """What the file holds so far, and a way to add to both."""
+    with alone_with(path):
+        is_new = not path.exists() or not path.stat().st_size
+        run = Run(path, header, []) if is_new else read_run(path)
+        if run.header.fingerprint != header.fingerprint:
+            raise JdriftError(
+                f"{path} is from another model, mode, source or release: name a new file with --out"
+            )
+        write_atomically(path, "".join(map(_line, [run.header, *run.predictions])))
+        with path.open("a", encoding="utf-8", buffering=1) as file:
+
+            def keep(prediction: Prediction) -> None:
+                file.write(_line(prediction))
+                run.predictions.append(prediction)
+
+            yield run, keep
+
+
+def _line(record: BaseModel) -> str:
+    return record.model_dump_json() + "\n"

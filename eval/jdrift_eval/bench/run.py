@@ -1,0 +1,74 @@
+"""Asks a subject each question that its results file does not answer yet."""
+
+import time
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+import jdrift
+from jdrift.models.store import Progress
+from jdrift.storage import data_home, digest, sha256, slug
+from jdrift_eval.bench.ages import AgeJudge
+from jdrift_eval.bench.results import Header, Prediction, Run, resuming
+from jdrift_eval.bench.subjects import Subject
+from jdrift_eval.bench.suites import Suite
+from jdrift_eval.bench.workspace import scratch_copy
+from jdrift_training.dataset.cases import MaskedCase
+
+_SECONDS_BETWEEN_REPORTS = 5
+
+
+def run_benchmark(
+    subject: Subject,
+    suite: Suite,
+    cases: list[MaskedCase],
+    source: Path,
+    out: Path | None,
+    progress: Progress,
+) -> Run:
+    """Returns the predictions for these cases, though the file may hold more."""
+    identity = subject.identity()
+    fingerprint = digest(identity, suite.content, _release())
+    header = Header(
+        model=identity.model, mode=identity.mode, source=str(source), fingerprint=fingerprint
+    )
+    name = f"{slug(source.name)}-{identity.mode}-{fingerprint}.jsonl"
+    with resuming(out or data_home() / "results" / name, header) as (run, keep):
+        done = {prediction.case.id for prediction in run.predictions}
+        left = [case for case in cases if case.id not in done]
+        progress(f"{len(cases) - len(left):,} of {len(cases):,} cases")
+        start = reported = time.monotonic()
+        for count, prediction in enumerate(_predictions(subject, suite, left), 1):
+            keep(prediction)
+            if (now := time.monotonic()) - reported > _SECONDS_BETWEEN_REPORTS:
+                reported, to_go = now, len(left) - count
+                minutes = (now - start) / count * to_go / 60
+                progress(f"{len(cases) - to_go:,} of {len(cases):,} cases, {minutes:,.0f} min left")
+    wanted = {case.id for case in cases}
+    return Run(run.path, header, [one for one in run.predictions if one.case.id in wanted])
+
+
+def _predictions(subject: Subject, suite: Suite, cases: list[MaskedCase]) -> Iterator[Prediction]:
+    judge = AgeJudge()
+    for repository, group in groupby(cases, lambda case: (case.repository, case.commit)):
+        with (
+            scratch_copy(suite.folders.get(repository)) as workspace,
+            subject.working_in(workspace.root) as predict,
+        ):
+            for case in group:
+                with workspace.hiding(case, suite.headings.get(case.id)) as question:
+                    start = time.perf_counter()
+                    text = predict(question)
+                    yield Prediction(
+                        case=case,
+                        text=text,
+                        ms=round(1000 * (time.perf_counter() - start), 1),
+                        too_new=judge.is_too_new(question, text),
+                        new_apis=judge.new_apis(question, case.answer),
+                    )
+
+
+def _release() -> list[str]:
+    """Two commits may share a version number."""
+    folders = Path(jdrift.__file__).parent, Path(__file__).parent
+    return [sha256(path) for folder in folders for path in sorted(folder.rglob("*.py"))]

@@ -1,0 +1,143 @@
+"""What can be benchmarked: the deployed Completer, a raw model, or a language server."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, AsyncExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from jdrift.completion.completer import Completer, Request
+from jdrift.completion.decoding import decode
+from jdrift.completion.search import Search
+from jdrift.java.sites import find_site
+from jdrift.lsp.client import start_editor
+from jdrift.models.interface import Model, never_cancelled
+from jdrift.models.prompts import verbatim_study_query
+from jdrift.models.runtime import Device
+from jdrift.models.store import StoredModel
+from jdrift.models.transformer import Transformer
+from jdrift.storage import digest
+from jdrift_eval.bench.results import Mode
+from jdrift_eval.bench.workspace import Question
+
+_STUDY_TARGET_TOKENS = 256
+
+Predict = Callable[[Question], str]
+
+
+@dataclass(frozen=True)
+class Identity:
+    model: str
+    mode: Mode
+    content: str
+    """Changes with anything that may change a prediction."""
+
+
+class Subject(Protocol):
+    def identity(self) -> Identity: ...
+    def working_in(self, root: Path) -> AbstractContextManager[Predict]: ...
+
+
+@dataclass
+class Deployed:
+    """As in the editor, but for one thing: each request is a cold one."""
+
+    stored: StoredModel
+    device: Device
+
+    @cached_property
+    def _model(self) -> Transformer:
+        return self.stored.load(self.device)
+
+    def identity(self) -> Identity:
+        content = digest(self.stored.manifest, self._model.device)
+        return Identity(self.stored.manifest.name, "editor", content)
+
+    @contextmanager
+    def working_in(self, root: Path) -> Iterator[Predict]:
+        completer = Completer(self._model)
+
+        def predict(asked: Question) -> str:
+            self._model.forget()
+            text, cursor = asked.before + asked.after, len(asked.before)
+            request = Request(text, cursor, target=asked.target, path=asked.path)
+            return completer.complete(request).text
+
+        yield predict
+
+
+@dataclass
+class Raw:
+    """As in the study: fp32 weights, the method alone, and no filter or guard."""
+
+    stored: StoredModel
+    device: Device
+
+    @cached_property
+    def _model(self) -> Transformer:
+        return self.stored.load(self.device, exact=True)
+
+    def identity(self) -> Identity:
+        content = digest(self.stored.manifest, self._model.device)
+        return Identity(self.stored.manifest.name, "paper", content)
+
+    @contextmanager
+    def working_in(self, root: Path) -> Iterator[Predict]:
+        model = self._model
+
+        def predict(asked: Question) -> str:
+            model.forget()
+            if model.manifest.prompt_format == "study":
+                return _until_it_ends(model, asked)
+            # Other models were never taught where an answer ends.
+            site = find_site(asked.method_before, asked.method_after)
+            return decode(Search(model, site, never_cancelled), _NoObjections())
+
+        yield predict
+
+
+@dataclass
+class OverLsp:
+    """A server of its own for each project."""
+
+    command: list[str]
+
+    def identity(self) -> Identity:
+        async def model() -> str:
+            async with start_editor(self.command) as editor:
+                return editor.model
+
+        name = asyncio.run(model())
+        return Identity(name, "server", digest(self.command, name))
+
+    @contextmanager
+    def working_in(self, root: Path) -> Iterator[Predict]:
+        with asyncio.Runner() as loop:
+            stack = AsyncExitStack()
+            editor = loop.run(stack.enter_async_context(start_editor(self.command, root)))
+            try:
+                yield lambda asked: loop.run(editor.complete(asked.path, asked.before, asked.after))
+            finally:
+                loop.run(stack.aclose())
+
+
+class _NoObjections:
+    def objection(self, text: str, finished: bool) -> None:
+        return None
+
+
+def _until_it_ends(model: Model, asked: Question) -> str:
+    vocabulary = model.vocabulary
+    query = verbatim_study_query(
+        model.manifest, vocabulary, asked.heading, asked.method_before, asked.method_after
+    )
+    state, answer = model.read(query.prompt), b""
+    for _ in range(_STUDY_TARGET_TOKENS):
+        token = int(state.logits[-1, : len(vocabulary.spellings)].argmax())
+        if token == vocabulary.controls["</s>"]:
+            break
+        answer += vocabulary.spellings[token]
+        state = state.extend([token])
+    return query.read_answer(answer)

@@ -1,0 +1,71 @@
+"""A run's figures, for each version and scenario."""
+
+from dataclasses import dataclass
+from itertools import groupby
+from statistics import fmean
+
+import numpy as np
+from scipy.stats import binomtest
+
+from jdrift.scoring.masking import Scenario
+from jdrift.scoring.match import study_match
+from jdrift_eval.bench.results import Mode, Prediction, Run
+from jdrift_eval.bench.sampling import cell_of
+from jdrift_eval.bench.similarity import Ngrams, crystal_bleu, edit_similarity, trivial_ngrams
+
+
+@dataclass(frozen=True)
+class CellSummary:
+    java: int | None
+    scenario: Scenario
+    n: int
+    repositories: int
+    exact_match: float
+    exact_match_low: float
+    exact_match_high: float
+    """Wilson's 95% interval, which takes cases to be independent."""
+    study_match: float
+    crystal_bleu: float
+    edit_similarity: float
+    too_new: float | None
+    ms_p50: float
+    ms_p95: float
+    model: str
+    mode: Mode
+    results: str
+
+
+def by_cell(predictions: list[Prediction]) -> list[list[Prediction]]:
+    ordered = sorted(predictions, key=lambda one: cell_of(one.case))
+    return [list(cell) for _, cell in groupby(ordered, lambda one: cell_of(one.case))]
+
+
+def summarise(run: Run) -> list[CellSummary]:
+    trivial = trivial_ngrams(one.case for one in run.predictions)
+    return [_summary(run, cell, trivial) for cell in by_cell(run.predictions)]
+
+
+def _summary(run: Run, cell: list[Prediction], trivial: Ngrams) -> CellSummary:
+    right = sum(one.is_right for one in cell)
+    low, high = binomtest(right, len(cell)).proportion_ci(method="wilson")
+    pairs = [(one.text, one.case.answer) for one in cell]
+    verdicts = [one.too_new for one in cell if one.too_new is not None]
+    p50, p95 = np.percentile([one.ms for one in cell], [50, 95]).round(1).tolist()
+    return CellSummary(
+        java=cell[0].case.java,
+        scenario=cell[0].case.scenario,
+        n=len(cell),
+        repositories=len({one.case.repository for one in cell} - {""}),
+        exact_match=right / len(cell),
+        exact_match_low=float(low),
+        exact_match_high=float(high),
+        study_match=fmean(study_match(*pair) for pair in pairs),
+        crystal_bleu=fmean(crystal_bleu(*pair, trivial) for pair in pairs),
+        edit_similarity=fmean(edit_similarity(*pair) for pair in pairs),
+        too_new=fmean(verdicts) if verdicts else None,
+        ms_p50=p50,
+        ms_p95=p95,
+        model=run.header.model,
+        mode=run.header.mode,
+        results=str(run.path),
+    )

@@ -1,0 +1,80 @@
+"""A scratch copy of a project, in which a case's answer is gone from the disk too."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from jdrift.errors import JdriftError
+from jdrift.java.lifetime import Target
+from jdrift.project.setting import SETTING_FILE
+from jdrift.project.walk import own_files, read_source
+from jdrift_training.dataset.cases import MaskedCase
+
+_BUILD_FILES = ("pom.xml", ".gradle", ".gradle.kts", "gradle.properties", ".toml")
+_LONE_CLASS = "Lone.java"
+
+
+@dataclass(frozen=True)
+class Question:
+    """All that a completer is told."""
+
+    path: Path
+    target: Target | None
+    before: str
+    after: str
+    method_before: str
+    method_after: str
+    heading: str
+    """The study's word for the scenario."""
+
+
+class Workspace:
+    def __init__(self, root: Path, has_files: bool) -> None:
+        self.root = root
+        self._has_files = has_files
+
+    @contextmanager
+    def hiding(self, case: MaskedCase, heading: str | None = None) -> Iterator[Question]:
+        if self._has_files:
+            path = self.root / case.path
+            text = self._source(path, case)
+            before, after = text[: case.start], text[case.end :]
+        else:
+            path, text = self.root / _LONE_CLASS, ""
+            before, after = f"class Lone {{\n{case.before}", f"{case.after}\n}}\n"
+        if case.java:  # a server reads the level from the disk
+            setting = f"java = {case.java}\npreview = {str(case.preview).lower()}\n"
+            path.with_name(SETTING_FILE).write_text(setting, "utf-8")
+        path.write_text(before + after, "utf-8", newline="\n")
+        heading = heading or case.scenario.name
+        yield Question(path, case.target, before, after, case.before, case.after, heading)
+        path.write_text(text, "utf-8", newline="\n")
+
+    def _source(self, path: Path, case: MaskedCase) -> str:
+        is_ours = path.resolve().is_relative_to(self.root) and path.is_file()
+        text = read_source(path) if is_ours else ""
+        method = case.before + case.answer + case.after
+        if not text.startswith(method, case.start - len(case.before)):
+            raise JdriftError(
+                f"{case.path} of {case.repository} has changed since its cases were made: run again,"
+                " or get the corpus again"
+            )
+        return text
+
+
+@contextmanager
+def scratch_copy(project: Path | None) -> Iterator[Workspace]:
+    """Has sources and build files, and neither history nor build output."""
+    if project and not project.is_dir():
+        raise JdriftError(f"{project} is missing: run `jdrift corpus`, or name it with --corpus")
+    with TemporaryDirectory(prefix="jdrift-") as scratch:
+        root = Path(scratch).resolve()
+        for path in own_files(project) if project else ():
+            if project and path.name.endswith((".java", *_BUILD_FILES)):
+                copy = root / path.relative_to(project)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, copy)
+        yield Workspace(root, has_files=project is not None)

@@ -1,0 +1,157 @@
+import os
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from jdrift.cli.output import (
+    DeviceOption,
+    JsonOption,
+    notice,
+    percent,
+    print_json,
+    print_table,
+    progress_line,
+)
+from jdrift.errors import JdriftError
+from jdrift.models.acquire import acquire, canonical_name
+from jdrift.models.runtime import Device, require_cuda
+from jdrift.models.selection import selected_model
+from jdrift.models.store import ModelStore, Progress, StoredModel
+from jdrift.scoring.masking import Scenario
+
+if TYPE_CHECKING:
+    from jdrift_eval.bench.summary import CellSummary
+
+_STUDY_BASE = "Salesforce/codet5-base"
+
+
+def bench(
+    path: Annotated[
+        Path,
+        typer.Argument(metavar="PATH", help="A Java project, a dataset, or the study's files."),
+    ],
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="The most cases, shared by versions and scenarios.")
+    ] = None,
+    java: Annotated[list[int] | None, typer.Option(help="Only this version; repeatable.")] = None,
+    scenario: Annotated[list[Scenario] | None, typer.Option(help="Only this; repeatable.")] = None,
+    mode: Annotated[
+        Literal["editor", "paper"] | None,
+        typer.Option(help="All that is deployed, or the raw fp32 model on the method alone."),
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(help="A hub name, a folder or a checkpoint; else the one in use.")
+    ] = None,
+    base: Annotated[
+        str | None, typer.Option(help=f"The config for a bare checkpoint, if not {_STUDY_BASE}'s.")
+    ] = None,
+    server: Annotated[
+        str | None, typer.Option(metavar="COMMAND", help="Ask this language server, over stdio.")
+    ] = None,
+    part: Annotated[
+        Literal["test", "evaluation", "train"], typer.Option("--set", help="Of a dataset.")
+    ] = "test",
+    corpus: Annotated[
+        Path | None, typer.Option(help="A dataset's corpus, if it has moved.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="The file that keeps the predictions.")] = None,
+    seed: int = 0,
+    device: DeviceOption = Device.AUTO,
+    as_json: JsonOption = False,
+) -> None:
+    """Score the deployed model for each Java version. Run it again to resume."""
+    from jdrift_eval.bench.run import run_benchmark
+    from jdrift_eval.bench.sampling import choose
+    from jdrift_eval.bench.subjects import Deployed, OverLsp, Raw, Subject
+    from jdrift_eval.bench.suites import open_suite
+    from jdrift_eval.bench.summary import summarise
+    from jdrift_training.dataset.records import Part
+
+    if server is not None and (model or mode == "paper"):
+        raise JdriftError("a server uses its own model, as an editor: drop --model and --mode")
+    if device == Device.CUDA:
+        require_cuda()  # before any download
+    with progress_line() as progress:
+        progress(f"Reading {path}")
+        suite = open_suite(path.resolve(), Part(part), seed, corpus)
+        wanted = (
+            case
+            for case in suite.cases()
+            if case.java in (java or [case.java]) and case.scenario in (scenario or Scenario)
+        )
+        if not (cases := choose(wanted, limit, seed)):
+            which = "such " if java or scenario else ""
+            raise JdriftError(
+                f"{path} has no {which}cases: it needs methods of 2 to 49 statements outside tests,"
+                " or a dataset's test set"
+            )
+        subject: Subject
+        if server is not None:
+            subject = OverLsp(_split(server))
+        else:
+            is_raw = mode == "paper" if mode else not suite.folders
+            subject = (Raw if is_raw else Deployed)(_stored(model, base, progress), device)
+        run = run_benchmark(subject, suite, cases, path.resolve(), out and out.resolve(), progress)
+
+    for missing in sorted(set(java or ()) - {case.java for case in cases}):
+        notice(f"there are no cases for Java {missing}")
+    cells = summarise(run)
+    if as_json:
+        print_json([asdict(cell) for cell in cells])
+    else:
+        _print_cells(cells)
+    notice(f"{run.header.model}, {run.header.mode} mode; the predictions are in {run.path}")
+
+
+def _stored(model: str | None, base: str | None, progress: Progress) -> StoredModel:
+    store = ModelStore()
+    if model is None:
+        return selected_model(store, progress, notice).stored
+    return acquire(
+        store, canonical_name(store, model), progress, base and canonical_name(store, base)
+    )
+
+
+def _split(command: str) -> list[str]:
+    try:
+        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+    except ValueError as error:
+        raise JdriftError(f"--server is not a command: {error}") from error
+    if not words:
+        raise JdriftError('--server needs a command, as in "jdrift serve"')
+    return words
+
+
+def _print_cells(cells: "list[CellSummary]") -> None:
+    print_table(
+        [
+            "java",
+            "scenario",
+            "n",
+            "exact",
+            "95% interval",
+            "CrystalBLEU",
+            "edit sim",
+            "too new",
+            "p50 ms",
+            "p95 ms",
+        ],
+        (
+            [
+                str(cell.java or "unknown"),
+                cell.scenario,
+                str(cell.n),
+                percent(cell.exact_match),
+                f"{100 * cell.exact_match_low:.0f} to {cell.exact_match_high:.0%}",
+                f"{cell.crystal_bleu:.2f}",
+                f"{cell.edit_similarity:.2f}",
+                percent(cell.too_new),
+                f"{cell.ms_p50:.0f}",
+                f"{cell.ms_p95:.0f}",
+            ]
+            for cell in cells
+        ),
+    )

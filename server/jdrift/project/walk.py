@@ -1,0 +1,83 @@
+"""A project's own files: not its build output, and not what it tells git to ignore."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from jdrift.project.detector import GRADLE_SCRIPTS
+from jdrift.project.maven.lineage import POM
+from jdrift.project.setting import SETTING_FILE
+
+_MODULE_FILES = {POM, *GRADLE_SCRIPTS, SETTING_FILE, ".classpath"}
+_OUTPUT_FOLDERS = {"target", "build", "out", "bin"}
+_IGNORE_FILES = (".git/info/exclude", ".gitignore", ".ignore")
+
+_Rules = tuple[tuple[Path, GitIgnoreSpec], ...]
+
+
+def walk(top: Path) -> Iterator[tuple[Path, list[str]]]:
+    """Each folder, with the names of its files, in order. Links to folders are not followed."""
+    inherited: dict[Path, _Rules] = {top: ()}
+    for path, below, names in os.walk(top):
+        folder = Path(path)
+        rules = (*inherited.pop(folder), *_rules_in(folder))
+        below[:] = sorted(
+            name
+            for name in below
+            if not _is_skipped(folder / name, names) and not _is_ignored(folder, f"{name}/", rules)
+        )
+        inherited |= {folder / name: rules for name in below}
+        yield folder, sorted(name for name in names if not _is_ignored(folder, name, rules))
+
+
+def own_files(top: Path, suffix: str = "") -> Iterator[Path]:
+    """Without links, which may lead out of the project."""
+    for folder, names in walk(top):
+        paths = (folder / name for name in names if name.endswith(suffix))
+        yield from (path for path in paths if not path.is_symlink() and path.is_file())
+
+
+def read_source(path: Path) -> str:
+    """Lines end in LF. What is not UTF-8 becomes U+FFFD."""
+    return path.read_text("utf-8-sig", errors="replace")
+
+
+def holds_module(names: list[str]) -> bool:
+    return any(name in _MODULE_FILES or name.endswith(".iml") for name in names)
+
+
+def _is_skipped(folder: Path, neighbours: list[str]) -> bool:
+    if (folder.name.startswith(".") and folder.name != ".mvn") or folder.name == "node_modules":
+        return True
+    # `build` may also be a package, or a module.
+    return (
+        folder.name in _OUTPUT_FOLDERS
+        and holds_module(neighbours)
+        and not any(os.path.lexists(folder / name) for name in _MODULE_FILES)
+    )
+
+
+def _rules_in(folder: Path) -> _Rules:
+    files = [folder / name for name in _IGNORE_FILES if (folder / name).is_file()]
+    lines = [line for file in files for line in read_source(file).split("\n") if _is_pattern(line)]
+    return ((folder, GitIgnoreSpec.from_lines(lines)),) if lines else ()
+
+
+def _is_pattern(line: str) -> bool:
+    """git passes over a line that it cannot read."""
+    try:
+        GitIgnoreSpec.from_lines([line])
+    except ValueError:
+        return False
+    return True
+
+
+def _is_ignored(folder: Path, name: str, rules: _Rules) -> bool:
+    """The nearest file of rules that has a word on it decides."""
+    for base, spec in reversed(rules):
+        relative = "/".join((*folder.parts[len(base.parts) :], name))
+        if (verdict := spec.check_file(relative).include) is not None:
+            return verdict
+    return False

@@ -1,0 +1,140 @@
+"""The study's three ways of hiding part of a method."""
+
+import random
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from operator import attrgetter
+from typing import NamedTuple
+
+from tree_sitter import Node, Query, QueryCursor
+
+from jdrift.java.lexer import tokens
+from jdrift.java.syntax import JAVA, child_of_type, parse_text
+
+# The study counts the signature as a statement.
+METHOD_STATEMENTS = range(3, 51)
+MIN_TOKENS, MAX_TOKENS = 3, 10
+TOKEN_MASKS_PER_METHOD = 3
+BLOCK_STATEMENTS = range(1, 4)
+
+_METHODS = {"method_declaration", "constructor_declaration", "compact_constructor_declaration"}
+_BLOCKS = {"block", "constructor_body"}
+_SIMPLE = {"local_variable_declaration", "explicit_constructor_invocation"} | {
+    f"{kind}_statement"
+    for kind in ("expression", "return", "throw", "assert", "yield", "break", "continue")
+}
+_CONSTRUCTS = {"catch_clause"} | {
+    f"{kind}_statement" for kind in ("if", "while", "do", "for", "enhanced_for")
+}
+_STATEMENTS = (_SIMPLE | _CONSTRUCTS) - {"catch_clause"} | {
+    "switch_expression",
+    "synchronized_statement",
+    "try_statement",
+    "try_with_resources_statement",
+}
+_PARTS = Query(
+    JAVA,
+    f"[{' '.join(f'({kind})' for kind in _METHODS | _BLOCKS | _STATEMENTS | _CONSTRUCTS)}] @part",
+)
+_START = attrgetter("start_byte")
+
+
+class Scenario(StrEnum):
+    TOKEN = "token"
+    CONSTRUCT = "construct"
+    BLOCK = "block"
+
+
+class Mask(NamedTuple):
+    scenario: Scenario
+    start: int
+    end: int
+    """Offsets in the method's text."""
+
+
+@dataclass(frozen=True)
+class Method:
+    text: str
+    """With its annotations and the indentation of its first line."""
+    start: int
+    masks: tuple[Mask, ...]
+
+
+def masked_methods(source: str, seed: int = 0) -> Iterator[Method | None]:
+    """Each outermost method with a body; None for one that the study's filters leave out.
+
+    Lines end in LF. A method's masks depend only on its own code and the seed.
+    """
+    captures = QueryCursor(_PARTS).captures(parse_text(source).root_node)
+    nodes = sorted(captures.get("part", ()), key=_START)
+    index = 0
+    while index < len(nodes):
+        node, index = nodes[index], index + 1
+        if node.type in _METHODS and node.child_by_field_name("body"):
+            end = bisect_left(nodes, node.end_byte, index, key=_START)
+            yield _method(source, node, nodes[index:end], seed)
+            index = end
+
+
+def _method(source: str, node: Node, inner: list[Node], seed: int) -> Method | None:
+    start = node.start_byte
+    while start and source[start - 1] in " \t":
+        start -= 1
+    text = source[start : node.end_byte]
+    statements = [part for part in inner if _is_statement(part)]
+    if len(statements) + 1 not in METHOD_STATEMENTS or not text.isascii() or node.has_error:
+        return None
+    chance = random.Random(f"{seed} {''.join(text.split())}")
+    spans = {
+        Scenario.TOKEN: _statement_ends(source, statements, chance),
+        Scenario.CONSTRUCT: _conditions(inner),
+        Scenario.BLOCK: _blocks(inner, [statement.start_byte for statement in statements]),
+    }
+    masks = (Mask(kind, a - start, b - start) for kind in Scenario for a, b in spans[kind])
+    return Method(text, start, tuple(masks))
+
+
+def _is_statement(node: Node) -> bool:
+    if node.type == "local_variable_declaration":
+        return node.parent is None or node.parent.type != "for_statement"
+    return node.type in _STATEMENTS
+
+
+def _statement_ends(
+    source: str, statements: list[Node], chance: random.Random
+) -> list[tuple[int, int]]:
+    """The last tokens of a statement's last line. Its first token always stays."""
+    simple = [node for node in statements if node.type in _SIMPLE]
+    chance.shuffle(simple)
+    spans: list[tuple[int, int]] = []
+    for node in simple:
+        text = source[node.start_byte : node.end_byte]
+        last_line = text.rfind("\n")
+        starts = [token.start for token in tokens(text)[1:] if token.start > last_line]
+        if len(starts) >= MIN_TOKENS:
+            hidden = chance.randint(MIN_TOKENS, min(MAX_TOKENS, len(starts)))
+            spans.append((node.start_byte + starts[-hidden], node.end_byte))
+            if len(spans) == TOKEN_MASKS_PER_METHOD:
+                break
+    return sorted(spans)
+
+
+def _conditions(nodes: list[Node]) -> Iterator[tuple[int, int]]:
+    for node in nodes:
+        if node.type in _CONSTRUCTS:
+            children = (child_of_type(node, "parenthesized_expression") or node).children
+            kinds = [child.type for child in children]
+            inside = children[kinds.index("(") + 1 : kinds.index(")")]
+            if any(child.is_named and not child.is_extra for child in inside):  # not `for (;;)`
+                yield inside[0].start_byte, inside[-1].end_byte
+
+
+def _blocks(nodes: list[Node], statements: list[int]) -> Iterator[tuple[int, int]]:
+    """Nested statements count towards a block's size."""
+    for node in nodes:
+        if node.type in _BLOCKS:
+            size = bisect_left(statements, node.end_byte) - bisect_left(statements, node.start_byte)
+            if size in BLOCK_STATEMENTS:
+                yield node.children[1].start_byte, node.children[-2].end_byte

@@ -1,0 +1,1 @@
+"""Gets repositories, and notes the Java level of each of their files."""

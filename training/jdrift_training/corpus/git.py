@@ -1,0 +1,76 @@
+"""Reads a commit's files straight from git's objects, so that no hook or filter runs."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from jdrift.errors import JdriftError
+
+_FETCH_SECONDS = 1800
+_REGULAR_FILE = b"100"
+
+
+def is_bare(folder: Path) -> bool:
+    return (folder / "HEAD").is_file() and (folder / "objects").is_dir()
+
+
+def git_directory(folder: Path) -> Path | None:
+    if (folder / ".git").exists():
+        return folder / ".git"
+    return folder if is_bare(folder) else None
+
+
+def head(directory: Path) -> str:
+    return _git(directory, "rev-parse", "--verify", "HEAD^{commit}").decode().strip()
+
+
+def fetch(url: str, commit: str, directory: Path) -> None:
+    _git(directory, "init", "--quiet", "--bare")
+    _git(directory, "fetch", "--quiet", "--depth=1", "--no-tags", "--", url, commit)
+
+
+def files_at(directory: Path, commit: str) -> Iterator[tuple[str, bytes]]:
+    """Without links and submodules. A partial mirror may lack any file that is not Java."""
+    try:
+        listing = _git(directory, "ls-tree", "-r", "-z", "--full-tree", commit)
+    except JdriftError as error:
+        raise JdriftError(f"{directory} has no commit {commit[:12]} ({error})") from error
+    command = _command(directory, "cat-file", "--batch")
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as objects:
+        assert objects.stdin and objects.stdout
+        for line in listing.split(b"\0"):
+            if line.startswith(_REGULAR_FILE):
+                facts, _, name = line.partition(b"\t")
+                objects.stdin.write(facts.split()[2] + b"\n")
+                objects.stdin.flush()
+                header = objects.stdout.readline().split()
+                if len(header) == 3:
+                    yield os.fsdecode(name), objects.stdout.read(int(header[2]) + 1)[:-1]
+                elif name.endswith(b".java"):
+                    raise JdriftError(f"{directory} lacks the content of {os.fsdecode(name)}")
+
+
+def _command(directory: Path, *arguments: str) -> list[str]:
+    return ["git", f"--git-dir={directory}", *arguments]
+
+
+def _git(directory: Path, *arguments: str) -> bytes:
+    try:
+        result = subprocess.run(
+            _command(directory, *arguments),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_FETCH_SECONDS,
+            # A repository that is gone or private would wait for a password.
+            env=os.environ | {"GIT_TERMINAL_PROMPT": "0"},
+        )
+    except FileNotFoundError as error:
+        raise JdriftError("git is not on the PATH: install it") from error
+    except subprocess.TimeoutExpired:
+        raise JdriftError(f"git {arguments[0]} took over {_FETCH_SECONDS // 60} minutes") from None
+    if result.returncode:
+        lines = result.stderr.decode(errors="replace").strip().splitlines() or ["git failed"]
+        reason = next((line for line in lines if line.startswith("fatal: ")), lines[-1])
+        raise JdriftError(reason.removeprefix("fatal: "))
+    return result.stdout

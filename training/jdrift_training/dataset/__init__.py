@@ -1,0 +1,1 @@
+"""The study's datasets: masked methods, split and balanced for each Java version."""

@@ -1,0 +1,57 @@
+"""One masked method, and where it came from."""
+
+from dataclasses import dataclass
+
+from jdrift.java.lifetime import Target
+from jdrift.scoring.masking import Mask, Scenario
+from jdrift.storage import digest
+
+
+@dataclass(frozen=True)
+class MaskedCase:
+    java: int | None
+    preview: bool
+    scenario: Scenario
+    repository: str
+    commit: str
+    path: str
+    start: int
+    end: int
+    """Of the answer: characters from the start of the file, whose lines end in LF."""
+    before: str
+    answer: str
+    after: str
+    """These three make up the method."""
+
+    @property
+    def id(self) -> str:
+        place = self.repository, self.path, self.start, self.scenario.value
+        return digest(self.java, *place, self.before, self.answer, self.after)
+
+    @property
+    def target(self) -> Target | None:
+        return Target(self.java, self.preview) if self.java else None
+
+
+@dataclass(frozen=True)
+class Origin:
+    repository: str
+    commit: str
+    path: str
+    target: Target | None
+
+    def case(self, method: str, offset: int, mask: Mask) -> MaskedCase:
+        java, preview = self.target or (None, False)
+        return MaskedCase(
+            java=java,
+            preview=preview,
+            scenario=mask.scenario,
+            repository=self.repository,
+            commit=self.commit,
+            path=self.path,
+            start=offset + mask.start,
+            end=offset + mask.end,
+            before=method[: mask.start],
+            answer=method[mask.start : mask.end],
+            after=method[mask.end :],
+        )
