@@ -1,15 +1,13 @@
 import csv
-from pathlib import Path
 
 import pytest
 
 from jdrift.errors import JdriftError
+from jdrift_eval.report.page import STUDY_COUNTS as PAPER
 from jdrift_eval.statistics.counts import read_counts
 from jdrift_eval.statistics.versions import compare_versions
 from support.process import jdrift_json
 
-# From java-generalization/java-generalization-replication, under the MIT licence.
-PAPER = Path(__file__).with_name("paper-counts.csv")
 HEADING = "model,java,scenario,java8_right,java8_wrong,right,wrong\n"
 
 

@@ -1,7 +1,6 @@
 """Every shape in maven_shapes.toml, against its label and against Maven's own answer."""
 
 import re
-import shutil
 import subprocess
 import tomllib
 from pathlib import Path
@@ -9,11 +8,10 @@ from pathlib import Path
 import pytest
 
 from jdrift.project.detector import Detector
+from support.maven import offline_arguments, with_debian_plugins
 
 SHAPES = tomllib.loads(Path(__file__).with_name("maven_shapes.toml").read_text("utf-8"))
 JUDGED = [name for name, shape in SHAPES.items() if "maven" not in shape and shape.get("java") != "unknown"]  # fmt: skip
-DEBIAN_REPOSITORY = Path("/usr/share/maven-repo")
-DEBIAN_PLUGINS = {"maven-compiler-plugin": "3.10.1", "maven-resources-plugin": "3.3.0"}
 
 
 @pytest.mark.parametrize("name", SHAPES)
@@ -90,25 +88,13 @@ def pom(shorthand, artifact, group, packaging):
 @pytest.fixture(scope="module")
 def maven(tmp_path_factory):
     """Compiles a folder, offline, and gives the debug log."""
-    plugins = DEBIAN_REPOSITORY / "org/apache/maven/plugins"
-    installed = all((plugins / name / version).is_dir() for name, version in DEBIAN_PLUGINS.items())
-    has_bom = (DEBIAN_REPOSITORY / "org/junit/junit-bom").is_dir()  # the plugin's poms import it
-    if not (installed and has_bom and shutil.which("mvn") and shutil.which("javac")):
-        pytest.skip("needs a JDK, maven, libmaven-{compiler,resources}-plugin-java and junit5")
-    home = tmp_path_factory.mktemp("m2")
-    shutil.copytree(DEBIAN_REPOSITORY, home / "repository", ignore=dangling_links)
-    (home / "settings.xml").write_text("<settings/>")
+    offline = offline_arguments(tmp_path_factory.mktemp("m2"))
 
     def run(folder):
-        command = ["mvn", "-o", "-B", "-X", "-fn", "-s", home / "settings.xml", "test-compile"]
-        command += [f"-Dmaven.repo.local={home / 'repository'}", "-Dmaven.compiler.target=17"]
+        command = ["mvn", *offline, "-B", "-X", "-fn", "-Dmaven.compiler.target=17", "test-compile"]
         return subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout
 
     return run
-
-
-def dangling_links(folder, names):
-    return [name for name in names if not Path(folder, name).exists()]
 
 
 @pytest.fixture(scope="module")
@@ -141,18 +127,3 @@ def javac_commands(log):
             sources = (inputs / "inputFiles.lst").read_text().splitlines()
             commands |= dict.fromkeys(sources, command[1])
     return commands
-
-
-def with_debian_plugins(text):
-    """Pins their versions in pluginManagement, and changes nothing else."""
-    if "<build>" not in text:
-        text = text.replace("</project>", "<build></build></project>")
-    managed = "<pluginManagement><plugins>"
-    if managed not in text:
-        text = text.replace("<build>", f"<build>{managed}</plugins></pluginManagement>")
-    for name, version in DEBIAN_PLUGINS.items():
-        entry = f"{managed}<plugin><artifactId>{name}</artifactId>"
-        if entry not in text:
-            text = text.replace(managed, f"{entry}</plugin>")
-        text = text.replace(entry, f"{entry}<version>{version}</version>")
-    return text

@@ -53,10 +53,13 @@ def _predictions(subject: Subject, suite: Suite, cases: list[MaskedCase]) -> Ite
     for repository, group in groupby(cases, lambda case: (case.repository, case.commit)):
         with (
             scratch_copy(suite.folders.get(repository)) as workspace,
-            subject.working_in(workspace.root) as predict,
+            subject.working_in(workspace.root) as prepare,
         ):
             for case in group:
-                with workspace.hiding(case, suite.headings.get(case.id)) as question:
+                with (
+                    workspace.hiding(case, suite.headings.get(case.id)) as question,
+                    prepare() as predict,
+                ):
                     start = time.perf_counter()
                     text = predict(question)
                     yield Prediction(

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, AsyncExitStack, contextmanager
+from contextlib import AbstractContextManager, AsyncExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,7 @@ from jdrift.completion.completer import Completer, Request
 from jdrift.completion.decoding import decode
 from jdrift.completion.search import Search
 from jdrift.java.sites import find_site
-from jdrift.lsp.client import start_editor
+from jdrift.lsp.client import Editor, start_editor
 from jdrift.models.interface import Model, never_cancelled
 from jdrift.models.prompts import verbatim_study_query
 from jdrift.models.runtime import Device
@@ -25,6 +25,8 @@ from jdrift_eval.bench.workspace import Question
 _STUDY_TARGET_TOKENS = 256
 
 Predict = Callable[[Question], str]
+Prepare = Callable[[], AbstractContextManager[Predict]]
+"""Called for each case once its answer is hidden. It is not timed."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Identity:
 
 class Subject(Protocol):
     def identity(self) -> Identity: ...
-    def working_in(self, root: Path) -> AbstractContextManager[Predict]: ...
+    def working_in(self, root: Path) -> AbstractContextManager[Prepare]: ...
 
 
 @dataclass
@@ -56,7 +58,7 @@ class Deployed:
         return Identity(self.stored.manifest.name, "editor", content)
 
     @contextmanager
-    def working_in(self, root: Path) -> Iterator[Predict]:
+    def working_in(self, root: Path) -> Iterator[Prepare]:
         completer = Completer(self._model)
 
         def predict(asked: Question) -> str:
@@ -65,7 +67,7 @@ class Deployed:
             request = Request(text, cursor, target=asked.target, path=asked.path)
             return completer.complete(request).text
 
-        yield predict
+        yield lambda: nullcontext(predict)
 
 
 @dataclass
@@ -84,7 +86,7 @@ class Raw:
         return Identity(self.stored.manifest.name, "paper", content)
 
     @contextmanager
-    def working_in(self, root: Path) -> Iterator[Predict]:
+    def working_in(self, root: Path) -> Iterator[Prepare]:
         model = self._model
 
         def predict(asked: Question) -> str:
@@ -95,30 +97,48 @@ class Raw:
             site = find_site(asked.method_before, asked.method_after)
             return decode(Search(model, site, never_cancelled), _NoObjections())
 
-        yield predict
+        yield lambda: nullcontext(predict)
 
 
 @dataclass
 class OverLsp:
-    """A server of its own for each project."""
+    """jdrift is started once for each project, since an open file replaces all it knew of it.
+
+    Another server may remember an answer from before it was hidden, so it starts afresh each time.
+    """
 
     command: list[str]
 
-    def identity(self) -> Identity:
-        async def model() -> str:
-            async with start_editor(self.command) as editor:
-                return editor.model
+    @cached_property
+    def _name_and_model(self) -> tuple[str, str | None]:
+        with self._editor(None) as (editor, _):
+            return editor.name, editor.model
 
-        name = asyncio.run(model())
-        return Identity(name, "server", digest(self.command, name))
+    def identity(self) -> Identity:
+        name, model = self._name_and_model
+        return Identity(model or name, "server", digest(self.command, name, model))
 
     @contextmanager
-    def working_in(self, root: Path) -> Iterator[Predict]:
+    def working_in(self, root: Path) -> Iterator[Prepare]:
+        _, model = self._name_and_model
+        if model is None:
+            yield lambda: self._asking(root)
+        else:
+            with self._asking(root) as predict:
+                yield lambda: nullcontext(predict)
+
+    @contextmanager
+    def _asking(self, root: Path) -> Iterator[Predict]:
+        with self._editor(root) as (editor, loop):
+            yield lambda asked: loop.run(editor.complete(asked.path, asked.before, asked.after))
+
+    @contextmanager
+    def _editor(self, root: Path | None) -> Iterator[tuple[Editor, asyncio.Runner]]:
         with asyncio.Runner() as loop:
             stack = AsyncExitStack()
             editor = loop.run(stack.enter_async_context(start_editor(self.command, root)))
             try:
-                yield lambda asked: loop.run(editor.complete(asked.path, asked.before, asked.after))
+                yield editor, loop
             finally:
                 loop.run(stack.aclose())
 

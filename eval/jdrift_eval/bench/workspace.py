@@ -59,8 +59,8 @@ class Workspace:
         method = case.before + case.answer + case.after
         if not text.startswith(method, case.start - len(case.before)):
             raise JdriftError(
-                f"{case.path} of {case.repository} has changed since its cases were made: run again,"
-                " or get the corpus again"
+                f"{case.path} of {case.repository} has changed since its cases were made:"
+                " run again, or get the corpus again"
             )
         return text
 

@@ -1,12 +1,12 @@
 """The repositories of a manifest, split into those that the guard was developed on and the rest."""
 
-import csv
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
 from jdrift.java.resolve.names import package_of, source_roots
 from jdrift.java.syntax import parse
+from jdrift_training.corpus.manifest import read_manifest
 
 
 class Split(StrEnum):
@@ -28,12 +28,10 @@ class Repository:
 
 def read_repositories(manifest: Path, checkouts: Path, split: Split) -> list[Repository]:
     """Every third row is for development. Checkouts are named owner+name."""
-    with manifest.open(encoding="utf-8-sig", newline="") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
     repositories = []
-    for index, row in enumerate(rows):
+    for index, entry in enumerate(read_manifest(manifest, also=("java", "probe_file"))):
         if split == Split.ALL or (index % 3 == 0) == (split == Split.DEVELOPMENT):
-            probe = checkouts / row["repo"].replace("/", "+") / row["probe_file"]
+            probe = checkouts / entry.folder_name / entry.cells["probe_file"]
             root = source_roots(probe, package_of(parse(probe.read_bytes()).root_node))[0]
-            repositories.append(Repository(row["repo"], int(row["java"]), root))
+            repositories.append(Repository(entry.name, int(entry.cells["java"]), root))
     return repositories

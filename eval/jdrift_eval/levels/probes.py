@@ -2,10 +2,10 @@
 
 python -m jdrift_eval.levels.probes MANIFEST.tsv CHECKOUTS
 
-The manifest has the columns repo, java and probe_file. Checkouts are named owner+name.
+The manifest has the columns repo, commit, java and probe_file.
+Checkouts are named owner+name.
 """
 
-import csv
 from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +14,7 @@ from typing import Annotated
 import typer
 
 from jdrift.project.detector import Detector
+from jdrift_training.corpus.manifest import read_manifest
 
 _VERDICTS = ("right", "unknown", "wrong", "missing")
 
@@ -24,18 +25,18 @@ def main(
     m2: Annotated[Path | None, typer.Option(help="A Maven folder to use instead.")] = None,
     verbose: Annotated[bool, typer.Option(help="List the right answers too.")] = False,
 ) -> None:
-    with manifest.open(encoding="utf-8-sig", newline="") as file:
-        probes = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    probes = read_manifest(manifest, also=("java", "probe_file"))
     counts: Counter[str] = Counter()
     with TemporaryDirectory() as empty:
         detector = Detector(m2 or Path(empty))
         for probe in probes:
-            path = checkouts / probe["repo"].replace("/", "+") / probe["probe_file"]
+            path = checkouts / probe.folder_name / probe.cells["probe_file"]
+            label = int(probe.cells["java"])
             level = detector.level_of(path)
-            verdict = _verdict(level.java, int(probe["java"])) if path.is_file() else "missing"
+            verdict = _verdict(level.java, label) if path.is_file() else "missing"
             counts[verdict] += 1
             if verbose or verdict != "right":
-                print(verdict, probe["repo"], probe["java"], level.java, level.source, sep="\t")
+                print(verdict, probe.name, label, level.java, level.source, sep="\t")
     print(", ".join(f"{counts[verdict]} {verdict}" for verdict in _VERDICTS), "of", len(probes))
     raise typer.Exit(bool(counts["wrong"] or counts["missing"]))
 

@@ -1,1 +1,1 @@
-"""Tests of whether a model does worse on one Java version than on another."""
+"""Tests of whether a model does worse on one Java version, or than another model."""

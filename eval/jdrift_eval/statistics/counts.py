@@ -1,60 +1,88 @@
-"""A table of right and wrong predictions, each row beside its Java 8 reference."""
+"""Right and wrong predictions for one version, beside those for the reference version."""
 
-import csv
-import io
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from jdrift.errors import JdriftError
+from jdrift_training.dataset.records import TRAINING_JAVA
+from jdrift_training.tables import read_table, whole_number
 
 # Far above any benchmark. The conditional odds ratio's cost grows with the counts.
 MAX_COUNT = 10_000_000
+_NUMBERS = ("java8_right", "java8_wrong", "right", "wrong")
 
 
 class Counts(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, validate_by_name=True)
 
     model: str = Field(min_length=1)
     java: int = Field(ge=1)
     scenario: str = Field(min_length=1)
-    java8_right: int = Field(ge=0, le=MAX_COUNT)
-    java8_wrong: int = Field(ge=0, le=MAX_COUNT)
+    reference: int = TRAINING_JAVA
+    reference_right: int = Field(ge=0, le=MAX_COUNT, validation_alias="java8_right")
+    reference_wrong: int = Field(ge=0, le=MAX_COUNT, validation_alias="java8_wrong")
     right: int = Field(ge=0, le=MAX_COUNT)
     wrong: int = Field(ge=0, le=MAX_COUNT)
 
 
+class Tally(NamedTuple):
+    java: int | None
+    scenario: str
+    right: int
+    wrong: int
+
+
+class _SummaryRow(BaseModel):
+    model: str
+    java: int | None
+    scenario: str
+    n: int = Field(ge=0, le=MAX_COUNT)
+    exact_match: float = Field(ge=0, le=1)
+
+
 def read_counts(path: Path) -> list[Counts]:
-    try:
-        text = path.read_text("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise JdriftError(f"{path} is not UTF-8: save it as CSV UTF-8") from error
-    reader = csv.reader(io.StringIO(text), skipinitialspace=True)
-    try:
-        lines = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-    except csv.Error as error:
-        raise JdriftError(f"{path}:{reader.line_num} is not CSV: {error}") from error
-    lines = [(number, cells) for number, cells in lines if any(cells)]
-
-    header = [cell.lower() for cell in lines[0][1]] if lines else []
-    if any(header.count(column) != 1 for column in Counts.model_fields) or len(lines) < 2:
-        raise JdriftError(
-            f"{path} is not a counts table: it needs the heading {','.join(Counts.model_fields)},"
-            " separated by commas, and rows below it"
-        )
-    return [_row(f"{path}:{number}", header, cells) for number, cells in lines[1:]]
+    rows = []
+    for place, row in read_table(path, "a counts table", ("model", "java", "scenario", *_NUMBERS)):
+        numbers = {column: whole_number(place, row, column) for column in ("java", *_NUMBERS)}
+        try:
+            rows.append(
+                Counts.model_validate({key: row[key] for key in ("model", "scenario")} | numbers)
+            )
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise JdriftError(f"{place}: {problem['loc'][0]}: {problem['msg']}") from error
+    return rows
 
 
-def _row(place: str, header: list[str], cells: list[str]) -> Counts:
-    if any(cells[len(header) :]):
-        raise JdriftError(f"{place} has more cells than the heading: write numbers without commas")
-    row = dict(zip(header, cells, strict=False))
-    for column, field in Counts.model_fields.items():
-        # Left to pydantic, a thousand written as 1.000 would be read as one.
-        if field.annotation is int and not row.get(column, "").isdecimal():
-            raise JdriftError(f"{place}: {column} is {row.get(column, '')!r}: write only digits")
+def read_summary(path: Path) -> tuple[str, list[Tally]]:
+    """The model and the tallies in what `jdrift bench --json` printed."""
     try:
-        return Counts.model_validate(row)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise JdriftError(f"{place}: {problem['loc'][0]}: {problem['msg']}") from error
+        rows = TypeAdapter(list[_SummaryRow]).validate_json(path.read_text("utf-8-sig", "replace"))
+        model = rows[0].model
+    except (ValidationError, IndexError) as error:
+        raise JdriftError(f"{path} is not what `jdrift bench --json` prints") from error
+    rights = (round(row.n * row.exact_match) for row in rows)
+    return model, [
+        Tally(row.java, row.scenario, right, row.n - right)
+        for row, right in zip(rows, rights, strict=True)
+    ]
+
+
+def reference_among(versions: Iterable[int | None], wanted: int | None) -> int | None:
+    """Java 8, as in the study; failing that, the oldest."""
+    known = set(filter(None, versions))
+    if wanted and wanted not in known:
+        raise JdriftError(f"there are no cases for Java {wanted}: choose another --reference")
+    return wanted or (TRAINING_JAVA if TRAINING_JAVA in known else min(known, default=None))
+
+
+def beside_reference(model: str, tallies: list[Tally], reference: int | None) -> Iterator[Counts]:
+    references = {tally.scenario: tally for tally in tallies if tally.java == reference}
+    for tally in tallies:
+        if reference and tally.java not in (None, reference) and tally.scenario in references:
+            _, _, right, wrong = references[tally.scenario]
+            theirs = {"reference": reference, "reference_right": right, "reference_wrong": wrong}
+            yield Counts.model_validate({"model": model, **tally._asdict(), **theirs})

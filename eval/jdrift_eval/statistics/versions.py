@@ -1,4 +1,4 @@
-"""Each version against Java 8: Fisher's exact test, corrected over all the tests of one model."""
+"""Each version against the reference: Fisher's exact test, corrected over all of one model's."""
 
 import math
 from collections import Counter
@@ -10,16 +10,24 @@ from scipy.stats.contingency import odds_ratio
 from jdrift.errors import JdriftError
 from jdrift_eval.statistics.counts import Counts
 
+Table = list[list[int]]
+
 
 @dataclass(frozen=True)
-class Comparison:
+class Odds:
+    odds_ratio: float | None
+    """Above 1, the first row is the easier. None where a zero leaves it infinite or undefined."""
+    p: float
+    p_adjusted: float
+
+
+@dataclass(frozen=True)
+class Comparison(Odds):
     model: str
     java: int
     scenario: str
-    odds_ratio: float | None
-    """Above 1, Java 8 is the easier. None where a zero count leaves it infinite or undefined."""
-    p: float
-    p_adjusted: float
+    reference: int
+    test: str = "versions"
 
 
 def compare_versions(rows: list[Counts]) -> list[Comparison]:
@@ -28,22 +36,34 @@ def compare_versions(rows: list[Counts]) -> list[Comparison]:
         if count > 1:  # it would distort the correction
             raise JdriftError(f"{model} has {count} rows for Java {java}, {scenario}: keep one")
 
-    p = {row: float(fisher_exact(_table(row)).pvalue) for row in rows}
-    adjusted: dict[Counts, float] = {}
+    odds: dict[Counts, Odds] = {}
     for model in {row.model for row in rows}:
         family = [row for row in rows if row.model == model]
-        adjusted |= zip(family, false_discovery_control([p[row] for row in family]), strict=True)
+        tables = [[[r.reference_right, r.reference_wrong], [r.right, r.wrong]] for r in family]
+        odds |= zip(family, fisher_family(tables), strict=True)
     return [
-        Comparison(row.model, row.java, row.scenario, _odds(row), p[row], float(adjusted[row]))
+        Comparison(
+            **vars(odds[row]),
+            model=row.model,
+            java=row.java,
+            scenario=row.scenario,
+            reference=row.reference,
+        )
         for row in rows
     ]
 
 
-def _table(row: Counts) -> list[list[int]]:
-    return [[row.java8_right, row.java8_wrong], [row.right, row.wrong]]
+def fisher_family(tables: list[Table]) -> list[Odds]:
+    p = [float(fisher_exact(table).pvalue) for table in tables]
+    return list(map(Odds, map(_conditional_odds, tables), p, adjusted(p)))
 
 
-def _odds(row: Counts) -> float | None:
-    """The conditional estimate, which R's fisher.test gives and the study published."""
-    estimate = float(odds_ratio(_table(row), kind="conditional").statistic)
+def adjusted(p: list[float]) -> list[float]:
+    """By Benjamini and Hochberg."""
+    return [float(value) for value in false_discovery_control(p)] if p else []
+
+
+def _conditional_odds(table: Table) -> float | None:
+    """The estimate that R's fisher.test gives and the study published."""
+    estimate = float(odds_ratio(table, kind="conditional").statistic)
     return estimate if math.isfinite(estimate) else None

@@ -31,3 +31,6 @@ def main() -> None:
     except (JdriftError, OSError) as error:
         notice(str(error))
         sys.exit(1)
+    except ModuleNotFoundError as error:  # a light install, which can only serve
+        notice(f'this needs {error.name}: run `pip install ".[cpu]"` in jdrift\'s folder')
+        sys.exit(1)

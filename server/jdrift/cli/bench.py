@@ -2,15 +2,15 @@ import os
 import shlex
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
+from jdrift.cli.model import Base
 from jdrift.cli.output import (
     DeviceOption,
     JsonOption,
     notice,
-    percent,
     print_json,
     print_table,
     progress_line,
@@ -21,11 +21,6 @@ from jdrift.models.runtime import Device, require_cuda
 from jdrift.models.selection import selected_model
 from jdrift.models.store import ModelStore, Progress, StoredModel
 from jdrift.scoring.masking import Scenario
-
-if TYPE_CHECKING:
-    from jdrift_eval.bench.summary import CellSummary
-
-_STUDY_BASE = "Salesforce/codet5-base"
 
 
 def bench(
@@ -45,9 +40,7 @@ def bench(
     model: Annotated[
         str | None, typer.Option(help="A hub name, a folder or a checkpoint; else the one in use.")
     ] = None,
-    base: Annotated[
-        str | None, typer.Option(help=f"The config for a bare checkpoint, if not {_STUDY_BASE}'s.")
-    ] = None,
+    base: Base = None,
     server: Annotated[
         str | None, typer.Option(metavar="COMMAND", help="Ask this language server, over stdio.")
     ] = None,
@@ -68,6 +61,7 @@ def bench(
     from jdrift_eval.bench.subjects import Deployed, OverLsp, Raw, Subject
     from jdrift_eval.bench.suites import open_suite
     from jdrift_eval.bench.summary import summarise
+    from jdrift_eval.report.tables import summary_table
     from jdrift_training.dataset.records import Part
 
     if server is not None and (model or mode == "paper"):
@@ -80,7 +74,7 @@ def bench(
         wanted = (
             case
             for case in suite.cases()
-            if case.java in (java or [case.java]) and case.scenario in (scenario or Scenario)
+            if (not java or case.java in java) and case.scenario in (scenario or Scenario)
         )
         if not (cases := choose(wanted, limit, seed)):
             which = "such " if java or scenario else ""
@@ -102,7 +96,8 @@ def bench(
     if as_json:
         print_json([asdict(cell) for cell in cells])
     else:
-        _print_cells(cells)
+        table = summary_table(cells)
+        print_table(table.headings, table.rows)
     notice(f"{run.header.model}, {run.header.mode} mode; the predictions are in {run.path}")
 
 
@@ -123,35 +118,3 @@ def _split(command: str) -> list[str]:
     if not words:
         raise JdriftError('--server needs a command, as in "jdrift serve"')
     return words
-
-
-def _print_cells(cells: "list[CellSummary]") -> None:
-    print_table(
-        [
-            "java",
-            "scenario",
-            "n",
-            "exact",
-            "95% interval",
-            "CrystalBLEU",
-            "edit sim",
-            "too new",
-            "p50 ms",
-            "p95 ms",
-        ],
-        (
-            [
-                str(cell.java or "unknown"),
-                cell.scenario,
-                str(cell.n),
-                percent(cell.exact_match),
-                f"{100 * cell.exact_match_low:.0f} to {cell.exact_match_high:.0%}",
-                f"{cell.crystal_bleu:.2f}",
-                f"{cell.edit_similarity:.2f}",
-                percent(cell.too_new),
-                f"{cell.ms_p50:.0f}",
-                f"{cell.ms_p95:.0f}",
-            ]
-            for cell in cells
-        ),
-    )

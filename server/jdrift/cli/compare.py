@@ -1,40 +1,46 @@
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from jdrift.cli.output import JsonOption, print_json, print_table
+from jdrift.cli.output import JsonOption, notice, print_json, print_table
 from jdrift.errors import JdriftError
+from jdrift.storage import write_atomically
 
 
 def compare(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables of counts.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Bench results, or tables of counts.")
+    ],
+    html: Annotated[Path | None, typer.Option(help="Also write a report to this file.")] = None,
+    reference: Annotated[
+        int | None, typer.Option(min=1, help="The version to test against, if not Java 8.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Test whether a model does worse on each Java version than on Java 8."""
-    try:
-        from jdrift_eval.statistics.counts import read_counts
-        from jdrift_eval.statistics.versions import compare_versions
-    except ModuleNotFoundError as error:
-        raise JdriftError(
-            f'this needs {error.name}: run `pip install ".[study]"` in jdrift\'s folder'
-        ) from error
+    """Test for differences between Java versions, and between runs on the same cases."""
+    from jdrift_eval.report import tables
+    from jdrift_eval.statistics.analysis import analyse
 
-    results = compare_versions([row for path in files for row in read_counts(path)])
+    if html and html.suffix.lower() not in (".html", ".htm"):
+        raise JdriftError(f"--html would overwrite {html}: give a name that ends in .html")
+    analysis = analyse(files, reference)
     if as_json:
-        print_json([asdict(result) for result in results])
-        return
-    print_table(
-        ["model", "java", "scenario", "odds ratio", "p, adjusted"],
-        (
-            [
-                result.model,
-                str(result.java),
-                result.scenario,
-                "-" if result.odds_ratio is None else f"{result.odds_ratio:.2f}",
-                "< 0.001" if result.p_adjusted < 0.001 else f"{result.p_adjusted:.3f}",
-            ]
-            for result in results
-        ),
-    )
+        print_json(analysis.rows())
+    else:
+        every = (
+            tables.versions_table(analysis.versions),
+            tables.eras_table(analysis.eras),
+            tables.new_apis_table(analysis.new_apis),
+            tables.pairings_table(analysis.pairings),
+        )
+        for number, table in enumerate(table for table in every if table.records):
+            print(f"\n{table.title}" if number else table.title)
+            print_table(table.headings, table.rows)
+    for message in analysis.notices:
+        notice(message)
+    if html:
+        from jdrift_eval.report.page import render
+
+        write_atomically(html, render(analysis))
+        notice(f"the report is in {html}")

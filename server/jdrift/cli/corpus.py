@@ -70,7 +70,7 @@ def corpus(
             }
             for one, counts in files.items()
         ]
-        skipped = [
+        skipped: list[dict[str, object]] = [
             {"repository": one.name, "commit": None, "files": {}, "error": one.reason}
             for one in built.failures
         ]

@@ -49,7 +49,3 @@ def progress_line() -> Iterator[Progress]:
 
 def model_label(name: str, stand_in: str | None) -> str:
     return f"{name} (stand-in)" if stand_in else name
-
-
-def percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.1%}"

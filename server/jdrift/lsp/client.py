@@ -26,11 +26,14 @@ Answer = TypeVar("Answer")
 
 
 class Editor:
-    def __init__(self, client: LanguageClient, server: psutil.Process, model: str) -> None:
+    def __init__(
+        self, client: LanguageClient, server: psutil.Process, name: str, model: str | None
+    ) -> None:
         self._client = client
         self.server = server
+        self.name = name
         self.model = model
-        """For a server other than jdrift, its own name."""
+        """None unless the server is jdrift."""
 
     async def complete(self, path: Path, before: str, after: str) -> str:
         """What accepting the first suggestion would add. Lines end in LF."""
@@ -72,8 +75,8 @@ async def start_editor(
         if not server.capabilities.inline_completion_provider:
             raise JdriftError(f"{shlex.join(command)} offers no inline completion")
         name = server.server_info.name if server.server_info else command[0]
-        model = await _loaded_model(client) if name == "jdrift" else name
-        yield Editor(client, psutil.Process(process.pid), model)
+        model = await _loaded_model(client) if name == "jdrift" else None
+        yield Editor(client, psutil.Process(process.pid), name, model)
     finally:
         with suppress(JdriftError, TimeoutError):
             if process.returncode is None:
@@ -93,8 +96,8 @@ def _greeting(root: Path | None) -> types.InitializeParams:
             text_document=types.TextDocumentClientCapabilities(inline_completion=inline)
         ),
         process_id=os.getpid(),
-        root_uri=root and root.as_uri(),
-        workspace_folders=root and [types.WorkspaceFolder(root.as_uri(), root.name)],
+        root_uri=root.as_uri() if root else None,
+        workspace_folders=[types.WorkspaceFolder(root.as_uri(), root.name)] if root else None,
     )
 
 

@@ -30,41 +30,35 @@ _SPLITS = {
 
 def card(dataset: Dataset) -> str:
     settings, versions = dataset.settings, dataset.versions
-    return (
-        "\n\n".join(
-            [
-                "# Java completion by version",
-                "Built by `jdrift dataset`, after Ciniselli, Martin-Lopez and Bavota (ICPC 2024), whose"
-                f" numbers the tables bear. Seed {settings.seed}, split by {settings.split_by}."
-                f" {_SPLITS[settings.split_by]}",
-                "A pre-trained model may have seen any public repository. Code for old versions is"
-                " mostly old code, so version is confounded with age. Each repository keeps its licence.",
-                _table(
-                    ("", "count"), ([text, dataset.counts[key]] for key, text in _COUNTS.items())
-                ),
-                "## Table 1: methods and cases",
-                _table(("Java", *_SIZE_HEADINGS), ([v.java, *_cells(v.whole)] for v in versions)),
-                "## Table 2: complexity",
-                f"Means, without indentation. Each test set is within {MARGIN:.0%} of all six.",
-                _table(
-                    ("metric", "here", "in the study"),
-                    zip(METRICS, dataset.metrics.values(), _STUDY_METRICS, strict=True),
-                ),
-                "## Table 3: training, evaluation and test sets",
-                _table(("set", "Java", *_SIZE_HEADINGS), _main_sets(dataset)),
-                *missing_test_sets(dataset),
-                "## Table 7: fine-tuning sets",
-                _table(("set", "Java", *_SIZE_HEADINGS), _fine_tuning_sets(dataset)),
-                "## Repositories",
-                _table(
-                    ("repository", "commit"),
-                    [[one.name, one.commit] for one in dataset.repositories]
-                    + [[one.name, f"skipped: {one.reason}"] for one in dataset.skipped],
-                ),
-            ]
-        )
-        + "\n"
-    )
+    paragraphs = [
+        "# Java completion by version",
+        "Built by `jdrift dataset`. The tables bear the numbers that they have in the study by"
+        " Ciniselli, Martin-Lopez and Bavota (ICPC 2024).",
+        f"Seed {settings.seed}, split by {settings.split_by}. {_SPLITS[settings.split_by]}",
+        "A pre-trained model may have seen any public repository. Code for old versions is mostly"
+        " old code, so version is confounded with age. Each repository keeps its licence.",
+        _table(("", "count"), ([text, dataset.counts[key]] for key, text in _COUNTS.items())),
+        "## Table 1: methods and cases",
+        _table(("Java", *_SIZE_HEADINGS), ([v.java, *_cells(v.whole)] for v in versions)),
+        "## Table 2: complexity",
+        f"Means, without indentation. Each test set is within {MARGIN:.0%} of all six.",
+        _table(
+            ("metric", "here", "in the study"),
+            zip(METRICS, dataset.metrics.values(), _STUDY_METRICS, strict=True),
+        ),
+        "## Table 3: training, evaluation and test sets",
+        _table(("set", "Java", *_SIZE_HEADINGS), _main_sets(dataset)),
+        *missing_test_sets(dataset),
+        "## Table 7: fine-tuning sets",
+        _table(("set", "Java", *_SIZE_HEADINGS), _fine_tuning_sets(dataset)),
+        "## Repositories",
+        _table(
+            ("repository", "commit"),
+            [[one.name, one.commit] for one in dataset.repositories]
+            + [[one.name, f"skipped: {one.reason}"] for one in dataset.skipped],
+        ),
+    ]
+    return "\n\n".join(paragraphs) + "\n"
 
 
 def missing_test_sets(dataset: Dataset) -> list[str]:

@@ -1,0 +1,1 @@
+"""An analysis as tables of text, and as one HTML page."""

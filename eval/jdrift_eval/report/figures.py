@@ -1,0 +1,107 @@
+"""The study's Figures 2 to 4, as images that a page can hold."""
+
+import base64
+import io
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+from scipy.stats import binomtest
+
+from jdrift.scoring.masking import Scenario
+from jdrift_eval.bench.results import Run
+from jdrift_eval.bench.similarity import crystal_bleu, trivial_ngrams
+from jdrift_eval.bench.summary import by_cell
+from jdrift_eval.statistics.counts import Tally
+from jdrift_eval.statistics.new_apis import NewApis
+
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # a model's name may hold a dollar sign
+    "svg.hashsalt": "jdrift",
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+_STUDY_LINES = ("--", ":")
+
+
+@matplotlib.rc_context(_STYLE)
+def crystal_bleu_figure(run: Run) -> str:
+    figure, panels = _panels("CrystalBLEU", shares=False)
+    trivial = trivial_ngrams(one.case for one in run.predictions)
+    for scenario, panel in panels.items():
+        cells = [cell for cell in by_cell(run.predictions) if cell[0].case.scenario == scenario]
+        scores = [[crystal_bleu(p.text, p.case.answer, trivial) for p in cell] for cell in cells]
+        _boxes(panel, scores, [str(cell[0].case.java or "?") for cell in cells], showmeans=True)
+    return _image(figure)
+
+
+@matplotlib.rc_context(_STYLE)
+def exact_match_figure(ours: Mapping[str, list[Tally]], study: Mapping[str, list[Tally]]) -> str:
+    figure, panels = _panels("exact match")
+    versions = sorted(
+        {t.java for side in (ours, study) for ts in side.values() for t in ts if t.java}
+    )
+    lines = {}
+    for scenario, panel in panels.items():
+        panel.set_xticks(range(len(versions)), list(map(str, versions)))
+        for (model, tallies), dashes in zip(study.items(), _STUDY_LINES, strict=True):
+            x, y, _, _ = _points(tallies, scenario, versions)
+            [lines[f"the study's CodeT5, {model}"]] = panel.plot(x, y, dashes, color="grey")
+        for model, tallies in ours.items():
+            x, y, low, high = _points(tallies, scenario, versions)
+            [lines[model]] = panel.plot(x, y, "o-", markersize=3)
+            panel.fill_between(x, low, high, color=lines[model].get_color(), alpha=0.15, lw=0)
+    figure.legend(lines.values(), lines, loc="outside lower center", ncols=2, frameon=False)
+    return _image(figure)
+
+
+@matplotlib.rc_context(_STYLE)
+def new_apis_figure(rows: Sequence[NewApis]) -> str:
+    figure, panels = _panels("exact match")
+    for scenario, panel in panels.items():
+        own = [row for row in rows if row.scenario == scenario]
+        _boxes(panel, [row.subsets for row in own], [f"{r.java or 'all'}\nn={r.n}" for r in own])
+        panel.plot(range(1, len(own) + 1), [row.exact_match for row in own], "o", color="crimson")
+    return _image(figure)
+
+
+def _panels(label: str, shares: bool = True) -> tuple[Figure, dict[Scenario, Axes]]:
+    figure = Figure((10, 3.4), layout="constrained")
+    panels = dict(zip(Scenario, figure.subplots(1, len(Scenario), sharey=True), strict=True))
+    for scenario, panel in panels.items():
+        panel.set(title=scenario, xlabel="Java", ylim=(-0.03, 1.03))
+        if shares:
+            panel.yaxis.set_major_formatter(PercentFormatter(1))
+    panels[Scenario.TOKEN].set_ylabel(label)
+    return figure, panels
+
+
+def _boxes(
+    panel: Axes, values: list[list[float]], labels: list[str], showmeans: bool = False
+) -> None:
+    if values:
+        panel.boxplot(values, tick_labels=labels, showfliers=False, showmeans=showmeans)
+
+
+def _points(tallies: list[Tally], scenario: str, versions: list[int]) -> list[list[float]]:
+    """Places on the axis, exact matches, and the two ends of their intervals."""
+    points = sorted(
+        (
+            versions.index(tally.java),
+            tally.right / n,
+            *binomtest(tally.right, n).proportion_ci(method="wilson"),
+        )
+        for tally in tallies
+        if tally.java and tally.scenario == scenario and (n := tally.right + tally.wrong)
+    )
+    return [[point[column] for point in points] for column in range(4)]
+
+
+def _image(figure: Figure) -> str:
+    svg = io.BytesIO()
+    figure.savefig(svg, format="svg", metadata={"Date": None})
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"

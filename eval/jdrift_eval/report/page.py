@@ -1,0 +1,69 @@
+"""One HTML file that needs nothing else, and runs no script."""
+
+import random
+from collections import defaultdict
+from pathlib import Path
+
+import jinja2
+
+from jdrift.scoring.masking import Scenario
+from jdrift_eval.bench.results import Prediction, Run
+from jdrift_eval.bench.summary import summarise
+from jdrift_eval.report import figures, tables
+from jdrift_eval.statistics.analysis import Analysis, tallies_in
+from jdrift_eval.statistics.counts import read_counts
+from jdrift_eval.statistics.new_apis import NewApis
+from jdrift_eval.statistics.versions import compare_versions
+from jdrift_training.dataset.records import TRAINING_JAVA
+
+# From java-generalization/java-generalization-replication, under the MIT licence.
+STUDY_COUNTS = Path(__file__).with_name("study-counts.csv")
+_FAILURES_PER_SCENARIO = 4
+
+
+def render(analysis: Analysis) -> str:
+    source = Path(__file__).with_name("page.html").read_text("utf-8")
+    template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(
+        source
+    )
+    new_apis: dict[tuple[str, str], list[NewApis]] = defaultdict(list)
+    for row in analysis.new_apis:
+        new_apis[row.model, row.found_by].append(row)
+    runs = analysis.runs.items()
+    return template.render(
+        runs=analysis.runs,
+        notices=analysis.notices,
+        exact_match=figures.exact_match_figure(
+            analysis.tallies, tallies_in(read_counts(STUDY_COUNTS))
+        ),
+        crystal_bleu={label: figures.crystal_bleu_figure(run) for label, run in runs},
+        new_apis={key: figures.new_apis_figure(rows) for key, rows in new_apis.items()},
+        scores={label: tables.summary_table(summarise(run)) for label, run in runs},
+        versions=_beside_the_study(analysis),
+        eras=tables.eras_table(analysis.eras),
+        pairings=tables.pairings_table(analysis.pairings),
+        new_apis_table=tables.new_apis_table(analysis.new_apis),
+        failures={label: _sample_failures(run) for label, run in runs},
+    )
+
+
+def _beside_the_study(analysis: Analysis) -> tables.Table:
+    study = {(r.model, r.java, r.scenario): r for r in compare_versions(read_counts(STUDY_COUNTS))}
+    table = tables.versions_table(analysis.versions)
+    for row, record in zip(analysis.versions, table.records, strict=True):
+        for model in ("scratch", "pretrained"):
+            theirs = study.get((model, row.java, row.scenario))
+            record[f"study, {model}"] = tables.odds_text(
+                theirs if row.reference == TRAINING_JAVA else None
+            )
+    return table
+
+
+def _sample_failures(run: Run) -> list[Prediction]:
+    wrong = [one for one in run.predictions if not one.is_right]
+    random.Random(0).shuffle(wrong)
+    return [
+        one
+        for scenario in Scenario
+        for one in [p for p in wrong if p.case.scenario == scenario][:_FAILURES_PER_SCENARIO]
+    ]

@@ -1,0 +1,133 @@
+"""Figures as text, for the terminal and the page alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from jdrift_eval.bench.summary import CellSummary
+from jdrift_eval.statistics.bootstrap import Interval
+from jdrift_eval.statistics.eras import Era
+from jdrift_eval.statistics.new_apis import NewApis
+from jdrift_eval.statistics.paired import ALL, Pairing
+from jdrift_eval.statistics.versions import Comparison, Odds
+
+_NOTHING = "-"
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    records: list[dict[str, str]]
+
+    @property
+    def headings(self) -> list[str]:
+        return list(self.records[0])
+
+    @property
+    def rows(self) -> list[list[str]]:
+        return [list(record.values()) for record in self.records]
+
+
+def summary_table(cells: Sequence[CellSummary]) -> Table:
+    records = [
+        {
+            "java": str(cell.java or "unknown"),
+            "scenario": cell.scenario,
+            "n": str(cell.n),
+            "exact": _percent(cell.exact_match),
+            "95% interval": _span((cell.exact_match_low, cell.exact_match_high)),
+            "CrystalBLEU": f"{cell.crystal_bleu:.2f}",
+            "edit sim": f"{cell.edit_similarity:.2f}",
+            "too new": _percent(cell.too_new),
+            "p50 ms": f"{cell.ms_p50:.0f}",
+            "p95 ms": f"{cell.ms_p95:.0f}",
+        }
+        for cell in cells
+    ]
+    return Table("Scores", records)
+
+
+def versions_table(rows: Sequence[Comparison]) -> Table:
+    references = " or ".join(sorted({str(row.reference) for row in rows}))
+    records = [
+        {"model": row.model, "java": str(row.java), "scenario": row.scenario, **_verdict(row)}
+        for row in rows
+    ]
+    return Table(f"Against Java {references}, which is the easier above 1 (Fisher)", records)
+
+
+def eras_table(rows: Sequence[Era]) -> Table:
+    records = [
+        {
+            "model": row.model,
+            "java": row.versions,
+            "scenario": row.scenario,
+            "n": str(row.n),
+            "repositories": str(row.repositories),
+            "exact": _percent(row.exact_match),
+            "95% interval": _span(row.interval),
+            **_gap(row.difference, row.difference_interval),
+        }
+        for row in rows
+    ]
+    return Table("With repositories as the unit (bootstrap)", records)
+
+
+def pairings_table(rows: Sequence[Pairing]) -> Table:
+    records = [
+        {
+            "model": row.model,
+            "java": str(row.java or (ALL if row.scenario == ALL else "unknown")),
+            "scenario": row.scenario,
+            "n": str(row.n),
+            "gained": str(row.gained),
+            "lost": str(row.lost),
+            **_gap(row.difference, row.difference_interval),
+            "p, adjusted": _p(row.p_adjusted),
+        }
+        for row in rows
+    ]
+    return Table(f"Against {rows[0].against if rows else ''}, case by case (McNemar)", records)
+
+
+def new_apis_table(rows: Sequence[NewApis]) -> Table:
+    records = [
+        {
+            "model": row.model,
+            "found by": row.found_by,
+            "java": str(row.java or "after 8"),
+            "scenario": row.scenario,
+            "n": str(row.n),
+            "exact": _percent(row.exact_match),
+            "other methods": _percent(row.others_exact_match),
+            **_verdict(row),
+        }
+        for row in rows
+    ]
+    return Table("Methods that use APIs from after Java 8", records)
+
+
+def odds_text(odds: Odds | None) -> str:
+    return _NOTHING if odds is None or odds.odds_ratio is None else f"{odds.odds_ratio:.2f}"
+
+
+def _verdict(odds: Odds) -> dict[str, str]:
+    return {"odds ratio": odds_text(odds), "p, adjusted": _p(odds.p_adjusted)}
+
+
+def _gap(difference: float | None, interval: Interval | None) -> dict[str, str]:
+    return {
+        "gap, points": _NOTHING if difference is None else f"{100 * difference:+.1f}",
+        "gap's interval": _span(interval, "+"),
+    }
+
+
+def _p(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def _percent(share: float | None) -> str:
+    return _NOTHING if share is None else f"{share:.1%}"
+
+
+def _span(interval: Interval | None, sign: str = "") -> str:
+    return " to ".join(f"{100 * end:{sign}.1f}" for end in interval) if interval else _NOTHING

@@ -1,0 +1,110 @@
+"""Every test that some results files and counts tables allow."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from jdrift.errors import JdriftError
+from jdrift_eval.bench.results import Run, read_run
+from jdrift_eval.bench.summary import by_cell
+from jdrift_eval.statistics.counts import (
+    Counts,
+    Tally,
+    beside_reference,
+    read_counts,
+    read_summary,
+    reference_among,
+)
+from jdrift_eval.statistics.eras import Era, compare_eras
+from jdrift_eval.statistics.new_apis import NewApis, compare_new_apis
+from jdrift_eval.statistics.paired import Pairing, compare_runs
+from jdrift_eval.statistics.versions import Comparison, compare_versions
+
+_EVERY_ROW = dict.fromkeys(("test", "model", "java", "scenario", "odds_ratio", "p_adjusted"))
+
+
+@dataclass
+class Analysis:
+    runs: dict[str, Run] = field(default_factory=dict)
+    """By the label that the rows give as their model."""
+    tallies: dict[str, list[Tally]] = field(default_factory=dict)
+    versions: list[Comparison] = field(default_factory=list)
+    eras: list[Era] = field(default_factory=list)
+    pairings: list[Pairing] = field(default_factory=list)
+    new_apis: list[NewApis] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+    def rows(self) -> list[dict[str, Any]]:
+        results = (*self.versions, *self.eras, *self.pairings, *self.new_apis)
+        return [_EVERY_ROW | vars(result) for result in results]
+
+
+def analyse(paths: list[Path], reference: int | None = None) -> Analysis:
+    """Later runs are paired with the first."""
+    kinds = {path: _first_mark(path) for path in paths}
+    runs = {path: read_run(path) for path in paths if kinds[path] == "{"}
+    scored = {path: (run.header.model, _tallies(run)) for path, run in runs.items()}
+    scored |= {path: read_summary(path) for path in paths if kinds[path] == "["}
+    counts = [row for path in paths if path not in scored for row in read_counts(path)]
+    analysis = Analysis(tallies=tallies_in(counts))
+    if reference and any(row.reference != reference for row in counts):
+        raise JdriftError("a counts table has Java 8 as its reference: leave out --reference")
+
+    labels = _labels({path: model for path, (model, _) in scored.items()})
+    for path, (_, tallies) in scored.items():
+        label, java = labels[path], reference_among((t.java for t in tallies), reference)
+        analysis.tallies[label] = tallies
+        counts += beside_reference(label, tallies, java)
+        if len({tally.java for tally in tallies} - {None}) < 2:
+            analysis.notices.append(f"{path} has no two Java versions to compare")
+        if run := runs.get(path):
+            _add_run(analysis, label, run, java)
+    analysis.versions = compare_versions(counts)
+    return analysis
+
+
+def tallies_in(counts: list[Counts]) -> dict[str, list[Tally]]:
+    tallies: dict[str, dict[Tally, None]] = {}
+    for row in counts:
+        own = Tally(row.java, row.scenario, row.right, row.wrong)
+        base = Tally(row.reference, row.scenario, row.reference_right, row.reference_wrong)
+        tallies.setdefault(row.model, {}).update(dict.fromkeys((own, base)))
+    return {model: list(cells) for model, cells in tallies.items()}
+
+
+def _add_run(analysis: Analysis, label: str, run: Run, reference: int | None) -> None:
+    for against, first in list(analysis.runs.items())[:1]:
+        pairings = compare_runs(label, run.predictions, against, first.predictions)
+        analysis.pairings += pairings
+        if not pairings:
+            analysis.notices.append(f"{run.path} shares no case with {first.path}")
+    analysis.runs[label] = run
+    analysis.eras += (eras := compare_eras(label, run.predictions, reference))
+    if not eras:
+        analysis.notices.append(f"{run.path} has too few repositories for intervals over them")
+    analysis.new_apis += compare_new_apis(label, run.predictions)
+
+
+def _first_mark(path: Path) -> str:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(1000).lstrip()[:1]
+
+
+def _tallies(run: Run) -> list[Tally]:
+    cells = ((cell, sum(one.is_right for one in cell)) for cell in by_cell(run.predictions))
+    return [
+        Tally(cell[0].case.java, cell[0].case.scenario.value, right, len(cell) - right)
+        for cell, right in cells
+    ]
+
+
+def _labels(models: dict[Path, str]) -> dict[Path, str]:
+    """A model that is in several files takes each file's name too."""
+    uses, stems = Counter(models.values()), Counter(path.stem for path in models)
+    return {
+        path: model
+        if uses[model] == 1
+        else f"{model} ({path if stems[path.stem] > 1 else path.stem})"
+        for path, model in models.items()
+    }

@@ -1,0 +1,79 @@
+"""Exact match with repositories as the unit. Versions with too few of them are pooled."""
+
+from dataclasses import dataclass
+from statistics import fmean
+
+from jdrift.scoring.masking import Scenario
+from jdrift_eval.bench.results import Prediction
+from jdrift_eval.statistics.bootstrap import MIN_REPOSITORIES, Interval, Scores, interval
+
+
+@dataclass(frozen=True)
+class Era:
+    model: str
+    java: int
+    last_java: int
+    scenario: Scenario
+    n: int
+    repositories: int
+    exact_match: float
+    interval: Interval | None
+    difference: float | None
+    """From the era that holds the reference version."""
+    difference_interval: Interval | None
+    test: str = "eras"
+
+    @property
+    def versions(self) -> str:
+        return f"{self.java}" if self.java == self.last_java else f"{self.java} to {self.last_java}"
+
+
+def compare_eras(model: str, predictions: list[Prediction], reference: int | None) -> list[Era]:
+    """Nothing, if the whole run has too few repositories."""
+    groups = pool_versions(predictions)
+    home = next((group for group in groups if reference in group), [])
+
+    def scores(group: list[int], scenario: Scenario) -> Scores:
+        cell = (p for p in predictions if p.case.java in group and p.case.scenario == scenario)
+        return [(one.case.repository, one.is_right) for one in cell]
+
+    eras = []
+    for group in groups:
+        for scenario in Scenario:
+            own, base = scores(group, scenario), scores(home if group != home else [], scenario)
+            if own:
+                eras.append(
+                    Era(
+                        model=model,
+                        java=group[0],
+                        last_java=group[-1],
+                        scenario=scenario,
+                        n=len(own),
+                        repositories=len(dict(own)),
+                        exact_match=_mean(own),
+                        interval=interval(own),
+                        difference=_mean(own) - _mean(base) if base else None,
+                        difference_interval=interval(own, base),
+                    )
+                )
+    return eras
+
+
+def pool_versions(predictions: list[Prediction]) -> list[list[int]]:
+    """From the oldest up. What is left over joins the last era."""
+    eras: list[list[int]] = []
+    versions: list[int] = []
+    repositories: set[str] = set()
+    for java in sorted({one.case.java for one in predictions if one.case.java}):
+        versions.append(java)
+        repositories |= {one.case.repository for one in predictions if one.case.java == java}
+        if len(repositories) >= MIN_REPOSITORIES:
+            eras.append(versions)
+            versions, repositories = [], set()
+    if eras:
+        eras[-1] += versions
+    return eras
+
+
+def _mean(scores: Scores) -> float:
+    return fmean(score for _, score in scores)
