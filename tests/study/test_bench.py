@@ -70,7 +70,8 @@ async def test_the_cheating_server_does_find_an_answer_on_disk(vault):
         assert await editor.complete(vault / "src/main/java/app/Vault.java", before, after) == "zq1"
 
 
-def test_a_server_can_find_no_answer_on_disk_or_in_its_memory(vault, tmp_path):
+def test_a_server_can_find_no_answer_on_disk_or_in_its_memory(vault, tmp_path, monkeypatch):
+    monkeypatch.chdir(vault)
     predictions = run(OverLsp(CHEAT), vault, tmp_path / "run.jsonl", limit=4)
     assert [one.text for one in predictions] == ["none"] * 4
     assert (vault / "src/main/java/app/Vault.java").read_text() == SECRETS

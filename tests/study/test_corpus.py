@@ -1,4 +1,5 @@
 import gzip
+import os
 import shutil
 import subprocess
 import zipfile
@@ -78,6 +79,7 @@ def test_a_folder_is_copied_without_what_it_ignores(tmp_path):
     project = write_project(tmp_path / "shop", 8, files=3)
     (project / ".gitignore").write_text("C*.java\n")
     (project / "src/.gitignore").write_text("!\n!C1.java\n")
+    (project / os.fsdecode(b"Gr\xf6sse.java")).touch()
     shutil.copytree(project / "src", project / "target")
     [first] = build(tmp_path, project).repositories
     assert levels(tmp_path, first) == {"C1.java": 8}

@@ -84,8 +84,9 @@ def test_the_bootstrap_sees_that_repositories_differ():
 def test_neighbours_are_pooled_until_they_have_five_repositories():
     by_version = {2: "ab", 5: "bcd", 6: "e", 8: "fghij", 11: "klmno", 17: "p"}
     run = [one for java, names in by_version.items() for one in predictions(java, names, 1, 0)]
-    assert pool_versions(run) == [[2, 5, 6], [8], [11, 17]]
-    assert pool_versions(predictions(8, "abcd", 1, 0)) == []
+    assert pool_versions(run, 17) == [[2, 5, 6], [8], [11, 17]]
+    assert pool_versions(run[2:], 8) == [[5, 6], [8], [11, 17]]
+    assert pool_versions(predictions(8, "abcd", 1, 0), 8) == []
 
 
 def test_new_apis_by_the_table_and_by_the_studys_list():

@@ -1,4 +1,4 @@
-"""A language server that looks each answer up, in its workspace and in what it has been sent."""
+"""A language server that looks each answer up, in its workspace, its folder and its memory."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ seen = []
 
 @server.feature(types.INITIALIZED)
 def read_everything(params):
-    if root := server.workspace.root_path:
+    for root in filter(None, {server.workspace.root_path, "."}):
         seen.extend(p.read_text(errors="ignore") for p in Path(root).rglob("*") if p.is_file())
 
 

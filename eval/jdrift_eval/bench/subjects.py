@@ -20,7 +20,7 @@ from jdrift.models.store import StoredModel
 from jdrift.models.transformer import Transformer
 from jdrift.storage import digest
 from jdrift_eval.bench.results import Mode
-from jdrift_eval.bench.workspace import Question
+from jdrift_eval.bench.workspace import Question, scratch_copy
 
 _STUDY_TARGET_TOKENS = 256
 
@@ -111,7 +111,7 @@ class OverLsp:
 
     @cached_property
     def _name_and_model(self) -> tuple[str, str | None]:
-        with self._editor(None) as (editor, _):
+        with scratch_copy(None) as empty, self._editor(empty.root) as (editor, _):
             return editor.name, editor.model
 
     def identity(self) -> Identity:
@@ -133,7 +133,7 @@ class OverLsp:
             yield lambda asked: loop.run(editor.complete(asked.path, asked.before, asked.after))
 
     @contextmanager
-    def _editor(self, root: Path | None) -> Iterator[tuple[Editor, asyncio.Runner]]:
+    def _editor(self, root: Path) -> Iterator[tuple[Editor, asyncio.Runner]]:
         with asyncio.Runner() as loop:
             stack = AsyncExitStack()
             editor = loop.run(stack.enter_async_context(start_editor(self.command, root)))

@@ -34,7 +34,7 @@ def open_suite(path: Path, part: Part, seed: int, corpus: Path | None = None) ->
         raise JdriftError(f"{path} is not a folder: name a dataset's or a Java project's")
     if (path / DATASET_FILE).is_file() and part.file(path).is_file():
         return _dataset(path, part, corpus)
-    if folders := version_folders(path):
+    if folders := version_folders(path, part):
         cases = [pair for folder in folders for pair in read_text_cases(folder, part)]
         headings = {case.id: word for case, word in cases}
         return Suite(lambda: (case for case, _ in cases), digest(headings), headings=headings)

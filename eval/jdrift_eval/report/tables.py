@@ -69,7 +69,7 @@ def eras_table(rows: Sequence[Era]) -> Table:
         }
         for row in rows
     ]
-    return Table("With repositories as the unit (bootstrap)", records)
+    return Table("With repositories as the unit, against the reference's era (bootstrap)", records)
 
 
 def pairings_table(rows: Sequence[Pairing]) -> Table:

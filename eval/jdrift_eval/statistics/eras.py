@@ -1,5 +1,6 @@
 """Exact match with repositories as the unit. Versions with too few of them are pooled."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -30,7 +31,7 @@ class Era:
 
 def compare_eras(model: str, predictions: list[Prediction], reference: int | None) -> list[Era]:
     """Nothing, if the whole run has too few repositories."""
-    groups = pool_versions(predictions)
+    groups = pool_versions(predictions, reference)
     home = next((group for group in groups if reference in group), [])
 
     def scores(group: list[int], scenario: Scenario) -> Scores:
@@ -59,20 +60,33 @@ def compare_eras(model: str, predictions: list[Prediction], reference: int | Non
     return eras
 
 
-def pool_versions(predictions: list[Prediction]) -> list[list[int]]:
+def pool_versions(predictions: list[Prediction], reference: int | None) -> list[list[int]]:
+    """The reference stands alone if it can, and an era beside it may then stay short."""
+    repositories: dict[int, set[str]] = defaultdict(set)
+    for one in predictions:
+        if one.case.java:
+            repositories[one.case.java].add(one.case.repository)
+    versions = sorted(repositories)
+    if len(set().union(*repositories.values())) < MIN_REPOSITORIES:
+        return []
+    if not reference or len(repositories[reference]) < MIN_REPOSITORIES:
+        return _pooled(versions, repositories)
+    at = versions.index(reference)
+    sides = versions[:at], [reference], versions[at + 1 :]
+    return [era for side in sides for era in _pooled(side, repositories)]
+
+
+def _pooled(versions: list[int], repositories: dict[int, set[str]]) -> list[list[int]]:
     """From the oldest up. What is left over joins the last era."""
     eras: list[list[int]] = []
-    versions: list[int] = []
-    repositories: set[str] = set()
-    for java in sorted({one.case.java for one in predictions if one.case.java}):
-        versions.append(java)
-        repositories |= {one.case.repository for one in predictions if one.case.java == java}
-        if len(repositories) >= MIN_REPOSITORIES:
-            eras.append(versions)
-            versions, repositories = [], set()
-    if eras:
-        eras[-1] += versions
-    return eras
+    short: list[int] = []
+    for java in versions:
+        short.append(java)
+        if len(set().union(*(repositories[one] for one in short))) >= MIN_REPOSITORIES:
+            eras.append(short)
+            short = []
+    last = eras.pop() + short if eras else short
+    return [*eras, last] if last else []
 
 
 def _mean(scores: Scores) -> float:

@@ -117,4 +117,5 @@ def _split(command: str) -> list[str]:
         raise JdriftError(f"--server is not a command: {error}") from error
     if not words:
         raise JdriftError('--server needs a command, as in "jdrift serve"')
-    return words
+    # The server runs in a scratch folder.
+    return [str(Path(word).absolute()) if Path(word).is_file() else word for word in words]

@@ -61,4 +61,6 @@ def dataset(
         notice(sentence)
     if not any(version.parts[Part.TEST].methods for version in built.versions):
         notice("for a small corpus, try a lower --test-methods")
+    if not any(version.parts[Part.TRAIN].methods for version in built.versions):
+        notice("nothing is left to train on: add repositories, or use --split-by method")
     notice(f"the dataset is in {folder}; see its {CARD_FILE}")

@@ -17,6 +17,7 @@ from pygls.lsp.client import LanguageClient
 from jdrift.errors import JdriftError, first_line
 from jdrift.lsp.documents import Document
 from jdrift.lsp.server import STATUS, STATUS_CHANGED
+from jdrift.storage import data_home
 
 OWN_SERVER = (sys.executable, "-P", "-m", "jdrift", "serve")
 _ANSWER_SECONDS = 120
@@ -59,11 +60,13 @@ class Editor:
 async def start_editor(
     command: Sequence[str] = OWN_SERVER, root: Path | None = None
 ) -> AsyncIterator[Editor]:
-    """Returns once the server is ready."""
+    """Returns once the server is ready. It runs in the workspace's root."""
     client = LanguageClient("jdrift-benchmark", "1")
     client.feature(STATUS_CHANGED)(lambda params: None)
     try:
-        await client.start_io(*command)
+        await client.start_io(
+            *command, cwd=root, env=os.environ | {"JDRIFT_HOME": str(data_home())}
+        )
     except OSError as error:
         raise JdriftError(f"{shlex.join(command)} cannot be started: {error.strerror}") from error
     process = client._server

@@ -15,6 +15,8 @@ def file_levels(
 ) -> dict[str, Target | None]:
     """`java` is for files whose build does not say. A JDK's own sources tell their release."""
     paths = {path.relative_to(folder).as_posix(): path for path in own_files(folder, ".java")}
+    # A name that is not UTF-8 could not be stored.
+    paths = {name: path for name, path in paths.items() if name.isprintable()}
     java = java or next(
         (_release(p) for name, p in paths.items() if name.endswith(_JDK_VERSIONS)), None
     )

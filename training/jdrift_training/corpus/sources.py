@@ -1,5 +1,6 @@
 """Where a repository's files come from: a manifest's row, a mirror, a folder or an archive."""
 
+import lzma
 import tarfile
 import zipfile
 import zlib
@@ -106,7 +107,14 @@ def _folder_files(folder: Path) -> Files:
 def _archive_files(path: Path, is_zip: bool) -> Files:
     try:
         yield from _zip_files(path) if is_zip else _tar_files(path)
-    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, RuntimeError) as error:
+    except (
+        zipfile.BadZipFile,
+        tarfile.TarError,
+        zlib.error,
+        lzma.LZMAError,
+        EOFError,
+        RuntimeError,
+    ) as error:
         raise JdriftError(f"the archive cannot be read ({first_line(error)})") from error
 
 

@@ -65,6 +65,7 @@ def build_dataset(
             removed = {
                 "duplicates": int((~unique).sum()),
                 "near_duplicates": chosen.near_duplicates,
+                "unused": chosen.unused,
             }
             dataset = Dataset(
                 corpus=corpus_folder,

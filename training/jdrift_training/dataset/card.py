@@ -19,6 +19,7 @@ _COUNTS = {
     "filtered_methods": "left out for their size, non-ASCII text or syntax errors",
     "duplicates": "left out as duplicates",
     "near_duplicates": "left out of a training or evaluation set as near-duplicates",
+    "unused": "left out of a test repository's balanced sample",
 }
 _SPLITS = {
     SplitBy.REPOSITORY: "No repository is both tested on and trained on. Where a version has fewer"

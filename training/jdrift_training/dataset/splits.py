@@ -1,7 +1,7 @@
 """Decides which methods are for training, for evaluation and for testing."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +26,11 @@ class Split:
     status: dict[int, TestStatus]
     near_duplicates: int = 0
 
+    @property
+    def unused(self) -> int:
+        """In a test repository, but not in its balanced sample."""
+        return int((~np.any(list(self.parts.values()), axis=0)).sum()) - self.near_duplicates
+
 
 def split(methods: Methods, settings: Settings) -> Split:
     if settings.split_by == SplitBy.METHOD:
@@ -34,8 +39,10 @@ def split(methods: Methods, settings: Settings) -> Split:
         tenth = np.array([not rest.randrange(_EVALUATION_ONE_IN) for _ in methods], np.bool_)
         return Split(_parts(~test & ~tenth, ~test & tenth, test), status)
 
-    test_side, evaluation = _sides(methods)
-    test, status = _test_sets(methods, test_side, settings)
+    test, status = _test_sets(methods, _every_other_repository(methods), settings)
+    test_side = np.isin(methods["repository"], methods["repository"][test])
+    evaluation = np.zeros(len(methods), np.bool_)
+    evaluation[~test_side] = _for_evaluation(methods[~test_side])
     near = methods["near"]
     copies = ~test_side & near_any(near, near[test])
     evaluation &= ~copies
@@ -48,28 +55,37 @@ def _parts(*choices: Choice) -> dict[Part, Choice]:
     return dict(zip(Part, choices, strict=True))
 
 
-def _sides(methods: Methods) -> tuple[Choice, Choice]:
-    """Half of each version's repositories are for testing. Their ids are seeded hashes."""
-    repositories, rows = np.unique(methods["repository"], return_inverse=True)
-    sizes = np.zeros((len(repositories), methods["java"].max() + 1), np.int64)
-    np.add.at(sizes, (rows, methods["java"]), 1)
-    by_main_version = defaultdict(list)
-    for repository, java in enumerate(sizes.argmax(axis=1)):
-        by_main_version[java].append(repository)
+def _by_main_version(methods: Methods) -> dict[int, dict[int, int]]:
+    """Each repository's count of methods at its commonest level. Their ids are seeded hashes."""
+    counts = Counter(zip(methods["repository"].tolist(), methods["java"].tolist(), strict=True))
+    ranked = sorted(counts, key=lambda key: (key[0], counts[key], -key[1]))
+    groups: dict[int, dict[int, int]] = defaultdict(dict)
+    for repository, java in dict(ranked).items():
+        groups[java][repository] = counts[repository, java]
+    return groups
 
-    tested: list[int] = []
+
+def _every_other_repository(methods: Methods) -> Choice:
+    return _in(
+        methods, [one for group in _by_main_version(methods).values() for one in [*group][::2]]
+    )
+
+
+def _for_evaluation(methods: Methods) -> Choice:
     spared: list[int] = []
     sharing: list[int] = []
-    for java, group in by_main_version.items():
-        tested += group[::2]
-        training = group[1::2]
-        if len(training) < _REPOSITORIES_TO_SPARE_ONE:
-            sharing += training
+    for sizes in _by_main_version(methods).values():
+        if len(sizes) < _REPOSITORIES_TO_SPARE_ONE:
+            sharing += sizes
         else:
-            size = sizes[training, java]
-            spared.append(training[np.abs(size - size.sum() / _EVALUATION_ONE_IN).argmin()])
-    tenth_of_files = np.isin(rows, sharing) & (methods["file"] % _EVALUATION_ONE_IN == 0)
-    return np.isin(rows, tested), np.isin(rows, spared) | tenth_of_files
+            tenth = sum(sizes.values()) / _EVALUATION_ONE_IN
+            spared.append(min((abs(size - tenth), one) for one, size in sizes.items())[1])
+    tenth_of_files = methods["file"] % _EVALUATION_ONE_IN == 0
+    return _in(methods, spared) | (_in(methods, sharing) & tenth_of_files)
+
+
+def _in(methods: Methods, repositories: list[int]) -> Choice:
+    return np.isin(methods["repository"], np.array(repositories, np.uint64))
 
 
 def _test_sets(

@@ -27,9 +27,9 @@ _LITERAL_OR_BREAK = re.compile(
 _ESCAPE = re.compile(r"\\.")
 
 
-def version_folders(folder: Path) -> list[Path]:
-    """Those with a test set: the folder itself, or the ones in it."""
-    name = f"{_PREFIXES[Part.TEST]}_{_INPUTS}"
+def version_folders(folder: Path, part: Part) -> list[Path]:
+    """Those with this set: the folder itself, or the ones in it."""
+    name = f"{_PREFIXES[part]}_{_INPUTS}"
     return [path.parent for path in sorted([*folder.glob(name), *folder.glob(f"*/{name}")])]
 
 
