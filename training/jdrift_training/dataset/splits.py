@@ -81,7 +81,7 @@ def _for_evaluation(methods: Methods) -> Choice:
             tenth = sum(sizes.values()) / _EVALUATION_ONE_IN
             spared.append(min((abs(size - tenth), one) for one, size in sizes.items())[1])
     tenth_of_files = methods["file"] % _EVALUATION_ONE_IN == 0
-    return _in(methods, spared) | (_in(methods, sharing) & tenth_of_files)
+    return np.asarray(_in(methods, spared) | (_in(methods, sharing) & tenth_of_files))
 
 
 def _in(methods: Methods, repositories: list[int]) -> Choice:
