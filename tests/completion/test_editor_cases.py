@@ -7,10 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jdrift.java.lexer import CLOSER_OF, words
-from support.scripted import CURSOR, scripted_model, suggest
+from support.scripted import CURSOR, in_a_method, scripted_model, suggest
 
 CASES = tomllib.loads(Path(__file__).with_name("editor_cases.toml").read_text("utf-8"))
-IN_A_METHOD = "class A {\n    void f() {\n        %s\n    }\n}\n"
 SAVED_AS = {
     "LF": lambda text: text,
     "CRLF": lambda text: text.replace("\n", "\r\n"),
@@ -22,7 +21,7 @@ def check(
     source, says, whole_file=False, automatic=False, java=None, save=SAVED_AS["LF"], **manifest
 ):
     if not whole_file:
-        source = IN_A_METHOD % source.replace("\n", "\n        ")
+        source = in_a_method(source)
     marked = re.search("⟦(.*)⟧", source, re.DOTALL)
     expected = marked[1] if marked else ""
     source = "\ufeff" + save(source.replace(marked[0], CURSOR) if marked else source)
@@ -67,7 +66,7 @@ SOUP = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
 
 @given(before=SOUP, says=SOUP, after=SOUP)
 def test_a_suggestion_never_leaves_a_bracket_open(before, says, after):
-    source = IN_A_METHOD % (before + CURSOR + after)
+    source = in_a_method(before + CURSOR + after)
     opened = []
     for word in words(suggest(scripted_model(source, says), source)):
         if word in CLOSER_OF:

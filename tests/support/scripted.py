@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
-from jdrift.completion.completer import Completer, Request
+from jdrift.completion.completer import Aid, Completer, Request
 from jdrift.java.layout import with_line_feeds
 from jdrift.java.lifetime import Target
 from jdrift.models.manifest import Manifest
@@ -86,4 +86,17 @@ def suggest(model, source, automatic=False, java=None):
     request = Request(
         source.replace(CURSOR, ""), source.index(CURSOR), automatic, java and Target(java)
     )
-    return Completer(model).complete(request).text
+    # A script is tied to its prompt, and its later choices are too unlikely to outvote the cache.
+    return Completer(model, [Aid.CONTEXT, Aid.CACHE]).complete(request).text
+
+
+def in_a_method(code):
+    body = code.replace("\n", "\n        ")
+    return f"class A {{\n    void f() {{\n        {body}\n    }}\n}}\n"
+
+
+def write_files(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(text.encode())
+    return root

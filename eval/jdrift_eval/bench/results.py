@@ -20,6 +20,7 @@ Mode = Literal["editor", "paper", "server"]
 class Header(Record):
     model: str
     mode: Mode
+    without: tuple[str, ...] = ()
     source: str
     """The dataset or project."""
     fingerprint: str
@@ -29,6 +30,8 @@ class Header(Record):
 class Prediction(BaseModel, frozen=True):
     case: MaskedCase
     text: str
+    unasked: str | None = None
+    """What an automatic request got. None where there is no such thing."""
     ms: float
     too_new: bool | None
     """For the file's level, by the guard's verdict. None if the level is unknown."""

@@ -30,7 +30,11 @@ def run_benchmark(
     identity = subject.identity()
     fingerprint = digest(identity, suite.content, _release())
     header = Header(
-        model=identity.model, mode=identity.mode, source=str(source), fingerprint=fingerprint
+        model=identity.model,
+        mode=identity.mode,
+        without=identity.without,
+        source=str(source),
+        fingerprint=fingerprint,
     )
     name = f"{slug(source.name)}-{identity.mode}-{fingerprint}.jsonl"
     with resuming(out or data_home() / "results" / name, header) as (run, keep):
@@ -49,7 +53,7 @@ def run_benchmark(
 
 
 def _predictions(subject: Subject, suite: Suite, cases: list[MaskedCase]) -> Iterator[Prediction]:
-    judge = AgeJudge()
+    judge, has_a_gate = AgeJudge(), subject.identity().mode != "paper"
     for repository, group in groupby(cases, lambda case: (case.repository, case.commit)):
         with (
             scratch_copy(suite.folders.get(repository)) as workspace,
@@ -61,11 +65,13 @@ def _predictions(subject: Subject, suite: Suite, cases: list[MaskedCase]) -> Ite
                     prepare() as predict,
                 ):
                     start = time.perf_counter()
-                    text = predict(question)
+                    text = predict(question, False)
+                    ms = round(1000 * (time.perf_counter() - start), 1)
                     yield Prediction(
                         case=case,
                         text=text,
-                        ms=round(1000 * (time.perf_counter() - start), 1),
+                        unasked=predict(question, True) if has_a_gate else None,
+                        ms=ms,
                         too_new=judge.is_too_new(question, text),
                         new_apis=judge.new_apis(question, case.answer),
                     )

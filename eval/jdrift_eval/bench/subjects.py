@@ -8,9 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
-from jdrift.completion.completer import Completer, Request
+from jdrift.completion.completer import Aid, Completer, Request
 from jdrift.completion.decoding import decode
 from jdrift.completion.search import Search
+from jdrift.index.project_index import ProjectIndex
 from jdrift.java.sites import find_site
 from jdrift.lsp.client import Editor, start_editor
 from jdrift.models.interface import Model, never_cancelled
@@ -24,7 +25,8 @@ from jdrift_eval.bench.workspace import Question, scratch_copy
 
 _STUDY_TARGET_TOKENS = 256
 
-Predict = Callable[[Question], str]
+Predict = Callable[[Question, bool], str]
+"""The flag is set for an automatic request, which follows the invoked one."""
 Prepare = Callable[[], AbstractContextManager[Predict]]
 """Called for each case once its answer is hidden. It is not timed."""
 
@@ -35,6 +37,7 @@ class Identity:
     mode: Mode
     content: str
     """Changes with anything that may change a prediction."""
+    without: tuple[Aid, ...] = ()
 
 
 class Subject(Protocol):
@@ -44,27 +47,30 @@ class Subject(Protocol):
 
 @dataclass
 class Deployed:
-    """As in the editor, but for one thing: each request is a cold one."""
+    """As in the editor, but for one thing: each invoked request is a cold one."""
 
     stored: StoredModel
     device: Device
+    without: tuple[Aid, ...] = ()
 
     @cached_property
     def _model(self) -> Transformer:
         return self.stored.load(self.device)
 
     def identity(self) -> Identity:
-        content = digest(self.stored.manifest, self._model.device)
-        return Identity(self.stored.manifest.name, "editor", content)
+        content = digest(self.stored.manifest, self._model.device, self.without)
+        return Identity(self.stored.manifest.name, "editor", content, self.without)
 
     @contextmanager
     def working_in(self, root: Path) -> Iterator[Prepare]:
-        completer = Completer(self._model)
+        completer, project = Completer(self._model, self.without), ProjectIndex(root)
+        project.refresh()
 
-        def predict(asked: Question) -> str:
-            self._model.forget()
+        def predict(asked: Question, automatic: bool) -> str:
+            if not automatic:
+                self._model.forget()
             text, cursor = asked.before + asked.after, len(asked.before)
-            request = Request(text, cursor, target=asked.target, path=asked.path)
+            request = Request(text, cursor, automatic, asked.target, asked.path, project)
             return completer.complete(request).text
 
         yield lambda: nullcontext(predict)
@@ -89,7 +95,7 @@ class Raw:
     def working_in(self, root: Path) -> Iterator[Prepare]:
         model = self._model
 
-        def predict(asked: Question) -> str:
+        def predict(asked: Question, automatic: bool) -> str:
             model.forget()
             if model.manifest.prompt_format == "study":
                 return _until_it_ends(model, asked)
@@ -130,7 +136,9 @@ class OverLsp:
     @contextmanager
     def _asking(self, root: Path) -> Iterator[Predict]:
         with self._editor(root) as (editor, loop):
-            yield lambda asked: loop.run(editor.complete(asked.path, asked.before, asked.after))
+            yield lambda asked, automatic: loop.run(
+                editor.complete(asked.path, asked.before, asked.after, automatic)
+            )
 
     @contextmanager
     def _editor(self, root: Path) -> Iterator[tuple[Editor, asyncio.Runner]]:
@@ -146,6 +154,12 @@ class OverLsp:
 class _NoObjections:
     def objection(self, text: str, finished: bool) -> None:
         return None
+
+    def stranger(self, text: str) -> None:
+        return None
+
+    def shown(self, text: str) -> str:
+        return text
 
 
 def _until_it_ends(model: Model, asked: Question) -> str:

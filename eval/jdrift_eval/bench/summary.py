@@ -1,5 +1,6 @@
 """A run's figures, for each version and scenario."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 from statistics import fmean
@@ -8,7 +9,7 @@ import numpy as np
 from scipy.stats import binomtest
 
 from jdrift.scoring.masking import Scenario
-from jdrift.scoring.match import study_match
+from jdrift.scoring.match import begins_answer, exact_match, study_match
 from jdrift_eval.bench.results import Mode, Prediction, Run
 from jdrift_eval.bench.sampling import cell_of
 from jdrift_eval.bench.similarity import Ngrams, crystal_bleu, edit_similarity, trivial_ngrams
@@ -28,6 +29,12 @@ class CellSummary:
     crystal_bleu: float
     edit_similarity: float
     too_new: float | None
+    shown: float | None
+    """The share of automatic requests that got a suggestion."""
+    shown_right: float | None
+    """The share of those suggestions that were the answer, or its beginning."""
+    shown_whole: float | None
+    """The share of automatic requests that got the whole answer."""
     ms_p50: float
     ms_p95: float
     model: str
@@ -49,7 +56,7 @@ def _summary(run: Run, cell: list[Prediction], trivial: Ngrams) -> CellSummary:
     right = sum(one.is_right for one in cell)
     low, high = binomtest(right, len(cell)).proportion_ci(method="wilson")
     pairs = [(one.text, one.case.answer) for one in cell]
-    verdicts = [one.too_new for one in cell if one.too_new is not None]
+    unasked = [(one.unasked, one.case.answer) for one in cell if one.unasked is not None]
     p50, p95 = np.percentile([one.ms for one in cell], [50, 95]).round(1).tolist()
     return CellSummary(
         java=cell[0].case.java,
@@ -62,10 +69,18 @@ def _summary(run: Run, cell: list[Prediction], trivial: Ngrams) -> CellSummary:
         study_match=fmean(study_match(*pair) for pair in pairs),
         crystal_bleu=fmean(crystal_bleu(*pair, trivial) for pair in pairs),
         edit_similarity=fmean(edit_similarity(*pair) for pair in pairs),
-        too_new=fmean(verdicts) if verdicts else None,
+        too_new=_share(one.too_new for one in cell if one.too_new is not None),
+        shown=_share(bool(text) for text, _ in unasked),
+        shown_right=_share(begins_answer(*pair) for pair in unasked if pair[0]),
+        shown_whole=_share(exact_match(*pair) for pair in unasked),
         ms_p50=p50,
         ms_p95=p95,
         model=run.header.model,
         mode=run.header.mode,
         results=str(run.path),
     )
+
+
+def _share(verdicts: Iterable[bool]) -> float | None:
+    every = list(verdicts)
+    return fmean(every) if every else None

@@ -4,6 +4,7 @@ python -m jdrift_eval.guard.cost MANIFEST.tsv CHECKOUTS [--java N]
 """
 
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import typer
 
 from jdrift.cli.output import notice, print_table
 from jdrift.completion.completer import Completer, Request
-from jdrift.java.guard import Guard, Violation
+from jdrift.completion.review import Review
 from jdrift.java.lifetime import Target
 from jdrift.models.runtime import Device
 from jdrift.models.selection import selected_model
@@ -20,15 +21,24 @@ from jdrift_eval.gaps import sample_gaps
 from jdrift_eval.guard.corpus import Split, read_repositories
 
 
-class TimedGuard(Guard):
-    seconds = 0.0
+class Stopwatch:
+    """Times the guard, with the parse that it shares with the checks of syntax and scope."""
 
-    def violations(self, *args: Any, **kwargs: Any) -> list[Violation]:
-        start = time.perf_counter()
-        try:
-            return super().violations(*args, **kwargs)
-        finally:
-            self.seconds += time.perf_counter() - start
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        for method in (Review.read, Review._veto):
+            setattr(Review, method.__name__, self._timed(method))
+        self._is_running = False
+
+    def _timed(self, method: Callable[..., Any]) -> Callable[..., Any]:
+        def timed(*arguments: Any) -> Any:
+            start, was_running, self._is_running = time.perf_counter(), self._is_running, True
+            result = method(*arguments)
+            self._is_running = was_running
+            self.seconds += 0 if was_running else time.perf_counter() - start
+            return result
+
+        return timed
 
 
 def main(
@@ -40,7 +50,7 @@ def main(
 ) -> None:
     """`sites` is per repository. With `java`, newer repositories are taken to be at that level."""
     completer = Completer(selected_model(ModelStore(), notice, notice).stored.load(Device.CPU))
-    completer.guard = guard = TimedGuard()
+    guard = Stopwatch()
     totals = {"first request at a place": [0.0, 0.0], "next keystroke": [0.0, 0.0]}
     answers = []
     for repository in read_repositories(manifest, checkouts, split):

@@ -38,6 +38,8 @@ def summary_table(cells: Sequence[CellSummary]) -> Table:
             "CrystalBLEU": f"{cell.crystal_bleu:.2f}",
             "edit sim": f"{cell.edit_similarity:.2f}",
             "too new": _percent(cell.too_new),
+            "shown": _percent(cell.shown),
+            "right": _percent(cell.shown_right),
             "p50 ms": f"{cell.ms_p50:.0f}",
             "p95 ms": f"{cell.ms_p95:.0f}",
         }

@@ -15,6 +15,7 @@ from jdrift.cli.output import (
     print_table,
     progress_line,
 )
+from jdrift.completion.completer import Aid
 from jdrift.errors import JdriftError
 from jdrift.models.acquire import acquire, canonical_name
 from jdrift.models.runtime import Device, require_cuda
@@ -41,6 +42,7 @@ def bench(
         str | None, typer.Option(help="A hub name, a folder or a checkpoint; else the one in use.")
     ] = None,
     base: Base = None,
+    without: Annotated[list[Aid] | None, typer.Option(help="Leave this out; repeatable.")] = None,
     server: Annotated[
         str | None, typer.Option(metavar="COMMAND", help="Ask this language server, over stdio.")
     ] = None,
@@ -66,6 +68,8 @@ def bench(
 
     if server is not None and (model or mode == "paper"):
         raise JdriftError("a server uses its own model, as an editor: drop --model and --mode")
+    if without and (server is not None or mode == "paper"):
+        raise JdriftError("--without is for the editor's mode, in this process: drop it")
     if device == Device.CUDA:
         require_cuda()  # before any download
     with progress_line() as progress:
@@ -86,8 +90,9 @@ def bench(
         if server is not None:
             subject = OverLsp(_split(server))
         else:
-            is_raw = mode == "paper" if mode else not suite.folders
-            subject = (Raw if is_raw else Deployed)(_stored(model, base, progress), device)
+            is_raw = mode == "paper" if mode else not (suite.folders or without)
+            stored, aids = _stored(model, base, progress), tuple(sorted({*(without or ())}))
+            subject = Raw(stored, device) if is_raw else Deployed(stored, device, aids)
         run = run_benchmark(subject, suite, cases, path.resolve(), out and out.resolve(), progress)
 
     for missing in sorted(set(java or ()) - {case.java for case in cases}):

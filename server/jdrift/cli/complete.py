@@ -1,3 +1,4 @@
+import os
 import re
 import time
 from pathlib import Path
@@ -15,11 +16,13 @@ from jdrift.cli.output import (
 )
 from jdrift.completion.completer import MAX_FILE_CHARACTERS, Completer, FileTooLarge, Request
 from jdrift.errors import JdriftError
+from jdrift.index.project_index import ProjectIndex
 from jdrift.java.layout import line_spans
 from jdrift.models.runtime import Device, require_cuda
-from jdrift.models.selection import selected_model
-from jdrift.models.store import ModelStore
+from jdrift.models.selection import SelectedModel, read_selection, selected_model
+from jdrift.models.store import ModelStore, Progress
 from jdrift.project.detector import Detector
+from jdrift.project.walk import project_root
 
 
 def complete(
@@ -37,31 +40,40 @@ def complete(
     path = Path(parts[1])
     text = _read(path, encoding)
     offset = _offset(path, text, int(parts[2]), int(parts[3]))
-    level = Detector().level_of(path)
-    request = Request(text, offset, target=level.target, path=path.absolute())
+    detector, file = Detector(), Path(os.path.normpath(path.absolute()))
+    level = detector.level_of(file)
     if device == Device.CUDA:
         require_cuda()  # before any download
 
     with progress_line() as progress:
-        selected = selected_model(ModelStore(), progress, notice)
-    completer = Completer(selected.stored.load(device))
+        selected = _model(progress)
+    project = ProjectIndex(root, detector) if (root := project_root(file)) else None
+    if project:
+        project.refresh()
+    model = selected.stored.load(device) if selected else None
+    completer = Completer(model)
     start = time.perf_counter()
-    suggestion = completer.complete(request)
+    suggestion = completer.complete(Request(text, offset, False, level.target, file, project))
     ms = 1000 * (time.perf_counter() - start)
 
-    name = selected.stored.manifest.name
+    name, stand_in = (
+        (selected.stored.manifest.name, selected.stand_in) if selected else (None, None)
+    )
+    imports = suggestion.choices[0].imports if suggestion.choices else ()
     if as_json:
         print_json(
             {
                 "text": suggestion.text,
+                "imports": imports,
+                "alternatives": [choice.text for choice in suggestion.choices[1:]],
                 "java": level.java,
                 "model": name,
-                "stand_in": selected.stand_in,
+                "stand_in": stand_in,
                 "adapter": None,
-                "source": "model",
+                "source": completer.source,
                 "site": suggestion.site,
                 "vetoes": suggestion.vetoes,
-                "device": completer.model.device,
+                "device": model.device if model else None,
                 "ms": round(ms, 1),
             }
         )
@@ -69,11 +81,26 @@ def complete(
     if suggestion.text:
         print(suggestion.text, flush=True)
         for reason in suggestion.vetoes[:1]:
-            notice(f"not the model's first choice: {reason}")
+            notice(f"not the {completer.source}'s first choice: {reason}")
+        for needed in imports:
+            notice(f"it needs `import {needed};`")
     else:
         notice(f"no suggestion: {suggestion.silence}")
     java = f"Java {level.java}" if level.java else f"Java level unknown ({level.source})"
-    notice(f"{java}, {model_label(name, selected.stand_in)}, {ms:.0f} ms")
+    notice(f"{java}, {model_label(name, stand_in) if name else 'the project cache'}, {ms:.0f} ms")
+
+
+def _model(progress: Progress) -> SelectedModel | None:
+    """A model that the user named, and that is gone, is a mistake to report."""
+    store = ModelStore()
+    selection = read_selection(store)
+    try:
+        return selected_model(store, progress, notice)
+    except JdriftError as error:
+        if selection and selection.named_by_user:
+            raise
+        notice(f"{error}; answering from the project cache alone")
+        return None
 
 
 def _read(path: Path, encoding: str) -> str:

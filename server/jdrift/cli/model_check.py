@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -18,6 +19,8 @@ from jdrift.models.selection import read_selection, selected_model
 from jdrift.models.store import ModelStore
 from jdrift.models.transformer import Transformer
 from jdrift.scoring import checks
+from jdrift.scoring.calibration import calibrate
+from jdrift.scoring.trials import project_trials
 
 
 def check(
@@ -25,12 +28,18 @@ def check(
         str | None,
         typer.Argument(metavar="[MODEL]", help="A hub name or a folder; else the model in use."),
     ] = None,
+    project: Annotated[
+        Path | None,
+        typer.Option("--calibrate", metavar="FOLDER", help="Also tune it on this project's Java."),
+    ] = None,
+    cases: Annotated[int, typer.Option(min=20, help="How many statements to tune on.")] = 200,
     device: DeviceOption = Device.AUTO,
     as_json: JsonOption = False,
 ) -> None:
     """Measure a model's parity, quality and speed on this machine."""
     store = ModelStore()
     with progress_line() as progress:
+        trials = project_trials(project.resolve(), cases) if project else []
         if source:
             stored = acquire(store, canonical_name(store, source), progress)
         else:
@@ -45,6 +54,14 @@ def check(
         progress("Comparing the served weights with fp32")
         expected = checks.top_tokens(exact)
         agreement = checks.agreement(expected, checks.top_tokens(served))
+        tuning = manifest.tuning
+        if project:
+            calibration = calibrate(served, trials, project.resolve().name, progress)
+            store.retune(stored, tuning := calibration.tuning, progress)
+            notice(
+                f"on those {calibration.cases} statements, {calibration.shown:.0%} get a suggestion"
+                f" unasked, and {calibration.shown_right or 0:.0%} of these are right"
+            )
 
     current = read_selection(store)
     stand_in = current.stand_in if current and current.name == manifest.name else None
@@ -62,6 +79,7 @@ def check(
                 "easy_cases": len(results),
                 "easy_cases_passed": passed,
                 "ms": round(ms, 1),
+                **tuning.model_dump(),
             }
         )
     else:
@@ -75,6 +93,11 @@ def check(
                     f"{served.precision}: {agreement:.1%} top-1 agreement with fp32",
                 ],
                 ["quality", f"{passed} of {len(results)} easy Java cases"],
+                [
+                    "tuning",
+                    f"cache weight {tuning.cache_weight}, confidence {tuning.least_confidence}"
+                    f" ({tuning.calibrated_on or 'defaults'})",
+                ],
                 ["speed", f"{ms:.0f} ms for a cold request (median of those cases)"],
             ],
         )

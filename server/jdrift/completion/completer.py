@@ -1,19 +1,34 @@
 """The one way to a suggestion, for the editor, the terminal and every measurement."""
 
+from collections.abc import Collection
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from pathlib import Path
+from typing import Literal
 
-from jdrift.completion.decoding import decode
-from jdrift.completion.filters import polish
+from jdrift.completion.cache_search import CacheSearch
+from jdrift.completion.context import gather_context
+from jdrift.completion.decoding import decode, decode_best
+from jdrift.completion.imports import missing_imports
+from jdrift.completion.paths import Tree
 from jdrift.completion.review import Review
 from jdrift.completion.search import Search
 from jdrift.errors import JdriftError
-from jdrift.java.guard import Guard
+from jdrift.index.arrangement import Arrangement
+from jdrift.index.lexicon import Lexicon
+from jdrift.index.ngram import ProjectCache
+from jdrift.index.project_index import ProjectIndex
+from jdrift.index.view import View
+from jdrift.java.insertion import InsertionReader
 from jdrift.java.layout import line_ending, with_line_feeds
-from jdrift.java.lexer import ends_in_prose, words
+from jdrift.java.lexer import ends_in_prose, trailing_name, words
 from jdrift.java.lifetime import Target
+from jdrift.java.scope import receiver_types
 from jdrift.java.sites import Site, SiteKind, find_site
 from jdrift.models.interface import Checkpoint, Model, never_cancelled
+from jdrift.models.manifest import Tuning
+from jdrift.models.window import NO_CONTEXT
 
 MAX_FILE_CHARACTERS = 1_000_000
 _CLOSING_MARKS = frozenset({")", "]", "}", ";", ",", "{"})
@@ -22,6 +37,14 @@ _CLOSING_MARKS = frozenset({")", "]", "}", ";", ",", "{"})
 class FileTooLarge(JdriftError):
     def __init__(self) -> None:
         super().__init__(f"the file is over the limit of {MAX_FILE_CHARACTERS:,} characters")
+
+
+class Aid(StrEnum):
+    """What helps a model. Each can be left out, to measure it."""
+
+    CONTEXT = "context"
+    CACHE = "cache"
+    SEARCH = "search"
 
 
 @dataclass(frozen=True)
@@ -33,23 +56,43 @@ class Request:
     target: Target | None = None
     """Without one, nothing is vetoed."""
     path: Path | None = None
+    project: ProjectIndex | None = None
+    """Without one, only the text itself is known."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    text: str
+    """To insert at the cursor, in the file's line endings."""
+    imports: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Suggestion:
-    text: str
-    """To insert at the cursor, in the file's line endings. It may be empty."""
+    choices: tuple[Choice, ...] = ()
+    """The best first."""
     silence: str | None = None
-    """Why it is empty."""
+    """Why there is none."""
     site: SiteKind | None = None
     vetoes: tuple[str, ...] = ()
     """Why the level ruled out what the model would rather have written."""
 
+    @property
+    def text(self) -> str:
+        return self.choices[0].text if self.choices else ""
+
 
 class Completer:
-    def __init__(self, model: Model) -> None:
+    """Without a model, the project cache answers alone. For one thread at a time."""
+
+    def __init__(self, model: Model | None, without: Collection[Aid] = ()) -> None:
         self.model = model
-        self.guard = Guard()
+        self._aids = set(Aid).difference(without)
+        self._reader = InsertionReader()
+
+    @property
+    def source(self) -> Literal["model", "cache"]:
+        return "model" if self.model else "cache"
 
     def complete(self, request: Request, checkpoint: Checkpoint = never_cancelled) -> Suggestion:
         if len(request.text) > MAX_FILE_CHARACTERS:
@@ -57,22 +100,56 @@ class Completer:
         before = with_line_feeds(request.text[: request.offset].removeprefix("\ufeff"))
         after = with_line_feeds(request.text[request.offset :])
         if ends_in_prose(before):
-            return Suggestion("", "the cursor is in a comment or a literal")
+            return Suggestion(silence="the cursor is in a comment or a literal")
         site = find_site(before, after)
         if request.automatic and (reason := _reason_to_wait(site)):
-            return Suggestion("", reason, site.kind)
+            return Suggestion(silence=reason, site=site.kind)
 
         # Editors trim blank lines, which leaves the cursor short of the indentation.
         padding = "" if site.line_before else site.indent
         site = replace(site, before=before + padding)
-        review = Review(self.model, self.guard, site, request.target, request.path)
-        text = decode(Search(self.model, site, checkpoint), review)
-        text = polish(text, site, self.model.manifest)
+        project, path = request.project, request.path
+        review = Review(
+            self.model, self._reader, site, request.target, path, Aid.SEARCH in self._aids
+        )
+        with project.lock if project else nullcontext():
+            others = project.around(path) if project and path else Arrangement(Lexicon())
+            tree = self._tree(View(others, site.before, site.after), review, checkpoint)
+            choices = tuple(
+                Choice(
+                    (padding + text).replace("\n", line_ending(request.text)),
+                    missing_imports(review.read(text).in_file, others),
+                )
+                for text in self._decode(tree, review, request.automatic)
+            )
         vetoes = tuple(veto.reason for veto in review.vetoes)
-        if not text:
-            return Suggestion("", (*vetoes, "the model has nothing to add")[0], site.kind, vetoes)
-        text = (padding + text).replace("\n", line_ending(request.text))
-        return Suggestion(text, None, site.kind, vetoes)
+        doubt = "is unsure" if request.automatic else "has nothing to add"
+        silence = None if choices else (*vetoes, f"the {self.source} {doubt}")[0]
+        return Suggestion(choices, silence, site.kind, vetoes)
+
+    def _tree(self, view: View, review: Review, checkpoint: Checkpoint) -> Tree:
+        site = review.site
+        cache = ProjectCache(view, site.before)
+        if self.model is None:
+            return CacheSearch(cache, site, checkpoint)
+        context = NO_CONTEXT
+        if Aid.CONTEXT in self._aids:
+            follows_a_dot = site.before.removesuffix(trailing_name(site.before)).endswith(".")
+            receivers = receiver_types(review.read("x()").in_file) if follows_a_dot else []
+            context = gather_context(view, site, receivers)
+        return Search(
+            self.model, site, checkpoint, context, cache if Aid.CACHE in self._aids else None
+        )
+
+    def _decode(self, tree: Tree, review: Review, automatic: bool) -> list[str]:
+        if automatic:
+            tuning = self.model.manifest.tuning if self.model else Tuning()
+            texts = [decode(tree, review, tuning.least_confidence)]
+        elif Aid.SEARCH in self._aids:
+            texts = decode_best(tree, review)
+        else:
+            texts = [decode(tree, review)]
+        return list(filter(None, texts)) if texts[0] else []
 
 
 def _reason_to_wait(site: Site) -> str | None:

@@ -1,19 +1,19 @@
 """What a model may not write. Each rule says where a text first breaks it, if it does."""
 
 import re
+from collections.abc import Iterable
 
 from jdrift.java.lexer import first_comment, mask
 from jdrift.java.sites import Site
-from jdrift.models.vocabulary import Vocabulary
 
 _SAME_MEMBER_THRICE = re.compile(r"(\.[\w$]+(?:\(\))?)(\1\1)(?![\w$])")
 
 
-def first_objection(text: str, site: Site, vocabulary: Vocabulary) -> int | None:
+def first_objection(text: str, site: Site, controls: Iterable[str]) -> int | None:
     offences = (
         _skipped_line(text, site),
         first_comment(text),
-        _control_token(text, vocabulary),
+        _control_token(text, controls),
         _loop(text),
     )
     return min((offset for offset in offences if offset is not None), default=None)
@@ -25,8 +25,8 @@ def _skipped_line(text: str, site: Site) -> int | None:
     return 0 if at_a_gap and text.lstrip(" \t").startswith("\n") else None
 
 
-def _control_token(text: str, vocabulary: Vocabulary) -> int | None:
-    return min((text.index(token) for token in vocabulary.controls if token in text), default=None)
+def _control_token(text: str, controls: Iterable[str]) -> int | None:
+    return min((text.index(token) for token in controls if token in text), default=None)
 
 
 def _loop(text: str) -> int | None:

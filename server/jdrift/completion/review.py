@@ -1,4 +1,4 @@
-"""Judges what a model writes for one request: by the rules of taste, and by the file's level."""
+"""Judges what is written for one request: by taste, by syntax, by scope and by the file's level."""
 
 import re
 from dataclasses import dataclass, field
@@ -6,8 +6,10 @@ from pathlib import Path
 
 from jdrift.completion.filters import polish
 from jdrift.completion.objections import first_objection
-from jdrift.java.guard import Guard
-from jdrift.java.lifetime import Target
+from jdrift.java.guard import violations_in
+from jdrift.java.insertion import InsertionReader, Reading
+from jdrift.java.lifetime import LATEST_KNOWN, Target
+from jdrift.java.scope import first_stranger
 from jdrift.java.sites import Site
 from jdrift.models.interface import Model
 
@@ -22,31 +24,47 @@ class Veto:
 
 @dataclass
 class Review:
-    model: Model
-    guard: Guard
+    model: Model | None
+    reader: InsertionReader
     site: Site
     target: Target | None
     path: Path | None
+    minds_scope: bool = True
     vetoes: list[Veto] = field(default_factory=list)
+    _readings: dict[str, Reading] = field(default_factory=dict)
 
     def objection(self, text: str, finished: bool) -> int | None:
         for veto in self.vetoes:
             if text.startswith(veto.text) and not re.match(r"\w\w", text[len(veto.text) - 1 :]):
                 return veto.start
-        offence = first_objection(text, self.site, self.model.vocabulary)
-        return self._veto(text) if finished and offence is None else offence
+        controls = self.model.vocabulary.controls if self.model else ()
+        offence = first_objection(text, self.site, controls)
+        if offence is not None or not finished or not (shown := self.shown(text)):
+            return offence
+        offence = self._veto(text, shown)
+        return 0 if offence is None and self.read(shown).is_broken else offence
 
-    def _veto(self, text: str) -> int | None:
-        """The guard reads the text as it would be inserted."""
-        if self.target is None or not (polished := polish(text, self.site, self.model.manifest)):
-            return None
+    def stranger(self, text: str) -> int | None:
+        shown = self.shown(text) if self.minds_scope else ""
+        found = first_stranger(self.read(shown).in_file) if shown else None
+        return None if found is None else _same_place(shown[:found], text)
+
+    def shown(self, text: str) -> str:
+        return polish(text, self.site, bool(self.model and self.model.manifest.spaced_output))
+
+    def read(self, shown: str) -> Reading:
+        if shown not in self._readings:
+            target = self.target or Target(LATEST_KNOWN)
+            self._readings[shown] = self.reader.read(self.site, shown, target, self.path)
+        return self._readings[shown]
+
+    def _veto(self, text: str, shown: str) -> int | None:
         # A model that is pushed off its first choice is apt to invent methods and syntax.
-        strict = bool(self.vetoes)
-        violations = self.guard.violations(self.site, polished, self.target, self.path, strict)
+        violations = violations_in(self.read(shown), bool(self.vetoes)) if self.target else []
         if not violations:
             return None
         found = violations[0]
-        start, end = (_same_place(polished[:offset], text) for offset in (found.start, found.end))
+        start, end = (_same_place(shown[:offset], text) for offset in (found.start, found.end))
         self.vetoes.append(Veto(found.reason, text[:end], start))
         return start
 

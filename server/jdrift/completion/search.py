@@ -1,45 +1,25 @@
-"""The tree of what a model may write at a site, one token at a time."""
+"""What a model may write at a site, one token at a time, with the project cache mixed in."""
 
 import heapq
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from jdrift.completion.paths import Path
+from jdrift.index.ngram import ProjectCache
 from jdrift.java.sites import Site
 from jdrift.models.interface import Checkpoint, Model, Prompt
-from jdrift.models.prompts import Query, build_query
+from jdrift.models.prompts import build_query
+from jdrift.models.window import NO_CONTEXT, Context
 
 _CANDIDATES = 8
 _MAX_HEALING_STEPS = 12
+_CACHE_BOOST = 5
+_LEAST_PROBABILITY = 1e-300
 
-
-@dataclass(frozen=True, order=True)
-class Path:
-    """Holds tokens and no model state: each state's cache takes tens of megabytes."""
-
-    cost: float
-    """Negative log-probability."""
-    query: Query = field(compare=False)
-    owed: tuple[bytes, ...] = field(compare=False)
-    """The spellings of the retyped text that is still to be written."""
-    earlier: str = ""
-    """What earlier answers wrote."""
-    length: int = 0
-    """The tokens written past the cursor, in all answers."""
-    tokens: tuple[int, ...] = ()
-    answer: bytes = b""
-    ended: bool = False
-
-    @cached_property
-    def text(self) -> str:
-        """All that lies past the cursor."""
-        return self.earlier + self.query.read_answer(self.answer)
-
-    @property
-    def is_healed(self) -> bool:
-        return self.ended or bool(self.text[len(self.earlier) :].strip())
+Probabilities = NDArray[np.float64]
 
 
 @dataclass
@@ -47,20 +27,21 @@ class Search:
     model: Model
     site: Site
     checkpoint: Checkpoint
+    context: Context = NO_CONTEXT
+    cache: ProjectCache | None = None
     steps: int = 0
 
     def root(self, after: Path | None = None) -> Path:
-        """Asks what follows the cursor, or what follows an answer that has ended."""
         earlier = after.text if after else ""
-        query = build_query(self.model.manifest, self.model.vocabulary, self.site, earlier)
+        model = self.model
+        query = build_query(model.manifest, model.vocabulary, self.site, earlier, self.context)
         owed = () if b"" in query.retyped else query.retyped
-        return Path(
-            after.cost if after else 0.0, query, owed, earlier, after.length if after else 0
-        )
+        if after is None:
+            return Path(0.0, query, owed)
+        return Path(after.cost, query, owed, earlier, after.length, parent=after)
 
     def successors(self, path: Path) -> list[Path]:
-        """The best way on, and then the others."""
-        return self._steps(path) if path.is_healed else self._heal(path)
+        return self._steps(path)[0] if path.is_healed else self._heal(path)
 
     def _heal(self, path: Path) -> list[Path]:
         """Finds the likeliest tokens that spell the retyped text and then something visible.
@@ -68,58 +49,104 @@ class Search:
         Greedy choice will not do: ` String` is likelier than ` StringBuilder`, but `Bui`
         hardly ever follows it.
         """
-        queue = [path]
+        queue, unlisted = [path], 0.0
         for _ in range(_MAX_HEALING_STEPS):
             if not queue or queue[0].is_healed:
                 break
-            for step in self._steps(heapq.heappop(queue)):
+            nearest = heapq.heappop(queue)
+            steps, rest = self._steps(nearest)
+            unlisted += rest * math.exp(path.cost - nearest.cost)
+            for step in steps:
                 heapq.heappush(queue, step)
+        # What the user typed is certain, however it surprised the model.
+        surprise = _cost(unlisted + sum(math.exp(path.cost - step.cost) for step in queue))
+        queue = [replace(step, cost=step.cost - surprise) for step in queue]
         healed = min((step for step in queue if step.is_healed), default=replace(path, ended=True))
         return [healed, *(step for step in queue if step is not healed)]
 
-    def _steps(self, path: Path) -> list[Path]:
+    def _steps(self, path: Path) -> tuple[list[Path], float]:
+        """The likeliest next tokens, and the probability of all the others that fit."""
         self.checkpoint()
         self.steps += 1
         vocabulary, prompt = self.model.vocabulary, path.query.prompt
         state = self.model.read(
             Prompt(prompt.source, prompt.opening + path.tokens), self.checkpoint
         )
-        costs = _costs(state.logits[-1, : len(vocabulary.spellings)])
+        chances = _softmax(state.logits[-1, : len(vocabulary.spellings)])
 
-        best = int(costs.argmin())
+        best = int(chances.argmax())
         if {best, *path.tokens} <= path.query.preamble and best not in path.tokens:
-            return [replace(path, tokens=(*path.tokens, best))]
+            return [replace(path, tokens=(*path.tokens, best))], 0.0
         if path.owed:
-            fitting = (vocabulary.prefixes_of(o) + vocabulary.starting_with(o) for o in path.owed)
-            choices = np.unique(np.concatenate([np.array(ids, np.int64) for ids in fitting]))
-            tokens = choices[_cheapest(costs[choices])]
-        else:
-            tokens = _cheapest(costs)
-        return [
-            _extended(path, token, vocabulary.spellings[token], float(costs[token]))
-            for token in tokens.tolist()
+            fitting = [
+                token
+                for owed in path.owed
+                for token in vocabulary.prefixes_of(owed) + vocabulary.starting_with(owed)
+            ]
+            chances, every = np.zeros_like(chances), chances
+            chances[fitting] = every[fitting] + _LEAST_PROBABILITY
+        self._mix_in_cache(chances, path)
+        tokens = [token for token in _likeliest(chances) if chances[token]]
+        steps = [
+            _extended(path, token, vocabulary.spellings[token], _cost(chances[token]))
+            for token in tokens
         ]
+        return steps, max(0.0, chances.sum() - chances[tokens].sum())
+
+    def _mix_in_cache(self, chances: Probabilities, path: Path) -> None:
+        """The cache raises what the model finds plausible, and has a small share of its own.
+
+        A share alone would also take from the tokens that the model is rightly sure of.
+        """
+        weight = self.model.manifest.tuning.cache_weight
+        if not weight or not (votes := self._votes(chances, path)):
+            return
+        tokens, shares, total = list(votes), np.array(list(votes.values())), chances.sum()
+        chances[tokens] *= 1 + _CACHE_BOOST * shares
+        chances *= (1 - weight * shares.sum()) * total / chances.sum()
+        chances[tokens] += weight * shares * total
+
+    def _votes(self, chances: Probabilities, path: Path) -> dict[int, float]:
+        """Each of the cache's continuations votes for the token that begins it."""
+        may_add_a_space = path.query.hides_gap and not path.answer
+        starts = path.owed or (b"", b" ")[: 1 + may_add_a_space]
+        votes: dict[int, float] = {}
+        for text, probability in self.cache.continuations(path.text) if self.cache else ():
+            spelt = (self.model.vocabulary.first_token(start + text.encode()) for start in starts)
+            firsts = [token for token in spelt if token is not None and chances[token]]
+            if firsts and not text.startswith("\n"):  # the model knows the layout better
+                token = max(firsts, key=chances.__getitem__)
+                votes[token] = votes.get(token, 0) + probability
+        return votes
 
 
 def _extended(path: Path, token: int, spelling: bytes, cost: float) -> Path:
-    path = replace(path, cost=path.cost + cost, tokens=(*path.tokens, token), ended=not spelling)
+    step = replace(
+        path, cost=path.cost + cost, tokens=(*path.tokens, token), ended=not spelling, parent=path
+    )
     for owed in path.owed or (b"",):
         if spelling.startswith(owed):
             answer = path.answer + spelling[len(owed) :]
-            return replace(path, owed=(), answer=answer, length=path.length + bool(spelling))
+            return replace(step, owed=(), answer=answer, length=path.length + bool(spelling))
     return replace(
-        path, owed=tuple(o[len(spelling) :] for o in path.owed if o.startswith(spelling))
+        step, owed=tuple(o[len(spelling) :] for o in path.owed if o.startswith(spelling))
     )
 
 
-def _costs(logits: NDArray[np.float32]) -> NDArray[np.float32]:
-    shifted = logits.max() - logits
-    costs: NDArray[np.float32] = shifted + np.log(np.exp(-shifted).sum())
-    return costs
+def _softmax(logits: NDArray[np.float32]) -> Probabilities:
+    weights: Probabilities = np.exp(logits - logits.max(), dtype=np.float64)
+    weights /= weights.sum()
+    return weights
 
 
-def _cheapest(costs: NDArray[np.float32]) -> NDArray[np.int64]:
-    if len(costs) <= _CANDIDATES:
-        return np.argsort(costs)
-    best = np.argpartition(costs, _CANDIDATES)[:_CANDIDATES]
-    return best[np.argsort(costs[best])]
+def _cost(probability: float) -> float:
+    return -math.log(max(probability, _LEAST_PROBABILITY))
+
+
+def _likeliest(chances: Probabilities) -> list[int]:
+    """Not np.argpartition, which is slow on a vocabulary of mostly zeros."""
+    left, tokens = chances.copy(), []
+    for _ in range(_CANDIDATES):
+        tokens.append(int(left.argmax()))
+        left[tokens[-1]] = -1
+    return tokens

@@ -18,6 +18,7 @@ _CODE = r"""
 """
 _PROSE_PATTERN = re.compile(_PROSE, re.VERBOSE)
 _TOKEN_PATTERN = re.compile(f"{_PROSE}|{_CODE}", re.VERBOSE)
+_SPACED_TOKEN_PATTERN = re.compile(rf"(\s*+)({_PROSE}|{_CODE})", re.VERBOSE)
 
 KEYWORDS = frozenset(
     """abstract assert boolean break byte case catch char class continue default do double else enum
@@ -46,6 +47,13 @@ def tokens(text: str) -> list[Token]:
 
 def words(text: str) -> list[str]:
     return [word for word in _TOKEN_PATTERN.findall(text) if word[0] != "/" or not is_comment(word)]
+
+
+def spaced_words(text: str) -> tuple[list[str], list[str]]:
+    """The words, and the whitespace in front of each."""
+    found = _SPACED_TOKEN_PATTERN.findall(text.rstrip())
+    code = [pair for pair in found if pair[1][0] != "/" or not is_comment(pair[1])]
+    return [word for _, word in code], [gap for gap, _ in code]
 
 
 def nesting(token: str) -> int:

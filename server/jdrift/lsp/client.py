@@ -36,14 +36,15 @@ class Editor:
         self.model = model
         """None unless the server is jdrift."""
 
-    async def complete(self, path: Path, before: str, after: str) -> str:
+    async def complete(self, path: Path, before: str, after: str, automatic: bool = False) -> str:
         """What accepting the first suggestion would add. Lines end in LF."""
         uri = path.absolute().as_uri()
         name, document = types.TextDocumentIdentifier(uri), Document(before + after, "utf-16")
         item = types.TextDocumentItem(uri, "java", 1, document.text)
         self._client.text_document_did_open(types.DidOpenTextDocumentParams(item))
         cursor = types.Position(before.count("\n"), document.width(before.rpartition("\n")[2]))
-        context = types.InlineCompletionContext(types.InlineCompletionTriggerKind.Invoked)
+        kinds = types.InlineCompletionTriggerKind
+        context = types.InlineCompletionContext(kinds.Automatic if automatic else kinds.Invoked)
         params = types.InlineCompletionParams(context, name, cursor)
         answer = await _answer(self._client.text_document_inline_completion_async(params))
         self._client.text_document_did_close(types.DidCloseTextDocumentParams(name))

@@ -1,10 +1,13 @@
 """Between the protocol's completion messages and the Completer's plain requests."""
 
+from collections.abc import Sequence
+
 from lsprotocol import types
 
-from jdrift.completion.completer import Request
+from jdrift.completion.completer import Choice, Request
 from jdrift.java.lexer import trailing_name
 from jdrift.lsp.documents import Document
+from jdrift.lsp.imports import import_command, text_edits
 
 
 def inline_request(document: Document, params: types.InlineCompletionParams) -> Request:
@@ -17,10 +20,13 @@ def inline_request(document: Document, params: types.InlineCompletionParams) -> 
     return Request(document.replace(selected.range, selected.text).text, offset, automatic)
 
 
-def inline_item(text: str, params: types.InlineCompletionParams) -> types.InlineCompletionItem:
-    if selected := params.context.selected_completion_info:
-        return types.InlineCompletionItem(selected.text + text, range=selected.range)
-    return types.InlineCompletionItem(text, range=types.Range(params.position, params.position))
+def inline_item(choice: Choice, params: types.InlineCompletionParams) -> types.InlineCompletionItem:
+    selected = params.context.selected_completion_info
+    return types.InlineCompletionItem(
+        (selected.text if selected else "") + choice.text,
+        range=selected.range if selected else types.Range(params.position, params.position),
+        command=import_command(params.text_document.uri, choice.imports),
+    )
 
 
 def plain_request(document: Document, params: types.CompletionParams) -> Request:
@@ -29,16 +35,22 @@ def plain_request(document: Document, params: types.CompletionParams) -> Request
     return Request(document.text, document.offset(params.position), automatic)
 
 
-def plain_item(text: str, document: Document, cursor: types.Position) -> types.CompletionItem:
-    """It replaces the word being typed, since clients filter their lists by that word."""
-    before = document.text[: document.offset(cursor)]
-    typed = trailing_name(before)
+def plain_items(
+    choices: Sequence[Choice], document: Document, cursor: types.Position
+) -> list[types.CompletionItem]:
+    """They replace the word being typed, since clients filter their lists by that word."""
+    typed = trailing_name(document.text[: document.offset(cursor)])
     start = types.Position(cursor.line, max(0, cursor.character - document.width(typed)))
-    return types.CompletionItem(
-        label=" ".join((typed + text).split()),
-        kind=types.CompletionItemKind.Text,
-        detail="jdrift",
-        text_edit=types.TextEdit(types.Range(start, cursor), typed + text),
-        insert_text_format=types.InsertTextFormat.PlainText,
-        insert_text_mode=types.InsertTextMode.AsIs,
-    )
+    return [
+        types.CompletionItem(
+            label=" ".join((typed + choice.text).split()),
+            kind=types.CompletionItemKind.Text,
+            detail="jdrift",
+            sort_text=str(rank),
+            text_edit=types.TextEdit(types.Range(start, cursor), typed + choice.text),
+            additional_text_edits=text_edits(document, choice.imports) or None,
+            insert_text_format=types.InsertTextFormat.PlainText,
+            insert_text_mode=types.InsertTextMode.AsIs,
+        )
+        for rank, choice in enumerate(choices)
+    ]

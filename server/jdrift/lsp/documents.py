@@ -1,6 +1,7 @@
 """Open documents. pygls's own would end a line at a form feed, and drift from the client."""
 
 import re
+from bisect import bisect_right
 from functools import cached_property
 
 from lsprotocol import types
@@ -30,6 +31,10 @@ class Document:
         codec, unit = _CODECS[self.encoding]
         line = self.text[start:end]
         return start + len(line.encode(codec)[: position.character * unit].decode(codec, "ignore"))
+
+    def position(self, offset: int) -> types.Position:
+        line = bisect_right(self._lines, offset, key=lambda span: span[0]) - 1
+        return types.Position(line, self.width(self.text[self._lines[line][0] : offset]))
 
     def width(self, text: str) -> int:
         codec, unit = _CODECS[self.encoding]

@@ -11,11 +11,14 @@ from typing import Literal
 
 from jdrift.completion.completer import Completer, Request, Suggestion
 from jdrift.errors import Cancelled, JdriftError
+from jdrift.lsp.workspaces import Workspaces
 from jdrift.models.runtime import Device, require_cuda
 from jdrift.models.selection import selected_model, selection_stamp
 from jdrift.models.store import ModelStore, Progress
 from jdrift.project.detector import Detector
 from jdrift.project.level import Level
+
+State = Literal["loading", "ready", "degraded"]
 
 logger = logging.getLogger(__name__)
 
@@ -28,9 +31,10 @@ class Engine:
         self._worker = ThreadPoolExecutor(1, "decode")
         self._superseded = threading.Event()
         self._loaded_from: object = None
-        self.completer: Completer | None = None
+        self.workspaces = Workspaces(self._detector)
+        self.completer = Completer(None)
         self.stand_in: str | None = None
-        self.state: Literal["loading", "ready", "degraded"] = "loading"
+        self.state: State = "loading"
         self.reason: str | None = "Starting"
 
     async def load(self, on_progress: Callable[[], None]) -> None:
@@ -63,10 +67,19 @@ class Engine:
     def level_of(self, path: Path | None) -> Level:
         return self._detector.level_of(path) if path else Level(None, "the file is not on disk")
 
+    def condition(self, path: Path | None, level: Level) -> tuple[State, str | None]:
+        """The state for one file, and its reason."""
+        if self.state != "ready":
+            return self.state, self.reason
+        if not self.workspaces.are_built:
+            return "loading", "Indexing the project"
+        keeper = self.workspaces.keeper_of(path)
+        problem = level.problem or (keeper.problem if keeper else None)
+        return ("degraded" if problem else "ready"), problem
+
     async def complete(self, request: Request) -> Suggestion:
         completer = self.completer
-        if completer is None:
-            raise JdriftError(f"no model is loaded: {self.reason}")
+        keeper = self.workspaces.keeper_of(request.path)
         self._superseded.set()
         self._superseded = superseded = threading.Event()
 
@@ -77,12 +90,13 @@ class Engine:
         def work() -> Suggestion:
             checkpoint()
             target = self.level_of(request.path).target
-            return completer.complete(replace(request, target=target), checkpoint)
+            project = keeper.index if keeper else None
+            return completer.complete(replace(request, target=target, project=project), checkpoint)
 
         try:
             return await asyncio.get_running_loop().run_in_executor(self._worker, work)
         except Cancelled:
-            return Suggestion("", "a newer request came")
+            return Suggestion(silence="a newer request came")
         finally:
             superseded.set()  # cancelling this task does not stop the worker's thread
 

@@ -1,5 +1,6 @@
 """Replaces the parts of pygls's protocol that jdrift cannot use as they are."""
 
+from collections.abc import Callable
 from typing import Any
 
 from lsprotocol import types
@@ -13,6 +14,8 @@ class Protocol(LanguageServerProtocol):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self.documents: dict[str, Document] = {}
+        self.on_edit: Callable[[str, str | None], None] = lambda uri, text: None
+        """Given a document's new text, or None when it is closed."""
 
     @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
     def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
@@ -24,10 +27,12 @@ class Protocol(LanguageServerProtocol):
         uri = params.text_document.uri
         for change in params.content_changes if uri in self.documents else ():
             self.documents[uri] = self.documents[uri].apply(change)
+            self.on_edit(uri, self.documents[uri].text)
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
     def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
         self.documents.pop(params.text_document.uri, None)
+        self.on_edit(params.text_document.uri, None)
 
     @lsp_method(types.EXIT)
     def lsp_exit(self, *args: Any) -> None:  # type: ignore[override]

@@ -5,6 +5,7 @@ import logging
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,9 +14,9 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from jdrift.completion.completer import Request
+from jdrift.completion.completer import Choice, Request
 from jdrift.errors import JdriftError, kind_and_place
-from jdrift.lsp import completions
+from jdrift.lsp import completions, imports
 from jdrift.lsp.documents import Document
 from jdrift.lsp.engine import Engine
 from jdrift.lsp.lifetime import exit_now, exit_with
@@ -51,7 +52,10 @@ class Server(LanguageServer):
         self.feature(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions())(
             inline_completion
         )
+        self.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(follow_folders)
         self.feature(STATUS)(status)
+        self.command(imports.ADD_IMPORTS)(add_imports)
+        self.protocol.on_edit = lambda uri, text: engine.workspaces.edit(_path_of(uri), text)
 
     def status_changed(self) -> None:
         self.protocol.notify(STATUS_CHANGED, {})
@@ -83,31 +87,48 @@ def initialize(ls: Server, params: types.InitializeParams) -> None:
 
 def initialized(ls: Server, params: types.InitializedParams) -> None:
     ls.model_keeper = asyncio.ensure_future(_keep_model_loaded(ls))
+    follow_folders(ls, None)
+
+
+def follow_folders(ls: Server, params: types.DidChangeWorkspaceFoldersParams | None) -> None:
+    uris = list(ls.workspace.folders)
+    if not uris and params is None:  # an older client
+        uris = [ls.workspace.root_uri or ""]
+    tell = partial(asyncio.get_running_loop().call_soon_threadsafe, ls.status_changed)
+    ls.engine.workspaces.follow(filter(None, map(_path_of, uris)), tell)
 
 
 async def inline_completion(
     ls: Server, params: types.InlineCompletionParams
 ) -> types.InlineCompletionList:
-    text = await _suggest(
+    choices = await _suggest(
         ls, params.text_document.uri, lambda document: completions.inline_request(document, params)
     )
-    return types.InlineCompletionList([completions.inline_item(text, params)] if text else [])
+    return types.InlineCompletionList([completions.inline_item(one, params) for one in choices])
 
 
 async def plain_completion(ls: Server, params: types.CompletionParams) -> types.CompletionList:
     uri = params.text_document.uri
     document = ls.protocol.documents.get(uri)
-    text = await _suggest(ls, uri, lambda document: completions.plain_request(document, params))
-    items = [completions.plain_item(text, document, params.position)] if text and document else []
+    choices = await _suggest(ls, uri, lambda document: completions.plain_request(document, params))
+    items = completions.plain_items(choices, document, params.position) if document else []
     return types.CompletionList(is_incomplete=True, items=items)
+
+
+async def add_imports(ls: Server, uri: str, *names: str) -> None:
+    """By now the suggestion is in the text, and the user may have typed on."""
+    document = ls.protocol.documents.get(uri)
+    if document and (edits := imports.text_edits(document, names)):
+        edit = types.WorkspaceEdit(changes={uri: edits})
+        await ls.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit, "Add imports"))
 
 
 async def status(ls: Server, params: Any) -> dict[str, Any]:
     uri = getattr(params, "uri", "")
     engine = ls.engine
     level = await asyncio.to_thread(engine.level_of, _path_of(uri))
-    build_is_broken = engine.state == "ready" and level.problem
-    model = engine.completer.model if engine.completer else None
+    state, reason = engine.condition(_path_of(uri), level)
+    model = engine.completer.model
     return {
         "java": level.java,
         "source": level.source,
@@ -116,8 +137,8 @@ async def status(ls: Server, params: Any) -> dict[str, Any]:
         "stand_in": engine.stand_in,
         "adapter": None,
         "device": model.device if model else None,
-        "state": "degraded" if build_is_broken else engine.state,
-        "reason": level.problem if build_is_broken else engine.reason,
+        "state": state,
+        "reason": reason,
         **ls.outcomes.get(uri, Outcome())._asdict(),
     }
 
@@ -127,15 +148,17 @@ def _path_of(uri: str) -> Path | None:
     return Path(path) if path else None
 
 
-async def _suggest(ls: Server, uri: str, request_for: Callable[[Document], Request]) -> str:
-    text = ""
+async def _suggest(
+    ls: Server, uri: str, request_for: Callable[[Document], Request]
+) -> tuple[Choice, ...]:
+    choices: tuple[Choice, ...] = ()
     try:
         if uri not in ls.protocol.documents:
             raise JdriftError("the editor has not opened this file")
         request = replace(request_for(ls.protocol.documents[uri]), path=_path_of(uri))
         suggestion = await ls.engine.complete(request)
-        text, veto = suggestion.text, next(iter(suggestion.vetoes), None)
-        outcome = Outcome(None if text else veto, veto)
+        choices, veto = suggestion.choices, next(iter(suggestion.vetoes), None)
+        outcome = Outcome(None if choices else veto, veto)
     except JdriftError as error:
         outcome = Outcome(str(error))
     except Exception as error:
@@ -144,7 +167,7 @@ async def _suggest(ls: Server, uri: str, request_for: Callable[[Document], Reque
     if outcome != ls.outcomes.get(uri, Outcome()):
         ls.outcomes[uri] = outcome
         ls.status_changed()
-    return text
+    return choices
 
 
 async def _keep_model_loaded(ls: Server) -> None:

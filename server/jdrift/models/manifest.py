@@ -26,6 +26,16 @@ class Reference(BaseModel):
     output: tuple[int, ...]
 
 
+class Tuning(BaseModel, frozen=True):
+    """The defaults were found with SmolLM2-135M, on repositories that no figure is reported on."""
+
+    cache_weight: float = Field(default=0.15, ge=0, le=1)
+    """How much of the project cache's own confidence counts against the model's."""
+    least_confidence: float = Field(default=0.35, gt=0, le=1)
+    """The probability below which nothing is shown unasked."""
+    calibrated_on: str | None = None
+
+
 class Manifest(Record):
     name: str
     """The hub name or folder that it came from."""
@@ -44,6 +54,7 @@ class Manifest(Record):
     """Of the graphs that serve on the CPU."""
     agreement: dict[Precision, float] = Field(default_factory=dict)
     """Top-1 agreement with fp32 of each scheme that was tried."""
+    tuning: Tuning = Tuning()
     easy_cases_passed: int = 0
     references: tuple[Reference, ...] = ()
     files: dict[FileName, str] = Field(default_factory=dict)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from jdrift.java.layout import with_line_feeds
 from jdrift.java.lexer import ends_in_prose, mask, trailing_name
@@ -10,6 +10,14 @@ from jdrift.java.sites import Site, SiteKind
 from jdrift.models.interface import Prompt
 from jdrift.models.manifest import Manifest, PromptFormatName
 from jdrift.models.vocabulary import Vocabulary
+from jdrift.models.window import (
+    NO_CONTEXT,
+    SUFFIX_SHARE,
+    Context,
+    around_cursor,
+    last_tokens,
+    with_context,
+)
 
 SENTINEL = "<extra_id_0>"
 FIM_TOKENS = ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>")
@@ -18,9 +26,8 @@ _SCENARIO_WORDS = {
     SiteKind.CONDITION: "CONSTRUCT",
     SiteKind.BLOCK: "BLOCK",
 }
-# Text further than this many characters per token of budget is not worth encoding.
-_CHARACTERS_PER_TOKEN = 12
-_WINDOW_STRIDE_LINES = 12
+# The control tokens around a prompt.
+_FRAME_TOKENS = 4
 _HEALED_TOKENS = 4
 
 
@@ -54,8 +61,21 @@ class Query:
         )
 
 
-def build_query(manifest: Manifest, vocabulary: Vocabulary, site: Site, written: str = "") -> Query:
+def build_query(
+    manifest: Manifest,
+    vocabulary: Vocabulary,
+    site: Site,
+    written: str = "",
+    context: Context = NO_CONTEXT,
+) -> Query:
     """Asks what follows the cursor, and whatever has been `written` there so far."""
+    # A checkpoint of the study's has only ever seen a method.
+    if context != NO_CONTEXT and manifest.prompt_format != "study":
+        budget = manifest.context_tokens
+        budget -= (
+            0 if manifest.prompt_format == "prefix" else budget // SUFFIX_SHARE + _FRAME_TOKENS
+        )
+        site = replace(site, before=with_context(vocabulary, site, context, budget))
     return _FORMATS[manifest.prompt_format](manifest, vocabulary, site, written)
 
 
@@ -74,14 +94,16 @@ def verbatim_study_query(
 
 
 def _prefix(manifest: Manifest, vocabulary: Vocabulary, site: Site, written: str) -> Query:
-    before = _last_tokens(vocabulary, site.before + written, manifest.context_tokens)
+    before = last_tokens(vocabulary, site.before + written, manifest.context_tokens)
     kept, retyped = _back_up(vocabulary, before)
     return Query(Prompt((), tuple(kept or vocabulary.encode("\n"))), (retyped,))
 
 
 def _fim(manifest: Manifest, vocabulary: Vocabulary, site: Site, written: str) -> Query:
     prefix, suffix, middle = (vocabulary.controls[token] for token in FIM_TOKENS)
-    before, after = _window(vocabulary, site.before + written, site.after, manifest.context_tokens)
+    before, after = around_cursor(
+        vocabulary, site.before + written, site.after, manifest.context_tokens
+    )
     kept, retyped = _back_up(vocabulary, before)
     return Query(Prompt((), (prefix, *kept, suffix, *after, middle)), (retyped,))
 
@@ -119,7 +141,7 @@ def _masked(
     start = _start(vocabulary)
     head = start + vocabulary.encode(heading.rstrip())
     code = " " + code if heading else code
-    left, right = _window(
+    left, right = around_cursor(
         vocabulary,
         code.replace("\n", newline),
         after.replace("\n", newline),
@@ -137,34 +159,6 @@ def _masked(
 
 def _start(vocabulary: Vocabulary) -> list[int]:
     return [vocabulary.controls["<s>"]] if "<s>" in vocabulary.controls else []
-
-
-def _window(
-    vocabulary: Vocabulary, before: str, after: str, budget: int
-) -> tuple[list[int], list[int]]:
-    """A quarter of the budget goes to what follows the cursor."""
-    share = budget // 4
-    right = vocabulary.encode(after[: share * _CHARACTERS_PER_TOKEN])[:share]
-    return _last_tokens(vocabulary, before, budget - len(right)), right
-
-
-def _last_tokens(vocabulary: Vocabulary, text: str, budget: int) -> list[int]:
-    """The window's start moves in strides, so that the next keystroke shares this prompt's."""
-    text = _without_licence(text)
-    fitting = vocabulary.encode(text[-budget * _CHARACTERS_PER_TOKEN :])[-budget:]
-    whole_lines = sum(vocabulary.spellings[token].count(b"\n") for token in fitting)
-    lines = text.split("\n")
-    first = len(lines) - whole_lines
-    if first == 1 or whole_lines < 2 * _WINDOW_STRIDE_LINES:
-        return fitting
-    first += -first % _WINDOW_STRIDE_LINES
-    return vocabulary.encode("\n".join(lines[first:]))[-budget:]
-
-
-def _without_licence(text: str) -> str:
-    """Drops the comment above the package declaration."""
-    code = mask(text[:10_000])
-    return text[len(code) - len(code.lstrip()) :] if code.split()[:1] == ["package"] else text
 
 
 def _back_up(vocabulary: Vocabulary, tokens: list[int]) -> tuple[list[int], bytes]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from jdrift.errors import JdriftError
 from jdrift.models.acquire import acquire
+from jdrift.models.manifest import MANIFEST
 from jdrift.models.store import ModelStore, Progress, StoredModel
 from jdrift.storage import Record
 
@@ -41,12 +42,20 @@ def read_selection(store: ModelStore) -> Selection | None:
 
 
 def selection_stamp(store: ModelStore) -> object:
-    """Changes when another model, or another copy of it, should serve."""
+    """Changes when another model, or another copy or tuning of it, should serve."""
     try:
         selection = read_selection(store)
     except (JdriftError, OSError):
         return None
-    return selection and (selection, store.copies(selection.name))
+    folders = store.copies(selection.name) if selection else []
+    return selection and (selection, [(folder, _content(folder / MANIFEST)) for folder in folders])
+
+
+def _content(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return b""
 
 
 def select(store: ModelStore, selection: Selection) -> None:

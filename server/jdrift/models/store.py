@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from jdrift.errors import JdriftError
-from jdrift.models.manifest import MANIFEST, Manifest
+from jdrift.models.manifest import MANIFEST, Manifest, Tuning
 from jdrift.models.runtime import Device
 from jdrift.models.transformer import Transformer, load_model
 from jdrift.storage import data_home, slug
@@ -81,6 +81,11 @@ class ModelStore:
             with suppress(PermissionError):  # Windows, while a server has it open
                 self._discard(old)
         return StoredModel(folder, manifest)
+
+    def retune(self, model: StoredModel, tuning: Tuning, progress: Progress) -> None:
+        with self.writing(progress):
+            path = model.folder / MANIFEST
+            Manifest.read(path).model_copy(update={"tuning": tuning}).write(path)
 
     def remove(self, name: str, progress: Progress) -> None:
         with self.writing(progress):

@@ -1,8 +1,10 @@
 """A tokenizer, seen as bytes: source text in, the exact spelling of each token out."""
 
+import operator
 import re
 from bisect import bisect_left
 from collections.abc import Callable
+from itertools import takewhile
 
 from tokenizers import Tokenizer, decoders
 
@@ -54,6 +56,16 @@ class Vocabulary:
                 self._position(text[:end]) : self._position(text[:end] + b"\0")
             ]
         ]
+
+    def first_token(self, text: bytes) -> int | None:
+        """The longest that spells a beginning of the text."""
+        while text:
+            nearest = self._by_spelling[self._position(text + b"\0") - 1]
+            spelling = self.spellings[nearest]
+            if text.startswith(spelling):
+                return nearest if spelling else None
+            text = text[: sum(takewhile(bool, map(operator.eq, text, spelling)))]
+        return None
 
     def _position(self, spelling: bytes) -> int:
         return bisect_left(self._by_spelling, spelling, key=self.spellings.__getitem__)

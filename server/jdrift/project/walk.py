@@ -12,31 +12,44 @@ from jdrift.project.setting import SETTING_FILE
 
 _MODULE_FILES = {POM, *GRADLE_SCRIPTS, SETTING_FILE, ".classpath"}
 _OUTPUT_FOLDERS = {"target", "build", "out", "bin"}
-_IGNORE_FILES = (".git/info/exclude", ".gitignore", ".ignore")
+IGNORE_FILES = (".git/info/exclude", ".gitignore", ".ignore")
 
 _Rules = tuple[tuple[Path, GitIgnoreSpec], ...]
 
 
-def walk(top: Path) -> Iterator[tuple[Path, list[str]]]:
-    """Each folder, with the names of its files, in order. Links to folders are not followed."""
+def walk(top: Path, within: Path | None = None) -> Iterator[tuple[Path, list[str]]]:
+    """Each folder, with the names of its files, in order. Links to folders are not followed.
+
+    `within` narrows it to one file or folder, and the folders that lead there.
+    """
     inherited: dict[Path, _Rules] = {top: ()}
     for path, below, names in os.walk(top):
         folder = Path(path)
         rules = (*inherited.pop(folder), *_rules_in(folder))
+        next_step = set(within.parts[len(folder.parts) :][:1] if within else ())
         below[:] = sorted(
             name
-            for name in below
+            for name in (next_step.intersection(below) if next_step else below)
             if not _is_skipped(folder / name, names) and not _is_ignored(folder, f"{name}/", rules)
         )
         inherited |= {folder / name: rules for name in below}
-        yield folder, sorted(name for name in names if not _is_ignored(folder, name, rules))
+        wanted = next_step.intersection(names) if next_step else names
+        yield folder, sorted(name for name in wanted if not _is_ignored(folder, name, rules))
 
 
-def own_files(top: Path, suffix: str = "") -> Iterator[Path]:
+def own_files(top: Path, suffix: str = "", within: Path | None = None) -> Iterator[Path]:
     """Without links, which may lead out of the project."""
-    for folder, names in walk(top):
+    for folder, names in walk(top, within):
         paths = (folder / name for name in names if name.endswith(suffix))
         yield from (path for path in paths if not path.is_symlink() and path.is_file())
+
+
+def project_root(file: Path) -> Path | None:
+    """The folder that an editor would have open: the repository, or else the outermost build."""
+    above = [folder for folder in file.parents if folder.name and folder != Path.home()]
+    repository = next((folder for folder in above if (folder / ".git").exists()), None)
+    builds = [f for f in above if any((f / name).is_file() for name in _MODULE_FILES)]
+    return repository or (builds[-1] if builds else None)
 
 
 def read_source(path: Path) -> str:
@@ -60,7 +73,7 @@ def _is_skipped(folder: Path, neighbours: list[str]) -> bool:
 
 
 def _rules_in(folder: Path) -> _Rules:
-    files = [folder / name for name in _IGNORE_FILES if (folder / name).is_file()]
+    files = [folder / name for name in IGNORE_FILES if (folder / name).is_file()]
     lines = [line for file in files for line in read_source(file).split("\n") if _is_pattern(line)]
     return ((folder, GitIgnoreSpec.from_lines(lines)),) if lines else ()
 

@@ -27,9 +27,13 @@ def line_cases() -> list[Case]:
     """Each line of the samples that is more than a brace, hidden in turn."""
     return [
         Case(text[: line.start(1)], line[1], text[line.end() :])
-        for text in (_MARKS.sub("", sample) for sample in _samples())
+        for text in sample_sources()
         for line in re.finditer(r"\n *(\S.{9,})", text)
     ]
+
+
+def sample_sources() -> list[str]:
+    return [_MARKS.sub("", sample) for sample in _samples()]
 
 
 def _samples() -> list[str]:

@@ -10,6 +10,12 @@ def exact_match(prediction: str, answer: str) -> bool:
     return words(prediction) == words(answer)
 
 
+def begins_answer(prediction: str, answer: str) -> bool:
+    """The answer's first tokens, or all of them."""
+    written = words(prediction)
+    return bool(written) and written == words(answer)[: len(written)]
+
+
 def study_match(prediction: str, answer: str) -> bool:
     """The study's rule, which also overlooks spaces and `\\n` inside literals."""
     squeezed = ("".join(text.replace("\\n", "").split()) for text in (prediction, answer))

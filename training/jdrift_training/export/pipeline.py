@@ -14,7 +14,9 @@ from jdrift.models.manifest import MANIFEST, TOKENIZER, Family, Manifest, Precis
 from jdrift.models.store import Progress
 from jdrift.models.transformer import Transformer
 from jdrift.scoring import checks
+from jdrift.scoring.calibration import calibrate
 from jdrift.scoring.cases import easy_cases
+from jdrift.scoring.trials import BUILT_IN, built_in_trials
 from jdrift.storage import sha256
 from jdrift_training.export import llama, t5
 from jdrift_training.export.checkpoint import Checkpoint, load_checkpoint
@@ -77,7 +79,10 @@ def export(name: str, folder: Path, base: str | None, progress: Progress) -> Non
         "spaced_output": _writes_spaced_tokens([result.suggestion for result in results]),
         "files": {path.relative_to(folder).as_posix(): sha256(path) for path in files},
     }
-    manifest.model_copy(update=findings).write(folder / MANIFEST)
+    model.manifest = manifest = manifest.model_copy(update=findings)
+    progress("Calibrating on built-in cases")
+    tuning = calibrate(model, built_in_trials(), BUILT_IN, lambda step: None).tuning
+    manifest.model_copy(update={"tuning": tuning}).write(folder / MANIFEST)
 
 
 def greedy_reference(model: Any, prompt: Prompt, length: int = _REFERENCE_TOKENS) -> Reference:

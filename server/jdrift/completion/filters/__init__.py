@@ -6,11 +6,10 @@ from jdrift.completion.filters.repetition import drop_repetition
 from jdrift.completion.filters.spacing import restore_spacing
 from jdrift.completion.filters.stray_jump import drop_stray_jump
 from jdrift.java.sites import Site
-from jdrift.models.manifest import Manifest
 
 
-def polish(text: str, site: Site, manifest: Manifest) -> str:
-    if manifest.spaced_output:
+def polish(text: str, site: Site, is_spaced: bool) -> str:
+    if is_spaced:
         text = restore_spacing(text, site)
     text = drop_following_code(text, site)
     text = drop_repetition(text, site)

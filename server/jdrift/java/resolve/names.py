@@ -167,6 +167,21 @@ class FileNames:
         found = self._imported[name]
         return None if may_be_inherited and self._is_only_reserved(found) else found
 
+    def needs_import(self, node: Node) -> bool:
+        """Whether this simple name of a class surely means nothing yet."""
+        name, found = text_of(node), self.type_named(text_of(node), node)
+        if (found and not self._is_a_guess(name, found)) or self._is_used_elsewhere(name):
+            return False
+        return not any(
+            entry.name.endswith(f".{name}") or (entry.is_wildcard and not self._is_known(entry))
+            for entry in self.imports
+        )
+
+    def _is_a_guess(self, name: str, type_: Type) -> bool:
+        package = type_.name.removesuffix(f".{name}")
+        wildcards = {entry.name for entry in self.imports if entry.is_wildcard}
+        return package in _USUAL_PACKAGES and package not in {self.package, *wildcards}
+
     def static_owners(self, member: str) -> list[Type | None]:
         """The classes from which a static import may bring this name."""
         static = [entry for entry in self.imports if entry.is_static]

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from jdrift.java.lifetime import ALWAYS, Lifetime
 from jdrift.java.syntax import (
     TYPE_DECLARATIONS,
+    ancestors,
     child_of_type,
     field_text,
     modifier,
@@ -37,6 +38,11 @@ class SourceClass:
     @cached_property
     def type_parameters(self) -> tuple[str, ...]:
         return type_parameters_of(self._node)
+
+    @cached_property
+    def uses_lombok(self) -> bool:
+        """It may then have members that are not written."""
+        return b"import lombok" in ([self._node, *ancestors(self._node)][-1].text or b"")
 
     @property
     def supertypes(self) -> list[tuple[Type | None, Lifetime]]:

@@ -1,0 +1,1 @@
+"""What a workspace's own Java says: as tokens in memory, searched for each request."""

@@ -1,0 +1,69 @@
+"""The other files of a workspace in one array, the nearest to some file last."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jdrift.index.lexicon import Lexicon, Places, joined
+from jdrift.index.source_file import SourceFile
+
+# How much a line counts, by what its file shares with this one.
+_SAME_PACKAGE, _SAME_MODULE, _SAME_LEVEL, _ELSEWHERE = 1.0, 0.9, 0.85, 0.7
+
+
+class Arrangement:
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        files: Iterable[SourceFile] = (),
+        path: Path | None = None,
+        module: Path | None = None,
+        java: int | None = None,
+        edits: Mapping[Path, range] | None = None,
+    ) -> None:
+        folder = str(path.parent) if path else None
+
+        def nearness(file: SourceFile) -> float:
+            if file.java != java:  # a repository may be half migrated
+                return _ELSEWHERE
+            if file.folder == folder:
+                return _SAME_PACKAGE
+            return _SAME_MODULE if file.module == module else _SAME_LEVEL
+
+        self.lexicon = lexicon
+        self.files = sorted(files, key=lambda file: (nearness(file), file.folder, file.name))
+        self.nearness = np.array([nearness(file) for file in self.files])
+        self.code = joined(file.code for file in self.files)
+        self.starts: Places = np.cumsum([1, *(len(file.code) for file in self.files)])
+        """Of each file, and then the end of the last."""
+        self.package_start = int(self.starts[np.searchsorted(self.nearness, _SAME_PACKAGE)])
+        self.edited = [
+            range(start + span.start, start + span.stop)
+            for file, start in zip(self.files, self.starts.tolist(), strict=False)
+            if edits and (span := edits.get(file.path))
+        ]
+
+    @cached_property
+    def counts(self) -> NDArray[np.int64]:
+        """Of each word."""
+        return np.bincount(self.code.ids)
+
+    @cached_property
+    def classes(self) -> dict[str, list[SourceFile]]:
+        """By their simple names, the nearest last."""
+        found: dict[str, list[SourceFile]] = {}
+        for file in self.files:
+            found.setdefault(file.name, []).append(file)
+        return found
+
+    def imported_as(self, name: str) -> set[str]:
+        """The classes of this simple name that the other files import."""
+        ending = f".{name}"
+        return {one for one in self._imports if one.endswith(ending)}
+
+    @cached_property
+    def _imports(self) -> set[str]:
+        return {name for file in self.files for name in file.imports}

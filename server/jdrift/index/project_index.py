@@ -1,0 +1,120 @@
+"""One workspace's Java files, as they are on disk or in the editor."""
+
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from jdrift.index.arrangement import Arrangement
+from jdrift.index.lexicon import Lexicon
+from jdrift.index.source_file import SourceFile, is_generated
+from jdrift.project.detector import Detector
+from jdrift.project.files import Stamp, stamp_of
+from jdrift.project.level import Module
+from jdrift.project.walk import own_files, read_source
+
+MAX_FILE_BYTES = 1_000_000
+MAX_WORDS = 12_000_000
+_RECENT_EDITS = 5
+
+
+class ProjectIndex:
+    """Hold `lock` while using an arrangement: indexing then waits, and leaves the CPU alone."""
+
+    def __init__(self, root: Path, detector: Detector | None = None) -> None:
+        self.root = root
+        self.lock = threading.RLock()
+        self.is_full = False
+        self._detector = detector or Detector()
+        self._lexicon = Lexicon()
+        self._files: dict[Path, SourceFile] = {}
+        self._words = 0
+        self._stamps: dict[Path, Stamp] = {}
+        self._unsaved: dict[Path, str] = {}
+        self._unread: set[Path] = set()
+        self._edits: dict[Path, range] = {}
+        self._arranged: tuple[Path, Arrangement] | None = None
+
+    def refresh(
+        self, path: Path | None = None, checkpoint: Callable[[], None] = lambda: None
+    ) -> None:
+        """Reads what has changed on disk, at or below the path."""
+        path = path or self.root
+        modules: dict[Path, Module | None] = {}
+        found = set()
+        for file in own_files(self.root, ".java", within=path):
+            found.add(file)
+            if self._stamps.get(file) != (stamp := stamp_of(file)):
+                checkpoint()
+                if file.parent not in modules:
+                    modules[file.parent] = self._detector.module_of(file)
+                with self.lock:
+                    self._stamps[file] = stamp
+                    if file not in self._unsaved or file not in self._files:
+                        self._read(file, modules[file.parent])
+        with self.lock:
+            below = os.path.join(path, "")  # noqa: PTH118 - comparing strings is far faster
+            for file in [f for f in self._stamps if f == path or str(f).startswith(below)]:
+                if file not in found:
+                    del self._stamps[file]
+                    self._replace(file, None)
+
+    def paths(self) -> list[Path]:
+        with self.lock:
+            return sorted(self._files)
+
+    def edit(self, path: Path, text: str | None) -> None:
+        """Notes the editor's text, or None once it is closed. It never waits."""
+        if text is None:
+            self._unsaved.pop(path, None)
+        else:
+            self._unsaved[path] = text
+        self._unread.add(path)
+
+    def around(self, path: Path) -> Arrangement:
+        """Never with the file itself: a request's text is all that is known of that."""
+        with self.lock:
+            for edited in self._unread - {path}:
+                self._unread.discard(edited)
+                if edited in self._stamps:
+                    self._read_edit(edited)
+            if self._arranged is None or self._arranged[0] != path:
+                module = self._detector.module_of(path)
+                others = (file for name, file in self._files.items() if name != path)
+                place = _place(path, module)
+                self._arranged = path, Arrangement(self._lexicon, others, path, *place, self._edits)
+            return self._arranged[1]
+
+    def _read_edit(self, path: Path) -> None:
+        earlier = self._files.get(path)
+        self._read(path, self._detector.module_of(path))
+        now = self._files.get(path) if path in self._unsaved else None
+        if earlier and now and (span := now.edited_since(earlier)):
+            self._edits = dict([*self._edits.items(), (path, span)][-_RECENT_EDITS:])
+
+    def _read(self, path: Path, module: Module | None) -> None:
+        try:
+            is_small = path.stat().st_size <= MAX_FILE_BYTES
+            text = self._unsaved.get(path, read_source(path)) if is_small else ""
+        except OSError:  # it has just gone, or is not ours to read
+            text = ""
+        has_room = path in self._files or self._words < MAX_WORDS
+        self.is_full |= not has_room
+        if text and has_room and not is_generated(path.relative_to(self.root), text):
+            self._replace(path, SourceFile.read(path, text, self._lexicon, *_place(path, module)))
+        else:
+            self._replace(path, None)
+
+    def _replace(self, path: Path, file: SourceFile | None) -> None:
+        old = self._files.pop(path, None)
+        if file:
+            self._files[path] = file
+        self._words += len(file.code if file else ()) - len(old.code if old else ())
+        if not (old and file and old.code.ids.tobytes() == file.code.ids.tobytes()):
+            self._edits.pop(path, None)
+        if self._arranged and self._arranged[0] != path:
+            self._arranged = None
+
+
+def _place(path: Path, module: Module | None) -> tuple[Path | None, int | None]:
+    return (module.folder, module.level_of(path).java) if module else (None, None)

@@ -1,0 +1,73 @@
+"""One file, as the index keeps it."""
+
+import re
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from jdrift.index.lexicon import Code, Lexicon
+
+_PACKAGE = re.compile(r"^[ \t]*package\s+([\w.]+)\s*;", re.MULTILINE)
+_IMPORT = re.compile(r"^import\s+([\w.]+)\s*;", re.MULTILINE)
+_PUBLIC_TYPE = re.compile(r"public\s[\w\s@-]{0,60}?\b(?:class|interface|enum|record)\s+([\w$]+)")
+_HEADER_CHARACTERS = 3000
+_GENERATED_NOTICE = re.compile(
+    r"^[ \t/*]*+(code |this (file|class|code) (is|was) )?(auto(matically)?[- ]?)?"
+    r"generated (by|from|code)\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+_GENERATED_MARK = re.compile(r"^@[\w.]*Generated\b", re.MULTILINE)
+_GENERATED_FOLDER = re.compile(r"generated([-_]\w+)*|src-gen")
+# More than this at once is a paste or a formatter, and says little of what comes next.
+_MOST_EDITED_WORDS = 200
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    path: Path
+    code: Code
+    package: str
+    imports: tuple[str, ...]
+    is_public: bool
+    module: Path | None
+    java: int | None
+
+    @classmethod
+    def read(
+        cls, path: Path, text: str, lexicon: Lexicon, module: Path | None, java: int | None
+    ) -> "SourceFile":
+        package = _PACKAGE.search(text)
+        imports = tuple(map(sys.intern, _IMPORT.findall(text)))
+        is_public = any(found[1] == path.stem for found in _PUBLIC_TYPE.finditer(text))
+        code = lexicon.encode(text)
+        return cls(path, code, package[1] if package else "", imports, is_public, module, java)
+
+    @cached_property
+    def folder(self) -> str:
+        return str(self.path.parent)
+
+    @cached_property
+    def name(self) -> str:
+        """Of its class."""
+        return self.path.stem
+
+    def edited_since(self, earlier: "SourceFile") -> range:
+        old, new = earlier.code.ids, self.code.ids
+        size = min(len(old), len(new))
+        start = int(np.argmax(np.append(old[:size] != new[:size], True)))
+        tail = int(
+            np.argmax(np.append((old[::-1][:size] != new[::-1][:size])[: size - start], True))
+        )
+        span = range(start, len(new) - tail)
+        return span if len(span) <= _MOST_EDITED_WORDS else range(0)
+
+
+def is_generated(relative_path: Path, text: str) -> bool:
+    return bool(
+        any(map(_GENERATED_FOLDER.fullmatch, relative_path.parts[:-1]))
+        or _GENERATED_NOTICE.search(text[:_HEADER_CHARACTERS])
+        or ("Generated" in text and _GENERATED_MARK.search(text))
+    )

@@ -1,0 +1,91 @@
+"""Builds an index in the background, and keeps it current."""
+
+import logging
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import watchfiles
+
+from jdrift.errors import Cancelled, kind_and_place
+from jdrift.index.project_index import MAX_WORDS, ProjectIndex
+from jdrift.project.walk import IGNORE_FILES
+
+# Past this many changes at once, one look at everything is quicker.
+_MANY_CHANGES = 50
+
+logger = logging.getLogger(__name__)
+logging.getLogger("watchfiles").setLevel(logging.ERROR)
+
+
+class IndexKeeper:
+    def __init__(self, index: ProjectIndex, on_change: Callable[[], object]) -> None:
+        """`on_change` is called from another thread when the state changes."""
+        self.index = index
+        self.is_built = False
+        self._failure: str | None = None
+        self._on_change = on_change
+        self._stopped = threading.Event()
+        threading.Thread(target=self._keep, name="index", daemon=True).start()
+
+    @property
+    def problem(self) -> str | None:
+        if self.index.is_full:
+            return f"only the first {MAX_WORDS:,} tokens of Java are indexed: list some in .ignore"
+        return self._failure
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def _keep(self) -> None:
+        try:
+            try:
+                self._watch()
+            except (OSError, RuntimeError) as error:  # as when the system has no watches left
+                if self.index.root.is_dir():
+                    self._failure = f"changes on disk cannot be followed: {error}"
+                self._refresh([self.index.root])
+        except Cancelled:
+            return
+        except Exception as error:
+            logger.error("%s", kind_and_place(error))
+            self._failure = "the project index failed: see the log"
+        self.is_built = True
+        self._on_change()
+
+    def _watch(self) -> None:
+        batches = watchfiles.watch(
+            self.index.root,
+            watch_filter=None,
+            debounce=300,
+            rust_timeout=100,
+            yield_on_timeout=True,
+            stop_event=self._stopped,
+            ignore_permission_denied=True,
+        )
+        # The watch begins before the first reading, so that no change falls between them.
+        for batch in batches:
+            if self.is_built:
+                self._refresh(list(filter(None, {self._affected(Path(name)) for _, name in batch})))
+            else:
+                self._refresh([self.index.root])
+                self.is_built = True
+                self._on_change()
+
+    def _affected(self, path: Path) -> Path | None:
+        root = self.index.root
+        if not path.is_relative_to(root):  # macOS reports paths with their links resolved
+            path = root / path.relative_to(root.resolve())
+        for name in IGNORE_FILES:
+            if path.match(name):
+                return path.parents[name.count("/")]
+        is_hidden = any(part.startswith(".") for part in path.relative_to(root).parts)
+        return None if is_hidden or (path.suffix != ".java" and path.is_file()) else path
+
+    def _refresh(self, paths: list[Path]) -> None:
+        for path in paths if len(paths) < _MANY_CHANGES else [self.index.root]:
+            self.index.refresh(path, self._checkpoint)
+
+    def _checkpoint(self) -> None:
+        if self._stopped.is_set():
+            raise Cancelled

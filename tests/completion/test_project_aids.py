@@ -1,0 +1,240 @@
+"""The context, the cache, the search, the gate and imports, through the Completer."""
+
+from dataclasses import dataclass
+from itertools import takewhile
+
+import numpy as np
+import pytest
+
+from jdrift.completion.completer import Aid, Completer, Request
+from jdrift.index.project_index import ProjectIndex
+from jdrift.java.import_lines import import_edits
+from jdrift.java.insertion import InsertionReader
+from jdrift.java.lifetime import Target
+from jdrift.java.scope import first_stranger
+from jdrift.java.sites import find_site
+from jdrift.models.manifest import Tuning
+from jdrift.scoring.calibration import Trial, calibrate
+from support import java
+from support.scripted import CURSOR, VOCABULARY, ScriptedModel, in_a_method, write_files
+
+
+@dataclass(frozen=True)
+class OddsState:
+    odds: dict
+    line: bytes
+
+    @property
+    def logits(self):
+        chances = np.full(len(VOCABULARY.spellings), 1e-12)
+        for line, chance in self.odds.items():
+            if line.encode().startswith(self.line) and (rest := line.encode()[len(self.line) :]):
+                chances[VOCABULARY.first_token(rest[:1])] += chance
+        return np.log(chances)[None].astype(np.float32)
+
+
+class OddsModel(ScriptedModel):
+    """Writes one of some lines, a character at a time, with these probabilities."""
+
+    def __init__(self, odds, **manifest):
+        super().__init__([], **manifest)
+        self.odds = odds
+
+    def read(self, prompt, checkpoint=None):
+        self.prompts.append(prompt)
+        return OddsState(self.odds, spelt(prompt.opening).rpartition(b"\n")[2].lstrip())
+
+
+def spelt(tokens):
+    return b"".join(VOCABULARY.spellings[token] for token in tokens)
+
+
+def ask(model, source, root=None, automatic=False, without=(Aid.CACHE,), java=17):
+    project = root and ProjectIndex(root)
+    if project:
+        project.refresh()
+    path = root and root / "app/A.java"
+    request = Request(
+        source.replace(CURSOR, ""), source.index(CURSOR), automatic, Target(java), path, project
+    )
+    return Completer(model, without).complete(request).choices
+
+
+def texts(odds, statement, **options):
+    return [choice.text for choice in ask(OddsModel(odds), in_a_method(statement), **options)]
+
+
+def test_the_search_finds_a_likelier_whole_and_offers_three_at_most():
+    odds = {"int a = 11;": 0.21, "int a = 12;": 0.2, "int a = 13;": 0.19, "int a = 2;": 0.4}
+    assert texts(odds, "int a = ▮", without=list(Aid)) == ["11;"]
+    assert texts(odds, "int a = ▮") == ["2;", "11;", "12;"]
+    assert texts({"int a = 1;": 0.99, "int a = 2;": 0.01}, "int a = ▮") == ["1;"]
+
+
+def test_a_name_in_scope_is_preferred_and_a_stranger_is_not_shown_unasked():
+    odds = {"use(size);": 0.3, "use(count);": 0.7}
+    assert texts(odds, "int size = 0;\nuse(▮")[0] == "size);"
+    assert texts(odds, "int size = 0;\nuse(▮", automatic=True) == []
+    assert texts(odds, "int size, count;\nuse(▮", automatic=True) == ["count);"]
+
+
+@pytest.mark.parametrize(
+    ("text", "stranger"),
+    [
+        ("x = own + local + list.size();", None),
+        ("x = later;", "later"),
+        ("list.length();", "length"),
+        ("list.get(1, 2);", "(1, 2)"),
+        ("missing();", "missing"),
+        ("x = MAX;", "MAX"),
+        ("x = Integer.MAX_VALUE + java.util.List.of().size() + Library.CONSTANT;", None),
+        ("library.anything(1); int y = 0; list.forEach(each -> f(each.length() + y));", None),
+        ("new Library() { void g() { inherited(field); } };", None),
+        ("for (String s : list) x = s.length();", None),
+    ],
+)
+def test_strangers(text, stranger):
+    before = "class A { int own, x; Library library; List<String> list; void f(int local) { "
+    reading = InsertionReader().read(find_site(before, " int later; } }"), text, Target(17))
+    assert first_stranger(reading.in_file) == (stranger and text.index(stranger))
+
+
+def test_lombok_may_add_members():
+    before = "import lombok.Data; @Data class A { int size; void f(A a) { "
+    reading = InsertionReader().read(find_site(before, " } }"), "a.getSize();", Target(17))
+    assert first_stranger(reading.in_file) is None
+
+
+@pytest.mark.parametrize(
+    ("endings", "shown"),
+    [
+        (["name.trim();"], ["name.trim();"]),
+        (
+            [f"name.trim().{call}();" for call in ("chars", "length", "isEmpty", "hashCode")],
+            ["name.trim()"],
+        ),
+        ([f"name.charAt({n});" for n in range(4)], ["name.charAt"]),
+        (
+            [f"name.to{rest}();" for rest in ("String", "CharArray", "UpperCase", "LowerCase")],
+            ["name"],
+        ),
+        ([f"name + {n};" for n in range(4)], ["name"]),
+        ([f"{n}000;" for n in range(1, 5)], []),
+    ],
+)
+def test_only_the_confident_part_is_shown_unasked(endings, shown):
+    odds = {f"Object o = {ending}": 1 / len(endings) for ending in endings}
+    assert texts(odds, 'String name = "";\nObject o = ▮', automatic=True) == shown
+
+
+def test_what_the_user_typed_does_not_count_against_a_suggestion():
+    odds = {"Object o = null;": 0.001, "Object other = 1;": 0.999}
+    assert texts(odds, "Object o = nu▮", automatic=True) == ["ll;"]
+
+
+def test_code_that_breaks_the_syntax_is_never_shown():
+    assert texts({"int a = 1 + * 2;": 0.99, "int a = 3;": 0.01}, "int a = ▮") == ["3;"]
+    assert texts({"int a = 1 2;": 1}, "int a = ▮") == []
+
+
+def test_the_cache_tips_the_model(tmp_path):
+    write_files(tmp_path, {"app/B.java": in_a_method("long timeout = 7;")})
+    odds = {"long timeout = 5;": 0.55, "long timeout = 7;": 0.45}
+    assert texts(odds, "long timeout = ▮", root=tmp_path)[0] == "5;"
+    assert texts(odds, "long timeout = ▮", root=tmp_path, without=())[0] == "7;"
+
+
+def test_the_prompt_holds_the_context_within_its_budget_and_its_start_stays(tmp_path):
+    java.write_project(tmp_path, 17)
+    till = "package app; class Till { void ring(long cents) {} private void jam() {} }"
+    write_files(tmp_path, {"app/Till.java": till, "app/B.java": in_a_method("till.ring(42);")})
+    filler = "".join(f"    int f{n}() {{ return {n}; }}\n" for n in range(200))
+    source = (
+        f"package app;\nclass A {{\n{filler}    void g() {{\n        ▮\n    }}\n    Till till;\n}}"
+    )
+    prompts = []
+    for typed in ("till.", "till.r", "till.ring(", "other.call(1, "):
+        model = OddsModel({})
+        model.manifest = model.manifest.model_copy(update={"context_tokens": 768})
+        ask(model, source.replace(CURSOR, typed + CURSOR), tmp_path)
+        prompts.append(model.prompts[0].opening)
+    text = spelt(prompts[0]).decode()
+    assert all(line in text for line in ("Till till;", "void ring(long cents);", "till.ring(42);"))
+    assert "jam" not in text and max(map(len, prompts)) <= 768
+    shared = list(takewhile(lambda tokens: len(set(tokens)) == 1, zip(*prompts, strict=False)))
+    assert b"return 199; }\n" in spelt(tokens[0] for tokens in shared)
+
+
+def test_t5s_512_positions_hold_the_context_too(tmp_path, tiny_codet5, monkeypatch):
+    write_files(tmp_path, {"app/B.java": in_a_method("till.ring(42);")})
+    prompts, read = [], tiny_codet5.read
+    monkeypatch.setattr(tiny_codet5, "read", lambda p, c: prompts.append(p) or read(p, c))
+    filler = "".join(f"int v{n} = {n};\n" for n in range(300))
+    ask(tiny_codet5, in_a_method(f"{filler}till.▮\n{filler}"), tmp_path, without=())
+    source = prompts[0].source
+    assert 400 < len(source) <= 512
+    assert b"till.ring(42);" in b"".join(tiny_codet5.vocabulary.spellings[t] for t in source)
+
+
+@pytest.mark.parametrize(
+    ("header", "statement", "imports"),
+    [
+        (
+            "",
+            "List<Path> a = new ArrayList<>();",
+            ["java.nio.file.Path", "java.util.ArrayList", "java.util.List"],
+        ),
+        ("", "Object a = Files.readString(null);", ["java.nio.file.Files"]),
+        ("", "Object a = new Till(new Neighbour(), String.class);", ["shop.Till"]),
+        ("", "Object a = new Date();", []),
+        ("", "Object a = new Twin(new Hidden(), new Unknown());", []),
+        ("", "Object a = Logger.getGlobal();", []),
+        ("", "Object a = new Array();", ["java.lang.reflect.Array"]),
+        ("", "Object a = new java.util.ArrayList<Map.Entry<?, ?>>();", ["java.util.Map"]),
+        ("import java.util.*;", "Object a = new ArrayList<>();", []),
+        ("import org.library.*;", "Object a = new ArrayList<>();", []),
+        ("import org.library.ArrayList;", "Object a = new ArrayList<>();", []),
+        ("class ArrayList<T> {}", "Object a = new ArrayList<>();", []),
+    ],
+)
+def test_imports(tmp_path, header, statement, imports):
+    files = {
+        "shop/Till.java": "package shop;\nimport org.slf4j.Logger;\nimport java.lang.reflect.Array;\npublic class Till {}",
+        "shop/Hidden.java": "package shop; class Hidden {}",
+        "shop/Twin.java": "package shop; public class Twin {}",
+        "bank/Twin.java": "package bank; public class Twin {}",
+        "app/Neighbour.java": "package app; public class Neighbour {}",
+    }
+    source = f"package app; {header}\n{in_a_method(statement[:2] + CURSOR)}"
+    [choice] = ask(OddsModel({statement: 1}), source, write_files(tmp_path, files))
+    assert (choice.text, list(choice.imports)) == (statement[2:], imports)
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        "package a;⟦\n\nimport b.B;\nimport d.D;⟧\n\nclass A {}",
+        "\ufeff⟦import b.B;\nimport d.D;\n⟧class A {}",
+        "package a;\r\n\r\n⟦import b.B;\r\n⟧import c.C; // why⟦\r\nimport d.D;⟧\r\nimport e.E;\r\n",
+        "/* import b.B; */\nimport static z.Z.z;⟦\n\nimport b.B;\nimport d.D;⟧\n",
+        "import b.B;⟦\nimport d.D;⟧\n",
+    ],
+)
+def test_where_an_import_goes(result):
+    pieces = result.replace("⟧", "⟦").split("⟦")
+    text = "".join(pieces[::2])
+    for at, lines in sorted(import_edits(text, ["d.D", "b.B"]).items(), reverse=True):
+        text = text[:at] + lines + text[at:]
+    assert text == "".join(pieces)
+
+
+def test_calibration_distrusts_a_model_that_is_confidently_wrong():
+    def tuning(odds):
+        source = in_a_method("long timeout = 7000;\n" * 3 + "long timeout = ▮")
+        trial = Trial(Request(source.replace(CURSOR, ""), source.index(CURSOR)), "7000;")
+        return calibrate(OddsModel(odds), [trial] * 12, "here", lambda step: None).tuning
+
+    right, wrong = "long timeout = 7000;", "long timeout = 5000;"
+    assert tuning({right: 1}) == Tuning(calibrated_on="here")
+    assert tuning({wrong: 0.9, right: 0.1}).cache_weight > Tuning().cache_weight
+    assert tuning({wrong: 1}).least_confidence > Tuning().least_confidence
