@@ -185,12 +185,13 @@ def test_t5s_512_positions_hold_the_context_too(tmp_path, tiny_codet5, monkeypat
             ["java.nio.file.Path", "java.util.ArrayList", "java.util.List"],
         ),
         ("", "Object a = Files.readString(null);", ["java.nio.file.Files"]),
-        ("", "Object a = new Till(new Neighbour(), String.class);", ["shop.Till"]),
+        ("", "Till<Neighbour, String> a;", ["shop.Till"]),
         ("", "Object a = new Date();", []),
+        ("", "Timer<Fixture, Foreign> a;", []),
         ("", "Object a = new Twin(new Hidden(), new Unknown());", []),
         ("", "Object a = Logger.getGlobal();", []),
         ("", "Object a = new Array();", ["java.lang.reflect.Array"]),
-        ("", "Object a = new java.util.ArrayList<Map.Entry<?, ?>>();", ["java.util.Map"]),
+        ("", "java.util.List<Map.Entry<?, ?>> a;", ["java.util.Map"]),
         ("import java.util.*;", "Object a = new ArrayList<>();", []),
         ("import org.library.*;", "Object a = new ArrayList<>();", []),
         ("import org.library.ArrayList;", "Object a = new ArrayList<>();", []),
@@ -203,7 +204,11 @@ def test_imports(tmp_path, header, statement, imports):
         "shop/Hidden.java": "package shop; class Hidden {}",
         "shop/Twin.java": "package shop; public class Twin {}",
         "bank/Twin.java": "package bank; public class Twin {}",
-        "app/Neighbour.java": "package app; public class Neighbour {}",
+        "app/Neighbour.java": "package app; public class Neighbour {} class Timer {}",
+        ".jdrift.toml": "java = 17",
+        "test/Fixture.java": "package t; public class Fixture {}",
+        "other/.jdrift.toml": "java = 17",
+        "other/Foreign.java": "package other; public class Foreign {}",
     }
     source = f"package app; {header}\n{in_a_method(statement[:2] + CURSOR)}"
     [choice] = ask(OddsModel({statement: 1}), source, write_files(tmp_path, files))
@@ -217,6 +222,7 @@ def test_imports(tmp_path, header, statement, imports):
         "\ufeff⟦import b.B;\nimport d.D;\n⟧class A {}",
         "package a;\r\n\r\n⟦import b.B;\r\n⟧import c.C; // why⟦\r\nimport d.D;⟧\r\nimport e.E;\r\n",
         "/* import b.B; */\nimport static z.Z.z;⟦\n\nimport b.B;\nimport d.D;⟧\n",
+        "/* Licence */\n⟦import b.B;\nimport d.D;\n⟧/** Javadoc */ class A {}",
         "import b.B;⟦\nimport d.D;⟧\n",
     ],
 )

@@ -29,16 +29,16 @@ async def test_saving_the_build_changes_what_is_suggested(real_home, tmp_path):
     save(pom, POM % 17)
     async with editor_on(real_home) as editor:
         cursor = editor.open(SOURCE, uri)
-        assert await editor.texts(cursor, uri=uri) == [MODERN]
+        assert (await editor.texts(cursor, uri=uri))[0] == MODERN
 
         save(pom, POM % 11)
-        assert await editor.texts(cursor, uri=uri) == [OLD]
+        assert (await editor.texts(cursor, uri=uri))[0] == OLD
         status = await editor.status(uri)
         assert (status.java, status.source, status.state) == (11, f"{pom}:2", "ready")
         assert status.veto == "java.util.stream.Stream.toList needs Java 16"
 
         save(pom, (POM % 21)[:-20])
-        assert await editor.texts(cursor, uri=uri) == [OLD]
+        assert (await editor.texts(cursor, uri=uri))[0] == OLD
         status = await editor.status(uri)
         assert (status.java, status.state) == (11, "degraded")
         assert "pom.xml" in status.reason

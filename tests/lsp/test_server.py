@@ -1,6 +1,7 @@
 import asyncio
 import os
 import random
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -26,7 +27,7 @@ async def test_text_lands_at_the_cursor(served_home, encoding):
     async with editor_on(served_home, encoding=encoding) as editor:
         assert editor.capabilities.position_encoding == encoding
         cursor = editor.open(ARGUMENT)
-        [item] = (await editor.request(cursor, automatic=True)).items
+        [item] = (await editor.request(cursor)).items
         assert (item.insert_text, item.range) == ("size", types.Range(cursor, cursor))
 
 
@@ -139,12 +140,15 @@ async def test_cuda_that_cannot_be_had_degrades_the_server(served_home):
         assert (status.state, status.device) in [("degraded", None), ("ready", "cuda")]
 
 
-async def test_the_terminal_gives_the_editors_answer(real_home):
-    async with editor_on(real_home) as editor:
-        editor.open(ORDER_BOOK.read_text())
+async def test_the_terminal_gives_the_editors_answer(real_home, tmp_path):
+    shop = shutil.copytree(SHOP, tmp_path / "shop")
+    file = shop / ORDER_BOOK.relative_to(SHOP)
+    async with editor_on(real_home, root_uri=shop.as_uri()) as editor:
+        editor.open(file.read_text(), file.as_uri())
         for line, column in [(17, 25), (21, 1)]:
-            answer = jdrift_json(real_home, "complete", f"{ORDER_BOOK}:{line}:{column}")
-            assert await editor.texts(types.Position(line - 1, column - 1)) == [answer["text"]]
+            answer = jdrift_json(real_home, "complete", f"{file}:{line}:{column}")
+            texts = await editor.texts(types.Position(line - 1, column - 1), uri=file.as_uri())
+            assert texts == [answer["text"], *answer["alternatives"]]
         assert answer["text"] == "        orders.remove(id);"
 
 

@@ -45,7 +45,9 @@ async def test_each_folder_knows_only_its_own_code(tmp_path):
 
 async def test_accepting_a_suggestion_adds_its_import(tmp_path):
     statement = "Object names = new ArrayList<>();"
-    root = write_files(tmp_path / "shop", {"B.java": in_a_method(statement)})
+    root = write_files(
+        tmp_path / "shop", {"B.java": "import java.util.*;\n" + in_a_method(statement)}
+    )
     source, uri = "package a;\n" + in_a_method("Object names = new ▮"), (root / "A.java").as_uri()
     expected = [
         types.TextEdit(types.Range(*[types.Position(0, 10)] * 2), "\n\nimport java.util.ArrayList;")

@@ -10,10 +10,9 @@ from tempfile import TemporaryDirectory
 from jdrift.errors import JdriftError
 from jdrift.java.lifetime import Target
 from jdrift.project.setting import SETTING_FILE
-from jdrift.project.walk import own_files, read_source
+from jdrift.project.walk import BUILD_FILE_ENDINGS, own_files, read_source
 from jdrift_training.dataset.cases import MaskedCase
 
-_BUILD_FILES = ("pom.xml", ".gradle", ".gradle.kts", "gradle.properties", ".toml")
 _LONE_CLASS = "Lone.java"
 
 
@@ -73,7 +72,7 @@ def scratch_copy(project: Path | None) -> Iterator[Workspace]:
     with TemporaryDirectory(prefix="jdrift-") as scratch:
         root = Path(scratch).resolve()
         for path in own_files(project) if project else ():
-            if project and path.name.endswith((".java", *_BUILD_FILES)):
+            if project and path.name.endswith((".java", *BUILD_FILE_ENDINGS)):
                 copy = root / path.relative_to(project)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, copy)

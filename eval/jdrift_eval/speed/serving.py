@@ -17,13 +17,13 @@ _SAMPLE_SECONDS = 0.005
 
 
 def main(folder: Path, sites: int = 60) -> None:
-    asyncio.run(_measure(folder, sites))
+    asyncio.run(_measure(folder.resolve(), sites))
 
 
 async def _measure(folder: Path, sites: int) -> None:
     cold: list[float] = []
     warm: list[float] = []
-    async with start_editor([*OWN_SERVER, "--device", "cpu"]) as editor:
+    async with start_editor([*OWN_SERVER, "--device", "cpu"], folder) as editor:
         memory: list[int] = []
         sampler = asyncio.create_task(_sample_memory(editor, memory))
         for gap in sample_gaps(sorted(folder.rglob("*.java")), sites):

@@ -122,7 +122,7 @@ class Completer:
                 )
                 for text in self._decode(tree, review, request.automatic)
             )
-        vetoes = tuple(veto.reason for veto in review.vetoes)
+        vetoes = review.overruled
         doubt = "is unsure" if request.automatic else "has nothing to add"
         silence = None if choices else (*vetoes, f"the {self.source} {doubt}")[0]
         return Suggestion(choices, silence, site.kind, vetoes)

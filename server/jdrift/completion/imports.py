@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 
 from tree_sitter import Node
 
 from jdrift.index.arrangement import Arrangement
+from jdrift.index.source_file import SourceFile
 from jdrift.java.insertion import Insertion
 from jdrift.java.jdk.table import jdk_class, jdk_packages
 from jdrift.java.syntax import text_of
@@ -40,17 +42,42 @@ def _classes_named(insertion: Insertion) -> Iterator[Node]:
 
 
 def _only_meaning(name: str, insertion: Insertion, others: Arrangement) -> str | None:
-    """What the project's other files import under this name settles it."""
+    """What the project's other files mean by this name settles it."""
     files, package = others.classes.get(name, []), insertion.types.names.package
     if any(file.package == package for file in files):
         return None
-    own = {f"{file.package}.{name}" for file in files if file.is_public and file.package}
+    users = others.files_using(name)
+    own = {
+        f"{file.package}.{name}"
+        for file in files
+        if file.is_public and file.package and _is_in_reach(file, insertion.path, others, users)
+    }
     classes = filter(None, map(jdk_class, _jdk_classes().get(name, ())))
     jdk = {one.name for one in classes if one.lifetime.includes(insertion.target)}
     # As in an IDE, List does not mean java.awt.List unless the project says so.
     usual = {one for one in jdk if one.startswith("java.") and not one.startswith("java.awt.")}
-    meanings = others.imported_as(name) or own | usual
-    return meanings.pop() if len(meanings) == 1 and meanings <= own | jdk else None
+    imported = {one for user in users for one in user.imports if one.endswith(f".{name}")}
+    meanings = imported or own | usual
+    if len(meanings) != 1 or not meanings <= own | jdk:
+        return None
+    # A file that uses the name and cannot see this class has one that the index cannot.
+    [meaning] = meanings
+    witnesses = (user for user in users if user.package == package or not imported)
+    return meaning if all(user.can_see(meaning) for user in witnesses) else None
+
+
+def _is_in_reach(
+    file: SourceFile, path: Path | None, others: Arrangement, users: list[SourceFile]
+) -> bool:
+    """Main code cannot use tests, and a module only what it depends on."""
+    if _is_a_test(file.path, file.module) and not _is_a_test(path, others.module):
+        return False
+    return any(one.module == others.module for one in (file, *users))
+
+
+def _is_a_test(path: Path | None, module: Path | None) -> bool:
+    inside = path.relative_to(module) if path and module and path.is_relative_to(module) else Path()
+    return any("test" in folder.lower() for folder in inside.parent.parts[:2])
 
 
 @cache

@@ -31,6 +31,9 @@ class Review:
     path: Path | None
     minds_scope: bool = True
     vetoes: list[Veto] = field(default_factory=list)
+    overruled: tuple[str, ...] = ()
+    """The reasons for the vetoes that came before any text passed."""
+    _has_passed: bool = False
     _readings: dict[str, Reading] = field(default_factory=dict)
 
     def objection(self, text: str, finished: bool) -> int | None:
@@ -42,7 +45,10 @@ class Review:
         if offence is not None or not finished or not (shown := self.shown(text)):
             return offence
         offence = self._veto(text, shown)
-        return 0 if offence is None and self.read(shown).is_broken else offence
+        if offence is None and self.read(shown).is_broken:
+            return 0
+        self._has_passed |= offence is None
+        return offence
 
     def stranger(self, text: str) -> int | None:
         shown = self.shown(text) if self.minds_scope else ""
@@ -66,6 +72,7 @@ class Review:
         found = violations[0]
         start, end = (_same_place(shown[:offset], text) for offset in (found.start, found.end))
         self.vetoes.append(Veto(found.reason, text[:end], start))
+        self.overruled += () if self._has_passed else (found.reason,)
         return start
 
 

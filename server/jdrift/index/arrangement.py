@@ -34,6 +34,7 @@ class Arrangement:
             return _SAME_MODULE if file.module == module else _SAME_LEVEL
 
         self.lexicon = lexicon
+        self.module = module
         self.files = sorted(files, key=lambda file: (nearness(file), file.folder, file.name))
         self.nearness = np.array([nearness(file) for file in self.files])
         self.code = joined(file.code for file in self.files)
@@ -59,11 +60,8 @@ class Arrangement:
             found.setdefault(file.name, []).append(file)
         return found
 
-    def imported_as(self, name: str) -> set[str]:
-        """The classes of this simple name that the other files import."""
-        ending = f".{name}"
-        return {one for one in self._imports if one.endswith(ending)}
-
-    @cached_property
-    def _imports(self) -> set[str]:
-        return {name for file in self.files for name in file.imports}
+    def files_using(self, name: str) -> list[SourceFile]:
+        places = np.flatnonzero(self.code.ids == (self.lexicon.find(name) or -1))
+        return [
+            self.files[at - 1] for at in np.unique(np.searchsorted(self.starts, places, "right"))
+        ]

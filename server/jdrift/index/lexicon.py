@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from jdrift.java.lexer import spaced_words
 
 BREAK = 0
-"""Stands between two texts, and for a literal that is too long to be worth suggesting."""
+"""Stands between two texts."""
 GAPS = ("", " ", "\n")
 _LONGEST_WORD = 120
 
@@ -81,7 +81,7 @@ class Lexicon:
 
     def _add(self, word: str) -> int:
         if len(word) > _LONGEST_WORD or "\n" in word:
-            return BREAK
+            word = '""'  # nobody wants it suggested
         if (number := self.find(word)) is None:
             number = self._ids[word] = len(self)
             self._words.append(word)

@@ -18,7 +18,6 @@ class Member(NamedTuple):
     """Without modifiers, annotations, value or body."""
     is_method: bool
     is_private: bool
-    start: int
     body: int
     """Where the class that holds it opens."""
 
@@ -27,15 +26,24 @@ def members(lexicon: Lexicon, code: Code) -> Iterator[Member]:
     words = [lexicon.word(number) for number in code.ids.tolist()]
     # For each open bracket: where it is, if it opens a class's body.
     bodies: list[int | None] = []
+    constants_to_come: set[int] = set()
     start, is_declared = 0, False
     for at, word in enumerate(words):
         body = bodies[-1] if bodies else None
-        if body is not None and word in ("=", ";", "{") and not is_declared:
+        if body in constants_to_come and body is not None:
+            if words[at - 1] in ("{", ",") and is_name(word):
+                yield Member(word, word, False, False, body)
+            if word == ";":
+                constants_to_come.remove(body)
+        elif body is not None and word in ("=", ";", "{") and not is_declared:
             is_declared = True
             if member := _member(lexicon, code, words, range(start, at), body):
                 yield member
         if (step := nesting(word)) > 0:
-            opens_class = word == "{" and _declares_a_type(words[max(start, at - 100) : at])
+            header = words[max(start, at - 100) : at] if word == "{" else []
+            opens_class = _declares_a_type(header)
+            if opens_class and "enum" in header:
+                constants_to_come.add(at)
             bodies.append(at if opens_class else None)
         elif step < 0 and bodies:
             bodies.pop()
@@ -62,7 +70,7 @@ def _member(
     end = start + header.index("throws") if "throws" in header else span.stop
     is_private = "private" in words[span.start : start]
     declaration = lexicon.one_line(code, start, end)
-    return Member(name, declaration, is_method, is_private, start, body) if is_name(name) else None
+    return Member(name, declaration, is_method, is_private, body) if is_name(name) else None
 
 
 def _past_annotation(words: list[str], start: int, stop: int) -> int:

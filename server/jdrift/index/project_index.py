@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from jdrift.index.arrangement import Arrangement
@@ -59,6 +60,18 @@ class ProjectIndex:
                     del self._stamps[file]
                     self._replace(file, None)
 
+    def relocate(self) -> None:
+        """Looks up each file's module and level again, after a build has changed."""
+        with self.lock:
+            folders = {file.folder: file.path for file in self._files.values()}
+        modules = {folder: self._detector.module_of(path) for folder, path in folders.items()}
+        with self.lock:
+            for path, file in self._files.items():
+                module, java = _place(path, modules.get(file.folder))
+                if file.folder in modules and (module, java) != (file.module, file.java):
+                    self._files[path] = replace(file, module=module, java=java)
+            self._arranged = None
+
     def paths(self) -> list[Path]:
         with self.lock:
             return sorted(self._files)
@@ -95,7 +108,7 @@ class ProjectIndex:
     def _read(self, path: Path, module: Module | None) -> None:
         try:
             is_small = path.stat().st_size <= MAX_FILE_BYTES
-            text = self._unsaved.get(path, read_source(path)) if is_small else ""
+            text = self._unsaved.get(path, read_source(path))[:MAX_FILE_BYTES] if is_small else ""
         except OSError:  # it has just gone, or is not ours to read
             text = ""
         has_room = path in self._files or self._words < MAX_WORDS

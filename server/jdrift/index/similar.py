@@ -14,6 +14,8 @@ _ABOVE_BEFORE, _ABOVE_WITHIN = 0.25, 0.15
 _SAME_START = 4.0
 _LENGTH_PENALTY = 0.3
 _WORDS_OWN = 24
+# Less alike than this, a statement only misleads. A small project may have none better.
+_LEAST_RANK = 2.0
 _WORDS_IN_SIGHT = 96
 _SHORTEST, _LONGEST = 3, 60
 _CANDIDATES = 60
@@ -40,9 +42,10 @@ def similar_statements(view: View, typed: int) -> Iterator[int]:
     shape = _same_start(view, starts[found], words[cut:])
     ranks = (
         (scores[found] + _SAME_START * shape)
-        * view.nearness(starts[found + 1] - 1)
+        * view.nearness(starts[found], starts[found + 1])
         / (sizes[found] + 10) ** _LENGTH_PENALTY
     )
+    found, ranks = found[ranks >= _LEAST_RANK], ranks[ranks >= _LEAST_RANK]
     seen = set()
     for number in found[np.argsort(-ranks, kind="stable")[:_CANDIDATES]].tolist():
         statement = view.code.ids[starts[number] : starts[number + 1]]

@@ -11,7 +11,7 @@ import numpy as np
 from jdrift.index.lexicon import Code, Lexicon
 
 _PACKAGE = re.compile(r"^[ \t]*package\s+([\w.]+)\s*;", re.MULTILINE)
-_IMPORT = re.compile(r"^import\s+([\w.]+)\s*;", re.MULTILINE)
+_IMPORT = re.compile(r"^import\s+([\w.*]+)\s*;", re.MULTILINE)
 _PUBLIC_TYPE = re.compile(r"public\s[\w\s@-]{0,60}?\b(?:class|interface|enum|record)\s+([\w$]+)")
 _HEADER_CHARACTERS = 3000
 _GENERATED_NOTICE = re.compile(
@@ -54,6 +54,11 @@ class SourceFile:
         """Of its class."""
         return self.path.stem
 
+    def can_see(self, name: str) -> bool:
+        """Whether this qualified name's simple form means it here."""
+        package = name.rpartition(".")[0]
+        return self.package == package or name in self.imports or f"{package}.*" in self.imports
+
     def edited_since(self, earlier: "SourceFile") -> range:
         old, new = earlier.code.ids, self.code.ids
         size = min(len(old), len(new))
@@ -66,8 +71,10 @@ class SourceFile:
 
 
 def is_generated(relative_path: Path, text: str) -> bool:
+    header = text[:_HEADER_CHARACTERS]
+    first_code = _PACKAGE.search(header)
     return bool(
         any(map(_GENERATED_FOLDER.fullmatch, relative_path.parts[:-1]))
-        or _GENERATED_NOTICE.search(text[:_HEADER_CHARACTERS])
+        or _GENERATED_NOTICE.search(header[: first_code.start()] if first_code else header)
         or ("Generated" in text and _GENERATED_MARK.search(text))
     )

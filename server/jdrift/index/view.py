@@ -48,10 +48,10 @@ class View:
         ]
         return np.log(len(self.code) / np.maximum(counts, 1))
 
-    def nearness(self, places: Places) -> NDArray[np.float64]:
+    def nearness(self, starts: Places, ends: Places) -> NDArray[np.float64]:
         others = self.others
-        files = np.searchsorted(others.starts + 1, places, "right") - 1
+        files = np.searchsorted(others.starts + 1, starts, "right") - 1
         nearness = np.append(others.nearness, _OWN_FILE)[files]
         for span in others.edited:
-            nearness[(span.start < places) & (places <= span.stop)] = _RECENTLY_EDITED
+            nearness[(span.start + 1 < ends) & (starts <= span.stop)] = _RECENTLY_EDITED
         return nearness

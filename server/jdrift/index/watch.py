@@ -9,10 +9,11 @@ import watchfiles
 
 from jdrift.errors import Cancelled, kind_and_place
 from jdrift.index.project_index import MAX_WORDS, ProjectIndex
-from jdrift.project.walk import IGNORE_FILES
+from jdrift.project.walk import BUILD_FILE_ENDINGS, IGNORE_FILES
 
 # Past this many changes at once, one look at everything is quicker.
 _MANY_CHANGES = 50
+_SECONDS_TO_RETRY = 3
 
 logger = logging.getLogger(__name__)
 logging.getLogger("watchfiles").setLevel(logging.ERROR)
@@ -39,23 +40,25 @@ class IndexKeeper:
 
     def _keep(self) -> None:
         try:
-            try:
-                self._watch()
-            except (OSError, RuntimeError) as error:  # as when the system has no watches left
-                if self.index.root.is_dir():
-                    self._failure = f"changes on disk cannot be followed: {error}"
-                self._refresh([self.index.root])
+            while not self._stopped.is_set():
+                try:
+                    self._watch()
+                except (OSError, RuntimeError) as error:  # as when the system has no watches left
+                    self._catch_up(f"changes on disk are seen only every few seconds: {error}")
+                    self._stopped.wait(_SECONDS_TO_RETRY)
         except Cancelled:
-            return
+            pass
         except Exception as error:
             logger.error("%s", kind_and_place(error))
-            self._failure = "the project index failed: see the log"
-        self.is_built = True
-        self._on_change()
+            self.is_built, self._failure = True, "the project index failed: see the log"
+            self._on_change()
 
     def _watch(self) -> None:
+        """Returns if the folder itself is replaced."""
+        root = self.index.root
+        folder = root.stat().st_ino
         batches = watchfiles.watch(
-            self.index.root,
+            root,
             watch_filter=None,
             debounce=300,
             rust_timeout=100,
@@ -64,13 +67,23 @@ class IndexKeeper:
             ignore_permission_denied=True,
         )
         # The watch begins before the first reading, so that no change falls between them.
+        next(batches, None)
+        self._catch_up(None)
         for batch in batches:
-            if self.is_built:
-                self._refresh(list(filter(None, {self._affected(Path(name)) for _, name in batch})))
-            else:
-                self._refresh([self.index.root])
-                self.is_built = True
-                self._on_change()
+            changed = {Path(name) for _, name in batch}
+            if root.stat().st_ino != folder or (watchfiles.Change.deleted, str(root)) in batch:
+                return
+            self._refresh(list(filter(None, set(map(self._affected, changed)))))
+            if any(path.name.endswith(BUILD_FILE_ENDINGS) for path in changed):
+                self.index.relocate()
+
+    def _catch_up(self, failure: str | None) -> None:
+        self._refresh([self.index.root])
+        # A folder that is not there has nothing to watch.
+        state = True, failure if self.index.root.is_dir() else None
+        if state != (self.is_built, self._failure):
+            self.is_built, self._failure = state
+            self._on_change()
 
     def _affected(self, path: Path) -> Path | None:
         root = self.index.root

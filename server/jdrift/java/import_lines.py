@@ -7,7 +7,9 @@ from jdrift.java.layout import line_ending
 from jdrift.java.lexer import mask
 
 _HEADER_LINE = re.compile(r"(?<![\w$.])(package|import\s+static|import)\s+([\w$.*]+)\s*;")
-_REST_OF_LINE = re.compile(r"([ \t]*//[^\r\n]*)?")
+_REST_OF_LINE = re.compile(r"([ \t]*(//[^\r\n]*|/\*[\s\S]*?\*/))?")
+# A comment that is not Javadoc.
+_LICENCE = re.compile(r"\ufeff?(\s*(//[^\r\n]*|/\*(?!\*)[\s\S]*?\*/))*\s*")
 
 
 def import_edits(text: str, names: Iterable[str]) -> dict[int, str]:
@@ -18,12 +20,15 @@ def import_edits(text: str, names: Iterable[str]) -> dict[int, str]:
     for name in sorted({*names} - {*imports}):
         above = imports.get(max((other for other in imports if other < name), default=""))
         if above or (header and not imports):
-            rest = _REST_OF_LINE.match(text, (above or header[-1]).end())
-            assert rest
-            at = rest.end()
+            at = _end_of(_REST_OF_LINE, text, (above or header[-1]).end())
             line = newline * (1 if above or at in edits else 2) + f"import {name};"
         else:
-            at = imports[min(imports)].start() if imports else int(text.startswith("\ufeff"))
+            at = imports[min(imports)].start() if imports else _end_of(_LICENCE, text, 0)
             line = f"import {name};{newline}"
         edits[at] = edits.get(at, "") + line
     return edits
+
+
+def _end_of(optional: re.Pattern[str], text: str, start: int) -> int:
+    found = optional.match(text, start)
+    return found.end() if found else start

@@ -52,8 +52,15 @@ def words(text: str) -> list[str]:
 def spaced_words(text: str) -> tuple[list[str], list[str]]:
     """The words, and the whitespace in front of each."""
     found = _SPACED_TOKEN_PATTERN.findall(text.rstrip())
-    code = [pair for pair in found if pair[1][0] != "/" or not is_comment(pair[1])]
-    return [word for _, word in code], [gap for gap, _ in code]
+    kept, gaps, skipped = [], [], ""
+    for gap, word in found:
+        if word[0] == "/" and is_comment(word):
+            skipped = " "
+        else:
+            kept.append(word)
+            gaps.append(gap or skipped)
+            skipped = ""
+    return kept, gaps
 
 
 def nesting(token: str) -> int:

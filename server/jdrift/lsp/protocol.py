@@ -21,6 +21,7 @@ class Protocol(LanguageServerProtocol):
     def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
         encoding = types.PositionEncodingKind(self.workspace.position_encoding).value
         self.documents[params.text_document.uri] = Document(params.text_document.text, encoding)
+        self.on_edit(params.text_document.uri, self.documents[params.text_document.uri].text)
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:

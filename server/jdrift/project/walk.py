@@ -12,6 +12,7 @@ from jdrift.project.setting import SETTING_FILE
 
 _MODULE_FILES = {POM, *GRADLE_SCRIPTS, SETTING_FILE, ".classpath"}
 _OUTPUT_FOLDERS = {"target", "build", "out", "bin"}
+BUILD_FILE_ENDINGS = (POM, ".gradle", ".gradle.kts", "gradle.properties", ".toml")
 IGNORE_FILES = (".git/info/exclude", ".gitignore", ".ignore")
 
 _Rules = tuple[tuple[Path, GitIgnoreSpec], ...]
@@ -22,7 +23,7 @@ def walk(top: Path, within: Path | None = None) -> Iterator[tuple[Path, list[str
 
     `within` narrows it to one file or folder, and the folders that lead there.
     """
-    inherited: dict[Path, _Rules] = {top: ()}
+    inherited: dict[Path, _Rules] = {top: _rules_above(top)}
     for path, below, names in os.walk(top):
         folder = Path(path)
         rules = (*inherited.pop(folder), *_rules_in(folder))
@@ -45,11 +46,14 @@ def own_files(top: Path, suffix: str = "", within: Path | None = None) -> Iterat
 
 
 def project_root(file: Path) -> Path | None:
-    """The folder that an editor would have open: the repository, or else the outermost build."""
+    """The folder that an editor would have open: the outermost build, or else the repository."""
     above = [folder for folder in file.parents if folder.name and folder != Path.home()]
     repository = next((folder for folder in above if (folder / ".git").exists()), None)
-    builds = [f for f in above if any((f / name).is_file() for name in _MODULE_FILES)]
-    return repository or (builds[-1] if builds else None)
+    inside = above[: above.index(repository) + 1] if repository else above
+    builds = [
+        folder for folder in inside if any((folder / name).is_file() for name in _MODULE_FILES)
+    ]
+    return builds[-1] if builds else repository
 
 
 def read_source(path: Path) -> str:
@@ -70,6 +74,18 @@ def _is_skipped(folder: Path, neighbours: list[str]) -> bool:
         and holds_module(neighbours)
         and not any(os.path.lexists(folder / name) for name in _MODULE_FILES)
     )
+
+
+def _rules_above(top: Path) -> _Rules:
+    """Those of the repository that holds it, unless they ignore it whole."""
+    line = [top, *top.parents]
+    depth = next((at for at, folder in enumerate(line) if (folder / ".git").exists()), 0)
+    rules: _Rules = ()
+    for at in range(depth, 0, -1):
+        rules += _rules_in(line[at])
+        if _is_ignored(line[at], f"{line[at - 1].name}/", rules):
+            return ()
+    return rules
 
 
 def _rules_in(folder: Path) -> _Rules:
