@@ -12,7 +12,9 @@ from typer.testing import CliRunner
 from jdrift.cli import app
 from jdrift.models import selection
 from jdrift.models.selection import DEFAULT_MODEL, EASY_CASES, STAND_IN_MODEL
+from jdrift.models.store import ModelStore
 from jdrift.scoring.cases import easy_cases
+from support.java import write_project
 from support.process import JDRIFT, environment, jdrift, jdrift_json, refusal
 
 EXAMPLE = Path(__file__).parents[2] / "examples/shop/billing/src/main/java/shop/Invoice.java:16:21"
@@ -156,3 +158,13 @@ def test_a_pickle_cannot_run_code(tmp_path, codet5):
 @pytest.mark.parametrize("source", ["./nowhere", "/no/such/folder", "~nobody-by-this-name/x"])
 def test_a_missing_folder_is_not_taken_for_a_hub_name(tmp_path, source):
     assert "does not exist" in refusal(tmp_path, "model", "import", source)
+
+
+def test_calibration_on_a_project_is_kept(own_home, tmp_path):
+    project = write_project(tmp_path / "shop", 11, files=3)
+    assert jdrift_json(own_home, "model", "check")["calibrated_on"] == "built-in cases"
+    answer = jdrift_json(own_home, "model", "check", "--calibrate", project, "--cases", 20)
+    [stored], _ = ModelStore(own_home).scan()
+    assert stored.manifest.tuning.calibrated_on == "shop"
+    assert stored.manifest.tuning.model_dump().items() <= answer.items()
+    assert "0 statements" in refusal(own_home, "model", "check", "--calibrate", own_home)

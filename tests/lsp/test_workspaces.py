@@ -27,7 +27,7 @@ async def test_each_folder_knows_only_its_own_code(tmp_path):
     bank = write_files(tmp_path / "my bank", {"B.java": KNOWING})
     shop = write_files(tmp_path / "shop", {"B.java": in_a_method('db.login("shop");')})
     in_bank, in_shop = ((root / "A.java").as_uri() for root in (bank, shop))
-    async with editor_on(tmp_path, workspace_folders=[folder(bank)]) as editor:
+    async with editor_on(tmp_path, wait=False, workspace_folders=[folder(bank)]) as editor:
         await eventually(editor, in_bank, ['"hunter2");'])
         await eventually(editor, in_shop, [])
 
@@ -53,7 +53,7 @@ async def test_accepting_a_suggestion_adds_its_import(tmp_path):
         types.TextEdit(types.Range(*[types.Position(0, 10)] * 2), "\n\nimport java.util.ArrayList;")
     ]
 
-    async with editor_on(tmp_path, root_uri=root.as_uri()) as editor:
+    async with editor_on(tmp_path, wait=False, root_uri=root.as_uri()) as editor:
         applied = []
 
         @editor.client.feature(types.WORKSPACE_APPLY_EDIT)
@@ -72,7 +72,7 @@ async def test_accepting_a_suggestion_adds_its_import(tmp_path):
         )
         assert applied == expected
 
-    async with editor_on(tmp_path, inline=False, root_uri=root.as_uri()) as editor:
+    async with editor_on(tmp_path, wait=False, inline=False, root_uri=root.as_uri()) as editor:
         params = types.CompletionParams(types.TextDocumentIdentifier(uri), editor.open(source, uri))
         async with asyncio.timeout(60):
             while not (items := (await editor.client.text_document_completion_async(params)).items):

@@ -52,4 +52,7 @@ def _lines(path: Path, separator: str) -> Iterator[tuple[str, list[str]]]:
         except UnicodeDecodeError as error:
             raise JdriftError(f"{path} is not UTF-8: save it as UTF-8") from error
         except (csv.Error, EOFError, gzip.BadGzipFile) as error:
-            raise JdriftError(f"{path}:{reader.line_num} cannot be read: {error}") from error
+            raise JdriftError(
+                f"{path}:{reader.line_num} cannot be read ({error}): check its quotes, and that"
+                f" its cells are separated by {_SEPARATORS[separator]}"
+            ) from error

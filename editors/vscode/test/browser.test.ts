@@ -144,6 +144,17 @@ describe("in VS Code", () => {
     await ui.seeGhostText(GHOST);
   });
 
+  check("adds the import that an accepted suggestion needs", async () => {
+    await typeInCancel("List<Order> all = new ArrayL");
+    await ui.seeGhostText("ist<>();");
+    await ui.press("Tab");
+    await until(async () => {
+      await ui.press("ControlOrMeta+s");
+      const saved = readFileSync(join(editor.project, ORDER_BOOK), "utf8");
+      assert.match(saved, /import java\.util\.ArrayList;\nimport java\.util\.HashMap;[^]*new ArrayList<>\(\);/);
+    });
+  });
+
   check("opens a log that holds no source text", async () => {
     await ui.chooseFromStatusBar("Open Log");
     await ui.output.waitFor();
