@@ -1,17 +1,19 @@
 """The graphs against transformers and PEFT."""
 
+from dataclasses import replace
+
 import numpy as np
-import peft
 import pytest
 import torch
 import transformers
 
-from jdrift.models.interface import Prompt
+from jdrift.models.adapters.peft_folder import read_peft_folder
+from jdrift.models.interface import Adapter, Prompt
 from jdrift.models.manifest import MANIFEST, Manifest
 from jdrift.models.transformer import Transformer
 from jdrift.scoring import checks
 from jdrift_training.export.checkpoint import load_checkpoint
-from jdrift_training.export.pipeline import export
+from jdrift_training.export.pipeline import export, greedy_reference
 from support import checkpoints
 from support.scripted import java_tokenizer, suggest
 
@@ -113,24 +115,29 @@ def test_a_reused_prompt_reads_as_a_cold_one(pair):
     np.testing.assert_allclose(warm, model.read(second).logits, atol=1e-4)
 
 
-@pytest.mark.parametrize("rank", [1, 16])
-def test_lora_inputs_give_pefts_logits(pair, rank):
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"r": 1},
+        {"r": 16, "use_rslora": True},
+        {"r": 4, "rank_pattern": {r"1\..*\.v.*": 2}, "alpha_pattern": {"q|q_proj": 1}},
+    ],
+)
+def test_an_adapter_gives_pefts_logits_and_greedy_output(pair, tmp_path, settings):
     source, model = pair
-    targets = ["q", "v"] if model.manifest.family == "t5" else ["q_proj", "v_proj"]
-    config = peft.LoraConfig(
-        r=rank, lora_alpha=rank, target_modules=targets, init_lora_weights=False
-    )
-    adapted = peft.get_peft_model(reference(source), config).eval()
-    lora = {
-        name.removeprefix("base_model.model.").removesuffix(".weight"): weight.numpy().T
-        for name, weight in peft.get_peft_model_state_dict(adapted).items()
-    }
-    prompt = prompt_for(model, 40)
-    tokens = [*prompt.opening, 7, 8]
+    adapted = checkpoints.write_adapter(tmp_path, reference(source), **settings)
+    matrices = read_peft_folder(tmp_path, str(source), model.lora_widths)
+    plain = prompt_for(model, 40)
+    prompt = replace(plain, adapter=Adapter("", "a", matrices))
 
-    logits = model.start(prompt.source, lora).extend(tokens).logits
-    np.testing.assert_allclose(logits, torch_logits(adapted, prompt.source, tokens)[-1:], atol=1e-3)
-    assert not np.allclose(logits, model.start(prompt.source).extend(tokens).logits, atol=1e-2)
+    base = model.read(plain).logits
+    expected = torch_logits(adapted, prompt.source, list(prompt.opening))[-1:]
+    np.testing.assert_allclose(model.read(prompt).logits, expected, atol=1e-3)
+    assert not np.allclose(base, expected, atol=1e-2)
+    for token in greedy_reference(adapted, plain).output:
+        assert model.read(prompt).logits.argmax() == token
+        prompt = replace(prompt, opening=(*prompt.opening, token))
+    np.testing.assert_allclose(model.read(plain).logits, base, atol=1e-4)
 
 
 def test_the_prompt_format_follows_the_tokenizer(pair):

@@ -82,6 +82,8 @@ def test_the_completer_is_never_shown_an_answer(vault, tmp_path, served_home):
     prompts = []
 
     class Watcher(ScriptedModel):
+        lora_widths = None
+
         def forget(self):
             self.prompts = []
             prompts.append(self.prompts)

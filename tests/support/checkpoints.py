@@ -2,6 +2,7 @@
 
 import json
 
+import peft
 import torch
 import transformers
 from tokenizers import AddedToken
@@ -69,6 +70,23 @@ def write_study_checkpoint(file, base, lessons):
     model = transformers.T5ForConditionalGeneration(transformers.T5Config.from_pretrained(base))
     _teach(model, _examples(base, "study", lessons))
     torch.save(model.state_dict(), file)
+
+
+def write_adapter(folder, model, **settings):
+    """Random weights, strong enough to change what the model writes."""
+    torch.manual_seed(0)
+    targets = ["q", "v"] if model.config.model_type == "t5" else ["q_proj", "v_proj"]
+    config = peft.LoraConfig(**{"target_modules": targets, "init_lora_weights": False} | settings)
+    adapted = peft.get_peft_model(model, config).eval()
+    adapted.save_pretrained(folder, save_embedding_layers=False)
+    return adapted
+
+
+def teach_adapter(folder, base, lessons):
+    model = transformers.T5ForConditionalGeneration.from_pretrained(base)
+    adapted = write_adapter(folder, model, init_lora_weights=True, r=16, lora_alpha=64)
+    _teach(adapted, _examples(base, "span", lessons))
+    adapted.save_pretrained(folder, save_embedding_layers=False)
 
 
 def write_decoder(folder, architecture):

@@ -1,4 +1,5 @@
 import { commands, window, workspace, type ExtensionContext } from "vscode";
+import { installAdapter, listAdapters, removeAdapter, rollBackAdapter } from "./adapters";
 import { showMenu } from "./menu";
 import { announce } from "./notices";
 import { Pause } from "./pause";
@@ -23,6 +24,10 @@ export function activate(context: ExtensionContext): void {
     commands.registerCommand("jdrift.pause", () => pause.set(true)),
     commands.registerCommand("jdrift.resume", () => pause.set(false)),
     commands.registerCommand("jdrift.openLog", () => log.show(true)),
+    commands.registerCommand("jdrift.installAdapter", installAdapter),
+    commands.registerCommand("jdrift.listAdapters", listAdapters),
+    commands.registerCommand("jdrift.rollBackAdapter", rollBackAdapter),
+    commands.registerCommand("jdrift.removeAdapter", removeAdapter),
     commands.registerCommand("jdrift.showMenu", () => showMenu(pause.active)),
     workspace.onDidChangeConfiguration((change) => {
       if (SERVER_SETTINGS.some((name) => change.affectsConfiguration(name))) void server.restart();

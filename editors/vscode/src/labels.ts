@@ -17,12 +17,13 @@ const ICONS = { loading: "$(loading~spin)", ready: "$(check)", degraded: "$(warn
 export function statusLabel(status: Status): Label {
   const level = status.java === null ? "Java level unknown" : `Java ${status.java}`;
   const model = status.model && shortName(status.model) + (status.stand_in === null ? "" : " (stand-in)");
-  const summary = [level, model, status.state].filter(Boolean).join(" · ");
+  const adapter = status.adapter && `+ ${shortName(status.adapter)}`;
+  const summary = [level, [model, adapter].filter(Boolean).join(" "), status.state].filter(Boolean).join(" · ");
   const details = [
     `${level}: ${status.source}`,
     status.model && `Model: ${status.model}`,
     status.stand_in && `A stand-in for CodeT5: ${status.stand_in}`,
-    status.adapter && `Adapter: ${status.adapter}`,
+    status.adapter && `Adapter for Java ${status.adapter_java}: ${status.adapter}`,
     status.device && `Device: ${status.device}`,
     `State: ${status.state}${status.reason ? ` (${status.reason})` : ""}`,
     status.refusal && `Last request refused: ${status.refusal}`,
@@ -42,6 +43,11 @@ export function problemLabel(summary: string, tooltip: string): Label {
 /** The last part of a hub name or a folder. */
 function shortName(model: string): string {
   return model.split(/[/\\]/).findLast(Boolean) ?? model;
+}
+
+/** In a notification or a list, VS Code would make links and icons of a name. */
+export function plainText(text: string): string {
+  return text.replaceAll("](", "]\u200b(").replaceAll("$(", "$\u200b(");
 }
 
 function escapeIcons(text: string): string {

@@ -18,6 +18,8 @@ export interface Status {
   /** Why the model stands in for CodeT5, if it does. */
   stand_in: string | null;
   adapter: string | null;
+  /** The level for which that adapter was installed: the file's own, or an older one. */
+  adapter_java: number | null;
   device: string | null;
   state: "loading" | "ready" | "degraded";
   /** Loading progress, or why the service is degraded. */

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { EventEmitter, workspace, type LogOutputChannel } from "vscode";
 import type { Middleware } from "vscode-languageclient";
 import { Connection } from "./connection";
-import { canRun, locate } from "./locate";
+import { canRun, locate, type Located } from "./locate";
 
 const MAX_CRASHES = 3;
 const CRASH_WINDOW_MS = 3 * 60_000;
@@ -13,6 +13,15 @@ export type Phase =
   | { kind: "starting" }
   | { kind: "running"; connection: Connection }
   | { kind: "missing" | "failed"; problem: string };
+
+export function findProgram(): Located {
+  return locate(workspace.getConfiguration("jdrift").get<string | null>("server.path") ?? "", {
+    windows: process.platform === "win32",
+    home: homedir(),
+    searchPath: process.env.PATH ?? "",
+    canRun,
+  });
+}
 
 export class Server {
   phase: Phase = { kind: "starting" };
@@ -61,12 +70,7 @@ export class Server {
 
   private async start(): Promise<void> {
     const settings = workspace.getConfiguration("jdrift");
-    const found = locate(settings.get<string | null>("server.path") ?? "", {
-      windows: process.platform === "win32",
-      home: homedir(),
-      searchPath: process.env.PATH ?? "",
-      canRun,
-    });
+    const found = findProgram();
     if ("problem" in found) {
       this.enter({ kind: "missing", problem: found.problem });
       return;

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium, type Browser } from "playwright-core";
+import { writeAdapter } from "./support/adapter";
 import { CodeServer, write } from "./support/codeServer";
 import { EXAMPLE, findTools, userPath } from "./support/tools";
 import { PATIENCE_MS, until } from "./support/until";
@@ -161,6 +162,17 @@ describe("in VS Code", () => {
     assert.doesNotMatch(editor.log(), /orders\.re|ove\(id\)|String id/);
     assert.deepEqual(await ui.toasts.allTextContents(), []);
     await ui.open("OrderBook.java");
+  });
+
+  check("installs an adapter for one level, and rolls it back", async () => {
+    const folder = writeAdapter(join(editor.project, "../modern"));
+    await ui.runWith("jdrift: Install Adapter", ["PEFT folder", folder], ["which Java level", "17"]);
+    await ui.seeStatus(/Java 17 · .+ \+ modern · ready/);
+    await ui.open("Invoice.java");
+    await ui.seeStatus(/Java 8 · [^+]+ · ready/);
+    await ui.open("OrderBook.java");
+    await ui.runWith("jdrift: Roll Back Adapter", ["(serving)", "17"]);
+    await ui.seeStatus(/Java 17 · [^+]+ · ready/);
   });
 
   check("reports a setting that names no program", async () => {

@@ -9,6 +9,7 @@ const READY: Status = {
   model: "Salesforce/codet5p-220m",
   stand_in: null,
   adapter: null,
+  adapter_java: null,
   device: "cpu",
   state: "ready",
   reason: null,
@@ -26,6 +27,11 @@ function check(change: Partial<Status>, text: string, tooltip: RegExp): void {
 
 describe("the status bar", () => {
   check({}, "$(check) jdrift: Java 17 · codet5p-220m · ready", /^Java 17: pom.xml:12$/m);
+  check(
+    { java: 21, adapter: "team/java-17", adapter_java: 17 },
+    "$(check) jdrift: Java 21 · codet5p-220m + java-17 · ready",
+    /Adapter for Java 17: team\/java-17/,
+  );
   check(
     { java: 8, veto: "java.util.List.of needs Java 9" },
     "$(check) jdrift: Java 8 · codet5p-220m · ready",

@@ -11,9 +11,11 @@ from typing import Protocol
 from jdrift.completion.completer import Aid, Completer, Request
 from jdrift.completion.decoding import decode
 from jdrift.completion.search import Search
+from jdrift.errors import JdriftError
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.sites import find_site
 from jdrift.lsp.client import Editor, start_editor
+from jdrift.models.adapters.router import Router
 from jdrift.models.interface import Model, never_cancelled
 from jdrift.models.prompts import verbatim_study_query
 from jdrift.models.runtime import Device
@@ -57,13 +59,25 @@ class Deployed:
     def _model(self) -> Transformer:
         return self.stored.load(self.device)
 
+    @cached_property
+    def _router(self) -> Router | None:
+        """A run keeps the adapters that it began with, and stops sooner than do without one."""
+        if Aid.ADAPTERS in self.without:
+            return None
+        router = Router.of(self._model, follows_changes=False)
+        for java in router.routes.levels:
+            if problem := router.route(java).problem:
+                raise JdriftError(problem)
+        return router
+
     def identity(self) -> Identity:
-        content = digest(self.stored.manifest, self._model.device, self.without)
+        routes = self._router and self._router.routes
+        content = digest(self.stored.manifest, self._model.device, self.without, routes)
         return Identity(self.stored.manifest.name, "editor", content, self.without)
 
     @contextmanager
     def working_in(self, root: Path) -> Iterator[Prepare]:
-        completer, project = Completer(self._model, self.without), ProjectIndex(root)
+        completer, project = Completer(self._model, self.without, self._router), ProjectIndex(root)
         project.refresh()
 
         def predict(asked: Question, automatic: bool) -> str:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from jdrift.cli import bench, compare, complete, corpus, dataset, detect, model, serve
+from jdrift.cli import adapter, bench, compare, complete, corpus, dataset, detect, model, serve
 from jdrift.cli.output import notice
 from jdrift.errors import JdriftError
 
@@ -23,6 +23,7 @@ app.command()(dataset.dataset)
 app.command()(bench.bench)
 app.command()(compare.compare)
 app.add_typer(model.app, name="model")
+app.add_typer(adapter.app, name="adapter")
 
 
 def main() -> None:

@@ -18,6 +18,7 @@ from jdrift.completion.completer import MAX_FILE_CHARACTERS, Completer, FileTooL
 from jdrift.errors import JdriftError
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.layout import line_spans
+from jdrift.models.adapters.router import Router
 from jdrift.models.runtime import Device, require_cuda
 from jdrift.models.selection import SelectedModel, read_selection, selected_model
 from jdrift.models.store import ModelStore, Progress
@@ -51,7 +52,10 @@ def complete(
     if project:
         project.refresh()
     model = selected.stored.load(device) if selected else None
-    completer = Completer(model)
+    completer = Completer(model, router=Router.of(model) if model else None)
+    route = completer.route(level.target)
+    if route.problem:
+        notice(route.problem)
     start = time.perf_counter()
     suggestion = completer.complete(Request(text, offset, False, level.target, file, project))
     ms = 1000 * (time.perf_counter() - start)
@@ -69,7 +73,7 @@ def complete(
                 "java": level.java,
                 "model": name,
                 "stand_in": stand_in,
-                "adapter": None,
+                "adapter": route.adapter.name if route.adapter else None,
                 "source": completer.source,
                 "site": suggestion.site,
                 "vetoes": suggestion.vetoes,
@@ -87,7 +91,10 @@ def complete(
     else:
         notice(f"no suggestion: {suggestion.silence}")
     java = f"Java {level.java}" if level.java else f"Java level unknown ({level.source})"
-    notice(f"{java}, {model_label(name, stand_in) if name else 'the project cache'}, {ms:.0f} ms")
+    served_by = model_label(name, stand_in) if name else "the project cache"
+    notice(
+        f"{java}, {served_by}{f' with {route.adapter.name}' if route.adapter else ''}, {ms:.0f} ms"
+    )
 
 
 def _model(progress: Progress) -> SelectedModel | None:

@@ -26,7 +26,8 @@ from jdrift.java.lexer import ends_in_prose, trailing_name, words
 from jdrift.java.lifetime import Target
 from jdrift.java.scope import receiver_types
 from jdrift.java.sites import Site, SiteKind, find_site
-from jdrift.models.interface import Checkpoint, Model, never_cancelled
+from jdrift.models.adapters.router import Route, Router
+from jdrift.models.interface import Adapter, Checkpoint, Model, never_cancelled
 from jdrift.models.manifest import Tuning
 from jdrift.models.window import NO_CONTEXT
 
@@ -42,6 +43,7 @@ class FileTooLarge(JdriftError):
 class Aid(StrEnum):
     """What helps a model. Each can be left out, to measure it."""
 
+    ADAPTERS = "adapters"
     CONTEXT = "context"
     CACHE = "cache"
     SEARCH = "search"
@@ -85,14 +87,20 @@ class Suggestion:
 class Completer:
     """Without a model, the project cache answers alone. For one thread at a time."""
 
-    def __init__(self, model: Model | None, without: Collection[Aid] = ()) -> None:
+    def __init__(
+        self, model: Model | None, without: Collection[Aid] = (), router: Router | None = None
+    ) -> None:
         self.model = model
+        self.router = None if Aid.ADAPTERS in without else router
         self._aids = set(Aid).difference(without)
         self._reader = InsertionReader()
 
     @property
     def source(self) -> Literal["model", "cache"]:
         return "model" if self.model else "cache"
+
+    def route(self, target: Target | None) -> Route:
+        return self.router.route(target.java if target else None) if self.router else Route()
 
     def complete(self, request: Request, checkpoint: Checkpoint = never_cancelled) -> Suggestion:
         if len(request.text) > MAX_FILE_CHARACTERS:
@@ -112,9 +120,10 @@ class Completer:
         review = Review(
             self.model, self._reader, site, request.target, path, Aid.SEARCH in self._aids
         )
+        adapter = self.route(request.target).adapter  # a request keeps the one that it began with
         with project.lock if project else nullcontext():
             others = project.around(path) if project and path else Arrangement(Lexicon())
-            tree = self._tree(View(others, site.before, site.after), review, checkpoint)
+            tree = self._tree(View(others, site.before, site.after), review, adapter, checkpoint)
             choices = tuple(
                 Choice(
                     (padding + text).replace("\n", line_ending(request.text)),
@@ -127,7 +136,9 @@ class Completer:
         silence = None if choices else (*vetoes, f"the {self.source} {doubt}")[0]
         return Suggestion(choices, silence, site.kind, vetoes)
 
-    def _tree(self, view: View, review: Review, checkpoint: Checkpoint) -> Tree:
+    def _tree(
+        self, view: View, review: Review, adapter: Adapter | None, checkpoint: Checkpoint
+    ) -> Tree:
         site = review.site
         cache = ProjectCache(view, site.before)
         if self.model is None:
@@ -137,9 +148,8 @@ class Completer:
             follows_a_dot = site.before.removesuffix(trailing_name(site.before)).endswith(".")
             receivers = receiver_types(review.read("x()").in_file) if follows_a_dot else []
             context = gather_context(view, site, receivers)
-        return Search(
-            self.model, site, checkpoint, context, cache if Aid.CACHE in self._aids else None
-        )
+        mixed_in = cache if Aid.CACHE in self._aids else None
+        return Search(self.model, site, checkpoint, context, mixed_in, adapter)
 
     def _decode(self, tree: Tree, review: Review, automatic: bool) -> list[str]:
         if automatic:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from jdrift.completion.paths import Path
 from jdrift.index.ngram import ProjectCache
 from jdrift.java.sites import Site
-from jdrift.models.interface import Checkpoint, Model, Prompt
+from jdrift.models.interface import Adapter, Checkpoint, Model, Prompt
 from jdrift.models.prompts import build_query
 from jdrift.models.window import NO_CONTEXT, Context
 
@@ -29,6 +29,7 @@ class Search:
     checkpoint: Checkpoint
     context: Context = NO_CONTEXT
     cache: ProjectCache | None = None
+    adapter: Adapter | None = None
     steps: int = 0
 
     def root(self, after: Path | None = None) -> Path:
@@ -70,7 +71,7 @@ class Search:
         self.steps += 1
         vocabulary, prompt = self.model.vocabulary, path.query.prompt
         state = self.model.read(
-            Prompt(prompt.source, prompt.opening + path.tokens), self.checkpoint
+            Prompt(prompt.source, prompt.opening + path.tokens, self.adapter), self.checkpoint
         )
         chances = _softmax(state.logits[-1, : len(vocabulary.spellings)])
 

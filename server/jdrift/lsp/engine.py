@@ -12,6 +12,7 @@ from typing import Literal
 from jdrift.completion.completer import Completer, Request, Suggestion
 from jdrift.errors import Cancelled, JdriftError
 from jdrift.lsp.workspaces import Workspaces
+from jdrift.models.adapters.router import Route, Router
 from jdrift.models.runtime import Device, require_cuda
 from jdrift.models.selection import selected_model, selection_stamp
 from jdrift.models.store import ModelStore, Progress
@@ -64,17 +65,21 @@ class Engine:
         """Whether a `jdrift model` command has changed what should serve."""
         return selection_stamp(self._store) != self._loaded_from
 
+    def adapters(self) -> object:
+        """Changes when a `jdrift adapter` command has changed what should serve."""
+        return self.completer.router and self.completer.router.refresh()
+
     def level_of(self, path: Path | None) -> Level:
         return self._detector.level_of(path) if path else Level(None, "the file is not on disk")
 
-    def condition(self, path: Path | None, level: Level) -> tuple[State, str | None]:
+    def condition(self, path: Path | None, level: Level, route: Route) -> tuple[State, str | None]:
         """The state for one file, and its reason."""
         if self.state != "ready":
             return self.state, self.reason
         if not self.workspaces.are_built:
             return "loading", "Indexing the project"
         keeper = self.workspaces.keeper_of(path)
-        problem = level.problem or (keeper.problem if keeper else None)
+        problem = level.problem or route.problem or (keeper.problem if keeper else None)
         return ("degraded" if problem else "ready"), problem
 
     async def complete(self, request: Request) -> Suggestion:
@@ -109,4 +114,5 @@ class Engine:
             # Not earlier: getting the default model changes the store too.
             self._loaded_from = selection_stamp(self._store)
         progress(f"Loading {selected.stored.manifest.name}")
-        return Completer(selected.stored.load(self._device)), selected.stand_in
+        model = selected.stored.load(self._device)
+        return Completer(model, router=Router.of(model)), selected.stand_in

@@ -127,7 +127,8 @@ async def status(ls: Server, params: Any) -> dict[str, Any]:
     uri = getattr(params, "uri", "")
     engine = ls.engine
     level = await asyncio.to_thread(engine.level_of, _path_of(uri))
-    state, reason = engine.condition(_path_of(uri), level)
+    route = await asyncio.to_thread(engine.completer.route, level.target)
+    state, reason = engine.condition(_path_of(uri), level, route)
     model = engine.completer.model
     return {
         "java": level.java,
@@ -135,7 +136,8 @@ async def status(ls: Server, params: Any) -> dict[str, Any]:
         "preview": level.preview,
         "model": model.manifest.name if model else None,
         "stand_in": engine.stand_in,
-        "adapter": None,
+        "adapter": route.adapter.name if route.adapter else None,
+        "adapter_java": route.java,
         "device": model.device if model else None,
         "state": state,
         "reason": reason,
@@ -173,8 +175,11 @@ async def _suggest(
 async def _keep_model_loaded(ls: Server) -> None:
     while True:
         await _load_model(ls)
+        adapters = ls.engine.adapters()
         while not ls.engine.is_stale:
             await asyncio.sleep(_STORE_POLL_SECONDS)
+            if adapters != (adapters := ls.engine.adapters()):
+                ls.status_changed()
 
 
 async def _load_model(ls: Server) -> None:

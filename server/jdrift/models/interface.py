@@ -1,7 +1,7 @@
 """All that decoding knows of a model."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -20,11 +20,19 @@ def never_cancelled() -> None:
 
 
 @dataclass(frozen=True)
+class Adapter:
+    name: str = field(compare=False)
+    sha256: str
+    matrices: Mapping[str, NDArray[np.float32]] = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True)
 class Prompt:
     source: tuple[int, ...]
     """What an encoder reads; empty without one."""
     opening: tuple[int, ...]
     """What the decoder reads before it writes. Never empty."""
+    adapter: Adapter | None = None
 
 
 class State(Protocol):

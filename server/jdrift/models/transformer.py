@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from jdrift.errors import JdriftError
-from jdrift.models.interface import Checkpoint, Logits, Prompt, never_cancelled
+from jdrift.models.interface import Adapter, Checkpoint, Logits, Prompt, never_cancelled
 from jdrift.models.manifest import TOKENIZER, Manifest, Precision
 from jdrift.models.runtime import CudaUnavailable, Device, open_session, require_cuda
 from jdrift.models.vocabulary import Vocabulary
@@ -71,6 +71,13 @@ class Transformer:
         self._decoder = open_session(graphs / "decoder.onnx", device)
         self.vocabulary = Vocabulary(Tokenizer.from_file(str(folder / TOKENIZER)))
         self._latest: TransformerState | None = None
+        self._latest_adapter: Adapter | None = None
+
+    @property
+    def lora_widths(self) -> dict[str, int]:
+        sessions = filter(None, (self._encoder, self._decoder))
+        inputs = (entry for session in sessions for entry in session.get_overridable_initializers())
+        return {entry.name: entry.shape[entry.name.endswith("B")] for entry in inputs}
 
     def start(self, source: Sequence[int], lora: Tensors | None = None) -> TransformerState:
         """The state before the decoder has read anything."""
@@ -89,9 +96,13 @@ class Transformer:
     def read(self, prompt: Prompt, checkpoint: Checkpoint = never_cancelled) -> TransformerState:
         """Reads only what differs from the previous prompt, even if that one was cancelled."""
         checkpoint()
-        if self._latest is None or self._latest.source != prompt.source:
+        adapter = prompt.adapter
+        if self._latest and (
+            self._latest.source != prompt.source or self._latest_adapter != adapter
+        ):
             self.forget()
-        state = self._latest or self.start(prompt.source)
+        self._latest_adapter = adapter
+        state = self._latest or self.start(prompt.source, adapter.matrices if adapter else None)
         shared = sum(takewhile(bool, map(operator.eq, state.tokens, prompt.opening[:-1])))
         self._latest = state = state.rewind(shared)
         for start in range(shared, len(prompt.opening), _TOKENS_PER_STEP):

@@ -27,18 +27,18 @@ _WEIGHT_FILES = (
 
 def description_folder(name: str, progress: Progress) -> Path:
     """Where its config and tokenizer are."""
-    return Path(name) if Path(name).is_absolute() else _download(name, DESCRIPTION_FILES, progress)
+    return Path(name) if Path(name).is_absolute() else download(name, DESCRIPTION_FILES, progress)
 
 
 def weights_folder(name: str, progress: Progress) -> Path:
     for patterns in _WEIGHT_FILES:
-        folder = Path(name) if Path(name).is_absolute() else _download(name, patterns, progress)
+        folder = Path(name) if Path(name).is_absolute() else download(name, patterns, progress)
         if any(folder.glob(patterns[0])):
             return folder
     raise JdriftError(f"{name} has no weights: it needs model.safetensors or pytorch_model.bin")
 
 
-def _download(name: str, patterns: list[str], progress: Progress) -> Path:
+def download(name: str, patterns: list[str], progress: Progress) -> Path:
     shown = -1.0
 
     class Reporter(tqdm_asyncio):  # type: ignore[type-arg]

@@ -38,6 +38,16 @@ export class Workbench {
     await this.pick(`>${command}`, command);
   }
 
+  /** Runs a command that asks questions, and gives these answers. */
+  async runWith(command: string, ...answers: [question: string, answer: string][]): Promise<void> {
+    await this.choose(`>${command}`, command);
+    for (const [question, answer] of answers) {
+      await this.picker.getByText(question).first().waitFor();
+      await this.picker.locator("input[type=text]").fill(answer);
+      await this.press("Enter");
+    }
+  }
+
   async chooseFromStatusBar(label: string): Promise<void> {
     await this.statusBar.click();
     await this.picker.getByRole("option", { name: label }).click();
@@ -79,14 +89,18 @@ export class Workbench {
     }, patience);
   }
 
-  /** Starts over if the box does not open or its list is stale, as happens while the editor is still loading. */
   private async pick(query: string, label: string): Promise<void> {
+    await this.choose(query, label);
+    await this.picker.waitFor({ state: "hidden" });
+  }
+
+  /** Starts over if the box does not open or its list is stale, as happens while the editor is still loading. */
+  private async choose(query: string, label: string): Promise<void> {
     const timeout = 10_000;
     await until(async () => {
       await this.press("F1");
       await this.picker.locator("input[type=text]").fill(query, { timeout });
       await this.picker.locator(".label-name").getByText(label, { exact: true }).first().click({ timeout });
     });
-    await this.picker.waitFor({ state: "hidden" });
   }
 }

@@ -1,0 +1,84 @@
+// The `jdrift adapter` commands. The running server sees their effect by itself.
+
+import { execFile } from "node:child_process";
+import { homedir } from "node:os";
+import { ProgressLocation, window } from "vscode";
+import { plainText } from "./labels";
+import { findProgram } from "./server";
+
+interface Listed {
+  java: number;
+  adapter: string;
+  serving: boolean;
+}
+
+export async function installAdapter(): Promise<void> {
+  const source = await window.showInputBox({
+    title: "Install Adapter",
+    prompt: "The full path of a PEFT folder, or a hub name",
+    ignoreFocusOut: true,
+  });
+  if (!source) return;
+  const java = await window.showInputBox({
+    title: "Install Adapter",
+    prompt: "For which Java level?",
+    ignoreFocusOut: true,
+    validateInput: (text) => (/^[1-9]\d?$/.test(text.trim()) ? undefined : "A number, as in 8 or 17"),
+  });
+  if (java) await report(["install", "--java", java.trim(), "--", source.trim()]);
+}
+
+export async function listAdapters(): Promise<void> {
+  await choose("Adapters", () => true);
+}
+
+export async function rollBackAdapter(): Promise<void> {
+  const chosen = await choose("Roll Back Adapter", (row) => row.serving);
+  if (chosen) await report(["rollback", "--java", String(chosen.java)]);
+}
+
+export async function removeAdapter(): Promise<void> {
+  const chosen = await choose("Remove Adapter", () => true);
+  if (chosen) await report(["remove", "--java", String(chosen.java), "--", chosen.adapter]);
+}
+
+async function choose(title: string, wanted: (row: Listed) => boolean): Promise<Listed | undefined> {
+  const listed = await run(["list", "--json"]);
+  if (listed === undefined) return undefined;
+  const items = (JSON.parse(listed) as Listed[]).filter(wanted).map((row) => ({
+    label: `Java ${row.java}`,
+    description: plainText(row.adapter) + (row.serving ? " (serving)" : ""),
+    row,
+  }));
+  if (items.length) return (await window.showQuickPick(items, { title }))?.row;
+  void window.showInformationMessage("No adapter is installed for the model in use.");
+  return undefined;
+}
+
+async function report(parameters: string[]): Promise<void> {
+  const output = await run(parameters);
+  if (output) void window.showInformationMessage(plainText(output.trim()));
+}
+
+/** Its output; or nothing, once the user has been told why. */
+async function run(parameters: string[]): Promise<string | undefined> {
+  const found = findProgram();
+  const outcome = await window.withProgress(
+    { location: ProgressLocation.Window, title: "jdrift adapter" },
+    () =>
+      new Promise<{ output: string } | { problem: string }>((resolve) => {
+        if ("problem" in found) {
+          resolve(found);
+          return;
+        }
+        // Not in the project's folder, where a hub name could be taken for one of its own.
+        const options = { cwd: homedir(), env: { ...process.env, PYTHONUTF8: "1" } };
+        execFile(found.program, ["adapter", ...parameters], options, (error, output, log) =>
+          resolve(error ? { problem: log.trim().split("\n").at(-1) || error.message } : { output }),
+        );
+      }),
+  );
+  if ("output" in outcome) return outcome.output;
+  void window.showErrorMessage(plainText(outcome.problem));
+  return undefined;
+}

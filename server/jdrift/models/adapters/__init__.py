@@ -1,0 +1,1 @@
+"""LoRA adapters: read from PEFT's format, kept for each model and level, and routed."""

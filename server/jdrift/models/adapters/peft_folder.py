@@ -1,0 +1,143 @@
+"""Reads a PEFT folder into the matrices that a graph takes, or says why it cannot serve."""
+
+import math
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError
+
+from jdrift.errors import JdriftError, first_line
+
+CONFIG, WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
+MAX_BYTES = 500_000_000
+_TENSOR = re.compile(r"(?:base_model\.model\.)?(.+\.lora_[AB])\.weight")
+_CACHED_FROM_THE_HUB = re.compile(r"models--[^/\\]+?--([^/\\]+)[/\\]snapshots")
+_FLOATS = {"F64": "<f8", "F32": "<f4", "F16": "<f2"}
+# Settings with which an adapter is more than a product added to a frozen layer.
+_UNSUPPORTED = {
+    "use_dora": "uses DoRA",
+    "modules_to_save": "replaces whole modules",
+    "trainable_token_indices": "retrains token embeddings",
+    "lora_bias": "has biases",
+    "layer_replication": "repeats layers",
+    "alora_invocation_tokens": "is an activated LoRA",
+    "use_qalora": "uses QALoRA",
+    "use_bdlora": "uses block-diagonal LoRA",
+    "arrow_config": "routes between adapters",
+    "kasa_config": "uses KaSA",
+}
+_CHANGES_THE_BASE = ("pissa", "olora", "corda", "loftq", "lora_ga", "astra")
+
+Matrices = dict[str, NDArray[np.float32]]
+"""By graph input: A is [in, rank], and B is [rank, out] with the scale multiplied in."""
+Widths = Mapping[str, int]
+"""By graph input: the side of the matrix that is not its rank."""
+
+
+class _Config(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    peft_type: str
+    base_model_name_or_path: str | None = None
+    lora_alpha: FiniteFloat = 8
+    alpha_pattern: dict[str, FiniteFloat] | None = None
+    use_rslora: bool = False
+    init_lora_weights: bool | str = True
+
+    def scale(self, module: str, rank: int) -> float:
+        patterns = (self.alpha_pattern or {}).items()
+        alphas = (alpha for key, alpha in patterns if re.fullmatch(rf"(.*\.)?({key})", module))
+        return next(alphas, self.lora_alpha) / (math.sqrt(rank) if self.use_rslora else rank)
+
+
+def read_peft_folder(folder: Path, model: str, widths: Widths) -> Matrices:
+    """Its errors finish a sentence that begins with the adapter's name."""
+    config = _read_config(folder / CONFIG, model)
+    tensors = _read_tensors(folder / WEIGHTS, widths)
+    matrices: Matrices = {}
+    for module in sorted({name.rpartition(".")[0] for name in tensors}):
+        down, up = f"{module}.lora_A", f"{module}.lora_B"
+        if down not in tensors or up not in tensors:
+            raise JdriftError(f"has only one of the two matrices for {module}: save it again")
+        try:
+            scale = config.scale(module, max(1, len(tensors[down])))
+        except re.error as error:
+            raise JdriftError(f"has an alpha_pattern that is no pattern ({error})") from error
+        matrices |= {down: tensors[down].T.copy(), up: (tensors[up].T * scale).copy()}
+    check_fit(matrices, model, widths)
+    return matrices
+
+
+def check_fit(matrices: Matrices, model: str, widths: Widths) -> None:
+    for name, a in matrices.items():
+        if name.endswith("_A"):
+            b = matrices[other := name.removesuffix("A") + "B"]
+            rank = a.shape[-1]
+            if (a.shape, b.shape) != ((widths.get(name), rank), (rank, widths.get(other))):
+                raise JdriftError(f"does not fit {model}, at {name}: it belongs to another base")
+            if not (np.isfinite(a).all() and np.isfinite(b).all()):
+                raise JdriftError(f"holds NaN or infinity, at {name}: train it again")
+
+
+def _read_config(path: Path, model: str) -> _Config:
+    if not path.is_file():
+        raise JdriftError(f"has no {CONFIG}: name a folder that PEFT saved")
+    try:
+        config = _Config.model_validate_json(path.read_text("utf-8-sig", "replace"))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = "".join(f"{part}: " for part in problem["loc"])
+        raise JdriftError(f"has a damaged {CONFIG} ({where}{problem['msg']})") from error
+    settings: dict[str, Any] = config.model_extra or {}
+    reasons = [reason for key, reason in _UNSUPPORTED.items() if settings.get(key)]
+    if config.peft_type != "LORA":
+        reasons.append(f"is {config.peft_type}")
+    if str(config.init_lora_weights).lower().startswith(_CHANGES_THE_BASE):
+        reasons.append(f"needs a base that {config.init_lora_weights} has changed")
+    if reasons:
+        raise JdriftError(f"{reasons[0]}, which cannot be served: train a plain LoRA")
+    base = config.base_model_name_or_path
+    if base and _last_name(base) != _last_name(model):
+        raise JdriftError(f"belongs to {base}, not {model}: `jdrift model use` that model first")
+    return config
+
+
+def _last_name(model: str) -> str:
+    """A model may be a hub name on one machine, and a folder on another."""
+    cached = _CACHED_FROM_THE_HUB.search(model)
+    return (cached[1] if cached else re.split(r"[/\\]", model.rstrip("/\\"))[-1]).lower()
+
+
+def _read_tensors(path: Path, widths: Widths) -> Matrices:
+    if not path.is_file():
+        raise JdriftError(f"has no {WEIGHTS}: save it with a current PEFT")
+    if path.stat().st_size > MAX_BYTES:
+        raise JdriftError(f"is over the limit of {MAX_BYTES:,} bytes")
+    try:
+        entries = safetensors.deserialize(path.read_bytes())
+    except safetensors.SafetensorError as error:
+        raise JdriftError(f"is cut short or damaged ({first_line(error)}): get it again") from error
+    if not entries:
+        raise JdriftError("has no weights: train it again")
+    tensors = {}
+    for key, entry in sorted(entries, key=lambda pair: pair[0]):
+        name = _TENSOR.fullmatch(key)
+        if not name or name[1] not in widths or len(entry["shape"]) != 2:
+            raise JdriftError(
+                f"changes {key}, for which the model has no input: adapt only attention's q and v"
+            )
+        tensors[name[1]] = _as_floats(entry["data"], entry["dtype"]).reshape(entry["shape"])
+    return tensors
+
+
+def _as_floats(data: bytes, dtype: str) -> NDArray[np.float32]:
+    if dtype == "BF16":  # the upper half of a float32; numpy has no such type
+        return (np.frombuffer(data, "<u2").astype(np.uint32) << 16).view(np.float32)
+    if dtype not in _FLOATS:
+        raise JdriftError(f"has {dtype} weights: save it in fp32, fp16 or bf16")
+    return np.frombuffer(data, _FLOATS[dtype]).astype(np.float32)

@@ -1,0 +1,86 @@
+"""Which adapter serves a level. Each answer is checked against the disk."""
+
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from jdrift.errors import JdriftError
+from jdrift.models.adapters.peft_folder import Widths, check_fit
+from jdrift.models.adapters.shelf import Installed, Routes, Shelf
+from jdrift.models.interface import Adapter
+from jdrift.models.transformer import Transformer
+
+# Generics and lambdas changed how Java is written too much for an older adapter to help.
+_WATERSHEDS = (5, 8)
+_MOST_RELEASES_OLDER = 4
+
+
+@dataclass(frozen=True)
+class Route:
+    adapter: Adapter | None = None
+    java: int | None = None
+    """The level for which the adapter was installed."""
+    problem: str | None = None
+    """Why what should serve does not."""
+
+
+def nearest_level(installed: Iterable[int], java: int) -> int | None:
+    oldest = max(java - _MOST_RELEASES_OLDER, *(first for first in _WATERSHEDS if first <= java), 0)
+    return max((level for level in installed if oldest <= level <= java), default=None)
+
+
+class Router:
+    """Thread-safe. Where an adapter cannot be loaded, the one before it serves."""
+
+    def __init__(self, shelf: Shelf, widths: Widths, follows_changes: bool = True) -> None:
+        self.shelf = shelf
+        self._widths = widths
+        self._lock = threading.Lock()
+        self._loaded: dict[Installed, Adapter] = {}
+        self._problem: str | None = None
+        self._follows_changes = follows_changes
+        self.routes = Routes() if follows_changes else shelf.routes()
+
+    @classmethod
+    def of(cls, model: Transformer, follows_changes: bool = True) -> "Router":
+        return cls(Shelf(model.manifest), model.lora_widths, follows_changes)
+
+    def refresh(self) -> tuple[Routes, str | None]:
+        """If the list is damaged, the last good one holds."""
+        with self._lock:
+            try:
+                routes = self.shelf.routes() if self._follows_changes else self.routes
+                self.routes, self._problem = routes, None
+            except (JdriftError, OSError) as error:
+                self._problem = str(error)
+            histories = self.routes.levels.values()
+            self._loaded = {
+                installed: adapter
+                for installed, adapter in self._loaded.items()
+                if any(installed in history[-2:] for history in histories)
+            }
+            return self.routes, self._problem
+
+    def route(self, java: int | None) -> Route:
+        routes, problem = self.refresh()
+        level = nearest_level(routes.levels, java) if java else None
+        for installed in reversed(routes.levels[level] if level else []):
+            try:
+                return Route(self._load(installed), level, problem)
+            except (JdriftError, OSError) as error:
+                if self.refresh()[0] != routes:  # it was removed just now
+                    return self.route(java)
+                problem = problem or f"the adapter {installed.name} {error}"
+        return Route(problem=problem)
+
+    def _load(self, installed: Installed) -> Adapter:
+        with self._lock:
+            if installed not in self._loaded:
+                model = self.shelf.model
+                if installed.base_stamp != model.origin_stamp:
+                    raise JdriftError(
+                        f"is for an earlier {model.name}: install it again if it fits"
+                    )
+                check_fit(matrices := self.shelf.matrices(installed), model.name, self._widths)
+                self._loaded[installed] = Adapter(installed.name, installed.sha256, matrices)
+            return self._loaded[installed]
