@@ -10,8 +10,8 @@ import torch
 
 from jdrift.errors import JdriftError
 from jdrift.models.adapters.peft_folder import CONFIG, WEIGHTS, read_peft_folder
-from jdrift.models.adapters.router import Router, nearest_level
-from jdrift.models.adapters.shelf import Shelf
+from jdrift.models.adapters.router import Router, in_order_of_use
+from jdrift.models.adapters.shelf import Installed, Routes, Shelf
 from jdrift_training.export.checkpoint import load_checkpoint
 from support.checkpoints import ARGUMENT, teach_adapter, write_adapter
 from support.editor import editor_on
@@ -109,6 +109,15 @@ def test_a_hub_name(own_home, adapters):
     assert jdrift_json(own_home, "adapter", "list")[0]["adapter"] == "team/java17"
 
 
+def test_one_version_of_a_retrained_folder_is_removed(tmp_path, adapters, tiny_codet5):
+    shelf = Shelf(tiny_codet5.manifest, tmp_path)
+    for name in SAYS:
+        shelf.install("folder", read(adapters / name, tiny_codet5), [17])
+    old, new = shelf.routes().levels[17]
+    assert shelf.remove(old.sha256[:10], None) == 1
+    assert shelf.routes().levels == {17: [new]} and not shelf.problem(new)
+
+
 def test_a_damaged_store_falls_back_and_says_why(tmp_path, adapters, tiny_codet5):
     shelf = Shelf(tiny_codet5.manifest, tmp_path)
     for name in SAYS:
@@ -127,7 +136,8 @@ def test_a_damaged_store_falls_back_and_says_why(tmp_path, adapters, tiny_codet5
     [(4, 2), (5, None), (7, 6), (8, None), (15, 11), (16, None), (21, 17), (25, None)],
 )
 def test_the_nearest_older_level(java, level):
-    assert nearest_level([2, 6, 11, 17], java) == level
+    routes = Routes(levels={n: [Installed(name="", sha256="0" * 64)] for n in (2, 6, 11, 17)})
+    assert [n for n, _ in in_order_of_use(routes, java)] == ([level] if level else [])
 
 
 def with_tensors(change):
@@ -156,6 +166,8 @@ def with_config(**settings):
         (with_tensors(lambda ts: {k: t for k, t in ts.items() if "_A" in k}), "only one"),
         (with_config(base_model_name_or_path="google-t5/t5-small"), "belongs to google-t5"),
         (with_config(init_lora_weights="pissa"), "pissa has changed"),
+        (with_tensors(lambda ts: {k: t * 1e25 for k, t in ts.items()}), "huge"),
+        (with_config(r=4), "another rank"),
         (with_config(peft_type="IA3"), "is IA3"),
     ],
 )

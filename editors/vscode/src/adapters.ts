@@ -9,6 +9,7 @@ import { findProgram } from "./server";
 interface Listed {
   java: number;
   adapter: string;
+  sha256: string;
   serving: boolean;
 }
 
@@ -39,7 +40,7 @@ export async function rollBackAdapter(): Promise<void> {
 
 export async function removeAdapter(): Promise<void> {
   const chosen = await choose("Remove Adapter", () => true);
-  if (chosen) await report(["remove", "--java", String(chosen.java), "--", chosen.adapter]);
+  if (chosen) await report(["remove", "--java", String(chosen.java), chosen.sha256]);
 }
 
 async function choose(title: string, wanted: (row: Listed) => boolean): Promise<Listed | undefined> {
@@ -48,6 +49,7 @@ async function choose(title: string, wanted: (row: Listed) => boolean): Promise<
   const items = (JSON.parse(listed) as Listed[]).filter(wanted).map((row) => ({
     label: `Java ${row.java}`,
     description: plainText(row.adapter) + (row.serving ? " (serving)" : ""),
+    detail: row.sha256.slice(0, 10),
     row,
   }));
   if (items.length) return (await window.showQuickPick(items, { title }))?.row;

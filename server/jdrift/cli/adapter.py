@@ -7,8 +7,8 @@ from jdrift.cli.output import JsonOption, notice, print_json, print_table, progr
 from jdrift.errors import JdriftError
 from jdrift.models.acquire import canonical_name
 from jdrift.models.adapters.peft_folder import CONFIG, WEIGHTS, read_peft_folder
-from jdrift.models.adapters.router import nearest_level
-from jdrift.models.adapters.shelf import Shelf
+from jdrift.models.adapters.router import in_order_of_use
+from jdrift.models.adapters.shelf import SHORT_HASH, Installed, Shelf
 from jdrift.models.runtime import Device
 from jdrift.models.selection import read_selection, selected_model
 from jdrift.models.store import ModelStore
@@ -24,10 +24,15 @@ def install(
         str, typer.Argument(metavar="FOLDER", help="In PEFT's format; or a hub name.")
     ],
     java: Annotated[list[int], typer.Option(min=1, max=99, help=f"{_LEVEL_HELP} Repeatable.")],
+    same_base: Annotated[
+        bool, typer.Option("--same-base", help="Its base is the model in use, under another name.")
+    ] = False,
 ) -> None:
     """Serve an adapter for a level, in running servers too."""
     store = ModelStore()
     name = canonical_name(store, source)
+    if not name.isprintable():
+        raise JdriftError(f"{name!a} is not a UTF-8 name: rename the folder")
     with progress_line() as progress:
         if not (folder := Path(name)).is_absolute():
             from jdrift_training.export.hub import download
@@ -38,7 +43,7 @@ def install(
         stored = selected_model(store, progress, notice).stored
     widths = stored.load(Device.CPU).lora_widths
     try:
-        matrices = read_peft_folder(folder, stored.manifest.name, widths)
+        matrices = read_peft_folder(folder, stored.manifest.name, widths, same_base)
     except JdriftError as error:
         raise JdriftError(f"{name} {error}") from error
     Shelf(stored.manifest).install(name, matrices, java)
@@ -49,24 +54,30 @@ def install(
 def list_adapters(as_json: JsonOption = False) -> None:
     """Show the adapters of the model in use, and those that a rollback would bring back."""
     shelf = _shelf()
-    rows = [
-        {"java": java, "adapter": one.name, "serving": at == 0, "sha256": one.sha256}
-        for java, history in shelf.routes().levels.items()
-        for at, one in enumerate(reversed(history))
-    ]
+    levels = shelf.routes().levels
+    rows = [(java, one) for java, history in levels.items() for one in reversed(history)]
+    serving = {java: _serving(shelf, java) for java in levels}
     if as_json:
-        print_json([row | {"model": shelf.model.name} for row in rows])
+        print_json(
+            [
+                {
+                    "java": java,
+                    "adapter": one.name,
+                    "sha256": one.sha256,
+                    "serving": one == serving[java],
+                    "problem": shelf.problem(one),
+                    "model": shelf.model.name,
+                }
+                for java, one in rows
+            ]
+        )
     elif rows:
+        states = ("serving" if one == serving[java] else shelf.problem(one) for java, one in rows)
         print_table(
             ["java", "adapter", "sha256", ""],
             (
-                [
-                    f"{r['java']}",
-                    f"{r['adapter']}",
-                    f"{r['sha256']:.10}",
-                    "serving" if r["serving"] else "",
-                ]
-                for r in rows
+                [str(java), one.name, one.sha256[:SHORT_HASH], state or ""]
+                for (java, one), state in zip(rows, states, strict=True)
             ),
         )
     else:
@@ -78,15 +89,14 @@ def rollback(java: Annotated[int, typer.Option(help=_LEVEL_HELP)]) -> None:
     """Go back to a level's previous adapter, or to none."""
     shelf = _shelf()
     shelf.roll_back(java)
-    levels = shelf.routes().levels
-    level = nearest_level(levels, java)
-    print(f"Java {java} now gets {levels[level][-1].name if level else 'the base model'}.")
+    serving = _serving(shelf, java)
+    print(f"Java {java} now gets {serving.name if serving else 'the base model'}.")
 
 
 @app.command()
 def remove(
     source: Annotated[
-        str | None, typer.Argument(metavar="[ADAPTER]", help="As it is listed.")
+        str | None, typer.Argument(metavar="[ADAPTER]", help="Its name, or one version's hash.")
     ] = None,
     java: Annotated[int | None, typer.Option(help=_LEVEL_HELP)] = None,
 ) -> None:
@@ -94,11 +104,17 @@ def remove(
     if source is None and java is None:
         raise JdriftError("name an adapter, or a level with --java")
     shelf = _shelf()
-    listed = {one.name for history in shelf.routes().levels.values() for one in history}
-    name = source if source is None or source in listed else canonical_name(ModelStore(), source)
+    installed = [one for history in shelf.routes().levels.values() for one in history]
+    is_listed = source is None or any(one.is_called(source) for one in installed)
+    name = source if is_listed else canonical_name(ModelStore(), source or ".")
     if not (count := shelf.remove(name, java)):
         raise JdriftError("there is no such adapter: see `jdrift adapter list`")
     print(f"Removed {count} {'adapter' if count == 1 else 'adapters'}.")
+
+
+def _serving(shelf: Shelf, java: int) -> Installed | None:
+    candidates = (one for _, one in in_order_of_use(shelf.routes(), java))
+    return next((one for one in candidates if not shelf.problem(one)), None)
 
 
 def _shelf() -> Shelf:

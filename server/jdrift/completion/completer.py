@@ -159,7 +159,7 @@ class Completer:
             texts = decode_best(tree, review)
         else:
             texts = [decode(tree, review)]
-        return list(filter(None, texts)) if texts[0] else []
+        return list(filter(None, texts)) if any(texts[:1]) else []
 
 
 def _reason_to_wait(site: Site) -> str | None:

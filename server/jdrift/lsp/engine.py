@@ -17,6 +17,7 @@ from jdrift.models.runtime import Device, require_cuda
 from jdrift.models.selection import selected_model, selection_stamp
 from jdrift.models.store import ModelStore, Progress
 from jdrift.project.detector import Detector
+from jdrift.project.files import stamp_of
 from jdrift.project.level import Level
 
 State = Literal["loading", "ready", "degraded"]
@@ -67,7 +68,8 @@ class Engine:
 
     def adapters(self) -> object:
         """Changes when a `jdrift adapter` command has changed what should serve."""
-        return self.completer.router and self.completer.router.refresh()
+        router = self.completer.router
+        return router and stamp_of(router.shelf.routes_path)
 
     def level_of(self, path: Path | None) -> Level:
         return self._detector.level_of(path) if path else Level(None, "the file is not on disk")

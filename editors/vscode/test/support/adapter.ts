@@ -17,7 +17,7 @@ export function writeAdapter(folder: string): string {
   const length = Buffer.alloc(8);
   length.writeUInt32LE(header.length);
   mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, "adapter_config.json"), JSON.stringify({ peft_type: "LORA" }));
+  writeFileSync(join(folder, "adapter_config.json"), JSON.stringify({ peft_type: "LORA", r: 1 }));
   writeFileSync(join(folder, "adapter_model.safetensors"), Buffer.concat([length, header, Buffer.alloc(2 * bytes)]));
   return folder;
 }

@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 import safetensors
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError
+from pydantic import BaseModel, ConfigDict, FiniteFloat, PositiveInt, ValidationError
 
 from jdrift.errors import JdriftError, first_line
 
 CONFIG, WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
 MAX_BYTES = 500_000_000
+# Trained weights are near 1. Far above that, a layer's output overflows.
+_DIVERGED = 1e6
 _TENSOR = re.compile(r"(?:base_model\.model\.)?(.+\.lora_[AB])\.weight")
 _CACHED_FROM_THE_HUB = re.compile(r"models--[^/\\]+?--([^/\\]+)[/\\]snapshots")
 _FLOATS = {"F64": "<f8", "F32": "<f4", "F16": "<f2"}
@@ -44,30 +46,48 @@ class _Config(BaseModel):
 
     peft_type: str
     base_model_name_or_path: str | None = None
+    r: PositiveInt = 8
+    rank_pattern: dict[str, PositiveInt] | None = None
     lora_alpha: FiniteFloat = 8
     alpha_pattern: dict[str, FiniteFloat] | None = None
     use_rslora: bool = False
     init_lora_weights: bool | str = True
 
     def scale(self, module: str, rank: int) -> float:
-        patterns = (self.alpha_pattern or {}).items()
-        alphas = (alpha for key, alpha in patterns if re.fullmatch(rf"(.*\.)?({key})", module))
-        return next(alphas, self.lora_alpha) / (math.sqrt(rank) if self.use_rslora else rank)
+        if rank != _setting_for(module, self.rank_pattern, self.r):
+            raise JdriftError(f"has weights of another rank than its {CONFIG} gives: save it again")
+        alpha = _setting_for(module, self.alpha_pattern, self.lora_alpha)
+        return alpha / (math.sqrt(rank) if self.use_rslora else rank)
 
 
-def read_peft_folder(folder: Path, model: str, widths: Widths) -> Matrices:
-    """Its errors finish a sentence that begins with the adapter's name."""
-    config = _read_config(folder / CONFIG, model)
+def _setting_for(module: str, patterns: Mapping[str, float] | None, default: float) -> float:
+    try:
+        found = (
+            v for key, v in (patterns or {}).items() if re.fullmatch(rf"(.*\.)?({key})", module)
+        )
+        return next(found, default)
+    except re.error as error:
+        raise JdriftError(f"has a pattern in {CONFIG} that cannot be read ({error})") from error
+
+
+def read_peft_folder(folder: Path, model: str, widths: Widths, same_base: bool = False) -> Matrices:
+    """Its errors finish a sentence that begins with the adapter's name.
+
+    `same_base` is the user's word that its base is this model, under another name.
+    """
+    config = _read_config(folder / CONFIG)
+    base = config.base_model_name_or_path
+    if base and not same_base and not _may_be_the_same(base, model):
+        raise JdriftError(
+            f"belongs to {base}, not {model}: use that model, or --same-base if they are one"
+        )
     tensors = _read_tensors(folder / WEIGHTS, widths)
     matrices: Matrices = {}
     for module in sorted({name.rpartition(".")[0] for name in tensors}):
         down, up = f"{module}.lora_A", f"{module}.lora_B"
         if down not in tensors or up not in tensors:
             raise JdriftError(f"has only one of the two matrices for {module}: save it again")
-        try:
-            scale = config.scale(module, max(1, len(tensors[down])))
-        except re.error as error:
-            raise JdriftError(f"has an alpha_pattern that is no pattern ({error})") from error
+        scale = config.scale(module, len(tensors[down]))
         matrices |= {down: tensors[down].T.copy(), up: (tensors[up].T * scale).copy()}
     check_fit(matrices, model, widths)
     return matrices
@@ -80,11 +100,11 @@ def check_fit(matrices: Matrices, model: str, widths: Widths) -> None:
             rank = a.shape[-1]
             if (a.shape, b.shape) != ((widths.get(name), rank), (rank, widths.get(other))):
                 raise JdriftError(f"does not fit {model}, at {name}: it belongs to another base")
-            if not (np.isfinite(a).all() and np.isfinite(b).all()):
-                raise JdriftError(f"holds NaN or infinity, at {name}: train it again")
+            if not float(np.abs(a).max()) * float(np.abs(b).max()) < _DIVERGED:
+                raise JdriftError(f"holds NaN or huge weights, at {name}: train it again")
 
 
-def _read_config(path: Path, model: str) -> _Config:
+def _read_config(path: Path) -> _Config:
     if not path.is_file():
         raise JdriftError(f"has no {CONFIG}: name a folder that PEFT saved")
     try:
@@ -101,14 +121,17 @@ def _read_config(path: Path, model: str) -> _Config:
         reasons.append(f"needs a base that {config.init_lora_weights} has changed")
     if reasons:
         raise JdriftError(f"{reasons[0]}, which cannot be served: train a plain LoRA")
-    base = config.base_model_name_or_path
-    if base and _last_name(base) != _last_name(model):
-        raise JdriftError(f"belongs to {base}, not {model}: `jdrift model use` that model first")
     return config
 
 
-def _last_name(model: str) -> str:
+def _may_be_the_same(base: str, model: str) -> bool:
     """A model may be a hub name on one machine, and a folder on another."""
+    if all(Path(name).is_absolute() and Path(name).exists() for name in (base, model)):
+        return Path(base).samefile(model)
+    return _last_name(base) == _last_name(model)
+
+
+def _last_name(model: str) -> str:
     cached = _CACHED_FROM_THE_HUB.search(model)
     return (cached[1] if cached else re.split(r"[/\\]", model.rstrip("/\\"))[-1]).lower()
 

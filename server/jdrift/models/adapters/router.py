@@ -1,7 +1,6 @@
 """Which adapter serves a level. Each answer is checked against the disk."""
 
 import threading
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from jdrift.errors import JdriftError
@@ -24,13 +23,15 @@ class Route:
     """Why what should serve does not."""
 
 
-def nearest_level(installed: Iterable[int], java: int) -> int | None:
+def in_order_of_use(routes: Routes, java: int) -> list[tuple[int, Installed]]:
+    """The nearest level first, and each level's newest adapter first."""
     oldest = max(java - _MOST_RELEASES_OLDER, *(first for first in _WATERSHEDS if first <= java), 0)
-    return max((level for level in installed if oldest <= level <= java), default=None)
+    levels = range(java, oldest - 1, -1)
+    return [(level, one) for level in levels for one in reversed(routes.levels.get(level, []))]
 
 
 class Router:
-    """Thread-safe. Where an adapter cannot be loaded, the one before it serves."""
+    """Thread-safe. Where an adapter cannot be loaded, the next in order serves."""
 
     def __init__(self, shelf: Shelf, widths: Widths, follows_changes: bool = True) -> None:
         self.shelf = shelf
@@ -63,8 +64,7 @@ class Router:
 
     def route(self, java: int | None) -> Route:
         routes, problem = self.refresh()
-        level = nearest_level(routes.levels, java) if java else None
-        for installed in reversed(routes.levels[level] if level else []):
+        for level, installed in in_order_of_use(routes, java) if java else ():
             try:
                 return Route(self._load(installed), level, problem)
             except (JdriftError, OSError) as error:
@@ -76,11 +76,7 @@ class Router:
     def _load(self, installed: Installed) -> Adapter:
         with self._lock:
             if installed not in self._loaded:
-                model = self.shelf.model
-                if installed.base_stamp != model.origin_stamp:
-                    raise JdriftError(
-                        f"is for an earlier {model.name}: install it again if it fits"
-                    )
-                check_fit(matrices := self.shelf.matrices(installed), model.name, self._widths)
+                matrices = self.shelf.matrices(installed)
+                check_fit(matrices, self.shelf.model.name, self._widths)
                 self._loaded[installed] = Adapter(installed.name, installed.sha256, matrices)
             return self._loaded[installed]
