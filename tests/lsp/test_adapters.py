@@ -162,7 +162,10 @@ def with_config(**settings):
         (lambda folder: os.truncate(folder / WEIGHTS, 5000), "cut short"),
         (lambda folder: os.truncate(folder / CONFIG, 50), "damaged adapter_config"),
         (with_tensors(lambda ts: {k: t * torch.nan for k, t in ts.items()}), "NaN"),
-        (with_tensors(lambda ts: {k: t[:-1, :-1].clone() for k, t in ts.items()}), "another base"),
+        (
+            with_tensors(lambda ts: {k: t[:-1].clone() if "_B" in k else t for k, t in ts.items()}),
+            "another base",
+        ),
         (with_tensors(lambda ts: {k: t for k, t in ts.items() if "_A" in k}), "only one"),
         (with_config(base_model_name_or_path="google-t5/t5-small"), "belongs to google-t5"),
         (with_config(init_lora_weights="pissa"), "pissa has changed"),
