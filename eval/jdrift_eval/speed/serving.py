@@ -29,11 +29,11 @@ async def _measure(folder: Path, sites: int) -> None:
         for gap in sample_gaps(sorted(folder.rglob("*.java")), sites):
             for before, times in ((gap.before, cold), (gap.before + gap.answer[0], warm)):
                 start = time.perf_counter()
-                await editor.complete(gap.path, before, gap.after)
+                await editor.complete(gap.path, before, gap.after, automatic=times is warm)
                 times.append(1000 * (time.perf_counter() - start))
         sampler.cancel()
     print(f"peak resident memory: {max(memory) / 1e6:.0f} MB")
-    print(f"first request at a place: {median(cold):.0f} ms (median of {sites})")
+    print(f"asked for at a new place: {median(cold):.0f} ms (median of {sites})")
     print(f"next keystroke there: {median(warm):.0f} ms")
 
 
