@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import torch
 from hypothesis import settings
 
 from jdrift.models.runtime import Device
@@ -13,6 +14,12 @@ from support.process import jdrift
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# Each worker keeps to its own cores, since thread pools that share one spin on each other.
+if (worker := os.environ.get("PYTEST_XDIST_WORKER")) and hasattr(os, "sched_setaffinity"):
+    cores, workers = sorted(os.sched_getaffinity(0)), int(os.environ["PYTEST_XDIST_WORKER_COUNT"])
+    os.sched_setaffinity(0, own := cores[int(worker.removeprefix("gw")) :: workers] or cores)
+    torch.set_num_threads(len(own))
 
 
 @pytest.fixture(scope="session")

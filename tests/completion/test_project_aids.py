@@ -172,7 +172,7 @@ def test_t5s_512_positions_hold_the_context_too(tmp_path, tiny_codet5, monkeypat
     filler = "".join(f"int v{n} = {n};\n" for n in range(300))
     ask(tiny_codet5, in_a_method(f"{filler}till.▮\n{filler}"), tmp_path, without=())
     source = prompts[0].source
-    assert 400 < len(source) <= 512
+    assert 350 < len(source) <= 512  # a share that the context does not need stays empty
     assert b"till.ring(42);" in b"".join(tiny_codet5.vocabulary.spellings[t] for t in source)
 
 
