@@ -146,13 +146,14 @@ describe("in VS Code", () => {
   });
 
   check("adds the import that an accepted suggestion needs", async () => {
-    await typeInCancel("List<Order> all = new ArrayL");
+    // A name that no open file has, or Tab would take it from the IntelliSense list.
+    await typeInCancel("List<Order> all = new LinkedL");
     await ui.seeGhostText("ist<>();");
     await ui.press("Tab");
     await until(async () => {
       await ui.press("ControlOrMeta+s");
       const saved = readFileSync(join(editor.project, ORDER_BOOK), "utf8");
-      assert.match(saved, /import java\.util\.ArrayList;\nimport java\.util\.HashMap;[^]*new ArrayList<>\(\);/);
+      assert.match(saved, /HashMap;\nimport java\.util\.LinkedList;\nimport[^]*new LinkedList<>\(\);/);
     });
   });
 
