@@ -4,13 +4,13 @@ import time
 from dataclasses import dataclass
 from statistics import median
 
-from jdrift.completion.completer import Completer, Request
-from jdrift.java.lexer import words
+from jdrift.completion.completer import Aid, Completer, Request
 from jdrift.java.sites import find_site
 from jdrift.models.interface import Model, Prompt
 from jdrift.models.prompts import Query, build_query
 from jdrift.models.transformer import Transformer
 from jdrift.scoring.cases import Case, easy_cases, line_cases
+from jdrift.scoring.match import exact_match
 
 MIN_AGREEMENT = 0.97
 # Two engines may order logits this close either way.
@@ -25,7 +25,7 @@ class EasyResult:
 
     @property
     def passed(self) -> bool:
-        return words(self.suggestion) == words(self.case.answer)
+        return exact_match(self.suggestion, self.case.answer)
 
 
 def query_for(model: Model, case: Case) -> Query:
@@ -60,8 +60,8 @@ def agreement(expected: list[int], actual: list[int]) -> float:
 
 
 def run_easy_cases(model: Transformer) -> list[EasyResult]:
-    """Through the real Completer, each from a cold prompt."""
-    completer = Completer(model)
+    """Through the real Completer, each from a cold prompt. Without aids: they judge the model."""
+    completer = Completer(model, without=list(Aid))
     results = []
     for case in easy_cases():
         model.forget()
