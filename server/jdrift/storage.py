@@ -78,6 +78,12 @@ def draft_folder(target: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
+def first_problem(error: ValidationError) -> str:
+    """The field, and what is wrong with it."""
+    problem = error.errors()[0]
+    return "".join(f"{part}: " for part in problem["loc"]) + problem["msg"]
+
+
 class Record(BaseModel):
     """A JSON file that carries a format version and appears atomically."""
 
@@ -97,9 +103,7 @@ class Record(BaseModel):
                 raise JdriftError(f"{path} has format {version}, which needs a newer jdrift")
             return cls.model_validate_json(text)
         except ValidationError as error:
-            problem = error.errors()[0]
-            where = "".join(f"{part}: " for part in problem["loc"])
-            raise JdriftError(f"{path} is damaged ({where}{problem['msg']})") from error
+            raise JdriftError(f"{path} is damaged ({first_problem(error)})") from error
 
     def write(self, path: Path) -> None:
         write_atomically(path, self.model_dump_json(indent=2) + "\n")

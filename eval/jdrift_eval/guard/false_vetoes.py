@@ -15,6 +15,7 @@ from jdrift.java.guard import Guard
 from jdrift.java.sites import find_site
 from jdrift.java.syntax import parse, parts
 from jdrift.project.detector import Detector
+from jdrift.project.walk import read_source
 from jdrift_eval.guard.corpus import Repository, Split, read_repositories
 
 _STATEMENTS_PER_REPOSITORY = 500
@@ -39,7 +40,7 @@ def main(manifest: Path, checkouts: Path, split: Split = Split.HELD_OUT) -> None
 def _sample(repository: Repository) -> Iterator[tuple[Path, str, str, str]]:
     rng, files = random.Random(0), repository.files()
     for path in rng.sample(files, len(files)):
-        source = path.read_text("utf-8-sig", errors="replace").encode()
+        source = read_source(path).encode()
         nodes = list(_statements(parse(source).root_node))
         for node in rng.sample(nodes, min(len(nodes), _STATEMENTS_PER_FILE)):
             start, end = node.byte_range

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from jdrift.errors import JdriftError
+from jdrift.storage import first_problem
 from jdrift_training.dataset.records import TRAINING_JAVA
 from jdrift_training.tables import read_table, whole_number
 
@@ -52,8 +53,7 @@ def read_counts(path: Path) -> list[Counts]:
                 Counts.model_validate({key: row[key] for key in ("model", "scenario")} | numbers)
             )
         except ValidationError as error:
-            problem = error.errors()[0]
-            raise JdriftError(f"{place}: {problem['loc'][0]}: {problem['msg']}") from error
+            raise JdriftError(f"{place}: {first_problem(error)}") from error
     return rows
 
 

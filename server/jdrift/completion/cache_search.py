@@ -35,7 +35,7 @@ class CacheSearch:
         self.steps += 1
         chances: dict[str, float] = {}
         for text, probability in self.cache.continuations(path.text):
-            word = text[: tokens(text)[0].end] if tokens(text) else text
+            word = text[: found[0].end] if (found := tokens(text)) else text
             chances[word] = chances.get(word, 0) + probability
         total = _DOUBT + (1 - _DOUBT) * sum(chances.values())
         steps = (

@@ -2,13 +2,13 @@
 
 import os
 import threading
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from jdrift.index.arrangement import Arrangement
 from jdrift.index.lexicon import Lexicon
 from jdrift.index.source_file import SourceFile, is_generated
+from jdrift.models.interface import Checkpoint, never_cancelled
 from jdrift.project.detector import Detector
 from jdrift.project.files import Stamp, stamp_of
 from jdrift.project.level import Module
@@ -36,9 +36,7 @@ class ProjectIndex:
         self._edits: dict[Path, range] = {}
         self._arranged: tuple[Path, Arrangement] | None = None
 
-    def refresh(
-        self, path: Path | None = None, checkpoint: Callable[[], None] = lambda: None
-    ) -> None:
+    def refresh(self, path: Path | None = None, checkpoint: Checkpoint = never_cancelled) -> None:
         """Reads what has changed on disk, at or below the path."""
         path = path or self.root
         modules: dict[Path, Module | None] = {}
@@ -107,8 +105,12 @@ class ProjectIndex:
 
     def _read(self, path: Path, module: Module | None) -> None:
         try:
-            is_small = path.stat().st_size <= MAX_FILE_BYTES
-            text = self._unsaved.get(path, read_source(path))[:MAX_FILE_BYTES] if is_small else ""
+            if path.stat().st_size > MAX_FILE_BYTES:
+                text = ""
+            elif (unsaved := self._unsaved.get(path)) is not None:
+                text = unsaved[:MAX_FILE_BYTES]
+            else:
+                text = read_source(path)
         except OSError:  # it has just gone, or is not ours to read
             text = ""
         has_room = path in self._files or self._words < MAX_WORDS

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, FiniteFloat, PositiveInt, ValidationError
 
 from jdrift.errors import JdriftError, first_line
+from jdrift.storage import first_problem
 
 CONFIG, WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
 MAX_BYTES = 500_000_000
@@ -110,9 +111,7 @@ def _read_config(path: Path) -> _Config:
     try:
         config = _Config.model_validate_json(path.read_text("utf-8-sig", "replace"))
     except ValidationError as error:
-        problem = error.errors()[0]
-        where = "".join(f"{part}: " for part in problem["loc"])
-        raise JdriftError(f"has a damaged {CONFIG} ({where}{problem['msg']})") from error
+        raise JdriftError(f"has a damaged {CONFIG} ({first_problem(error)})") from error
     settings: dict[str, Any] = config.model_extra or {}
     reasons = [reason for key, reason in _UNSUPPORTED.items() if settings.get(key)]
     if config.peft_type != "LORA":

@@ -38,7 +38,6 @@ class Router:
         self._widths = widths
         self._lock = threading.Lock()
         self._loaded: dict[Installed, Adapter] = {}
-        self._problem: str | None = None
         self._follows_changes = follows_changes
         self.routes = Routes() if follows_changes else shelf.routes()
 
@@ -46,29 +45,30 @@ class Router:
     def of(cls, model: Transformer, follows_changes: bool = True) -> "Router":
         return cls(Shelf(model.manifest), model.lora_widths, follows_changes)
 
-    def refresh(self) -> tuple[Routes, str | None]:
+    def _refresh(self) -> tuple[Routes, str | None]:
         """If the list is damaged, the last good one holds."""
         with self._lock:
+            problem = None
             try:
-                routes = self.shelf.routes() if self._follows_changes else self.routes
-                self.routes, self._problem = routes, None
+                if self._follows_changes:
+                    self.routes = self.shelf.routes()
             except (JdriftError, OSError) as error:
-                self._problem = str(error)
+                problem = str(error)
             histories = self.routes.levels.values()
             self._loaded = {
                 installed: adapter
                 for installed, adapter in self._loaded.items()
                 if any(installed in history[-2:] for history in histories)
             }
-            return self.routes, self._problem
+            return self.routes, problem
 
     def route(self, java: int | None) -> Route:
-        routes, problem = self.refresh()
+        routes, problem = self._refresh()
         for level, installed in in_order_of_use(routes, java) if java else ():
             try:
                 return Route(self._load(installed), level, problem)
             except (JdriftError, OSError) as error:
-                if self.refresh()[0] != routes:  # it was removed just now
+                if self._refresh()[0] != routes:  # it was removed just now
                     return self.route(java)
                 problem = problem or f"the adapter {installed.name} {error}"
         return Route(problem=problem)
