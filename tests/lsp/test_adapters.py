@@ -10,8 +10,8 @@ import torch
 
 from jdrift.errors import JdriftError
 from jdrift.models.adapters.peft_folder import CONFIG, WEIGHTS, read_peft_folder
-from jdrift.models.adapters.router import Router, in_order_of_use
-from jdrift.models.adapters.shelf import Installed, Routes, Shelf
+from jdrift.models.adapters.router import Router, levels_in_reach
+from jdrift.models.adapters.shelf import Shelf
 from jdrift_training.export.checkpoint import load_checkpoint
 from support.checkpoints import ARGUMENT, teach_adapter, write_adapter
 from support.editor import editor_on
@@ -101,6 +101,40 @@ async def test_200_swaps_under_continuous_requests(own_home, adapters, project, 
         assert answers == set(SAYS.values())
 
 
+async def test_a_workspaces_adapters_serve_only_there(own_home, adapters, project, tmp_path):
+    neighbour = shutil.copytree(project, tmp_path / "project-two")
+    (link := tmp_path / "link").symlink_to(project)
+    uris = [(root / "17/A.java").as_uri() for root in (project, link, neighbour)]
+    jdrift(own_home, "adapter", "install", adapters / "first", "--java", 17)
+    async with editor_on(own_home) as editor:
+
+        async def answers():
+            return [(await editor.texts(editor.open(ARGUMENT, u), uri=u))[0] for u in uris]
+
+        own = ["--java", 17, "--workspace", "project"]
+        jdrift(own_home, "adapter", "install", adapters / "second", *own, cwd=tmp_path)
+        assert await answers() == [SAYS["second"], SAYS["second"], SAYS["first"]]
+        assert "first" in jdrift(own_home, "adapter", "rollback", *own, cwd=tmp_path).stdout
+        assert await answers() == [SAYS["first"]] * 3
+
+        jdrift(own_home, "adapter", "install", adapters / "second", "--workspace", project)
+        names = [(await editor.status(uri)).adapter for uri in uris[::2]]
+        assert names == [f"{adapters / 'first'} + {adapters / 'second'}", str(adapters / "first")]
+    listed = jdrift_json(own_home, "adapter", "list")
+    assert [(row["java"], row["workspace"]) for row in listed] == [(17, None), (None, str(project))]
+    shutil.rmtree(project)
+    assert "Removed 1 " in jdrift(own_home, "adapter", "remove", "--workspace", project).stdout
+
+
+def test_routes_of_the_first_release_still_open(tmp_path, tiny_codet5):
+    shelf, entry = Shelf(tiny_codet5.manifest, tmp_path), {"name": "a", "sha256": "0" * 64}
+    write_files(
+        shelf.folder, {"routes.json": json.dumps({"format_version": 1, "levels": {"17": [entry]}})}
+    )
+    [only] = shelf.all_shelves()
+    assert [(java, one.name) for java, [one] in only.routes().histories.items()] == [(17, "a")]
+
+
 def test_a_hub_name(own_home, adapters):
     cached = own_home / "hub/models--team--java17"
     shutil.copytree(adapters / "first", cached / "snapshots" / ("0" * 40))
@@ -136,8 +170,7 @@ def test_a_damaged_store_falls_back_and_says_why(tmp_path, adapters, tiny_codet5
     [(4, 2), (5, None), (7, 6), (8, None), (15, 11), (16, None), (21, 17), (25, None)],
 )
 def test_the_nearest_older_level(java, level):
-    routes = Routes(levels={n: [Installed(name="", sha256="0" * 64)] for n in (2, 6, 11, 17)})
-    assert [n for n, _ in in_order_of_use(routes, java)] == ([level] if level else [])
+    assert next((n for n in levels_in_reach(java) if n in (2, 6, 11, 17)), None) == level
 
 
 def with_tensors(change):

@@ -5,6 +5,10 @@ import os
 import subprocess
 import sys
 
+from typer.testing import CliRunner
+
+from jdrift.cli import app
+
 JDRIFT = [sys.executable, "-m", "jdrift"]
 
 
@@ -37,3 +41,10 @@ def refusal(home, *arguments, **options):
     assert result.stdout == ""
     assert result.stderr.splitlines()[-1].startswith("jdrift: ")
     return result.stderr.splitlines()[-1]
+
+
+def in_process(*arguments):
+    """Spares a command the seconds that importing torch takes. Set JDRIFT_HOME first."""
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout

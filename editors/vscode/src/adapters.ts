@@ -2,12 +2,14 @@
 
 import { execFile } from "node:child_process";
 import { homedir } from "node:os";
-import { ProgressLocation, window } from "vscode";
+import { ProgressLocation, window, workspace } from "vscode";
 import { plainText } from "./labels";
 import { findProgram } from "./server";
 
 interface Listed {
-  java: number;
+  /** Null for a project's adapter. */
+  java: number | null;
+  workspace: string | null;
   adapter: string;
   sha256: string;
   serving: boolean;
@@ -26,7 +28,19 @@ export async function installAdapter(): Promise<void> {
     ignoreFocusOut: true,
     validateInput: (text) => (/^[1-9]\d?$/.test(text.trim()) ? undefined : "A number, as in 8 or 17"),
   });
-  if (java) await report(["install", "--java", java.trim(), "--", source.trim()]);
+  const reach = java ? await chooseReach() : undefined;
+  if (java && reach) await report(["install", "--java", java.trim(), reach, "--", source.trim()]);
+}
+
+/** An adapter may have learnt code that must stay in its own workspace. */
+async function chooseReach(): Promise<string | undefined> {
+  const folders = (workspace.workspaceFolders ?? []).map((folder) => ({
+    label: `Only ${plainText(folder.name)}`,
+    option: `--workspace=${folder.uri.fsPath}`,
+  }));
+  const items = [...folders, { label: "Every workspace", option: "--share" }];
+  const settings = { title: "Install Adapter", placeHolder: "Where may it serve?", ignoreFocusOut: true };
+  return (await window.showQuickPick(items, settings))?.option;
 }
 
 export async function listAdapters(): Promise<void> {
@@ -35,21 +49,26 @@ export async function listAdapters(): Promise<void> {
 
 export async function rollBackAdapter(): Promise<void> {
   const chosen = await choose("Roll Back Adapter", (row) => row.serving);
-  if (chosen) await report(["rollback", "--java", String(chosen.java)]);
+  if (chosen) await report(["rollback", ...placeOf(chosen)]);
 }
 
 export async function removeAdapter(): Promise<void> {
   const chosen = await choose("Remove Adapter", () => true);
-  if (chosen) await report(["remove", "--java", String(chosen.java), chosen.sha256]);
+  if (chosen) await report(["remove", ...placeOf(chosen), chosen.sha256]);
+}
+
+function placeOf(row: Listed): string[] {
+  const level = row.java === null ? [] : [`--java=${row.java}`];
+  return row.workspace === null ? level : [...level, `--workspace=${row.workspace}`];
 }
 
 async function choose(title: string, wanted: (row: Listed) => boolean): Promise<Listed | undefined> {
   const listed = await run(["list", "--json"]);
   if (listed === undefined) return undefined;
   const items = (JSON.parse(listed) as Listed[]).filter(wanted).map((row) => ({
-    label: `Java ${row.java}`,
+    label: row.java === null ? "Project" : `Java ${row.java}`,
     description: plainText(row.adapter) + (row.serving ? " (serving)" : ""),
-    detail: row.sha256.slice(0, 10),
+    detail: `${row.sha256.slice(0, 10)}, in ${plainText(row.workspace ?? "every workspace")}`,
     row,
   }));
   if (items.length) return (await window.showQuickPick(items, { title }))?.row;

@@ -17,13 +17,13 @@ const ICONS = { loading: "$(loading~spin)", ready: "$(check)", degraded: "$(warn
 export function statusLabel(status: Status): Label {
   const level = status.java === null ? "Java level unknown" : `Java ${status.java}`;
   const model = status.model && shortName(status.model) + (status.stand_in === null ? "" : " (stand-in)");
-  const adapter = status.adapter && `+ ${shortName(status.adapter)}`;
+  const adapter = status.adapter && status.adapter.split(" + ").map((name) => `+ ${shortName(name)}`).join(" ");
   const summary = [level, [model, adapter].filter(Boolean).join(" "), status.state].filter(Boolean).join(" · ");
   const details = [
     `${level}: ${status.source}`,
     status.model && `Model: ${status.model}`,
     status.stand_in && `A stand-in for CodeT5: ${status.stand_in}`,
-    status.adapter && `Adapter for Java ${status.adapter_java}: ${status.adapter}`,
+    status.adapter && `Adapter for ${status.adapter_java ? `Java ${status.adapter_java}` : "this project"}: ${status.adapter}`,
     status.device && `Device: ${status.device}`,
     `State: ${status.state}${status.reason ? ` (${status.reason})` : ""}`,
     status.refusal && `Last request refused: ${status.refusal}`,

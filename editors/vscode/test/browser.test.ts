@@ -167,7 +167,7 @@ describe("in VS Code", () => {
 
   check("installs an adapter for one level, and rolls it back", async () => {
     const folder = writeAdapter(join(editor.project, "../modern"));
-    await ui.runWith("jdrift: Install Adapter", ["PEFT folder", folder], ["which Java level", "17"]);
+    await ui.runWith("jdrift: Install Adapter", ["PEFT folder", folder], ["which Java level", "17"], ["Every workspace", "Only"]);
     await ui.seeStatus(/Java 17 · .+ \+ modern · ready/);
     await ui.open("Invoice.java");
     await ui.seeStatus(/Java 8 · [^+]+ · ready/);

@@ -33,6 +33,11 @@ describe("the status bar", () => {
     /Adapter for Java 17: team\/java-17/,
   );
   check(
+    { adapter: "team/java-17 + /trained/shop", adapter_java: 17 },
+    "$(check) jdrift: Java 17 · codet5p-220m + java-17 + shop · ready",
+    /team\/java-17 \+ \/trained\/shop/,
+  );
+  check(
     { java: 8, veto: "java.util.List.of needs Java 9" },
     "$(check) jdrift: Java 8 · codet5p-220m · ready",
     /rewritten: java.util.List.of needs Java 9/,

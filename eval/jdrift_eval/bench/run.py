@@ -25,10 +25,15 @@ def run_benchmark(
     source: Path,
     out: Path | None,
     progress: Progress,
+    unasked: bool = True,
 ) -> Run:
-    """Returns the predictions for these cases, though the file may hold more."""
+    """Returns the predictions for these cases, though the file may hold more.
+
+    `unasked` adds an automatic request to each case, where there is such a thing.
+    """
     identity = subject.identity()
-    fingerprint = digest(identity, suite.content, _release())
+    unasked = unasked and identity.mode != "paper"
+    fingerprint = digest(identity, suite.content, unasked, _release())
     header = Header(
         model=identity.model,
         mode=identity.mode,
@@ -42,7 +47,7 @@ def run_benchmark(
         left = [case for case in cases if case.id not in done]
         progress(f"{len(cases) - len(left):,} of {len(cases):,} cases")
         start = reported = time.monotonic()
-        for count, prediction in enumerate(_predictions(subject, suite, left), 1):
+        for count, prediction in enumerate(_predictions(subject, suite, left, unasked), 1):
             keep(prediction)
             if (now := time.monotonic()) - reported > _SECONDS_BETWEEN_REPORTS:
                 reported, to_go = now, len(left) - count
@@ -52,8 +57,10 @@ def run_benchmark(
     return Run(run.path, header, [one for one in run.predictions if one.case.id in wanted])
 
 
-def _predictions(subject: Subject, suite: Suite, cases: list[MaskedCase]) -> Iterator[Prediction]:
-    judge, has_a_gate = AgeJudge(), subject.identity().mode != "paper"
+def _predictions(
+    subject: Subject, suite: Suite, cases: list[MaskedCase], unasked: bool
+) -> Iterator[Prediction]:
+    judge = AgeJudge()
     for repository, group in groupby(cases, lambda case: (case.repository, case.commit)):
         with (
             scratch_copy(suite.folders.get(repository)) as workspace,
@@ -70,7 +77,7 @@ def _predictions(subject: Subject, suite: Suite, cases: list[MaskedCase]) -> Ite
                     yield Prediction(
                         case=case,
                         text=text,
-                        unasked=predict(question, True) if has_a_gate else None,
+                        unasked=predict(question, True) if unasked else None,
                         ms=ms,
                         too_new=judge.is_too_new(question, text),
                         new_apis=judge.new_apis(question, case.answer),

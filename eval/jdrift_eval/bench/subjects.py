@@ -11,11 +11,10 @@ from typing import Protocol
 from jdrift.completion.completer import Aid, Completer, Request
 from jdrift.completion.decoding import decode
 from jdrift.completion.search import Search
-from jdrift.errors import JdriftError
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.sites import find_site
 from jdrift.lsp.client import Editor, start_editor
-from jdrift.models.adapters.router import Router
+from jdrift.models.adapters.router import Pinned, Router
 from jdrift.models.interface import Model, never_cancelled
 from jdrift.models.prompts import verbatim_study_query
 from jdrift.models.runtime import Device
@@ -54,30 +53,27 @@ class Deployed:
     stored: StoredModel
     device: Device
     without: tuple[Aid, ...] = ()
+    adapters: Pinned | None = None
+    """Else the shared ones, as they are when the run begins."""
 
     @cached_property
     def _model(self) -> Transformer:
         return self.stored.load(self.device)
 
     @cached_property
-    def _router(self) -> Router | None:
-        """A run keeps the adapters that it began with, and stops sooner than do without one."""
+    def _routes(self) -> Pinned:
         if Aid.ADAPTERS in self.without:
-            return None
-        router = Router.of(self._model, follows_changes=False)
-        for java in router.routes.levels:
-            if problem := router.route(java).problem:
-                raise JdriftError(problem)
-        return router
+            return Pinned({})
+        return self.adapters or Pinned.of(Router.of(self._model))
 
     def identity(self) -> Identity:
-        routes = self._router and self._router.routes
-        content = digest(self.stored.manifest, self._model.device, self.without, routes)
-        return Identity(self.stored.manifest.name, "editor", content, self.without)
+        manifest = self.stored.manifest
+        content = digest(manifest, self._model.device, self.without, self._routes.hashes())
+        return Identity(manifest.name, "editor", content, self.without)
 
     @contextmanager
     def working_in(self, root: Path) -> Iterator[Prepare]:
-        completer, project = Completer(self._model, self.without, self._router), ProjectIndex(root)
+        completer, project = Completer(self._model, self.without, self._routes), ProjectIndex(root)
         project.refresh()
 
         def predict(asked: Question, automatic: bool) -> str:

@@ -1,4 +1,4 @@
-"""The study's Figures 2 to 4, as images that a page can hold."""
+"""The study's Figures 1 to 5, as images that a page can hold."""
 
 import base64
 import io
@@ -17,6 +17,8 @@ from jdrift_eval.bench.similarity import crystal_bleu, trivial_ngrams
 from jdrift_eval.bench.summary import by_cell
 from jdrift_eval.statistics.counts import Tally
 from jdrift_eval.statistics.new_apis import NewApis
+from jdrift_eval.statistics.paired import Pairing
+from jdrift_training.finetune.job import Training
 
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a model's name may hold a dollar sign
@@ -26,6 +28,21 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
 }
 _STUDY_LINES = ("--", ":")
+
+
+@matplotlib.rc_context(_STYLE)
+def training_figure(trainings: Mapping[str, Training]) -> str:
+    figure = Figure((10, 3), layout="constrained")
+    panel = figure.subplots()
+    for label, training in trainings.items():
+        points = [(one.step, one.exact_match) for one in training.evaluations]
+        [line] = panel.plot(*zip(*points, strict=True), ".-", label=label)
+        if best := training.best:
+            panel.plot(best.step, best.exact_match, "o", color=line.get_color(), markersize=9)
+    panel.set(xlabel="step", ylabel="exact match", xlim=0, ylim=0)
+    panel.yaxis.set_major_formatter(PercentFormatter(1))
+    panel.legend(frameon=False)
+    return _image(figure)
 
 
 @matplotlib.rc_context(_STYLE)
@@ -66,6 +83,28 @@ def new_apis_figure(rows: Sequence[NewApis]) -> str:
         own = [row for row in rows if row.scenario == scenario]
         _boxes(panel, [row.subsets for row in own], [f"{r.java or 'all'}\nn={r.n}" for r in own])
         panel.plot(range(1, len(own) + 1), [row.exact_match for row in own], "o", color="crimson")
+    return _image(figure)
+
+
+@matplotlib.rc_context(_STYLE)
+def gains_figure(own: Mapping[int, list[Pairing]], java_8: Mapping[int, list[Pairing]]) -> str:
+    """By the version that was trained on: the changes on that version, and on Java 8."""
+    figure, panels = _panels("change in exact match")
+    sides = ("its own version", own, -0.2, "firebrick"), ("Java 8", java_8, 0.2, "orange")
+    reach = max(
+        abs(r.difference) for _, side, _, _ in sides for rows in side.values() for r in rows
+    )
+    legend: dict[str, Any] = {}
+    for scenario, panel in panels.items():
+        panel.set_xticks(range(len(own)), list(map(str, own)))
+        panel.set_ylim(-1.2 * reach - 0.01, 1.2 * reach + 0.01)
+        panel.axhline(0, color="grey", lw=0.5)
+        for label, side, shift, colour in sides:
+            for at, rows in enumerate(side.values()):
+                for row in (row for row in rows if row.scenario == scenario):
+                    legend[label] = panel.bar(at + shift, row.difference, 0.4, color=colour)
+                    panel.bar_label(legend[label], ["*" * (row.p_adjusted < 0.05)])
+    figure.legend(legend.values(), legend, loc="outside lower center", ncols=2, frameon=False)
     return _image(figure)
 
 

@@ -21,16 +21,16 @@ STUDY_COUNTS = Path(__file__).with_name("study-counts.csv")
 _FAILURES_PER_SCENARIO = 4
 
 
-def render(analysis: Analysis) -> str:
-    source = Path(__file__).with_name("page.html").read_text("utf-8")
-    template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(
-        source
-    )
+def render(analysis: Analysis, page: str = "page.html", **more: object) -> str:
+    """Another `page` extends this one, and is given `more`."""
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     new_apis: dict[tuple[str, str], list[NewApis]] = defaultdict(list)
     for row in analysis.new_apis:
         new_apis[row.model, row.found_by].append(row)
     runs = analysis.runs.items()
-    return template.render(
+    return pages.get_template(page).render(
+        **more,
         runs=analysis.runs,
         notices=analysis.notices,
         exact_match=figures.exact_match_figure(

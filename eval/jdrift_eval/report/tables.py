@@ -20,7 +20,7 @@ class Table:
 
     @property
     def headings(self) -> list[str]:
-        return list(self.records[0])
+        return list(self.records[0]) if self.records else []
 
     @property
     def rows(self) -> list[list[str]]:
@@ -33,13 +33,13 @@ def summary_table(cells: Sequence[CellSummary]) -> Table:
             "java": str(cell.java or "unknown"),
             "scenario": cell.scenario,
             "n": str(cell.n),
-            "exact": _percent(cell.exact_match),
+            "exact": percent(cell.exact_match),
             "95% interval": _span((cell.exact_match_low, cell.exact_match_high)),
             "CrystalBLEU": f"{cell.crystal_bleu:.2f}",
             "edit sim": f"{cell.edit_similarity:.2f}",
-            "too new": _percent(cell.too_new),
-            "shown": _percent(cell.shown),
-            "right": _percent(cell.shown_right),
+            "too new": percent(cell.too_new),
+            "shown": percent(cell.shown),
+            "right": percent(cell.shown_right),
             "p50 ms": f"{cell.ms_p50:.0f}",
             "p95 ms": f"{cell.ms_p95:.0f}",
         }
@@ -65,9 +65,9 @@ def eras_table(rows: Sequence[Era]) -> Table:
             "scenario": row.scenario,
             "n": str(row.n),
             "repositories": str(row.repositories),
-            "exact": _percent(row.exact_match),
+            "exact": percent(row.exact_match),
             "95% interval": _span(row.interval),
-            **_gap(row.difference, row.difference_interval),
+            **gap(row.difference, row.difference_interval),
         }
         for row in rows
     ]
@@ -83,8 +83,8 @@ def pairings_table(rows: Sequence[Pairing]) -> Table:
             "n": str(row.n),
             "gained": str(row.gained),
             "lost": str(row.lost),
-            **_gap(row.difference, row.difference_interval),
-            "p, adjusted": _p(row.p_adjusted),
+            **gap(row.difference, row.difference_interval),
+            "p, adjusted": p_text(row.p_adjusted),
         }
         for row in rows
     ]
@@ -99,8 +99,8 @@ def new_apis_table(rows: Sequence[NewApis]) -> Table:
             "java": str(row.java or "after 8"),
             "scenario": row.scenario,
             "n": str(row.n),
-            "exact": _percent(row.exact_match),
-            "other methods": _percent(row.others_exact_match),
+            "exact": percent(row.exact_match),
+            "other methods": percent(row.others_exact_match),
             **_verdict(row),
         }
         for row in rows
@@ -113,21 +113,21 @@ def odds_text(odds: Odds | None) -> str:
 
 
 def _verdict(odds: Odds) -> dict[str, str]:
-    return {"odds ratio": odds_text(odds), "p, adjusted": _p(odds.p_adjusted)}
+    return {"odds ratio": odds_text(odds), "p, adjusted": p_text(odds.p_adjusted)}
 
 
-def _gap(difference: float | None, interval: Interval | None) -> dict[str, str]:
+def gap(difference: float | None, interval: Interval | None) -> dict[str, str]:
     return {
         "gap, points": _NOTHING if difference is None else f"{100 * difference:+.1f}",
         "gap's interval": _span(interval, "+"),
     }
 
 
-def _p(p: float) -> str:
+def p_text(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def _percent(share: float | None) -> str:
+def percent(share: float | None) -> str:
     return _NOTHING if share is None else f"{share:.1%}"
 
 

@@ -64,6 +64,17 @@ def analyse(paths: list[Path], reference: int | None = None) -> Analysis:
     return analysis
 
 
+def analyse_runs(runs: dict[str, Run], reference: int) -> Analysis:
+    analysis = Analysis()
+    counts: list[Counts] = []
+    for label, run in runs.items():
+        analysis.tallies[label] = _tallies(run)
+        counts += beside_reference(label, analysis.tallies[label], reference)
+        _add_run(analysis, label, run, reference)
+    analysis.versions = compare_versions(counts)
+    return analysis
+
+
 def tallies_in(counts: list[Counts]) -> dict[str, list[Tally]]:
     tallies: dict[str, dict[Tally, None]] = {}
     for row in counts:

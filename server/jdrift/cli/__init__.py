@@ -4,7 +4,19 @@ import sys
 
 import typer
 
-from jdrift.cli import adapter, bench, compare, complete, corpus, dataset, detect, model, serve
+from jdrift.cli import (
+    adapter,
+    bench,
+    compare,
+    complete,
+    corpus,
+    dataset,
+    detect,
+    model,
+    serve,
+    study,
+    train,
+)
 from jdrift.cli.output import notice
 from jdrift.errors import JdriftError
 
@@ -22,8 +34,10 @@ app.command()(corpus.corpus)
 app.command()(dataset.dataset)
 app.command()(bench.bench)
 app.command()(compare.compare)
+app.command()(study.study)
 app.add_typer(model.app, name="model")
 app.add_typer(adapter.app, name="adapter")
+app.add_typer(train.app, name="train")
 
 
 def main() -> None:

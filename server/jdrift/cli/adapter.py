@@ -1,5 +1,6 @@
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -7,8 +8,8 @@ from jdrift.cli.output import JsonOption, notice, print_json, print_table, progr
 from jdrift.errors import JdriftError
 from jdrift.models.acquire import canonical_name
 from jdrift.models.adapters.peft_folder import CONFIG, WEIGHTS, read_peft_folder
-from jdrift.models.adapters.router import in_order_of_use
-from jdrift.models.adapters.shelf import SHORT_HASH, Installed, Shelf
+from jdrift.models.adapters.router import MAX_LEVEL, levels_in_reach
+from jdrift.models.adapters.shelf import SHORT_HASH, Shelf
 from jdrift.models.runtime import Device
 from jdrift.models.selection import read_selection, selected_model
 from jdrift.models.store import ModelStore
@@ -16,6 +17,12 @@ from jdrift.models.store import ModelStore
 app = typer.Typer(help="Serve a LoRA adapter for each Java level.", no_args_is_help=True)
 
 _LEVEL_HELP = "The level, as in 8 or 17."
+Workspace = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FOLDER", help="Only below this folder. Without --java, on top of every level's."
+    ),
+]
 
 
 @app.command()
@@ -23,12 +30,25 @@ def install(
     source: Annotated[
         str, typer.Argument(metavar="FOLDER", help="In PEFT's format; or a hub name.")
     ],
-    java: Annotated[list[int], typer.Option(min=1, max=99, help=f"{_LEVEL_HELP} Repeatable.")],
+    java: Annotated[
+        list[int] | None, typer.Option(min=1, max=MAX_LEVEL, help=f"{_LEVEL_HELP} Repeatable.")
+    ] = None,
+    workspace: Workspace = None,
+    share: Annotated[
+        bool, typer.Option("--share", help="Everywhere, though it was trained on private code.")
+    ] = False,
     same_base: Annotated[
         bool, typer.Option("--same-base", help="Its base is the model in use, under another name.")
     ] = False,
 ) -> None:
     """Serve an adapter for a level, in running servers too."""
+    from jdrift_training.finetune.job import is_private
+
+    if not (java or workspace):
+        raise JdriftError("name a level with --java, or a project with --workspace")
+    if share and workspace:
+        raise JdriftError("--share and --workspace contradict each other: drop one")
+    workspace = workspace and existing_folder(workspace)
     store = ModelStore()
     name = canonical_name(store, source)
     if not name.isprintable():
@@ -40,57 +60,65 @@ def install(
             folder = download(name, [CONFIG, WEIGHTS], progress)
         elif not folder.is_dir():
             raise JdriftError(f"{name} is not a folder: name the one that holds {CONFIG}")
+        if is_private(folder) and not (share or workspace):
+            raise JdriftError(
+                f"{name} was trained on private code: name its --workspace, or --share it with all"
+            )
         stored = selected_model(store, progress, notice).stored
     widths = stored.load(Device.CPU).lora_widths
     try:
         matrices = read_peft_folder(folder, stored.manifest.name, widths, same_base)
     except JdriftError as error:
         raise JdriftError(f"{name} {error}") from error
-    Shelf(stored.manifest).install(name, matrices, java)
-    print(f"Java {', '.join(map(str, java))} now gets {name}.")
+    shelf = Shelf(stored.manifest, workspace=workspace)
+    levels: list[int | None] = [*java] if java else [None]
+    shelf.install(name, matrices, levels)
+    print(f"{shelf.describe(*levels)} now gets {name}.")
 
 
 @app.command("list")
 def list_adapters(as_json: JsonOption = False) -> None:
     """Show the adapters of the model in use, and those that a rollback would bring back."""
-    shelf = _shelf()
-    levels = shelf.routes().levels
-    rows = [(java, one) for java, history in levels.items() for one in reversed(history)]
-    serving = {java: _serving(shelf, java) for java in levels}
+    shared = _shelf()
+    rows = [row for shelf in shared.all_shelves() for row in _rows(shelf)]
     if as_json:
-        print_json(
-            [
-                {
-                    "java": java,
-                    "adapter": one.name,
-                    "sha256": one.sha256,
-                    "serving": one == serving[java],
-                    "problem": shelf.problem(one),
-                    "model": shelf.model.name,
-                }
-                for java, one in rows
-            ]
-        )
+        print_json(rows)
     elif rows:
-        states = ("serving" if one == serving[java] else shelf.problem(one) for java, one in rows)
         print_table(
-            ["java", "adapter", "sha256", ""],
+            ["java", "workspace", "adapter", "sha256", ""],
             (
-                [str(java), one.name, one.sha256[:SHORT_HASH], state or ""]
-                for (java, one), state in zip(rows, states, strict=True)
+                [
+                    str(row["java"] or "project"),
+                    row["workspace"] or "all",
+                    row["adapter"],
+                    row["sha256"][:SHORT_HASH],
+                    "serving" if row["serving"] else row["problem"] or "",
+                ]
+                for row in rows
             ),
         )
     else:
-        notice(f"{shelf.model.name} has no adapters")
+        notice(f"{shared.model.name} has no adapters")
 
 
 @app.command()
-def rollback(java: Annotated[int, typer.Option(help=_LEVEL_HELP)]) -> None:
-    """Go back to a level's previous adapter, or to none."""
-    shelf = _shelf()
+def rollback(
+    java: Annotated[int | None, typer.Option(help=_LEVEL_HELP)] = None, workspace: Workspace = None
+) -> None:
+    """Go back to the previous adapter, or to none."""
+    if not (java or workspace):
+        raise JdriftError("name a level with --java, or a project with --workspace")
+    shelf = _shelf(workspace)
     shelf.roll_back(java)
-    serving = _serving(shelf, java)
-    print(f"Java {java} now gets {serving.name if serving else 'the base model'}.")
+    candidates = (
+        one.name
+        for level in (levels_in_reach(java) or [None])
+        for source in shelf.serving(shelf.workspace)
+        for one in reversed(source.routes().histories.get(level, []))
+        if not source.problem(one)
+    )
+    nothing = "the base model" if java else "no project adapter"
+    print(f"{shelf.describe(java)} now gets {next(candidates, nothing)}.")
 
 
 @app.command()
@@ -99,27 +127,48 @@ def remove(
         str | None, typer.Argument(metavar="[ADAPTER]", help="Its name, or one version's hash.")
     ] = None,
     java: Annotated[int | None, typer.Option(help=_LEVEL_HELP)] = None,
+    workspace: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Of this one.")] = None,
 ) -> None:
-    """Delete jdrift's copy of an adapter, or of all of a level's."""
-    if source is None and java is None:
-        raise JdriftError("name an adapter, or a level with --java")
-    shelf = _shelf()
-    installed = [one for history in shelf.routes().levels.values() for one in history]
+    """Delete jdrift's copy of an adapter, or of all of a level's or a workspace's."""
+    if source is None and java is None and workspace is None:
+        raise JdriftError("name an adapter, a level with --java, or a --workspace")
+    shelf = _shelf(workspace)
+    shelves = [shelf] if java or workspace else shelf.all_shelves()
+    installed = (one for s in shelves for past in s.routes().histories.values() for one in past)
     is_listed = source is None or any(one.is_called(source) for one in installed)
     name = source if is_listed else canonical_name(ModelStore(), source or ".")
-    if not (count := shelf.remove(name, java)):
+    if not (count := sum(shelf.remove(name, java) for shelf in shelves)):
         raise JdriftError("there is no such adapter: see `jdrift adapter list`")
     print(f"Removed {count} {'adapter' if count == 1 else 'adapters'}.")
 
 
-def _serving(shelf: Shelf, java: int) -> Installed | None:
-    candidates = (one for _, one in in_order_of_use(shelf.routes(), java))
-    return next((one for one in candidates if not shelf.problem(one)), None)
+def existing_folder(typed: Path) -> Path:
+    if not (folder := typed.resolve()).is_dir():
+        raise JdriftError(f"{typed} is not a folder: name a Java project's")
+    if not str(folder).isprintable():
+        raise JdriftError(f"{str(folder)!a} is not a UTF-8 name: rename the folder")
+    return folder
 
 
-def _shelf() -> Shelf:
+def _rows(shelf: Shelf) -> Iterator[dict[str, Any]]:
+    for java, history in shelf.routes().histories.items():
+        problems = {one: shelf.problem(one) for one in reversed(history)}
+        serving = next((one for one, problem in problems.items() if not problem), None)
+        for one, problem in problems.items():
+            yield {
+                "java": java,
+                "workspace": shelf.workspace and str(shelf.workspace),
+                "adapter": one.name,
+                "sha256": one.sha256,
+                "serving": one == serving,
+                "problem": problem,
+                "model": shelf.model.name,
+            }
+
+
+def _shelf(workspace: Path | None = None) -> Shelf:
     store = ModelStore()
     selection = read_selection(store)
     if not (stored := store.find(selection.name) if selection else None):
         raise JdriftError("no model is in use: run `jdrift model pull`")
-    return Shelf(stored.manifest)
+    return Shelf(stored.manifest, workspace=workspace and workspace.resolve())

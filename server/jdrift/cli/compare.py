@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from jdrift.cli.output import JsonOption, notice, print_json, print_table
+from jdrift.cli.output import JsonOption, notice, print_json, print_tables
 from jdrift.errors import JdriftError
 from jdrift.storage import write_atomically
 
@@ -34,9 +34,7 @@ def compare(
             tables.new_apis_table(analysis.new_apis),
             tables.pairings_table(analysis.pairings),
         )
-        for number, table in enumerate(table for table in every if table.records):
-            print(f"\n{table.title}" if number else table.title)
-            print_table(table.headings, table.rows)
+        print_tables(every)
     for message in analysis.notices:
         notice(message)
     if html:

@@ -53,7 +53,7 @@ def complete(
         project.refresh()
     model = selected.stored.load(device) if selected else None
     completer = Completer(model, router=Router.of(model) if model else None)
-    route = completer.route(level.target)
+    route = completer.route(level.target, file)
     if route.problem:
         notice(route.problem)
     start = time.perf_counter()

@@ -1,7 +1,6 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-import psutil
 import typer
 
 from jdrift.cli.corpus import default_corpus
@@ -30,12 +29,13 @@ def dataset(
     """Build training, evaluation and test sets for each Java version."""
     from jdrift_training.dataset.build import build_dataset
     from jdrift_training.dataset.card import missing_test_sets
+    from jdrift_training.dataset.prepare import default_workers
     from jdrift_training.dataset.records import CARD_FILE, Part, Settings, SplitBy
     from jdrift_training.dataset.study_text import write_text
 
     folder = (out or data_home() / "dataset").resolve()
     settings = Settings(seed=seed, split_by=SplitBy(split_by), test_methods=test_methods)
-    workers = workers or min(16, psutil.cpu_count() or 1)
+    workers = workers or default_workers()
     with progress_line() as progress:
         source = (corpus or default_corpus()).resolve()
         built = build_dataset(source, folder, settings, workers, progress)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated
+from typing import Annotated, Protocol
 
 import typer
 from rich.console import Console
@@ -35,6 +35,20 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         table.add_row(*map(Text, row))
     # Wide enough that a path is never cut short, and can be copied.
     Console(width=1000).print(table)
+
+
+class Titled(Protocol):
+    @property
+    def title(self) -> str: ...
+    @property
+    def records(self) -> list[dict[str, str]]: ...
+
+
+def print_tables(tables: Iterable[Titled]) -> None:
+    """Those that have rows."""
+    for number, table in enumerate(table for table in tables if table.records):
+        print(f"\n{table.title}" if number else table.title)
+        print_table(list(table.records[0]), (list(row.values()) for row in table.records))
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """The one way to a suggestion, for the editor, the terminal and every measurement."""
 
-from collections.abc import Collection
-from contextlib import nullcontext
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
@@ -26,9 +26,10 @@ from jdrift.java.lexer import ends_in_prose, trailing_name, words
 from jdrift.java.lifetime import Target
 from jdrift.java.scope import receiver_types
 from jdrift.java.sites import Site, SiteKind, find_site
-from jdrift.models.adapters.router import Route, Router
+from jdrift.models.adapters.router import Route, Routing
 from jdrift.models.interface import Adapter, Checkpoint, Model, never_cancelled
 from jdrift.models.manifest import Tuning
+from jdrift.models.prompts import Query
 from jdrift.models.window import NO_CONTEXT
 
 MAX_FILE_CHARACTERS = 1_000_000
@@ -88,7 +89,7 @@ class Completer:
     """Without a model, the project cache answers alone. For one thread at a time."""
 
     def __init__(
-        self, model: Model | None, without: Collection[Aid] = (), router: Router | None = None
+        self, model: Model | None, without: Collection[Aid] = (), router: Routing | None = None
     ) -> None:
         self.model = model
         self.router = None if Aid.ADAPTERS in without else router
@@ -99,34 +100,18 @@ class Completer:
     def source(self) -> Literal["model", "cache"]:
         return "model" if self.model else "cache"
 
-    def route(self, target: Target | None) -> Route:
-        return self.router.route(target.java if target else None) if self.router else Route()
+    def route(self, target: Target | None, path: Path | None) -> Route:
+        return self.router.route(target.java if target else None, path) if self.router else Route()
 
     def complete(self, request: Request, checkpoint: Checkpoint = never_cancelled) -> Suggestion:
-        if len(request.text) > MAX_FILE_CHARACTERS:
-            raise FileTooLarge
-        before = with_line_feeds(request.text[: request.offset].removeprefix("\ufeff"))
-        after = with_line_feeds(request.text[request.offset :])
-        if ends_in_prose(before):
+        if (site := _site_of(request)) is None:
             return Suggestion(silence="the cursor is in a comment or a literal")
-        site = find_site(before, after)
         if request.automatic and (reason := _reason_to_wait(site)):
             return Suggestion(silence=reason, site=site.kind)
-
-        # Editors trim blank lines, which leaves the cursor short of the indentation.
-        padding = "" if site.line_before else site.indent
-        site = replace(site, before=before + padding)
-        project, path = request.project, request.path
-        review = Review(
-            self.model, self._reader, site, request.target, path, Aid.SEARCH in self._aids
-        )
-        adapter = self.route(request.target).adapter  # a request keeps the one that it began with
-        with project.lock if project else nullcontext():
-            others = project.around(path) if project and path else Arrangement(Lexicon())
-            tree = self._tree(View(others, site.before, site.after), review, adapter, checkpoint)
+        with self._at(site, request, checkpoint) as (tree, review, others):
             choices = tuple(
                 Choice(
-                    (padding + text).replace("\n", line_ending(request.text)),
+                    (_padding(site) + text).replace("\n", line_ending(request.text)),
                     missing_imports(review.read(text).in_file, others),
                 )
                 for text in self._decode(tree, review, request.automatic)
@@ -135,6 +120,28 @@ class Completer:
         doubt = "is unsure" if request.automatic else "has nothing to add"
         silence = None if choices else (*vetoes, f"the {self.source} {doubt}")[0]
         return Suggestion(choices, silence, site.kind, vetoes)
+
+    def query(self, request: Request) -> Query | None:
+        """What `complete` would ask the model. Adapters are trained on these."""
+        if (site := _site_of(request)) is None:
+            return None
+        with self._at(site, request, never_cancelled) as (tree, _, _):
+            return tree.root().query
+
+    @contextmanager
+    def _at(
+        self, site: Site, request: Request, checkpoint: Checkpoint
+    ) -> Iterator[tuple[Tree, Review, Arrangement]]:
+        site = replace(site, before=site.before + _padding(site))
+        project, path = request.project, request.path
+        review = Review(
+            self.model, self._reader, site, request.target, path, Aid.SEARCH in self._aids
+        )
+        adapter = self.route(request.target, path).adapter  # a request keeps the one it began with
+        with project.lock if project else nullcontext():
+            others = project.around(path) if project and path else Arrangement(Lexicon())
+            view = View(others, site.before, site.after)
+            yield self._tree(view, review, adapter, checkpoint), review, others
 
     def _tree(
         self, view: View, review: Review, adapter: Adapter | None, checkpoint: Checkpoint
@@ -160,6 +167,19 @@ class Completer:
         else:
             texts = [decode(tree, review)]
         return list(filter(None, texts)) if any(texts[:1]) else []
+
+
+def _site_of(request: Request) -> Site | None:
+    if len(request.text) > MAX_FILE_CHARACTERS:
+        raise FileTooLarge
+    before = with_line_feeds(request.text[: request.offset].removeprefix("\ufeff"))
+    after = with_line_feeds(request.text[request.offset :])
+    return None if ends_in_prose(before) else find_site(before, after)
+
+
+def _padding(site: Site) -> str:
+    """Editors trim blank lines, which leaves the cursor short of the indentation."""
+    return "" if site.line_before else site.indent
 
 
 def _reason_to_wait(site: Site) -> str | None:

@@ -13,6 +13,7 @@ from jdrift.completion.completer import Completer, Request, Suggestion
 from jdrift.errors import Cancelled, JdriftError
 from jdrift.lsp.workspaces import Workspaces
 from jdrift.models.adapters.router import Route, Router
+from jdrift.models.adapters.shelf import Shelf
 from jdrift.models.runtime import Device, require_cuda
 from jdrift.models.selection import selected_model, selection_stamp
 from jdrift.models.store import ModelStore, Progress
@@ -68,8 +69,8 @@ class Engine:
 
     def adapters(self) -> object:
         """Changes when a `jdrift adapter` command has changed what should serve."""
-        router = self.completer.router
-        return router and stamp_of(router.shelf.routes_path)
+        model = self.completer.model
+        return model and [stamp_of(path) for path in Shelf(model.manifest).routes_paths()]
 
     def level_of(self, path: Path | None) -> Level:
         return self._detector.level_of(path) if path else Level(None, "the file is not on disk")

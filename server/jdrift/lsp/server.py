@@ -127,7 +127,7 @@ async def status(ls: Server, params: Any) -> dict[str, Any]:
     uri = getattr(params, "uri", "")
     engine = ls.engine
     level = await asyncio.to_thread(engine.level_of, _path_of(uri))
-    route = await asyncio.to_thread(engine.completer.route, level.target)
+    route = await asyncio.to_thread(engine.completer.route, level.target, _path_of(uri))
     state, reason = engine.condition(_path_of(uri), level, route)
     model = engine.completer.model
     return {

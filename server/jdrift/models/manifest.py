@@ -10,6 +10,7 @@ from jdrift.storage import Record, sha256
 
 MANIFEST = "manifest.json"
 TOKENIZER = "tokenizer.json"
+MIN_CONTEXT_TOKENS = 32
 
 Family = Literal["t5", "decoder"]
 PromptFormatName = Literal["span", "study", "prefix", "fim"]

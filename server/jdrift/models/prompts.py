@@ -131,7 +131,8 @@ def _masked(
 ) -> Query:
     """T5's form. Its sentinel swallows the whitespace on its left, which the answer may repeat."""
     name = trailing_name(before)
-    code = before.removesuffix(name).rstrip()
+    # The study's line break is text, which the sentinel leaves alone.
+    code = before.removesuffix(name).rstrip(None if newline == "\n" else " \t")
     if ends_in_prose(code) and not ends_in_prose(before):
         code += "\n"  # or the mask would stand in the comment above
     gap = before[len(code) : len(before) - len(name)]

@@ -34,7 +34,7 @@ def with_context(vocabulary: Vocabulary, site: Site, context: Context, budget: i
 
     All that comes before the context stays the same as the user types.
     """
-    text = _without_licence(site.before)
+    text = without_licence(site.before)
     first, _ = _first_line(vocabulary, text, int(budget * (1 - _OUTLINE - _MEMBERS - _SIMILAR)))
     window = "\n".join(text.split("\n")[first:])
     method, _ = site.enclosing_method()
@@ -61,7 +61,7 @@ def around_cursor(
 
 
 def last_tokens(vocabulary: Vocabulary, text: str, budget: int) -> list[int]:
-    text = _without_licence(text)
+    text = without_licence(text)
     first, is_strided = _first_line(vocabulary, text, budget)
     kept = "\n".join(text.split("\n")[first:]) if is_strided else text
     return vocabulary.encode(kept[-budget * _CHARACTERS_PER_TOKEN :])[-budget:]
@@ -94,7 +94,7 @@ def _fitting(
     return chosen
 
 
-def _without_licence(text: str) -> str:
+def without_licence(text: str) -> str:
     """Drops the comment above the package declaration."""
     code = mask(text[:10_000])
     return text[len(code) - len(code.lstrip()) :] if code.split()[:1] == ["package"] else text

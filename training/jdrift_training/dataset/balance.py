@@ -19,6 +19,10 @@ def sample_sizes(largest: int) -> range:
     return range(largest, 0, -max(1, largest // _SIZES))
 
 
+def smallest_sample(largest: int) -> int:
+    return min(sample_sizes(largest), default=0)
+
+
 def balanced_sample(
     measures: Measures, reference: NDArray[np.float64], largest: int, chance: random.Random
 ) -> list[int] | None:

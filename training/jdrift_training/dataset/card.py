@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from jdrift.scoring.masking import Scenario
-from jdrift_training.dataset.balance import MARGIN, sample_sizes
+from jdrift_training.dataset.balance import MARGIN, smallest_sample
 from jdrift_training.dataset.complexity import METRICS
 from jdrift_training.dataset.records import TRAINING_JAVA, Dataset, Part, Size, SplitBy
 
@@ -63,7 +63,7 @@ def card(dataset: Dataset) -> str:
 
 
 def missing_test_sets(dataset: Dataset) -> list[str]:
-    smallest = sample_sizes(dataset.settings.test_methods)[-1]
+    smallest = smallest_sample(dataset.settings.test_methods)
     reasons = {
         "too small": f"it is too small, with under {smallest:,} methods to test on",
         "did not converge": "its sample did not converge at any size",

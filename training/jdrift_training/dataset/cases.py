@@ -1,5 +1,6 @@
 """One masked method, and where it came from."""
 
+import random
 from dataclasses import dataclass
 
 from jdrift.java.lifetime import Target
@@ -55,3 +56,8 @@ class Origin:
             answer=method[mask.start : mask.end],
             after=method[mask.end :],
         )
+
+
+def sample(cases: list[MaskedCase], most: int | None) -> list[MaskedCase]:
+    """The same ones each time, shuffled."""
+    return random.Random(0).sample(cases, min(len(cases), most or len(cases)))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from jdrift_training.dataset.balance import balanced_sample, sample_sizes
+from jdrift_training.dataset.balance import balanced_sample, smallest_sample
 from jdrift_training.dataset.complexity import means
 from jdrift_training.dataset.duplicates import near_any
 from jdrift_training.dataset.mining import Methods
@@ -102,6 +102,6 @@ def _test_sets(
         )
         if sample:
             test[pool[sample]] = True
-        is_small = len(pool) < sample_sizes(settings.test_methods)[-1]
+        is_small = len(pool) < smallest_sample(settings.test_methods)
         status[java] = "balanced" if sample else "too small" if is_small else "did not converge"
     return test, status

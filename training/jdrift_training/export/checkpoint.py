@@ -6,13 +6,16 @@ from typing import Any
 
 import torch
 import transformers
+from pydantic import BaseModel, Field, ValidationError
 from tokenizers import Tokenizer
 
 from jdrift.errors import JdriftError
-from jdrift.models.manifest import Family, PromptFormatName
+from jdrift.models.manifest import MIN_CONTEXT_TOKENS, TOKENIZER, Family, Manifest, PromptFormatName
 from jdrift.models.prompts import FIM_TOKENS, SENTINEL
 from jdrift.models.store import Progress
+from jdrift.storage import first_problem
 from jdrift_training.export.hub import description_folder, weights_folder
+from jdrift_training.export.t5 import MAX_SOURCE_POSITIONS
 from jdrift_training.export.tokenizer import load_tokenizer, read_json
 
 STUDY_BASE = "Salesforce/codet5-base"
@@ -21,6 +24,15 @@ _ARCHITECTURES: dict[str, tuple[Family, str]] = {
     "llama": ("decoder", "LlamaForCausalLM"),
     "qwen2": ("decoder", "Qwen2ForCausalLM"),
 }
+_DECODER_CONTEXT_TOKENS = 768
+_PROMPTS_KEY = "jdrift"
+
+
+class _Prompts(BaseModel):
+    """What a model was trained on, in its config.json."""
+
+    prompt_format: PromptFormatName
+    context_tokens: int = Field(ge=MIN_CONTEXT_TOKENS)
 
 
 @dataclass(frozen=True)
@@ -29,6 +41,26 @@ class Checkpoint:
     tokenizer: Tokenizer
     family: Family
     prompt_format: PromptFormatName
+    context_tokens: int
+
+    def manifest(self, name: str) -> Manifest:
+        """All that building a prompt needs."""
+        config = self.model.config
+        is_t5 = self.family == "t5"
+        return Manifest(
+            name=name,
+            family=self.family,
+            architecture=config.model_type,
+            prompt_format=self.prompt_format,
+            context_tokens=self.context_tokens,
+            decoder_start=getattr(config, "decoder_start_token_id", None) if is_t5 else None,
+        )
+
+    def save(self, folder: Path) -> None:
+        prompts = _Prompts(prompt_format=self.prompt_format, context_tokens=self.context_tokens)
+        setattr(self.model.config, _PROMPTS_KEY, prompts.model_dump())
+        self.model.save_pretrained(folder)
+        self.tokenizer.save(str(folder / TOKENIZER))
 
 
 def load_checkpoint(name: str, base: str | None, progress: Progress) -> Checkpoint:
@@ -62,7 +94,18 @@ def load_checkpoint(name: str, base: str | None, progress: Progress) -> Checkpoi
     model = _load_weights(name, getattr(transformers, class_name), settings, weights)
     if tokenizer.get_vocab_size() > model.config.vocab_size:
         raise JdriftError(f"the tokenizer of {name} has more tokens than its model")
-    return Checkpoint(model, tokenizer, family, prompt_format)
+    longest = (
+        MAX_SOURCE_POSITIONS
+        if family == "t5"
+        else min(_DECODER_CONTEXT_TOKENS, model.config.max_position_embeddings * 3 // 4)
+    )
+    if _PROMPTS_KEY not in settings:
+        return Checkpoint(model, tokenizer, family, prompt_format, longest)
+    try:
+        own = _Prompts.model_validate(settings[_PROMPTS_KEY])
+    except ValidationError as error:
+        raise JdriftError(f"the config of {name} is damaged ({first_problem(error)})") from error
+    return Checkpoint(model, tokenizer, family, own.prompt_format, min(longest, own.context_tokens))
 
 
 def _bare_state_dict(path: Path) -> Path | None:

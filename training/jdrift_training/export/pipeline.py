@@ -10,7 +10,7 @@ import torch
 from jdrift.errors import JdriftError
 from jdrift.models.acquire import origin_stamp
 from jdrift.models.interface import Prompt
-from jdrift.models.manifest import MANIFEST, TOKENIZER, Family, Manifest, Precision, Reference
+from jdrift.models.manifest import MANIFEST, TOKENIZER, Family, Precision, Reference
 from jdrift.models.store import Progress
 from jdrift.models.transformer import Transformer
 from jdrift.scoring import checks
@@ -19,7 +19,7 @@ from jdrift.scoring.cases import easy_cases
 from jdrift.scoring.trials import BUILT_IN, built_in_trials
 from jdrift.storage import sha256
 from jdrift_training.export import llama, t5
-from jdrift_training.export.checkpoint import Checkpoint, load_checkpoint
+from jdrift_training.export.checkpoint import load_checkpoint
 
 # Fastest first. A dynamic scale spans all the tokens of a step, so a decoder that reuses part
 # of its last prompt would answer differently from a cold one.
@@ -31,7 +31,6 @@ _WRITERS: dict[Family, Callable[[Any, Path, Precision], None]] = {
     "t5": t5.write_graphs,
     "decoder": llama.write_graphs,
 }
-_DECODER_CONTEXT_TOKENS = 768
 _REFERENCE_TOKENS = 8
 
 
@@ -39,7 +38,7 @@ def export(name: str, folder: Path, base: str | None, progress: Progress) -> Non
     stamp = origin_stamp(name)
     checkpoint = load_checkpoint(name, base, progress)
     checkpoint.tokenizer.save(str(folder / TOKENIZER))
-    manifest = _describe(name, stamp, base, checkpoint)
+    manifest = checkpoint.manifest(name).model_copy(update={"origin_stamp": stamp, "base": base})
 
     def build(precision: Precision) -> Transformer:
         (folder / precision).mkdir()
@@ -97,23 +96,6 @@ def greedy_reference(model: Any, prompt: Prompt, length: int = _REFERENCE_TOKENS
             output = model(ids, logits_to_keep=1)
         tokens.append(int(output.logits[0, -1].argmax()))
     return Reference(source=prompt.source, opening=prompt.opening, output=tuple(tokens[-length:]))
-
-
-def _describe(name: str, stamp: str, base: str | None, checkpoint: Checkpoint) -> Manifest:
-    config = checkpoint.model.config
-    is_t5 = checkpoint.family == "t5"
-    return Manifest(
-        name=name,
-        origin_stamp=stamp,
-        base=base,
-        family=checkpoint.family,
-        architecture=config.model_type,
-        prompt_format=checkpoint.prompt_format,
-        context_tokens=t5.MAX_SOURCE_POSITIONS
-        if is_t5
-        else min(_DECODER_CONTEXT_TOKENS, config.max_position_embeddings * 3 // 4),
-        decoder_start=getattr(config, "decoder_start_token_id", None) if is_t5 else None,
-    )
 
 
 def _writes_spaced_tokens(suggestions: list[str]) -> bool:

@@ -1,0 +1,88 @@
+"""What a served adapter learns from: the prompts that the editor really sends."""
+
+import random
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+from jdrift.completion.completer import Completer, Request
+from jdrift.index.project_index import ProjectIndex
+from jdrift.java.lexer import ends_in_prose
+from jdrift.models.interface import Model
+from jdrift.models.store import Progress
+from jdrift.models.window import without_licence
+from jdrift.project.walk import read_source
+from jdrift_eval.bench.suites import Suite
+from jdrift_eval.bench.workspace import Question, Workspace, scratch_copy
+from jdrift_training.dataset.cases import MaskedCase
+from jdrift_training.finetune.examples import MAX_ANSWER_TOKENS, Example, ExampleWriter
+
+_SHARE_TYPED_INTO = 0.5
+_MOST_METHOD_TOKENS = 128
+
+
+@dataclass(frozen=True)
+class Lessons:
+    model: Model
+    suite: Suite
+    held_out: Collection[MaskedCase]
+    """Their files are in no prompt, not even as context."""
+    progress: Progress
+
+    @property
+    def _writer(self) -> ExampleWriter:
+        return ExampleWriter(self.model.manifest, self.model.vocabulary)
+
+    def at_cursors(self, cases: list[MaskedCase]) -> list[Example]:
+        completer = Completer(self.model)
+        examples: list[Example | None] = []
+        ordered = sorted(cases, key=lambda case: (case.repository, case.commit, case.path, case.id))
+        for repository, group in groupby(ordered, lambda case: (case.repository, case.commit)):
+            self.progress(f"Building prompts: {len(examples):,} of {len(cases):,}")
+            with scratch_copy(self.suite.folders[repository]) as workspace:
+                project = self._index(workspace, repository)
+                for case in group:
+                    with workspace.hiding(case) as asked:
+                        examples.append(self._example(completer, project, asked, case))
+        return [example for example in examples if example]
+
+    def whole_files(self) -> Iterator[Example]:
+        for repository, folder in self.suite.folders.items():
+            with scratch_copy(folder) as workspace:
+                for path in self._index(workspace, repository).paths():
+                    yield from self._writer.running_text(without_licence(read_source(path)))
+
+    def _index(self, workspace: Workspace, repository: tuple[str, str]) -> ProjectIndex:
+        for case in self.held_out:
+            if (case.repository, case.commit) == repository:
+                Path(workspace.root, case.path).unlink(missing_ok=True)
+        project = ProjectIndex(workspace.root)
+        project.refresh()
+        return project
+
+    def _example(
+        self, completer: Completer, project: ProjectIndex, asked: Question, case: MaskedCase
+    ) -> Example | None:
+        cut = _typed_length(case)
+        before = asked.before + case.answer[:cut]
+        request = Request(
+            before + asked.after, len(before), False, asked.target, asked.path, project
+        )
+        if (query := completer.query(request)) is None:
+            return None
+        example = self._writer.example(query, before, case.answer[cut:], asked.after)
+        if len(example.answer) > MAX_ANSWER_TOKENS:
+            return None
+        if self.model.manifest.prompt_format != "prefix":
+            return example
+        method = self.model.vocabulary.encode(case.before + case.answer[:cut])
+        return example.also_learning(min(len(method), _MOST_METHOD_TOKENS))
+
+
+def _typed_length(case: MaskedCase) -> int:
+    """How much of the answer is typed already. The cursor may be inside a word."""
+    chance, answer = random.Random(case.id), case.answer
+    cut = chance.randrange(len(answer)) if chance.random() < _SHARE_TYPED_INTO else 0
+    is_in_indentation = answer[max(0, cut - 1) : cut + 1].isspace()
+    return 0 if is_in_indentation or ends_in_prose(answer[:cut]) else cut

@@ -1,0 +1,1 @@
+"""The whole study, from repositories to one report."""

@@ -1,0 +1,216 @@
+import json
+import random
+import subprocess
+import sys
+from collections import Counter
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pytest
+import safetensors.torch
+import torch
+from tokenizers import Tokenizer, models, pre_tokenizers
+
+from jdrift.errors import JdriftError
+from jdrift.models.adapters.peft_folder import WEIGHTS, read_peft_folder
+from jdrift.models.adapters.shelf import as_adapter
+from jdrift.models.adapters.stacking import stacked
+from jdrift.models.interface import Prompt
+from jdrift.models.vocabulary import Vocabulary
+from jdrift_training.export.checkpoint import load_checkpoint
+from jdrift_training.export.pipeline import greedy_reference
+from jdrift_training.finetune import run
+from jdrift_training.finetune.batches import batches
+from jdrift_training.finetune.examples import Example
+from jdrift_training.finetune.greedy import greedy_answers
+from jdrift_training.finetune.java_characters import with_java_characters
+from jdrift_training.finetune.job import TRAINING_FILE, Job, Recipe, Start, Training
+from jdrift_training.finetune.learner import Learner, load_start
+from support import java
+from support.checkpoints import write_adapter
+from support.process import environment, in_process
+
+CPU = torch.device("cpu")
+RECIPE = Recipe(learning_rate=3e-3, batch_size=4, epochs=3, evaluations=3, dropout=True)
+
+
+def quiet(message):
+    pass
+
+
+def made_up(count, has_source=True):
+    chance = random.Random(0)
+
+    def tokens():
+        return chance.choices(range(10, 200), k=chance.randint(1, 9))
+
+    return [
+        Example.of(*((tokens(), [0]) if has_source else ((), tokens())), tokens())
+        for _ in range(count)
+    ]
+
+
+def weights(folder, name="model.safetensors"):
+    return safetensors.torch.load_file(folder / name)
+
+
+@pytest.fixture
+def job(codet5):
+    return Job(Start(str(codet5)), RECIPE, made_up(16), made_up(4))
+
+
+@pytest.mark.parametrize("family", ["codet5", "llama"])
+def test_padding_changes_neither_loss_nor_exact_match(family, request):
+    learner = Learner(Start(str(request.getfixturevalue(family))), RECIPE, CPU, quiet).eval()
+    examples = made_up(6, has_source=family == "codet5")
+    with torch.no_grad():
+        for at in (1, 4):
+            prompt = Prompt(tuple(examples[at].source), tuple(examples[at].opening))
+            own = greedy_reference(learner.model, prompt, at).output
+            examples[at] = Example.of(prompt.source, prompt.opening, own)
+        loss, right = learner(examples)
+        assert float(loss) == pytest.approx(sum(float(learner([e])[0]) for e in examples), rel=1e-4)
+    assert right == 2
+
+
+def test_an_epoch_has_each_example_once():
+    examples = made_up(120)
+    epoch = [id(one) for batch in islice(batches(examples, 4, 0), 30) for one in batch]
+    assert Counter(epoch) == Counter(map(id, examples))
+
+
+@pytest.mark.parametrize("rank", [None, 4])
+def test_a_resumed_training_ends_with_the_same_weights(job, rank, tmp_path, monkeypatch):
+    job = replace(job, recipe=RECIPE.model_copy(update={"rank": rank}))
+    whole = run.train(job, tmp_path / "whole", quiet)
+    monkeypatch.setattr(run, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(run, "_SAVING_ONE_IN", 0)
+
+    def interrupt(message):
+        if message.startswith("step 8,"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run.train(job, tmp_path / "parts", interrupt)
+    assert not (tmp_path / "parts").exists()
+    with pytest.raises(JdriftError, match="other data or settings"):
+        run.train(replace(job, examples=made_up(15)), tmp_path / "parts", quiet)
+
+    said = []
+    assert run.train(job, tmp_path / "parts", said.append).evaluations == whole.evaluations
+    assert "resuming from step 7" in said and not (tmp_path / "parts.checkpoint").exists()
+    name = WEIGHTS if rank else "model.safetensors"
+    torch.testing.assert_close(
+        *(weights(tmp_path / f, name) for f in ("whole", "parts")), rtol=0, atol=0
+    )
+
+
+def test_a_finished_training_is_neither_repeated_nor_overwritten(job, tmp_path):
+    first, said = run.train(job, tmp_path / "out", quiet), []
+    assert run.train(job, tmp_path / "out", said.append) == first and not said
+    with pytest.raises(JdriftError, match="holds another training"):
+        run.train(replace(job, examples=made_up(15)), tmp_path / "out", quiet)
+    with pytest.raises(JdriftError, match="holds other files"):
+        run.train(job, tmp_path, quiet)
+
+
+def test_the_best_checkpoint_is_kept_and_not_the_last(job, tmp_path):
+    """It is judged on answers that its training contradicts."""
+    prompts = [(one.source, one.opening) for one in job.examples]
+    taught, judged = ([Example.of(*p, [token]) for p in prompts] for token in (50, 60))
+    training = run.train(replace(job, examples=taught, evaluation=judged), tmp_path / "out", quiet)
+    assert training.best.step < training.steps
+    with torch.no_grad():
+        loss, _ = Learner(Start(str(tmp_path / "out")), RECIPE, CPU, quiet).eval()(judged)
+    nearest = min(training.evaluations, key=lambda one: abs(one.loss - loss / len(judged)))
+    assert nearest == training.best
+
+
+def test_the_search_takes_the_rate_that_learns(job, tmp_path):
+    job = replace(job, recipe=RECIPE.model_copy(update={"epochs": 10}))
+    assert run.train(job, tmp_path / "out", quiet, [1e-9, 3e-3, 1e-8]).recipe.learning_rate == 3e-3
+
+
+def test_the_time_budget_ends_a_training(job, tmp_path):
+    endless = RECIPE.model_copy(update={"epochs": 10**9, "minutes": 0.005})
+    training = run.train(replace(job, recipe=endless), tmp_path / "out", quiet)
+    assert training.evaluations[-1].step == training.steps
+
+
+def test_a_diverging_training_says_so_and_leaves_no_model(job, tmp_path):
+    wild = RECIPE.model_copy(update={"learning_rate": 1e30})
+    with pytest.raises(JdriftError, match="diverged"):
+        run.train(replace(job, recipe=wild), tmp_path / "out", quiet)
+    assert not (tmp_path / "out").exists()
+
+
+def test_stacked_adapters_serve_as_they_were_trained(codet5, tiny_codet5, tmp_path):
+    def served(folder):
+        return as_adapter("", read_peft_folder(folder, str(codet5), tiny_codet5.lora_widths))
+
+    write_adapter(
+        tmp_path / "lower", load_checkpoint(str(codet5), None, quiet).model, target_modules=["q"]
+    )
+    lower = served(tmp_path / "lower")
+    above = load_start(Start(str(codet5), beneath=lower), quiet).model
+    trained = write_adapter(tmp_path / "upper", above, r=3)
+    source = (1, 40, 50, 60, 2)
+    ours = tiny_codet5.read(
+        Prompt(source, (0, 1), stacked(lower, served(tmp_path / "upper")))
+    ).logits
+    theirs = trained(
+        input_ids=torch.tensor([source]), decoder_input_ids=torch.tensor([[0, 1]])
+    ).logits
+    np.testing.assert_allclose(ours[-1], theirs[0, -1].detach(), atol=0.15)  # 8-bit weights
+
+
+def test_answers_in_a_batch_are_those_given_alone(codet5):
+    model = load_checkpoint(str(codet5), None, quiet).model
+    prompts = [Prompt(tuple(one.source), (0,)) for one in made_up(12)]
+    end = greedy_reference(model, prompts[0], 4).output[-1]
+    answers = greedy_answers(model, prompts, end, 6)
+    assert answers == [greedy_answers(model, [prompt], end, 6)[0] for prompt in prompts]
+    assert len({len(answer) for answer in answers}) > 1
+
+
+def test_an_english_tokenizer_learns_to_spell_java(codet5):
+    pieces = ["<pad>", "</s>", "<unk>", "▁", *'abifn()=;"']
+    english = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces], 2, False))
+    english.pre_tokenizer = pre_tokenizers.Metaspace()
+    checkpoint = replace(load_checkpoint(str(codet5), None, quiet), tokenizer=english)
+    vocabulary, code = (
+        Vocabulary(with_java_characters(checkpoint).tokenizer),
+        'if (a<=b) {\\n a ^= ~"\\"`"; }',
+    )
+    assert (
+        b"".join(vocabulary.spellings[token] for token in vocabulary.encode(code)).decode() == code
+    )
+
+
+def test_two_processes_learn_what_one_does(llama, tmp_path, monkeypatch):
+    monkeypatch.setenv("JDRIFT_HOME", str(tmp_path))
+    in_process("corpus", java.write_project(tmp_path / "a", 8, files=12, methods=1))
+    in_process("dataset", "--workers", 1)
+    command = ["train", "base", "--model", llama, "--epochs", 1, "--learning-rate", 1e-3, "--json"]
+    alone = Training(**json.loads(in_process(*command, "--out", tmp_path / "one")))
+
+    launcher = [
+        sys.executable,
+        "-m",
+        "torch.distributed.run",
+        "--standalone",
+        "--local-addr=127.0.0.1",
+        "--nproc-per-node=2",
+    ]
+    result = subprocess.run(
+        [*launcher, "-m", "jdrift", *map(str, command), "--out", tmp_path / "two"],
+        env=environment(tmp_path),
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stderr
+    together = Training.read(tmp_path / "two" / TRAINING_FILE)
+    assert json.loads(result.stdout)["device"].endswith("2 processes")  # and only one reports
+    losses = [[one.loss for one in side.evaluations] for side in (alone, together)]
+    assert losses[1] == pytest.approx(losses[0], abs=0.02) and losses[1][-1] < losses[1][0] - 0.1

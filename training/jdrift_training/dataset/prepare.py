@@ -1,0 +1,49 @@
+"""From sources to a dataset in one step, for the commands that train."""
+
+from pathlib import Path
+
+import psutil
+
+from jdrift.errors import JdriftError
+from jdrift.models.store import Progress
+from jdrift.storage import data_home, digest
+from jdrift_training.corpus.build import build_corpus
+from jdrift_training.corpus.manifest import DEFAULT_MANIFEST, read_manifest
+from jdrift_training.corpus.sources import Source
+from jdrift_training.dataset.build import build_dataset
+from jdrift_training.dataset.records import DATASET_FILE, Dataset, Settings
+
+
+def default_workers() -> int:
+    return min(16, psutil.cpu_count() or 1)
+
+
+def public_folder() -> Path:
+    """For the default manifest alone: `jdrift corpus` may put anyone's code in its own folder."""
+    return data_home() / "public"
+
+
+def is_public(dataset: Path) -> bool:
+    public = {(entry.name, entry.commit) for entry in read_manifest(DEFAULT_MANIFEST)}
+    repositories = Dataset.read(dataset / DATASET_FILE).repositories
+    return all((one.name, one.commit) in public for one in repositories)
+
+
+def prepare_dataset(
+    sources: list[Source],
+    folder: Path,
+    settings: Settings,
+    progress: Progress,
+    notice: Progress,
+    java: int | None = None,
+) -> Path:
+    """Reuses what the folder holds. `java` is for files whose build states no level."""
+    corpus = build_corpus(sources, folder / "corpus", progress, java)
+    if not corpus.repositories:
+        first = corpus.failures[0]
+        raise JdriftError(f"{first.name} cannot be used: {first.reason}")
+    for failure in corpus.failures:
+        notice(f"skipped {failure.name}: {failure.reason}")
+    dataset = folder / f"dataset-{digest(corpus.repositories, settings)}"
+    build_dataset(folder / "corpus", dataset, settings, default_workers(), progress)
+    return dataset

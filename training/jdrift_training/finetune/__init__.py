@@ -1,0 +1,1 @@
+"""Fine-tunes a whole model, or a LoRA adapter."""

@@ -1,0 +1,98 @@
+"""A training as plain data, which can be sent to other machines, and the record that it leaves."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from jdrift.models.acquire import origin_stamp
+from jdrift.models.interface import Adapter
+from jdrift.storage import Record, digest
+from jdrift_training.finetune.examples import Example
+
+TRAINING_FILE = "training.json"
+
+
+class Recipe(BaseModel, frozen=True):
+    learning_rate: float
+    batch_size: int
+    """Over all processes."""
+    epochs: int = 1
+    most_steps: int | None = None
+    minutes: float | None = None
+    """Whichever of these three runs out first ends the training, and paces the learning rate."""
+    evaluations: int = 1
+    dropout: bool = False
+    rank: int | None = None
+    """Of a LoRA. Without one, every weight is trained."""
+    seed: int = 0
+
+    def steps(self, examples: int) -> int:
+        whole = math.ceil(self.epochs * examples / self.batch_size)
+        return min(whole, self.most_steps or whole)
+
+
+@dataclass(frozen=True)
+class Start:
+    model: str
+    base: str | None = None
+    """Lends its config and tokenizer to a bare state dict."""
+    from_scratch: bool = False
+    study_tokens: int | None = None
+    """Teach a T5 the study's prompts, of this length. Otherwise it keeps its own."""
+    beneath: Adapter | None = None
+    """An adapter that is there already, and stays as it is."""
+
+
+@dataclass(frozen=True)
+class Job:
+    start: Start
+    recipe: Recipe
+    examples: Sequence[Example] = field(repr=False)
+    evaluation: Sequence[Example] = field(default=(), repr=False)
+    """They choose the checkpoint. Without any, the last one is kept."""
+    is_private: bool = True
+    """Unless all of its code is from the default manifest."""
+
+    def fingerprint(self) -> str:
+        content = hashlib.sha256()
+        for one in (*self.examples, *self.evaluation):
+            content.update((one.source + one.opening + one.answer).tobytes())
+        return digest(self.start, origin_stamp(self.start.model), self.recipe, content.hexdigest())
+
+
+class Evaluation(BaseModel, frozen=True):
+    step: int
+    exact_match: float
+    loss: float
+
+    @property
+    def merit(self) -> tuple[float, float]:
+        return self.exact_match, -self.loss
+
+
+class Training(Record):
+    """Holds no source text."""
+
+    model: str
+    from_scratch: bool
+    recipe: Recipe
+    fingerprint: str
+    private: bool = False
+    examples: int
+    steps: int
+    seconds: float
+    device: str
+    evaluations: list[Evaluation]
+
+    @property
+    def best(self) -> Evaluation | None:
+        return max(self.evaluations, key=lambda one: one.merit, default=None)
+
+
+def is_private(folder: Path) -> bool:
+    """Whether jdrift trained what is in it on someone's own code."""
+    return (folder / TRAINING_FILE).is_file() and Training.read(folder / TRAINING_FILE).private

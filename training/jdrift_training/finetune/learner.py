@@ -1,0 +1,108 @@
+"""A model that is ready to be trained, and its loss."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import peft
+import torch
+from torch.nn.functional import cross_entropy
+from torch.nn.utils.rnn import pad_sequence
+
+from jdrift.models.manifest import Family
+from jdrift.models.store import Progress
+from jdrift.models.vocabulary import Vocabulary
+from jdrift_training.export.checkpoint import Checkpoint, load_checkpoint
+from jdrift_training.finetune.examples import Example, ExampleWriter
+from jdrift_training.finetune.java_characters import with_java_characters
+from jdrift_training.finetune.job import Recipe, Start
+
+_ADAPTED: dict[Family, list[str]] = {"t5": ["q", "v"], "decoder": ["q_proj", "v_proj"]}
+# What one pass may hold, to stay within a few gigabytes.
+_TOKENS_AT_ONCE: dict[Family, int] = {"t5": 4096, "decoder": 1024}
+_TIMES_MORE_ON_A_GPU = 2
+_IGNORED = -100
+
+
+def load_start(start: Start, progress: Progress, seed: int = 0) -> Checkpoint:
+    checkpoint = load_checkpoint(start.model, start.base, progress)
+    torch.manual_seed(seed)
+    if start.from_scratch:
+        checkpoint = replace(checkpoint, model=type(checkpoint.model)(checkpoint.model.config))
+    if start.study_tokens and checkpoint.family == "t5":
+        tokens = min(start.study_tokens, checkpoint.context_tokens)
+        checkpoint = replace(checkpoint, prompt_format="study", context_tokens=tokens)
+        checkpoint = with_java_characters(checkpoint)
+    matrices = start.beneath.matrices if start.beneath else {}
+    for module in {name.rpartition(".")[0] for name in matrices}:
+        change = matrices[f"{module}.lora_A"] @ matrices[f"{module}.lora_B"]
+        checkpoint.model.get_submodule(module).weight.data += torch.from_numpy(change.T)
+    return checkpoint
+
+
+def example_writer(checkpoint: Checkpoint) -> ExampleWriter:
+    return ExampleWriter(checkpoint.manifest(""), Vocabulary(checkpoint.tokenizer))
+
+
+def padded(rows: Sequence[Sequence[int]], device: Any, filler: int = 0) -> torch.Tensor:
+    tensors = [torch.tensor(list(row), dtype=torch.long) for row in rows]
+    return pad_sequence(tensors, batch_first=True, padding_value=filler).to(device)
+
+
+def sources_of(rows: Sequence[Sequence[int]], device: Any) -> dict[str, torch.Tensor]:
+    present = [[1] * len(row) for row in rows]
+    return {"input_ids": padded(rows, device), "attention_mask": padded(present, device)}
+
+
+def place(model: Any, device: torch.device) -> Any:
+    if device.type == "cpu":  # the fused kernel is the slower one there
+        model.set_attn_implementation("eager")
+    return model.to(device)
+
+
+class Learner(torch.nn.Module):
+    def __init__(self, start: Start, recipe: Recipe, device: torch.device, progress: Progress):
+        super().__init__()
+        self._checkpoint = checkpoint = load_start(start, progress, recipe.seed)
+        self._device = device
+        self.model = place(checkpoint.model, device).requires_grad_(recipe.rank is None)
+        if recipe.rank:
+            self.model.name_or_path = start.model  # PEFT records it as the adapter's base
+            targets = _ADAPTED[checkpoint.family]
+            lora = peft.LoraConfig(
+                r=recipe.rank, lora_alpha=2 * recipe.rank, target_modules=targets
+            )
+            self.model = peft.get_peft_model(self.model, lora)
+
+    def pieces(self, examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
+        """As many at a time as fit in memory."""
+        room = _TOKENS_AT_ONCE[self._checkpoint.family]
+        room *= 1 if self._device.type == "cpu" else _TIMES_MORE_ON_A_GPU
+        count = max(1, room // max(map(len, examples), default=1))
+        return (examples[start : start + count] for start in range(0, len(examples), count))
+
+    def forward(self, examples: Sequence[Example]) -> tuple[torch.Tensor, torch.Tensor]:
+        """The loss, summed over the answers' tokens; and how many answers greedy decoding gives."""
+        # Padding comes last, where a causal model never looks.
+        ids = padded([one.opening + one.answer[:-1] for one in examples], self._device)
+        first = min(len(one.opening) for one in examples)
+        rows = [[_IGNORED] * (len(one.opening) - first) + list(one.answer) for one in examples]
+        labels = padded(rows, self._device, _IGNORED)  # [examples, scored tokens]
+        if self._checkpoint.family == "t5":
+            inputs = sources_of([one.source for one in examples], self._device)
+            output = self.model(**inputs, decoder_input_ids=ids, use_cache=False)
+        else:
+            output = self.model(input_ids=ids, logits_to_keep=labels.shape[1], use_cache=False)
+        logits = output.logits  # [examples, scored tokens, vocabulary]
+        loss = cross_entropy(logits.flatten(0, 1), labels.flatten(), reduction="sum")
+        if torch.is_grad_enabled():
+            return loss, torch.zeros_like(loss)
+        return loss, ((logits.argmax(-1) == labels) | (labels == _IGNORED)).all(-1).sum()
+
+    def save(self, folder: Path) -> None:
+        if isinstance(self.model, peft.PeftModel):
+            self.model.save_pretrained(str(folder), save_embedding_layers=False)
+            (folder / "README.md").unlink(missing_ok=True)  # an empty form
+        else:
+            self._checkpoint.save(folder)

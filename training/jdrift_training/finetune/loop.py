@@ -1,0 +1,142 @@
+"""The training loop, which every process runs: AdamW, with the study's schedule and clipping."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import torch
+
+from jdrift.errors import JdriftError
+from jdrift.models.store import Progress
+from jdrift_training.finetune.batches import batches
+from jdrift_training.finetune.crew import accelerator
+from jdrift_training.finetune.examples import Example
+from jdrift_training.finetune.job import Evaluation, Job
+from jdrift_training.finetune.learner import Learner
+
+_WARM_UP = 0.2
+_MAX_GRADIENT_NORM = 1.0
+_SECONDS_BETWEEN_REPORTS = 10
+
+Weights = dict[str, torch.Tensor]
+
+
+@dataclass
+class State:
+    """All that resuming needs, in types that torch loads without running code."""
+
+    step: int = 0
+    seconds: float = 0.0
+    evaluations: list[dict[str, Any]] = field(default_factory=list)
+    weights: Weights = field(default_factory=dict)
+    best_weights: Weights = field(default_factory=dict)
+    optimizer: dict[str, Any] = field(default_factory=dict)
+
+
+def fit(
+    job: Job,
+    state: State,
+    keep: Callable[[State], None] = lambda state: None,
+    progress: Progress = lambda message: None,
+) -> Learner:
+    """Goes on from the state, which it updates and offers to `keep`. Returns the best weights."""
+    crew, recipe = accelerator(), job.recipe
+    learner = Learner(job.start, recipe, crew.device, progress)
+    trained = {name: one for name, one in learner.named_parameters() if one.requires_grad}
+    optimizer = torch.optim.AdamW(trained.values(), weight_decay=0, fused=True)
+    if state.step:
+        _load(trained, state.weights)
+        optimizer.load_state_dict(state.optimizer)
+    state.weights = {name: one.data for name, one in trained.items()}
+    model = crew.prepare(learner)
+    steps = recipe.steps(len(job.examples))
+
+    def share_done(step: float) -> float:
+        return max(step / steps, state.seconds / (60 * (recipe.minutes or math.inf)))
+
+    size = max(recipe.batch_size, crew.num_processes)
+    upcoming = islice(batches(job.examples, size, recipe.seed), state.step, None)
+    began, reported = time.monotonic() - state.seconds, -math.inf
+    while share_done(state.step) < 1:
+        before = share_done(state.step)
+        torch.manual_seed(hash((recipe.seed, state.step, crew.process_index)))  # for dropout
+        model.train(recipe.dropout)
+        optimizer.param_groups[0]["lr"] = recipe.learning_rate * _pace(share_done(state.step + 0.5))
+        loss = _learn(model, learner, next(upcoming))
+        norm = torch.nn.utils.clip_grad_norm_(trained.values(), _MAX_GRADIENT_NORM)
+        if not norm.isfinite():
+            raise JdriftError(
+                f"the training diverged at step {state.step}: lower the learning rate"
+            )
+        optimizer.step()
+        optimizer.zero_grad()
+        state.step += 1
+        # One clock for all, so that they stop at the same step.
+        state.seconds = _summed([(time.monotonic() - began) * crew.is_main_process])[0]
+
+        done = min(1, share_done(state.step))
+        if job.evaluation and int(done * recipe.evaluations) > int(before * recipe.evaluations):
+            _note_evaluation(state, _evaluate(learner, job.evaluation, state.step), progress)
+        state.optimizer = optimizer.state_dict()
+        keep(state)
+        if state.seconds - reported > _SECONDS_BETWEEN_REPORTS:
+            reported, left = state.seconds, state.seconds * (1 / done - 1) / 60
+            progress(f"step {state.step:,}, loss {loss:.2f}, {done:.0%}, {left:,.0f} min left")
+    _load(trained, state.best_weights)
+    crew.free_memory()
+    return learner
+
+
+def _pace(share: float) -> float:
+    return max(0.0, min(share / _WARM_UP, (1 - share) / (1 - _WARM_UP)))
+
+
+def _learn(model: Any, learner: Learner, batch: list[Example]) -> float:
+    """Leaves the gradient of the whole batch's mean loss. Returns this process's mean loss."""
+    crew = accelerator()
+    own = batch[crew.process_index :: crew.num_processes]
+    pieces, total = list(learner.pieces(own)), 0.0
+    for piece in pieces:
+        with nullcontext() if piece is pieces[-1] else crew.no_sync(model):
+            loss, _ = model(piece)
+            crew.backward(loss * crew.num_processes / _answer_tokens(batch))
+        total += loss.item()
+    return total / _answer_tokens(own)
+
+
+@torch.no_grad()
+def _evaluate(learner: Learner, examples: Sequence[Example], step: int) -> Evaluation:
+    crew = accelerator()
+    learner.eval()
+    own = sorted(examples[crew.process_index :: crew.num_processes], key=lambda e: len(e.answer))
+    scores = [learner(piece) for piece in learner.pieces(own)]
+    loss, right = _summed([sum(float(score[side]) for score in scores) for side in (0, 1)])
+    return Evaluation(
+        step=step, exact_match=right / len(examples), loss=loss / _answer_tokens(examples)
+    )
+
+
+def _note_evaluation(state: State, new: Evaluation, progress: Progress) -> None:
+    if all(new.merit > Evaluation(**old).merit for old in state.evaluations):
+        state.best_weights = {name: one.to("cpu", copy=True) for name, one in state.weights.items()}
+    state.evaluations.append(new.model_dump())
+    progress(f"step {new.step:,}, exact match {new.exact_match:.1%} on the evaluation set")
+
+
+def _load(parameters: dict[str, torch.nn.Parameter], weights: Weights) -> None:
+    for name, tensor in weights.items():
+        parameters[name].data.copy_(tensor)
+
+
+def _summed(values: list[float]) -> list[float]:
+    """Over the processes."""
+    crew = accelerator()
+    return list(crew.reduce(torch.tensor(values, dtype=torch.float32, device=crew.device)).tolist())
+
+
+def _answer_tokens(examples: Sequence[Example]) -> int:
+    return sum(len(one.answer) for one in examples)
