@@ -85,6 +85,7 @@ def test_mistakes_are_refused_before_any_training(home, shop, tmp_path):
     for arguments, reason in [
         (["adapter", "--java", 17, shop, small], "--workspace FOLDER, or --share"),
         (["adapter", "--java", 17, "--java", 21, shop], "too little Java 21"),
+        (["adapter", "--java", 17, "default", shop, "--share"], "cannot be mixed"),
         (["project", small], "too little Java"),
         (["project", tmp_path / "missing"], "is not a folder"),
         (["base", tmp_path, "--out", tmp_path / "new"], "holds no dataset"),
@@ -106,7 +107,9 @@ def test_lessons_have_context_and_cursors_inside_words_but_no_held_out_code(tmp_
         suite = open_suite(dataset, Part.TRAIN, 0)
         held_out = list(open_suite(dataset, Part.EVALUATION, 0).cases())
         lessons = Lessons(model, suite, held_out, print)
-        at_cursors, files = lessons.at_cursors(list(suite.cases())), list(lessons.whole_files())
+        at_cursors, [snapshot] = lessons.at_cursors(list(suite.cases())), suite.folders.values()
+        shutil.copytree(snapshot / "src/main", snapshot / "src/test")  # with held-out methods
+        files = list(lessons.whole_files())
 
     def spelt(example):
         return b"".join(
@@ -117,7 +120,7 @@ def test_lessons_have_context_and_cursors_inside_words_but_no_held_out_code(tmp_
     assert secrets and not any(s in spelt(one) for s in secrets for one in at_cursors + files)
     sources = [path.read_text("utf-8") for path in project.rglob("*.java")]
     assert any(all(spelt(one) not in source for source in sources) for one in at_cursors)
-    assert all(any(spelt(one) in source for source in sources) for one in files)
+    assert sum(any(spelt(one) in source for source in sources) for one in files) > len(files) / 2
 
 
 @pytest.mark.parametrize("typed", ["", "ord", "orders.", "orders.remove(", "orders.remove(i"])

@@ -20,7 +20,7 @@ from jdrift.models.interface import Prompt
 from jdrift.models.vocabulary import Vocabulary
 from jdrift_training.export.checkpoint import load_checkpoint
 from jdrift_training.export.pipeline import greedy_reference
-from jdrift_training.finetune import run
+from jdrift_training.finetune import checkpoints, run
 from jdrift_training.finetune.batches import batches
 from jdrift_training.finetune.examples import Example
 from jdrift_training.finetune.greedy import greedy_answers
@@ -84,8 +84,8 @@ def test_an_epoch_has_each_example_once():
 def test_a_resumed_training_ends_with_the_same_weights(job, rank, tmp_path, monkeypatch):
     job = replace(job, recipe=RECIPE.model_copy(update={"rank": rank}))
     whole = run.train(job, tmp_path / "whole", quiet)
-    monkeypatch.setattr(run, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-    monkeypatch.setattr(run, "_SAVING_ONE_IN", 0)
+    monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(checkpoints, "SAVING_ONE_IN", 0)
 
     def interrupt(message):
         if message.startswith("step 8,"):
@@ -129,7 +129,7 @@ def test_the_best_checkpoint_is_kept_and_not_the_last(job, tmp_path):
 
 def test_the_search_takes_the_rate_that_learns(job, tmp_path):
     job = replace(job, recipe=RECIPE.model_copy(update={"epochs": 10}))
-    assert run.train(job, tmp_path / "out", quiet, [1e-9, 3e-3, 1e-8]).recipe.learning_rate == 3e-3
+    assert run.train(job, tmp_path / "out", quiet, [1e-9, 3e-3, 1e30]).recipe.learning_rate == 3e-3
 
 
 def test_the_time_budget_ends_a_training(job, tmp_path):
@@ -214,3 +214,7 @@ def test_two_processes_learn_what_one_does(llama, tmp_path, monkeypatch):
     assert json.loads(result.stdout)["device"].endswith("2 processes")  # and only one reports
     losses = [[one.loss for one in side.evaluations] for side in (alone, together)]
     assert losses[1] == pytest.approx(losses[0], abs=0.02) and losses[1][-1] < losses[1][0] - 0.1
+
+    with pytest.raises(JdriftError, match="trained on private code"):
+        in_process("model", "use", tmp_path / "two")
+    assert "Using" in in_process("model", "use", tmp_path / "two", "--share")

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from jdrift.errors import JdriftError
 from jdrift.models.store import Progress
 from jdrift_training.corpus.sources import DEFAULT, find_sources
 from jdrift_training.dataset.prepare import prepare_dataset, public_folder
@@ -24,6 +25,8 @@ def dataset_of(
     if is_default(sources):
         yield prepare_dataset(found, public_folder(), Settings(), progress, notice)
         return
+    if DEFAULT in sources:  # its test repositories would be trained on
+        raise JdriftError(f"`{DEFAULT}` cannot be mixed with other sources: train on one kind")
     with TemporaryDirectory(prefix="jdrift-") as scratch:
         folder = Path(scratch).resolve()
         yield prepare_dataset(found, folder, Settings(test_methods=0), progress, notice, java)

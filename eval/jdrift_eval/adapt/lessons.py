@@ -6,16 +6,20 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
+import numpy as np
+
 from jdrift.completion.completer import Completer, Request
 from jdrift.index.project_index import ProjectIndex
-from jdrift.java.lexer import ends_in_prose
+from jdrift.java.lexer import ends_in_prose, words
 from jdrift.models.interface import Model
 from jdrift.models.store import Progress
 from jdrift.models.window import without_licence
 from jdrift.project.walk import read_source
+from jdrift.scoring.masking import masked_methods
 from jdrift_eval.bench.suites import Suite
 from jdrift_eval.bench.workspace import Question, Workspace, scratch_copy
 from jdrift_training.dataset.cases import MaskedCase
+from jdrift_training.dataset.duplicates import Keys, near_any, near_keys
 from jdrift_training.finetune.examples import MAX_ANSWER_TOKENS, Example, ExampleWriter
 
 _SHARE_TYPED_INTO = 0.5
@@ -48,10 +52,13 @@ class Lessons:
         return [example for example in examples if example]
 
     def whole_files(self) -> Iterator[Example]:
+        methods = {case.before + case.answer + case.after for case in self.held_out}
+        held_out = np.array([near_keys(words(method)) for method in methods])
         for repository, folder in self.suite.folders.items():
             with scratch_copy(folder) as workspace:
                 for path in self._index(workspace, repository).paths():
-                    yield from self._writer.running_text(without_licence(read_source(path)))
+                    text = _without_copies(read_source(path), held_out)
+                    yield from self._writer.running_text(without_licence(text))
 
     def _index(self, workspace: Workspace, repository: tuple[str, str]) -> ProjectIndex:
         for case in self.held_out:
@@ -78,6 +85,14 @@ class Lessons:
             return example
         method = self.model.vocabulary.encode(case.before + case.answer[:cut])
         return example.also_learning(min(len(method), _MOST_METHOD_TOKENS))
+
+
+def _without_copies(text: str, held_out: Keys) -> str:
+    """Learning a copy of a held-out method by heart would fool the gate."""
+    for method in list(filter(None, masked_methods(text))):
+        if near_any(near_keys(words(method.text))[np.newaxis], held_out)[0]:
+            text = text.replace(method.text, "")
+    return text
 
 
 def _typed_length(case: MaskedCase) -> int:

@@ -45,6 +45,8 @@ class Outcome:
     verdict: Verdict | None
     """None if it is what serves already."""
     installed: bool
+    share_read: float = 1.0
+    """Of a project, within the budget."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class Adaptation:
         """Before any time is spent."""
         if origin_stamp(name := self.stored.manifest.name) != self.stored.manifest.origin_stamp:
             raise JdriftError(f"{name} has changed or gone since it was imported: import it again")
+        self._served()
         trained, held_out = (len(self._cases(part, java)) for part in (Part.TRAIN, Part.EVALUATION))
         if not trained or held_out < FEWEST_CASES:
             what = f"Java {java}" if java else "Java"
@@ -87,14 +90,17 @@ class Adaptation:
         assert self.workspace
         cases = self._cases(Part.TRAIN, None)
         if self.stored.manifest.prompt_format == "prefix":
-            examples = list(self._lessons.whole_files())
+            examples, offered = list(self._lessons.whole_files()), 1.0
         else:
-            examples = self._lessons.at_cursors(self._affordable(cases))
+            chosen = self._affordable(cases)
+            examples, offered = self._lessons.at_cursors(chosen), len(chosen) / len(cases)
         [(java, _)] = Counter(case.java for case in cases).most_common(1)
         start = replace(self._start, beneath=self._served().route(java).for_level)
         job = self._job(start, _LORA.model_copy(update={"epochs": 1}), examples)
         folder = self.out / f"project-{slug(self.workspace.name)}-{job.fingerprint()}"
-        return self._offer(folder, self._train(job, folder, self.workspace.name), None)
+        training = self._train(job, folder, self.workspace.name)
+        share = offered * training.steps / job.recipe.steps(len(examples))
+        return replace(self._offer(folder, training, None), share_read=share)
 
     def _offer(self, folder: Path, training: Training, java: int | None) -> Outcome:
         manifest = self.stored.manifest

@@ -15,6 +15,7 @@ from jdrift_training.dataset.records import TRAINING_JAVA, Part
 from jdrift_training.finetune.job import Recipe
 
 PRETRAINED, SCRATCH = "pretrained", "scratch"
+_ENOUGH_TO_LEARN_FROM = 1000
 
 Cases = list[MaskedCase]
 Sets = dict[Part, dict[int, Cases]]
@@ -108,11 +109,13 @@ class Design:
     def _contrasts(self, sets: Sets) -> dict[int, Contrast]:
         base, tests = self.bases[0], _test_cases(sets, self._preset.experiment_cell_cases)
         own = {java: _other_methods(sets[Part.TEST][java], tests[java]) for java in tests}
-        versions = [java for java in self._versions(sets) if own[java]]
-        if len(versions) < 2:
+        sizes = {v: min(len(own[v]), len(sets[Part.TRAIN][v])) for v in self._versions(sets)}
+        # All train on as few cases as the smallest has, so a tiny version is left out.
+        floor = min(_ENOUGH_TO_LEARN_FROM, max(sizes.values(), default=0) // 2)
+        if len(versions := [java for java in sizes if sizes[java] > floor]) < 2:
             return {}
-        pools = [pool for java in versions for pool in (own[java], sets[Part.TRAIN][java])]
-        size = min(*map(len, pools), self._preset.second_cases or len(pools[0]))
+        size = min(sizes[java] for java in versions)
+        size = min(size, self._preset.second_cases or size)
 
         def arm(java: int, kind: str, pool: Cases) -> Arm:
             return self._second(base, java, kind, sample(pool, size), sets)

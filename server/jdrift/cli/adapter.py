@@ -60,7 +60,7 @@ def install(
             folder = download(name, [CONFIG, WEIGHTS], progress)
         elif not folder.is_dir():
             raise JdriftError(f"{name} is not a folder: name the one that holds {CONFIG}")
-        if is_private(folder) and not (share or workspace):
+        if not (share or workspace) and is_private(name):
             raise JdriftError(
                 f"{name} was trained on private code: name its --workspace, or --share it with all"
             )
@@ -129,7 +129,7 @@ def remove(
     java: Annotated[int | None, typer.Option(help=_LEVEL_HELP)] = None,
     workspace: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Of this one.")] = None,
 ) -> None:
-    """Delete jdrift's copy of an adapter, or of all of a level's or a workspace's."""
+    """Delete jdrift's copy of an adapter, or of all of a level's or a project's."""
     if source is None and java is None and workspace is None:
         raise JdriftError("name an adapter, a level with --java, or a --workspace")
     shelf = _shelf(workspace)

@@ -50,22 +50,33 @@ def pull(source: OptionalSource = None) -> None:
 def import_model(source: Source, base: Base = None) -> None:
     """Store a checkpoint, or a model that jdrift exported on another machine."""
     store = ModelStore()
-    name = _acquire(store, source, base).manifest.name
-    current = selection.read_selection(store)
-    if current is None:
+    manifest = _acquire(store, source, base).manifest
+    name, current = manifest.name, selection.read_selection(store)
+    if current is None and not manifest.private:
         selection.select(store, current := Selection(name=name, named_by_user=True))
-    if current.name == name:
+    if current and current.name == name:
         _print_in_use(current)
     else:
         print(f"Stored {name}. To serve it, run `jdrift model use {name}`.")
 
 
 @app.command()
-def use(source: OptionalSource = None) -> None:
+def use(
+    source: OptionalSource = None,
+    share: Annotated[
+        bool, typer.Option("--share", help="Though it was trained on private code.")
+    ] = False,
+) -> None:
     """Serve this model, getting it if need be. Without a name, go back to the default."""
     store = ModelStore()
     if source:
-        chosen = Selection(name=_acquire(store, source).manifest.name, named_by_user=True)
+        manifest = _acquire(store, source).manifest
+        if manifest.private and not share:
+            raise JdriftError(
+                f"{manifest.name} was trained on private code, and would serve every workspace:"
+                " add --share to allow that"
+            )
+        chosen = Selection(name=manifest.name, named_by_user=True)
     else:
         with progress_line() as progress:
             chosen = selection.acquire_default(store, progress, notice)

@@ -178,8 +178,7 @@ def project(
             )
             adaptation.require_enough(None)
             outcome = adaptation.for_project()
-    training = outcome.training
-    if (share := training.steps / training.recipe.steps(training.examples)) < 1:
+    if (share := outcome.share_read) < 1:
         notice(f"the time allowed only {share:.0%} of a pass: raise --minutes for more")
     _report([outcome], Shelf(stored.manifest, workspace=workspace), as_json)
 
@@ -228,5 +227,5 @@ def _sentences(outcome: "Outcome", place: str) -> str:
     if outcome.installed:
         return f"{figures} It now gets {folder}."
     if verdict.is_better:
-        return f"{figures} To serve it at every level, name {folder} to `jdrift model use`."
+        return f"{figures} To serve it everywhere, name {folder} to `jdrift model use`."
     return f"{figures} That is not clearly better, so nothing has changed. It is kept in {folder}."

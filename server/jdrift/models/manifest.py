@@ -44,6 +44,8 @@ class Manifest(Record):
     """For a folder: changes when its files do."""
     base: str | None = None
     """For a bare state dict: the model that the user named for its config and tokenizer."""
+    private: bool = False
+    """jdrift trained it on someone's own code, which it may repeat."""
     family: Family
     architecture: str
     prompt_format: PromptFormatName

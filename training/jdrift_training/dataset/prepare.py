@@ -37,13 +37,23 @@ def prepare_dataset(
     notice: Progress,
     java: int | None = None,
 ) -> Path:
-    """Reuses what the folder holds. `java` is for files whose build states no level."""
+    """`java` is for files whose build states no level.
+
+    A manifest's dataset is built once. If a repository came later, the split would change, and
+    what has been trained on could end up in a test set.
+    """
+    pinned = folder / f"dataset-{digest([(one.name, one.commit) for one in sources], settings)}"
+    if (pinned / DATASET_FILE).exists():
+        for failure in Dataset.read(pinned / DATASET_FILE).skipped:
+            notice(f"going on without {failure.name}; to try it again, delete {pinned}")
+        return pinned
     corpus = build_corpus(sources, folder / "corpus", progress, java)
     if not corpus.repositories:
         first = corpus.failures[0]
         raise JdriftError(f"{first.name} cannot be used: {first.reason}")
     for failure in corpus.failures:
         notice(f"skipped {failure.name}: {failure.reason}")
-    dataset = folder / f"dataset-{digest(corpus.repositories, settings)}"
+    is_pinned = all(one.is_pinned for one in sources)
+    dataset = pinned if is_pinned else folder / f"dataset-{digest(corpus.repositories, settings)}"
     build_dataset(folder / "corpus", dataset, settings, default_workers(), progress)
     return dataset

@@ -20,6 +20,7 @@ from jdrift.scoring.trials import BUILT_IN, built_in_trials
 from jdrift.storage import sha256
 from jdrift_training.export import llama, t5
 from jdrift_training.export.checkpoint import load_checkpoint
+from jdrift_training.finetune.job import is_private
 
 # Fastest first. A dynamic scale spans all the tokens of a step, so a decoder that reuses part
 # of its last prompt would answer differently from a cold one.
@@ -38,7 +39,8 @@ def export(name: str, folder: Path, base: str | None, progress: Progress) -> Non
     stamp = origin_stamp(name)
     checkpoint = load_checkpoint(name, base, progress)
     checkpoint.tokenizer.save(str(folder / TOKENIZER))
-    manifest = checkpoint.manifest(name).model_copy(update={"origin_stamp": stamp, "base": base})
+    origin = {"origin_stamp": stamp, "base": base, "private": is_private(name)}
+    manifest = checkpoint.manifest(name).model_copy(update=origin)
 
     def build(precision: Precision) -> Transformer:
         (folder / precision).mkdir()

@@ -10,6 +10,8 @@ import torch
 from accelerate import Accelerator, InitProcessGroupKwargs
 from accelerate.utils import broadcast_object_list
 
+from jdrift.errors import JdriftError
+
 # The others wait while the first one builds a dataset, or tests a model.
 _PATIENCE = timedelta(days=7)
 
@@ -49,9 +51,17 @@ def leading() -> Iterator[None]:
             work(*arguments)
         crew.end_training()
         raise SystemExit(0)
-    yield
+    try:
+        yield
+    except JdriftError:  # a refusal, which comes while they wait
+        _dismiss()
+        raise
+    _dismiss()
+
+
+def _dismiss() -> None:
     broadcast_object_list([None])
-    crew.end_training()
+    accelerator().end_training()
 
 
 def _has_bf16(on_cpu: bool) -> bool:

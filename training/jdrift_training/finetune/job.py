@@ -93,6 +93,10 @@ class Training(Record):
         return max(self.evaluations, key=lambda one: one.merit, default=None)
 
 
-def is_private(folder: Path) -> bool:
-    """Whether jdrift trained what is in it on someone's own code."""
-    return (folder / TRAINING_FILE).is_file() and Training.read(folder / TRAINING_FILE).private
+def is_private(name: str) -> bool:
+    """Whether jdrift trained this model or adapter on someone's own code."""
+    record = Path(name, TRAINING_FILE)
+    if not (record.is_absolute() and record.is_file()):
+        return False
+    is_ours = b'"format_version"' in record.read_bytes()  # other trainers use the name too
+    return is_ours and Training.read(record).private

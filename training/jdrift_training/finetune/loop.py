@@ -10,7 +10,6 @@ from typing import Any
 
 import torch
 
-from jdrift.errors import JdriftError
 from jdrift.models.store import Progress
 from jdrift_training.finetune.batches import batches
 from jdrift_training.finetune.crew import accelerator
@@ -31,6 +30,7 @@ class State:
 
     step: int = 0
     seconds: float = 0.0
+    has_diverged: bool = False
     evaluations: list[dict[str, Any]] = field(default_factory=list)
     weights: Weights = field(default_factory=dict)
     best_weights: Weights = field(default_factory=dict)
@@ -69,9 +69,8 @@ def fit(
         loss = _learn(model, learner, next(upcoming))
         norm = torch.nn.utils.clip_grad_norm_(trained.values(), _MAX_GRADIENT_NORM)
         if not norm.isfinite():
-            raise JdriftError(
-                f"the training diverged at step {state.step}: lower the learning rate"
-            )
+            state.has_diverged = True
+            break
         optimizer.step()
         optimizer.zero_grad()
         state.step += 1

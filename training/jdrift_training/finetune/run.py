@@ -1,31 +1,28 @@
 """From a job to a folder, which appears whole. Until then a checkpoint lies beside it."""
 
 import math
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import torch
+from pydantic import Field
 
-from jdrift.errors import JdriftError, first_line
+from jdrift.errors import JdriftError
 from jdrift.models.store import Progress
-from jdrift.storage import Record, alone_with, draft_folder, replacing
+from jdrift.storage import Record, alone_with, draft_folder
+from jdrift_training.finetune.checkpoints import Checkpoints
 from jdrift_training.finetune.crew import hardware, together
-from jdrift_training.finetune.job import TRAINING_FILE, Evaluation, Job, Training
+from jdrift_training.finetune.job import TRAINING_FILE, Evaluation, Job, Training, is_private
+from jdrift_training.finetune.learner import Learner
 from jdrift_training.finetune.loop import State, fit
 
-SECONDS_BETWEEN_CHECKPOINTS = 30.0
-# A large model is saved less often, so that saving takes at most one part in this many.
-_SAVING_ONE_IN = 50
 _SEARCH_STEPS = 10_000
 _SEARCH_SHARE = 0.3
-_FORMAT = 1
 
 
 class _Search(Record):
-    tried: dict[str, Evaluation] = {}  # noqa: RUF012 - pydantic copies it
-    """By the trial's fingerprint."""
+    tried: dict[str, Evaluation | None] = Field(default_factory=dict)
+    """By the trial's fingerprint. None if it diverged."""
 
 
 def train(
@@ -51,17 +48,19 @@ def train(
 
         if len(rates) > 1:
             job = _with_best_rate(job, rates, folder, progress)
-        checkpoints = _Checkpoints(_beside(folder, "checkpoint"), job.fingerprint())
-        state = checkpoints.read()
-        if state.step:
-            progress(f"resuming from step {state.step:,}")
-        learner = together(fit, job, state, keep=checkpoints.keep, progress=progress)
+        checkpoints = Checkpoints(_beside(folder, "checkpoint"), job.fingerprint())
+        learner, state = _resume(job, checkpoints, progress)
+        if state.has_diverged:
+            checkpoints.delete()
+            raise JdriftError(
+                f"the training diverged at step {state.step}: lower the learning rate"
+            )
         training = Training(
             model=job.start.model,
             from_scratch=job.start.from_scratch,
             recipe=job.recipe,
             fingerprint=fingerprint,
-            private=job.is_private,
+            private=job.is_private or is_private(job.start.model),
             examples=len(job.examples),
             steps=state.step,
             seconds=round(state.seconds, 1),
@@ -77,6 +76,12 @@ def train(
         checkpoints.delete()
         _beside(folder, "search").unlink(missing_ok=True)
     return training
+
+
+def _resume(job: Job, checkpoints: Checkpoints, progress: Progress) -> tuple[Learner, State]:
+    if (state := checkpoints.read()).step:
+        progress(f"resuming from step {state.step:,}")
+    return together(fit, job, state, keep=checkpoints.keep, progress=progress), state
 
 
 def search_steps(job_steps: int, rates: int) -> int:
@@ -100,10 +105,15 @@ def _with_best_rate(job: Job, rates: Sequence[float], folder: Path, progress: Pr
         trial = replace(job, recipe=job.recipe.model_copy(update={**brief, "learning_rate": rate}))
         if (key := trial.fingerprint()) not in search.tried:
             progress(f"trying a learning rate of {rate:g}")
-            together(fit, trial, state := State(), progress=progress)
-            search.tried[key] = Evaluation(**state.evaluations[-1])
+            checkpoints = Checkpoints(_beside(folder, f"trial-{key}"), key)
+            _, state = _resume(trial, checkpoints, progress)
+            search.tried[key] = None if state.has_diverged else Evaluation(**state.evaluations[-1])
             search.write(path)
-        merits[rate] = search.tried[key].merit
+            checkpoints.delete()
+        if evaluation := search.tried[key]:
+            merits[rate] = evaluation.merit
+    if not merits:
+        raise JdriftError("the training diverged at every learning rate: give a lower one")
     best = max(merits, key=merits.__getitem__)
     progress(f"the best learning rate is {best:g}")
     rest = {"learning_rate": best, "minutes": minutes and minutes * (1 - _SEARCH_SHARE)}
@@ -112,43 +122,3 @@ def _with_best_rate(job: Job, rates: Sequence[float], folder: Path, progress: Pr
 
 def _beside(folder: Path, kind: str) -> Path:
     return folder.with_name(f"{folder.name}.{kind}")
-
-
-class _Checkpoints:
-    def __init__(self, path: Path, fingerprint: str) -> None:
-        self._path = path
-        self._owner = [_FORMAT, fingerprint]
-        self._due = time.monotonic() + SECONDS_BETWEEN_CHECKPOINTS
-
-    def read(self) -> State:
-        self._delete_drafts()
-        if not self._path.exists():
-            return State()
-        try:
-            saved = torch.load(self._path, "cpu", weights_only=True)
-            owner, state = saved["owner"], State(**saved["state"])
-        except Exception as error:  # zip, pickle and torch each have their own
-            raise JdriftError(
-                f"{self._path} is damaged ({first_line(error)}): delete it to start afresh"
-            ) from error
-        if owner != self._owner:
-            raise JdriftError(
-                f"{self._path} is from other data or settings: use those to resume, or delete it"
-            )
-        return state
-
-    def keep(self, state: State) -> None:
-        if (start := time.monotonic()) >= self._due:
-            with replacing(self._path) as file:
-                torch.save({"owner": self._owner, "state": vars(state)}, file)
-            took = time.monotonic() - start
-            self._due = start + max(SECONDS_BETWEEN_CHECKPOINTS, _SAVING_ONE_IN * took)
-
-    def delete(self) -> None:
-        self._path.unlink(missing_ok=True)
-
-    def _delete_drafts(self) -> None:
-        """One that a killed run left may take gigabytes."""
-        for path in self._path.parent.iterdir():
-            if path.name.startswith(f".{self._path.name}."):
-                path.unlink()

@@ -130,7 +130,7 @@ class Pinned:
         """A measurement stops sooner than do without an adapter."""
         routes = {java: router.route(java, workspace) for java in (None, *range(1, MAX_LEVEL + 1))}
         if problem := next(filter(None, (route.problem for route in routes.values())), None):
-            raise JdriftError(problem)
+            raise JdriftError(f"{problem}, or remove it")
         return cls(routes)
 
     def route(self, java: int | None, path: Path | None = None) -> Route:

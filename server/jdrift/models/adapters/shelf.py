@@ -120,13 +120,16 @@ class Shelf:
             histories[java] = histories.get(java, [])[:-1]
 
     def remove(self, name: str | None, java: int | None) -> int:
-        """Takes out every entry that has this name or hash, and this level, and counts them."""
+        """Takes out every entry that has this name or hash, and this level, and counts them.
+
+        With neither, it takes out the project's.
+        """
         if not self.routes_path.exists():
             return 0
         with self._changing() as histories:
             before = sum(map(len, histories.values()))
             for level, history in histories.items():
-                if java in (None, level):
+                if level == java or (name and not java):
                     history[:] = [one for one in history if name and not one.is_called(name)]
             return before - sum(map(len, histories.values()))
 
