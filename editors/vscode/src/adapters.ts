@@ -1,10 +1,8 @@
 // The `jdrift adapter` commands. The running server sees their effect by itself.
 
-import { execFile } from "node:child_process";
-import { homedir } from "node:os";
-import { ProgressLocation, window, workspace } from "vscode";
+import { window, workspace } from "vscode";
 import { plainText } from "./labels";
-import { findProgram } from "./server";
+import { reportJdrift, runJdrift } from "./program";
 
 interface Listed {
   /** Null for a project's adapter. */
@@ -52,6 +50,15 @@ export async function rollBackAdapter(): Promise<void> {
   if (chosen) await report(["rollback", ...placeOf(chosen)]);
 }
 
+/** Where that adapter serves this level: the nearest level first, and a workspace's own before a shared one. */
+export async function rollBackHash(sha256: string, java: number): Promise<void> {
+  const rank = (row: Listed) => 2 * (row.java ?? java) + Number(row.workspace !== null);
+  const [row] = ((await installed()) ?? [])
+    .filter((one) => one.serving && one.sha256 === sha256 && (one.java ?? java) <= java)
+    .sort((a, b) => rank(b) - rank(a));
+  if (row) await report(["rollback", ...placeOf(row)]);
+}
+
 export async function removeAdapter(): Promise<void> {
   const chosen = await choose("Remove Adapter", () => true);
   if (chosen) await report(["remove", ...placeOf(chosen), chosen.sha256]);
@@ -63,9 +70,9 @@ function placeOf(row: Listed): string[] {
 }
 
 async function choose(title: string, wanted: (row: Listed) => boolean): Promise<Listed | undefined> {
-  const listed = await run(["list", "--json"]);
+  const listed = await installed();
   if (listed === undefined) return undefined;
-  const items = (JSON.parse(listed) as Listed[]).filter(wanted).map((row) => ({
+  const items = listed.filter(wanted).map((row) => ({
     label: row.java === null ? "Project" : `Java ${row.java}`,
     description: plainText(row.adapter) + (row.serving ? " (serving)" : ""),
     detail: `${row.sha256.slice(0, 10)}, in ${plainText(row.workspace ?? "every workspace")}`,
@@ -76,30 +83,11 @@ async function choose(title: string, wanted: (row: Listed) => boolean): Promise<
   return undefined;
 }
 
-async function report(parameters: string[]): Promise<void> {
-  const output = await run(parameters);
-  if (output) void window.showInformationMessage(plainText(output.trim()));
+function report(parameters: string[]): Promise<void> {
+  return reportJdrift(["adapter", ...parameters]);
 }
 
-/** Its output; or nothing, once the user has been told why. */
-async function run(parameters: string[]): Promise<string | undefined> {
-  const found = findProgram();
-  const outcome = await window.withProgress(
-    { location: ProgressLocation.Window, title: "jdrift adapter" },
-    () =>
-      new Promise<{ output: string } | { problem: string }>((resolve) => {
-        if ("problem" in found) {
-          resolve(found);
-          return;
-        }
-        // Not in the project's folder, where a hub name could be taken for one of its own.
-        const options = { cwd: homedir(), env: { ...process.env, PYTHONUTF8: "1" } };
-        execFile(found.program, ["adapter", ...parameters], options, (error, output, log) =>
-          resolve(error ? { problem: log.trim().split("\n").at(-1) || error.message } : { output }),
-        );
-      }),
-  );
-  if ("output" in outcome) return outcome.output;
-  void window.showErrorMessage(plainText(outcome.problem));
-  return undefined;
+async function installed(): Promise<Listed[] | undefined> {
+  const listed = await runJdrift(["adapter", "list", "--json"]);
+  return listed === undefined ? undefined : (JSON.parse(listed) as Listed[]);
 }

@@ -28,7 +28,7 @@ export class Connection {
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly client: LanguageClient;
 
-  constructor(program: string, device: string, { log, middleware, statusChanged }: Hooks) {
+  constructor(program: string, device: string, monitoring: string, { log, middleware, statusChanged }: Hooks) {
     const args = ["serve", "--stdio", "--device", device];
     log.info(`Starting ${program} ${args.join(" ")}`);
     // Spawned here because the client cannot stop a server that hangs while starting.
@@ -44,6 +44,7 @@ export class Connection {
     const streams = { reader: child.stdout, writer: child.stdin };
     this.client = new QuietClient("jdrift", "jdrift", () => Promise.resolve(streams), {
       documentSelector: JAVA_DOCUMENTS,
+      initializationOptions: { monitoring: monitoring !== "off", shadowScoring: monitoring === "on" },
       outputChannel: log,
       middleware,
       // Whether to start again is Server's decision.

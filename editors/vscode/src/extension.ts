@@ -1,12 +1,13 @@
 import { commands, window, workspace, type ExtensionContext } from "vscode";
 import { installAdapter, listAdapters, removeAdapter, rollBackAdapter } from "./adapters";
+import { announceDrift, trainAdapter } from "./drift";
 import { showMenu } from "./menu";
 import { announce } from "./notices";
 import { Pause } from "./pause";
 import { Server } from "./server";
 import { showStatusBar } from "./statusBar";
 
-const SERVER_SETTINGS = ["jdrift.server.path", "jdrift.device"];
+const SERVER_SETTINGS = ["jdrift.server.path", "jdrift.device", "jdrift.monitoring"];
 
 let running: Server | undefined;
 
@@ -18,7 +19,7 @@ export function activate(context: ExtensionContext): void {
 
   context.subscriptions.push(
     log,
-    showStatusBar(server, pause),
+    showStatusBar(server, pause, ({ drift }) => drift && void announceDrift(drift, context.globalState)),
     server.onDidChangePhase(announce),
     commands.registerCommand("jdrift.restart", () => server.restart()),
     commands.registerCommand("jdrift.pause", () => pause.set(true)),
@@ -28,6 +29,7 @@ export function activate(context: ExtensionContext): void {
     commands.registerCommand("jdrift.listAdapters", listAdapters),
     commands.registerCommand("jdrift.rollBackAdapter", rollBackAdapter),
     commands.registerCommand("jdrift.removeAdapter", removeAdapter),
+    commands.registerCommand("jdrift.trainAdapter", () => trainAdapter(server)),
     commands.registerCommand("jdrift.showMenu", () => showMenu(pause.active)),
     workspace.onDidChangeConfiguration((change) => {
       if (SERVER_SETTINGS.some((name) => change.affectsConfiguration(name))) void server.restart();

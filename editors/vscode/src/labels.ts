@@ -12,13 +12,15 @@ export interface Label {
 export const STARTING: Label = { text: "$(loading~spin) jdrift: starting", tooltip: "The jdrift server is starting." };
 export const PAUSED: Label = { text: "$(debug-pause) jdrift: paused", tooltip: "Suggestions are paused." };
 
-const ICONS = { loading: "$(loading~spin)", ready: "$(check)", degraded: "$(warning)" };
+const ICONS = { loading: "$(loading~spin)", ready: "$(check)", degraded: "$(warning)", drifting: "$(graph-line)" };
 
 export function statusLabel(status: Status): Label {
   const level = status.java === null ? "Java level unknown" : `Java ${status.java}`;
   const model = status.model && shortName(status.model) + (status.stand_in === null ? "" : " (stand-in)");
   const adapter = status.adapter && status.adapter.split(" + ").map((name) => `+ ${shortName(name)}`).join(" ");
-  const summary = [level, [model, adapter].filter(Boolean).join(" "), status.state].filter(Boolean).join(" · ");
+  const drifting = status.state === "ready" && status.drift?.verdict === "drifting";
+  const state = drifting ? "drifting" : status.state;
+  const summary = [level, [model, adapter].filter(Boolean).join(" "), state].filter(Boolean).join(" · ");
   const details = [
     `${level}: ${status.source}`,
     status.model && `Model: ${status.model}`,
@@ -26,11 +28,13 @@ export function statusLabel(status: Status): Label {
     status.adapter && `Adapter for ${status.adapter_java ? `Java ${status.adapter_java}` : "this project"}: ${status.adapter}`,
     status.device && `Device: ${status.device}`,
     `State: ${status.state}${status.reason ? ` (${status.reason})` : ""}`,
+    status.drift && `Drift: ${status.drift.verdict}. ${status.drift.summary}`,
+    status.monitoring_problem && `Not recording: ${status.monitoring_problem}`,
     status.refusal && `Last request refused: ${status.refusal}`,
     !status.refusal && status.veto && `Last suggestion rewritten: ${status.veto}`,
   ];
   return {
-    text: `${ICONS[status.state]} jdrift: ${escapeIcons(summary)}`,
+    text: `${ICONS[state]} jdrift: ${escapeIcons(summary)}`,
     tooltip: details.filter(Boolean).join("\n"),
     severity: status.state === "degraded" ? "warning" : undefined,
   };

@@ -10,6 +10,7 @@ export async function showMenu(paused: boolean): Promise<void> {
       paused
         ? { label: "$(debug-start) Resume Suggestions", run: command("jdrift.resume") }
         : { label: "$(debug-pause) Pause Suggestions", run: command("jdrift.pause") },
+      { label: "$(mortar-board) Train Adapter", run: command("jdrift.trainAdapter") },
       { label: "$(debug-restart) Restart Server", run: command("jdrift.restart") },
       { label: "$(output) Open Log", run: command("jdrift.openLog") },
       { label: "$(gear) Open Settings", run: () => openSettings("@ext:jdrift.jdrift") },

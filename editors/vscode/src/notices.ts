@@ -1,4 +1,4 @@
-// Pop-ups, kept for the two problems that only the user can mend.
+// Pop-ups, for the two problems with the server that only the user can mend.
 
 import { commands, window } from "vscode";
 import type { Phase } from "./server";

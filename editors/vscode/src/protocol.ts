@@ -28,4 +28,18 @@ export interface Status {
   refusal: string | null;
   /** Why the level ruled out the model's first choice for that request. */
   veto: string | null;
+  /** Null until this level, model and adapter have been scored in this workspace. */
+  drift: Drift | null;
+  monitoring_problem: string | null;
+}
+
+export interface Drift {
+  workspace: string;
+  java: number;
+  model: string;
+  adapter: string | null;
+  verdict: "not enough data" | "stable" | "drifting";
+  summary: string;
+  /** The hash of an adapter that has proved worse than what it replaced. */
+  worse_adapter: string | null;
 }

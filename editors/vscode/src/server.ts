@@ -76,7 +76,7 @@ export class Server {
       return;
     }
 
-    const connection = new Connection(found.program, settings.get("device", "auto"), {
+    const connection = new Connection(found.program, settings.get("device", "auto"), settings.get("monitoring", "on"), {
       log: this.log,
       middleware: this.middleware,
       statusChanged: () => this.statusChanged.fire(),

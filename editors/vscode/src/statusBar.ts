@@ -4,10 +4,10 @@ import { Disposable, languages, StatusBarAlignment, ThemeColor, window, workspac
 import { PAUSED, problemLabel, STARTING, statusLabel, type Label } from "./labels";
 import { HOW_TO_INSTALL } from "./notices";
 import type { Pause } from "./pause";
-import { JAVA_DOCUMENTS } from "./protocol";
+import { JAVA_DOCUMENTS, type Status } from "./protocol";
 import type { Server } from "./server";
 
-export function showStatusBar(server: Server, pause: Pause): Disposable {
+export function showStatusBar(server: Server, pause: Pause, onStatus: (status: Status) => void): Disposable {
   const item = window.createStatusBarItem("status", StatusBarAlignment.Right, 100);
   item.name = "jdrift";
   item.command = "jdrift.showMenu";
@@ -20,7 +20,7 @@ export function showStatusBar(server: Server, pause: Pause): Disposable {
       item.hide();
       return;
     }
-    const label = await currentLabel(server, pause, document.uri);
+    const label = await currentLabel(server, pause, document.uri, onStatus);
     if (turn !== latest) return; // A late answer may be about another file.
     item.text = label.text;
     item.tooltip = label.tooltip;
@@ -42,7 +42,7 @@ export function showStatusBar(server: Server, pause: Pause): Disposable {
   );
 }
 
-async function currentLabel({ phase }: Server, pause: Pause, uri: Uri): Promise<Label> {
+async function currentLabel({ phase }: Server, pause: Pause, uri: Uri, onStatus: (status: Status) => void): Promise<Label> {
   switch (phase.kind) {
     case "starting":
       return STARTING;
@@ -53,7 +53,9 @@ async function currentLabel({ phase }: Server, pause: Pause, uri: Uri): Promise<
     case "running":
       if (pause.active) return PAUSED;
       try {
-        return statusLabel(await phase.connection.status(uri));
+        const status = await phase.connection.status(uri);
+        onStatus(status);
+        return statusLabel(status);
       } catch (error) {
         return problemLabel("no status", String(error));
       }

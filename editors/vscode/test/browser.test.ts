@@ -1,14 +1,15 @@
 // The packaged extension in real VS Code, with the real server and model. The cases share one window, and run in order.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium, type Browser } from "playwright-core";
 import { writeAdapter } from "./support/adapter";
 import { CodeServer, write } from "./support/codeServer";
-import { EXAMPLE, findTools, userPath } from "./support/tools";
+import { EXAMPLE, findTools, MADE_UP_SCORES, userPath } from "./support/tools";
 import { PATIENCE_MS, until } from "./support/until";
 import { Workbench } from "./support/workbench";
 
@@ -174,6 +175,28 @@ describe("in VS Code", () => {
     await ui.open("OrderBook.java");
     await ui.runWith("jdrift: Roll Back Adapter", ["(serving)", "17"]);
     await ui.seeStatus(/Java 17 · [^+]+ · ready/);
+  });
+
+  check("says once that completions have got worse, and offers a training", async () => {
+    execFileSync(join(dirname(tools.jdrift), "python"), [MADE_UP_SCORES, editor.project]);
+    await ui.run("jdrift: Restart Server");
+    await ui.seeStatus(/Java 17 · .+ · drifting/, LOADING_MS);
+    const offer = ui.toasts.filter({ hasText: /Java 17 have got worse/ });
+    await offer.getByRole("button", { name: "Train on This Workspace" }).click();
+    await ui.toasts.getByText("there is too little Java 17").waitFor({ timeout: LOADING_MS });
+    await ui.open("Invoice.java");
+    await ui.open("OrderBook.java");
+    await ui.seeStatus(/drifting/);
+    assert.equal(await offer.count(), 0);
+  });
+
+  check("cancels a training", async () => {
+    await ui.run("Notifications: Clear All Notifications");
+    await ui.runWith("jdrift: Train Adapter", ["Train on Public Code", "This Workspace"]);
+    const training = ui.toasts.filter({ hasText: "Training an adapter for Java 17" });
+    await training.getByRole("button", { name: "Cancel" }).click();
+    await sleep(8000); // Left to run, it would have reported too little code by now.
+    assert.deepEqual(await ui.toasts.allTextContents(), []);
   });
 
   check("reports a setting that names no program", async () => {

@@ -15,6 +15,8 @@ const READY: Status = {
   reason: null,
   refusal: null,
   veto: null,
+  drift: null,
+  monitoring_problem: null,
 };
 
 function check(change: Partial<Status>, text: string, tooltip: RegExp): void {
@@ -36,6 +38,13 @@ describe("the status bar", () => {
     { adapter: "team/java-17 + /trained/shop", adapter_java: 17 },
     "$(check) jdrift: Java 17 · codet5p-220m + java-17 + shop · ready",
     /team\/java-17 \+ \/trained\/shop/,
+  );
+  check(
+    {
+      drift: { workspace: "/w", java: 17, model: "m", adapter: null, verdict: "drifting", summary: "31% exact.", worse_adapter: null },
+    },
+    "$(graph-line) jdrift: Java 17 · codet5p-220m · drifting",
+    /^Drift: drifting\. 31% exact\.$/m,
   );
   check(
     { java: 8, veto: "java.util.List.of needs Java 9" },

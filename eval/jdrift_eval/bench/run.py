@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-import jdrift
 from jdrift.models.store import Progress
-from jdrift.storage import data_home, digest, sha256, slug
+from jdrift.storage import data_home, digest, slug
 from jdrift_eval.bench.ages import AgeJudge
 from jdrift_eval.bench.results import Header, Prediction, Run, resuming
 from jdrift_eval.bench.subjects import Subject
 from jdrift_eval.bench.suites import Suite
 from jdrift_eval.bench.workspace import scratch_copy
+from jdrift_eval.release import release
 from jdrift_training.dataset.cases import MaskedCase
 
 _SECONDS_BETWEEN_REPORTS = 5
@@ -33,7 +33,7 @@ def run_benchmark(
     """
     identity = subject.identity()
     unasked = unasked and identity.mode != "paper"
-    fingerprint = digest(identity, suite.content, unasked, _release())
+    fingerprint = digest(identity, suite.content, unasked, release())
     header = Header(
         model=identity.model,
         mode=identity.mode,
@@ -82,9 +82,3 @@ def _predictions(
                         too_new=judge.is_too_new(question, text),
                         new_apis=judge.new_apis(question, case.answer),
                     )
-
-
-def _release() -> list[str]:
-    """Two commits may share a version number."""
-    folders = Path(jdrift.__file__).parent, Path(__file__).parent
-    return [sha256(path) for folder in folders for path in sorted(folder.rglob("*.py"))]

@@ -12,7 +12,9 @@ from jdrift.cli import (
     corpus,
     dataset,
     detect,
+    drift,
     model,
+    monitor,
     serve,
     study,
     train,
@@ -35,6 +37,8 @@ app.command()(dataset.dataset)
 app.command()(bench.bench)
 app.command()(compare.compare)
 app.command()(study.study)
+app.command()(drift.drift)
+app.command()(monitor.monitor)
 app.add_typer(model.app, name="model")
 app.add_typer(adapter.app, name="adapter")
 app.add_typer(train.app, name="train")

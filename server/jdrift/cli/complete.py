@@ -53,12 +53,12 @@ def complete(
         project.refresh()
     model = selected.stored.load(device) if selected else None
     completer = Completer(model, router=Router.of(model) if model else None)
-    route = completer.route(level.target, file)
-    if route.problem:
-        notice(route.problem)
+    completer.route(level.target, file)  # loading the adapter is no part of the request's time
     start = time.perf_counter()
     suggestion = completer.complete(Request(text, offset, False, level.target, file, project))
     ms = 1000 * (time.perf_counter() - start)
+    if (route := suggestion.route).problem:
+        notice(route.problem)
 
     name, stand_in = (
         (selected.stored.manifest.name, selected.stand_in) if selected else (None, None)

@@ -1,8 +1,9 @@
 """The one way to a suggestion, for the editor, the terminal and every measurement."""
 
-from collections.abc import Collection, Iterator
+import time
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Literal
@@ -79,6 +80,12 @@ class Suggestion:
     site: SiteKind | None = None
     vetoes: tuple[str, ...] = ()
     """Why the level ruled out what the model would rather have written."""
+    java: int | None = None
+    model: str | None = None
+    route: Route = field(default_factory=Route)
+    """These three say what served."""
+    seconds: Mapping[str, float] = field(default_factory=dict, compare=False)
+    """By stage."""
 
     @property
     def text(self) -> str:
@@ -104,11 +111,31 @@ class Completer:
         return self.router.route(target.java if target else None, path) if self.router else Route()
 
     def complete(self, request: Request, checkpoint: Checkpoint = never_cancelled) -> Suggestion:
+        route = self.route(request.target, request.path)  # a request keeps the one it began with
+        return replace(
+            self._suggest(request, route.adapter, checkpoint),
+            java=request.target.java if request.target else None,
+            model=self.model.manifest.name if self.model else None,
+            route=route,
+        )
+
+    def query(self, request: Request) -> Query | None:
+        """What `complete` would ask the model. Adapters are trained on these."""
+        if (site := _site_of(request)) is None:
+            return None
+        with self._at(site, request, None, never_cancelled) as (tree, _, _):
+            return tree.root().query
+
+    def _suggest(
+        self, request: Request, adapter: Adapter | None, checkpoint: Checkpoint
+    ) -> Suggestion:
+        start = time.perf_counter()
         if (site := _site_of(request)) is None:
             return Suggestion(silence="the cursor is in a comment or a literal")
         if request.automatic and (reason := _reason_to_wait(site)):
             return Suggestion(silence=reason, site=site.kind)
-        with self._at(site, request, checkpoint) as (tree, review, others):
+        with self._at(site, request, adapter, checkpoint) as (tree, review, others):
+            prepared = time.perf_counter()
             choices = tuple(
                 Choice(
                     (_padding(site) + text).replace("\n", line_ending(request.text)),
@@ -119,25 +146,18 @@ class Completer:
         vetoes = review.overruled
         doubt = "is unsure" if request.automatic else "has nothing to add"
         silence = None if choices else (*vetoes, f"the {self.source} {doubt}")[0]
-        return Suggestion(choices, silence, site.kind, vetoes)
-
-    def query(self, request: Request) -> Query | None:
-        """What `complete` would ask the model. Adapters are trained on these."""
-        if (site := _site_of(request)) is None:
-            return None
-        with self._at(site, request, never_cancelled) as (tree, _, _):
-            return tree.root().query
+        seconds = {"context": prepared - start, "decoding": time.perf_counter() - prepared}
+        return Suggestion(choices, silence, site.kind, vetoes, seconds=seconds)
 
     @contextmanager
     def _at(
-        self, site: Site, request: Request, checkpoint: Checkpoint
+        self, site: Site, request: Request, adapter: Adapter | None, checkpoint: Checkpoint
     ) -> Iterator[tuple[Tree, Review, Arrangement]]:
         site = replace(site, before=site.before + _padding(site))
         project, path = request.project, request.path
         review = Review(
             self.model, self._reader, site, request.target, path, Aid.SEARCH in self._aids
         )
-        adapter = self.route(request.target, path).adapter  # a request keeps the one it began with
         with project.lock if project else nullcontext():
             others = project.around(path) if project and path else Arrangement(Lexicon())
             view = View(others, site.before, site.after)

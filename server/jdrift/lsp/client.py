@@ -59,7 +59,7 @@ class Editor:
 
 @asynccontextmanager
 async def start_editor(
-    command: Sequence[str] = OWN_SERVER, root: Path | None = None
+    command: Sequence[str] = OWN_SERVER, root: Path | None = None, monitored: bool = False
 ) -> AsyncIterator[Editor]:
     """Returns once the server is ready. It runs in the workspace's root."""
     client = LanguageClient("jdrift-benchmark", "1")
@@ -74,7 +74,7 @@ async def start_editor(
     assert process and process.stderr
     log = asyncio.ensure_future(process.stderr.read())  # or a full pipe would stop the server
     try:
-        server = await _answer(client.initialize_async(_greeting(root)))
+        server = await _answer(client.initialize_async(_greeting(root, monitored)))
         client.initialized(types.InitializedParams())
         if not server.capabilities.inline_completion_provider:
             raise JdriftError(f"{shlex.join(command)} offers no inline completion")
@@ -93,13 +93,14 @@ async def start_editor(
         await client.stop()  # type: ignore[no-untyped-call]
 
 
-def _greeting(root: Path | None) -> types.InitializeParams:
+def _greeting(root: Path | None, monitored: bool) -> types.InitializeParams:
     inline = types.InlineCompletionClientCapabilities()
     return types.InitializeParams(
         types.ClientCapabilities(
             text_document=types.TextDocumentClientCapabilities(inline_completion=inline)
         ),
         process_id=os.getpid(),
+        initialization_options={"monitoring": monitored},
         root_uri=root.as_uri() if root else None,
         workspace_folders=[types.WorkspaceFolder(root.as_uri(), root.name)] if root else None,
     )

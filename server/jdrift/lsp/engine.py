@@ -5,23 +5,29 @@ import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from jdrift.completion.completer import Completer, Request, Suggestion
 from jdrift.errors import Cancelled, JdriftError
 from jdrift.lsp.workspaces import Workspaces
 from jdrift.models.adapters.router import Route, Router
 from jdrift.models.adapters.shelf import Shelf
+from jdrift.models.interface import Checkpoint
 from jdrift.models.runtime import Device, require_cuda
 from jdrift.models.selection import selected_model, selection_stamp
 from jdrift.models.store import ModelStore, Progress
+from jdrift.models.transformer import Transformer
+from jdrift.monitor.shadow import Gap, ShadowScorer
+from jdrift.monitor.signals import Score
 from jdrift.project.detector import Detector
 from jdrift.project.files import stamp_of
 from jdrift.project.level import Level
 
 State = Literal["loading", "ready", "degraded"]
+Result = TypeVar("Result")
 
 logger = logging.getLogger(__name__)
 
@@ -33,6 +39,8 @@ class Engine:
         self._detector = Detector()
         self._worker = ThreadPoolExecutor(1, "decode")
         self._superseded = threading.Event()
+        self._interrupted = threading.Event()
+        self._scorer = ShadowScorer()
         self._loaded_from: object = None
         self.workspaces = Workspaces(self._detector)
         self.completer = Completer(None)
@@ -85,28 +93,54 @@ class Engine:
         problem = level.problem or route.problem or (keeper.problem if keeper else None)
         return ("degraded" if problem else "ready"), problem
 
-    async def complete(self, request: Request) -> Suggestion:
+    async def complete(self, request: Request) -> Suggestion | None:
+        """None if a newer request came."""
         completer = self.completer
         keeper = self.workspaces.keeper_of(request.path)
-        self._superseded.set()
-        self._superseded = superseded = threading.Event()
 
-        def checkpoint() -> None:
-            if superseded.is_set():
-                raise Cancelled
-
-        def work() -> Suggestion:
-            checkpoint()
+        def work(checkpoint: Checkpoint) -> Suggestion:
             target = self.level_of(request.path).target
             project = keeper.index if keeper else None
             return completer.complete(replace(request, target=target, project=project), checkpoint)
 
+        self.interrupt_scoring()
+        self._superseded.set()
+        self._superseded = threading.Event()
+        with suppress(Cancelled):
+            return await self._run(work, self._superseded)
+        return None
+
+    async def score(self, gap: Gap) -> Score | None:
+        """It raises Cancelled as soon as the user needs the model."""
+        completer, keeper = self.completer, self.workspaces.keeper_of(gap.path)
+        model = completer.model
+        if not (isinstance(model, Transformer) and keeper and keeper.is_built):
+            return None
+
+        def work(checkpoint: Checkpoint) -> Score | None:
+            module = self._detector.module_of(gap.path)
+            with model.aside():
+                return self._scorer.score(completer, gap, module, keeper.index, checkpoint)
+
+        self._interrupted = threading.Event()
+        return await self._run(work, self._interrupted)
+
+    def interrupt_scoring(self) -> None:
+        self._interrupted.set()
+
+    async def _run(self, work: Callable[[Checkpoint], Result], stop: threading.Event) -> Result:
+        def checkpoint() -> None:
+            if stop.is_set():
+                raise Cancelled
+
+        def begin() -> Result:
+            checkpoint()
+            return work(checkpoint)
+
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._worker, work)
-        except Cancelled:
-            return Suggestion(silence="a newer request came")
+            return await asyncio.get_running_loop().run_in_executor(self._worker, begin)
         finally:
-            superseded.set()  # cancelling this task does not stop the worker's thread
+            stop.set()  # cancelling this task does not stop the worker's thread
 
     def _open(self, progress: Progress) -> tuple[Completer, str | None]:
         try:

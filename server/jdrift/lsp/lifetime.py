@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
@@ -11,9 +12,14 @@ import psutil
 
 _POLL_SECONDS = 0.5
 
+before_exit: list[Callable[[], None]] = []
+"""Each must return quickly."""
+
 
 def exit_now(code: int) -> NoReturn:
     """An orderly exit would wait for threads that are reading stdin or downloading."""
+    for finish in before_exit:
+        finish()
     sys.stderr.flush()
     os._exit(code)
 

@@ -1,6 +1,7 @@
 """Replaces the parts of pygls's protocol that jdrift cannot use as they are."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 from lsprotocol import types
@@ -26,8 +27,10 @@ class Protocol(LanguageServerProtocol):
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
         uri = params.text_document.uri
-        for change in params.content_changes if uri in self.documents else ():
-            self.documents[uri] = self.documents[uri].apply(change)
+        if uri in self.documents:
+            self.documents[uri] = reduce(
+                Document.apply, params.content_changes, self.documents[uri]
+            )
             self.on_edit(uri, self.documents[uri].text)
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -14,12 +15,13 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from jdrift.completion.completer import Choice, Request
+from jdrift.completion.completer import Choice, Request, Suggestion
 from jdrift.errors import JdriftError, kind_and_place
 from jdrift.lsp import completions, imports
 from jdrift.lsp.documents import Document
 from jdrift.lsp.engine import Engine
-from jdrift.lsp.lifetime import exit_now, exit_with
+from jdrift.lsp.lifetime import before_exit, exit_now, exit_with
+from jdrift.lsp.monitoring import Monitoring
 from jdrift.lsp.progress import work_done
 from jdrift.lsp.protocol import Protocol
 from jdrift.models.runtime import Device
@@ -46,6 +48,7 @@ class Server(LanguageServer):
         super().__init__("jdrift", version("jdrift"), protocol_cls=Protocol)
         self.engine = engine
         self.model_keeper: asyncio.Task[None] | None = None
+        self.monitoring: Monitoring | None = None
         self.outcomes: dict[str, Outcome] = {}
         self.feature(types.INITIALIZE)(initialize)
         self.feature(types.INITIALIZED)(initialized)
@@ -55,7 +58,13 @@ class Server(LanguageServer):
         self.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(follow_folders)
         self.feature(STATUS)(status)
         self.command(imports.ADD_IMPORTS)(add_imports)
-        self.protocol.on_edit = lambda uri, text: engine.workspaces.edit(_path_of(uri), text)
+        self.feature(types.TEXT_DOCUMENT_DID_SAVE)(did_save)
+        self.protocol.on_edit = self._edited
+
+    def _edited(self, uri: str, text: str | None) -> None:
+        self.engine.workspaces.edit(_path_of(uri), text)
+        if self.monitoring:
+            self.monitoring.edited(uri, text)
 
     def status_changed(self) -> None:
         self.protocol.notify(STATUS_CHANGED, {})
@@ -79,10 +88,16 @@ def serve_stdio(device: Device) -> None:
 def initialize(ls: Server, params: types.InitializeParams) -> None:
     if params.process_id:
         exit_with(params.process_id)
+    options = params.initialization_options
+    options = options if isinstance(options, dict) else {}
+    if options.get("monitoring") is not False:
+        scores = options.get("shadowScoring") is not False
+        ls.monitoring = Monitoring(ls.engine, scores, _from_any_thread(ls.status_changed))
+        before_exit.append(ls.monitoring.recorder.close)
     capabilities = params.capabilities.text_document
     if not (capabilities and capabilities.inline_completion):
-        options = types.CompletionOptions(trigger_characters=["."])
-        ls.feature(types.TEXT_DOCUMENT_COMPLETION, options)(plain_completion)
+        triggers = types.CompletionOptions(trigger_characters=["."])
+        ls.feature(types.TEXT_DOCUMENT_COMPLETION, triggers)(plain_completion)
 
 
 def initialized(ls: Server, params: types.InitializedParams) -> None:
@@ -94,8 +109,15 @@ def follow_folders(ls: Server, params: types.DidChangeWorkspaceFoldersParams | N
     uris = list(ls.workspace.folders)
     if not uris and params is None:  # an older client
         uris = [ls.workspace.root_uri or ""]
-    tell = partial(asyncio.get_running_loop().call_soon_threadsafe, ls.status_changed)
-    ls.engine.workspaces.follow(filter(None, map(_path_of, uris)), tell)
+    roots = list(filter(None, map(_path_of, uris)))
+    ls.engine.workspaces.follow(roots, _from_any_thread(ls.status_changed))
+    if ls.monitoring:
+        ls.monitoring.recorder.judge(roots)
+
+
+def did_save(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
+    if ls.monitoring:
+        ls.monitoring.saved(params.text_document.uri, _path_of(params.text_document.uri))
 
 
 async def inline_completion(
@@ -141,8 +163,14 @@ async def status(ls: Server, params: Any) -> dict[str, Any]:
         "device": model.device if model else None,
         "state": state,
         "reason": reason,
+        "drift": ls.monitoring and ls.monitoring.drift(_path_of(uri), level.java, route),
+        "monitoring_problem": ls.monitoring and ls.monitoring.recorder.problem,
         **ls.outcomes.get(uri, Outcome())._asdict(),
     }
+
+
+def _from_any_thread(call: Callable[[], None]) -> Callable[[], object]:
+    return partial(asyncio.get_running_loop().call_soon_threadsafe, call)
 
 
 def _path_of(uri: str) -> Path | None:
@@ -155,21 +183,31 @@ async def _suggest(
 ) -> tuple[Choice, ...]:
     choices: tuple[Choice, ...] = ()
     try:
-        if uri not in ls.protocol.documents:
-            raise JdriftError("the editor has not opened this file")
-        request = replace(request_for(ls.protocol.documents[uri]), path=_path_of(uri))
-        suggestion = await ls.engine.complete(request)
+        suggestion = await _answer(ls, uri, request_for)
         choices, veto = suggestion.choices, next(iter(suggestion.vetoes), None)
         outcome = Outcome(None if choices else veto, veto)
-    except JdriftError as error:
-        outcome = Outcome(str(error))
     except Exception as error:
-        ls.report_server_error(error, None)
-        outcome = Outcome("the request failed: see the log")
+        if not (is_refusal := isinstance(error, JdriftError)):
+            ls.report_server_error(error, None)
+        outcome = Outcome(str(error) if is_refusal else "the request failed: see the log")
+        if ls.monitoring:
+            ls.monitoring.failed()
     if outcome != ls.outcomes.get(uri, Outcome()):
         ls.outcomes[uri] = outcome
         ls.status_changed()
     return choices
+
+
+async def _answer(ls: Server, uri: str, request_for: Callable[[Document], Request]) -> Suggestion:
+    if (document := ls.protocol.documents.get(uri)) is None:
+        raise JdriftError("the editor has not opened this file")
+    start, request = time.perf_counter(), replace(request_for(document), path=_path_of(uri))
+    if ls.monitoring:
+        ls.monitoring.asked()
+    suggestion = await ls.engine.complete(request)
+    if suggestion and ls.monitoring:
+        ls.monitoring.answered(uri, document.text, request, suggestion, time.perf_counter() - start)
+    return suggestion or Suggestion(silence="a newer request came")
 
 
 async def _keep_model_loaded(ls: Server) -> None:

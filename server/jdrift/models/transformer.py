@@ -1,8 +1,8 @@
 """T5 and decoder-only models. They differ only in whether an encoder runs first."""
 
 import operator
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
@@ -109,6 +109,15 @@ class Transformer:
             checkpoint()
             self._latest = state = state.extend(prompt.opening[start : start + _TOKENS_PER_STEP])
         return state
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """What is read inside does not displace the prompt that the next keystroke will share."""
+        kept = self._latest, self._latest_adapter
+        try:
+            yield
+        finally:
+            self._latest, self._latest_adapter = kept
 
     def forget(self) -> None:
         """Makes the next read a cold one."""

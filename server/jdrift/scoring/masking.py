@@ -1,11 +1,13 @@
 """The study's three ways of hiding part of a method."""
 
 import random
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from operator import attrgetter
+from pathlib import PurePath
 from typing import NamedTuple
 
 from tree_sitter import Node, Query, QueryCursor
@@ -39,6 +41,8 @@ _PARTS = Query(
     f"[{' '.join(f'({kind})' for kind in _METHODS | _BLOCKS | _STATEMENTS | _CONSTRUCTS)}] @part",
 )
 _START = attrgetter("start_byte")
+# As a word of its own, so that Latest.java stays.
+_TEST = re.compile(r"(Tests?|(?<![A-Za-z])tests?|(?<![A-Z])TESTS?)(?![a-z])")
 
 
 class Scenario(StrEnum):
@@ -62,7 +66,14 @@ class Method:
     masks: tuple[Mask, ...]
 
 
-def masked_methods(source: str, seed: int = 0) -> Iterator[Method | None]:
+def is_test_path(path: PurePath) -> bool:
+    """Within its project. The study leaves tests out."""
+    return bool(_TEST.search(path.as_posix()))
+
+
+def masked_methods(
+    source: str, seed: int = 0, token_masks: int = TOKEN_MASKS_PER_METHOD
+) -> Iterator[Method | None]:
     """Each outermost method with a body; None for one that the study's filters leave out.
 
     Lines end in LF. A method's masks depend only on its own code and the seed.
@@ -74,11 +85,13 @@ def masked_methods(source: str, seed: int = 0) -> Iterator[Method | None]:
         node, index = nodes[index], index + 1
         if node.type in _METHODS and node.child_by_field_name("body"):
             end = bisect_left(nodes, node.end_byte, index, key=_START)
-            yield _method(source, node, nodes[index:end], seed)
+            yield _method(source, node, nodes[index:end], seed, token_masks)
             index = end
 
 
-def _method(source: str, node: Node, inner: list[Node], seed: int) -> Method | None:
+def _method(
+    source: str, node: Node, inner: list[Node], seed: int, token_masks: int
+) -> Method | None:
     start = node.start_byte
     while start and source[start - 1] in " \t":
         start -= 1
@@ -88,7 +101,7 @@ def _method(source: str, node: Node, inner: list[Node], seed: int) -> Method | N
         return None
     chance = random.Random(f"{seed} {''.join(text.split())}")
     spans = {
-        Scenario.TOKEN: _statement_ends(source, statements, chance),
+        Scenario.TOKEN: _statement_ends(source, statements, chance, token_masks),
         Scenario.CONSTRUCT: _conditions(inner),
         Scenario.BLOCK: _blocks(inner, [statement.start_byte for statement in statements]),
     }
@@ -103,7 +116,7 @@ def _is_statement(node: Node) -> bool:
 
 
 def _statement_ends(
-    source: str, statements: list[Node], chance: random.Random
+    source: str, statements: list[Node], chance: random.Random, most: int
 ) -> list[tuple[int, int]]:
     """The last tokens of a statement's last line. Its first token always stays."""
     simple = [node for node in statements if node.type in _SIMPLE]
@@ -116,7 +129,7 @@ def _statement_ends(
         if len(starts) >= MIN_TOKENS:
             hidden = chance.randint(MIN_TOKENS, min(MAX_TOKENS, len(starts)))
             spans.append((node.start_byte + starts[-hidden], node.end_byte))
-            if len(spans) == TOKEN_MASKS_PER_METHOD:
+            if len(spans) == most:
                 break
     return sorted(spans)
 

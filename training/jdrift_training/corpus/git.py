@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from jdrift.errors import JdriftError
@@ -30,25 +30,42 @@ def fetch(url: str, commit: str, directory: Path) -> None:
     _git(directory, "fetch", "--quiet", "--depth=1", "--no-tags", "--", url, commit)
 
 
-def files_at(directory: Path, commit: str) -> Iterator[tuple[str, bytes]]:
-    """Without links and submodules. A partial mirror may lack any file that is not Java."""
-    try:
-        listing = _git(directory, "ls-tree", "-r", "-z", "--full-tree", commit)
-    except JdriftError as error:
-        raise JdriftError(f"{directory} has no commit {commit[:12]} ({error})") from error
+def commits_to_java(directory: Path, revisions: str) -> list[str]:
+    """Oldest first, along the main line, where a merge stands for its whole branch."""
+    options = "--first-parent", "--reverse", "--end-of-options"
+    return _git(directory, "rev-list", *options, revisions, "--", ":(top)*.java").decode().split()
+
+
+def tree(directory: Path, commit: str) -> dict[str, bytes]:
+    """Each file's blob, without links and submodules."""
+    lines = _git(directory, "ls-tree", "-r", "-z", "--full-tree", commit).split(b"\0")
+    entries = (line.partition(b"\t") for line in lines if line.startswith(_REGULAR_FILE))
+    return {os.fsdecode(name): facts.split()[2] for facts, _, name in entries}
+
+
+def blobs(directory: Path, wanted: Iterable[bytes]) -> Iterator[bytes | None]:
+    """None for one that a partial mirror lacks."""
     command = _command(directory, "cat-file", "--batch")
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as objects:
         assert objects.stdin and objects.stdout
-        for line in listing.split(b"\0"):
-            if line.startswith(_REGULAR_FILE):
-                facts, _, name = line.partition(b"\t")
-                objects.stdin.write(facts.split()[2] + b"\n")
-                objects.stdin.flush()
-                header = objects.stdout.readline().split()
-                if len(header) == 3:
-                    yield os.fsdecode(name), objects.stdout.read(int(header[2]) + 1)[:-1]
-                elif name.endswith(b".java"):
-                    raise JdriftError(f"{directory} lacks the content of {os.fsdecode(name)}")
+        for blob in wanted:
+            objects.stdin.write(blob + b"\n")
+            objects.stdin.flush()
+            header = objects.stdout.readline().split()
+            yield objects.stdout.read(int(header[2]) + 1)[:-1] if len(header) == 3 else None
+
+
+def files_at(directory: Path, commit: str) -> Iterator[tuple[str, bytes]]:
+    """A partial mirror may lack any file that is not Java."""
+    try:
+        files = tree(directory, commit)
+    except JdriftError as error:
+        raise JdriftError(f"{directory} has no commit {commit[:12]} ({error})") from error
+    for name, content in zip(files, blobs(directory, files.values()), strict=True):
+        if content is not None:
+            yield name, content
+        elif name.endswith(".java"):
+            raise JdriftError(f"{directory} lacks the content of {name}")
 
 
 def _command(directory: Path, *arguments: str) -> list[str]:

@@ -1,25 +1,17 @@
 """Cases as tokens: a prompt that serving would build, and the answer that it would accept."""
 
-import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from jdrift.java.lexer import trailing_name
 from jdrift.java.sites import find_site
-from jdrift.models.manifest import Manifest, PromptFormatName
+from jdrift.models.answers import answer_tokens
+from jdrift.models.manifest import Manifest
 from jdrift.models.prompts import Query, build_query, verbatim_study_query
 from jdrift.models.vocabulary import Vocabulary
 from jdrift_training.dataset.cases import MaskedCase
 
 MAX_ANSWER_TOKENS = 256
-# The control tokens before and after an answer, of which a model has some.
-_FRAMES: dict[PromptFormatName, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    "study": (("<s>",), ("</s>",)),
-    "span": (("<s>", "<extra_id_0>"), ("<extra_id_1>",)),
-    "fim": ((), ("<|endoftext|>",)),
-    "prefix": ((), ()),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,20 +54,8 @@ class ExampleWriter:
         return [example for example in every if len(example.answer) <= MAX_ANSWER_TOKENS]
 
     def example(self, query: Query, before: str, answer: str, after: str) -> Example:
-        if self.manifest.family == "t5":
-            name = trailing_name(before) if any(query.retyped) else ""
-            answer = " " * before.removesuffix(name)[-1:].isspace() + name + answer
-        else:
-            answer = query.retyped[0].decode(errors="ignore") + answer
-        if self.manifest.prompt_format == "prefix":  # `()` and a following `)` are one token
-            answer += re.split(r"\s", after, maxsplit=1)[0]
-        controls = self.vocabulary.controls
-        start, end = (
-            [controls[token] for token in side if token in controls]
-            for side in _FRAMES[self.manifest.prompt_format]
-        )
-        tokens = self.vocabulary.encode(answer.replace("\n", query.newline))
-        return Example.of(query.prompt.source, query.prompt.opening, [*start, *tokens, *end])
+        tokens = answer_tokens(self.manifest, self.vocabulary, query, before, answer, after)
+        return Example.of(query.prompt.source, query.prompt.opening, tokens)
 
     def running_text(self, text: str) -> Iterator[Example]:
         """A whole file, for a model that reads from left to right."""

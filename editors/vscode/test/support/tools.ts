@@ -9,6 +9,7 @@ const PATH = (process.env.PATH ?? "").split(delimiter);
 
 export const VSIX = join(EXTENSION, "jdrift.vsix");
 export const EXAMPLE = join(REPOSITORY, "examples/shop");
+export const MADE_UP_SCORES = join(REPOSITORY, "tests/support/scores.py");
 
 export function findTools() {
   const install = "Run .ci/browser-tools";

@@ -1,0 +1,12 @@
+"""A stamp of the code that is running, so that results of two releases are never mixed."""
+
+from pathlib import Path
+
+import jdrift
+from jdrift.storage import sha256
+
+
+def release() -> list[str]:
+    """Two commits may share a version number."""
+    folders = Path(jdrift.__file__).parent, Path(__file__).parent
+    return [sha256(path) for folder in folders for path in sorted(folder.rglob("*.py"))]

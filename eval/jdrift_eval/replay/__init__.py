@@ -1,0 +1,1 @@
+"""Scores the model on the code that a repository gained, commit by commit."""

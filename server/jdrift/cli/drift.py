@@ -1,0 +1,68 @@
+from itertools import groupby
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jdrift.cli.output import DeviceOption, JsonOption, notice, print_json, progress_line
+from jdrift.errors import JdriftError
+from jdrift.models.runtime import Device
+from jdrift.models.selection import selected_model
+from jdrift.models.store import ModelStore
+from jdrift.monitor import wording
+from jdrift.monitor.store import EventStore
+from jdrift.monitor.verdicts import Verdict, findings_of
+
+DRIFTING = 3
+
+
+def drift(
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[FOLDER]", help="Only this workspace or repository.")
+    ] = None,
+    git: Annotated[
+        str | None,
+        typer.Option(metavar="RANGE", help="Replay these commits, as in HEAD or v1.0..main."),
+    ] = None,
+    limit: Annotated[int, typer.Option(min=1, help="About the most scores in a replay.")] = 1500,
+    device: DeviceOption = Device.AUTO,
+    as_json: JsonOption = False,
+) -> None:
+    """Say whether the model has fallen behind your code. It exits with 3 if so."""
+    if folder and not folder.is_dir():
+        raise JdriftError(f"{folder} is not a folder: name a workspace's")
+    if git is not None:
+        from jdrift_eval.replay.history import History
+        from jdrift_eval.replay.run import replay
+
+        history = History((folder or Path()).resolve(), git)
+        with progress_line() as progress:
+            stored = selected_model(ModelStore(), progress, notice).stored
+            scores = replay(history, stored.load(device), limit, progress)
+    else:
+        scores = EventStore().scores()
+        wanted = {one for one in {s.workspace for s in scores} if _overlap(Path(one), folder)}
+        scores = [one for one in scores if one.workspace in wanted]
+
+    findings = sorted(findings_of(scores), key=lambda one: one.stream.workspace)
+    if as_json:
+        print_json([wording.as_json(one) for one in findings])
+    elif not findings:
+        print(Verdict.NOT_ENOUGH_DATA)
+        if git is None:
+            notice("scores come from code that you save; `jdrift drift --git HEAD` answers now")
+    else:
+        for workspace, own in groupby(findings, lambda one: one.stream.workspace):
+            print(workspace)
+            for one in own:
+                past = "" if one.stream.is_current else " (past)"
+                print(f"  {wording.heading(one)}{past}: {one.verdict}")
+                for line in (wording.summary(one), *wording.details(one)):
+                    print(f"    {line}")
+    if any(one.stream.is_current and one.verdict == Verdict.DRIFTING for one in findings):
+        raise typer.Exit(DRIFTING)
+
+
+def _overlap(workspace: Path, folder: Path | None) -> bool:
+    one, other = workspace.resolve(), (folder or workspace).resolve()
+    return one.is_relative_to(other) or other.is_relative_to(one)

@@ -1,0 +1,32 @@
+import shutil
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from jdrift.cli.output import notice
+from jdrift.monitor.store import EventStore, monitor_folder
+
+
+def monitor(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 9464,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    erase: Annotated[
+        bool, typer.Option("--erase", help="Delete all that has been recorded, and stop.")
+    ] = False,
+) -> None:
+    """Serve a dashboard, and /metrics for Prometheus."""
+    if erase:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(monitor_folder())
+        print("Erased all events, scores and replays.")
+        return
+
+    from jdrift.monitor.web import MonitorServer
+
+    with MonitorServer(EventStore(), host, port) as server, suppress(KeyboardInterrupt):
+        if not server.is_private:
+            notice("anyone who can reach this address can see your figures and folder names")
+        name = f"[{host}]" if ":" in host else host
+        notice(f"the dashboard is at http://{name}:{server.server_port}/, and metrics at /metrics")
+        server.serve_forever()

@@ -1,0 +1,56 @@
+"""What became of a suggestion, inferred from edits, since editors do not say."""
+
+from dataclasses import dataclass
+
+from jdrift.monitor.edits import lines_around, squeezed
+from jdrift.monitor.signals import Labels, Use
+
+
+@dataclass
+class Offer:
+    labels: Labels
+    text: str
+    cursor: int
+    choices: list[str]
+    """What is left of each, once the user has typed along."""
+    is_counted: bool = False
+    """As partly accepted."""
+
+    def continues_as(self, other: "Offer") -> bool:
+        return (self.cursor, self.choices[:1], self.text) == (
+            other.cursor,
+            other.choices[:1],
+            other.text,
+        )
+
+    def follow(self, text: str) -> tuple[Use | None, range]:
+        """How it was taken, and where that text now lies. `choices` is empty once it is over."""
+        end = self.cursor + len(text) - len(self.text)
+        added, start = text[self.cursor : end], self.cursor
+        if end < start or text[:start] + text[end:] != self.text:
+            self.choices = []
+            return None, range(0)
+        is_whole = added in self.choices
+        fitting = [choice[len(added) :] for choice in self.choices if choice.startswith(added)]
+        self.text, self.cursor, self.choices = text, end, [] if is_whole else fitting
+        # One key may bring a bracket's partner or an indentation with it, but never two letters.
+        is_more_than_a_key = len(added) > 1 and any(map(str.isalnum, added))
+        if not (fitting and is_more_than_a_key):
+            return None, range(0)
+        return Use.ACCEPTED if is_whole else Use.PARTLY_ACCEPTED, range(start, end)
+
+
+@dataclass(frozen=True)
+class Accepted:
+    code: str
+    """From the start of its line, without whitespace."""
+    copies: int
+
+    @classmethod
+    def at(cls, text: str, span: range) -> "Accepted":
+        head = text[: span.stop]
+        code = squeezed(lines_around(head, span.start, span.stop))
+        return cls(code, squeezed(text).count(code))
+
+    def is_still_in(self, text: str) -> bool:
+        return squeezed(text).count(self.code) >= self.copies

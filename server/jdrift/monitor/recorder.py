@@ -1,0 +1,99 @@
+"""Takes events at once, and writes them from a thread of its own. The disk can delay only that."""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from jdrift.errors import JdriftError, kind_and_place
+from jdrift.monitor.signals import LATENCY, Count, Labels, Score, Use, bucket_of
+from jdrift.monitor.store import DAY_SECONDS, EventStore
+from jdrift.monitor.verdicts import Finding, findings_of
+
+_WRITE_EVERY_SECONDS = 5
+_LAST_WRITE_SECONDS = 0.5
+# While the store cannot be written, events beyond these are lost.
+_MOST_COUNTS, _MOST_SCORES = 20_000, 1_000
+
+logger = logging.getLogger(__name__)
+
+
+class Recorder:
+    def __init__(self, store: EventStore, on_change: Callable[[], object]) -> None:
+        self.findings: dict[str, list[Finding]] = {}
+        """By workspace."""
+        self.problem: str | None = None
+        self._store = store
+        self._on_change = on_change
+        self._counts: deque[Count] = deque(maxlen=_MOST_COUNTS)
+        self._scores: deque[Score] = deque(maxlen=_MOST_SCORES)
+        self._stale: set[str] = set()
+        self._expired_on = 0
+        self._wake, self._closing = threading.Event(), False
+        self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
+        self._thread.start()
+
+    def count(self, labels: Labels, use: Use) -> None:
+        self._counts.append(Count(_today(), labels, use))
+
+    def time(self, labels: Labels, stage: str, seconds: float) -> None:
+        self._counts.append(Count(_today(), labels, LATENCY, stage, bucket_of(seconds), 1, seconds))
+
+    def score(self, score: Score) -> None:
+        self._scores.append(score)
+        self._wake.set()
+
+    def judge(self, workspaces: Iterable[Path]) -> None:
+        self._stale.update(map(str, workspaces))
+        self._wake.set()
+
+    def close(self) -> None:
+        self._closing = True
+        self._wake.set()
+        self._thread.join(_LAST_WRITE_SECONDS)
+
+    def _run(self) -> None:
+        is_last = False
+        while not is_last:
+            self._wake.wait(_WRITE_EVERY_SECONDS)
+            self._wake.clear()
+            is_last, problem = self._closing, None
+            try:
+                self._write()
+                self._judge()
+            except JdriftError as error:
+                problem = str(error)
+            except Exception as error:
+                problem = "monitoring failed: see the log"
+                if problem != self.problem:
+                    logger.error("%s", kind_and_place(error))
+            if problem != self.problem:
+                self.problem = problem
+                self._on_change()
+
+    def _write(self) -> None:
+        counts = [self._counts.popleft() for _ in range(len(self._counts))]
+        scores = [self._scores.popleft() for _ in range(len(self._scores))]
+        try:
+            if counts or scores:
+                self._store.add(counts, scores)
+        except JdriftError:
+            self._counts.extendleft(reversed(counts))
+            self._scores.extendleft(reversed(scores))
+            raise
+        self._stale.update(one.workspace for one in scores)
+        if self._expired_on != _today():
+            self._store.expire()
+            self._expired_on = _today()
+
+    def _judge(self) -> None:
+        for workspace in list(self._stale):
+            self.findings[workspace] = findings_of(self._store.scores(workspace))
+            self._stale.discard(workspace)
+            self._on_change()
+
+
+def _today() -> int:
+    return int(time.time() // DAY_SECONDS)

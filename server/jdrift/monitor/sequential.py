@@ -1,0 +1,116 @@
+"""Has the mean fallen? An answer that stays valid however often it is asked for.
+
+Each comparison is a normal-mixture confidence sequence (Robbins, 1970) for the difference of two
+means, with files as the unit. A change may begin at any time, so several starts share the error.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count, takewhile
+
+import numpy as np
+from numpy.typing import NDArray
+
+REFERENCE_SCORES = 2000
+FEWEST_SCORES, FEWEST_FILES = 100, 20
+_ERROR = 0.05
+# Shares of the error. Most goes to where the reference ends; a little to checks while it fills.
+_EARLY_STARTS = {250: 0.08, 500: 0.08, 1000: 0.08}
+_MAIN_SHARE, _LATER_SHARE = 0.5, 0.26
+_LATER_EVERY = 500
+# The change, in standard deviations of one score, that is found soonest: 10 points of exact match.
+_LIKELY_CHANGE = 0.2
+_LEAST_VARIANCE = 0.01
+
+
+@dataclass(frozen=True)
+class Sample:
+    values: NDArray[np.float64]
+    files: NDArray[np.intp]
+    kinds: NDArray[np.intp]
+    """Both are small numbers. Means are compared kind by kind, since blocks are harder."""
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, part: slice | NDArray[np.bool_]) -> "Sample":
+        return Sample(self.values[part], self.files[part], self.kinds[part])
+
+    @property
+    def is_enough(self) -> bool:
+        files = int(np.count_nonzero(np.bincount(self.files)))
+        return len(self) >= FEWEST_SCORES and files >= FEWEST_FILES
+
+
+@dataclass(frozen=True)
+class Drop:
+    before: float
+    """The reference's mean, for the same mix of kinds."""
+    after: float
+    margin: float
+    reference_scores: int
+    start: int
+    """In the stream."""
+
+    @property
+    def size(self) -> float:
+        return self.before - self.after
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.size - self.margin, self.size + self.margin
+
+    @property
+    def is_certain(self) -> bool:
+        return self.size > self.margin
+
+
+def find_drop(stream: Sample, reference: Sample | None = None) -> Drop | None:
+    """The clearest drop, or else the tightest comparison. Without a reference, its own start is."""
+    every = (
+        _compare((reference or stream[:start])[:REFERENCE_SCORES], stream, start, share)
+        for start, share in takewhile(lambda pair: pair[0] < len(stream), _starts(bool(reference)))
+    )
+    drops = list(filter(None, every))
+    certain = [drop for drop in drops if drop.is_certain]
+    if certain:
+        return max(certain, key=lambda drop: drop.interval[0])
+    return min(drops, key=lambda drop: drop.margin, default=None)
+
+
+def _starts(has_reference: bool) -> Iterator[tuple[int, float]]:
+    first = 0 if has_reference else REFERENCE_SCORES
+    if not has_reference:
+        yield from _EARLY_STARTS.items()
+    yield first, (1 - _LATER_SHARE) if has_reference else _MAIN_SHARE
+    yield from ((first + n * _LATER_EVERY, _LATER_SHARE / (n * (n + 1))) for n in count(1))
+
+
+def _compare(reference: Sample, stream: Sample, start: int, share: float) -> Drop | None:
+    kinds = max(reference.kinds.max(), stream.kinds.max()) + 1
+    known = np.bincount(reference.kinds, minlength=kinds)
+    current = stream[start:]
+    current = current[known[current.kinds] > 0]
+    if not (reference.is_enough and current.is_enough):
+        return None
+    mix = np.bincount(current.kinds, minlength=kinds) / len(current)
+    weights = (mix / np.maximum(known, 1))[reference.kinds]
+    means = np.bincount(reference.kinds, reference.values, kinds) / np.maximum(known, 1)
+    old, new = (side.values - means[side.kinds] for side in (reference, current))
+
+    old_variance = _variance_by_file(weights * old, reference.files)
+    # A few files may agree by luck, so they are taken to vary at least as the reference's do.
+    new_variance = max(
+        _variance_by_file((new - new.mean()) / len(new), current.files),
+        _variance_by_file(old, reference.files) / len(old) / len(new),
+    )
+    variance = old_variance + new_variance + len(new) ** -2
+    spread = variance + _LIKELY_CHANGE**2 * max(float(old.var()), _LEAST_VARIANCE)
+    surprise = 2 * math.log(1 / (_ERROR * share)) + math.log(spread / variance)
+    margin = math.sqrt(variance * spread / (spread - variance) * surprise)
+    return Drop(float(mix @ means), float(current.values.mean()), margin, len(reference), start)
+
+
+def _variance_by_file(parts: NDArray[np.float64], files: NDArray[np.intp]) -> float:
+    return float(np.square(np.bincount(files, parts)).sum())

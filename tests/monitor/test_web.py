@@ -1,0 +1,107 @@
+import json
+import re
+import shutil
+import socket
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, Request, build_opener
+
+import pytest
+
+from jdrift.monitor.signals import LATENCY, Count, Labels, Use
+from jdrift.monitor.store import DAY_SECONDS, EventStore
+from support.process import JDRIFT, environment, refusal
+from support.scores import scores, upgrade
+
+DEPLOY = Path(__file__).parents[2] / "deploy/prometheus"
+MARKUP = "<script>alert(1)</script>"
+needs_prometheus = pytest.mark.skipif(
+    not shutil.which("promtool"), reason="Prometheus is not installed"
+)
+
+
+@contextmanager
+def running(command, **options):
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def get(address, path, **headers):
+    request = Request(f"http://{address}{path}", headers=headers)
+    with build_opener(ProxyHandler({})).open(request, timeout=30) as response:
+        return response.read().decode()
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    home, today = tmp_path_factory.mktemp("home"), int(time.time() // DAY_SECONDS)
+    counts = [
+        Count(today, Labels(java, "block", MARKUP, f"adapter {java}"), *rest)
+        for java in (17, *range(100, 200))
+        for rest in [(Use.SHOWN,), (LATENCY, "total", 3, 2, 0.15)]
+    ]
+    history = upgrade(f"/{MARKUP}", MARKUP) + scores(30, 0.5, 17, workspace="/calm")
+    EventStore(home / "monitor/events.sqlite").add(counts, history)
+    with running([*JDRIFT, "monitor", "--port", "0"], env=environment(home)) as monitor:
+        yield re.search(r"127\.0\.0\.1:\d+", monitor.stderr.readline())[0]
+
+
+def test_the_dashboard_keeps_names_as_text_and_needs_nothing_else(address):
+    page = get(address, "/")
+    assert "drifting</span>" in page and "≤ 100" in page and "&lt;script&gt;" in page
+    assert not re.search(r"<script|src=|href=", page)
+
+
+def test_a_page_of_another_name_is_refused(address):
+    with pytest.raises(HTTPError, match="403"):
+        get(address, "/", Host="rebound.example")
+
+
+def test_a_port_in_use(address, tmp_path):
+    assert "name another" in refusal(tmp_path, "monitor", "--port", address.partition(":")[2])
+
+
+def test_labels_are_bounded(address):
+    metrics = get(address, "/metrics")
+    assert set(re.findall(r'java="(\w+)"', metrics)) == {"17", "unknown"}
+    assert (
+        'jdrift_shown_total{java="unknown",site="block"} 100.0' in metrics
+        and "script" not in metrics
+    )
+
+
+@needs_prometheus
+def test_promtool_passes_the_metrics_and_the_rules(address):
+    subprocess.run(
+        ["promtool", "check", "metrics"], input=get(address, "/metrics").encode(), check=True
+    )
+    subprocess.run(
+        ["promtool", "test", "rules", Path(__file__).with_name("alerts.yml")], check=True
+    )
+
+
+@needs_prometheus
+def test_prometheus_scrapes_and_raises_the_alarm(address, tmp_path):
+    shutil.copy(DEPLOY / "alerts.yml", tmp_path)
+    config = (DEPLOY / "prometheus.yml").read_text().replace("127.0.0.1:9464", address)
+    (tmp_path / "prometheus.yml").write_text(
+        "global: {evaluation_interval: 1s}\n" + config.replace("1m", "1s")
+    )
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        own = f"127.0.0.1:{free.getsockname()[1]}"
+    options = [f"--config.file={tmp_path}/prometheus.yml", f"--storage.tsdb.path={tmp_path}/data"]
+    with running(["prometheus", *options, f"--web.listen-address={own}"]):
+        alerts, deadline = [], time.monotonic() + 90
+        while not alerts and time.monotonic() < deadline:
+            time.sleep(0.3)
+            with suppress(OSError):
+                alerts = json.loads(get(own, "/api/v1/alerts"))["data"]["alerts"]
+    assert [(a["labels"]["alertname"], a["labels"]["java"], a["state"]) for a in alerts] == [
+        ("JdriftDrifting", "17", "firing")
+    ]
