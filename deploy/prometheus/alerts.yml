@@ -13,7 +13,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The adapter for Java {{ $labels.java }} is worse than what it replaced.
-          description: Run `jdrift adapter rollback`.
+          description: Find it in `jdrift adapter list`, and undo it with `rollback`.
       - alert: JdriftFailing
         expr: |
           sum without (java, site) (increase(jdrift_errors_total[30m]))

@@ -24,7 +24,7 @@ def first_alarm(seed: int, drop: float, level_rises: bool, every: int = SCORES_A
     both = Sample((chance.random(len(means)) < ease).astype(float), files, np.zeros_like(files))
     first = REFERENCE_SCORES if level_rises else 0
     for end in range(first + every, len(both) + 1, every):
-        if (found := find_drop(both[first:end], both[:first] or None)) and found.is_certain:
+        if (found := find_drop(both[:end], first)) and found.is_certain:
             return end - REFERENCE_SCORES
     return np.inf
 

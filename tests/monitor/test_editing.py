@@ -32,6 +32,8 @@ def test_an_edit_turns_one_text_into_the_other(old, new):
         (list(LINE), []),
         (["x", LINE], []),
         (["other();"], []),
+        ([*"orders.clear", "();"], [Use.ACCEPTED]),
+        ([*"orders.clear", "()", ";"], []),
     ],
 )
 def test_what_became_of_a_suggestion(steps, uses):
@@ -58,7 +60,7 @@ def keys(text, head=HEAD):
         pytest.param(keys(LINE), True, id="typed"),
         pytest.param(keys(LINE + "\n    "), True, id="typed, and then Enter"),
         pytest.param([*keys(LINE), (HEAD + LINE + TAIL).replace("  ", "\t").replace(", ", ",")], True, id="then formatted"),
-        pytest.param([HEAD + LINE + " pasted.with(much, more, than, a, word);" + TAIL], False, id="pasted"),
+        pytest.param([HEAD + LINE + TAIL], False, id="pasted"),
         pytest.param([(HEAD + TAIL).replace("call(a, b)", "call(a, bb)")], False, id="one key in old code"),
         pytest.param([(HEAD + LINE + TAIL).replace("class A", "class Other").replace("old", "renamed")], False, id="another branch"),
     ],

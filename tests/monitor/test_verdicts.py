@@ -29,6 +29,26 @@ def test_simulated_streams(level_rises):
 @pytest.mark.parametrize(
     ("history", "expected"),
     [
+        pytest.param(
+            scores(30, 0.6) + scores(900, 0.6, 11) + scores(500, 0.3, 17),
+            [(11, DRIFTING)],
+            id="a brief first level",
+        ),
+        pytest.param(
+            scores(110, 0.6) + scores(3000, 0.6, 17) + scores(3000, 0.48, 17),
+            [(17, DRIFTING)],
+            id="a small reference fills up",
+        ),
+        pytest.param(
+            OLD + scores(8000, 0.6) + scores(200, 0.42),
+            [(8, UNKNOWN)],
+            id="a late drop is not yet certain",
+        ),
+        pytest.param(
+            OLD + scores(500, 0.3) + scores(1, 0.5, module="quiet") + scores(50, 0.6, 8, "trained"),
+            [(8, UNKNOWN)],
+            id="a quiet module does not keep an alarm on",
+        ),
         pytest.param(scores(300, 0.6), [(8, UNKNOWN)], id="few scores"),
         pytest.param(OLD + scores(1500, 0.6), [(8, STABLE)], id="no change"),
         pytest.param(OLD + scores(1500, 0.9), [(8, STABLE)], id="better"),

@@ -1,5 +1,7 @@
 // The `jdrift adapter` commands. The running server sees their effect by itself.
 
+import { realpathSync } from "node:fs";
+import { relative } from "node:path";
 import { window, workspace } from "vscode";
 import { plainText } from "./labels";
 import { reportJdrift, runJdrift } from "./program";
@@ -51,10 +53,11 @@ export async function rollBackAdapter(): Promise<void> {
 }
 
 /** Where that adapter serves this level: the nearest level first, and a workspace's own before a shared one. */
-export async function rollBackHash(sha256: string, java: number): Promise<void> {
+export async function rollBackHash(sha256: string, java: number, folder: string): Promise<void> {
   const rank = (row: Listed) => 2 * (row.java ?? java) + Number(row.workspace !== null);
   const [row] = ((await installed()) ?? [])
     .filter((one) => one.serving && one.sha256 === sha256 && (one.java ?? java) <= java)
+    .filter((one) => one.workspace === null || !relative(one.workspace, realpathSync(folder)).startsWith(".."))
     .sort((a, b) => rank(b) - rank(a));
   if (row) await report(["rollback", ...placeOf(row)]);
 }

@@ -20,7 +20,8 @@ export async function announceDrift(drift: Drift, memory: Memento): Promise<void
 
   if (drift.worse_adapter) {
     const news = `The adapter for Java ${drift.java} does worse on your code than what it replaced.`;
-    if (await window.showWarningMessage(news, "Roll Back")) await rollBackHash(drift.worse_adapter, drift.java);
+    const choice = await window.showWarningMessage(news, "Roll Back");
+    if (choice) await rollBackHash(drift.worse_adapter, drift.java, drift.workspace);
   } else {
     const news = `Completions for Java ${drift.java} have got worse: ${plainText(drift.summary)} Train an adapter?`;
     const choice = await window.showWarningMessage(news, OWN_CODE, PUBLIC_CODE);

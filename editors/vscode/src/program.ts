@@ -32,7 +32,7 @@ export async function runJdrift(parameters: string[], shown?: ProgressOptions): 
         if (child.stderr) {
           createInterface(child.stderr).on("line", (line) => progress.report({ message: plainText(line) }));
         }
-        cancel.onCancellationRequested(() => child.kill("SIGINT")); // So that it deletes its scratch files.
+        cancel.onCancellationRequested(() => child.kill("SIGINT")); // Except on Windows, it then tidies up.
       }),
   );
   if (outcome && "problem" in outcome) void window.showErrorMessage(plainText(outcome.problem));

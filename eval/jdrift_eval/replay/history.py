@@ -33,6 +33,7 @@ class History:
             self.commits = git.commits_to_java(directory, revisions)
         except JdriftError as error:
             raise JdriftError(f"{revisions} is not a range of commits here ({error})") from error
+        self.is_shallow = git.is_shallow(directory)
         self._laid_out: Tree = {}
 
     def change(self, commit: str) -> Change | None:

@@ -36,6 +36,10 @@ def drift(
         from jdrift_eval.replay.run import replay
 
         history = History((folder or Path()).resolve(), git)
+        if history.is_shallow:
+            notice(
+                "this clone is shallow, so its older commits are unseen: `git fetch --unshallow`"
+            )
         with progress_line() as progress:
             stored = selected_model(ModelStore(), progress, notice).stored
             scores = replay(history, stored.load(device), limit, progress)

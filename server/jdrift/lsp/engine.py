@@ -71,6 +71,10 @@ class Engine:
             logger.exception("The model failed to load")
 
     @property
+    def is_loading(self) -> bool:
+        return self.state == "loading" or not self.workspaces.are_built
+
+    @property
     def is_stale(self) -> bool:
         """Whether a `jdrift model` command has changed what should serve."""
         return selection_stamp(self._store) != self._loaded_from
@@ -114,10 +118,12 @@ class Engine:
         """It raises Cancelled as soon as the user needs the model."""
         completer, keeper = self.completer, self.workspaces.keeper_of(gap.path)
         model = completer.model
-        if not (isinstance(model, Transformer) and keeper and keeper.is_built):
+        if not (isinstance(model, Transformer) and keeper):
             return None
 
         def work(checkpoint: Checkpoint) -> Score | None:
+            if not gap.path.exists():  # under its new name, the index holds the answer
+                return None
             module = self._detector.module_of(gap.path)
             with model.aside():
                 return self._scorer.score(completer, gap, module, keeper.index, checkpoint)

@@ -38,6 +38,7 @@ logger = logging.getLogger(__name__)
 class _File:
     text: str
     offer: Offer | None = None
+    last_shown: str = ""
     authorship: Authorship = field(default_factory=Authorship)
 
 
@@ -80,8 +81,10 @@ class Monitoring:
         if not (file and suggestion.choices and file.text == asked_of):
             return
         offer = Offer(labels, request.text, request.offset, [c.text for c in suggestion.choices])
-        if not (file.offer and file.offer.continues_as(offer)):
-            file.offer = offer
+        is_again = offer.outcome == file.last_shown
+        offer.is_counted = bool(is_again and file.offer and file.offer.is_counted)
+        file.offer, file.last_shown = offer, offer.outcome
+        if not is_again:
             count(labels, Use.SHOWN)
             if not suggestion.model:
                 count(labels, Use.CACHE_HITS)
@@ -159,6 +162,9 @@ class Monitoring:
             path, file = self._saved.popitem()
             self._gaps += await asyncio.to_thread(_typed_gaps, path, file)
         elif self._gaps:
+            if self._engine.is_loading:
+                self._busy_at = time.monotonic()
+                return
             if score := await self._engine.score(self._gaps[-1]):
                 self.recorder.score(score)
             self._gaps.pop()

@@ -4,7 +4,7 @@ import math
 
 from jdrift.monitor.edits import edit_between, lines_around, squeezed
 
-# More at once is a paste, a formatter, a refactoring or another branch. IntelliSense gives less.
+# More at once, or a whole statement, is a paste, a formatter, a refactoring or another branch.
 _MOST_TYPED_AT_ONCE = 40
 _MOST_LINES = 2000
 
@@ -16,13 +16,14 @@ class Authorship:
 
     def note_edit(self, old: str, new: str) -> None:
         start, removed, inserted = edit_between(old, new)
-        if len(squeezed(removed + inserted)) > _MOST_TYPED_AT_ONCE:
+        code = squeezed(inserted)
+        if len(squeezed(removed) + code) > _MOST_TYPED_AT_ONCE or (len(code) > 1 and ";" in code):
             return
         before = _lines(old, start, start + len(removed))
         after = _lines(new, start, start + len(inserted))
         if changed := [line for line in after if line not in before]:
             earlier = sum(self._typed.pop(line, 0) for line in before if line not in after)
-            self._note(changed[0], earlier + len(squeezed(inserted)) - len(squeezed(removed)))
+            self._note(changed[0], earlier + len(code) - len(squeezed(removed)))
 
     def note_suggestion(self, text: str, span: range) -> None:
         for line in _lines(text, span.start, span.stop):
@@ -40,7 +41,8 @@ class Authorship:
                 self._typed.pop(line, None)
 
     def _note(self, line: str, typed: float) -> None:
-        self._typed[line] = typed if typed == -math.inf else max(0, typed)
+        is_ours = -math.inf in (typed, self._typed.get(line))  # it may come back, by redo
+        self._typed[line] = -math.inf if is_ours else max(0, typed)
         if len(self._typed) > _MOST_LINES:
             del self._typed[next(iter(self._typed))]
 

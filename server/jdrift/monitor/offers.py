@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from jdrift.monitor.edits import lines_around, squeezed
 from jdrift.monitor.signals import Labels, Use
 
+_PAIRS = frozenset({"()", "[]", "{}", '""', "''"})
+
 
 @dataclass
 class Offer:
@@ -16,12 +18,10 @@ class Offer:
     is_counted: bool = False
     """As partly accepted."""
 
-    def continues_as(self, other: "Offer") -> bool:
-        return (self.cursor, self.choices[:1], self.text) == (
-            other.cursor,
-            other.choices[:1],
-            other.text,
-        )
+    @property
+    def outcome(self) -> str:
+        """The same for as long as the user types along."""
+        return self.text[: self.cursor] + self.choices[0] + self.text[self.cursor :]
 
     def follow(self, text: str) -> tuple[Use | None, range]:
         """How it was taken, and where that text now lies. `choices` is empty once it is over."""
@@ -33,9 +33,9 @@ class Offer:
         is_whole = added in self.choices
         fitting = [choice[len(added) :] for choice in self.choices if choice.startswith(added)]
         self.text, self.cursor, self.choices = text, end, [] if is_whole else fitting
-        # One key may bring a bracket's partner or an indentation with it, but never two letters.
-        is_more_than_a_key = len(added) > 1 and any(map(str.isalnum, added))
-        if not (fitting and is_more_than_a_key):
+        # One key may bring a bracket's partner, or an indentation.
+        code = squeezed(added)
+        if not fitting or len(code) < 2 or code in _PAIRS:
             return None, range(0)
         return Use.ACCEPTED if is_whole else Use.PARTLY_ACCEPTED, range(start, end)
 

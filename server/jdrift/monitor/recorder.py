@@ -14,6 +14,8 @@ from jdrift.monitor.verdicts import Finding, findings_of
 
 _WRITE_EVERY_SECONDS = 5
 _LAST_WRITE_SECONDS = 0.5
+# Verdicts read every score, so a large store is judged less often.
+_JUDGING_ONE_IN = 200
 # While the store cannot be written, events beyond these are lost.
 _MOST_COUNTS, _MOST_SCORES = 20_000, 1_000
 
@@ -29,7 +31,9 @@ class Recorder:
         self._on_change = on_change
         self._counts: deque[Count] = deque(maxlen=_MOST_COUNTS)
         self._scores: deque[Score] = deque(maxlen=_MOST_SCORES)
-        self._stale: set[str] = set()
+        self._workspaces: list[str] = []
+        self._judged: object = None
+        self._judge_after = 0.0
         self._expired_on = 0
         self._wake, self._closing = threading.Event(), False
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
@@ -46,7 +50,7 @@ class Recorder:
         self._wake.set()
 
     def judge(self, workspaces: Iterable[Path]) -> None:
-        self._stale.update(map(str, workspaces))
+        self._workspaces, self._judge_after = list(map(str, workspaces)), 0.0
         self._wake.set()
 
     def close(self) -> None:
@@ -61,8 +65,10 @@ class Recorder:
             self._wake.clear()
             is_last, problem = self._closing, None
             try:
+                is_idle = not self._counts
                 self._write()
-                self._judge()
+                if (is_idle or not self.findings) and time.monotonic() >= self._judge_after:
+                    self._judge()
             except JdriftError as error:
                 problem = str(error)
             except Exception as error:
@@ -83,15 +89,16 @@ class Recorder:
             self._counts.extendleft(reversed(counts))
             self._scores.extendleft(reversed(scores))
             raise
-        self._stale.update(one.workspace for one in scores)
         if self._expired_on != _today():
             self._store.expire()
             self._expired_on = _today()
 
     def _judge(self) -> None:
-        for workspace in list(self._stale):
-            self.findings[workspace] = findings_of(self._store.scores(workspace))
-            self._stale.discard(workspace)
+        start, workspaces = time.monotonic(), self._workspaces
+        if (state := (workspaces, self._store.scores_stamp())) != self._judged:
+            self.findings = {one: findings_of(self._store.scores(one)) for one in workspaces}
+            self._judged = state
+            self._judge_after = start + _JUDGING_ONE_IN * (time.monotonic() - start)
             self._on_change()
 
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 REFERENCE_SCORES = 2000
 FEWEST_SCORES, FEWEST_FILES = 100, 20
+_FEWEST_OF_A_KIND = 20
 _ERROR = 0.05
 # Shares of the error. Most goes to where the reference ends; a little to checks while it fills.
 _EARLY_STARTS = {250: 0.08, 500: 0.08, 1000: 0.08}
@@ -49,6 +50,8 @@ class Drop:
     """The reference's mean, for the same mix of kinds."""
     after: float
     margin: float
+    is_large: bool
+    """If it is real."""
     reference_scores: int
     start: int
     """In the stream."""
@@ -66,17 +69,21 @@ class Drop:
         return self.size > self.margin
 
 
-def find_drop(stream: Sample, reference: Sample | None = None) -> Drop | None:
-    """The clearest drop, or else the tightest comparison. Without a reference, its own start is."""
+def find_drop(scores: Sample, inherited: int = 0) -> Drop | None:
+    """The clearest drop, or else the one most worth waiting on, or else the tightest comparison.
+
+    The first scores are the reference. Those that are `inherited` are not the stream's own.
+    """
+    starts = takewhile(lambda pair: inherited + pair[0] < len(scores), _starts(bool(inherited)))
     every = (
-        _compare((reference or stream[:start])[:REFERENCE_SCORES], stream, start, share)
-        for start, share in takewhile(lambda pair: pair[0] < len(stream), _starts(bool(reference)))
+        _compare(scores[: min(end, REFERENCE_SCORES)], scores[end:], start, share)
+        for start, share in starts
+        for end in [inherited + start]
     )
     drops = list(filter(None, every))
-    certain = [drop for drop in drops if drop.is_certain]
-    if certain:
+    if certain := [drop for drop in drops if drop.is_certain]:
         return max(certain, key=lambda drop: drop.interval[0])
-    return min(drops, key=lambda drop: drop.margin, default=None)
+    return min(drops, key=lambda drop: (not drop.is_large, drop.margin), default=None)
 
 
 def _starts(has_reference: bool) -> Iterator[tuple[int, float]]:
@@ -87,11 +94,10 @@ def _starts(has_reference: bool) -> Iterator[tuple[int, float]]:
     yield from ((first + n * _LATER_EVERY, _LATER_SHARE / (n * (n + 1))) for n in count(1))
 
 
-def _compare(reference: Sample, stream: Sample, start: int, share: float) -> Drop | None:
-    kinds = max(reference.kinds.max(), stream.kinds.max()) + 1
+def _compare(reference: Sample, current: Sample, start: int, share: float) -> Drop | None:
+    kinds = max(reference.kinds.max(), current.kinds.max()) + 1
     known = np.bincount(reference.kinds, minlength=kinds)
-    current = stream[start:]
-    current = current[known[current.kinds] > 0]
+    current = current[known[current.kinds] >= _FEWEST_OF_A_KIND]
     if not (reference.is_enough and current.is_enough):
         return None
     mix = np.bincount(current.kinds, minlength=kinds) / len(current)
@@ -99,17 +105,20 @@ def _compare(reference: Sample, stream: Sample, start: int, share: float) -> Dro
     means = np.bincount(reference.kinds, reference.values, kinds) / np.maximum(known, 1)
     old, new = (side.values - means[side.kinds] for side in (reference, current))
 
-    old_variance = _variance_by_file(weights * old, reference.files)
+    one_scores = max(float(old.var()), _LEAST_VARIANCE)
+    old_variance = max(
+        _variance_by_file(weights * old, reference.files), one_scores * float(weights @ weights)
+    )
     # A few files may agree by luck, so they are taken to vary at least as the reference's do.
     new_variance = max(
         _variance_by_file((new - new.mean()) / len(new), current.files),
         _variance_by_file(old, reference.files) / len(old) / len(new),
     )
-    variance = old_variance + new_variance + len(new) ** -2
-    spread = variance + _LIKELY_CHANGE**2 * max(float(old.var()), _LEAST_VARIANCE)
-    surprise = 2 * math.log(1 / (_ERROR * share)) + math.log(spread / variance)
-    margin = math.sqrt(variance * spread / (spread - variance) * surprise)
-    return Drop(float(mix @ means), float(current.values.mean()), margin, len(reference), start)
+    variance, prior = old_variance + new_variance, _LIKELY_CHANGE**2 * one_scores
+    surprise = 2 * math.log(1 / (_ERROR * share)) + math.log(1 + prior / variance)
+    margin = math.sqrt(variance * (1 + variance / prior) * surprise)
+    before, after = float(mix @ means), float(current.values.mean())
+    return Drop(before, after, margin, before - after >= math.sqrt(prior), len(reference), start)
 
 
 def _variance_by_file(parts: NDArray[np.float64], files: NDArray[np.intp]) -> float:

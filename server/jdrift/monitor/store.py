@@ -87,6 +87,10 @@ class EventStore:
         query = "SELECT * FROM scores WHERE workspace = coalesce(?, workspace) ORDER BY rowid"
         return list(map(_score_of, self._select(query, workspace)))
 
+    def scores_stamp(self) -> object:
+        """Changes when any window has added one."""
+        return self._select("SELECT max(rowid) FROM scores")
+
     def expire(self, now: float | None = None) -> None:
         if self.path.exists():
             oldest = (now or time.time()) - RETENTION_DAYS * DAY_SECONDS

@@ -109,28 +109,21 @@ def likelihood(score: Score) -> float:
 
 
 def compare(stream: Sequence[Score], reference: Sequence[Score], measure: Measure) -> Drop | None:
-    both = _sample([*reference, *stream], measure)
-    return find_drop(both[len(reference) :], both[: len(reference)] or None)
+    return find_drop(_sample([*reference, *stream], measure), len(reference))
 
 
 def _finding(stream: Stream) -> Finding:
-    # A module that left its level early left too little to compare with.
-    earlier = stream.reference if _is_enough(stream.reference) else None
-    reference = earlier.scores[:REFERENCE_SCORES] if earlier else []
-    replaced = stream.replaced if _is_enough(stream.replaced) else None
+    reference = stream.reference.scores[:REFERENCE_SCORES] if stream.reference else []
+    exact = compare(stream.scores, reference, exactness)
+    is_topped_up = exact and exact.reference_scores > len(reference)
+    replaced = stream.replaced.scores[-REFERENCE_SCORES:] if stream.replaced else []
     return Finding(
         stream,
-        (earlier or stream).setup.java,
-        compare(stream.scores, reference, exactness),
+        (stream if is_topped_up else stream.reference or stream).setup.java,
+        exact,
         compare(stream.scores, reference, likelihood),
-        compare(stream.scores, replaced.scores[-REFERENCE_SCORES:], exactness)
-        if replaced
-        else None,
+        compare(stream.scores, replaced, exactness) if replaced else None,
     )
-
-
-def _is_enough(stream: Stream | None) -> bool:
-    return stream is not None and _sample(stream.scores, exactness).is_enough
 
 
 def _sample(scores: Sequence[Score], measure: Measure) -> Sample:

@@ -56,10 +56,10 @@ def details(finding: Finding) -> list[str]:
         listed = ", ".join(f"{spot.name} ({spot.missed} of {spot.scores})" for spot in spots)
         lines.append(f"Missed most: {listed}.")
     if finding.worse_adapter and finding.against_replaced:
-        lines.append(
-            f"The adapter is worse than what it replaced, {_change(finding.against_replaced)}."
-            + " `jdrift adapter rollback` undoes it." * finding.stream.is_current
-        )
+        change = _change(finding.against_replaced)
+        lines.append(f"The adapter is worse than what it replaced: {change}.")
+        if finding.stream.is_current:
+            lines.append("Find it in `jdrift adapter list`, and undo it with `rollback`.")
     elif finding.verdict == Verdict.DRIFTING and finding.stream.is_current:
         lines.append(f"`jdrift train adapter --java {finding.stream.setup.java}` may help.")
     return lines

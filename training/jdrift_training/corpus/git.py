@@ -25,6 +25,10 @@ def head(directory: Path) -> str:
     return _git(directory, "rev-parse", "--verify", "HEAD^{commit}").decode().strip()
 
 
+def is_shallow(directory: Path) -> bool:
+    return _git(directory, "rev-parse", "--is-shallow-repository").strip() == b"true"
+
+
 def fetch(url: str, commit: str, directory: Path) -> None:
     _git(directory, "init", "--quiet", "--bare")
     _git(directory, "fetch", "--quiet", "--depth=1", "--no-tags", "--", url, commit)
