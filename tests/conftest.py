@@ -35,7 +35,7 @@ def llama(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def served_home(tmp_path_factory, codet5):
-    """A data folder in which the tiny CodeT5 is in use. Not to be changed."""
+    """A data folder in which the tiny CodeT5 is in use. Only its events may change."""
     home = tmp_path_factory.mktemp("home")
     jdrift(home, "model", "import", codet5)
     return home
@@ -43,7 +43,7 @@ def served_home(tmp_path_factory, codet5):
 
 @pytest.fixture
 def own_home(tmp_path, served_home):
-    return shutil.copytree(served_home, tmp_path / "home")
+    return shutil.copytree(served_home, tmp_path / "home", ignore=shutil.ignore_patterns("monitor"))
 
 
 @pytest.fixture(scope="session")

@@ -168,8 +168,9 @@ def test_stacked_adapters_serve_as_they_were_trained(codet5, tiny_codet5, tmp_pa
 def test_answers_in_a_batch_are_those_given_alone(codet5):
     model = load_checkpoint(str(codet5), None, quiet).model
     prompts = [Prompt(tuple(one.source), (0,)) for one in made_up(12)]
-    end = greedy_reference(model, prompts[0], 4).output[-1]
-    answers = greedy_answers(model, prompts, end, 6)
+    first = greedy_reference(model, prompts[0], 4).output
+    answers = greedy_answers(model, prompts, end := first[-1], 6)
+    assert answers[0] == list(first[: first.index(end)])
     assert answers == [greedy_answers(model, [prompt], end, 6)[0] for prompt in prompts]
     assert len({len(answer) for answer in answers}) > 1
 

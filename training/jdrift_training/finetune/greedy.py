@@ -29,7 +29,7 @@ def greedy_answers(model: Any, prompts: Sequence[Prompt], end: int, most: int) -
                 encoder_outputs=(encoded,),
                 attention_mask=present,
                 decoder_input_ids=ids,
-                past_key_values=cache,
+                cache=cache,
                 use_cache=True,
             )
             cache, ids = output.past_key_values, output.logits[:, -1:].argmax(-1)  # [rows, 1]
