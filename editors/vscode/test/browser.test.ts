@@ -183,7 +183,7 @@ describe("in VS Code", () => {
     await ui.seeStatus(/Java 17 · .+ · drifting/, LOADING_MS);
     const offer = ui.toasts.filter({ hasText: /Java 17 have got worse/ });
     await offer.getByRole("button", { name: "Train on This Workspace" }).click();
-    await ui.toasts.getByText("there is too little Java 17").waitFor({ timeout: LOADING_MS });
+    await ui.toasts.getByText("there is too little Java").waitFor();
     await ui.open("Invoice.java");
     await ui.open("OrderBook.java");
     await ui.seeStatus(/drifting/);

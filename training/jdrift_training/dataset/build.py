@@ -48,7 +48,7 @@ def build_dataset(
             with open_writer(scratch) as writer:
                 mined = miner.mine(corpus.repositories, writer, progress)
             if not len(mined):
-                raise JdriftError("no method passes the study's filters: take a larger corpus")
+                raise JdriftError("there is too little Java: no method passes the study's filters")
             progress("Splitting and balancing")
             unique = first_copies(mined["exact"])
             cases_per_method = mined["measures"][:, 1, MASK_COUNTS].sum(axis=1).astype(np.int64)
