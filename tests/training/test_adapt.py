@@ -12,7 +12,7 @@ from jdrift_eval.adapt.data import dataset_of
 from jdrift_eval.adapt.gate import Verdict
 from jdrift_eval.adapt.lessons import Lessons
 from jdrift_eval.bench.suites import open_suite
-from jdrift_training.dataset.records import Part
+from jdrift_training.dataset.records import DATASET_FILE, Dataset, Part
 from jdrift_training.finetune.examples import ExampleWriter
 from jdrift_training.finetune.job import TRAINING_FILE, Training
 from support import java
@@ -93,6 +93,13 @@ def test_mistakes_are_refused_before_any_training(home, shop, tmp_path):
         with pytest.raises(JdriftError, match=reason):
             in_process("train", *arguments)
     assert not (home / "trained").exists()
+
+
+def test_a_small_project_has_a_tenth_held_out(tmp_path):
+    project = java.write_project(tmp_path / "few", 17, files=5, methods=4)
+    with dataset_of([str(project)], None, None, print, print) as dataset:
+        [version] = Dataset.read(dataset / DATASET_FILE).versions
+    assert [version.parts[part].methods for part in Part] == [16, 4, 0]
 
 
 @pytest.mark.parametrize(("p", "passes"), [(None, False), (0.06, False), (0.04, True)])

@@ -42,7 +42,9 @@ def split(methods: Methods, settings: Settings) -> Split:
     test, status = _test_sets(methods, _every_other_repository(methods), settings)
     test_side = np.isin(methods["repository"], methods["repository"][test])
     evaluation = np.zeros(len(methods), np.bool_)
-    evaluation[~test_side] = _for_evaluation(methods[~test_side])
+    evaluation[~test_side] = _for_evaluation(
+        methods[~test_side], is_all_that_is_held_out=not settings.test_methods
+    )
     near = methods["near"]
     copies = ~test_side & near_any(near, near[test])
     evaluation &= ~copies
@@ -71,7 +73,7 @@ def _every_other_repository(methods: Methods) -> Choice:
     )
 
 
-def _for_evaluation(methods: Methods) -> Choice:
+def _for_evaluation(methods: Methods, is_all_that_is_held_out: bool) -> Choice:
     spared: list[int] = []
     sharing: list[int] = []
     for sizes in _by_main_version(methods).values():
@@ -80,8 +82,21 @@ def _for_evaluation(methods: Methods) -> Choice:
         else:
             tenth = sum(sizes.values()) / _EVALUATION_ONE_IN
             spared.append(min((abs(size - tenth), one) for one, size in sizes.items())[1])
-    tenth_of_files = methods["file"] % _EVALUATION_ONE_IN == 0
+    if is_all_that_is_held_out:
+        tenth_of_files = _files_with_a_tenth(methods)
+    else:
+        tenth_of_files = methods["file"] % _EVALUATION_ONE_IN == 0
     return np.asarray(_in(methods, spared) | (_in(methods, sharing) & tenth_of_files))
+
+
+def _files_with_a_tenth(methods: Methods) -> Choice:
+    """Of each version's methods. In a small project, every tenth file may hold far fewer."""
+    chosen = np.zeros(len(methods), np.bool_)
+    for java in np.unique(methods["java"]):
+        own = methods["java"] == java
+        files = np.sort(methods["file"][own])  # hashes, so the same files come first next time
+        chosen |= own & (methods["file"] <= files[len(files) // _EVALUATION_ONE_IN])
+    return chosen
 
 
 def _in(methods: Methods, repositories: list[int]) -> Choice:

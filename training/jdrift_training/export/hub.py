@@ -1,5 +1,6 @@
 """Downloads the files of a checkpoint that export reads, and no others."""
 
+import io
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +45,7 @@ def download(name: str, patterns: list[str], progress: Progress) -> Path:
     class Reporter(tqdm_asyncio):  # type: ignore[type-arg]
         def __init__(self, *args: Any, **kwargs: Any) -> None:
             kwargs.pop("name", None)
-            kwargs.update(disable=False, mininterval=1)
+            kwargs.update(disable=False, mininterval=1, file=io.StringIO())
             super().__init__(*args, **kwargs)
 
         def display(self, *args: Any, **kwargs: Any) -> None:
