@@ -80,6 +80,13 @@ def test_a_project_adapter_is_one_pass(home, shop):
     assert training.steps == -(-training.examples // training.recipe.batch_size)
 
 
+def test_a_full_second_fine_tuning_is_judged_but_never_installed(home, shop):
+    command = ["train", "adapter", "--java", 17, shop, "--full", "--minutes", 0.02, *QUICK]
+    [outcome] = json.loads(in_process(*command))
+    assert (Path(outcome["folder"]) / "model.safetensors").exists() and outcome["gate"]["n"] == 30
+    assert not outcome["installed"] and adapter_at(shop) is None
+
+
 def test_mistakes_are_refused_before_any_training(home, shop, tmp_path):
     small = java.write_project(tmp_path / "small", 17, files=1)
     for arguments, reason in [
