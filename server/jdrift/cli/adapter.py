@@ -46,9 +46,7 @@ def install(
 
     if not (java or workspace):
         raise JdriftError("name a level with --java, or a project with --workspace")
-    if share and workspace:
-        raise JdriftError("--share and --workspace contradict each other: drop one")
-    workspace = workspace and existing_folder(workspace)
+    workspace = chosen_workspace(workspace, share)
     store = ModelStore()
     name = canonical_name(store, source)
     if not name.isprintable():
@@ -140,6 +138,12 @@ def remove(
     if not (count := sum(shelf.remove(name, java) for shelf in shelves)):
         raise JdriftError("there is no such adapter: see `jdrift adapter list`")
     print(f"Removed {count} {'adapter' if count == 1 else 'adapters'}.")
+
+
+def chosen_workspace(typed: Path | None, share: bool) -> Path | None:
+    if share and typed:
+        raise JdriftError("--share and --workspace contradict each other: drop one")
+    return typed and existing_folder(typed)
 
 
 def existing_folder(typed: Path) -> Path:

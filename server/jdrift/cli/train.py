@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jdrift.cli.adapter import existing_folder
+from jdrift.cli.adapter import chosen_workspace, existing_folder
 from jdrift.cli.model import Base
 from jdrift.cli.output import JsonOption, notice, print_json, progress_line
 from jdrift.errors import JdriftError
@@ -135,11 +135,9 @@ def adapter(
 
     sources, levels = sources or [], list(dict.fromkeys(java))
     with leading(), progress_line() as progress:
-        if share and workspace:
-            raise JdriftError("--share and --workspace contradict each other: drop one")
         if not (share or workspace or is_default(sources)):
             workspace = _only_folder(sources)
-        workspace = workspace and existing_folder(workspace)
+        workspace = chosen_workspace(workspace, share)
         stored = selected_model(ModelStore(), progress, notice).stored
         assumed = levels[0] if len(levels) == 1 else None
         with dataset_of(sources, mirrors, assumed, progress, notice) as dataset:

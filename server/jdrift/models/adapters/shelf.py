@@ -136,9 +136,8 @@ class Shelf:
     def describe(self, *levels: int | None) -> str:
         if None in levels:
             return str(self.workspace)
-        return f"Java {', '.join(map(str, levels))}" + f" in {self.workspace}" * bool(
-            self.workspace
-        )
+        place = f" in {self.workspace}" if self.workspace else ""
+        return f"Java {', '.join(map(str, levels))}{place}"
 
     @contextmanager
     def _changing(self) -> Iterator[Histories]:
