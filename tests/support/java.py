@@ -2,6 +2,8 @@
 
 import random
 import subprocess
+import sys
+from pathlib import Path
 
 _WORDS = ["order", "count", "name", "total", "item", "queue", "limit", "cache", "value", "state"]
 
@@ -65,3 +67,7 @@ def commit_all(folder):
     git("add", "--all")
     git("commit", "--message=All", "--no-gpg-sign")
     return git("rev-parse", "HEAD")
+
+
+if __name__ == "__main__":
+    write_project(Path(sys.argv[1]), sys.argv[2], files=60)

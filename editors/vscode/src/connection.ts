@@ -3,11 +3,17 @@
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { dirname } from "node:path";
 import { createInterface } from "node:readline";
-import type { LogOutputChannel, Uri } from "vscode";
+import type { LogOutputChannel, Position, Uri } from "vscode";
 import { CloseAction, ErrorAction, LanguageClient, type Middleware } from "vscode-languageclient/node";
-import { JAVA_DOCUMENTS, STATUS_CHANGED, STATUS_REQUEST, type Status } from "./protocol";
+import { CURSOR_MOVED, JAVA_DOCUMENTS, STATUS_CHANGED, STATUS_REQUEST, type Status } from "./protocol";
 
 const GRACE_MS = 2000;
+
+export interface Settings {
+  device: string;
+  monitoring: string;
+  timeBudgetMs: number;
+}
 
 export interface Hooks {
   log: LogOutputChannel;
@@ -28,7 +34,7 @@ export class Connection {
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly client: LanguageClient;
 
-  constructor(program: string, device: string, monitoring: string, { log, middleware, statusChanged }: Hooks) {
+  constructor(program: string, { device, monitoring, timeBudgetMs }: Settings, { log, middleware, statusChanged }: Hooks) {
     const args = ["serve", "--stdio", "--device", device];
     log.info(`Starting ${program} ${args.join(" ")}`);
     // Spawned here because the client cannot stop a server that hangs while starting.
@@ -44,7 +50,7 @@ export class Connection {
     const streams = { reader: child.stdout, writer: child.stdin };
     this.client = new QuietClient("jdrift", "jdrift", () => Promise.resolve(streams), {
       documentSelector: JAVA_DOCUMENTS,
-      initializationOptions: { monitoring: monitoring !== "off", shadowScoring: monitoring === "on" },
+      initializationOptions: { monitoring: monitoring !== "off", shadowScoring: monitoring === "on", timeBudgetMs },
       outputChannel: log,
       middleware,
       // Whether to start again is Server's decision.
@@ -68,6 +74,11 @@ export class Connection {
 
   status(uri: Uri): Promise<Status> {
     return this.client.sendRequest(STATUS_REQUEST, { uri: this.client.code2ProtocolConverter.asUri(uri) });
+  }
+
+  cursorMoved(uri: Uri, position: Position): Promise<void> {
+    const converter = this.client.code2ProtocolConverter;
+    return this.client.sendNotification(CURSOR_MOVED, { uri: converter.asUri(uri), position: converter.asPosition(position) });
   }
 
   /** Resolves when the process is gone, so that two models are never in memory at once. */

@@ -1,5 +1,6 @@
 import { commands, window, workspace, type ExtensionContext } from "vscode";
 import { installAdapter, listAdapters, removeAdapter, rollBackAdapter } from "./adapters";
+import { followCursor } from "./cursor";
 import { announceDrift, trainAdapter } from "./drift";
 import { showMenu } from "./menu";
 import { announce } from "./notices";
@@ -7,7 +8,7 @@ import { Pause } from "./pause";
 import { Server } from "./server";
 import { showStatusBar } from "./statusBar";
 
-const SERVER_SETTINGS = ["jdrift.server.path", "jdrift.device", "jdrift.monitoring"];
+const SERVER_SETTINGS = ["jdrift.server.path", "jdrift.device", "jdrift.monitoring", "jdrift.timeBudgetMs"];
 
 let running: Server | undefined;
 
@@ -20,6 +21,7 @@ export function activate(context: ExtensionContext): void {
   context.subscriptions.push(
     log,
     showStatusBar(server, pause, ({ drift }) => drift && void announceDrift(drift, context.globalState)),
+    followCursor(server, pause),
     server.onDidChangePhase(announce),
     commands.registerCommand("jdrift.restart", () => server.restart()),
     commands.registerCommand("jdrift.pause", () => pause.set(true)),

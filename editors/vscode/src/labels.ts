@@ -26,7 +26,7 @@ export function statusLabel(status: Status): Label {
     status.model && `Model: ${status.model}`,
     status.stand_in && `A stand-in for CodeT5: ${status.stand_in}`,
     status.adapter && `Adapter for ${status.adapter_java ? `Java ${status.adapter_java}` : "this project"}: ${status.adapter}`,
-    status.device && `Device: ${status.device}`,
+    status.device && `Device: ${status.device}${status.device_reason ? ` (${status.device_reason})` : ""}`,
     `State: ${status.state}${status.reason ? ` (${status.reason})` : ""}`,
     status.drift && `Drift: ${status.drift.verdict}. ${status.drift.summary}`,
     status.monitoring_problem && `Not recording: ${status.monitoring_problem}`,

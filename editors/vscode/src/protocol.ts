@@ -2,6 +2,7 @@
 
 export const STATUS_REQUEST = "jdrift/status";
 export const STATUS_CHANGED = "jdrift/statusChanged";
+export const CURSOR_MOVED = "jdrift/cursorMoved";
 
 export const JAVA_DOCUMENTS = [
   { language: "java", scheme: "file" },
@@ -21,6 +22,7 @@ export interface Status {
   /** The level for which that adapter was installed: the file's own, or an older one. */
   adapter_java: number | null;
   device: string | null;
+  device_reason: string | null;
   state: "loading" | "ready" | "degraded";
   /** Loading progress, or why the service is degraded. */
   reason: string | null;

@@ -76,7 +76,12 @@ export class Server {
       return;
     }
 
-    const connection = new Connection(found.program, settings.get("device", "auto"), settings.get("monitoring", "on"), {
+    const chosen = {
+      device: settings.get("device", "auto"),
+      monitoring: settings.get("monitoring", "on"),
+      timeBudgetMs: settings.get("timeBudgetMs", 200),
+    };
+    const connection = new Connection(found.program, chosen, {
       log: this.log,
       middleware: this.middleware,
       statusChanged: () => this.statusChanged.fire(),

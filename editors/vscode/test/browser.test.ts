@@ -9,7 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { chromium, type Browser } from "playwright-core";
 import { writeAdapter } from "./support/adapter";
 import { CodeServer, write } from "./support/codeServer";
-import { EXAMPLE, findTools, MADE_UP_SCORES, userPath } from "./support/tools";
+import { EXAMPLE, findTools, MADE_UP_JAVA, MADE_UP_SCORES, userPath } from "./support/tools";
 import { PATIENCE_MS, until } from "./support/until";
 import { Workbench } from "./support/workbench";
 
@@ -25,13 +25,14 @@ const LOADING_MS = 3 * PATIENCE_MS;
 
 describe("in VS Code", () => {
   const tools = findTools();
+  const python = join(dirname(tools.jdrift), "python");
   const editor = new CodeServer();
   let browser: Browser | undefined;
   let ui: Workbench;
   let failed = false;
 
   before(async () => {
-    editor.configure({ "jdrift.server.path": tools.jdrift });
+    editor.configure({ "jdrift.server.path": tools.jdrift, "jdrift.timeBudgetMs": PATIENCE_MS });
     // A project must not be able to choose the program that runs.
     write(join(editor.project, ".vscode/settings.json"), { "jdrift.server.path": "/chosen/by/the/project" });
     const address = await editor.start(tools.codeServer);
@@ -178,7 +179,7 @@ describe("in VS Code", () => {
   });
 
   check("says once that completions have got worse, and offers a training", async () => {
-    execFileSync(join(dirname(tools.jdrift), "python"), [MADE_UP_SCORES, editor.project]);
+    execFileSync(python, [MADE_UP_SCORES, editor.project]);
     await ui.run("jdrift: Restart Server");
     await ui.seeStatus(/Java 17 · .+ · drifting/, LOADING_MS);
     const offer = ui.toasts.filter({ hasText: /Java 17 have got worse/ });
@@ -191,12 +192,16 @@ describe("in VS Code", () => {
   });
 
   check("cancels a training", async () => {
+    const trainings = () => execFileSync("ps", ["-A", "-ww", "-o", "args"], { encoding: "utf8" }).includes(`-- ${editor.project}`);
+    // Enough code that the training would go on for minutes.
+    execFileSync(python, [MADE_UP_JAVA, join(editor.project, "large"), "17"]);
     await ui.run("Notifications: Clear All Notifications");
     await ui.runWith("jdrift: Train Adapter", ["Train on Public Code", "This Workspace"]);
+    await until(() => assert.ok(trainings()));
     const training = ui.toasts.filter({ hasText: "Training an adapter for Java 17" });
     await training.getByRole("button", { name: "Cancel" }).click();
-    await sleep(8000); // Left to run, it would have reported too little code by now.
-    assert.deepEqual(await ui.toasts.allTextContents(), []);
+    await until(() => assert.ok(!trainings()));
+    await until(async () => assert.equal(await ui.toasts.count(), 0));
   });
 
   check("reports a setting that names no program", async () => {

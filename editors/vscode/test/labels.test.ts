@@ -10,6 +10,7 @@ const READY: Status = {
   stand_in: null,
   adapter: null,
   adapter_java: null,
+  device_reason: null,
   device: "cpu",
   state: "ready",
   reason: null,
