@@ -7,7 +7,7 @@ GAPS := \
 	orders/src/main/java/shop/OrderBook.java:17:25 \
 	orders/src/main/java/shop/OrderBook.java:21:1
 
-.PHONY: run test lint extension
+.PHONY: run test lint extension gpu-check
 
 run: .venv/installed
 	@for gap in $(GAPS); do \
@@ -26,6 +26,12 @@ lint: .venv/installed
 
 extension:
 	cd editors/vscode && npm ci && npm run package
+
+# In an environment of its own, since the two builds of ONNX Runtime cannot share one.
+gpu-check:
+	$(PYTHON) -m venv .venv-cuda
+	.venv-cuda/bin/pip install --quiet --constraint constraints.txt --editable ".[cuda]"
+	.venv-cuda/bin/python -m jdrift_eval.speed.gpu
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -164,6 +164,31 @@ async def test_fast_typing_answers_every_request_and_serves_the_last(real_home):
         assert [item.insert_text for item in last.items] == ["ove(id);"]
 
 
+async def test_a_resting_cursor_has_its_prompt_read_ahead(real_home):
+    async with editor_on(real_home) as editor:
+
+        def cpu_seconds():
+            return sum(editor.process.cpu_times()[:2])
+
+        spent = []
+        for name in ("cold", "warm"):
+            lines = "".join(f"int {name}{number} = {number};\n" for number in range(300))
+            cursor = editor.open(f"class A {{ {lines} int ▮")
+            if name == "warm":
+                position = {"line": cursor.line, "character": cursor.character}
+                editor.client.protocol.notify(
+                    "jdrift/cursorMoved", {"uri": URI, "position": position}
+                )
+                before = -1
+                while cpu_seconds() - before > 0.03:
+                    before = cpu_seconds()
+                    await asyncio.sleep(0.5)
+            start = cpu_seconds()
+            await editor.request(cursor, automatic=True)
+            spent.append(cpu_seconds() - start)
+        assert spent[1] < spent[0] / 2
+
+
 async def test_a_cancelled_request_stops_and_the_server_goes_idle(real_home):
     async with editor_on(real_home) as editor:
 

@@ -10,10 +10,10 @@ import transformers
 from jdrift.models.adapters.peft_folder import read_peft_folder
 from jdrift.models.interface import Adapter, Prompt
 from jdrift.models.manifest import MANIFEST, Manifest
-from jdrift.models.transformer import Transformer
+from jdrift.models.onnx_model import OnnxModel
 from jdrift.scoring import checks
 from jdrift_training.export.checkpoint import load_checkpoint
-from jdrift_training.export.pipeline import export, greedy_reference
+from jdrift_training.export.pipeline import export, greedy_reference, write_precision
 from support import checkpoints
 from support.scripted import java_tokenizer, suggest
 
@@ -30,7 +30,7 @@ def exported(name, folder, base=None):
 def write_t5(folder, **variant):
     torch.manual_seed(0)
     tokenizer = java_tokenizer(["<pad>", "</s>", "<extra_id_0>"])
-    shape = {"d_model": 48, "d_ff": 80, "d_kv": 8, "num_heads": 4, "num_layers": 2}
+    shape = {"d_model": 64, "d_ff": 80, "d_kv": 8, "num_heads": 4, "num_layers": 2}
     config = transformers.T5Config(
         vocab_size=tokenizer.get_vocab_size(), decoder_start_token_id=0, **shape, **variant
     )
@@ -51,7 +51,20 @@ def pair(request, tmp_path_factory):
     """Its checkpoint's folder, and its fp32 export."""
     source, folder = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("export")
     WRITERS[request.param](source)
-    return source, Transformer(folder, exported(source, folder), "fp32")
+    return source, OnnxModel(folder, exported(source, folder), "fp32")
+
+
+@pytest.fixture(scope="module", params=["fp16", "int8-rotated", "int8-blocks"])
+def served(request, pair, tmp_path_factory):
+    checkpoint = load_checkpoint(str(pair[0]), None, silent)
+    return in_precision(checkpoint, tmp_path_factory.mktemp("served"), request.param)
+
+
+def in_precision(checkpoint, folder, precision):
+    checkpoint.tokenizer.save(str(folder / "tokenizer.json"))
+    with torch.no_grad():
+        write_precision(checkpoint, folder, precision)
+    return OnnxModel(folder, checkpoint.manifest(""), precision)
 
 
 def reference(source):
@@ -95,24 +108,69 @@ def test_one_step_scores_several_tokens(pair):
     np.testing.assert_allclose(model.read(prompt).extend(more, keep=4).logits, expected, atol=1e-3)
 
 
-def test_a_state_can_be_forked_and_rewound(pair):
-    _, model = pair
-    prompt = prompt_for(model)
-    root = model.read(prompt)
+def test_a_state_can_be_forked_and_rewound(served):
+    prompt = prompt_for(served)
+    root = served.read(prompt)
     expected = root.extend([7]).logits
-    detour = root.extend([8, 9])
+    root.extend([8, 9])
     np.testing.assert_array_equal(root.extend([7]).logits, expected)
-    np.testing.assert_array_equal(detour.rewind(len(prompt.opening)).extend([7]).logits, expected)
 
 
-def test_a_reused_prompt_reads_as_a_cold_one(pair):
+def test_a_draft_saves_steps_and_changes_no_score(pair):
     _, model = pair
+    prompt, draft = prompt_for(model), (7, 80, 9)
+    model.forget()
+    expected = [model.read(prompt.followed_by(draft[:count])).logits for count in range(4)]
+    wrong = model.read(prompt.followed_by([7, 11])).logits
+    model.forget()
+    model.read(replace(prompt, draft=draft))
+    runs = model.runs
+    actual = [model.read(prompt.followed_by(draft[:count])).logits for count in range(4)]
+    assert model.runs == runs
+    np.testing.assert_allclose(actual, expected, atol=1e-4)
+    np.testing.assert_allclose(model.read(prompt.followed_by([7, 11])).logits, wrong, atol=1e-4)
+
+
+def test_smaller_weights_score_nearly_as_fp32_does(pair, served, tmp_path):
+    """With an adapter, and past the cache's first capacity."""
+    source, exact = pair
+    checkpoints.write_adapter(tmp_path, reference(source), r=2)
+    matrices = read_peft_folder(tmp_path, str(source), served.lora_widths)
+    gentle = Adapter("", str(tmp_path), {name: matrix / 2 for name, matrix in matrices.items()})
+    plain = prompt_for(exact, 200 if exact.manifest.family == "t5" else 1000)
+    for prompt in (plain, replace(plain, adapter=gentle)):
+        expected, actual = (one.read(prompt).extend([7, 8, 9], 3).logits for one in (exact, served))
+        error = np.linalg.norm(actual - expected) / np.linalg.norm(expected)
+        assert error < (0.01 if served.precision == "fp16" else 0.15)
+
+
+def test_half_precision_survives_a_feed_forward_layer_that_would_overflow(codet5, tmp_path):
+    checkpoint = load_checkpoint(str(codet5), None, silent)
+    checkpoint.model.encoder.block[0].layer[1].DenseReluDense.wo.weight.data *= 1e6
+    model = in_precision(checkpoint, tmp_path, "fp16")
+    prompt = prompt_for(model)
+    expected = torch_logits(checkpoint.model, prompt.source, [0])
+    np.testing.assert_allclose(model.read(prompt).logits, expected, atol=0.05)
+
+
+def test_a_batch_writes_what_each_prompt_would_alone(pair):
+    _, model = pair
+    assert model.takes_batches == (model.manifest.family == "t5")
+    if model.takes_batches:
+        prompts = [prompt_for(model, length) for length in (9, 150, 40)]
+        alone = [list(greedy_reference(reference(pair[0]), one).output) for one in prompts]
+        assert model.write_all(prompts, end=-1, most=8) == alone
+        assert model.write_all(prompts, end=alone[1][0], most=8)[1] == []
+
+
+def test_a_reused_prompt_reads_as_a_cold_one(served):
+    model = served
     first = prompt_for(model)
     second = Prompt(first.source, (*first.opening[:100], 7, 8))
     model.read(first)
     warm = model.read(second).logits
     model.forget()
-    np.testing.assert_allclose(warm, model.read(second).logits, atol=1e-4)
+    np.testing.assert_allclose(warm, model.read(second).logits, atol=0.05)
 
 
 @pytest.mark.parametrize(
@@ -128,7 +186,7 @@ def test_an_adapter_gives_pefts_logits_and_greedy_output(pair, tmp_path, setting
     adapted = checkpoints.write_adapter(tmp_path, reference(source), **settings)
     matrices = read_peft_folder(tmp_path, str(source), model.lora_widths)
     plain = prompt_for(model, 40)
-    prompt = replace(plain, adapter=Adapter("", "a", matrices))
+    prompt = replace(plain, adapter=Adapter("", str(tmp_path), matrices))
 
     base = model.read(plain).logits
     expected = torch_logits(adapted, prompt.source, list(prompt.opening))[-1:]
@@ -160,7 +218,7 @@ def test_fp32_is_kept_when_no_scheme_agrees(codet5, tmp_path, monkeypatch):
     monkeypatch.setattr(checks, "MIN_AGREEMENT", 1.01)
     manifest = exported(codet5, tmp_path)
     assert manifest.precision == "fp32"
-    assert list(manifest.agreement) == ["int8-dynamic", "int8-blocks"]
+    assert list(manifest.agreement) == ["int8-dynamic", "int8-rotated", "int8-blocks"]
     assert [path.name for path in tmp_path.iterdir() if path.is_dir()] == ["fp32"]
 
 
@@ -172,7 +230,7 @@ def test_a_bare_state_dict_is_prompted_as_in_the_study(codet5, tmp_path):
     (folder := tmp_path / "export").mkdir()
     manifest = exported(tmp_path, folder, base=codet5)
 
-    model = Transformer(folder, manifest, "fp32")
+    model = OnnxModel(folder, manifest, "fp32")
     assert manifest.prompt_format == "study"
     assert suggest(model, condition) == "x > 0"
     assert suggest(model, block) == 'a("\\n");\n    b();'

@@ -3,10 +3,10 @@
 import pytest
 
 from jdrift.models.interface import Prompt
+from jdrift.models.onnx_model import OnnxModel
 from jdrift.models.runtime import Device
 from jdrift.models.selection import DEFAULT_MODEL, EASY_CASES_NEEDED, STAND_IN_MODEL
 from jdrift.models.store import ModelStore
-from jdrift.models.transformer import Transformer
 from jdrift.scoring.checks import MIN_AGREEMENT
 from support.process import jdrift_json
 from support.scripted import suggest
@@ -30,7 +30,7 @@ def test_a_default_model_is_faithful_and_knows_java(pull, name):
 )
 def test_a_real_t5_fills_a_span(pull, name, before, after, expected):
     stored = ModelStore(pull(name)).find(name)
-    model = Transformer(stored.folder, stored.manifest, "fp32")
+    model = OnnxModel(stored.folder, stored.manifest, "fp32")
     encode, controls = model.vocabulary.encode, model.vocabulary.controls
     start = [controls["<s>"]] if "<s>" in controls else []
     source = (*start, *encode(before), controls["<extra_id_0>"], *encode(after), controls["</s>"])

@@ -101,10 +101,12 @@ async def test_a_faulty_store_fails_no_request(fault, own_home, project, tiny_co
 
 
 def test_scoring_leaves_the_typists_prompt_in_place(tiny_codet5):
-    typing = tiny_codet5.read(Prompt((1, 40, 2), (0,)))
+    tiny_codet5.read(Prompt((1, 40, 2), (0,)))
     with tiny_codet5.aside():
         tiny_codet5.read(Prompt((1, 50, 2), (0,)))
-    assert tiny_codet5.read(Prompt((1, 40, 2), (0, 1))).constants is typing.constants
+    runs = tiny_codet5.runs
+    tiny_codet5.read(Prompt((1, 40, 2), (0, 1)))
+    assert tiny_codet5.runs == runs + 1  # the decoder's, and not the encoder's
 
 
 def test_a_history_is_replayed_at_each_commits_level(own_home, tmp_path):

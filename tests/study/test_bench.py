@@ -89,7 +89,7 @@ def test_the_completer_is_never_shown_an_answer(vault, tmp_path, served_home):
             prompts.append(self.prompts)
 
     subject = Deployed(ModelStore(served_home).scan()[0][0], Device.CPU)
-    subject.__dict__["_model"] = watcher = Watcher([])
+    subject.__dict__["model"] = watcher = Watcher([])
     predictions = run(subject, vault, tmp_path / "run.jsonl")
     assert len(predictions) == len(prompts) == 7
     for one, read in zip(predictions, prompts, strict=True):
@@ -142,6 +142,11 @@ def test_a_published_checkpoint_is_scored_on_published_files(own_home, tmp_path,
     cells = jdrift_json(own_home, "bench", folder.parent, "--model", checkpoint, "--base", codet5)
     assert [(c["java"], c["exact_match"], c["mode"]) for c in cells] == [
         *((8, 1, "paper"), (17, 0, "paper"))
+    ]
+    options = ["--model", checkpoint, "--batch", 4, "--out", tmp_path / "batched.jsonl"]
+    assert [c["exact_match"] for c in jdrift_json(own_home, "bench", folder.parent, *options)] == [
+        1,
+        0,
     ]
 
 

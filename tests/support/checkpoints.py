@@ -90,7 +90,7 @@ def teach_adapter(folder, base, lessons):
 
 
 def write_decoder(folder, architecture):
-    """Random weights. Qwen2 has biases and, as the real one does, plain fill-in tokens."""
+    """Random weights. Qwen2 has awkward widths, biases and, as the real one does, plain fill-in tokens."""
     torch.manual_seed(0)
     tokenizer = java_tokenizer(["<|endoftext|>"])
     if architecture == "qwen2":
@@ -98,7 +98,7 @@ def write_decoder(folder, architecture):
     config = transformers.AutoConfig.for_model(
         architecture,
         vocab_size=tokenizer.get_vocab_size() + 7,
-        hidden_size=48,
+        hidden_size=48 if architecture == "qwen2" else 64,
         intermediate_size=80,
         num_hidden_layers=2,
         num_attention_heads=4,

@@ -74,6 +74,8 @@ async def editor_on(home, *arguments, encoding="utf-16", inline=True, wait=True,
             inline_completion=types.InlineCompletionClientCapabilities() if inline else None
         ),
     )
+    options = {"timeBudgetMs": 600_000} | initialize.get("initialization_options", {})
+    initialize["initialization_options"] = options
     result = await client.initialize_session(types.InitializeParams(capabilities, **initialize))
     editor.capabilities = result.capabilities
     try:

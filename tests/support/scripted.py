@@ -56,7 +56,7 @@ class ScriptedState:
 
 class ScriptedModel:
     vocabulary = VOCABULARY
-    device = "cpu"
+    device, device_reason = "cpu", ""
 
     def __init__(self, scripts, **manifest):
         self.scripts = tuple(script.encode() for script in scripts)

@@ -11,9 +11,9 @@ from jdrift.models.acquire import acquire, origin_stamp
 from jdrift.models.adapters.peft_folder import read_peft_folder
 from jdrift.models.adapters.router import Pinned, Router
 from jdrift.models.adapters.shelf import Shelf, as_adapter
+from jdrift.models.onnx_model import OnnxModel
 from jdrift.models.runtime import Device
 from jdrift.models.store import ModelStore, Progress, StoredModel
-from jdrift.models.transformer import Transformer
 from jdrift.storage import slug
 from jdrift_eval.adapt.gate import FEWEST_CASES, Verdict, judge
 from jdrift_eval.adapt.lessons import Lessons
@@ -155,7 +155,7 @@ class Adaptation:
         return {part: open_suite(self.dataset, part, 0) for part in (Part.TRAIN, Part.EVALUATION)}
 
     @cached_property
-    def _model(self) -> Transformer:
+    def _model(self) -> OnnxModel:
         return self.stored.load(Device.CPU)
 
     @cached_property

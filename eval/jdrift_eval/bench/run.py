@@ -11,7 +11,7 @@ from jdrift_eval.bench.ages import AgeJudge
 from jdrift_eval.bench.results import Header, Prediction, Run, resuming
 from jdrift_eval.bench.subjects import Subject
 from jdrift_eval.bench.suites import Suite
-from jdrift_eval.bench.workspace import scratch_copy
+from jdrift_eval.bench.workspace import Workspace, scratch_copy
 from jdrift_eval.release import release
 from jdrift_training.dataset.cases import MaskedCase
 
@@ -66,14 +66,14 @@ def _predictions(
             scratch_copy(suite.folders.get(repository)) as workspace,
             subject.working_in(workspace.root) as prepare,
         ):
-            for case in group:
+            for case, foreseen in _foreseen(subject, suite, workspace, list(group)):
                 with (
                     workspace.hiding(case, suite.headings.get(case.id)) as question,
                     prepare() as predict,
                 ):
                     start = time.perf_counter()
                     text = predict(question, False)
-                    ms = round(1000 * (time.perf_counter() - start), 1)
+                    ms = round(1000 * (time.perf_counter() - start + foreseen), 1)
                     yield Prediction(
                         case=case,
                         text=text,
@@ -82,3 +82,21 @@ def _predictions(
                         too_new=judge.is_too_new(question, text),
                         new_apis=judge.new_apis(question, case.answer),
                     )
+
+
+def _foreseen(
+    subject: Subject, suite: Suite, workspace: Workspace, cases: list[MaskedCase]
+) -> Iterator[tuple[MaskedCase, float]]:
+    """Each case, with its share of the seconds that its batch took."""
+    if not (size := subject.batch):
+        yield from ((case, 0.0) for case in cases)
+        return
+    for batch in (cases[first : first + size] for first in range(0, len(cases), size)):
+        questions = []
+        for case in batch:
+            with workspace.hiding(case, suite.headings.get(case.id)) as question:
+                questions.append(question)
+        start = time.perf_counter()
+        subject.foresee(questions)
+        share = (time.perf_counter() - start) / len(batch)
+        yield from ((case, share) for case in batch)

@@ -1,12 +1,12 @@
 """What can be benchmarked: the deployed Completer, a raw model, or a language server."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, AsyncExitStack, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
 
 from jdrift.completion.completer import Aid, Completer, Request
 from jdrift.completion.decoding import decode
@@ -16,15 +16,16 @@ from jdrift.java.sites import find_site
 from jdrift.lsp.client import Editor, start_editor
 from jdrift.models.adapters.router import Pinned, Router
 from jdrift.models.interface import Model, never_cancelled
-from jdrift.models.prompts import verbatim_study_query
+from jdrift.models.onnx_model import OnnxModel
+from jdrift.models.prompts import Query, verbatim_study_query
 from jdrift.models.runtime import Device
 from jdrift.models.store import StoredModel
-from jdrift.models.transformer import Transformer
 from jdrift.storage import digest
 from jdrift_eval.bench.results import Mode
 from jdrift_eval.bench.workspace import Question, scratch_copy
 
 _STUDY_TARGET_TOKENS = 256
+_CUDA_BATCH = 32
 
 Predict = Callable[[Question, bool], str]
 """The flag is set for an automatic request, which follows the invoked one."""
@@ -41,13 +42,25 @@ class Identity:
     without: tuple[Aid, ...] = ()
 
 
-class Subject(Protocol):
+class Subject(ABC):
+    @abstractmethod
     def identity(self) -> Identity: ...
+
+    @abstractmethod
     def working_in(self, root: Path) -> AbstractContextManager[Prepare]: ...
+
+    @property
+    def batch(self) -> int:
+        """How many questions it wants to `foresee`."""
+        return 0
+
+    def foresee(self, questions: Sequence[Question]) -> None:
+        """These will be asked next."""
+        raise NotImplementedError
 
 
 @dataclass
-class Deployed:
+class Deployed(Subject):
     """As in the editor, but for one thing: each invoked request is a cold one."""
 
     stored: StoredModel
@@ -57,28 +70,28 @@ class Deployed:
     """Else the shared ones, as they are when the run begins."""
 
     @cached_property
-    def _model(self) -> Transformer:
+    def model(self) -> OnnxModel:
         return self.stored.load(self.device)
 
     @cached_property
     def _routes(self) -> Pinned:
         if Aid.ADAPTERS in self.without:
             return Pinned({})
-        return self.adapters or Pinned.of(Router.of(self._model))
+        return self.adapters or Pinned.of(Router.of(self.model))
 
     def identity(self) -> Identity:
         manifest = self.stored.manifest
-        content = digest(manifest, self._model.device, self.without, self._routes.hashes())
+        content = digest(manifest, self.model.device, self.without, self._routes.hashes())
         return Identity(manifest.name, "editor", content, self.without)
 
     @contextmanager
     def working_in(self, root: Path) -> Iterator[Prepare]:
-        completer, project = Completer(self._model, self.without, self._routes), ProjectIndex(root)
+        completer, project = Completer(self.model, self.without, self._routes), ProjectIndex(root)
         project.refresh()
 
         def predict(asked: Question, automatic: bool) -> str:
             if not automatic:
-                self._model.forget()
+                self.model.forget()
             text, cursor = asked.before + asked.after, len(asked.before)
             request = Request(text, cursor, automatic, asked.target, asked.path, project)
             return completer.complete(request).text
@@ -87,28 +100,53 @@ class Deployed:
 
 
 @dataclass
-class Raw:
+class Raw(Subject):
     """As in the study: fp32 weights, the method alone, and no filter or guard."""
 
     stored: StoredModel
     device: Device
+    at_once: int | None = None
+    _answers: dict[Query, str] = field(default_factory=dict)
 
     @cached_property
-    def _model(self) -> Transformer:
+    def model(self) -> OnnxModel:
         return self.stored.load(self.device, exact=True)
 
     def identity(self) -> Identity:
-        content = digest(self.stored.manifest, self._model.device)
+        content = digest(self.stored.manifest, self.model.device)
         return Identity(self.stored.manifest.name, "paper", content)
+
+    @property
+    def batch(self) -> int:
+        model = self.model
+        size = self.at_once or (_CUDA_BATCH if model.device == Device.CUDA else 1)
+        can = size > 1 and model.takes_batches and model.manifest.prompt_format == "study"
+        return size if can else 0
+
+    def foresee(self, questions: Sequence[Question]) -> None:
+        vocabulary, queries = (
+            self.model.vocabulary,
+            [_study_query(self.model, one) for one in questions],
+        )
+        answers = self.model.write_all(
+            [query.prompt for query in queries], vocabulary.controls["</s>"], _STUDY_TARGET_TOKENS
+        )
+        self._answers = {
+            query: query.read_answer(b"".join(vocabulary.spellings[token] for token in tokens))
+            for query, tokens in zip(queries, answers, strict=True)
+        }
 
     @contextmanager
     def working_in(self, root: Path) -> Iterator[Prepare]:
-        model = self._model
+        model = self.model
 
         def predict(asked: Question, automatic: bool) -> str:
             model.forget()
             if model.manifest.prompt_format == "study":
-                return _until_it_ends(model, asked)
+                query = _study_query(model, asked)
+                return (
+                    self._answers[query] if query in self._answers else _until_it_ends(model, query)
+                )
             # Other models were never taught where an answer ends.
             site = find_site(asked.method_before, asked.method_after)
             return decode(Search(model, site, never_cancelled), _NoObjections())
@@ -117,7 +155,7 @@ class Raw:
 
 
 @dataclass
-class OverLsp:
+class OverLsp(Subject):
     """jdrift is started once for each project, since an open file replaces all it knew of it.
 
     Another server may remember an answer from before it was hidden, so it starts afresh each time.
@@ -172,11 +210,14 @@ class _NoObjections:
         return text
 
 
-def _until_it_ends(model: Model, asked: Question) -> str:
-    vocabulary = model.vocabulary
-    query = verbatim_study_query(
-        model.manifest, vocabulary, asked.heading, asked.method_before, asked.method_after
+def _study_query(model: Model, asked: Question) -> Query:
+    return verbatim_study_query(
+        model.manifest, model.vocabulary, asked.heading, asked.method_before, asked.method_after
     )
+
+
+def _until_it_ends(model: Model, query: Query) -> str:
+    vocabulary = model.vocabulary
     state, answer = model.read(query.prompt), b""
     for _ in range(_STUDY_TARGET_TOKENS):
         token = int(state.logits[-1, : len(vocabulary.spellings)].argmax())

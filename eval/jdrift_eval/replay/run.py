@@ -12,8 +12,8 @@ from jdrift.index.project_index import ProjectIndex
 from jdrift.index.source_file import is_generated
 from jdrift.models.adapters.router import Pinned, Router
 from jdrift.models.interface import never_cancelled
+from jdrift.models.onnx_model import OnnxModel
 from jdrift.models.store import Progress
-from jdrift.models.transformer import Transformer
 from jdrift.monitor.edits import squeezed
 from jdrift.monitor.shadow import Gap, ShadowScorer, new_gaps
 from jdrift.monitor.signals import Score
@@ -30,7 +30,7 @@ _GAPS_A_COMMIT = 10
 _SECONDS_BETWEEN_REPORTS = 5
 
 
-def replay(history: History, model: Transformer, limit: int, progress: Progress) -> list[Score]:
+def replay(history: History, model: OnnxModel, limit: int, progress: Progress) -> list[Score]:
     """Without the workspace's own adapters, which have seen the answers."""
     routes, commits = Pinned.of(Router.of(model)), history.commits
     key = digest(str(history.root), commits, limit, model.manifest, routes.hashes(), release())

@@ -16,13 +16,14 @@ import typer
 from jdrift.cli.output import print_table, progress_line
 from jdrift.models.acquire import acquire
 from jdrift.models.interface import Prompt
+from jdrift.models.onnx_model import OnnxModel
 from jdrift.models.prompts import SENTINEL
 from jdrift.models.runtime import Device, thread_count
 from jdrift.models.store import ModelStore
-from jdrift.models.transformer import Transformer
 from jdrift.scoring.cases import line_cases
 from jdrift.storage import data_home
 from jdrift_eval.speed import peer_worker
+from jdrift_eval.speed.floor import measure_floor
 
 TOKENS_IN, TOKENS_OUT = 256, 12
 _WARM_UP_ROUNDS = 3
@@ -49,6 +50,7 @@ def main(peers_python: Path, model: str = "google-t5/t5-base", rounds: int = 40)
     times = {engine: values[_WARM_UP_ROUNDS:] for engine, values in times.items()}
     baseline = median(next(iter(times.values())))
     print(f"{model}, {TOKENS_IN} in, {TOKENS_OUT} out, {thread_count()} threads, {rounds} prompts")
+    print(measure_floor())
     print_table(
         ["engine", "median ms", "p90 ms", "times jdrift's median"],
         (
@@ -63,7 +65,7 @@ def main(peers_python: Path, model: str = "google-t5/t5-base", rounds: int = 40)
     )
 
 
-def _sources(model: Transformer, count: int) -> list[list[int]]:
+def _sources(model: OnnxModel, count: int) -> list[list[int]]:
     """Different windows of Java, each with a mask."""
     controls = model.vocabulary.controls
     java = model.vocabulary.encode(" ".join(case.answer for case in line_cases()))
@@ -72,7 +74,7 @@ def _sources(model: Transformer, count: int) -> list[list[int]]:
     return [[*ids[:192], controls[SENTINEL], *ids[192:], controls["</s>"]] for ids in windows]
 
 
-def _time_ours(model: Transformer, source: list[int]) -> float:
+def _time_ours(model: OnnxModel, source: list[int]) -> float:
     model.forget()
     start = time.perf_counter()
     state = model.read(Prompt(tuple(source), (model.manifest.decoder_start or 0,)))

@@ -10,6 +10,7 @@ from jdrift.cli.model import Base
 from jdrift.cli.output import (
     DeviceOption,
     JsonOption,
+    announced,
     notice,
     print_json,
     print_table,
@@ -54,6 +55,9 @@ def bench(
     ] = None,
     out: Annotated[Path | None, typer.Option(help="The file that keeps the predictions.")] = None,
     seed: int = 0,
+    batch: Annotated[
+        int | None, typer.Option(min=1, help="Cases at once, for a study's model; 32 on CUDA.")
+    ] = None,
     device: DeviceOption = Device.AUTO,
     as_json: JsonOption = False,
 ) -> None:
@@ -92,7 +96,8 @@ def bench(
         else:
             is_raw = mode == "paper" if mode else not (suite.folders or without)
             stored, aids = _stored(model, base, progress), tuple(sorted({*(without or ())}))
-            subject = Raw(stored, device) if is_raw else Deployed(stored, device, aids)
+            subject = Raw(stored, device, batch) if is_raw else Deployed(stored, device, aids)
+            announced(subject.model, device)
         run = run_benchmark(subject, suite, cases, path.resolve(), out and out.resolve(), progress)
 
     for missing in sorted(set(java or ()) - {case.java for case in cases}):

@@ -9,6 +9,7 @@ import typer
 from jdrift.cli.output import (
     DeviceOption,
     JsonOption,
+    loaded,
     model_label,
     notice,
     print_json,
@@ -51,7 +52,7 @@ def complete(
     project = ProjectIndex(root, detector) if (root := project_root(file)) else None
     if project:
         project.refresh()
-    model = selected.stored.load(device) if selected else None
+    model = loaded(selected.stored, device) if selected else None
     completer = Completer(model, router=Router.of(model) if model else None)
     completer.route(level.target, file)  # loading the adapter is no part of the request's time
     start = time.perf_counter()

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from jdrift.cli.output import DeviceOption, JsonOption, notice, print_json, progress_line
+from jdrift.cli.output import DeviceOption, JsonOption, loaded, notice, print_json, progress_line
 from jdrift.errors import JdriftError
 from jdrift.models.runtime import Device
 from jdrift.models.selection import selected_model
@@ -42,7 +42,7 @@ def drift(
             )
         with progress_line() as progress:
             stored = selected_model(ModelStore(), progress, notice).stored
-            scores = replay(history, stored.load(device), limit, progress)
+            scores = replay(history, loaded(stored, device), limit, progress)
     else:
         scores = EventStore().scores()
         wanted = {one for one in {s.workspace for s in scores} if _overlap(Path(one), folder)}

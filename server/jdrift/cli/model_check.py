@@ -6,6 +6,7 @@ import typer
 from jdrift.cli.output import (
     DeviceOption,
     JsonOption,
+    loaded,
     model_label,
     notice,
     print_json,
@@ -14,10 +15,10 @@ from jdrift.cli.output import (
 )
 from jdrift.errors import JdriftError
 from jdrift.models.acquire import acquire, canonical_name
+from jdrift.models.onnx_model import OnnxModel
 from jdrift.models.runtime import Device
 from jdrift.models.selection import read_selection, selected_model
 from jdrift.models.store import ModelStore
-from jdrift.models.transformer import Transformer
 from jdrift.scoring import checks
 from jdrift.scoring.calibration import calibrate
 from jdrift.scoring.trials import project_trials
@@ -45,11 +46,11 @@ def check(
         else:
             stored = selected_model(store, progress, notice).stored
         manifest = stored.manifest
-        served = stored.load(device)
+        served = loaded(stored, device)
         progress("Completing easy Java cases")
         results = checks.run_easy_cases(served)
         progress("Comparing fp32 with transformers' output")
-        exact = Transformer(stored.folder, manifest, "fp32")
+        exact = OnnxModel(stored.folder, manifest, "fp32")
         parity = checks.matches_reference(exact)
         progress("Comparing the served weights with fp32")
         expected = checks.top_tokens(exact)

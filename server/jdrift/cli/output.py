@@ -10,8 +10,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from jdrift.models.onnx_model import OnnxModel
 from jdrift.models.runtime import Device
-from jdrift.models.store import Progress
+from jdrift.models.store import Progress, StoredModel
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 DeviceOption = Annotated[
@@ -23,6 +24,16 @@ _stderr = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_
 
 def notice(message: str) -> None:
     _stderr.print(f"jdrift: {message}")
+
+
+def loaded(stored: StoredModel, device: Device) -> OnnxModel:
+    return announced(stored.load(device), device)
+
+
+def announced(model: OnnxModel, device: Device) -> OnnxModel:
+    if device == Device.AUTO:
+        notice(f"running on {model.device}: {model.device_reason}")
+    return model
 
 
 def print_json(value: object) -> None:

@@ -1,10 +1,12 @@
 """The one way to a suggestion, for the editor, the terminal and every measurement."""
 
+import math
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -31,10 +33,14 @@ from jdrift.models.adapters.router import Route, Routing
 from jdrift.models.interface import Adapter, Checkpoint, Model, never_cancelled
 from jdrift.models.manifest import Tuning
 from jdrift.models.prompts import Query
-from jdrift.models.window import NO_CONTEXT
+from jdrift.models.window import NO_CONTEXT, Context
 
 MAX_FILE_CHARACTERS = 1_000_000
+LINE_FINISHED = "the line is finished"
 _CLOSING_MARKS = frozenset({")", "]", "}", ";", ",", "{"})
+
+OnQuery = Callable[[Query], None]
+"""Told what the model will be asked, even if the request is then cancelled."""
 
 
 class FileTooLarge(JdriftError):
@@ -62,6 +68,10 @@ class Request:
     path: Path | None = None
     project: ProjectIndex | None = None
     """Without one, only the text itself is known."""
+    seconds: float = math.inf
+    """How long an automatic request may write for, once its prompt is read."""
+    query: Query | None = None
+    """What to ask the model, in place of a new prompt."""
 
 
 @dataclass(frozen=True)
@@ -110,10 +120,15 @@ class Completer:
     def route(self, target: Target | None, path: Path | None) -> Route:
         return self.router.route(target.java if target else None, path) if self.router else Route()
 
-    def complete(self, request: Request, checkpoint: Checkpoint = never_cancelled) -> Suggestion:
+    def complete(
+        self,
+        request: Request,
+        checkpoint: Checkpoint = never_cancelled,
+        on_query: OnQuery = lambda query: None,
+    ) -> Suggestion:
         route = self.route(request.target, request.path)  # a request keeps the one it began with
         return replace(
-            self._suggest(request, route.adapter, checkpoint),
+            self._suggest(request, route.adapter, checkpoint, on_query),
             java=request.target.java if request.target else None,
             model=self.model.manifest.name if self.model else None,
             route=route,
@@ -127,7 +142,7 @@ class Completer:
             return tree.root().query
 
     def _suggest(
-        self, request: Request, adapter: Adapter | None, checkpoint: Checkpoint
+        self, request: Request, adapter: Adapter | None, checkpoint: Checkpoint, on_query: OnQuery
     ) -> Suggestion:
         start = time.perf_counter()
         if (site := _site_of(request)) is None:
@@ -135,13 +150,14 @@ class Completer:
         if request.automatic and (reason := _reason_to_wait(site)):
             return Suggestion(silence=reason, site=site.kind)
         with self._at(site, request, adapter, checkpoint) as (tree, review, others):
+            on_query(tree.root().query)
             prepared = time.perf_counter()
             choices = tuple(
                 Choice(
                     (_padding(site) + text).replace("\n", line_ending(request.text)),
                     missing_imports(review.read(text).in_file, others),
                 )
-                for text in self._decode(tree, review, request.automatic)
+                for text in self._decode(tree, review, request)
             )
         vetoes = review.overruled
         doubt = "is unsure" if request.automatic else "has nothing to add"
@@ -161,32 +177,46 @@ class Completer:
         with project.lock if project else nullcontext():
             others = project.around(path) if project and path else Arrangement(Lexicon())
             view = View(others, site.before, site.after)
-            yield self._tree(view, review, adapter, checkpoint), review, others
+            yield self._tree(view, review, request.query, adapter, checkpoint), review, others
 
     def _tree(
-        self, view: View, review: Review, adapter: Adapter | None, checkpoint: Checkpoint
+        self,
+        view: View,
+        review: Review,
+        query: Query | None,
+        adapter: Adapter | None,
+        checkpoint: Checkpoint,
     ) -> Tree:
         site = review.site
-        cache = ProjectCache(view, site.before)
+        known = ProjectCache(view, site.before)
         if self.model is None:
-            return CacheSearch(cache, site, checkpoint)
-        context = NO_CONTEXT
-        if Aid.CONTEXT in self._aids:
+            return CacheSearch(known, site, checkpoint)
+
+        @cache
+        def context() -> Context:
+            if Aid.CONTEXT not in self._aids:
+                return NO_CONTEXT
             follows_a_dot = site.before.removesuffix(trailing_name(site.before)).endswith(".")
             receivers = receiver_types(review.read("x()").in_file) if follows_a_dot else []
-            context = gather_context(view, site, receivers)
-        mixed_in = cache if Aid.CACHE in self._aids else None
-        return Search(self.model, site, checkpoint, context, mixed_in, adapter)
+            return gather_context(view, site, receivers)
 
-    def _decode(self, tree: Tree, review: Review, automatic: bool) -> list[str]:
-        if automatic:
+        mixed_in = known if Aid.CACHE in self._aids else None
+        return Search(self.model, site, checkpoint, context, mixed_in, adapter, query)
+
+    def _decode(self, tree: Tree, review: Review, request: Request) -> list[str]:
+        if request.automatic:
             tuning = self.model.manifest.tuning if self.model else Tuning()
-            texts = [decode(tree, review, tuning.least_confidence)]
+            texts = [decode(tree, review, tuning.least_confidence, request.seconds)]
         elif Aid.SEARCH in self._aids:
             texts = decode_best(tree, review)
         else:
             texts = [decode(tree, review)]
         return list(filter(None, texts)) if any(texts[:1]) else []
+
+
+def waits_at(request: Request) -> bool:
+    """Whether an automatic request here is answered with silence, without asking the model."""
+    return (site := _site_of(request)) is None or bool(_reason_to_wait(site))
 
 
 def _site_of(request: Request) -> Site | None:
@@ -208,5 +238,5 @@ def _reason_to_wait(site: Site) -> str | None:
     if not site.line_before.strip() and site.rest_of_line:
         return "the cursor is in the indentation before code"
     if not site.statement and words(site.line_before)[-1:] in ([";"], ["}"]):
-        return "the line is finished"
+        return LINE_FINISHED
     return None

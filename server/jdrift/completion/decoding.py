@@ -1,6 +1,7 @@
 """Best-first decoding to the end of the site, which backs up when it writes what it may not."""
 
 import math
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
@@ -39,9 +40,11 @@ class Candidate(NamedTuple):
     """As the user would see it."""
 
 
-def decode(tree: Tree, judge: Judge, least_confidence: float = 0.0) -> str:
-    """The first text that passes, or as much of it as is confident."""
-    decoding = _Decoding(tree, judge, least_confidence)
+def decode(
+    tree: Tree, judge: Judge, least_confidence: float = 0.0, seconds: float = math.inf
+) -> str:
+    """The first text that passes, or as much of it as is confident and written in time."""
+    decoding = _Decoding(tree, judge, least_confidence, seconds)
     found = decoding.next_candidate()
     return found.text if found else decoding.salvage()
 
@@ -66,7 +69,10 @@ class _Decoding:
     tree: Tree
     judge: Judge
     least_confidence: float = 0.0
+    seconds: float = math.inf
+    """From the first token. A cold prompt would otherwise use them up, and nothing be shown."""
     step_limit: float = math.inf
+    _deadline: float = math.inf
     _turns: list[Path] = field(default_factory=list)
     _before_objection: str = ""
 
@@ -78,7 +84,7 @@ class _Decoding:
         return -math.log(self.least_confidence) if self.least_confidence > 0 else math.inf
 
     def next_candidate(self, to_beat: float = math.inf) -> Candidate | None:
-        while self._turns and self.tree.steps < self.step_limit:
+        while self._turns and self.tree.steps < self.step_limit and not self._is_late:
             start = min(self._turns)
             if start.cost > min(to_beat, self._most_cost):
                 break
@@ -99,6 +105,10 @@ class _Decoding:
         text = self._before_objection
         is_sound = text.endswith((";", "}")) and self.judge.objection(text, True) is None
         return self.judge.shown(text) if is_sound else ""
+
+    @property
+    def _is_late(self) -> bool:
+        return time.monotonic() > self._deadline
 
     @property
     def _is_spent(self) -> bool:
@@ -131,7 +141,7 @@ class _Decoding:
         site = self.tree.site
         while True:
             boundary = find_boundary(site, path.text)
-            if path.cost > self._most_cost:
+            if path.cost > self._most_cost or (self._is_late and not boundary.reached):
                 text = path.text[: boundary.length] if boundary.reached else path.text
                 yield path, confident_part(path, text, self._most_cost), True
                 return
@@ -139,7 +149,8 @@ class _Decoding:
                 yield path, path.text, True
                 return
             spent = path.length >= MAX_TOKENS[site.kind]
-            if boundary.reached or spent or (path.ended and not path.answer):
+            is_mute = path.ended and not path.answer and not path.query.is_resumed
+            if boundary.reached or spent or is_mute:
                 yield path, path.text[: boundary.length], True
                 return
             yield path, path.text, False
@@ -147,3 +158,4 @@ class _Decoding:
                 path = self.tree.root(after=path)
             path, *others = self.tree.successors(path)
             self._turns += others
+            self._deadline = min(self._deadline, time.monotonic() + self.seconds)

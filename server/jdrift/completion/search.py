@@ -2,22 +2,25 @@
 
 import heapq
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from jdrift.completion.paths import Path
-from jdrift.index.ngram import ProjectCache
+from jdrift.index.ngram import Continuation, ProjectCache
 from jdrift.java.sites import Site
 from jdrift.models.interface import Adapter, Checkpoint, Model, Prompt
-from jdrift.models.prompts import build_query
-from jdrift.models.window import NO_CONTEXT, Context
+from jdrift.models.prompts import Query, build_query
+from jdrift.models.window import Context
 
 _CANDIDATES = 8
 _MAX_HEALING_STEPS = 12
 _CACHE_BOOST = 5
 _LEAST_PROBABILITY = 1e-300
+_DRAFT_TOKENS = 5
+_LEAST_DRAFT_PROBABILITY = 0.05
 
 Probabilities = NDArray[np.float64]
 
@@ -27,19 +30,23 @@ class Search:
     model: Model
     site: Site
     checkpoint: Checkpoint
-    context: Context = NO_CONTEXT
+    context: Callable[[], Context] = Context
     cache: ProjectCache | None = None
     adapter: Adapter | None = None
+    first: Query | None = None
+    """What to ask at the cursor, if that is known."""
     steps: int = 0
 
     def root(self, after: Path | None = None) -> Path:
-        earlier = after.text if after else ""
-        model = self.model
-        query = build_query(model.manifest, model.vocabulary, self.site, earlier, self.context)
-        owed = () if b"" in query.retyped else query.retyped
         if after is None:
-            return Path(0.0, query, owed)
-        return Path(after.cost, query, owed, earlier, after.length, parent=after)
+            query = self.first = self.first or self._query("")
+            return Path(0.0, query, _owed(query))
+        query = self._query(after.text)
+        return Path(after.cost, query, _owed(query), after.text, after.length, parent=after)
+
+    def _query(self, written: str) -> Query:
+        model = self.model
+        return build_query(model.manifest, model.vocabulary, self.site, written, self.context())
 
     def successors(self, path: Path) -> list[Path]:
         return self._steps(path)[0] if path.is_healed else self._heal(path)
@@ -70,8 +77,10 @@ class Search:
         self.checkpoint()
         self.steps += 1
         vocabulary, prompt = self.model.vocabulary, path.query.prompt
+        known = self.cache.continuations(path.text) if self.cache else []
+        opening, draft = prompt.opening + path.tokens, self._draft(path, known)
         state = self.model.read(
-            Prompt(prompt.source, prompt.opening + path.tokens, self.adapter), self.checkpoint
+            Prompt(prompt.source, opening, self.adapter, draft), self.checkpoint
         )
         chances = _softmax(state.logits[-1, : len(vocabulary.spellings)])
 
@@ -86,7 +95,7 @@ class Search:
             ]
             chances, every = np.zeros_like(chances), chances
             chances[fitting] = every[fitting] + _LEAST_PROBABILITY
-        self._mix_in_cache(chances, path)
+        self._mix_in_cache(chances, path, known)
         tokens = [token for token in _likeliest(chances) if chances[token]]
         steps = [
             _extended(path, token, vocabulary.spellings[token], _cost(chances[token]))
@@ -94,31 +103,45 @@ class Search:
         ]
         return steps, max(0.0, chances.sum() - chances[tokens].sum())
 
-    def _mix_in_cache(self, chances: Probabilities, path: Path) -> None:
+    def _draft(self, path: Path, known: list[Continuation]) -> tuple[int, ...]:
+        """The cache's likeliest text, for speculative decoding. It changes only the speed."""
+        if not known or known[0].probability < _LEAST_DRAFT_PROBABILITY or "\n" in known[0].text:
+            return ()
+        owed = path.owed[-1].decode(errors="ignore") if path.owed else ""
+        vocabulary = self.model.vocabulary
+        return tuple(vocabulary.spelling_out((owed + known[0].text).encode())[:_DRAFT_TOKENS])
+
+    def _mix_in_cache(self, chances: Probabilities, path: Path, known: list[Continuation]) -> None:
         """The cache raises what the model finds plausible, and has a small share of its own.
 
         A share alone would also take from the tokens that the model is rightly sure of.
         """
         weight = self.model.manifest.tuning.cache_weight
-        if not weight or not (votes := self._votes(chances, path)):
+        if not weight or not (votes := self._votes(chances, path, known)):
             return
         tokens, shares, total = list(votes), np.array(list(votes.values())), chances.sum()
         chances[tokens] *= 1 + _CACHE_BOOST * shares
         chances *= (1 - weight * shares.sum()) * total / chances.sum()
         chances[tokens] += weight * shares * total
 
-    def _votes(self, chances: Probabilities, path: Path) -> dict[int, float]:
+    def _votes(
+        self, chances: Probabilities, path: Path, known: list[Continuation]
+    ) -> dict[int, float]:
         """Each of the cache's continuations votes for the token that begins it."""
         may_add_a_space = path.query.hides_gap and not path.answer
         starts = path.owed or (b"", b" ")[: 1 + may_add_a_space]
         votes: dict[int, float] = {}
-        for text, probability in self.cache.continuations(path.text) if self.cache else ():
+        for text, probability in known:
             spelt = (self.model.vocabulary.first_token(start + text.encode()) for start in starts)
             firsts = [token for token in spelt if token is not None and chances[token]]
             if firsts and not text.startswith("\n"):  # the model knows the layout better
                 token = max(firsts, key=chances.__getitem__)
                 votes[token] = votes.get(token, 0) + probability
         return votes
+
+
+def _owed(query: Query) -> tuple[bytes, ...]:
+    return () if b"" in query.retyped else query.retyped
 
 
 def _extended(path: Path, token: int, spelling: bytes, cost: float) -> Path:

@@ -16,12 +16,14 @@ from pygls.lsp.client import LanguageClient
 
 from jdrift.errors import JdriftError, first_line
 from jdrift.lsp.documents import Document
-from jdrift.lsp.server import STATUS, STATUS_CHANGED
+from jdrift.lsp.server import CURSOR_MOVED, STATUS, STATUS_CHANGED
 from jdrift.storage import data_home
 
 OWN_SERVER = (sys.executable, "-P", "-m", "jdrift", "serve")
 _ANSWER_SECONDS = 120
 _EXIT_SECONDS = 5
+# So that a score does not depend on the speed of the machine.
+_NO_TIME_BUDGET = {"timeBudgetMs": 1000 * _ANSWER_SECONDS}
 
 Answer = TypeVar("Answer")
 
@@ -35,31 +37,67 @@ class Editor:
         self.name = name
         self.model = model
         """None unless the server is jdrift."""
+        self._uri = self._before = self._after = ""
 
     async def complete(self, path: Path, before: str, after: str, automatic: bool = False) -> str:
         """What accepting the first suggestion would add. Lines end in LF."""
-        uri = path.absolute().as_uri()
-        name, document = types.TextDocumentIdentifier(uri), Document(before + after, "utf-16")
-        item = types.TextDocumentItem(uri, "java", 1, document.text)
+        self.open(path, before, after)
+        suggestion = await self.ask(automatic)
+        self.close()
+        return suggestion
+
+    def open(self, path: Path, before: str, after: str) -> None:
+        self._uri, self._before, self._after = path.absolute().as_uri(), before, after
+        item = types.TextDocumentItem(self._uri, "java", 1, before + after)
         self._client.text_document_did_open(types.DidOpenTextDocumentParams(item))
-        cursor = types.Position(before.count("\n"), document.width(before.rpartition("\n")[2]))
+
+    def close(self) -> None:
+        name = types.TextDocumentIdentifier(self._uri)
+        self._client.text_document_did_close(types.DidCloseTextDocumentParams(name))
+
+    def rest(self) -> None:
+        """Says where the cursor is, as the extension does once it has moved."""
+        position = {"line": self._cursor.line, "character": self._cursor.character}
+        self._client.protocol.notify(CURSOR_MOVED, {"uri": self._uri, "position": position})
+
+    def type(self, text: str) -> None:
+        change = types.TextDocumentContentChangePartial(
+            types.Range(self._cursor, self._cursor), text
+        )
+        self._before += text
+        name = types.VersionedTextDocumentIdentifier(len(self._before) + 1, self._uri)
+        self._client.text_document_did_change(types.DidChangeTextDocumentParams(name, [change]))
+
+    @property
+    def _cursor(self) -> types.Position:
+        line = self._before.rpartition("\n")[2]
+        return types.Position(self._before.count("\n"), Document(line, "utf-16").width(line))
+
+    async def ask(self, automatic: bool) -> str:
+        before, after, cursor = self._before, self._after, self._cursor
         kinds = types.InlineCompletionTriggerKind
         context = types.InlineCompletionContext(kinds.Automatic if automatic else kinds.Invoked)
-        params = types.InlineCompletionParams(context, name, cursor)
+        params = types.InlineCompletionParams(
+            context, types.TextDocumentIdentifier(self._uri), cursor
+        )
         answer = await _answer(self._client.text_document_inline_completion_async(params))
-        self._client.text_document_did_close(types.DidCloseTextDocumentParams(name))
         items = answer.items if isinstance(answer, types.InlineCompletionList) else answer
         if not items:
             return ""
         text = items[0].insert_text
         text = text if isinstance(text, str) else text.value
-        edited = document.replace(items[0].range or types.Range(cursor, cursor), text)
+        edited = Document(before + after, "utf-16").replace(
+            items[0].range or types.Range(cursor, cursor), text
+        )
         return edited.text.removeprefix(before).removesuffix(after)
 
 
 @asynccontextmanager
 async def start_editor(
-    command: Sequence[str] = OWN_SERVER, root: Path | None = None, monitored: bool = False
+    command: Sequence[str] = OWN_SERVER,
+    root: Path | None = None,
+    monitored: bool = False,
+    hurried: bool = False,
 ) -> AsyncIterator[Editor]:
     """Returns once the server is ready. It runs in the workspace's root."""
     client = LanguageClient("jdrift-benchmark", "1")
@@ -74,7 +112,7 @@ async def start_editor(
     assert process and process.stderr
     log = asyncio.ensure_future(process.stderr.read())  # or a full pipe would stop the server
     try:
-        server = await _answer(client.initialize_async(_greeting(root, monitored)))
+        server = await _answer(client.initialize_async(_greeting(root, monitored, hurried)))
         client.initialized(types.InitializedParams())
         if not server.capabilities.inline_completion_provider:
             raise JdriftError(f"{shlex.join(command)} offers no inline completion")
@@ -93,14 +131,14 @@ async def start_editor(
         await client.stop()  # type: ignore[no-untyped-call]
 
 
-def _greeting(root: Path | None, monitored: bool) -> types.InitializeParams:
+def _greeting(root: Path | None, monitored: bool, hurried: bool) -> types.InitializeParams:
     inline = types.InlineCompletionClientCapabilities()
     return types.InitializeParams(
         types.ClientCapabilities(
             text_document=types.TextDocumentClientCapabilities(inline_completion=inline)
         ),
         process_id=os.getpid(),
-        initialization_options={"monitoring": monitored},
+        initialization_options={"monitoring": monitored} | ({} if hurried else _NO_TIME_BUDGET),
         root_uri=root.as_uri() if root else None,
         workspace_folders=[types.WorkspaceFolder(root.as_uri(), root.name)] if root else None,
     )

@@ -10,16 +10,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from jdrift.completion.completer import Completer, Request, Suggestion
+from jdrift.completion.completer import LINE_FINISHED, Completer, Request, Suggestion
+from jdrift.completion.keystrokes import Keystrokes
 from jdrift.errors import Cancelled, JdriftError
 from jdrift.lsp.workspaces import Workspaces
 from jdrift.models.adapters.router import Route, Router
 from jdrift.models.adapters.shelf import Shelf
 from jdrift.models.interface import Checkpoint
+from jdrift.models.onnx_model import OnnxModel
 from jdrift.models.runtime import Device, require_cuda
 from jdrift.models.selection import selected_model, selection_stamp
 from jdrift.models.store import ModelStore, Progress
-from jdrift.models.transformer import Transformer
 from jdrift.monitor.shadow import Gap, ShadowScorer
 from jdrift.monitor.signals import Score
 from jdrift.project.detector import Detector
@@ -43,7 +44,7 @@ class Engine:
         self._scorer = ShadowScorer()
         self._loaded_from: object = None
         self.workspaces = Workspaces(self._detector)
-        self.completer = Completer(None)
+        self._keystrokes = Keystrokes(Completer(None))
         self.stand_in: str | None = None
         self.state: State = "loading"
         self.reason: str | None = "Starting"
@@ -61,7 +62,8 @@ class Engine:
             loop.call_soon_threadsafe(show, step)
 
         try:
-            self.completer, self.stand_in = await asyncio.to_thread(self._open, progress)
+            completer, self.stand_in = await asyncio.to_thread(self._open, progress)
+            self._keystrokes = Keystrokes(completer)
             self.state, self.reason = "ready", None
         except (JdriftError, OSError) as error:
             self.state, self.reason = "degraded", str(error)
@@ -69,6 +71,10 @@ class Engine:
         except Exception:
             self.state, self.reason = "degraded", "the model failed to load: see the log"
             logger.exception("The model failed to load")
+
+    @property
+    def completer(self) -> Completer:
+        return self._keystrokes.completer
 
     @property
     def is_loading(self) -> bool:
@@ -99,26 +105,44 @@ class Engine:
 
     async def complete(self, request: Request) -> Suggestion | None:
         """None if a newer request came."""
-        completer = self.completer
-        keeper = self.workspaces.keeper_of(request.path)
-
-        def work(checkpoint: Checkpoint) -> Suggestion:
-            target = self.level_of(request.path).target
-            project = keeper.index if keeper else None
-            return completer.complete(replace(request, target=target, project=project), checkpoint)
-
-        self.interrupt_scoring()
+        keystrokes, located = self._keystrokes, self._locator(request)
+        self.interrupt_background()
         self._superseded.set()
         self._superseded = threading.Event()
-        with suppress(Cancelled):
-            return await self._run(work, self._superseded)
-        return None
+        try:
+            suggestion = await self._run(
+                lambda check: keystrokes.complete(located(), check), self._superseded
+            )
+        except Cancelled:
+            return None
+        if suggestion.silence == LINE_FINISHED:
+            self.warm(request)  # the next line's prompt is nearly the same
+        return suggestion
+
+    def warm(self, request: Request) -> None:
+        """In the background. It never displaces a request, and the next one stops it."""
+        keystrokes, located = self._keystrokes, self._locator(request)
+        checkpoint = _checkpoint(self._begin_background())
+
+        def work() -> None:
+            # Whatever is wrong, a request at this place will report it.
+            with suppress(Exception):
+                checkpoint()
+                keystrokes.warm(located(), checkpoint)
+
+        self._worker.submit(work)
+
+    def _locator(self, request: Request) -> Callable[[], Request]:
+        """For the worker to call, since finding the level may read the disk."""
+        keeper = self.workspaces.keeper_of(request.path)
+        project = keeper.index if keeper else None
+        return lambda: replace(request, target=self.level_of(request.path).target, project=project)
 
     async def score(self, gap: Gap) -> Score | None:
         """It raises Cancelled as soon as the user needs the model."""
         completer, keeper = self.completer, self.workspaces.keeper_of(gap.path)
         model = completer.model
-        if not (isinstance(model, Transformer) and keeper):
+        if not (isinstance(model, OnnxModel) and keeper):
             return None
 
         def work(checkpoint: Checkpoint) -> Score | None:
@@ -128,16 +152,18 @@ class Engine:
             with model.aside():
                 return self._scorer.score(completer, gap, module, keeper.index, checkpoint)
 
-        self._interrupted = threading.Event()
-        return await self._run(work, self._interrupted)
+        return await self._run(work, self._begin_background())
 
-    def interrupt_scoring(self) -> None:
+    def _begin_background(self) -> threading.Event:
+        self.interrupt_background()
+        self._interrupted = threading.Event()
+        return self._interrupted
+
+    def interrupt_background(self) -> None:
         self._interrupted.set()
 
     async def _run(self, work: Callable[[Checkpoint], Result], stop: threading.Event) -> Result:
-        def checkpoint() -> None:
-            if stop.is_set():
-                raise Cancelled
+        checkpoint = _checkpoint(stop)
 
         def begin() -> Result:
             checkpoint()
@@ -158,4 +184,13 @@ class Engine:
             self._loaded_from = selection_stamp(self._store)
         progress(f"Loading {selected.stored.manifest.name}")
         model = selected.stored.load(self._device)
+        logger.info("Running on %s: %s", model.device, model.device_reason)
         return Completer(model, router=Router.of(model)), selected.stand_in
+
+
+def _checkpoint(stop: threading.Event) -> Checkpoint:
+    def checkpoint() -> None:
+        if stop.is_set():
+            raise Cancelled
+
+    return checkpoint

@@ -94,7 +94,7 @@ class Monitoring:
 
     def edited(self, uri: str, text: str | None) -> None:
         """`text` is None once the document is closed."""
-        self._engine.interrupt_scoring()
+        self._engine.interrupt_background()
         self._busy_at = time.monotonic()
         if text is None or len(text) > MAX_FILE_CHARACTERS:
             self._files.pop(uri, None)

@@ -29,7 +29,9 @@ from jdrift.models.store import ModelStore
 
 STATUS = "jdrift/status"
 STATUS_CHANGED = "jdrift/statusChanged"
+CURSOR_MOVED = "jdrift/cursorMoved"
 _STORE_POLL_SECONDS = 1
+_TIME_BUDGET_MS = 200
 
 logger = logging.getLogger(__name__)
 
@@ -49,6 +51,7 @@ class Server(LanguageServer):
         self.engine = engine
         self.model_keeper: asyncio.Task[None] | None = None
         self.monitoring: Monitoring | None = None
+        self.seconds = _TIME_BUDGET_MS / 1000
         self.outcomes: dict[str, Outcome] = {}
         self.feature(types.INITIALIZE)(initialize)
         self.feature(types.INITIALIZED)(initialized)
@@ -57,6 +60,7 @@ class Server(LanguageServer):
         )
         self.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(follow_folders)
         self.feature(STATUS)(status)
+        self.feature(CURSOR_MOVED)(cursor_moved)
         self.command(imports.ADD_IMPORTS)(add_imports)
         self.feature(types.TEXT_DOCUMENT_DID_SAVE)(did_save)
         self.protocol.on_edit = self._edited
@@ -90,6 +94,8 @@ def initialize(ls: Server, params: types.InitializeParams) -> None:
         exit_with(params.process_id)
     options = params.initialization_options
     options = options if isinstance(options, dict) else {}
+    if isinstance(budget := options.get("timeBudgetMs"), int | float) and budget > 0:
+        ls.seconds = budget / 1000
     if options.get("monitoring") is not False:
         scores = options.get("shadowScoring") is not False
         ls.monitoring = Monitoring(ls.engine, scores, _from_any_thread(ls.status_changed))
@@ -118,6 +124,14 @@ def follow_folders(ls: Server, params: types.DidChangeWorkspaceFoldersParams | N
 def did_save(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
     if ls.monitoring:
         ls.monitoring.saved(params.text_document.uri, _path_of(params.text_document.uri))
+
+
+def cursor_moved(ls: Server, params: Any) -> None:
+    if document := ls.protocol.documents.get(params.uri):
+        offset = document.offset(types.Position(params.position.line, params.position.character))
+        if ls.monitoring:
+            ls.monitoring.asked()
+        ls.engine.warm(Request(document.text, offset, path=_path_of(params.uri)))
 
 
 async def inline_completion(
@@ -161,6 +175,7 @@ async def status(ls: Server, params: Any) -> dict[str, Any]:
         "adapter": route.adapter.name if route.adapter else None,
         "adapter_java": route.java,
         "device": model.device if model else None,
+        "device_reason": model.device_reason if model else None,
         "state": state,
         "reason": reason,
         "drift": ls.monitoring and ls.monitoring.drift(_path_of(uri), level.java, route),
@@ -201,7 +216,8 @@ async def _suggest(
 async def _answer(ls: Server, uri: str, request_for: Callable[[Document], Request]) -> Suggestion:
     if (document := ls.protocol.documents.get(uri)) is None:
         raise JdriftError("the editor has not opened this file")
-    start, request = time.perf_counter(), replace(request_for(document), path=_path_of(uri))
+    start = time.perf_counter()
+    request = replace(request_for(document), path=_path_of(uri), seconds=ls.seconds)
     if ls.monitoring:
         ls.monitoring.asked()
     suggestion = await ls.engine.complete(request)

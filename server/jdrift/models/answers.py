@@ -27,8 +27,12 @@ def answer_tokens(
         answer = query.retyped[0].decode(errors="ignore") + answer
     if manifest.prompt_format == "prefix":  # `()` and a following `)` are one token
         answer += re.split(r"\s", after, maxsplit=1)[0]
-    start, end = (
+    start, end = frame(manifest, vocabulary)
+    return [*start, *vocabulary.encode(answer.replace("\n", query.newline)), *end]
+
+
+def frame(manifest: Manifest, vocabulary: Vocabulary) -> list[list[int]]:
+    return [
         [vocabulary.controls[token] for token in side if token in vocabulary.controls]
         for side in _FRAMES[manifest.prompt_format]
-    )
-    return [*start, *vocabulary.encode(answer.replace("\n", query.newline)), *end]
+    ]

@@ -33,6 +33,11 @@ class Prompt:
     opening: tuple[int, ...]
     """What the decoder reads before it writes. Never empty."""
     adapter: Adapter | None = None
+    draft: tuple[int, ...] = field(default=(), compare=False)
+    """A guess at what follows. A model may score it in the same step, to answer sooner if so."""
+
+    def followed_by(self, tokens: Sequence[int]) -> "Prompt":
+        return Prompt(self.source, (*self.opening, *tokens), self.adapter)
 
 
 class State(Protocol):
@@ -50,5 +55,6 @@ class Model(Protocol):
     manifest: Manifest
     vocabulary: Vocabulary
     device: str
+    device_reason: str
 
     def read(self, prompt: Prompt, checkpoint: Checkpoint = never_cancelled) -> State: ...

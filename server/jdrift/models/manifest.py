@@ -14,7 +14,7 @@ MIN_CONTEXT_TOKENS = 32
 
 Family = Literal["t5", "decoder"]
 PromptFormatName = Literal["span", "study", "prefix", "fim"]
-Precision = Literal["fp32", "int8-dynamic", "int8-blocks"]
+Precision = Literal["fp32", "fp16", "int8-dynamic", "int8-rotated", "int8-blocks"]
 # A manifest may come from another machine, so its paths cannot leave the folder.
 FileName = Annotated[str, StringConstraints(pattern=r"^([a-z0-9-]+/)?[a-z]+\.[a-z]+$")]
 

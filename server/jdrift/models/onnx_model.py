@@ -1,58 +1,57 @@
-"""T5 and decoder-only models. They differ only in whether an encoder runs first."""
+"""A model of any family on ONNX Runtime. It reads nothing twice if it can help it."""
 
 import operator
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from jdrift.errors import JdriftError
 from jdrift.models.interface import Adapter, Checkpoint, Logits, Prompt, never_cancelled
 from jdrift.models.manifest import TOKENIZER, Manifest, Precision
-from jdrift.models.runtime import CudaUnavailable, Device, open_session, require_cuda
+from jdrift.models.readers import LENGTH, CopyingReader, InPlaceReader, Reader, Tensors
+from jdrift.models.runtime import CudaUnavailable, Device, Session, require_cuda
 from jdrift.models.vocabulary import Vocabulary
 
-Tensors = Mapping[str, NDArray[np.float32]]
+PADDING = "padding"
+"""The input with which a T5 takes several sources at once: it is added to attention's scores."""
 # A long prompt is read in pieces, so that it can be cancelled part-way.
 _TOKENS_PER_STEP = 128
+_ANSWER_TOKENS = 128
+_REMEMBERED_BYTES = 16_000_000
+_UNSEEN = -1e30
 
 
 @dataclass(frozen=True, eq=False)
-class TransformerState:
-    decoder: Any
-    source: tuple[int, ...]
-    constants: Tensors
-    """The encoder's keys and values, and LoRA matrices."""
-    cache: Tensors
-    """Keys and values by input name: [1, heads, tokens, head size]."""
-    tokens: tuple[int, ...] = ()
-    logits: Logits = field(default_factory=lambda: np.empty((0, 0), np.float32))
+class _State:
+    model: "OnnxModel"
+    prompt: Prompt
+    logits: Logits
 
-    def extend(self, tokens: Sequence[int], keep: int = 1) -> "TransformerState":
-        step = {"ids": np.array([tokens], np.int64), "keep": np.array([keep], np.int64)}
-        logits, *cache = self.decoder.run(None, {**step, **self.constants, **self.cache})
-        return replace(
-            self,
-            cache=dict(zip(self.cache, cache, strict=True)),
-            tokens=(*self.tokens, *tokens),
-            logits=logits[0],
-        )
-
-    def rewind(self, length: int) -> "TransformerState":
-        """Forgets all but the first tokens. It has no logits until it is extended."""
-        cache = {name: tensor[:, :, :length] for name, tensor in self.cache.items()}
-        return TransformerState(
-            self.decoder, self.source, self.constants, cache, self.tokens[:length]
-        )
+    def extend(self, tokens: Sequence[int], keep: int = 1) -> "_State":
+        prompt = self.prompt.followed_by(tokens)
+        return _State(self.model, prompt, self.model.scores(prompt, keep))
 
 
-class Transformer:
+@dataclass
+class _Memory:
+    reader: Reader | None = None
+    read_with: tuple[tuple[int, ...], Adapter | None] = (), None
+    scores: OrderedDict[Prompt, Logits] = field(default_factory=OrderedDict)
+    """The most recently wanted last."""
+
+    def remember(self, prompt: Prompt, logits: Logits) -> None:
+        self.scores[prompt] = logits.copy()  # a view would keep all the step's rows
+        while len(self.scores) > max(32, _REMEMBERED_BYTES // logits.nbytes):
+            self.scores.popitem(last=False)
+
+
+class OnnxModel:
     """For one thread at a time."""
 
     def __init__(
@@ -65,78 +64,129 @@ class Transformer:
         self.manifest = manifest
         self.precision = precision
         self.device: str = device.value
+        self.device_reason = "it was asked for"
         graphs = folder / precision
         has_encoder = manifest.family == "t5"
-        self._encoder = open_session(graphs / "encoder.onnx", device) if has_encoder else None
-        self._decoder = open_session(graphs / "decoder.onnx", device)
+        self._encoder = Session(graphs / "encoder.onnx", device) if has_encoder else None
+        self._decoder = Session(graphs / "decoder.onnx", device)
         self.vocabulary = Vocabulary(Tokenizer.from_file(str(folder / TOKENIZER)))
-        self._latest: TransformerState | None = None
-        self._latest_adapter: Adapter | None = None
+        self._memory = _Memory()
+        self._placed: tuple[Adapter | None, Tensors] = None, {}
+        self.runs = 0
+        """Of either graph."""
 
     @property
     def lora_widths(self) -> dict[str, int]:
         sessions = filter(None, (self._encoder, self._decoder))
-        inputs = (entry for session in sessions for entry in session.get_overridable_initializers())
-        return {entry.name: entry.shape[entry.name.endswith("B")] for entry in inputs}
-
-    def start(self, source: Sequence[int], lora: Tensors | None = None) -> TransformerState:
-        """The state before the decoder has read anything."""
-        constants = _inputs_for(self._decoder, lora or {})
-        if self._encoder:
-            feeds = {"ids": np.array([source], np.int64), **_inputs_for(self._encoder, lora or {})}
-            names = [output.name for output in self._encoder.get_outputs()]
-            constants |= zip(names, self._encoder.run(None, feeds), strict=True)
-        cache = {
-            entry.name: np.zeros((1, entry.shape[1], 0, entry.shape[3]), np.float32)
-            for entry in self._decoder.get_inputs()
-            if entry.name.startswith("past.")
+        inputs = (entry for session in sessions for entry in session.optional_inputs.values())
+        return {
+            entry.name: entry.shape[entry.name.endswith("B")]
+            for entry in inputs
+            if entry.name != PADDING
         }
-        return TransformerState(self._decoder, tuple(source), constants, cache)
 
-    def read(self, prompt: Prompt, checkpoint: Checkpoint = never_cancelled) -> TransformerState:
-        """Reads only what differs from the previous prompt, even if that one was cancelled."""
+    @property
+    def takes_batches(self) -> bool:
+        return PADDING in self._decoder.optional_inputs
+
+    def read(self, prompt: Prompt, checkpoint: Checkpoint = never_cancelled) -> _State:
         checkpoint()
-        adapter = prompt.adapter
-        if self._latest and (
-            self._latest.source != prompt.source or self._latest_adapter != adapter
-        ):
-            self.forget()
-        self._latest_adapter = adapter
-        state = self._latest or self.start(prompt.source, adapter.matrices if adapter else None)
-        shared = sum(takewhile(bool, map(operator.eq, state.tokens, prompt.opening[:-1])))
-        self._latest = state = state.rewind(shared)
-        for start in range(shared, len(prompt.opening), _TOKENS_PER_STEP):
+        memory = self._memory
+        if prompt not in memory.scores:
+            drafted = prompt.followed_by(prompt.draft)
+            rows = self.scores(drafted, 1 + len(prompt.draft), checkpoint)
+            for count, row in enumerate(rows):
+                memory.remember(prompt.followed_by(prompt.draft[:count]), row[None])
+        memory.scores.move_to_end(prompt)
+        return _State(self, prompt, memory.scores[prompt])
+
+    def scores(self, prompt: Prompt, keep: int, checkpoint: Checkpoint = never_cancelled) -> Logits:
+        """Reads only what differs from the previous prompt, even if that one was cancelled."""
+        reader, tokens = self._reader_for(prompt), prompt.opening
+        start = sum(takewhile(bool, map(operator.eq, reader.tokens, tokens[:-keep])))
+        reader.rewind(start)
+        while len(tokens) - keep - start > _TOKENS_PER_STEP:
+            reader.read(tokens[start : start + _TOKENS_PER_STEP], 1)
+            start += _TOKENS_PER_STEP
+            self.runs += 1
             checkpoint()
-            self._latest = state = state.extend(prompt.opening[start : start + _TOKENS_PER_STEP])
-        return state
+        self.runs += 1
+        return reader.read(tokens[start:], keep)
+
+    def write_all(self, prompts: Sequence[Prompt], end: int, most: int) -> list[list[int]]:
+        """Greedy answers, without their end token, of a T5 that `takes_batches`."""
+        ids = np.zeros((len(prompts), max(len(one.source) for one in prompts)), np.int64)
+        padding = np.full(ids.shape, _UNSEEN, np.float32)
+        for row, prompt in enumerate(prompts):
+            ids[row, : len(prompt.source)], padding[row, : len(prompt.source)] = prompt.source, 0
+        constants = self._constants(ids, {PADDING: self._decoder.place(padding)})
+        reader = CopyingReader(self._decoder, constants, len(prompts))
+        written = np.array([prompt.opening for prompt in prompts], np.int64)
+        while written.shape[1] <= most and not (written[:, 1:] == end).any(axis=1).all():
+            logits = reader.read_rows(written[:, -1:].copy())[:, : len(self.vocabulary.spellings)]
+            written = np.column_stack([written, logits.argmax(axis=1)])
+        return [list(takewhile(end.__ne__, row)) for row in written[:, 1:].tolist()]
 
     @contextmanager
     def aside(self) -> Iterator[None]:
         """What is read inside does not displace the prompt that the next keystroke will share."""
-        kept = self._latest, self._latest_adapter
+        kept, self._memory = self._memory, _Memory()
         try:
             yield
         finally:
-            self._latest, self._latest_adapter = kept
+            self._memory = kept
 
     def forget(self) -> None:
         """Makes the next read a cold one."""
-        self._latest = None
+        self._memory.scores.clear()
+        if self._memory.reader and not self._encoder:
+            self._memory.reader.rewind(0)
+        else:
+            self._memory.reader = None
+
+    def _reader_for(self, prompt: Prompt) -> Reader:
+        memory, wanted = self._memory, (prompt.source, prompt.adapter)
+        if memory.reader is None or memory.read_with != wanted:
+            memory.reader = None  # so that two caches are never held at once
+            source = np.array([prompt.source], np.int64)
+            constants = self._constants(source, self._matrices(prompt.adapter))
+            capacity = self.manifest.context_tokens + _ANSWER_TOKENS
+            memory.read_with = wanted
+            memory.reader = (
+                InPlaceReader(self._decoder, constants, capacity)
+                if LENGTH in self._decoder.inputs
+                else CopyingReader(self._decoder, constants)
+            )
+        return memory.reader
+
+    def _matrices(self, adapter: Adapter | None) -> Tensors:
+        if adapter and adapter != self._placed[0]:
+            placed = {name: self._decoder.place(one) for name, one in adapter.matrices.items()}
+            self._placed = adapter, placed
+        return self._placed[1] if adapter else {}
+
+    def _constants(self, sources: np.ndarray, optional: Tensors) -> Tensors:
+        """What the decoder is given at every step: those inputs, and the encoder's output."""
+        constants = self._decoder.taken(optional)
+        if encoder := self._encoder:
+            encoded = encoder.run({"ids": sources}, encoder.taken(optional))
+            constants |= zip(encoder.outputs, encoded, strict=True)
+            self.runs += 1
+        return constants
 
 
-def load_model(
-    folder: Path, manifest: Manifest, device: Device, exact: bool = False
-) -> Transformer:
+def load_model(folder: Path, manifest: Manifest, device: Device, exact: bool = False) -> OnnxModel:
+    if device == Device.CPU:
+        return OnnxModel(folder, manifest, "fp32" if exact else manifest.precision)
     if device == Device.CUDA:
         require_cuda()
         # The 8-bit operators would run on the CPU.
-        return Transformer(folder, manifest, "fp32", device)
-    if device == Device.AUTO:
-        with suppress(CudaUnavailable):
-            return load_model(folder, manifest, Device.CUDA)
-    return Transformer(folder, manifest, "fp32" if exact else manifest.precision)
-
-
-def _inputs_for(session: Any, lora: Tensors) -> dict[str, NDArray[np.float32]]:
-    names = (entry.name for entry in session.get_overridable_initializers())
-    return {name: lora[name] for name in names if name in lora}
+        has_half = any(name.startswith("fp16/") for name in manifest.files)
+        return OnnxModel(folder, manifest, "fp16" if has_half and not exact else "fp32", device)
+    try:
+        model = load_model(folder, manifest, Device.CUDA, exact)
+        model.device_reason = "ONNX Runtime's CUDA provider loaded"
+    except CudaUnavailable as error:
+        model = load_model(folder, manifest, Device.CPU, exact)
+        model.device_reason = error.cause
+    return model

@@ -44,6 +44,10 @@ class Query:
     """How the model writes one."""
     hides_gap: bool = False
     """The prompt lacks the whitespace before the cursor, so the answer may begin with it."""
+    gap: str = ""
+    """A space, if one is hidden in front of the retyped text or the cursor."""
+    is_resumed: bool = False
+    """It was made for an earlier cursor, and has been told what was typed since."""
 
     def read_answer(self, answer: bytes) -> str:
         text = self._with_line_feeds(answer.decode(errors="ignore"))  # it may end in a character
@@ -95,7 +99,7 @@ def verbatim_study_query(
 
 def _prefix(manifest: Manifest, vocabulary: Vocabulary, site: Site, written: str) -> Query:
     before = last_tokens(vocabulary, site.before + written, manifest.context_tokens)
-    kept, retyped = _back_up(vocabulary, before)
+    kept, retyped = back_up(vocabulary, before)
     return Query(Prompt((), tuple(kept or vocabulary.encode("\n"))), (retyped,))
 
 
@@ -104,7 +108,7 @@ def _fim(manifest: Manifest, vocabulary: Vocabulary, site: Site, written: str) -
     before, after = around_cursor(
         vocabulary, site.before + written, site.after, manifest.context_tokens
     )
-    kept, retyped = _back_up(vocabulary, before)
+    kept, retyped = back_up(vocabulary, before)
     return Query(Prompt((), (prefix, *kept, suffix, *after, middle)), (retyped,))
 
 
@@ -155,6 +159,7 @@ def _masked(
         preamble=frozenset([*start, controls[SENTINEL]]),
         newline=newline,
         hides_gap=bool(gap and not name),
+        gap=" " * bool(gap),
     )
 
 
@@ -162,7 +167,7 @@ def _start(vocabulary: Vocabulary) -> list[int]:
     return [vocabulary.controls["<s>"]] if "<s>" in vocabulary.controls else []
 
 
-def _back_up(vocabulary: Vocabulary, tokens: list[int]) -> tuple[list[int], bytes]:
+def back_up(vocabulary: Vocabulary, tokens: list[int]) -> tuple[list[int], bytes]:
     """Token healing: drops the last tokens if a longer token could begin with their text."""
     for count in range(min(_HEALED_TOKENS, len(tokens)), 0, -1):
         tail = b"".join(vocabulary.spellings[token] for token in tokens[-count:])

@@ -1,6 +1,7 @@
 """ONNX Runtime sessions, on the device that was asked for."""
 
 import os
+from collections.abc import Mapping
 from enum import StrEnum
 from pathlib import Path
 from types import ModuleType
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import psutil
+from numpy.typing import NDArray
 
 from jdrift.errors import JdriftError, first_line
 
@@ -25,8 +27,9 @@ class Device(StrEnum):
 
 
 class CudaUnavailable(JdriftError):
-    def __init__(self, cause: str) -> None:
-        super().__init__(f"CUDA cannot be used: {cause}; or pass --device cpu")
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(f"CUDA cannot be used: {cause}. {remedy}; or pass --device cpu")
+        self.cause = cause
 
 
 def onnxruntime() -> ModuleType:
@@ -41,10 +44,14 @@ def onnxruntime() -> ModuleType:
     return module
 
 
+def has_cuda_build() -> bool:
+    return _CUDA in onnxruntime().get_available_providers()
+
+
 def require_cuda() -> None:
-    if _CUDA not in onnxruntime().get_available_providers():
+    if not has_cuda_build():
         raise CudaUnavailable(
-            'this ONNX Runtime is a CPU build. Uninstall it and run `pip install ".[cuda]"`'
+            "this ONNX Runtime is a CPU build", 'Uninstall it and run `pip install ".[cuda]"`'
         )
 
 
@@ -53,7 +60,47 @@ def thread_count() -> int:
     return min(_MAX_THREADS, usable, max(2, psutil.cpu_count(logical=False) or 0))
 
 
-def open_session(graph: Path, device: Device) -> Any:
+class Session:
+    """One graph. All that it returns stays on its device, but for the logits."""
+
+    def __init__(self, graph: Path, device: Device) -> None:
+        self._session = _open(graph, device)
+        self._device = device.value
+        self.inputs = {entry.name: entry for entry in self._session.get_inputs()}
+        self.optional_inputs = {e.name: e for e in self._session.get_overridable_initializers()}
+        self.outputs: list[str] = [entry.name for entry in self._session.get_outputs()]
+        self._values = onnxruntime().OrtValue
+
+    def place(self, array: NDArray[Any]) -> Any:
+        """On the CPU, the value shares the array's memory."""
+        return self._values.ortvalue_from_numpy(np.ascontiguousarray(array), self._device)
+
+    def taken(self, optional: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in optional.items() if name in self.optional_inputs}
+
+    def binding(self, *placed: Mapping[str, Any]) -> Any:
+        binding = self._session.io_binding()
+        for values in placed:
+            for name, value in values.items():
+                binding.bind_ortvalue_input(name, value)
+        return binding
+
+    def run(self, arrays: Mapping[str, NDArray[Any]], *placed: Mapping[str, Any]) -> list[Any]:
+        binding = self.binding(*placed)
+        for name, array in arrays.items():
+            binding.bind_cpu_input(name, array)
+        for name in self.outputs:
+            binding.bind_output(name, "cpu" if name == "logits" else self._device)
+        return list(self.run_bound(binding))
+
+    def run_bound(self, binding: Any) -> Any:
+        binding.synchronize_inputs()
+        self._session.run_with_iobinding(binding)
+        binding.synchronize_outputs()
+        return binding.get_outputs()
+
+
+def _open(graph: Path, device: Device) -> Any:
     ort = onnxruntime()
     options = ort.SessionOptions()
     options.intra_op_num_threads = thread_count()
@@ -72,9 +119,9 @@ def open_session(graph: Path, device: Device) -> Any:
         ort.preload_dlls()
         session = ort.InferenceSession(graph, options, providers=[_CUDA], enable_fallback=False)
     except Exception as error:  # its error types share no base class
-        raise CudaUnavailable(f"{first_line(error)}. Check the NVIDIA driver") from error
+        raise CudaUnavailable(first_line(error), "Check the NVIDIA driver") from error
     if _CUDA not in session.get_providers():
-        raise CudaUnavailable("its provider did not load. Check the NVIDIA driver and cuDNN")
+        raise CudaUnavailable("its provider did not load", "Check the NVIDIA driver and cuDNN")
     return session
 
 

@@ -12,8 +12,8 @@ from filelock import FileLock, Timeout
 
 from jdrift.errors import JdriftError
 from jdrift.models.manifest import MANIFEST, Manifest, Tuning
+from jdrift.models.onnx_model import OnnxModel, load_model
 from jdrift.models.runtime import Device
-from jdrift.models.transformer import Transformer, load_model
 from jdrift.storage import data_home, slug
 
 Progress = Callable[[str], None]
@@ -24,7 +24,7 @@ class StoredModel:
     folder: Path
     manifest: Manifest
 
-    def load(self, device: Device, exact: bool = False) -> Transformer:
+    def load(self, device: Device, exact: bool = False) -> OnnxModel:
         """`exact` takes the fp32 weights."""
         return load_model(self.folder, self.manifest, device, exact)
 

@@ -67,6 +67,14 @@ class Vocabulary:
             text = text[: sum(takewhile(bool, map(operator.eq, text, spelling)))]
         return None
 
+    def spelling_out(self, text: bytes) -> list[int]:
+        """Longest tokens first. Unlike `encode`, it never adds a space in front."""
+        tokens = []
+        while (token := self.first_token(text)) is not None:
+            tokens.append(token)
+            text = text[len(self.spellings[token]) :]
+        return tokens
+
     def _position(self, spelling: bytes) -> int:
         return bisect_left(self._by_spelling, spelling, key=self.spellings.__getitem__)
 

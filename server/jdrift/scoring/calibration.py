@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from jdrift.completion.completer import Aid, Completer, Request
-from jdrift.models.interface import Checkpoint, Logits, Model, Prompt, State, never_cancelled
+from jdrift.models.interface import Checkpoint, Model, Prompt, State, never_cancelled
 from jdrift.models.manifest import Tuning
 from jdrift.models.store import Progress
 from jdrift.scoring.match import begins_answer, exact_match, mcnemar
@@ -39,26 +39,24 @@ def calibrate(
     model: Model, trials: Sequence[Trial], source: str, progress: Progress
 ) -> Calibration:
     """The default weight stays unless another is clearly better."""
-    remembering = _Remembering(model)
-    completer = Completer(remembering, without=[Aid.SEARCH])
+    retuned = _Retuned(model)
+    completer = Completer(retuned, without=[Aid.SEARCH])
 
     def answer(request: Request, **tuning: Any) -> str:
-        remembering.manifest = model.manifest.model_copy(update={"tuning": Tuning(**tuning)})
+        retuned.manifest = model.manifest.model_copy(update={"tuning": Tuning(**tuning)})
         return completer.complete(request).text
 
     right: dict[float, list[bool]] = {weight: [] for weight in _WEIGHTS}
     for number, (request, truth) in enumerate(trials, 1):
         progress(f"Weighing the project cache: {number} of {len(trials)}")
-        remembering.forget()
         for weight in _WEIGHTS:
             right[weight].append(exact_match(answer(request, cache_weight=weight), truth))
     weight = _best_weight(right)
 
-    completer = Completer(remembering)
+    completer = Completer(retuned)
     shown: dict[float, list[bool]] = {threshold: [] for threshold in _THRESHOLDS}
     for number, (request, truth) in enumerate(trials, 1):
         progress(f"Finding the confidence threshold: {number} of {len(trials)}")
-        remembering.forget()
         for threshold in _THRESHOLDS:
             unasked = replace(request, automatic=True)
             if text := answer(unasked, cache_weight=weight, least_confidence=threshold):
@@ -93,31 +91,12 @@ def _lowest_safe_threshold(shown: dict[float, list[bool]], cases: int) -> float:
     return min(safe, default=max(shown))
 
 
-class _Remembering:
-    """The tunings mostly write the same tokens, which the model need score only once."""
+class _Retuned:
+    """The same model under another manifest."""
 
     def __init__(self, model: Model) -> None:
-        self._model = model
         self.manifest, self.vocabulary, self.device = model.manifest, model.vocabulary, model.device
-        self._scores: dict[Prompt, _Scores] = {}
+        self.device_reason, self._model = model.device_reason, model
 
     def read(self, prompt: Prompt, checkpoint: Checkpoint = never_cancelled) -> State:
-        if prompt not in self._scores:
-            self._scores[prompt] = _Scores(
-                self._model.read(prompt, checkpoint).logits, self._model, prompt
-            )
-        return self._scores[prompt]
-
-    def forget(self) -> None:
-        self._scores.clear()
-
-
-class _Scores(NamedTuple):
-    """A state without its cache, which takes tens of megabytes."""
-
-    logits: Logits
-    model: Model
-    prompt: Prompt
-
-    def extend(self, tokens: Sequence[int], keep: int = 1) -> State:
-        return self.model.read(self.prompt).extend(tokens, keep)
+        return self._model.read(prompt, checkpoint)

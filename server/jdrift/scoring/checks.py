@@ -7,8 +7,8 @@ from statistics import median
 from jdrift.completion.completer import Aid, Completer, Request
 from jdrift.java.sites import find_site
 from jdrift.models.interface import Model, Prompt
+from jdrift.models.onnx_model import OnnxModel
 from jdrift.models.prompts import Query, build_query
-from jdrift.models.transformer import Transformer
 from jdrift.scoring.cases import Case, easy_cases, line_cases
 from jdrift.scoring.match import exact_match
 
@@ -59,7 +59,7 @@ def agreement(expected: list[int], actual: list[int]) -> float:
     return sum(a == b for a, b in zip(expected, actual, strict=True)) / len(expected)
 
 
-def run_easy_cases(model: Transformer) -> list[EasyResult]:
+def run_easy_cases(model: OnnxModel) -> list[EasyResult]:
     """Through the real Completer, each from a cold prompt. Without aids: they judge the model."""
     completer = Completer(model, without=list(Aid))
     results = []

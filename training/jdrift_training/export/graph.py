@@ -1,6 +1,7 @@
 """Writes an ONNX graph node by node, with its weights in a file beside it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,21 @@ from onnx import TensorProto, helper, numpy_helper
 
 from jdrift.errors import JdriftError
 from jdrift.models.manifest import Precision
-from jdrift_training.export.quantise import BLOCK_SIZE, quantise_blocks, quantise_rows
+from jdrift.models.runtime import SATURATION_PROBE
+from jdrift_training.export.quantise import (
+    BLOCK_SIZE,
+    ROTATION,
+    quantise_blocks,
+    quantise_rows,
+    rotated,
+)
 
-FLOAT, INT64 = TensorProto.FLOAT, TensorProto.INT64
+FLOAT, HALF = TensorProto.FLOAT, TensorProto.FLOAT16
+INT32, INT64 = TensorProto.INT32, TensorProto.INT64
 RUNTIME_OPS = "com.microsoft"
 # ONNX Runtime maps weights into memory, and its kernels want them aligned.
 ALIGNMENT = 4096
+_CACHE_PARTS = "key", "value"
 
 Shape = Sequence[int | str]
 
@@ -33,7 +43,7 @@ class Graph:
     def __init__(self, path: Path, precision: Precision) -> None:
         self._path = path
         self._weights_path = path.with_suffix(".weights")
-        self._precision = precision
+        self.precision = precision
         self._nodes: list[onnx.NodeProto] = []
         self._inputs: list[onnx.ValueInfoProto] = []
         self._outputs: list[onnx.ValueInfoProto] = []
@@ -43,9 +53,17 @@ class Graph:
         self._inputs.append(helper.make_tensor_value_info(name, dtype, shape))
         return name
 
-    def output(self, name: str, value: str) -> None:
-        self._nodes.append(helper.make_node("Identity", [value], [name]))
-        self._outputs.append(helper.make_tensor_value_info(name, FLOAT, None))
+    def optional_input(self, name: str, shape: Shape, default: NDArray[np.float32]) -> str:
+        self._initializers.append(numpy_helper.from_array(default, name))
+        return self.input(name, shape)
+
+    def output(self, name: str, value: str, dtype: int = FLOAT) -> None:
+        """It renames the value, since a copy would not be the buffer that the caller has bound."""
+        for node in self._nodes:
+            for names in (node.input, node.output):
+                if value in names:
+                    names[:] = [name if one == value else one for one in names]
+        self._outputs.append(helper.make_tensor_value_info(name, dtype, None))
 
     def ops(self, op: str, *inputs: str, outputs: int, **attributes: Any) -> list[str]:
         names = [f"{op}_{len(self._nodes)}_{index}" for index in range(outputs)]
@@ -55,10 +73,13 @@ class Graph:
     def op(self, op: str, *inputs: str, **attributes: Any) -> str:
         return self.ops(op, *inputs, outputs=1, **attributes)[0]
 
-    def ints(self, value: int | Sequence[int]) -> str:
-        name = f"ints_{len(self._initializers)}"
-        self._initializers.append(numpy_helper.from_array(np.array(value, np.int64), name))
+    def constant(self, array: NDArray[Any]) -> str:
+        name = f"constant_{len(self._initializers)}"
+        self._initializers.append(numpy_helper.from_array(array, name))
         return name
+
+    def ints(self, value: int | Sequence[int]) -> str:
+        return self.constant(np.array(value, np.int64))
 
     def weight(self, array: NDArray[Any]) -> str:
         tensor = TensorProto(
@@ -77,18 +98,50 @@ class Graph:
         return tensor.name
 
     def embed(self, ids: str, table: NDArray[np.float32]) -> str:
-        if self._precision == "fp32":
+        if self.precision == "fp32":
             return self.op("Gather", self.weight(table), ids)
         return self.op("Cast", self.op("Gather", self.weight(table.astype("f2")), ids), to=FLOAT)
 
     def linear(self, x: str, weight: NDArray[np.float32], sensitive: bool = False) -> str:
-        """x [..., in] times weight [out, in]. A sensitive product is never scaled as a whole."""
-        if self._precision == "fp32":
-            return self.op("MatMul", x, self.weight(weight.T))
-        if self._precision == "int8-dynamic" and not sensitive:
-            values, scales = quantise_rows(weight)
-            operands = self.weight(values.T), self.weight(scales)
-            return self.op("DynamicQuantizeMatMul", x, *operands, domain=RUNTIME_OPS)
+        """x [rows, tokens, in] times weight [out, in]. A sensitive one is scaled token by token."""
+        match self.precision:
+            case "fp32":
+                return self.op("MatMul", x, self.weight(weight.T))
+            case "fp16":
+                half = self.op("Cast", x, to=HALF), self.weight(weight.T.astype("f2"))
+                return self.op("Cast", self.op("MatMul", *half), to=FLOAT)
+            case "int8-blocks":
+                return self._in_blocks(x, weight)
+            case "int8-dynamic" if not sensitive:
+                values, scales = quantise_rows(weight)
+                operands = self.weight(values.T), self.weight(scales)
+                return self.op("DynamicQuantizeMatMul", x, *operands, domain=RUNTIME_OPS)
+        return (
+            self._in_blocks(x, weight)
+            if weight.shape[1] % len(ROTATION)
+            else self._rotated(x, weight)
+        )
+
+    def wide_linear(self, x: str, layer: Any) -> str:
+        """The product that ends a feed-forward layer, whose values overflow half precision."""
+        if self.precision != "fp16":
+            return self.linears(x, layer)[0]
+        return self._biased(self.op("MatMul", x, self.weight(weights_of(layer).T)), layer)
+
+    def linears(self, x: str, *layers: Any) -> list[str]:
+        """What each torch Linear makes of x, from one matrix product."""
+        parts = [self.linear(x, weights_of(*layers))]
+        if len(layers) > 1:
+            sizes = self.ints([layer.out_features for layer in layers])
+            parts = self.ops("Split", parts[0], sizes, axis=-1, outputs=len(layers))
+        return [self._biased(part, layer) for part, layer in zip(parts, layers, strict=True)]
+
+    def _biased(self, x: str, layer: Any) -> str:
+        return (
+            x if layer.bias is None else self.op("Add", x, self.weight(layer.bias.detach().numpy()))
+        )
+
+    def _in_blocks(self, x: str, weight: NDArray[np.float32]) -> str:
         blocks, scales = quantise_blocks(weight)
         return self.op(
             "MatMulNBits",
@@ -101,28 +154,30 @@ class Graph:
             domain=RUNTIME_OPS,
         )
 
-    def linears(self, x: str, *layers: Any) -> list[str]:
-        """What each torch Linear makes of x, from one matrix product."""
-        parts = [self.linear(x, weights_of(*layers))]
-        if len(layers) > 1:
-            sizes = self.ints([layer.out_features for layer in layers])
-            parts = self.ops("Split", parts[0], sizes, axis=-1, outputs=len(layers))
-        return [
-            part
-            if layer.bias is None
-            else self.op("Add", part, self.weight(layer.bias.detach().numpy()))
-            for part, layer in zip(parts, layers, strict=True)
-        ]
+    def _rotated(self, x: str, weight: NDArray[np.float32]) -> str:
+        """One scale for a whole token lets the fastest integer kernel run."""
+        x = self.op("Reshape", x, self.ints([0, 0, -1, len(ROTATION)]))
+        x = self.op("Reshape", self.op("MatMul", x, self._rotation), self.ints([0, 0, -1]))
+        largest = self.op("ReduceMax", self.op("Abs", x), self.ints([-1]))
+        step, zero = self.constant(np.array(1 / 127, "f4")), self.constant(np.array(128, "u1"))
+        x = self.op("QuantizeLinear", self.op("Div", x, largest), step, zero)
+        values, scales = quantise_rows(rotated(weight))
+        operands = self.weight(values.T), step, self.weight(scales), zero
+        return self.op(
+            "Mul", self.op("MatMulIntegerToFloat", x, *operands, domain=RUNTIME_OPS), largest
+        )
+
+    @cached_property
+    def _rotation(self) -> str:
+        return self.constant(ROTATION)
 
     def lora(self, name: str, layer: Any, x: str, projected: str) -> str:
         """projected + x A B. A and B are inputs of any rank, which default to rank zero."""
         rank = f"{name}.rank"
         shapes: dict[str, Shape] = {"A": [layer.in_features, rank], "B": [rank, layer.out_features]}
         for matrix, shape in shapes.items():
-            factor = self.input(f"{name}.lora_{matrix}", shape)
             empty = np.zeros([0 if size == rank else int(size) for size in shape], np.float32)
-            self._initializers.append(numpy_helper.from_array(empty, factor))
-            x = self.op("MatMul", x, factor)
+            x = self.op("MatMul", x, self.optional_input(f"{name}.lora_{matrix}", shape, empty))
         return self.op("Add", projected, x)
 
     def activation(self, x: str, name: str) -> str:
@@ -145,29 +200,29 @@ class Graph:
     def length(self, x: str, axis: int) -> str:
         return self.op("Shape", x, start=axis, end=axis + 1)
 
-    def cache_inputs(self, layers: int, heads: int, head_size: int) -> list[tuple[str, str]]:
-        shape: Shape = [1, heads, "past", head_size]
+    def cache_inputs(
+        self, layers: int, heads: int, size: int, dtype: int = FLOAT
+    ) -> list[list[str]]:
+        shape: Shape = ["rows", heads, "past", size]
         return [
-            (self.input(f"past.{layer}.key", shape), self.input(f"past.{layer}.value", shape))
+            [self.input(f"past.{layer}.{part}", shape, dtype) for part in _CACHE_PARTS]
             for layer in range(layers)
         ]
 
-    def positions(self, ids: str, cache: list[tuple[str, str]]) -> tuple[str, str]:
-        """Where this step's tokens start and end in the whole text."""
-        start = self.length(cache[0][0], axis=2)
-        return start, self.op("Add", start, self.length(ids, axis=1))
-
-    def decoder_outputs(self, logits: str, cache: list[tuple[str, str]]) -> None:
+    def decoder_outputs(self, logits: str, cache: list[list[str]], dtype: int = FLOAT) -> None:
         """The runtime pairs the cache's outputs with its inputs by their order."""
         self.output("logits", logits)
-        for layer, (key, value) in enumerate(cache):
-            self.output(f"present.{layer}.key", key)
-            self.output(f"present.{layer}.value", value)
+        for layer, pair in enumerate(cache):
+            for part, value in zip(_CACHE_PARTS, pair, strict=True):
+                self.output(f"present.{layer}.{part}", value, dtype)
 
     def last_positions(self, x: str) -> str:
         """Scoring the vocabulary is costly, so the caller says how many positions to `keep`."""
-        start = self.op("Neg", self.input("keep", [1], INT64))
-        return self.slice(x, start, self.length(x, axis=1), axis=1)
+        return self.slice(x, self._first_kept, self.length(x, axis=1), axis=1)
+
+    @cached_property
+    def _first_kept(self) -> str:
+        return self.op("Neg", self.input("keep", [1], INT64))
 
     def save(self) -> None:
         graph = helper.make_graph(
@@ -175,3 +230,10 @@ class Graph:
         )
         opsets = [helper.make_opsetid("", 23), helper.make_opsetid(RUNTIME_OPS, 1)]
         onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=11), self._path)
+
+
+def write_probe(folder: Path) -> None:
+    """With it, the runtime finds out whether this CPU's fastest integer product overflows."""
+    probe = Graph(folder / SATURATION_PROBE, "int8-dynamic")
+    probe.output("y", probe.linear(probe.input("x", [16, 64]), np.ones((64, 64), np.float32)))
+    probe.save()

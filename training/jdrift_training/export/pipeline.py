@@ -11,22 +11,24 @@ from jdrift.errors import JdriftError
 from jdrift.models.acquire import origin_stamp
 from jdrift.models.interface import Prompt
 from jdrift.models.manifest import MANIFEST, TOKENIZER, Family, Precision, Reference
+from jdrift.models.onnx_model import OnnxModel
+from jdrift.models.runtime import has_cuda_build
 from jdrift.models.store import Progress
-from jdrift.models.transformer import Transformer
 from jdrift.scoring import checks
 from jdrift.scoring.calibration import calibrate
 from jdrift.scoring.cases import easy_cases
 from jdrift.scoring.trials import BUILT_IN, built_in_trials
 from jdrift.storage import sha256
 from jdrift_training.export import llama, t5
-from jdrift_training.export.checkpoint import load_checkpoint
+from jdrift_training.export.checkpoint import Checkpoint, load_checkpoint
+from jdrift_training.export.graph import write_probe
 from jdrift_training.finetune.job import is_private
 
 # Fastest first. A dynamic scale spans all the tokens of a step, so a decoder that reuses part
 # of its last prompt would answer differently from a cold one.
 _SCHEMES: dict[Family, tuple[Precision, ...]] = {
-    "t5": ("int8-dynamic", "int8-blocks"),
-    "decoder": ("int8-blocks",),
+    "t5": ("int8-dynamic", "int8-rotated", "int8-blocks"),
+    "decoder": ("int8-rotated", "int8-blocks"),
 }
 _WRITERS: dict[Family, Callable[[Any, Path, Precision], None]] = {
     "t5": t5.write_graphs,
@@ -42,13 +44,12 @@ def export(name: str, folder: Path, base: str | None, progress: Progress) -> Non
     origin = {"origin_stamp": stamp, "base": base, "private": is_private(name)}
     manifest = checkpoint.manifest(name).model_copy(update=origin)
 
-    def build(precision: Precision) -> Transformer:
-        (folder / precision).mkdir()
-        _WRITERS[checkpoint.family](checkpoint.model, folder / precision, precision)
-        return Transformer(folder, manifest, precision)
+    def build(precision: Precision) -> OnnxModel:
+        write_precision(checkpoint, folder, precision)
+        return OnnxModel(folder, manifest, precision)
 
     progress("Exporting to ONNX")
-    model = exact = build("fp32")
+    exact = build("fp32")
     progress("Checking the export against transformers")
     prompts = [checks.query_for(exact, case).prompt for case in easy_cases()[::4]]
     references = tuple(greedy_reference(checkpoint.model, prompt) for prompt in prompts)
@@ -59,22 +60,26 @@ def export(name: str, folder: Path, base: str | None, progress: Progress) -> Non
     progress("Reading Java in fp32")
     expected = checks.top_tokens(exact)
     agreement: dict[Precision, float] = {}
-    precision: Precision = "fp32"
-    for scheme in _SCHEMES[checkpoint.family]:
+
+    def faithful(scheme: Precision) -> OnnxModel | None:
         progress(f"Trying {scheme} weights")
         candidate = build(scheme)
         agreement[scheme] = checks.agreement(expected, checks.top_tokens(candidate))
         if agreement[scheme] >= checks.MIN_AGREEMENT:
-            model, precision = candidate, scheme
-            break
+            return candidate
         del candidate
         shutil.rmtree(folder / scheme)
+        return None
+
+    if has_cuda_build():
+        faithful("fp16")
+    model = next(filter(None, map(faithful, _SCHEMES[checkpoint.family])), exact)
 
     progress("Completing easy Java cases")
     results = checks.run_easy_cases(model)
     files = sorted(path for path in folder.rglob("*") if path.is_file())
     findings = {
-        "precision": precision,
+        "precision": model.precision,
         "agreement": agreement,
         "easy_cases_passed": sum(result.passed for result in results),
         "spaced_output": _writes_spaced_tokens([result.suggestion for result in results]),
@@ -84,6 +89,13 @@ def export(name: str, folder: Path, base: str | None, progress: Progress) -> Non
     progress("Calibrating on built-in cases")
     tuning = calibrate(model, built_in_trials(), BUILT_IN, lambda step: None).tuning
     manifest.model_copy(update={"tuning": tuning}).write(folder / MANIFEST)
+
+
+def write_precision(checkpoint: Checkpoint, folder: Path, precision: Precision) -> None:
+    (folder / precision).mkdir()
+    _WRITERS[checkpoint.family](checkpoint.model, folder / precision, precision)
+    if precision in ("int8-dynamic", "int8-rotated"):
+        write_probe(folder / precision)
 
 
 def greedy_reference(model: Any, prompt: Prompt, length: int = _REFERENCE_TOKENS) -> Reference:

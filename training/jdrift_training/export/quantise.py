@@ -1,10 +1,18 @@
 """Symmetric 8-bit rounding of a weight matrix [out, in]."""
 
+from functools import reduce
+
 import numpy as np
 from numpy.typing import NDArray
 
 # Activations are scaled per block too. At 64, SmolLM2 agrees with fp32 a point less often.
 BLOCK_SIZE = 32
+ROTATION = (reduce(np.kron, [np.array([[1, 1], [1, -1]])] * 6) / 8).astype(np.float32)
+"""Hadamard's, which is its own inverse. It spreads an outlying channel over 64."""
+
+
+def rotated(weight: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.reshape(weight.reshape(-1, len(ROTATION)) @ ROTATION, weight.shape)
 
 
 def quantise_rows(weight: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from jdrift.models.manifest import Precision
-from jdrift.models.runtime import SATURATION_PROBE
+from jdrift.models.onnx_model import PADDING
 from jdrift_training.export.graph import INT64, Graph, weights_of
 
 MAX_SOURCE_POSITIONS = 512
@@ -16,21 +16,19 @@ MAX_TARGET_POSITIONS = 320
 def write_graphs(model: Any, folder: Path, precision: Precision) -> None:
     _write_encoder(model, Graph(folder / "encoder.onnx", precision))
     _write_decoder(model, Graph(folder / "decoder.onnx", precision))
-    if precision == "int8-dynamic":
-        probe = Graph(folder / SATURATION_PROBE, precision)
-        probe.output("y", probe.linear(probe.input("x", [16, 64]), np.ones((64, 64), np.float32)))
-        probe.save()
 
 
 def _write_encoder(model: Any, graph: Graph) -> None:
     config = model.config
-    ids = graph.input("ids", [1, "source"], INT64)
+    ids = graph.input("ids", ["rows", "source"], INT64)
     span = graph.ints([0]), graph.length(ids, axis=1)
     bias = _position_bias(graph, model.encoder, MAX_SOURCE_POSITIONS, *span)
+    if padding := _padding(graph):
+        bias = graph.op("Add", bias, padding)
 
-    x = graph.embed(ids, weights_of(model.encoder.embed_tokens))  # [1, source, width]
+    x = graph.embed(ids, weights_of(model.encoder.embed_tokens))  # [rows, source, width]
     for index, block in enumerate(model.encoder.block):
-        x, _ = _self_attention(graph, f"encoder.block.{index}", block.layer[0], x, bias, ())
+        x, _ = _self_attention(graph, f"encoder.block.{index}", block.layer[0], x, bias, [])
         x = _feed_forward(graph, block.layer[1], x, config)
     x = graph.rms_norm(x, model.encoder.final_layer_norm)
 
@@ -45,16 +43,20 @@ def _write_encoder(model: Any, graph: Graph) -> None:
 
 def _write_decoder(model: Any, graph: Graph) -> None:
     config = model.config
-    ids = graph.input("ids", [1, "tokens"], INT64)
+    ids = graph.input("ids", ["rows", "tokens"], INT64)
     cache = graph.cache_inputs(len(model.decoder.block), config.num_heads, config.d_kv)
-    bias = _position_bias(graph, model.decoder, MAX_TARGET_POSITIONS, *graph.positions(ids, cache))
+    start, tokens = graph.length(cache[0][0], axis=2), graph.length(ids, axis=1)
+    end = graph.op("Add", start, tokens)
+    bias = _position_bias(graph, model.decoder, MAX_TARGET_POSITIONS, start, end)
+    if padding := _padding(graph):
+        shape = graph.op("Concat", tokens, graph.length("cross.0.key", axis=2), axis=0)
+        padding = graph.op("Expand", padding, shape)
 
-    x = graph.embed(ids, weights_of(model.decoder.embed_tokens))  # [1, tokens, width]
+    x = graph.embed(ids, weights_of(model.decoder.embed_tokens))  # [rows, tokens, width]
     for index, block in enumerate(model.decoder.block):
         name = f"decoder.block.{index}"
-        x, (keys, values) = _self_attention(graph, name, block.layer[0], x, bias, cache[index])
-        cache[index] = keys, values
-        x = _cross_attention(graph, index, block.layer[1], x, config)
+        x, cache[index] = _self_attention(graph, name, block.layer[0], x, bias, cache[index])
+        x = _cross_attention(graph, index, block.layer[1], x, padding, config)
         x = _feed_forward(graph, block.layer[2], x, config)
 
     x = graph.rms_norm(graph.last_positions(x), model.decoder.final_layer_norm)
@@ -62,6 +64,14 @@ def _write_decoder(model: Any, graph: Graph) -> None:
     logits = graph.linear(x, weights_of(model.lm_head) * scale, sensitive=True)
     graph.decoder_outputs(logits, cache)
     graph.save()
+
+
+def _padding(graph: Graph) -> str:
+    """[rows, 1, 1, source]. Nothing in an 8-bit graph, which is never given a batch."""
+    if graph.precision not in ("fp32", "fp16"):
+        return ""
+    padding = graph.optional_input(PADDING, ["padded", "length"], np.zeros((1, 1), np.float32))
+    return graph.op("Unsqueeze", padding, graph.ints([1, 2]))
 
 
 def _position_bias(graph: Graph, stack: Any, size: int, start: str, end: str) -> str:
@@ -75,7 +85,7 @@ def _position_bias(graph: Graph, stack: Any, size: int, start: str, end: str) ->
 
 
 def _self_attention(
-    graph: Graph, block: str, layer: Any, x: str, bias: str, past: tuple[str, ...]
+    graph: Graph, block: str, layer: Any, x: str, bias: str, past: list[str]
 ) -> tuple[str, list[str]]:
     attention, name = layer.SelfAttention, f"{block}.layer.0.SelfAttention"
     h = graph.rms_norm(x, layer.layer_norm)
@@ -93,16 +103,18 @@ def _self_attention(
     return graph.op("Add", x, *graph.linears(h, attention.o)), present
 
 
-def _cross_attention(graph: Graph, index: int, layer: Any, x: str, config: Any) -> str:
+def _cross_attention(
+    graph: Graph, index: int, layer: Any, x: str, padding: str, config: Any
+) -> str:
     attention = layer.EncDecAttention
     h = graph.rms_norm(x, layer.layer_norm)
     [q] = graph.linears(h, attention.q)
     q = graph.lora(f"decoder.block.{index}.layer.1.EncDecAttention.q", attention.q, h, q)
     k, v = (
-        graph.input(f"cross.{index}.{part}", [1, config.num_heads, "source", config.d_kv])
+        graph.input(f"cross.{index}.{part}", ["rows", config.num_heads, "source", config.d_kv])
         for part in ("key", "value")
     )
-    h = graph.op("Attention", _split_heads(graph, q, config), k, v, scale=1.0)
+    h = graph.op("Attention", _split_heads(graph, q, config), k, v, padding, scale=1.0)
     h = graph.op("Reshape", graph.op("Transpose", h, perm=[0, 2, 1, 3]), graph.ints([0, 0, -1]))
     return graph.op("Add", x, *graph.linears(h, attention.o))
 
@@ -115,10 +127,10 @@ def _feed_forward(graph: Graph, layer: Any, x: str, config: Any) -> str:
         h = graph.op("Mul", graph.activation(gate, config.dense_act_fn), up)
     else:
         h = graph.activation(graph.linear(h, weights_of(dense.wi)), config.dense_act_fn)
-    return graph.op("Add", x, *graph.linears(h, dense.wo))
+    return graph.op("Add", x, graph.wide_linear(h, dense.wo))
 
 
 def _split_heads(graph: Graph, x: str, config: Any) -> str:
-    """[1, tokens, width] to [1, heads, tokens, head size]."""
+    """[rows, tokens, width] to [rows, heads, tokens, head size]."""
     x = graph.op("Reshape", x, graph.ints([0, 0, config.num_heads, config.d_kv]))
     return graph.op("Transpose", x, perm=[0, 2, 1, 3])

@@ -11,7 +11,7 @@ from jdrift.models.adapters.peft_folder import Widths, check_fit
 from jdrift.models.adapters.shelf import Installed, Routes, Shelf
 from jdrift.models.adapters.stacking import stacked
 from jdrift.models.interface import Adapter
-from jdrift.models.transformer import Transformer
+from jdrift.models.onnx_model import OnnxModel
 
 MAX_LEVEL = 99
 # Generics and lambdas changed how Java is written too much for an older adapter to help.
@@ -63,7 +63,7 @@ class Router:
         self._loaded: dict[tuple[Path, Installed], Adapter] = {}
 
     @classmethod
-    def of(cls, model: Transformer) -> "Router":
+    def of(cls, model: OnnxModel) -> "Router":
         return cls(Shelf(model.manifest), model.lora_widths)
 
     def route(self, java: int | None, path: Path | None = None) -> Route:

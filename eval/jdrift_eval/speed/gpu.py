@@ -1,0 +1,104 @@
+"""Checks that a device computes what the CPU does, and prints its latency and throughput.
+
+python -m jdrift_eval.speed.gpu [MODEL]...
+
+Models are exported afresh into a scratch folder, so that they have half-precision graphs.
+"""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from jdrift.cli.output import notice, print_table, progress_line
+from jdrift.errors import JdriftError
+from jdrift.models.acquire import acquire
+from jdrift.models.interface import Adapter
+from jdrift.models.onnx_model import OnnxModel
+from jdrift.models.runtime import Device, require_cuda
+from jdrift.models.selection import STAND_IN_MODEL
+from jdrift.models.store import ModelStore, StoredModel
+from jdrift.scoring import checks
+from jdrift.scoring.cases import line_cases
+
+_MODELS = "google-t5/t5-base", STAND_IN_MODEL
+_TOKENS, _BATCH, _RANK = 12, 32, 4
+# CUDA multiplies fp32 matrices with a 10-bit mantissa by default.
+_MOST_ERROR = 0.02
+
+Row = tuple[str, str, bool]
+
+
+def main(
+    models: Annotated[list[str] | None, typer.Argument()] = None, device: Device = Device.CUDA
+) -> None:
+    passed = True
+    try:
+        if device == Device.CUDA:
+            require_cuda()
+        for name in models or _MODELS:
+            with TemporaryDirectory() as home, progress_line() as progress:
+                rows = list(_check(acquire(ModelStore(Path(home)), name, progress), device))
+            print_table(
+                [name, "", ""], ([what, found, "" if ok else "FAILED"] for what, found, ok in rows)
+            )
+            passed &= all(ok for _, _, ok in rows)
+    except JdriftError as error:
+        notice(str(error))
+        passed = False
+    raise typer.Exit(not passed)
+
+
+def _check(stored: StoredModel, device: Device) -> Iterator[Row]:
+    cpu = stored.load(Device.CPU, exact=True)
+    exact, served = stored.load(device, exact=True), stored.load(device)
+    prompts = [checks.query_for(cpu, case).prompt for case in line_cases()[:_BATCH]]
+    yield "device", f"{served.device}, {served.precision}", True
+    agreement = checks.agreement(checks.top_tokens(cpu), checks.top_tokens(served))
+    yield (
+        "top-1 agreement with fp32 on the CPU",
+        f"{agreement:.1%}",
+        agreement >= checks.MIN_AGREEMENT,
+    )
+    adapted = replace(prompts[0], adapter=_random_adapter(cpu))
+    for what, prompt in {"fp32 scores": prompts[0], "with an adapter": adapted}.items():
+        wanted, found = (one.read(prompt).extend([7, 8], 2).logits for one in (cpu, exact))
+        error = float(np.linalg.norm(found - wanted) / np.linalg.norm(wanted))
+        yield what, f"{error:.1e} relative error", error < _MOST_ERROR
+
+    yield "a cold request", f"{checks.median_ms(checks.run_easy_cases(served)):.0f} ms", True
+    state = served.read(prompts[0])
+    step = median(_seconds(lambda: state.extend([7])) for _ in range(50))
+    yield "one step", f"{1000 * step:.1f} ms, or {1 / step:,.0f} tokens a second", True
+    if exact.takes_batches:
+        together = exact.write_all(prompts, -1, _TOKENS)
+        alone = [exact.write_all([one], -1, _TOKENS)[0] for one in prompts]
+        same = checks.agreement([one[0] for one in alone], [one[0] for one in together])
+        yield "a batch begins as its prompts do alone", f"{same:.0%}", same >= 0.9
+        seconds = _seconds(lambda: exact.write_all(prompts, -1, _TOKENS))
+        yield f"batches of {len(prompts)}", f"{len(prompts) / seconds:,.1f} cases a second", True
+
+
+def _random_adapter(model: OnnxModel) -> Adapter:
+    chance = np.random.default_rng(0)
+    matrices = {
+        name: chance.normal(0, 0.05, (width, _RANK) if name.endswith("A") else (_RANK, width))
+        for name, width in model.lora_widths.items()
+    }
+    return Adapter("random", "random", {name: m.astype(np.float32) for name, m in matrices.items()})
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    typer.run(main)

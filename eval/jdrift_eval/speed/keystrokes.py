@@ -1,0 +1,177 @@
+"""Real Java typed key by key through `jdrift serve`, with the model in use, beside its peers.
+
+python -m jdrift_eval.speed.keystrokes FOLDER [--llama PROGRAM --gguf FILE] [--other COMMAND]
+
+Each key waits for its answer. The engines take turns, a visit at a time.
+"""
+
+import asyncio
+import shlex
+import time
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager
+from dataclasses import dataclass, field
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+import psutil
+import typer
+
+from jdrift.cli.output import notice, print_table
+from jdrift.completion.completer import Completer, Request, waits_at
+from jdrift.completion.keystrokes import KeptPrompt
+from jdrift.index.project_index import ProjectIndex
+from jdrift.lsp.client import OWN_SERVER, Editor, start_editor
+from jdrift.models.interface import Model
+from jdrift.models.runtime import Device
+from jdrift.models.selection import selected_model
+from jdrift.models.store import ModelStore
+from jdrift_eval.speed.floor import measure_floor
+from jdrift_eval.speed.llama_server import LlamaServer, start_llama
+from jdrift_eval.speed.sessions import Visit, sample_visits
+
+_PAUSE_SECONDS, _LINE_END_SECONDS = 1.0, 0.3
+_HEADINGS = "engine", "p50", "p95", "cold p50", "p95", "after a pause", "CPU a key", "MB"
+
+
+@dataclass
+class Tally:
+    ms: list[float] = field(default_factory=list)
+    cold: list[float] = field(default_factory=list)
+    after_a_pause: list[float] = field(default_factory=list)
+    cpu_seconds: float = 0.0
+    megabytes: list[float] = field(default_factory=list)
+    shown: int = 0
+    right: int = 0
+
+    def add(self, visit: Visit, number: int, seconds: float, process: psutil.Process) -> None:
+        self.ms.append(1000 * seconds)
+        if not number:
+            (self.after_a_pause if visit.pauses_first else self.cold).append(1000 * seconds)
+        self.megabytes.append(process.memory_info().rss / 1e6)
+
+    @contextmanager
+    def charging(self, process: psutil.Process) -> Iterator[None]:
+        self.cpu_seconds -= sum(process.cpu_times()[:2])
+        yield
+        self.cpu_seconds += sum(process.cpu_times()[:2])
+
+    def row(self) -> list[str]:
+        times = *np.percentile(self.ms, [50, 95]), *np.percentile(self.cold, [50, 95])
+        rest = np.median(self.after_a_pause), 1000 * self.cpu_seconds / len(self.ms)
+        return [*(f"{ms:.1f}" for ms in (*times, *rest)), f"{max(self.megabytes):.0f}"]
+
+
+def main(
+    folder: Path,
+    visits: int = 20,
+    llama: Path | None = None,
+    gguf: Path | None = None,
+    other: str | None = None,
+) -> None:
+    sample = sample_visits(folder := folder.resolve(), visits)
+    commands = {"jdrift": list(OWN_SERVER)} | ({"other": shlex.split(other)} if other else {})
+    tallies = asyncio.run(
+        _replay(folder, sample, commands, (llama, gguf) if llama and gguf else None)
+    )
+    print(f"{len(sample)} visits, {len(tallies['jdrift'].ms):,} keys; times in ms")
+    print(measure_floor())
+    print_table(_HEADINGS, ([name, *tally.row()] for name, tally in tallies.items()))
+    for name in commands:
+        tally = tallies[name]
+        fifths = (f"{max(part):.0f}" for part in np.array_split(tally.megabytes, 5))
+        print(f"{name}: {tally.shown} shown, {tally.right} right; MB by fifths: {' '.join(fifths)}")
+
+
+async def _replay(
+    folder: Path,
+    visits: list[Visit],
+    commands: dict[str, list[str]],
+    llama: tuple[Path, Path] | None,
+) -> dict[str, Tally]:
+    async with AsyncExitStack() as stack:
+        editors = {
+            name: await stack.enter_async_context(start_editor(command, folder, hurried=True))
+            for name, command in commands.items()
+        }
+        peer = _Peer(stack.enter_context(start_llama(*llama)), folder) if llama else None
+        tallies = {name: Tally() for name in editors}
+        for visit in visits:
+            offers = [await _type(editors[name], visit, tallies[name]) for name in editors]
+            if peer:
+                peer.type(visit, offers[0])
+        return tallies | (peer.tallies if peer else {})
+
+
+def _requests(visit: Visit, project: ProjectIndex | None = None) -> list[Request]:
+    """On arrival, and after each key."""
+    return [
+        Request(before + visit.after, len(before), True, None, visit.path, project)
+        for before in accumulate(visit.keys, initial=visit.before)
+    ]
+
+
+async def _type(editor: Editor, visit: Visit, tally: Tally) -> list[str]:
+    """Keys at which jdrift does not consult its model at all are not counted, for any engine."""
+    offers = []
+    with tally.charging(editor.server):
+        editor.open(visit.path, visit.before, visit.after)
+        if visit.pauses_first:
+            editor.rest()
+            await asyncio.sleep(_PAUSE_SECONDS)
+        for number, (key, request) in enumerate(zip(visit.keys, _requests(visit)[1:], strict=True)):
+            start = time.perf_counter()
+            editor.type(key)
+            offers.append(offer := await editor.ask(automatic=True))
+            seconds = time.perf_counter() - start
+            if not waits_at(request):
+                tally.add(visit, number, seconds, editor.server)
+                rest = visit.written[request.offset - len(visit.before) :] + visit.after
+                tally.shown += bool(offer)
+                tally.right += bool(offer) and rest.startswith(offer)
+            elif key == ";":
+                await asyncio.sleep(_LINE_END_SECONDS)
+        editor.close()
+    return offers
+
+
+class _Peer:
+    """It is sent jdrift's own prompts, ready made, and may read ahead wherever the user pauses."""
+
+    def __init__(self, server: LlamaServer, folder: Path) -> None:
+        self._server = server
+        self._model: Model = selected_model(ModelStore(), notice, notice).stored.load(Device.CPU)
+        self._completer, self._kept = Completer(self._model), KeptPrompt(self._model)
+        self._project = ProjectIndex(folder)
+        self._project.refresh()
+        self.tallies = {"llama.cpp": Tally(), "llama.cpp, as few tokens as jdrift": Tally()}
+
+    def type(self, visit: Visit, offers: list[str]) -> None:
+        whole, brief = self.tallies.values()
+        arrival, *requests = _requests(visit, self._project)
+        process = self._server.process
+        with whole.charging(process), brief.charging(process):
+            if visit.pauses_first:
+                self._read_ahead(arrival)
+            for number, (request, offer) in enumerate(zip(requests, offers, strict=True)):
+                if not waits_at(request):
+                    arrivals = self._server.write(self._prompt(request))
+                    needed = min(len(self._model.vocabulary.encode(offer)), len(arrivals) - 1)
+                    whole.add(visit, number, arrivals[-1], process)
+                    brief.add(visit, number, arrivals[needed], process)
+                elif visit.keys[number] == ";":
+                    self._read_ahead(request)
+
+    def _read_ahead(self, request: Request) -> None:
+        if prompt := self._prompt(request):
+            self._server.write(prompt, 1)
+
+    def _prompt(self, request: Request) -> tuple[int, ...]:
+        request = self._kept.lend(request)
+        self._kept.keep(request, query := self._completer.query(request))
+        return query.prompt.opening if query else ()
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,109 @@
+"""What is reused from one key to the next, and when it must not be."""
+
+from dataclasses import replace
+
+import pytest
+
+from jdrift.completion import search
+from jdrift.completion.completer import Aid, Completer, Request
+from jdrift.completion.keystrokes import Keystrokes
+from jdrift.errors import Cancelled
+from jdrift.java.lifetime import Target
+from jdrift.models.runtime import Device
+from jdrift.models.selection import STAND_IN_MODEL
+from jdrift.models.store import ModelStore
+from jdrift.scoring.cases import line_cases
+from support import checkpoints
+from support.scripted import CURSOR, in_a_method, scripted_model
+
+SOURCE = in_a_method(f"List items, others, limit;\nint total = {CURSOR}")
+
+
+def typed(text, source=SOURCE, **more):
+    whole = source.replace(CURSOR, text)
+    return replace(Request(whole, source.index(CURSOR) + len(text), True, Target(17)), **more)
+
+
+def keystrokes(model):
+    return Keystrokes(Completer(model, [Aid.CONTEXT, Aid.CACHE]))
+
+
+@pytest.fixture
+def showing():
+    keys = keystrokes(model := scripted_model(SOURCE, ["items.size();", "limit;"]))
+    assert keys.complete(typed("")).text == "items.size();"
+    model.prompts.clear()
+    return keys, model
+
+
+def test_typing_along_costs_no_inference(showing):
+    keys, model = showing
+    for count in (1, 2, 7, 3, 12):  # a deletion too
+        assert keys.complete(typed("items.size();"[:count])).text == "items.size();"[count:]
+    assert not model.prompts
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        typed("l"),
+        typed("i", automatic=False),
+        typed("i", target=Target(8)),
+        typed("i", SOURCE + "class B {}"),
+        typed("i", SOURCE.replace("total", "count")),
+    ],
+    ids=["another letter", "asked for", "another level", "an edit below", "an edit above"],
+)
+def test_anything_else_goes_to_the_model(showing, request_):
+    keys, model = showing
+    keys.complete(request_)
+    assert model.prompts
+
+
+def test_a_kept_prompt_gives_what_a_new_one_would():
+    model = scripted_model(SOURCE, ["items.size();", "limit.size();"])
+    keys = keystrokes(model)
+    for text in ("l", "lim", "limit", "limit.", "limit.s"):
+        keys.warm(typed(""))
+        keys._shown = None
+        assert keys.complete(typed(text)).text == "limit.size();".removeprefix(text)
+
+
+def test_t5_keeps_its_encoders_output_even_from_a_cancelled_request(tiny_codet5, monkeypatch):
+    keys, sources = keystrokes(tiny_codet5), set()
+    read = tiny_codet5.read
+    monkeypatch.setattr(tiny_codet5, "read", lambda p, c: sources.add(p.source) or read(p, c))
+
+    def cancel():
+        if sources:
+            raise Cancelled
+
+    source = checkpoints.FIELD_BELOW
+    with pytest.raises(Cancelled):
+        keys.complete(typed("", source), cancel)
+    assert keys.complete(typed("pr", source)).text == "ice;"
+    assert len(sources) == 1
+
+
+def test_a_late_request_offers_what_it_has():
+    completer = keystrokes(scripted_model(SOURCE, "items.size() + others.size();")).completer
+    assert completer.complete(typed("", seconds=1e-9)).text in ("", "items")
+    assert completer.complete(typed("", seconds=1e-9, automatic=False)).text.endswith(";")
+
+
+def test_speculation_changes_nothing_in_fp32(real_home, monkeypatch):
+    model = ModelStore(real_home).find(STAND_IN_MODEL).load(Device.CPU, exact=True)
+    case = line_cases()[0]
+    source = in_a_method(f"result.append(items.get(0));\nresult.append(items.get(1));\nres{CURSOR}")
+    requests = typed("", source), Request(case.before + case.after, len(case.before))
+
+    def run():
+        model.forget()
+        before = model.runs
+        return [Completer(model).complete(one).choices for one in requests], model.runs - before
+
+    drafted, fewer = run()
+    monkeypatch.setattr(search, "_DRAFT_TOKENS", 0)
+    plain, more = run()
+    assert drafted == plain
+    assert fewer < more
