@@ -143,7 +143,9 @@ class Expressions:
         declaration = name.parent
         assert declaration
         if declaration.type in ("lambda_expression", "inferred_parameters"):
-            function = next(node for node in ancestors(name) if node.type == "lambda_expression")
+            function = next((n for n in ancestors(name) if n.type == "lambda_expression"), None)
+            if function is None:  # it is too broken to have been parsed as one
+                return None
             index = parts(declaration).index(name)
             return next(iter(self._lambda_parameters(function)[index:]), None)
         if text_of(type_node_of(declaration)) != "var":
