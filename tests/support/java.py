@@ -57,7 +57,7 @@ def write_project(folder, java, files=6, methods=5, also=()):
     return folder
 
 
-def commit_all(folder):
+def commit_all(folder, message="All"):
     def git(*arguments):
         identity = ["-c", "user.name=jdrift", "-c", "user.email=jdrift@example.org"]
         command = ["git", "-C", folder, *identity, *arguments]
@@ -65,7 +65,7 @@ def commit_all(folder):
 
     git("init")
     git("add", "--all")
-    git("commit", "--message=All", "--no-gpg-sign")
+    git("commit", f"--message={message}", "--no-gpg-sign")
     return git("rev-parse", "HEAD")
 
 

@@ -63,6 +63,8 @@ class Adaptation:
 
     def require_enough(self, java: int | None) -> None:
         """Before any time is spent."""
+        if self.stored.manifest.family == "gru":
+            raise JdriftError("a GRU takes no adapter: add this code to `jdrift train nlm`")
         if origin_stamp(name := self.stored.manifest.name) != self.stored.manifest.origin_stamp:
             raise JdriftError(f"{name} has changed or gone since it was imported: import it again")
         self._served()

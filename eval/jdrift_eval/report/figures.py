@@ -18,6 +18,7 @@ from jdrift_eval.bench.summary import by_cell
 from jdrift_eval.statistics.counts import Tally
 from jdrift_eval.statistics.new_apis import NewApis
 from jdrift_eval.statistics.paired import Pairing
+from jdrift_eval.words.vocabulary import BANDS, Measured
 from jdrift_training.finetune.job import Training
 
 _STYLE: dict[Any, Any] = {
@@ -43,6 +44,26 @@ def training_figure(trainings: Mapping[str, Training]) -> str:
     panel.yaxis.set_major_formatter(PercentFormatter(1))
     panel.legend(frameon=False)
     return _image(figure)
+
+
+@matplotlib.rc_context(_STYLE | {"svg.fonttype": "none"})
+def vocabulary_svg(rows: Sequence[Measured]) -> str:
+    figure = Figure((10, 3.6), layout="constrained")
+    sizes, unseen, bands = figure.subplots(1, 3, sharey=True)
+    names = [row.choice for row in rows]
+    sizes.barh(names, [row.size for row in rows], log=True)
+    sizes.set_title("vocabulary size")
+    sizes.invert_yaxis()
+    unseen.barh(names, [row.unseen_entries for row in rows])
+    unseen.set_title("held-out vocabulary that is unseen")
+    for band, label in enumerate([*(f"up to {most:,}" for most in BANDS), "more"]):
+        shares, left = [row.bands[band] for row in rows], [sum(row.bands[:band]) for row in rows]
+        bands.barh(names, shares, left=left, label=label, color=f"{0.15 + 0.17 * band}")
+    bands.set_title("entries, by their occurrences")
+    bands.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    for panel in (unseen, bands):
+        panel.xaxis.set_major_formatter(PercentFormatter(1))
+    return _svg(figure)
 
 
 @matplotlib.rc_context(_STYLE)
@@ -140,7 +161,11 @@ def _points(tallies: list[Tally], scenario: str, versions: list[int]) -> list[li
     return [[point[column] for point in points] for column in range(4)]
 
 
-def _image(figure: Figure) -> str:
-    svg = io.BytesIO()
+def _svg(figure: Figure) -> str:
+    svg = io.StringIO()
     figure.savefig(svg, format="svg", metadata={"Date": None})
-    return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
+    return svg.getvalue()
+
+
+def _image(figure: Figure) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(_svg(figure).encode()).decode()}"

@@ -1,7 +1,8 @@
 """Figures as text, for the terminal and the page alike."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from jdrift_eval.bench.summary import CellSummary
 from jdrift_eval.statistics.bootstrap import Interval
@@ -9,6 +10,7 @@ from jdrift_eval.statistics.eras import Era
 from jdrift_eval.statistics.new_apis import NewApis
 from jdrift_eval.statistics.paired import ALL, Pairing
 from jdrift_eval.statistics.versions import Comparison, Odds
+from jdrift_eval.words.vocabulary import Measured
 
 _NOTHING = "-"
 
@@ -25,6 +27,57 @@ class Table:
     @property
     def rows(self) -> list[list[str]]:
         return [list(record.values()) for record in self.records]
+
+
+def vocabulary_table(rows: Sequence[Measured]) -> Table:
+    records = [
+        {
+            "choice": row.choice,
+            "vocabulary": f"{row.size:,}",
+            "tokens": f"{row.tokens:,}",
+            "seen up to 10 times": percent(sum(row.bands[:2])),
+            "unseen entries": percent(row.unseen_entries),
+            "unseen tokens": percent(row.unseen_tokens),
+        }
+        for row in rows
+    ]
+    return Table("The vocabulary, and what it lacks of the held-out code", records)
+
+
+def ranks_table(rows: Sequence[Mapping[str, Any]]) -> Table:
+    records = [
+        {
+            "model": row["model"],
+            "scenario": row["scenario"],
+            "cache": "yes" if row["cache"] else "no",
+            "tokens": f"{row['n']:,}",
+            "MRR": percent(row["mrr"]),
+            "bits": _bits(row["entropy"]),
+            "identifiers' MRR": percent(row["identifier_mrr"]),
+            "their bits": _bits(row["identifier_entropy"]),
+        }
+        for row in rows
+    ]
+    return Table("Predicting the next token", records)
+
+
+def bugs_table(rows: Sequence[Mapping[str, Any]]) -> Table:
+    records = [
+        {
+            "model": row["model"],
+            "fixes": f"{row['n']:,}",
+            "bits, buggy": _bits(row["buggy_entropy"]),
+            "fixed": _bits(row["fixed_entropy"]),
+            "buggy is higher": percent(row["buggy_higher"]),
+            "p": p_text(row["p"]),
+        }
+        for row in rows
+    ]
+    return Table("A buggy line and its fix, in bits a token", records)
+
+
+def _bits(entropy: float | None) -> str:
+    return _NOTHING if entropy is None else f"{entropy:.2f}"
 
 
 def summary_table(cells: Sequence[CellSummary]) -> Table:

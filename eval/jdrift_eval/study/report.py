@@ -1,11 +1,16 @@
 """A study's findings as tables, and as the report's page with all five figures."""
 
+from collections import defaultdict
+from pathlib import Path
+
 from jdrift_eval.report import figures
 from jdrift_eval.report.page import render
 from jdrift_eval.report.tables import Table, gap, p_text, percent
 from jdrift_eval.study.findings import Change, Findings
 from jdrift_eval.study.forecast import Shortfall, shortfalls
-from jdrift_training.dataset.records import TRAINING_JAVA
+from jdrift_eval.words import vocabulary
+from jdrift_training.dataset.parquet import read_cases
+from jdrift_training.dataset.records import TRAINING_JAVA, Part
 from jdrift_training.finetune.crew import hardware
 from jdrift_training.finetune.job import TRAINING_FILE, Training
 
@@ -25,6 +30,7 @@ def render_study(findings: Findings) -> str:
         curves=figures.training_figure({name: trainings[name] for name in bases}),
         trainings=_trainings_table(trainings),
         shortfall=shortfall_table(shortfalls(study.dataset)),
+        unseen=_unseen_table(study.dataset),
         gain_figures={base: _gains_figure(findings, base) for base in bases if findings.gains},
         gains=gains_table(findings),
         contrasts=contrasts_table(findings),
@@ -66,6 +72,26 @@ def time_table(model: str, hours: dict[str, float]) -> Table:
     stages = {**hours, "in all": sum(hours.values())}
     records = [{"stage": stage, "hours": f"{time:,.1f}"} for stage, time in stages.items()]
     return Table(f"Time needed for {model} ({hardware()})", records)
+
+
+def _unseen_table(dataset: Path) -> Table:
+    known, tested = (_methods(dataset, part) for part in (Part.TRAIN, Part.TEST))
+    study = vocabulary.Study(vocabulary.count_lexemes(known[TRAINING_JAVA]))
+    cells: dict[str, dict[str, str]] = defaultdict(dict)
+    for java, methods in sorted(tested.items()):
+        for row in study.measure(vocabulary.count_lexemes(methods)):
+            cells[row.choice] |= {"choice": row.choice, "vocabulary": f"{row.size:,}"}
+            cells[row.choice][f"Java {java}"] = (
+                f"{percent(row.unseen_entries)} ({percent(row.unseen_tokens)})"
+            )
+    return Table("What the vocabulary of Java 8 lacks", list(cells.values()))
+
+
+def _methods(dataset: Path, part: Part) -> dict[int, set[str]]:
+    methods = defaultdict(set)
+    for case in read_cases(part.file(dataset)):
+        methods[case.java or 0].add(case.before + case.answer + case.after)
+    return methods
 
 
 def _cells(change: Change) -> dict[str, str]:

@@ -18,6 +18,7 @@ from jdrift.cli import (
     serve,
     study,
     train,
+    vocabulary,
 )
 from jdrift.cli.output import notice
 from jdrift.errors import JdriftError
@@ -37,6 +38,7 @@ app.command()(dataset.dataset)
 app.command()(bench.bench)
 app.command()(compare.compare)
 app.command()(study.study)
+app.command()(vocabulary.vocabulary)
 app.command()(drift.drift)
 app.command()(monitor.monitor)
 app.add_typer(model.app, name="model")

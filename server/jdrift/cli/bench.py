@@ -1,16 +1,19 @@
 import os
 import shlex
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+from jdrift.cli.bench_words import bug_rows, mrr_rows
 from jdrift.cli.model import Base
 from jdrift.cli.output import (
     DeviceOption,
     JsonOption,
     announced,
+    loaded,
     notice,
     print_json,
     print_table,
@@ -24,6 +27,8 @@ from jdrift.models.selection import selected_model
 from jdrift.models.store import ModelStore, Progress, StoredModel
 from jdrift.scoring.masking import Scenario
 
+_SETTINGS: list[Literal["static", "dynamic", "maintenance"]] = ["static", "dynamic", "maintenance"]
+
 
 def bench(
     path: Annotated[
@@ -34,7 +39,19 @@ def bench(
         int | None, typer.Option(min=1, help="The most cases, shared by versions and scenarios.")
     ] = None,
     java: Annotated[list[int] | None, typer.Option(help="Only this version; repeatable.")] = None,
-    scenario: Annotated[list[Scenario] | None, typer.Option(help="Only this; repeatable.")] = None,
+    scenario: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Only token, construct or block; for MRR, static, dynamic or maintenance."
+        ),
+    ] = None,
+    metric: Annotated[
+        Literal["exact", "mrr", "bugs"],
+        typer.Option(help="Exact match; each token's rank; or the entropy of fixed lines."),
+    ] = "exact",
+    mirrors: Annotated[
+        Path | None, typer.Option(help="For bugs: a dataset's git histories.")
+    ] = None,
     mode: Annotated[
         Literal["editor", "paper"] | None,
         typer.Option(help="All that is deployed, or the raw fp32 model on the method alone."),
@@ -67,15 +84,40 @@ def bench(
     from jdrift_eval.bench.subjects import Deployed, OverLsp, Raw, Subject
     from jdrift_eval.bench.suites import open_suite
     from jdrift_eval.bench.summary import summarise
-    from jdrift_eval.report.tables import summary_table
+    from jdrift_eval.report.tables import bugs_table, ranks_table, summary_table
     from jdrift_training.dataset.records import Part
+    from jdrift_training.nlm.projects import sides_of
 
+    known: Sequence[str] = [*Scenario] if metric == "exact" else _SETTINGS * (metric == "mrr")
+    if wrong := next((one for one in scenario or () if one not in known), None):
+        raise JdriftError(
+            f"--metric {metric} has no scenario {wrong}: it has {', '.join(known) or 'none'}"
+        )
+    if device == Device.CUDA:
+        require_cuda()  # before any download
+    if metric != "exact":
+        if server or mode or without or java or out or batch:
+            raise JdriftError(
+                f"--metric {metric} has no --server, --mode, --without, --java, --out or --batch"
+            )
+        with progress_line() as progress:
+            projects = sides_of(path.resolve(), Part(part), corpus)
+            served = loaded(_stored(model, base, progress), device)
+            if metric == "mrr":
+                settings = [one for one in _SETTINGS if one in (scenario or ())]
+                rows = mrr_rows(served, projects, settings, limit, seed, progress)
+            else:
+                rows = bug_rows(served, projects, mirrors, limit, seed, progress)
+        table = ranks_table(rows) if metric == "mrr" else bugs_table(rows)
+        if as_json:
+            print_json(rows)
+        else:
+            print_table(table.headings, table.rows)
+        return
     if server is not None and (model or mode == "paper"):
         raise JdriftError("a server uses its own model, as an editor: drop --model and --mode")
     if without and (server is not None or mode == "paper"):
         raise JdriftError("--without is for the editor's mode, in this process: drop it")
-    if device == Device.CUDA:
-        require_cuda()  # before any download
     with progress_line() as progress:
         progress(f"Reading {path}")
         suite = open_suite(path.resolve(), Part(part), seed, corpus)

@@ -1,7 +1,7 @@
 import math
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -20,7 +20,7 @@ from jdrift.storage import data_home
 if TYPE_CHECKING:
     from jdrift_eval.adapt.pipeline import Outcome
 
-app = typer.Typer(help="Fine-tune a model. Run a command again to resume.", no_args_is_help=True)
+app = typer.Typer(help="Train a model. Run a command again to resume.", no_args_is_help=True)
 
 
 def _positive(value: float | list[float] | None) -> float | list[float] | None:
@@ -35,6 +35,7 @@ Rate = Annotated[float | None, typer.Option(callback=_positive, help="The peak l
 GateCases = Annotated[int, typer.Option(min=30, help="Held-out cases to judge the result on.")]
 Out = Annotated[Path | None, typer.Option(help="The folder in which to keep what is trained.")]
 _RATES = [5e-5, 2e-4, 1e-3]
+_NLM_RATE = 3e-3
 
 
 @app.command()
@@ -179,6 +180,58 @@ def project(
     if (share := outcome.share_read) < 1:
         notice(f"the time allowed only {share:.0%} of a pass: raise --minutes for more")
     _report([outcome], Shelf(stored.manifest, workspace=workspace), as_json)
+
+
+@app.command()
+def nlm(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="FOLDER...", help="Java projects, or a dataset.")
+    ],
+    out: Annotated[Path, typer.Option(help="The new model's folder.")],
+    minutes: Minutes = 60,
+    features: Annotated[
+        int, typer.Option(min=16, max=4096, help="The paper's are 512 and 2048.")
+    ] = 512,
+    vocabulary: Annotated[
+        Literal["bpe", "tokens", "subtokens"], typer.Option(help="The last two are closed.")
+    ] = "bpe",
+    size: Annotated[
+        int,
+        typer.Option(min=100, max=100_000, help="BPE's merges, or a closed vocabulary's entries."),
+    ] = 5000,
+    epochs: Annotated[int, typer.Option(min=1, help="The most passes over the code.")] = 100,
+    learning_rate: Rate = None,
+    seed: int = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Train a small model from your own code alone. Nothing is downloaded."""
+    from jdrift_training.finetune.crew import leading
+    from jdrift_training.finetune.job import Recipe
+    from jdrift_training.finetune.run import train
+    from jdrift_training.nlm.job import nlm_job
+
+    recipe = Recipe(
+        learning_rate=learning_rate or _NLM_RATE * min(1, 512 / features) ** 0.5,
+        batch_size=32,
+        epochs=epochs,
+        minutes=minutes,
+        evaluations=10,
+        dropout=True,
+        seed=seed,
+    )
+    with leading(), progress_line() as progress:
+        job = nlm_job(
+            [one.resolve() for one in folders], vocabulary, size, features, recipe, progress
+        )
+        training = train(job, folder := out.resolve(), progress)
+    if as_json:
+        print_json({"folder": str(folder), **training.model_dump(mode="json")})
+    else:
+        passes = training.steps * recipe.batch_size / training.examples
+        print(f"{folder} holds a GRU that has read the code {passes:,.1f} times.")
+        notice(
+            f"to serve it, name that folder to `jdrift model use{' --share' * training.private}`"
+        )
 
 
 def _only_folder(sources: list[str]) -> Path:

@@ -32,7 +32,7 @@ from jdrift.java.sites import Site, SiteKind, find_site
 from jdrift.models.adapters.router import Route, Routing
 from jdrift.models.interface import Adapter, Checkpoint, Model, never_cancelled
 from jdrift.models.manifest import Tuning
-from jdrift.models.prompts import Query
+from jdrift.models.prompts import TAKING_CONTEXT, Query
 from jdrift.models.window import NO_CONTEXT, Context
 
 MAX_FILE_CHARACTERS = 1_000_000
@@ -191,10 +191,11 @@ class Completer:
         known = ProjectCache(view, site.before)
         if self.model is None:
             return CacheSearch(known, site, checkpoint)
+        takes_context = self.model.manifest.prompt_format in TAKING_CONTEXT
 
         @cache
         def context() -> Context:
-            if Aid.CONTEXT not in self._aids:
+            if Aid.CONTEXT not in self._aids or not takes_context:
                 return NO_CONTEXT
             follows_a_dot = site.before.removesuffix(trailing_name(site.before)).endswith(".")
             receivers = receiver_types(review.read("x()").in_file) if follows_a_dot else []

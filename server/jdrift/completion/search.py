@@ -15,7 +15,6 @@ from jdrift.models.interface import Adapter, Checkpoint, Model, Prompt
 from jdrift.models.prompts import Query, build_query
 from jdrift.models.window import Context
 
-_CANDIDATES = 8
 _MAX_HEALING_STEPS = 12
 _CACHE_BOOST = 5
 _LEAST_PROBABILITY = 1e-300
@@ -35,6 +34,8 @@ class Search:
     adapter: Adapter | None = None
     first: Query | None = None
     """What to ask at the cursor, if that is known."""
+    width: int = 8
+    """How many tokens are kept at each step."""
     steps: int = 0
 
     def root(self, after: Path | None = None) -> Path:
@@ -49,7 +50,7 @@ class Search:
         return build_query(model.manifest, model.vocabulary, self.site, written, self.context())
 
     def successors(self, path: Path) -> list[Path]:
-        return self._steps(path)[0] if path.is_healed else self._heal(path)
+        return self.steps_from(path)[0] if path.is_healed else self._heal(path)
 
     def _heal(self, path: Path) -> list[Path]:
         """Finds the likeliest tokens that spell the retyped text and then something visible.
@@ -62,7 +63,7 @@ class Search:
             if not queue or queue[0].is_healed:
                 break
             nearest = heapq.heappop(queue)
-            steps, rest = self._steps(nearest)
+            steps, rest = self.steps_from(nearest)
             unlisted += rest * math.exp(path.cost - nearest.cost)
             for step in steps:
                 heapq.heappush(queue, step)
@@ -72,7 +73,7 @@ class Search:
         healed = min((step for step in queue if step.is_healed), default=replace(path, ended=True))
         return [healed, *(step for step in queue if step is not healed)]
 
-    def _steps(self, path: Path) -> tuple[list[Path], float]:
+    def steps_from(self, path: Path) -> tuple[list[Path], float]:
         """The likeliest next tokens, and the probability of all the others that fit."""
         self.checkpoint()
         self.steps += 1
@@ -96,7 +97,7 @@ class Search:
             chances, every = np.zeros_like(chances), chances
             chances[fitting] = every[fitting] + _LEAST_PROBABILITY
         self._mix_in_cache(chances, path, known)
-        tokens = [token for token in _likeliest(chances) if chances[token]]
+        tokens = [token for token in _likeliest(chances, self.width) if chances[token]]
         steps = [
             _extended(path, token, vocabulary.spellings[token], _cost(chances[token]))
             for token in tokens
@@ -107,9 +108,8 @@ class Search:
         """The cache's likeliest text, for speculative decoding. It changes only the speed."""
         if not known or known[0].probability < _LEAST_DRAFT_PROBABILITY or "\n" in known[0].text:
             return ()
-        owed = path.owed[-1].decode(errors="ignore") if path.owed else ""
-        vocabulary = self.model.vocabulary
-        return tuple(vocabulary.spelling_out((owed + known[0].text).encode())[:_DRAFT_TOKENS])
+        spelt = _spelt(path, path.owed[-1] if path.owed else b"", known[0].text)
+        return tuple(self.model.vocabulary.spelling_out(spelt)[:_DRAFT_TOKENS])
 
     def _mix_in_cache(self, chances: Probabilities, path: Path, known: list[Continuation]) -> None:
         """The cache raises what the model finds plausible, and has a small share of its own.
@@ -132,12 +132,20 @@ class Search:
         starts = path.owed or (b"", b" ")[: 1 + may_add_a_space]
         votes: dict[int, float] = {}
         for text, probability in known:
-            spelt = (self.model.vocabulary.first_token(start + text.encode()) for start in starts)
+            spelt = (
+                self.model.vocabulary.first_token(_spelt(path, start, text)) for start in starts
+            )
             firsts = [token for token in spelt if token is not None and chances[token]]
             if firsts and not text.startswith("\n"):  # the model knows the layout better
                 token = max(firsts, key=chances.__getitem__)
                 votes[token] = votes.get(token, 0) + probability
         return votes
+
+
+def _spelt(path: Path, owed: bytes, text: str) -> bytes:
+    """The bytes that the model has yet to write, if it is to go on with this text."""
+    written = b"" if owed else (path.query.retyped[0] + path.answer)[-1:]
+    return path.query.spell(written + owed, text)[len(written) :]
 
 
 def _owed(query: Query) -> tuple[bytes, ...]:
@@ -167,10 +175,10 @@ def _cost(probability: float) -> float:
     return -math.log(max(probability, _LEAST_PROBABILITY))
 
 
-def _likeliest(chances: Probabilities) -> list[int]:
+def _likeliest(chances: Probabilities, count: int) -> list[int]:
     """Not np.argpartition, which is slow on a vocabulary of mostly zeros."""
     left, tokens = chances.copy(), []
-    for _ in range(_CANDIDATES):
+    for _ in range(count):
         tokens.append(int(left.argmax()))
         left[tokens[-1]] = -1
     return tokens

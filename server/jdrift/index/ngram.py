@@ -8,19 +8,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jdrift.index.lexicon import BREAK, GAPS, Places
+from jdrift.index.lexicon import BREAK, GAPS, Ids, Places
 from jdrift.index.view import View
 from jdrift.java.lexer import ends_in_prose, is_name, tokens
 
-_ORDER = 12
+ORDER = 12
 # How far a context in the file, the package and the project is trusted when it is long.
 _TRUST = (0.5, 0.4, 0.4)
-# A context of this many words is trusted half as far.
-_HALF_TRUST_WORDS = 6
-_OCCURRENCES = 24
 # A model's token may span several of Java's, as `());` does.
 _WORDS_AHEAD = 4
 _CONTINUATIONS = 16
+
+
+class Smoothing(NamedTuple):
+    """The defaults suit a cache that speaks beside a model."""
+
+    half_trust_words: float = 6
+    """A context of this many words is trusted half as far."""
+    occurrences: int = 24
+    """The nearest so many are counted."""
 
 
 class Continuation(NamedTuple):
@@ -32,7 +38,7 @@ class Continuation(NamedTuple):
 class ProjectCache:
     def __init__(self, view: View, before: str) -> None:
         self._view = view
-        recent = view.before.ids[-_ORDER - 2 : -1].tolist()
+        recent = view.before.ids[-ORDER - 2 : -1].tolist()
         self._settled = recent[:-1]
         # The last word may yet grow, so it is read again with whatever is written.
         last = view.lexicon.word(recent[-1]) if recent else ""
@@ -49,41 +55,19 @@ class ProjectCache:
         may_grow = not at_a_gap and (is_name(last) or ends_in_prose(last))
         ends = view.places_of(view.lexicon.starting_with(last) if may_grow else context[-1:])
         # The cursor's own place has nothing after it.
-        weights = self._weigh(ends[view.code.ids[ends + 1] != BREAK], context[-_ORDER:-1])
+        ids, starts = view.code.ids, (view.package_start, view.file_start)
+        weights = weigh(ids, starts, ends[ids[ends + 1] != BREAK], context[-ORDER:-1], Smoothing())
 
         texts: dict[str, float] = {}
-        for end, weight in weights.items():
+        for end, weight in sorted(weights.items(), key=lambda entry: -entry[1])[
+            : 3 * _CONTINUATIONS
+        ]:
             following = self._text_after(end, len(last))
             if at_a_gap:
                 following = following.lstrip()
             texts[following] = texts.get(following, 0) + weight
         ranked = sorted(texts.items(), key=lambda entry: -entry[1])[:_CONTINUATIONS]
         return [Continuation(*entry) for entry in ranked if entry[0]]
-
-    def _weigh(self, ends: Places, context: list[int]) -> dict[int, float]:
-        """Longer and nearer contexts take their share first (Witten and Bell's smoothing)."""
-        view, doubt = self._view, 1.0
-        weights: dict[int, float] = {}
-        for length, places in reversed(list(enumerate(self._matches(ends, context), 1))):
-            package, file = np.searchsorted(places, [view.package_start, view.file_start])
-            scopes = places[file:], places[package:file], places[:package]
-            for trust, scope in zip(_TRUST, scopes, strict=True):
-                if len(sample := scope[-_OCCURRENCES:]):
-                    kinds = len({*zip(*view.code.ids[[sample, sample + 1]].tolist(), strict=True)})
-                    share = doubt * trust * length**2 / (length**2 + _HALF_TRUST_WORDS**2)
-                    share *= len(sample) / (len(sample) + kinds)
-                    doubt -= share
-                    for end in sample.tolist():
-                        weights[end] = weights.get(end, 0) + share / len(sample)
-        return dict(sorted(weights.items(), key=lambda entry: -entry[1])[: 3 * _CONTINUATIONS])
-
-    def _matches(self, ends: Places, context: list[int]) -> Iterator[Places]:
-        """Where the last word occurs, then the last two, and so on."""
-        for back, word in enumerate([*reversed(context), None], 1):
-            if not len(ends):
-                return
-            yield ends
-            ends = ends[self._view.code.ids[ends - back] == word] if word else ends[:0]
 
     def _text_after(self, end: int, typed: int) -> str:
         code, lexicon = self._view.code, self._view.lexicon
@@ -94,3 +78,35 @@ class ProjectCache:
                 break
             text += GAPS[gap] + lexicon.word(word)
         return text
+
+
+def weigh(
+    ids: Ids, starts: tuple[int, int], ends: Places, context: list[int], smoothing: Smoothing
+) -> dict[int, float]:
+    """Longer and nearer contexts take their share first (Witten and Bell's smoothing).
+
+    `ends` are places of the last word. The package and the file begin at `starts`.
+    """
+    doubt = 1.0
+    weights: dict[int, float] = {}
+    for length, places in reversed(list(enumerate(_matches(ids, ends, context), 1))):
+        package, file = np.searchsorted(places, starts)
+        scopes = places[file:], places[package:file], places[:package]
+        for trust, scope in zip(_TRUST, scopes, strict=True):
+            if len(sample := scope[-smoothing.occurrences :]):
+                kinds = len({*zip(*ids[[sample, sample + 1]].tolist(), strict=True)})
+                share = doubt * trust * length**2 / (length**2 + smoothing.half_trust_words**2)
+                share *= len(sample) / (len(sample) + kinds)
+                doubt -= share
+                for end in sample.tolist():
+                    weights[end] = weights.get(end, 0) + share / len(sample)
+    return weights
+
+
+def _matches(ids: Ids, ends: Places, context: list[int]) -> Iterator[Places]:
+    """Where the last word occurs, then the last two, and so on."""
+    for back, word in enumerate([*reversed(context), None], 1):
+        if not len(ends):
+            return
+        yield ends
+        ends = ends[ids[ends - back] == word] if word else ends[:0]

@@ -18,6 +18,7 @@ _CODE = r"""
 """
 _PROSE_PATTERN = re.compile(_PROSE, re.VERBOSE)
 _TOKEN_PATTERN = re.compile(f"{_PROSE}|{_CODE}", re.VERBOSE)
+_LEXEME_PATTERN = re.compile(rf"{_PROSE}|{_CODE}|\s", re.VERBOSE)
 _SPACED_TOKEN_PATTERN = re.compile(rf"(\s*+)({_PROSE}|{_CODE})", re.VERBOSE)
 
 KEYWORDS = frozenset(
@@ -47,6 +48,11 @@ def tokens(text: str) -> list[Token]:
 
 def words(text: str) -> list[str]:
     return [word for word in _TOKEN_PATTERN.findall(text) if word[0] != "/" or not is_comment(word)]
+
+
+def lexemes(text: str) -> list[str]:
+    """With comments, and each character of whitespace."""
+    return _LEXEME_PATTERN.findall(text)
 
 
 def spaced_words(text: str) -> tuple[list[str], list[str]]:

@@ -13,6 +13,7 @@ _FRAMES: dict[PromptFormatName, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "span": (("<s>", SENTINEL), ("<extra_id_1>",)),
     "fim": ((), ("<|endoftext|>",)),
     "prefix": ((), ()),
+    "words": ((), ()),
 }
 
 
@@ -24,7 +25,7 @@ def answer_tokens(
         name = trailing_name(before) if any(query.retyped) else ""
         answer = " " * before.removesuffix(name)[-1:].isspace() + name + answer
     else:
-        answer = query.retyped[0].decode(errors="ignore") + answer
+        answer = query.spell(query.retyped[0], answer).decode(errors="ignore")
     if manifest.prompt_format == "prefix":  # `()` and a following `)` are one token
         answer += re.split(r"\s", after, maxsplit=1)[0]
     start, end = frame(manifest, vocabulary)

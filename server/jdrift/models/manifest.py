@@ -12,8 +12,8 @@ MANIFEST = "manifest.json"
 TOKENIZER = "tokenizer.json"
 MIN_CONTEXT_TOKENS = 32
 
-Family = Literal["t5", "decoder"]
-PromptFormatName = Literal["span", "study", "prefix", "fim"]
+Family = Literal["t5", "decoder", "gru"]
+PromptFormatName = Literal["span", "study", "prefix", "fim", "words"]
 Precision = Literal["fp32", "fp16", "int8-dynamic", "int8-rotated", "int8-blocks"]
 # A manifest may come from another machine, so its paths cannot leave the folder.
 FileName = Annotated[str, StringConstraints(pattern=r"^([a-z0-9-]+/)?[a-z]+\.[a-z]+$")]

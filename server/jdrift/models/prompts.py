@@ -18,9 +18,12 @@ from jdrift.models.window import (
     last_tokens,
     with_context,
 )
+from jdrift.models.words import WORD, spaced, spaced_so_far
 
 SENTINEL = "<extra_id_0>"
 FIM_TOKENS = ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>")
+TAKING_CONTEXT = "prefix", "fim", "span"
+"""A checkpoint of the study's has only ever seen a method, and a GRU cannot copy from a hint."""
 _SCENARIO_WORDS = {
     SiteKind.STATEMENT: "TOKEN",
     SiteKind.CONDITION: "CONSTRUCT",
@@ -48,6 +51,15 @@ class Query:
     """A space, if one is hidden in front of the retyped text or the cursor."""
     is_resumed: bool = False
     """It was made for an earlier cursor, and has been told what was typed since."""
+    is_spaced: bool = False
+    """The model reads and writes a space after each word, and no other layout."""
+
+    def spell(self, so_far: bytes, text: str) -> bytes:
+        """Java that goes on from the model's own text, as it would write that."""
+        if not self.is_spaced:
+            return so_far + text.encode()
+        ends_a_word = so_far[-1:].strip() and not trailing_name(text[:1])
+        return so_far + (" " * bool(ends_a_word) + spaced(text)).encode()
 
     def read_answer(self, answer: bytes) -> str:
         text = self._with_line_feeds(answer.decode(errors="ignore"))  # it may end in a character
@@ -73,8 +85,7 @@ def build_query(
     context: Context = NO_CONTEXT,
 ) -> Query:
     """Asks what follows the cursor, and whatever has been `written` there so far."""
-    # A checkpoint of the study's has only ever seen a method.
-    if context != NO_CONTEXT and manifest.prompt_format != "study":
+    if context != NO_CONTEXT and manifest.prompt_format in TAKING_CONTEXT:
         budget = manifest.context_tokens
         budget -= (
             0 if manifest.prompt_format == "prefix" else budget // SUFFIX_SHARE + _FRAME_TOKENS
@@ -103,6 +114,17 @@ def _prefix(manifest: Manifest, vocabulary: Vocabulary, site: Site, written: str
     return Query(Prompt((), tuple(kept or vocabulary.encode("\n"))), (retyped,))
 
 
+def _words(manifest: Manifest, vocabulary: Vocabulary, site: Site, written: str) -> Query:
+    """The start moves in strides, so that the next keystroke shares it."""
+    stride = manifest.context_tokens // 4
+    every = re.findall(WORD, spaced_so_far("} " + site.before + written))
+    *earlier, last = every[max(0, len(every) // stride - 2) * stride :]
+    # A closed vocabulary has no piece for half a word, so an unfinished one is always retyped.
+    opening = vocabulary.encode("".join(earlier) + last * last.endswith(" "))
+    retyped = b"" if last.endswith(" ") else last.encode()
+    return Query(Prompt((), tuple(opening[-manifest.context_tokens :])), (retyped,), is_spaced=True)
+
+
 def _fim(manifest: Manifest, vocabulary: Vocabulary, site: Site, written: str) -> Query:
     prefix, suffix, middle = (vocabulary.controls[token] for token in FIM_TOKENS)
     before, after = around_cursor(
@@ -125,6 +147,7 @@ def _study(manifest: Manifest, vocabulary: Vocabulary, site: Site, written: str)
 _FORMATS: dict[PromptFormatName, Callable[[Manifest, Vocabulary, Site, str], Query]] = {
     "prefix": _prefix,
     "fim": _fim,
+    "words": _words,
     "span": _span,
     "study": _study,
 }

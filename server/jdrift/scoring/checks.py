@@ -48,8 +48,8 @@ def top_tokens(model: Model) -> list[int]:
     choices: list[int] = []
     for case in line_cases():
         query = query_for(model, case)
-        retyped = query.retyped[0].decode()
-        answer = [*query.preamble, *model.vocabulary.encode(retyped + case.answer)]
+        spelt = query.spell(query.retyped[0], case.answer).decode()
+        answer = [*query.preamble, *model.vocabulary.encode(spelt)]
         state = model.read(query.prompt).extend(answer, keep=len(answer))
         choices += state.logits.argmax(axis=-1).tolist()
     return choices

@@ -1,14 +1,23 @@
 """Reads a commit's files straight from git's objects, so that no hook or filter runs."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from jdrift.errors import JdriftError
 
 _FETCH_SECONDS = 1800
 _REGULAR_FILE = b"100"
+
+
+class Change(NamedTuple):
+    path: str
+    old: bytes
+    new: bytes
+    """These two are blobs."""
 
 
 def is_bare(folder: Path) -> bool:
@@ -19,6 +28,17 @@ def git_directory(folder: Path) -> Path | None:
     if (folder / ".git").exists():
         return folder / ".git"
     return folder if is_bare(folder) else None
+
+
+def folder_name(repository: str) -> str:
+    return repository.replace("/", "+")
+
+
+def mirror_of(repository: str, mirrors: Path) -> Path | None:
+    """The git directory of `owner/name`."""
+    names = folder_name(repository), repository
+    folders = (mirrors / f"{name}{suffix}" for name in names for suffix in ("", ".git"))
+    return next(filter(None, map(git_directory, folders)), None)
 
 
 def head(directory: Path) -> str:
@@ -38,6 +58,16 @@ def commits_to_java(directory: Path, revisions: str) -> list[str]:
     """Oldest first, along the main line, where a merge stands for its whole branch."""
     options = "--first-parent", "--reverse", "--end-of-options"
     return _git(directory, "rev-list", *options, revisions, "--", ":(top)*.java").decode().split()
+
+
+def changes_that_say(directory: Path, pattern: str, files: str) -> Iterator[list[Change]]:
+    """For each commit whose subject matches, what it did to such files."""
+    options = "--no-merges", "--no-renames", "--no-abbrev", "--raw", "--format=%x00%s"
+    log = _git(directory, "log", *options, "HEAD", "--", f":(top){files}").decode(errors="replace")
+    for subject, *lines in (commit.split("\n") for commit in log.split("\0")):
+        if re.search(pattern, subject, re.IGNORECASE):
+            entries = (line.partition("\t") for line in lines if line.startswith(":"))
+            yield [Change(path, *facts.encode().split()[2:4]) for facts, _, path in entries]
 
 
 def tree(directory: Path, commit: str) -> dict[str, bytes]:

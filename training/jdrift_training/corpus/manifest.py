@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from jdrift.errors import JdriftError
+from jdrift_training.corpus.git import folder_name
 from jdrift_training.tables import read_table, whole_number
 
 DEFAULT_MANIFEST = Path(__file__).with_name("default.tsv")
@@ -35,7 +36,7 @@ class Entry:
 
     @property
     def folder_name(self) -> str:
-        return self.repo.replace("/", "+")
+        return folder_name(self.repo)
 
 
 def read_manifest(path: Path, also: tuple[str, ...] = ()) -> list[Entry]:

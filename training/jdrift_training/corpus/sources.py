@@ -91,8 +91,7 @@ def _entry_files(entry: Entry, mirrors: Path | None) -> Files:
             git.fetch(entry.url, entry.commit, Path(scratch))
             yield from git.files_at(Path(scratch), entry.commit)
         return
-    names = (name + suffix for name in (entry.folder_name, entry.repo) for suffix in ("", ".git"))
-    directory = next(filter(None, (git.git_directory(mirrors / name) for name in names)), None)
+    directory = git.mirror_of(entry.repo, mirrors)
     if directory is None:
         raise JdriftError(f"{mirrors} has no mirror of it")
     yield from git.files_at(directory, entry.commit)

@@ -29,12 +29,17 @@ def open_writer(path: Path) -> Any:
     return pq.ParquetWriter(path, SCHEMA, compression="zstd")
 
 
-def read_batches(path: Path) -> Iterator[Any]:
+def read_batches(path: Path, columns: list[str] = SCHEMA.names) -> Iterator[Any]:
     try:
         with pq.ParquetFile(path, pre_buffer=False) as file:
-            yield from file.iter_batches(_BATCH_ROWS, columns=SCHEMA.names)
+            yield from file.iter_batches(_BATCH_ROWS, columns=columns)
     except (pa.ArrowException, OSError) as error:
         raise JdriftError(f"{path} is damaged ({first_line(error)}): build it again") from error
+
+
+def repositories_in(path: Path) -> set[str]:
+    batches = read_batches(path, ["repository"])
+    return {name for batch in batches for name in batch["repository"].unique().to_pylist()}
 
 
 def read_cases(path: Path) -> Iterator[MaskedCase]:

@@ -1,5 +1,6 @@
 """Loads a checkpoint into torch, without running any code of its own."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,17 +15,20 @@ from jdrift.models.manifest import MIN_CONTEXT_TOKENS, TOKENIZER, Family, Manife
 from jdrift.models.prompts import FIM_TOKENS, SENTINEL
 from jdrift.models.store import Progress
 from jdrift.storage import first_problem
+from jdrift_training.export import gru
 from jdrift_training.export.hub import description_folder, weights_folder
 from jdrift_training.export.t5 import MAX_SOURCE_POSITIONS
 from jdrift_training.export.tokenizer import load_tokenizer, read_json
 
 STUDY_BASE = "Salesforce/codet5-base"
-_ARCHITECTURES: dict[str, tuple[Family, str]] = {
-    "t5": ("t5", "T5ForConditionalGeneration"),
-    "llama": ("decoder", "LlamaForCausalLM"),
-    "qwen2": ("decoder", "Qwen2ForCausalLM"),
+_ARCHITECTURES: dict[str, tuple[Family, Callable[[], Any]]] = {
+    "t5": ("t5", lambda: transformers.T5ForConditionalGeneration),
+    "llama": ("decoder", lambda: transformers.LlamaForCausalLM),
+    "qwen2": ("decoder", lambda: transformers.Qwen2ForCausalLM),
+    gru.ARCHITECTURE: ("gru", lambda: gru.Gru),
 }
 _DECODER_CONTEXT_TOKENS = 768
+_CONTEXT_TOKENS = {"t5": MAX_SOURCE_POSITIONS, "gru": 512}
 _PROMPTS_KEY = "jdrift"
 
 
@@ -54,6 +58,7 @@ class Checkpoint:
             prompt_format=self.prompt_format,
             context_tokens=self.context_tokens,
             decoder_start=getattr(config, "decoder_start_token_id", None) if is_t5 else None,
+            spaced_output=self.prompt_format == "words",
         )
 
     def save(self, folder: Path) -> None:
@@ -85,19 +90,19 @@ def load_checkpoint(name: str, base: str | None, progress: Progress) -> Checkpoi
         raise JdriftError(
             f"{name} has the architecture {architecture}: jdrift runs {', '.join(_ARCHITECTURES)}"
         )
-    family, class_name = _ARCHITECTURES[architecture]
+    family, model_class = _ARCHITECTURES[architecture]
     tokenizer = load_tokenizer(folder)
     prompt_format = _prompt_format(name, family, tokenizer, is_study=bool(state_dict))
 
     weights = state_dict or weights_folder(name, progress)
     progress(f"Reading {name}")
-    model = _load_weights(name, getattr(transformers, class_name), settings, weights)
+    model = _load_weights(name, model_class(), settings, weights)
     if tokenizer.get_vocab_size() > model.config.vocab_size:
         raise JdriftError(f"the tokenizer of {name} has more tokens than its model")
     longest = (
-        MAX_SOURCE_POSITIONS
-        if family == "t5"
-        else min(_DECODER_CONTEXT_TOKENS, model.config.max_position_embeddings * 3 // 4)
+        min(_DECODER_CONTEXT_TOKENS, model.config.max_position_embeddings * 3 // 4)
+        if family == "decoder"
+        else _CONTEXT_TOKENS[family]
     )
     if _PROMPTS_KEY not in settings:
         return Checkpoint(model, tokenizer, family, prompt_format, longest)
@@ -106,6 +111,11 @@ def load_checkpoint(name: str, base: str | None, progress: Progress) -> Checkpoi
     except ValidationError as error:
         raise JdriftError(f"the config of {name} is damaged ({first_problem(error)})") from error
     return Checkpoint(model, tokenizer, family, own.prompt_format, min(longest, own.context_tokens))
+
+
+def blank_gru(tokenizer: Tokenizer, features: int, dropout: float) -> Checkpoint:
+    model = gru.Gru(gru.GruConfig(tokenizer.get_vocab_size(), features, dropout))
+    return Checkpoint(model, tokenizer, "gru", "words", _CONTEXT_TOKENS["gru"])
 
 
 def _bare_state_dict(path: Path) -> Path | None:
@@ -120,6 +130,8 @@ def _prompt_format(
     def knows(*pieces: str) -> bool:
         return all(tokenizer.token_to_id(piece) is not None for piece in pieces)
 
+    if family == "gru":
+        return "words"
     if family == "decoder":
         return "fim" if knows(*FIM_TOKENS) else "prefix"
     if not knows(SENTINEL, "</s>"):

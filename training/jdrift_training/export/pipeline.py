@@ -19,7 +19,7 @@ from jdrift.scoring.calibration import calibrate
 from jdrift.scoring.cases import easy_cases
 from jdrift.scoring.trials import BUILT_IN, built_in_trials
 from jdrift.storage import sha256
-from jdrift_training.export import llama, t5
+from jdrift_training.export import gru, llama, t5
 from jdrift_training.export.checkpoint import Checkpoint, load_checkpoint
 from jdrift_training.export.graph import write_probe
 from jdrift_training.finetune.job import is_private
@@ -29,10 +29,12 @@ from jdrift_training.finetune.job import is_private
 _SCHEMES: dict[Family, tuple[Precision, ...]] = {
     "t5": ("int8-dynamic", "int8-rotated", "int8-blocks"),
     "decoder": ("int8-rotated", "int8-blocks"),
+    "gru": ("int8-rotated",),
 }
 _WRITERS: dict[Family, Callable[[Any, Path, Precision], None]] = {
     "t5": t5.write_graphs,
     "decoder": llama.write_graphs,
+    "gru": gru.write_graphs,
 }
 _REFERENCE_TOKENS = 8
 
@@ -82,7 +84,8 @@ def export(name: str, folder: Path, base: str | None, progress: Progress) -> Non
         "precision": model.precision,
         "agreement": agreement,
         "easy_cases_passed": sum(result.passed for result in results),
-        "spaced_output": _writes_spaced_tokens([result.suggestion for result in results]),
+        "spaced_output": manifest.spaced_output
+        or _writes_spaced_tokens([result.suggestion for result in results]),
         "files": {path.relative_to(folder).as_posix(): sha256(path) for path in files},
     }
     model.manifest = manifest = manifest.model_copy(update=findings)

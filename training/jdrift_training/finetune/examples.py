@@ -59,6 +59,9 @@ class ExampleWriter:
 
     def running_text(self, text: str) -> Iterator[Example]:
         """A whole file, for a model that reads from left to right."""
-        tokens, size = self.vocabulary.encode(text), self.manifest.context_tokens
-        for start in range(0, len(tokens) - 1, size):
-            yield Example.of((), tokens[start : start + 1], tokens[start + 1 : start + size + 1])
+        return in_stretches(self.vocabulary.encode(text), self.manifest.context_tokens)
+
+
+def in_stretches(tokens: Sequence[int], size: int) -> Iterator[Example]:
+    for start in range(0, len(tokens) - 1, size):
+        yield Example.of((), tokens[start : start + 1], tokens[start + 1 : start + size + 1])

@@ -47,6 +47,16 @@ class Start:
     """An adapter that is there already, and stays as it is."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class BlankStart(Start):
+    """A new GRU."""
+
+    tokenizer: str
+    """As JSON."""
+    features: int
+    dropout: float
+
+
 @dataclass(frozen=True)
 class Job:
     start: Start

@@ -7,25 +7,29 @@ from typing import Any
 
 import peft
 import torch
+from tokenizers import Tokenizer
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
 from jdrift.models.manifest import Family
 from jdrift.models.store import Progress
 from jdrift.models.vocabulary import Vocabulary
-from jdrift_training.export.checkpoint import Checkpoint, load_checkpoint
+from jdrift_training.export.checkpoint import Checkpoint, blank_gru, load_checkpoint
 from jdrift_training.finetune.examples import Example, ExampleWriter
 from jdrift_training.finetune.java_characters import with_java_characters
-from jdrift_training.finetune.job import Recipe, Start
+from jdrift_training.finetune.job import BlankStart, Recipe, Start
 
 _ADAPTED: dict[Family, list[str]] = {"t5": ["q", "v"], "decoder": ["q_proj", "v_proj"]}
 # What one pass may hold, to stay within a few gigabytes.
-_TOKENS_AT_ONCE: dict[Family, int] = {"t5": 4096, "decoder": 1024}
+_TOKENS_AT_ONCE: dict[Family, int] = {"t5": 4096, "decoder": 1024, "gru": 6500}
 _TIMES_MORE_ON_A_GPU = 2
 _IGNORED = -100
 
 
 def load_start(start: Start, progress: Progress, seed: int = 0) -> Checkpoint:
+    if isinstance(start, BlankStart):
+        torch.manual_seed(seed)
+        return blank_gru(Tokenizer.from_str(start.tokenizer), start.features, start.dropout)
     checkpoint = load_checkpoint(start.model, start.base, progress)
     torch.manual_seed(seed)
     if start.from_scratch:

@@ -123,7 +123,7 @@ def _note_evaluation(state: State, new: Evaluation, progress: Progress) -> None:
     if all(new.merit > Evaluation(**old).merit for old in state.evaluations):
         state.best_weights = {name: one.to("cpu", copy=True) for name, one in state.weights.items()}
     state.evaluations.append(new.model_dump())
-    progress(f"step {new.step:,}, exact match {new.exact_match:.1%} on the evaluation set")
+    progress(f"step {new.step:,}, held out: {new.exact_match:.1%} exact, loss {new.loss:.3f}")
 
 
 def _load(parameters: dict[str, torch.nn.Parameter], weights: Weights) -> None:

@@ -1,0 +1,31 @@
+"""What every kind of model is asked, and what it answers."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+from jdrift_training.nlm.projects import JavaFile
+
+TOP = 10
+
+
+class Guess(NamedTuple):
+    """How a model fared on one word."""
+
+    rank: int
+    """From 1; 0 if it is not among the top ten."""
+    bits: float | None
+
+
+class Guesser(Protocol):
+    @property
+    def variants(self) -> Sequence[bool]:
+        """Whether each has a cache. They are judged in one pass."""
+
+    def guess(self, file: JavaFile, count: int) -> Iterator[Sequence[Guess]]:
+        """For each of the first `count` words, each variant's, from the words before it alone."""
+
+
+def rank_of(chance: float, rivals: Iterable[float]) -> int:
+    """A tie counts against it."""
+    rank = 1 + sum(rival >= chance for rival in rivals)
+    return rank if chance > 0 and rank <= TOP else 0

@@ -1,0 +1,132 @@
+"""Guesses of a model whose pieces mark the end of each word, with and without the cache."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jdrift.java.lexer import ends_in_prose
+from jdrift.models.vocabulary import Vocabulary
+from jdrift_eval.words.guesses import Guess, rank_of
+from jdrift_eval.words.identifiers import WEIGHT, IdentifierCache
+from jdrift_eval.words.search import Step, likeliest_words
+from jdrift_training.nlm.projects import JavaFile
+
+Pieces = tuple[int, ...]
+Chances = NDArray[np.float32]
+_STRETCH = 20
+_WIDTH = 32
+_LEAST_CHANCE = 1e-300
+
+
+class PieceReader(Protocol):
+    def begin(self, pieces: Sequence[int]) -> None:
+        """A file, whose first piece is given."""
+
+    def stretch(self, start: int, end: int) -> Chances:
+        """[end - start, vocabulary]: for each of those pieces. Stretches come in order."""
+
+    def after(self, start: int, prefixes: Sequence[Pieces]) -> Chances:
+        """[prefixes, vocabulary]: had each stood at `start`, which is in the last stretch."""
+
+
+class MarkedGuesser:
+    variants = False, True
+
+    def __init__(self, reader: PieceReader, vocabulary: Vocabulary) -> None:
+        self._reader, self._vocabulary = reader, vocabulary
+        self._pieces_of = cache(lambda word: tuple(vocabulary.encode(f"{word} ")))
+        self.cache = IdentifierCache()
+
+    def guess(self, file: JavaFile, count: int) -> Iterator[Sequence[Guess]]:
+        words = file.words()[:count]
+        for at, (start, chances) in enumerate(self._read(words)):
+            yield self._judge(words[at], start, chances, self.cache.offers(words, at))
+            self.cache.note(words, at)
+
+    def bits(self, file: JavaFile, span: range) -> float:
+        words = file.words()[: span.stop]
+        each = [
+            self._chance(word, own) for word, (_, own) in zip(words, self._read(words), strict=True)
+        ]
+        return -sum(map(math.log2, each[span.start :]))
+
+    def _read(self, words: list[str]) -> Iterator[tuple[int, Chances]]:
+        """Where each word starts, and the chances at each of its pieces."""
+        pieces = list(self._pieces_of("}"))  # in training, a file follows the end of another
+        starts = [len(pieces)]
+        for word in words:
+            pieces += self._pieces_of(word)
+            starts.append(len(pieces))
+        self._reader.begin(pieces)
+        first = 0
+        for last, end in enumerate(starts):
+            if last > first and (end - starts[first] >= _STRETCH or last == len(words)):
+                chances = self._reader.stretch(starts[first], end)
+                for at in range(first, last):
+                    yield (
+                        starts[at],
+                        chances[starts[at] - starts[first] : starts[at + 1] - starts[first]],
+                    )
+                first = last
+
+    def _chance(self, word: str, chances: Chances) -> float:
+        pieces = self._pieces_of(word)
+        return max(_LEAST_CHANCE, math.prod(chances[range(len(pieces)), pieces].tolist()))
+
+    def _is_known(self, word: str) -> bool:
+        return self._vocabulary.control_ids.isdisjoint(self._pieces_of(word))
+
+    def _judge(
+        self, word: str, start: int, chances: Chances, offers: dict[str, float]
+    ) -> list[Guess]:
+        """A word that a closed vocabulary lacks is missed, and costs the bits of `<unk>`."""
+        known: dict[Pieces, Chances] = {(): chances[0]}
+        known |= {self._pieces_of(word)[:n]: chances[n] for n in range(1, len(chances))}
+
+        def after(prefixes: Sequence[Pieces]) -> list[Chances]:
+            if new := [one for one in prefixes if one not in known]:
+                known.update(zip(new, self._reader.after(start, new), strict=True))
+            return [known[one] for one in prefixes]
+
+        def expand(steps: Sequence[Step[Pieces]], least: float) -> Iterator[Step[Pieces]]:
+            for step, row in zip(steps, after([step.node for step in steps]), strict=True):
+                yield from self._longer(step, row, least)
+
+        chance = self._chance(word, chances)
+        own = chance * self._is_known(word)
+        root: Pieces = ()
+        # Rounding must not cut off the word's own path.
+        found = {word: own} if own > 0.5 else likeliest_words(root, expand, word, 0.999 * own)
+        rank = rank_of(found.pop(word, 0), found.values())
+        alone = Guess(rank, -math.log2(chance))
+        if not offers:
+            return [alone, alone]
+
+        for other in offers.keys() - found.keys() - {word}:
+            pieces = self._pieces_of(other)
+            rows = [after([pieces[:n]])[0] for n in range(len(pieces))]
+            found[other] = self._chance(other, np.array(rows)) * self._is_known(other)
+
+        def mixed(one: str, its_own: float) -> float:
+            return (1 - WEIGHT) * its_own + WEIGHT * offers.get(one, 0)
+
+        is_listed = rank or word in offers
+        rank = rank_of(mixed(word, own) if is_listed else 0, map(mixed, found, found.values()))
+        return [alone, Guess(rank, -math.log2(mixed(word, chance)))]
+
+    def _longer(self, step: Step[Pieces], row: Chances, least: float) -> Iterator[Step[Pieces]]:
+        spellings = self._vocabulary.spellings
+        likely = np.flatnonzero(row > least / step.chance)
+        if len(likely) > _WIDTH:
+            likely = likely[np.argpartition(-row[likely], _WIDTH)[:_WIDTH]]
+        begun = b"".join(spellings[piece] for piece in step.node)
+        for piece in likely.tolist():
+            if spellings[piece]:
+                text = (begun + spellings[piece]).decode(errors="replace")
+                is_whole = text.endswith(" ") and not (text[0] in "\"'" and ends_in_prose(text))
+                chance = step.chance * float(row[piece])
+                yield Step(chance, (*step.node, piece), text[:-1] if is_whole else None)

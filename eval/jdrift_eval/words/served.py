@@ -1,0 +1,120 @@
+"""Guesses of a model as it is served, on ONNX Runtime."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+import numpy as np
+from scipy.special import softmax
+
+from jdrift.completion.paths import Path
+from jdrift.completion.search import Search
+from jdrift.java.lexer import ends_in_prose, tokens
+from jdrift.java.sites import find_site
+from jdrift.models.interface import Prompt, never_cancelled
+from jdrift.models.onnx_model import OnnxModel
+from jdrift_eval.words.guesses import Guess, rank_of
+from jdrift_eval.words.marked import Chances, MarkedGuesser, Pieces
+from jdrift_eval.words.search import Step, likeliest_words
+from jdrift_training.nlm.projects import JavaFile
+
+_WIDTH = 24
+_SCORED_AT_ONCE = 32
+_CANNOT_GROW = frozenset("(){}[];,?@~")
+_LEAST_CHANCE = 1e-38
+
+
+def served_guesser(model: OnnxModel) -> "MarkedGuesser | TextGuesser":
+    if model.manifest.prompt_format == "words":
+        return MarkedGuesser(ServedReader(model), model.vocabulary)
+    return TextGuesser(model)
+
+
+class ServedReader:
+    """It sees between a half and the whole of the model's context."""
+
+    def __init__(self, model: OnnxModel) -> None:
+        self._model = model
+        self._pieces: Pieces = ()
+        self._first = 0
+
+    def begin(self, pieces: Sequence[int]) -> None:
+        self._pieces = tuple(pieces)
+
+    def stretch(self, start: int, end: int) -> Chances:
+        half = self._model.manifest.context_tokens // 2
+        self._first = max(0, start // half - 1) * half
+        return self._chances(self._pieces[self._first : end - 1], end - start)
+
+    def after(self, start: int, prefixes: Sequence[Pieces]) -> Chances:
+        before = self._pieces[self._first : start]
+        return np.concatenate([self._chances(before + prefix, 1) for prefix in prefixes])
+
+    def _chances(self, pieces: Pieces, keep: int) -> Chances:
+        return np.asarray(softmax(self._model.scores(Prompt((), pieces), keep), axis=1))
+
+
+class TextGuesser:
+    """A model of plain text. Its word is whole once it has begun the next. Layout is given."""
+
+    variants = (False,)
+
+    def __init__(self, model: OnnxModel) -> None:
+        self._model = model
+        self._reads_on = model.manifest.family != "t5"
+
+    def guess(self, file: JavaFile, count: int) -> Iterator[Sequence[Guess]]:
+        words = tokens(file.text)[:count]
+        bits = self._bits(file, range(len(words))) if self._reads_on else [None] * len(words)
+        for word, surprise in zip(words, bits, strict=True):
+            found = self._likeliest(file.text[: word.start], word.text)
+            yield [Guess(rank_of(found.pop(word.text, 0), found.values()), surprise)]
+
+    def bits(self, file: JavaFile, span: range) -> float:
+        return sum(self._bits(file, span))
+
+    def _likeliest(self, before: str, answer: str) -> dict[str, float]:
+        search = Search(self._model, find_site(before, ""), never_cancelled, width=_WIDTH)
+
+        def expand(steps: Sequence[Step[Path]], least: float) -> Iterator[Step[Path]]:
+            for path in (longer for step in steps for longer in search.steps_from(step.node)[0]):
+                word = _whole_word(path)
+                if word or not (path.ended or path.text[:1].isspace()):
+                    yield Step(math.exp(-path.cost), path, word)
+
+        return likeliest_words(search.root(), expand, answer)
+
+    def _bits(self, file: JavaFile, span: range) -> list[float]:
+        """A piece is charged to the first word that it overlaps; layout and comments are free."""
+        text, vocabulary, words = (
+            file.text,
+            self._model.vocabulary,
+            tokens(file.text)[span.start : span.stop],
+        )
+        if not words:
+            return []
+        text = text[: text.index("\n", words[-1].end)] if "\n" in text[words[-1].end :] else text
+        pieces = vocabulary.encode("\n" + text)
+        sizes = [len(vocabulary.spellings[piece].decode(errors="ignore")) for piece in pieces]
+        edges = list(accumulate(sizes, initial=len(text) - sum(sizes)))
+        ends, bits = [word.end for word in words], [0.0] * len(words)
+        (reader := ServedReader(self._model)).begin(pieces)
+        first = max(1, bisect_right(edges, words[0].start) - 1)
+        for start in range(first, len(pieces), _SCORED_AT_ONCE):
+            for at, row in enumerate(
+                reader.stretch(start, min(len(pieces), start + _SCORED_AT_ONCE)), start
+            ):
+                owner = bisect_right(ends, edges[at])
+                if owner < len(words) and words[owner].start < edges[at + 1]:
+                    bits[owner] -= math.log2(max(_LEAST_CHANCE, row[pieces[at]]))
+        return bits
+
+
+def _whole_word(path: Path) -> str | None:
+    text = path.text
+    if not (words := tokens(text)) or words[0].start:
+        return None
+    word = words[0].text
+    is_closed = word in _CANNOT_GROW or (word[0] in "\"'" and not ends_in_prose(word))
+    return word if is_closed or path.ended or len(word) < len(text) else None

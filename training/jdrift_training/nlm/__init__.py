@@ -1,0 +1,1 @@
+"""The open-vocabulary models of Karampatsis et al. (ICSE 2020)."""
