@@ -1,5 +1,6 @@
 """Failures that are expected, as opposed to bugs."""
 
+import sys
 import traceback
 
 
@@ -9,6 +10,11 @@ class JdriftError(Exception):
 
 class Cancelled(Exception):
     """Nobody wants the result any more."""
+
+
+def pip_install(extra: str) -> str:
+    """The remedy for a missing package. pip adds the extra to the jdrift that is installed."""
+    return f'run `{sys.executable} -m pip install "jdrift[{extra}]"`'
 
 
 def first_line(error: BaseException) -> str:

@@ -1,6 +1,7 @@
 import pytest
 
-from jdrift.completion.completer import MAX_FILE_CHARACTERS, Completer, FileTooLarge, Request
+from jdrift.completion.completer import Completer, Request
+from jdrift.completion.limits import MAX_FILE_CHARACTERS, PastLimit
 from jdrift.errors import Cancelled
 from support.checkpoints import ARGUMENT, BLOCK
 from support.scripted import scripted_model, suggest
@@ -31,6 +32,6 @@ def test_cancellation_stops_decoding_at_the_next_step():
 
 def test_a_huge_file_is_refused_before_the_model_reads_it():
     model = scripted_model("▮", "a;")
-    with pytest.raises(FileTooLarge):
+    with pytest.raises(PastLimit):
         Completer(model).complete(Request(" " * (MAX_FILE_CHARACTERS + 1), 0))
     assert model.prompts == []

@@ -43,6 +43,20 @@ def test_typing_along_costs_no_inference(showing):
     assert not model.prompts
 
 
+def test_typing_along_survives_brackets_that_the_editor_closes():
+    keys = keystrokes(model := scripted_model(SOURCE, "items.indexOf(limit.get(0));"))
+    keys.complete(typed(""))
+    model.prompts.clear()
+    for text, closers, rest in (
+        ("items.indexOf(", ")", "limit.get(0)"),
+        ("items.indexOf(limit.get(", "))", "0"),
+        ("items.indexOf(limit.get(0)", ")", ""),
+        ("items.indexOf(limit.get(0))", "", ";"),
+    ):
+        assert keys.complete(typed(text, SOURCE.replace(CURSOR, CURSOR + closers))).text == rest
+    assert not model.prompts
+
+
 @pytest.mark.parametrize(
     "request_",
     [

@@ -190,5 +190,5 @@ def test_a_fix_that_restores_a_habit_is_less_surprising(trained, tmp_path, monke
     ):
         file.write_text(text, "utf-8")
         java.commit_all(repository, message)
-    own, baseline = json.loads(in_process("bench", repository, "--metric", "bugs", "--json"))
-    assert (own["n"], own["buggy_higher"], baseline["n"]) == (1, 1, 1)
+    [own] = json.loads(in_process("bench", repository, "--metric", "bugs", "--json"))
+    assert (own["n"], own["buggy_higher"]) == (1, 1)

@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
-from jdrift.completion.completer import MAX_FILE_CHARACTERS, Completer
+from jdrift.completion.completer import Completer
+from jdrift.completion.limits import MAX_FILE_CHARACTERS
 from jdrift.index.project_index import ProjectIndex
 from jdrift.index.source_file import is_generated
 from jdrift.models.adapters.router import Pinned, Router

@@ -8,6 +8,8 @@ Models are exported afresh into a scratch folder, so that they have half-precisi
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -30,7 +32,7 @@ from jdrift.scoring.cases import line_cases
 _MODELS = "google-t5/t5-base", STAND_IN_MODEL
 _TOKENS, _BATCH, _RANK = 12, 32, 4
 # CUDA multiplies fp32 matrices with a 10-bit mantissa by default.
-_MOST_ERROR = 0.02
+_MOST_ERROR, _MOST_ERROR_SERVED = 0.02, 0.1
 
 Row = tuple[str, str, bool]
 
@@ -59,7 +61,11 @@ def _check(stored: StoredModel, device: Device) -> Iterator[Row]:
     cpu = stored.load(Device.CPU, exact=True)
     exact, served = stored.load(device, exact=True), stored.load(device)
     prompts = [checks.query_for(cpu, case).prompt for case in line_cases()[:_BATCH]]
-    yield "device", f"{served.device}, {served.precision}", True
+    yield (
+        "device",
+        f"{served.device}, {served.precision}",
+        device == Device.CPU or served.precision == "fp16",
+    )
     agreement = checks.agreement(checks.top_tokens(cpu), checks.top_tokens(served))
     yield (
         "top-1 agreement with fp32 on the CPU",
@@ -67,20 +73,22 @@ def _check(stored: StoredModel, device: Device) -> Iterator[Row]:
         agreement >= checks.MIN_AGREEMENT,
     )
     adapted = replace(prompts[0], adapter=_random_adapter(cpu))
-    for what, prompt in {"fp32 scores": prompts[0], "with an adapter": adapted}.items():
-        wanted, found = (one.read(prompt).extend([7, 8], 2).logits for one in (cpu, exact))
-        error = float(np.linalg.norm(found - wanted) / np.linalg.norm(wanted))
-        yield what, f"{error:.1e} relative error", error < _MOST_ERROR
+    for model, most in ((exact, _MOST_ERROR), (served, _MOST_ERROR_SERVED)):
+        for what, prompt in {"scores": prompts[0], "with an adapter": adapted}.items():
+            wanted, found = (one.read(prompt).extend([7, 8], 2).logits for one in (cpu, model))
+            error = float(np.linalg.norm(found - wanted) / np.linalg.norm(wanted))
+            yield f"{model.precision}, {what}", f"{error:.1e} relative error", error < most
 
     yield "a cold request", f"{checks.median_ms(checks.run_easy_cases(served)):.0f} ms", True
-    state = served.read(prompts[0])
-    step = median(_seconds(lambda: state.extend([7])) for _ in range(50))
+    served.read(prompts[0])
+    longer = (prompts[0].followed_by([7] * count) for count in range(1, 50))
+    step = median(_seconds(partial(served.read, prompt)) for prompt in longer)
     yield "one step", f"{1000 * step:.1f} ms, or {1 / step:,.0f} tokens a second", True
     if exact.takes_batches:
         together = exact.write_all(prompts, -1, _TOKENS)
         alone = [exact.write_all([one], -1, _TOKENS)[0] for one in prompts]
-        same = checks.agreement([one[0] for one in alone], [one[0] for one in together])
-        yield "a batch begins as its prompts do alone", f"{same:.0%}", same >= 0.9
+        same = checks.agreement([*chain(*alone)], [*chain(*together)])
+        yield "a batch writes what its prompts do alone", f"{same:.0%}", same >= 0.9
         seconds = _seconds(lambda: exact.write_all(prompts, -1, _TOKENS))
         yield f"batches of {len(prompts)}", f"{len(prompts) / seconds:,.1f} cases a second", True
 

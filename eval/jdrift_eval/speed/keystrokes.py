@@ -2,7 +2,8 @@
 
 python -m jdrift_eval.speed.keystrokes FOLDER [--llama PROGRAM --gguf FILE] [--other COMMAND]
 
-Each key waits for its answer. The engines take turns, a visit at a time.
+Each key waits for its answer. The engines take turns, a visit at a time. Its requests
+are recorded, so give it a JDRIFT_HOME of its own.
 """
 
 import asyncio
@@ -11,7 +12,6 @@ import time
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass, field
-from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -59,8 +59,11 @@ class Tally:
 
     def row(self) -> list[str]:
         times = *np.percentile(self.ms, [50, 95]), *np.percentile(self.cold, [50, 95])
-        rest = np.median(self.after_a_pause), 1000 * self.cpu_seconds / len(self.ms)
-        return [*(f"{ms:.1f}" for ms in (*times, *rest)), f"{max(self.megabytes):.0f}"]
+        rest = np.median(self.after_a_pause), 1000 * self.cpu_seconds / len(self.ms) or np.nan
+        return [
+            *(f"{ms:.1f}".replace("nan", "-") for ms in (*times, *rest)),
+            f"{max(self.megabytes):.0f}",
+        ]
 
 
 def main(
@@ -92,7 +95,9 @@ async def _replay(
 ) -> dict[str, Tally]:
     async with AsyncExitStack() as stack:
         editors = {
-            name: await stack.enter_async_context(start_editor(command, folder, hurried=True))
+            name: await stack.enter_async_context(
+                start_editor(command, folder, monitored=True, hurried=True)
+            )
             for name, command in commands.items()
         }
         peer = _Peer(stack.enter_context(start_llama(*llama)), folder) if llama else None
@@ -106,9 +111,9 @@ async def _replay(
 
 def _requests(visit: Visit, project: ProjectIndex | None = None) -> list[Request]:
     """On arrival, and after each key."""
+    places = (visit.before, visit.after), *((key.before, key.after) for key in visit.presses())
     return [
-        Request(before + visit.after, len(before), True, None, visit.path, project)
-        for before in accumulate(visit.keys, initial=visit.before)
+        Request(left + right, len(left), True, None, visit.path, project) for left, right in places
     ]
 
 
@@ -120,9 +125,11 @@ async def _type(editor: Editor, visit: Visit, tally: Tally) -> list[str]:
         if visit.pauses_first:
             editor.rest()
             await asyncio.sleep(_PAUSE_SECONDS)
-        for number, (key, request) in enumerate(zip(visit.keys, _requests(visit)[1:], strict=True)):
+        for number, (key, request) in enumerate(
+            zip(visit.presses(), _requests(visit)[1:], strict=True)
+        ):
             start = time.perf_counter()
-            editor.type(key)
+            editor.type(key.text, key.after)
             offers.append(offer := await editor.ask(automatic=True))
             seconds = time.perf_counter() - start
             if not waits_at(request):
@@ -130,7 +137,7 @@ async def _type(editor: Editor, visit: Visit, tally: Tally) -> list[str]:
                 rest = visit.written[request.offset - len(visit.before) :] + visit.after
                 tally.shown += bool(offer)
                 tally.right += bool(offer) and rest.startswith(offer)
-            elif key == ";":
+            elif key.text == ";":
                 await asyncio.sleep(_LINE_END_SECONDS)
         editor.close()
     return offers
@@ -151,7 +158,7 @@ class _Peer:
         whole, brief = self.tallies.values()
         arrival, *requests = _requests(visit, self._project)
         process = self._server.process
-        with whole.charging(process), brief.charging(process):
+        with whole.charging(process):
             if visit.pauses_first:
                 self._read_ahead(arrival)
             for number, (request, offer) in enumerate(zip(requests, offers, strict=True)):
@@ -160,7 +167,7 @@ class _Peer:
                     needed = min(len(self._model.vocabulary.encode(offer)), len(arrivals) - 1)
                     whole.add(visit, number, arrivals[-1], process)
                     brief.add(visit, number, arrivals[needed], process)
-                elif visit.keys[number] == ";":
+                elif request.text[request.offset - 1] == ";":
                     self._read_ahead(request)
 
     def _read_ahead(self, request: Request) -> None:
@@ -170,7 +177,11 @@ class _Peer:
     def _prompt(self, request: Request) -> tuple[int, ...]:
         request = self._kept.lend(request)
         self._kept.keep(request, query := self._completer.query(request))
-        return query.prompt.opening if query else ()
+        if query is None:
+            return ()
+        # It cannot heal a token, so it reads what jdrift leaves out for that.
+        typed = self._model.vocabulary.spelling_out(query.retyped[0])
+        return query.prompt.followed_by(typed).opening
 
 
 if __name__ == "__main__":

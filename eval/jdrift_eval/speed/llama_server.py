@@ -39,7 +39,7 @@ def start_llama(program: Path, gguf: Path) -> Iterator[LlamaServer]:
     with socket.create_server((_HOST, 0)) as free:
         port = free.getsockname()[1]
     settings = {"model": gguf, "host": _HOST, "port": port, "threads": thread_count()}
-    settings |= {"parallel": 1, "ctx-size": 1024, "cache-ram": 0}
+    settings |= {"parallel": 1, "ctx-size": 1024, "cache-ram": 0, "cache-reuse": 32}
     command = [
         str(program),
         *(word for key, value in settings.items() for word in (f"--{key}", str(value))),

@@ -2,8 +2,10 @@
 
 import random
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from jdrift.java.lexer import mask
 from jdrift.project.walk import read_source
@@ -11,6 +13,14 @@ from jdrift.project.walk import read_source
 # Two statements of one line each, which follow a line that is finished.
 _TWO_LINES = re.compile(r"(?<=[;{}])(?:\n[ \t]{4,}\w[^\n]{10,80};(?=\n)){2}")
 _KEY = re.compile(r"\n[ \t]*|.")
+_CLOSER_OF = {"(": ")", "[": "]", '"': '"'}
+
+
+class Key(NamedTuple):
+    text: str
+    before: str
+    after: str
+    """These two are the file once it is pressed."""
 
 
 @dataclass(frozen=True)
@@ -23,10 +33,16 @@ class Visit:
     after: str
     pauses_first: bool
 
-    @property
-    def keys(self) -> list[str]:
-        """The editor adds the indentation to Enter."""
-        return _KEY.findall(self.written)
+    def presses(self) -> Iterator[Key]:
+        """As in VS Code, Enter brings the indentation, and a bracket or a quote its closer."""
+        before, closers = self.before, ""
+        for key in _KEY.findall(self.written):
+            if closers.startswith(key) and (key == '"' or not closers.startswith('"')):
+                closers = closers[1:]
+            elif not closers.startswith('"'):
+                closers = _CLOSER_OF.get(key, "") + closers
+            before += key
+            yield Key(key, before, closers + self.after)
 
 
 def sample_visits(folder: Path, count: int) -> list[Visit]:

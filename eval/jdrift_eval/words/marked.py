@@ -77,13 +77,16 @@ class MarkedGuesser:
         pieces = self._pieces_of(word)
         return max(_LEAST_CHANCE, math.prod(chances[range(len(pieces)), pieces].tolist()))
 
+    def _bits(self, chance: float) -> float | None:
+        return None if self._vocabulary.controls else -math.log2(chance)
+
     def _is_known(self, word: str) -> bool:
         return self._vocabulary.control_ids.isdisjoint(self._pieces_of(word))
 
     def _judge(
         self, word: str, start: int, chances: Chances, offers: dict[str, float]
     ) -> list[Guess]:
-        """A word that a closed vocabulary lacks is missed, and costs the bits of `<unk>`."""
+        """A word that a closed vocabulary lacks is missed, so that has no entropy."""
         known: dict[Pieces, Chances] = {(): chances[0]}
         known |= {self._pieces_of(word)[:n]: chances[n] for n in range(1, len(chances))}
 
@@ -102,7 +105,7 @@ class MarkedGuesser:
         # Rounding must not cut off the word's own path.
         found = {word: own} if own > 0.5 else likeliest_words(root, expand, word, 0.999 * own)
         rank = rank_of(found.pop(word, 0), found.values())
-        alone = Guess(rank, -math.log2(chance))
+        alone = Guess(rank, self._bits(chance))
         if not offers:
             return [alone, alone]
 
@@ -116,7 +119,7 @@ class MarkedGuesser:
 
         is_listed = rank or word in offers
         rank = rank_of(mixed(word, own) if is_listed else 0, map(mixed, found, found.values()))
-        return [alone, Guess(rank, -math.log2(mixed(word, chance)))]
+        return [alone, Guess(rank, self._bits(mixed(word, chance)))]
 
     def _longer(self, step: Step[Pieces], row: Chances, least: float) -> Iterator[Step[Pieces]]:
         spellings = self._vocabulary.spellings

@@ -131,9 +131,7 @@ class Comparison:
         name = self.model.manifest.name
         if setting == "dynamic":
             return dynamic_guesser(name, lambda step: None)
-        return _with_cache_of(
-            visit.others, maintained_guesser(name, visit.others, lambda step: None)
-        )
+        return _with_cache_of(visit.others, maintained_guesser(name, visit.others, self.progress))
 
     def _baseline(self, setting: Setting, visit: Visit) -> Guesser:
         known = visit.others if setting == "maintenance" else []

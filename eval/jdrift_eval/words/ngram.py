@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from jdrift.index.lexicon import Code, Ids, Lexicon, Places, joined
+from jdrift.index.lexicon import BREAK, Code, Ids, Lexicon, Places, joined
 from jdrift.index.ngram import ORDER, Smoothing, weigh
 from jdrift.models.words import spaced
 from jdrift_eval.words.guesses import TOP, Guess, rank_of
 from jdrift_training.nlm.projects import JavaFile
 
 # With no model beside it. Chosen on the default corpus's evaluation repositories.
-_ALONE = Smoothing(half_trust_words=0, occurrences=100)
+_ALONE = Smoothing((0.5, 0.5, 0.5, 0.5), half_trust_words=0, occurrences=100)
+_FAINT = 1e-12
 
 
 class Background:
@@ -22,6 +23,7 @@ class Background:
     def __init__(self, files: Sequence[JavaFile]) -> None:
         self.lexicon = Lexicon()
         self.code = joined(self.lexicon.encode(spaced(file.text)) for file in files)
+        self.has_code = bool(files)
         self.counts = np.bincount(self.code.ids)
         self.commonest = np.argsort(-self.counts[1:])[:TOP] + 1
         self._places = np.argsort(self.code.ids, kind="stable")
@@ -38,7 +40,11 @@ class Background:
     def share_of(self, word: int) -> float:
         """With one added to each count, and one for every word that it has never seen."""
         count = self.counts[word] if word < len(self.counts) else 0
-        return float((count + 1) / (len(self.code) + len(self.counts) + 1))
+        return (
+            float((count + 1) / (len(self.code) + len(self.counts) + 1))
+            if self.has_code
+            else _FAINT
+        )
 
 
 class NgramGuesser:
@@ -70,7 +76,7 @@ class NgramGuesser:
         project = joined([*far, *near, own]).ids
         ids: Ids = np.concatenate([background.code.ids, project])
         file_start = len(ids) - len(own)
-        scopes = file_start - sum(map(len, near)), file_start
+        scopes = len(background.code), file_start - sum(map(len, near)), file_start
         for at in range(file_start + span.start, min(file_start + span.stop, len(ids) - 1)):
             visible = (at - 1 if self._learns else file_start - 1) - len(background.code)
             last = int(ids[at - 1])
@@ -98,4 +104,7 @@ class NgramGuesser:
             for one, own in ({word: 0.0} | chances).items()
         }
         chance = mixed.pop(word)
-        return Guess(rank_of(chance * is_listed, mixed.values()), -math.log2(chance))
+        mixed.pop(BREAK, None)
+        # Without a corpus, nothing says how unlikely a new word is.
+        bits = -math.log2(chance) if self._background.has_code else None
+        return Guess(rank_of(chance * is_listed, mixed.values()), bits)

@@ -87,26 +87,25 @@ class TextGuesser:
 
     def _bits(self, file: JavaFile, span: range) -> list[float]:
         """A piece is charged to the first word that it overlaps; layout and comments are free."""
-        text, vocabulary, words = (
-            file.text,
-            self._model.vocabulary,
-            tokens(file.text)[span.start : span.stop],
-        )
+        vocabulary, text = self._model.vocabulary, file.text
+        words = tokens(text)[span.start : span.stop]
         if not words:
             return []
         text = text[: text.index("\n", words[-1].end)] if "\n" in text[words[-1].end :] else text
         pieces = vocabulary.encode("\n" + text)
-        sizes = [len(vocabulary.spellings[piece].decode(errors="ignore")) for piece in pieces]
-        edges = list(accumulate(sizes, initial=len(text) - sum(sizes)))
-        ends, bits = [word.end for word in words], [0.0] * len(words)
+        sizes = [len(vocabulary.spellings[piece]) for piece in pieces]
+        edges = list(accumulate(sizes, initial=len(text.encode()) - sum(sizes)))
+        in_bytes = list(accumulate((len(one.encode()) for one in text), initial=0))
+        starts, ends = [in_bytes[w.start] for w in words], [in_bytes[w.end] for w in words]
+        bits = [0.0] * len(words)
         (reader := ServedReader(self._model)).begin(pieces)
-        first = max(1, bisect_right(edges, words[0].start) - 1)
+        first = max(1, bisect_right(edges, starts[0]) - 1)
         for start in range(first, len(pieces), _SCORED_AT_ONCE):
             for at, row in enumerate(
                 reader.stretch(start, min(len(pieces), start + _SCORED_AT_ONCE)), start
             ):
                 owner = bisect_right(ends, edges[at])
-                if owner < len(words) and words[owner].start < edges[at + 1]:
+                if owner < len(words) and starts[owner] < edges[at + 1]:
                     bits[owner] -= math.log2(max(_LEAST_CHANCE, row[pieces[at]]))
         return bits
 

@@ -1,5 +1,6 @@
 """The `jdrift` command. Commands import what they need as they run, so that each starts fast."""
 
+import io
 import sys
 
 import typer
@@ -12,6 +13,7 @@ from jdrift.cli import (
     corpus,
     dataset,
     detect,
+    doctor,
     drift,
     model,
     monitor,
@@ -21,7 +23,7 @@ from jdrift.cli import (
     vocabulary,
 )
 from jdrift.cli.output import notice
-from jdrift.errors import JdriftError
+from jdrift.errors import JdriftError, pip_install
 
 app = typer.Typer(
     help="Local Java code completion that knows which Java a module is written in.",
@@ -33,6 +35,7 @@ app = typer.Typer(
 app.command()(serve.serve)
 app.command()(complete.complete)
 app.command()(detect.detect)
+app.command()(doctor.doctor)
 app.command()(corpus.corpus)
 app.command()(dataset.dataset)
 app.command()(bench.bench)
@@ -47,11 +50,13 @@ app.add_typer(train.app, name="train")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe would get a code page
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         app(prog_name="jdrift")
     except (JdriftError, OSError) as error:
         notice(str(error))
         sys.exit(1)
     except ModuleNotFoundError as error:  # a light install, which can only serve
-        notice(f'this needs {error.name}: run `pip install ".[cpu]"` in jdrift\'s folder')
+        notice(f"this needs {error.name}: {pip_install('cpu')}")
         sys.exit(1)

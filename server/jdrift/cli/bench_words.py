@@ -60,6 +60,8 @@ def bug_rows(
     progress("Mining fixes")
     fixes = sample_fixes(histories, limit or _FIXES, seed)
     own = judge_fixes(model.manifest.name, served_guesser(model), fixes, progress)
+    if not training:
+        return [own]
     return [
         own,
         judge_fixes(BASELINE, NgramGuesser(Background(files_of(training))), fixes, progress),

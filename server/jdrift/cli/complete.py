@@ -15,7 +15,8 @@ from jdrift.cli.output import (
     print_json,
     progress_line,
 )
-from jdrift.completion.completer import MAX_FILE_CHARACTERS, Completer, FileTooLarge, Request
+from jdrift.completion.completer import Completer, Request
+from jdrift.completion.limits import MAX_FILE_CHARACTERS, require_small_file
 from jdrift.errors import JdriftError
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.layout import line_spans
@@ -121,8 +122,7 @@ def _read(path: Path, encoding: str) -> str:
         raise JdriftError(f"{encoding} is not an encoding: try latin-1, gbk or utf-16") from error
     except UnicodeError as error:
         raise JdriftError(f"{path} is not {encoding}: name its encoding with --encoding") from error
-    if len(text) > MAX_FILE_CHARACTERS:
-        raise FileTooLarge
+    require_small_file(text)
     return text.removeprefix("\ufeff")
 
 

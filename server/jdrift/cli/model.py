@@ -15,7 +15,7 @@ from jdrift.cli.output import (
     print_table,
     progress_line,
 )
-from jdrift.errors import JdriftError
+from jdrift.errors import JdriftError, pip_install
 from jdrift.models import selection
 from jdrift.models.acquire import PROGRESS_PREFIX, acquire, canonical_name, stored_name
 from jdrift.models.selection import EASY_CASES, EASY_CASES_NEEDED, Selection
@@ -144,8 +144,8 @@ def export(name: str, folder: Path, base: Base = None) -> None:
         from jdrift_training.export.pipeline import export
     except ModuleNotFoundError as error:
         raise JdriftError(
-            f'{name} cannot be exported without {error.name}: run `pip install ".[cpu]"` in'
-            " jdrift's folder, or import a model that was exported elsewhere"
+            f"{name} cannot be exported without {error.name}: {pip_install('cpu')},"
+            " or import a model that was exported elsewhere"
         ) from error
     # Only now: on Windows, a blocked read of stdin stalls the loading of libraries.
     threading.Thread(target=exit_with_parent, daemon=True).start()

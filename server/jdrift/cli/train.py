@@ -36,6 +36,7 @@ GateCases = Annotated[int, typer.Option(min=30, help="Held-out cases to judge th
 Out = Annotated[Path | None, typer.Option(help="The folder in which to keep what is trained.")]
 _RATES = [5e-5, 2e-4, 1e-3]
 _NLM_RATE = 3e-3
+_NLM_SIZES = {"bpe": 5000, "subtokens": 10_000, "tokens": 25_000}
 
 
 @app.command()
@@ -196,9 +197,9 @@ def nlm(
         Literal["bpe", "tokens", "subtokens"], typer.Option(help="The last two are closed.")
     ] = "bpe",
     size: Annotated[
-        int,
+        int | None,
         typer.Option(min=100, max=100_000, help="BPE's merges, or a closed vocabulary's entries."),
-    ] = 5000,
+    ] = None,
     epochs: Annotated[int, typer.Option(min=1, help="The most passes over the code.")] = 100,
     learning_rate: Rate = None,
     seed: int = 0,
@@ -221,7 +222,12 @@ def nlm(
     )
     with leading(), progress_line() as progress:
         job = nlm_job(
-            [one.resolve() for one in folders], vocabulary, size, features, recipe, progress
+            [one.resolve() for one in folders],
+            vocabulary,
+            size or _NLM_SIZES[vocabulary],
+            features,
+            recipe,
+            progress,
         )
         training = train(job, folder := out.resolve(), progress)
     if as_json:

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from jdrift.completion import limits
 from jdrift.completion.cache_search import CacheSearch
 from jdrift.completion.context import gather_context
 from jdrift.completion.decoding import decode, decode_best
@@ -17,7 +18,6 @@ from jdrift.completion.imports import missing_imports
 from jdrift.completion.paths import Tree
 from jdrift.completion.review import Review
 from jdrift.completion.search import Search
-from jdrift.errors import JdriftError
 from jdrift.index.arrangement import Arrangement
 from jdrift.index.lexicon import Lexicon
 from jdrift.index.ngram import ProjectCache
@@ -35,17 +35,11 @@ from jdrift.models.manifest import Tuning
 from jdrift.models.prompts import TAKING_CONTEXT, Query
 from jdrift.models.window import NO_CONTEXT, Context
 
-MAX_FILE_CHARACTERS = 1_000_000
 LINE_FINISHED = "the line is finished"
 _CLOSING_MARKS = frozenset({")", "]", "}", ";", ",", "{"})
 
 OnQuery = Callable[[Query], None]
 """Told what the model will be asked, even if the request is then cancelled."""
-
-
-class FileTooLarge(JdriftError):
-    def __init__(self) -> None:
-        super().__init__(f"the file is over the limit of {MAX_FILE_CHARACTERS:,} characters")
 
 
 class Aid(StrEnum):
@@ -221,11 +215,14 @@ def waits_at(request: Request) -> bool:
 
 
 def _site_of(request: Request) -> Site | None:
-    if len(request.text) > MAX_FILE_CHARACTERS:
-        raise FileTooLarge
+    limits.require_small_file(request.text)
     before = with_line_feeds(request.text[: request.offset].removeprefix("\ufeff"))
     after = with_line_feeds(request.text[request.offset :])
-    return None if ends_in_prose(before) else find_site(before, after)
+    limits.require_short_line(before, after)
+    if ends_in_prose(before):
+        return None
+    limits.require_shallow(site := find_site(before, after))
+    return site
 
 
 def _padding(site: Site) -> str:

@@ -2,21 +2,46 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 from jdrift.completion.completer import Choice, Completer, Request, Suggestion
+from jdrift.java.lexer import CLOSER_OF, ends_in_prose, nesting, tokens, trailing_name, words
 from jdrift.models.adapters.router import Route
 from jdrift.models.interface import Checkpoint, Model, never_cancelled
 from jdrift.models.prompts import Query
 from jdrift.models.resuming import resumed
 
 
-def typed_since(earlier: Request, request: Request) -> str | None:
-    """None unless all that has changed is text inserted at the cursor."""
-    typed = request.text[earlier.offset : request.offset]
+class Typed(NamedTuple):
+    text: str
+    closers: str
+    """The brackets that the editor has closed behind the cursor."""
+
+
+def typed_since(earlier: Request, request: Request) -> Typed | None:
+    """None unless all that has changed is text typed at the cursor."""
+    before, after = earlier.text[: earlier.offset], earlier.text[earlier.offset :]
+    new_before, new_after = request.text[: request.offset], request.text[request.offset :]
+    typed = Typed(new_before.removeprefix(before), new_after.removesuffix(after))
     is_same_place = (earlier.path, earlier.target) == (request.path, request.target)
-    expected = earlier.text[: earlier.offset] + typed + earlier.text[earlier.offset :]
-    is_insertion = request.offset >= earlier.offset and request.text == expected
-    return typed if is_same_place and is_insertion else None
+    is_insertion = new_before.startswith(before) and new_after.endswith(after)
+    is_closed = typed.closers in ("", _closers_of(typed.text)) if is_insertion else False
+    return typed if is_same_place and is_closed and typed.text else None
+
+
+def _closers_of(text: str) -> str:
+    closers = ""
+    for word in words(text):
+        closers = CLOSER_OF[word] + closers if word in CLOSER_OF else closers.removeprefix(word)
+    return closers
+
+
+def _up_to_a_closer(text: str) -> str:
+    depth = 0
+    for token in tokens(text):
+        if (depth := depth + nesting(token.text)) < 0:
+            return text[: token.start]
+    return text
 
 
 @dataclass
@@ -33,7 +58,7 @@ class KeptPrompt:
         if not (typed := typed_since(earlier, request)):
             return request
         return replace(
-            request, query=resumed(self.model.manifest, self.model.vocabulary, query, typed)
+            request, query=resumed(self.model.manifest, self.model.vocabulary, query, typed.text)
         )
 
     def keep(self, request: Request, query: Query | None) -> None:
@@ -73,7 +98,17 @@ class Keystrokes:
             return None
         earlier, shown = self._shown
         typed = typed_since(earlier, request)
-        if not typed or shown.route != route or not shown.text.startswith(typed):
+        if not typed or shown.route != route or not shown.text.startswith(typed.text):
             return None
-        rest = Choice(shown.text.removeprefix(typed), shown.choices[0].imports)
-        return replace(shown, choices=(rest,), seconds={}) if rest.text else None
+        if not (rest := shown.text.removeprefix(typed.text)):
+            return None
+        if typed.closers:
+            if ends_in_prose(typed.text):
+                return None
+            rest = _up_to_a_closer(rest)
+        names = words(trailing_name(earlier.text[: earlier.offset]) + typed.text + rest)
+        imports = shown.choices[0].imports
+        needed = tuple(
+            one for one in imports if not typed.closers or one.rpartition(".")[2] in names
+        )
+        return replace(shown, choices=(Choice(rest, needed),) * bool(rest), seconds={})

@@ -105,7 +105,9 @@ class Search:
         return steps, max(0.0, chances.sum() - chances[tokens].sum())
 
     def _draft(self, path: Path, known: list[Continuation]) -> tuple[int, ...]:
-        """The cache's likeliest text, for speculative decoding. It changes only the speed."""
+        """The cache's likeliest text, for speculative decoding."""
+        if path.query.preamble and not path.length:  # control tokens may come first
+            return ()
         if not known or known[0].probability < _LEAST_DRAFT_PROBABILITY or "\n" in known[0].text:
             return ()
         spelt = _spelt(path, path.owed[-1] if path.owed else b"", known[0].text)

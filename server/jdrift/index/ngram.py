@@ -13,8 +13,6 @@ from jdrift.index.view import View
 from jdrift.java.lexer import ends_in_prose, is_name, tokens
 
 ORDER = 12
-# How far a context in the file, the package and the project is trusted when it is long.
-_TRUST = (0.5, 0.4, 0.4)
 # A model's token may span several of Java's, as `());` does.
 _WORDS_AHEAD = 4
 _CONTINUATIONS = 16
@@ -23,10 +21,12 @@ _CONTINUATIONS = 16
 class Smoothing(NamedTuple):
     """The defaults suit a cache that speaks beside a model."""
 
+    trust: tuple[float, ...] = 0.5, 0.4, 0.4
+    """In a long context, for the file, the package, the project, and any corpus behind them."""
     half_trust_words: float = 6
     """A context of this many words is trusted half as far."""
     occurrences: int = 24
-    """The nearest so many are counted."""
+    """So many are counted: the nearest, or of a corpus an even sample."""
 
 
 class Continuation(NamedTuple):
@@ -81,18 +81,18 @@ class ProjectCache:
 
 
 def weigh(
-    ids: Ids, starts: tuple[int, int], ends: Places, context: list[int], smoothing: Smoothing
+    ids: Ids, starts: tuple[int, ...], ends: Places, context: list[int], smoothing: Smoothing
 ) -> dict[int, float]:
     """Longer and nearer contexts take their share first (Witten and Bell's smoothing).
 
-    `ends` are places of the last word. The package and the file begin at `starts`.
+    `ends` are places of the last word. Each level but the outermost begins at one of `starts`.
     """
     doubt = 1.0
     weights: dict[int, float] = {}
     for length, places in reversed(list(enumerate(_matches(ids, ends, context), 1))):
-        package, file = np.searchsorted(places, starts)
-        scopes = places[file:], places[package:file], places[:package]
-        for trust, scope in zip(_TRUST, scopes, strict=True):
+        scopes = np.split(places, np.searchsorted(places, starts))[::-1]
+        scopes[3:] = [corpus[:: 1 + len(corpus) // smoothing.occurrences] for corpus in scopes[3:]]
+        for trust, scope in zip(smoothing.trust, scopes, strict=True):
             if len(sample := scope[-smoothing.occurrences :]):
                 kinds = len({*zip(*ids[[sample, sample + 1]].tolist(), strict=True)})
                 share = doubt * trust * length**2 / (length**2 + smoothing.half_trust_words**2)

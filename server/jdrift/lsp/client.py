@@ -60,11 +60,13 @@ class Editor:
         position = {"line": self._cursor.line, "character": self._cursor.character}
         self._client.protocol.notify(CURSOR_MOVED, {"uri": self._uri, "position": position})
 
-    def type(self, text: str) -> None:
-        change = types.TextDocumentContentChangePartial(
-            types.Range(self._cursor, self._cursor), text
-        )
-        self._before += text
+    def type(self, text: str, after: str) -> None:
+        """`after` is all that then follows the cursor, with any closer added or typed over."""
+        grown, start = len(after) - len(self._after), self._cursor
+        end = types.Position(start.line, start.character + max(0, -grown))
+        inserted = text + after[: max(0, grown)]
+        change = types.TextDocumentContentChangePartial(types.Range(start, end), inserted)
+        self._before, self._after = self._before + text, after
         name = types.VersionedTextDocumentIdentifier(len(self._before) + 1, self._uri)
         self._client.text_document_did_change(types.DidChangeTextDocumentParams(name, [change]))
 

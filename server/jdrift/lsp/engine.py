@@ -108,14 +108,12 @@ class Engine:
         keystrokes, located = self._keystrokes, self._locator(request)
         self.interrupt_background()
         self._superseded.set()
-        self._superseded = threading.Event()
+        stop = self._superseded = threading.Event()
         try:
-            suggestion = await self._run(
-                lambda check: keystrokes.complete(located(), check), self._superseded
-            )
+            suggestion = await self._run(lambda check: keystrokes.complete(located(), check), stop)
         except Cancelled:
             return None
-        if suggestion.silence == LINE_FINISHED:
+        if suggestion.silence == LINE_FINISHED and stop is self._superseded:
             self.warm(request)  # the next line's prompt is nearly the same
         return suggestion
 

@@ -10,7 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from jdrift.completion.completer import MAX_FILE_CHARACTERS, Request, Suggestion
+from jdrift.completion.completer import Request, Suggestion
+from jdrift.completion.limits import MAX_FILE_CHARACTERS
 from jdrift.errors import Cancelled, kind_and_place
 from jdrift.java.layout import with_line_feeds
 from jdrift.lsp.engine import Engine

@@ -95,6 +95,8 @@ class OnnxModel:
         if prompt not in memory.scores:
             drafted = prompt.followed_by(prompt.draft)
             rows = self.scores(drafted, 1 + len(prompt.draft), checkpoint)
+            if np.isnan(rows.max()):
+                raise JdriftError(f"the model overflowed in {self.precision}: try --device cpu")
             for count, row in enumerate(rows):
                 memory.remember(prompt.followed_by(prompt.draft[:count]), row[None])
         memory.scores.move_to_end(prompt)

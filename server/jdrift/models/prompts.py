@@ -116,7 +116,7 @@ def _prefix(manifest: Manifest, vocabulary: Vocabulary, site: Site, written: str
 
 def _words(manifest: Manifest, vocabulary: Vocabulary, site: Site, written: str) -> Query:
     """The start moves in strides, so that the next keystroke shares it."""
-    stride = manifest.context_tokens // 4
+    stride = manifest.context_tokens // 8
     every = re.findall(WORD, spaced_so_far("} " + site.before + written))
     *earlier, last = every[max(0, len(every) // stride - 2) * stride :]
     # A closed vocabulary has no piece for half a word, so an unfinished one is always retyped.

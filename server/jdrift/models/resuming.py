@@ -5,7 +5,7 @@ from dataclasses import replace
 from jdrift.java.lexer import trailing_name
 from jdrift.models.answers import frame
 from jdrift.models.manifest import Manifest, PromptFormatName
-from jdrift.models.prompts import Query, back_up
+from jdrift.models.prompts import TAKING_CONTEXT, Query, back_up
 from jdrift.models.vocabulary import Vocabulary
 
 # How many tokens may be forced. A raw T5 has only seen short spans.
@@ -16,7 +16,8 @@ def resumed(manifest: Manifest, vocabulary: Vocabulary, query: Query, typed: str
     """None once it is time for a new prompt."""
     # A left-to-right prompt is cheap to renew, and each finished word may bring better context.
     is_new_word = manifest.prompt_format == "prefix" and trailing_name(typed) != typed
-    if is_new_word or "\n" in typed or "\r" in typed or manifest.spaced_output:
+    wants_members = "." in typed and manifest.prompt_format in TAKING_CONTEXT
+    if is_new_word or wants_members or "\n" in typed or "\r" in typed or manifest.spaced_output:
         return None
     text = query.gap + query.retyped[0].decode(errors="replace") + typed
     tokens = vocabulary.encode(text)

@@ -1,8 +1,12 @@
 """ONNX Runtime sessions, on the device that was asked for."""
 
 import os
+import sys
 from collections.abc import Mapping
+from contextlib import redirect_stdout
 from enum import StrEnum
+from functools import cache
+from importlib.metadata import distributions
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -11,9 +15,10 @@ import numpy as np
 import psutil
 from numpy.typing import NDArray
 
-from jdrift.errors import JdriftError, first_line
+from jdrift.errors import JdriftError, first_line, pip_install
 
 SATURATION_PROBE = "probe.onnx"
+_BUILDS = "onnxruntime", "onnxruntime-gpu"
 _CUDA = "CUDAExecutionProvider"
 _CPU = "CPUExecutionProvider"
 # Decoding is bound by memory, so more threads only take cores from the editor.
@@ -32,13 +37,18 @@ class CudaUnavailable(JdriftError):
         self.cause = cause
 
 
+@cache
 def onnxruntime() -> ModuleType:
+    """The two builds install into one folder, where they spoil each other without a word."""
+    if all(any(distributions(name=build)) for build in _BUILDS):
+        raise JdriftError(
+            f"both builds of ONNX Runtime are installed: uninstall {' and '.join(_BUILDS)},"
+            f" and {pip_install('cpu')}, or the same with [cuda]"
+        )
     try:
         import onnxruntime
     except ImportError as error:
-        raise JdriftError(
-            'ONNX Runtime is not installed: run `pip install ".[cpu]"` in jdrift\'s folder'
-        ) from error
+        raise JdriftError(f"ONNX Runtime is not installed: {pip_install('cpu')}") from error
     module: ModuleType = onnxruntime
     module.disable_telemetry_events()
     return module
@@ -51,7 +61,7 @@ def has_cuda_build() -> bool:
 def require_cuda() -> None:
     if not has_cuda_build():
         raise CudaUnavailable(
-            "this ONNX Runtime is a CPU build", 'Uninstall it and run `pip install ".[cuda]"`'
+            "this ONNX Runtime is a CPU build", f"Uninstall it and {pip_install('cuda')}"
         )
 
 
@@ -116,7 +126,8 @@ def _open(graph: Path, device: Device) -> Any:
         return ort.InferenceSession(graph, options, providers=[_CPU])
 
     try:
-        ort.preload_dlls()
+        with redirect_stdout(sys.stderr):  # it prints its complaints
+            ort.preload_dlls()
         session = ort.InferenceSession(graph, options, providers=[_CUDA], enable_fallback=False)
     except Exception as error:  # its error types share no base class
         raise CudaUnavailable(first_line(error), "Check the NVIDIA driver") from error

@@ -1,6 +1,6 @@
 """Java as a model of words reads it: without comments or layout, and a space after each word."""
 
-from jdrift.java.lexer import trailing_name, words
+from jdrift.java.lexer import ends_in_prose, trailing_name, words
 
 WORD = r""""(?:[^"\\]|\\.)*" ?|'(?:[^'\\]|\\.)*' ?|\S+ ?| """
 """One word of such a text, with the space that marks its end. No piece spans two."""
@@ -11,6 +11,8 @@ _LONGEST_WORD = 120
 def plain(word: str) -> str:
     """A long literal is emptied, as in the paper: nobody could predict it."""
     is_literal = word[0] in "\"'"
+    if is_literal and ends_in_prose(word):  # left open, it would swallow the words after it
+        return '""'
     if is_literal and (len(word) > _LONGEST_LITERAL or not (word.isascii() and word.isprintable())):
         return '""'
     return word if len(word) <= _LONGEST_WORD else '""'

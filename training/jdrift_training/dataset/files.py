@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterable
 from pathlib import Path
 
-from jdrift.completion.completer import MAX_FILE_CHARACTERS
+from jdrift.completion.limits import MAX_FILE_CHARACTERS
 from jdrift.scoring.masking import is_test_path
 
 FILES_PER_REPOSITORY = 1000

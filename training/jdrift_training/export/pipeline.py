@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from jdrift.models.acquire import origin_stamp
 from jdrift.models.interface import Prompt
 from jdrift.models.manifest import MANIFEST, TOKENIZER, Family, Precision, Reference
 from jdrift.models.onnx_model import OnnxModel
-from jdrift.models.runtime import has_cuda_build
+from jdrift.models.runtime import CudaUnavailable, Device, has_cuda_build
 from jdrift.models.store import Progress
 from jdrift.scoring import checks
 from jdrift.scoring.calibration import calibrate
@@ -48,6 +49,9 @@ def export(name: str, folder: Path, base: str | None, progress: Progress) -> Non
 
     def build(precision: Precision) -> OnnxModel:
         write_precision(checkpoint, folder, precision)
+        if precision == "fp16":
+            with suppress(CudaUnavailable):  # the CPU multiplies in fp32, and so never overflows
+                return OnnxModel(folder, manifest, precision, Device.CUDA)
         return OnnxModel(folder, manifest, precision)
 
     progress("Exporting to ONNX")

@@ -22,6 +22,7 @@ from jdrift_training.finetune.job import BlankStart, Recipe, Start
 _ADAPTED: dict[Family, list[str]] = {"t5": ["q", "v"], "decoder": ["q_proj", "v_proj"]}
 # What one pass may hold, to stay within a few gigabytes.
 _TOKENS_AT_ONCE: dict[Family, int] = {"t5": 4096, "decoder": 1024, "gru": 6500}
+_SCORES_AT_ONCE = 100_000_000
 _TIMES_MORE_ON_A_GPU = 2
 _IGNORED = -100
 
@@ -82,6 +83,8 @@ class Learner(torch.nn.Module):
     def pieces(self, examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
         """As many at a time as fit in memory."""
         room = _TOKENS_AT_ONCE[self._checkpoint.family]
+        if self._checkpoint.family == "gru":  # whose memory goes on its scores
+            room = min(room, _SCORES_AT_ONCE // self.model.config.vocab_size)
         room *= 1 if self._device.type == "cpu" else _TIMES_MORE_ON_A_GPU
         count = max(1, room // max(map(len, examples), default=1))
         return (examples[start : start + count] for start in range(0, len(examples), count))
@@ -100,7 +103,8 @@ class Learner(torch.nn.Module):
             output = self.model(input_ids=ids, logits_to_keep=labels.shape[1], use_cache=False)
         logits = output.logits  # [examples, scored tokens, vocabulary]
         loss = cross_entropy(logits.flatten(0, 1), labels.flatten(), reduction="sum")
-        if torch.is_grad_enabled():
+        # A GRU is judged by its loss alone: a whole stretch is right only by luck.
+        if torch.is_grad_enabled() or self._checkpoint.family == "gru":
             return loss, torch.zeros_like(loss)
         return loss, ((logits.argmax(-1) == labels) | (labels == _IGNORED)).all(-1).sum()
 

@@ -1,0 +1,161 @@
+"""What is installed, what is wrong, and what mends it. It downloads and changes nothing."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from jdrift.cli.output import DeviceOption, JsonOption, model_label, print_json, print_table
+from jdrift.errors import JdriftError, pip_install
+from jdrift.models.adapters.router import Router
+from jdrift.models.adapters.shelf import Shelf
+from jdrift.models.onnx_model import OnnxModel
+from jdrift.models.runtime import Device, has_cuda_build, onnxruntime, require_cuda, thread_count
+from jdrift.models.selection import read_selection
+from jdrift.models.store import ModelStore
+from jdrift.project.detector import Detector
+from jdrift.project.walk import own_files
+from jdrift.storage import data_home
+
+_BYTES_FOR_A_MODEL = 3_000_000_000
+
+
+@dataclass(frozen=True)
+class Check:
+    check: str
+    state: Literal["ok", "note", "wrong"]
+    detail: str
+
+
+class _Note(JdriftError):
+    """Worth knowing, but nothing is broken."""
+
+
+def doctor(
+    path: Annotated[
+        Path, typer.Argument(metavar="[PATH]", help="A Java file or project.")
+    ] = Path(),
+    device: DeviceOption = Device.AUTO,
+    as_json: JsonOption = False,
+) -> None:
+    """Check the installation, and say what mends it. It exits with 1 if something is wrong."""
+    checks = list(_Examination(Path(os.path.normpath(path.absolute())), device).checks())
+    if as_json:
+        print_json([asdict(one) for one in checks])
+    else:
+        print_table(["", "", ""], ([one.state, one.check, one.detail] for one in checks))
+    if any(one.state == "wrong" for one in checks):
+        raise typer.Exit(1)
+
+
+@dataclass
+class _Examination:
+    path: Path
+    device: Device
+    model: OnnxModel | None = None
+
+    def checks(self) -> Iterator[Check]:
+        yield (runtime := _run("runtime", self._runtime))
+        yield _run("export", self._export)
+        if runtime.state == "ok":
+            yield _run("model", self._model)
+            yield _run("device", self._device)
+        yield _run("adapters", self._adapters)
+        yield _run("disk", self._disk)
+        yield _run("level", self._level)
+
+    def _runtime(self) -> str:
+        build = "CUDA" if has_cuda_build() else "CPU"
+        return (
+            f"jdrift {version('jdrift')}, ONNX Runtime {onnxruntime().__version__}, {build} build"
+        )
+
+    def _export(self) -> str:
+        if missing := next(
+            (one for one in ("torch", "transformers", "onnx") if not find_spec(one)), None
+        ):
+            raise _Note(
+                f"without {missing}, only exported models can be imported: {pip_install('cpu')}"
+            )
+        return f"torch {version('torch')}, transformers {version('transformers')}"
+
+    def _model(self) -> str:
+        store = ModelStore()
+        if (selection := read_selection(store)) is None:
+            raise _Note("none yet: the first use gets one, or run `jdrift model pull`")
+        if (stored := store.find(selection.name)) is None:
+            raise JdriftError(
+                f"{selection.name} is missing or damaged: run `jdrift model pull {selection.name}`"
+            )
+        self.model = stored.load(Device.CPU if self.device == Device.CPU else Device.AUTO)
+        return f"{model_label(selection.name, selection.stand_in)}, {self.model.precision}"
+
+    def _device(self) -> str:
+        if self.device == Device.CUDA:
+            require_cuda()
+        if self.model is None:
+            raise _Note("it is chosen when a model loads")
+        if self.model.device == Device.CUDA:
+            return f"cuda: {self.model.device_reason}"
+        if self.device != Device.CPU and has_cuda_build():
+            raise JdriftError(
+                f"CUDA cannot be used ({self.model.device_reason}): check the NVIDIA driver"
+            )
+        return f"cpu, {thread_count()} threads: {self.model.device_reason}"
+
+    def _adapters(self) -> str:
+        if self.model is None:
+            raise _Note("they are checked once a model loads")
+        router, names = Router.of(self.model), set()
+        for shelf in Shelf(self.model.manifest).all_shelves():
+            for java in shelf.routes().histories:
+                if problem := (route := router.route(java, shelf.workspace)).problem:
+                    raise JdriftError(f"{problem}; see `jdrift adapter list`")
+                names |= {one.name for one in (route.for_level, route.for_project) if one}
+        return ", ".join(sorted(names)) or "none is installed"
+
+    def _disk(self) -> str:
+        home = data_home()
+        nearest = next(folder for folder in (home, *home.parents) if folder.exists())
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            raise JdriftError(
+                f"{nearest} cannot be written to: set JDRIFT_HOME to a folder that can"
+            )
+        free = shutil.disk_usage(nearest).free
+        found = f"{free / 1e9:,.1f} GB free for {home}"
+        if free < _BYTES_FOR_A_MODEL:
+            raise (_Note if self.model else JdriftError)(
+                f"{found}, and a new model needs 3: free some"
+            )
+        return found
+
+    def _level(self) -> str:
+        detector = Detector()
+        if not (levels := [detector.level_of(file) for file in self._one_file_a_folder]):
+            raise _Note(f"{self.path} has no Java: name a project, as in `jdrift doctor FOLDER`")
+        if problem := next((level.problem for level in levels if level.problem), None):
+            raise JdriftError(problem)
+        if unknown := next((level for level in levels if level.java is None), None):
+            raise _Note(f"unknown for some files ({unknown.source}): set `java` in .jdrift.toml")
+        return f"Java {', '.join(map(str, sorted({level.java or 0 for level in levels})))}"
+
+    @cached_property
+    def _one_file_a_folder(self) -> list[Path]:
+        if not self.path.exists():
+            raise JdriftError(f"{self.path} does not exist: name a Java file or project")
+        files = own_files(self.path, ".java") if self.path.is_dir() else [self.path]
+        return list({file.parent: file for file in files}.values())
+
+
+def _run(name: str, check: Callable[[], str]) -> Check:
+    try:
+        return Check(name, "ok", check())
+    except (JdriftError, OSError) as error:
+        return Check(name, "note" if isinstance(error, _Note) else "wrong", str(error))
