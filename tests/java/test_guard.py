@@ -175,6 +175,10 @@ def test_the_violation_covers_what_to_rewrite():
     assert 'f("é", List.of(1));'[found.start : found.end] == "List.of("
 
 
+def test_parameters_that_were_parsed_without_their_lambda_have_no_type():
+    assert violation("class A { void f() { .(a, b)⟦)a.c(⟧ } }", 8) is None
+
+
 def test_only_a_strict_check_knows_that_a_member_does_not_exist():
     source = "class A { Object o = ⟦List.asList(1);⟧ }"
     assert violation(source, 8) is None

@@ -10,7 +10,7 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcRequestCancelled
 
-from jdrift.completion.completer import MAX_FILE_CHARACTERS
+from jdrift.completion.limits import MAX_FILE_CHARACTERS
 from jdrift.models.store import ModelStore
 from support.checkpoints import ARGUMENT, BLOCK, FIELD_BELOW, SELECTED
 from support.editor import URI, editor_on

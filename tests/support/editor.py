@@ -62,10 +62,12 @@ class Editor:
 
 
 @asynccontextmanager
-async def editor_on(home, *arguments, encoding="utf-16", inline=True, wait=True, **initialize):
+async def editor_on(
+    home, *arguments, encoding="utf-16", inline=True, wait=True, program=JDRIFT, **initialize
+):
     client = make_test_lsp_client()
     client.feature("jdrift/statusChanged")(lambda params: None)
-    await client.start_io(*JDRIFT, "serve", "--stdio", *arguments, env=environment(home))
+    await client.start_io(*program, "serve", "--stdio", *arguments, env=environment(home))
     editor = Editor(client, encoding)
     capabilities = types.ClientCapabilities(
         general=types.GeneralClientCapabilities(position_encodings=[encoding]),

@@ -18,9 +18,9 @@ def environment(home, online=False, **more):
     return os.environ | {"JDRIFT_HOME": str(home)} | offline | more
 
 
-def jdrift(home, *arguments, expect=0, cwd=None, **options):
+def jdrift(home, *arguments, expect=0, cwd=None, under=(), **options):
     result = subprocess.run(
-        [*JDRIFT, *map(str, arguments)],
+        [*under, *JDRIFT, *map(str, arguments)],
         env=environment(home, **options),
         cwd=cwd,
         capture_output=True,

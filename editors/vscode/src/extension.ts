@@ -2,6 +2,7 @@ import { commands, window, workspace, type ExtensionContext } from "vscode";
 import { installAdapter, listAdapters, removeAdapter, rollBackAdapter } from "./adapters";
 import { followCursor } from "./cursor";
 import { announceDrift, trainAdapter } from "./drift";
+import { findBundledServer, installServer } from "./install";
 import { showMenu } from "./menu";
 import { announce } from "./notices";
 import { Pause } from "./pause";
@@ -14,6 +15,7 @@ let running: Server | undefined;
 
 export function activate(context: ExtensionContext): void {
   const log = window.createOutputChannel("jdrift", { log: true });
+  findBundledServer(context);
   const pause = new Pause();
   const server = new Server(log, pause.middleware);
   running = server;
@@ -24,6 +26,7 @@ export function activate(context: ExtensionContext): void {
     followCursor(server, pause),
     server.onDidChangePhase(announce),
     commands.registerCommand("jdrift.restart", () => server.restart()),
+    commands.registerCommand("jdrift.installServer", async () => (await installServer(log)) && server.restart()),
     commands.registerCommand("jdrift.pause", () => pause.set(true)),
     commands.registerCommand("jdrift.resume", () => pause.set(false)),
     commands.registerCommand("jdrift.openLog", () => log.show(true)),

@@ -1,20 +1,20 @@
 // Pop-ups, for the two problems with the server that only the user can mend.
 
 import { commands, window } from "vscode";
+import { namedProgram } from "./install";
 import type { Phase } from "./server";
 import { openSettings } from "./settings";
 
-const PROGRAM = process.platform === "win32" ? ".venv\\Scripts\\jdrift.exe" : ".venv/bin/jdrift";
-
-export const HOW_TO_INSTALL =
-  'In a clone of jdrift, run: pip install ".[cpu]". ' +
-  `Then set jdrift.server.path to the full path of the program it installs, such as the clone's ${PROGRAM}.`;
+const INSTALL = "Install";
+const OFFER = "Install the one that comes with this extension? pip downloads PyTorch for it, which can take several gigabytes.";
 
 export async function announce(phase: Phase): Promise<void> {
   if (phase.kind === "missing") {
-    if (await window.showErrorMessage(`${phase.problem} ${HOW_TO_INSTALL}`, "Open Setting")) {
-      await openSettings("jdrift.server.path");
-    }
+    const choice = namedProgram()
+      ? await window.showErrorMessage(phase.problem, "Open Setting")
+      : await window.showInformationMessage(`${phase.problem} ${OFFER}`, INSTALL, "Open Setting");
+    if (choice === INSTALL) await commands.executeCommand("jdrift.installServer");
+    else if (choice) await openSettings("jdrift.server.path");
   } else if (phase.kind === "failed") {
     const choice = await window.showErrorMessage(phase.problem, "Open Log", "Restart");
     if (choice) await commands.executeCommand(choice === "Restart" ? "jdrift.restart" : "jdrift.openLog");

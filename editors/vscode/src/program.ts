@@ -4,8 +4,8 @@ import { execFile } from "node:child_process";
 import { homedir } from "node:os";
 import { createInterface } from "node:readline";
 import { ProgressLocation, window, type ProgressOptions } from "vscode";
+import { findProgram } from "./install";
 import { plainText } from "./labels";
-import { findProgram } from "./server";
 
 const MAX_OUTPUT_BYTES = 100_000_000; // Hours of progress lines.
 

@@ -1,10 +1,9 @@
 // Keeps one server running: finds it, starts it, and starts it again after a crash.
 
-import { homedir } from "node:os";
 import { EventEmitter, workspace, type LogOutputChannel } from "vscode";
 import type { Middleware } from "vscode-languageclient";
 import { Connection } from "./connection";
-import { canRun, locate, type Located } from "./locate";
+import { findProgram } from "./install";
 
 const MAX_CRASHES = 3;
 const CRASH_WINDOW_MS = 3 * 60_000;
@@ -13,15 +12,6 @@ export type Phase =
   | { kind: "starting" }
   | { kind: "running"; connection: Connection }
   | { kind: "missing" | "failed"; problem: string };
-
-export function findProgram(): Located {
-  return locate(workspace.getConfiguration("jdrift").get<string | null>("server.path") ?? "", {
-    windows: process.platform === "win32",
-    home: homedir(),
-    searchPath: process.env.PATH ?? "",
-    canRun,
-  });
-}
 
 export class Server {
   phase: Phase = { kind: "starting" };

@@ -2,7 +2,6 @@
 
 import { Disposable, languages, StatusBarAlignment, ThemeColor, window, workspace, type Uri } from "vscode";
 import { PAUSED, problemLabel, STARTING, statusLabel, type Label } from "./labels";
-import { HOW_TO_INSTALL } from "./notices";
 import type { Pause } from "./pause";
 import { JAVA_DOCUMENTS, type Status } from "./protocol";
 import type { Server } from "./server";
@@ -47,7 +46,7 @@ async function currentLabel({ phase }: Server, pause: Pause, uri: Uri, onStatus:
     case "starting":
       return STARTING;
     case "missing":
-      return problemLabel("server not found", `${phase.problem}\n${HOW_TO_INSTALL}`);
+      return problemLabel("server not found", `${phase.problem}\nRun "jdrift: Install Server", or set jdrift.server.path.`);
     case "failed":
       return problemLabel("stopped", `${phase.problem}\nThe log may say why.`);
     case "running":

@@ -21,6 +21,7 @@ const INDENT = " ".repeat(8);
 // With one letter fewer, the IntelliSense list may open on the word `record`, and that hides ghost text.
 const TYPED = "orders.rem";
 const GHOST = "ove(id);";
+const INSTALLING_MS = 10 * 60_000;
 const LOADING_MS = 3 * PATIENCE_MS;
 
 describe("in VS Code", () => {
@@ -35,6 +36,7 @@ describe("in VS Code", () => {
     editor.configure({ "jdrift.server.path": tools.jdrift, "jdrift.timeBudgetMs": PATIENCE_MS });
     // A project must not be able to choose the program that runs.
     write(join(editor.project, ".vscode/settings.json"), { "jdrift.server.path": "/chosen/by/the/project" });
+    for (const name of ["venv", "pip"]) writeFileSync(join(editor.project, `${name}.py`), "raise SystemExit(9)");
     const address = await editor.start(tools.codeServer);
     browser = await chromium.launch({ executablePath: tools.chromium, args: ["--disable-gpu", "--disable-quic"] });
     const page = await browser.newPage({ viewport: { width: 1100, height: 620 } });
@@ -207,7 +209,11 @@ describe("in VS Code", () => {
   check("reports a setting that names no program", async () => {
     editor.configure({ "jdrift.server.path": "~/no/such/jdrift" });
     await ui.seeStatus(/server not found/);
-    await ui.toasts.getByText("/no/such/jdrift, which is not a program").waitFor();
+    const toast = ui.toasts.filter({ hasText: "/no/such/jdrift, which is not a program" });
+    await toast.getByRole("button", { name: "Open Setting" }).click();
+    await ui.settingsEditor.locator('[data-key="jdrift.server.path"]').waitFor();
+    await ui.press("Escape");
+    await ui.open("OrderBook.java");
   });
 
   check("reports a server that does not start", async () => {
@@ -219,11 +225,15 @@ describe("in VS Code", () => {
     await until(() => assert.match(editor.log(), /broken serve --stdio --device cpu[^]*No module named jdrift/));
   });
 
-  check("explains what to do when there is no server", async () => {
-    editor.configure({});
+  check("offers to install a server when there is none, and then suggests with it", async () => {
+    editor.configure({ "jdrift.timeBudgetMs": PATIENCE_MS });
     await ui.seeStatus(/server not found/);
-    const toast = ui.toasts.filter({ hasText: /not on PATH.*pip install "\.\[cpu\]"/ });
-    await toast.getByRole("button", { name: "Open Setting" }).click();
-    await ui.settingsEditor.locator('[data-key="jdrift.server.path"]').waitFor();
+    const offer = ui.toasts.filter({ hasText: /not on PATH.*Install the one/ });
+    await offer.getByRole("button", { name: "Install", exact: true }).click();
+    await ui.toasts.getByText(/Installing the jdrift server: Collecting/).waitFor();
+    await ui.seeStatus(/Java 17 · .+ · (ready|drifting)/, INSTALLING_MS);
+    assert.match(editor.log(), /Starting \S+globalStorage\S+jdrift serve/);
+    await typeInCancel(TYPED);
+    await ui.seeGhostText(GHOST);
   });
 });

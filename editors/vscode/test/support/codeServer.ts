@@ -8,7 +8,7 @@ import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { canRun } from "../../src/locate";
-import { EXAMPLE, VSIX } from "./tools";
+import { CONSTRAINTS, EXAMPLE, VSIX } from "./tools";
 import { until } from "./until";
 
 // These keep the editor offline and uncluttered. Suggestions are left at their defaults, as users have them.
@@ -101,6 +101,7 @@ function editorEnvironment(): NodeJS.ProcessEnv {
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !unwanted.test(name))),
     PATH: path.filter((folder) => !canRun(join(folder, "jdrift"))).join(delimiter), // Only the setting finds a server.
+    PIP_CONSTRAINT: CONSTRAINTS,
     EXTENSIONS_GALLERY: "{}", // No marketplace.
     VSCODE_CLI: "1", // Keep this environment, rather than read a login shell's.
   };

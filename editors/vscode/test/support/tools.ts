@@ -9,11 +9,12 @@ const PATH = (process.env.PATH ?? "").split(delimiter);
 
 export const VSIX = join(EXTENSION, "jdrift.vsix");
 export const EXAMPLE = join(REPOSITORY, "examples/shop");
+export const CONSTRAINTS = join(REPOSITORY, "constraints.txt");
 export const MADE_UP_JAVA = join(REPOSITORY, "tests/support/java.py");
 export const MADE_UP_SCORES = join(REPOSITORY, "tests/support/scores.py");
 
 export function findTools() {
-  const install = "Run .ci/browser-tools";
+  const install = "Run .ci/editors";
   return {
     chromium: find("CHROMIUM", "chromium", PATH, install),
     codeServer: find("CODE_SERVER", "code-server", [join(REPOSITORY, ".ci/tools/bin"), ...PATH], install),

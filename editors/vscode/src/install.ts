@@ -1,0 +1,49 @@
+// Which `jdrift` runs: the user's own if there is one, or else the bundled one, once they have installed it.
+
+import { homedir } from "node:os";
+import { ProgressLocation, window, workspace, type ExtensionContext, type LogOutputChannel } from "vscode";
+import { BundledServer } from "./bundled";
+import { plainText } from "./labels";
+import { canRun, locate, type Located } from "./locate";
+
+const MACHINE = { windows: process.platform === "win32", home: homedir(), searchPath: process.env.PATH ?? "", canRun };
+
+let bundled: BundledServer | undefined;
+let installing: Thenable<boolean> | undefined;
+
+export function findBundledServer({ extensionPath, globalStorageUri }: ExtensionContext): void {
+  bundled = new BundledServer(extensionPath, globalStorageUri.fsPath, MACHINE);
+}
+
+export function namedProgram(): string {
+  return (workspace.getConfiguration("jdrift").get<string | null>("server.path") ?? "").trim();
+}
+
+export function findProgram(): Located {
+  const found = locate(namedProgram(), MACHINE);
+  const own = "problem" in found && !namedProgram() && bundled?.program();
+  return own ? { program: own } : found;
+}
+
+/** Resolves to whether it is now installed. */
+export function installServer(log: LogOutputChannel): Thenable<boolean> {
+  const shown = { location: ProgressLocation.Notification, title: "Installing the jdrift server", cancellable: true };
+  installing ??= window.withProgress(shown, async (progress, cancel) => {
+    const stop = new AbortController();
+    cancel.onCancellationRequested(() => stop.abort());
+    try {
+      await bundled?.install((line) => {
+        log.info(line);
+        progress.report({ message: plainText(line.trim().slice(0, 80)) });
+      }, stop.signal);
+      return true;
+    } catch (error) {
+      const cause = plainText(error instanceof Error ? error.message : String(error));
+      if (!stop.signal.aborted) void window.showErrorMessage(`The jdrift server was not installed: ${cause}`);
+      return false;
+    } finally {
+      installing = undefined;
+    }
+  });
+  return installing;
+}
