@@ -50,8 +50,9 @@ class Expressions:
 
     def variable(self, name: Node) -> Node | Use | None:
         """The name in a local's declaration, or a field."""
-        declarations = self._variables.declarations(name)
-        for scope in ancestors(name):
+        around = self.names.around(name)
+        declarations = self._variables.declarations(name, around)
+        for scope in around:
             if scope.id in declarations:
                 return declarations[scope.id]
             if scope.type in CLASS_BODIES:

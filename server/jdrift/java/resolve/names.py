@@ -15,7 +15,6 @@ from jdrift.java.resolve.source_class import SourceClass, type_parameters_of
 from jdrift.java.syntax import (
     CLASS_BODIES,
     TYPE_DECLARATIONS,
-    ancestors,
     child_of_type,
     field_text,
     parse,
@@ -108,7 +107,7 @@ class FileNames:
 
     def declared_by(self, body: Node) -> Type:
         if body.id not in self._declared:
-            nesting = [n for n in ancestors(body) if n.type in TYPE_DECLARATIONS]
+            nesting = [n for n in self.around(body) if n.type in TYPE_DECLARATIONS]
             path = [self.package, *(field_text(node, "name") for node in reversed(nesting))]
             name = ".".join(filter(None, path)) + ("" if body.parent in nesting else f"${body.id}")
             self._declared[body.id] = Type(name, source=SourceClass(name, body, self))
@@ -121,8 +120,16 @@ class FileNames:
                 return self.declared_by(body) if body else None
         return None
 
+    def around(self, node: Node) -> list[Node]:
+        """Its ancestors, nearest first. tree-sitter would look for each one from the root."""
+        line, step = [], self.root
+        while step != node:
+            line.append(step)
+            step = step.child_with_descendant(node) or node
+        return line[::-1]
+
     def enclosing_classes(self, node: Node) -> Iterator[Type]:
-        return (self.declared_by(body) for body in ancestors(node) if body.type in CLASS_BODIES)
+        return (self.declared_by(body) for body in self.around(node) if body.type in CLASS_BODIES)
 
     def type_written(self, node: Node | None) -> Type | None:
         if node is None:
@@ -150,7 +157,7 @@ class FileNames:
 
     def type_named(self, name: str, where: Node) -> Type | None:
         may_be_inherited = False
-        for scope in ancestors(where):
+        for scope in self.around(where):
             found = None
             if scope.type in CLASS_BODIES:
                 hierarchy = hierarchy_of(self.declared_by(scope))

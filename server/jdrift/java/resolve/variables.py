@@ -1,5 +1,7 @@
 """Finds the local variable or parameter that a name refers to."""
 
+from itertools import pairwise
+
 from tree_sitter import Node, Query, QueryCursor
 
 from jdrift.java.syntax import CLASS_BODIES, JAVA, ancestors, text_of
@@ -35,18 +37,17 @@ class Variables:
     def __init__(self) -> None:
         self._by_member: dict[int, dict[str, list[tuple[Node, Node]]]] = {}
 
-    def declarations(self, use: Node) -> dict[int, Node]:
+    def declarations(self, use: Node, around: list[Node]) -> dict[int, Node]:
         """The declaring name nodes before this use, by the id of their scope."""
-        member = _outermost_member(use)
+        member = _outermost_member([use, *around])
         if member.id not in self._by_member:
             self._by_member[member.id] = _declared_in(member)
         known = self._by_member[member.id].get(text_of(use), ())
         return {scope.id: name for name, scope in known if name.start_byte <= use.start_byte}
 
 
-def _outermost_member(node: Node) -> Node:
-    line = [node, *ancestors(node)]
-    members = [n for n in line if n.parent and n.parent.type in CLASS_BODIES]
+def _outermost_member(line: list[Node]) -> Node:
+    members = [node for node, parent in pairwise(line) if parent.type in CLASS_BODIES]
     return (members or line)[-1]
 
 
