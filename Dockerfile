@@ -25,6 +25,6 @@ USER jdrift
 FROM base AS cpu
 # On Linux, torch's default build brings gigabytes of CUDA. Name the index of its CPU build here.
 ARG TORCH_INDEX=""
-RUN pip install --constraint constraints.txt ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} torch \
+RUN pip install --no-deps --constraint constraints.txt ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} torch \
     && pip install --constraint constraints.txt ".[cpu]"
 USER jdrift

@@ -2,6 +2,7 @@
 
 import sys
 import traceback
+from importlib.metadata import distributions
 
 
 class JdriftError(Exception):
@@ -12,9 +13,11 @@ class Cancelled(Exception):
     """Nobody wants the result any more."""
 
 
-def pip_install(extra: str) -> str:
+def pip_install(extra: str | None = None) -> str:
     """The remedy for a missing package. pip adds the extra to the jdrift that is installed."""
-    return f'run `{sys.executable} -m pip install "jdrift[{extra}]"`'
+    extra = extra or ("cuda" if any(distributions(name="onnxruntime-gpu")) else "cpu")
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    return f'run `{python} -m pip install "jdrift[{extra}]"`'
 
 
 def first_line(error: BaseException) -> str:

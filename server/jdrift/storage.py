@@ -54,13 +54,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        _replace(draft, path)
+        move_into_place(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def _replace(draft: Path, path: Path) -> None:
-    """Windows refuses while a reader, or a virus scanner, has the file open."""
+def move_into_place(draft: Path, path: Path) -> None:
+    """Windows refuses while a reader, or a virus scanner, has a file open."""
     for seconds in (0.01, 0.05, 0.25, 1):
         with suppress(PermissionError):
             draft.replace(path)

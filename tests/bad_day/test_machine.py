@@ -59,6 +59,14 @@ async def test_a_read_only_home(own_home, llama):
     assert states(own_home, under=MERE_USER, expect=1)["disk"] == "wrong"
 
 
+async def test_no_network_and_no_model(tmp_path):
+    async with editor_on(tmp_path) as editor:
+        status = await editor.status()
+        assert status.state == "degraded" and "could not be downloaded" in status.reason
+        source = "class A {\n  void f() {\n    items.add(name);\n    items.ad▮\n  }\n}\n"
+        assert (await editor.texts(editor.open(source)))[0] == "d(name);"
+
+
 async def test_five_windows_at_once(own_home):
     async with AsyncExitStack() as stack:
         editors = await asyncio.gather(
@@ -87,7 +95,7 @@ def test_the_doctor_passes_a_sound_install_and_finds_a_damaged_model_and_build(o
 @pytest.mark.parametrize(
     ("files", "says"),
     [
-        ({"onnxruntime.py": "raise ImportError"}, "ONNX Runtime is not installed"),
+        ({"onnxruntime.py": "raise ModuleNotFoundError"}, "ONNX Runtime is not installed"),
         ({"onnxruntime_gpu-1.dist-info/METADATA": "Name: onnxruntime-gpu\n"}, "both builds"),
     ],
 )

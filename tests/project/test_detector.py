@@ -3,11 +3,13 @@
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import PureWindowsPath
 
 import pytest
 
 from jdrift.project import files, maven
 from jdrift.project.detector import Detector
+from jdrift.project.files import BuildFiles
 
 SOURCE = "app/src/main/java/A.java"
 PREFERENCES = "app/.settings/org.eclipse.jdt.core.prefs"
@@ -219,6 +221,13 @@ def test_a_bug_in_a_reader_is_reported_as_a_problem(project, monkeypatch):
     monkeypatch.setattr(maven, "effective_model", None)
     project.save({"app/pom.xml": pom(11)})
     project.check(None, "TypeError", broken=True)
+
+
+def test_a_build_cannot_send_windows_to_another_host(monkeypatch):
+    monkeypatch.setattr("jdrift.project.files.stamp_of", lambda path: (1, 1, 1))
+    files = BuildFiles()
+    paths = "//home/code/app/pom.xml", "//home/code/pom.xml", "//elsewhere/share/pom.xml"
+    assert [files.exists(PureWindowsPath(path)) for path in paths] == [True, True, False]
 
 
 def test_a_script_that_was_not_read_is_mentioned(project):

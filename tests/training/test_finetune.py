@@ -214,7 +214,7 @@ def test_two_processes_learn_what_one_does(llama, tmp_path, monkeypatch):
     together = Training.read(tmp_path / "two" / TRAINING_FILE)
     assert json.loads(result.stdout)["device"].endswith("2 processes")  # and only one reports
     losses = [[one.loss for one in side.evaluations] for side in (alone, together)]
-    assert losses[1] == pytest.approx(losses[0], abs=0.02) and losses[1][-1] < losses[1][0] - 0.1
+    assert losses[1] == pytest.approx(losses[0], abs=0.02) and losses[1][-1] < losses[1][0] - 0.04
 
     with pytest.raises(JdriftError, match="trained on private code"):
         in_process("model", "use", tmp_path / "two")

@@ -1,6 +1,7 @@
 // Which `jdrift` runs: the user's own if there is one, or else the bundled one, once they have installed it.
 
 import { homedir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
 import { ProgressLocation, window, workspace, type ExtensionContext, type LogOutputChannel } from "vscode";
 import { BundledServer } from "./bundled";
 import { plainText } from "./labels";
@@ -9,10 +10,21 @@ import { canRun, locate, type Located } from "./locate";
 const MACHINE = { windows: process.platform === "win32", home: homedir(), searchPath: process.env.PATH ?? "", canRun };
 
 let bundled: BundledServer | undefined;
+let terminals: ExtensionContext["environmentVariableCollection"] | undefined;
 let installing: Thenable<boolean> | undefined;
 
-export function findBundledServer({ extensionPath, globalStorageUri }: ExtensionContext): void {
-  bundled = new BundledServer(extensionPath, globalStorageUri.fsPath, MACHINE);
+export function findBundledServer(context: ExtensionContext): void {
+  // On Windows, torch's longest paths would not fit below the editor's own storage.
+  const short = MACHINE.windows && process.env.LOCALAPPDATA && join(process.env.LOCALAPPDATA, "jdrift");
+  bundled = new BundledServer(context.extensionPath, short || context.globalStorageUri.fsPath, MACHINE);
+  terminals = context.environmentVariableCollection;
+  offerToTerminals();
+}
+
+/** Messages name `jdrift` commands, so new terminals should find it. A user's own comes first. */
+function offerToTerminals(): void {
+  const program = bundled?.program();
+  if (program) terminals?.append("PATH", delimiter + dirname(program));
 }
 
 export function namedProgram(): string {
@@ -36,6 +48,7 @@ export function installServer(log: LogOutputChannel): Thenable<boolean> {
         log.info(line);
         progress.report({ message: plainText(line.trim().slice(0, 80)) });
       }, stop.signal);
+      offerToTerminals();
       return true;
     } catch (error) {
       const cause = plainText(error instanceof Error ? error.message : String(error));

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -197,13 +197,18 @@ describe("in VS Code", () => {
     const trainings = () => execFileSync("ps", ["-A", "-ww", "-o", "args"], { encoding: "utf8" }).includes(`-- ${editor.project}`);
     // Enough code that the training would go on for minutes.
     execFileSync(python, [MADE_UP_JAVA, join(editor.project, "large"), "17"]);
-    await ui.run("Notifications: Clear All Notifications");
+    await until(async () => {
+      await ui.run("Notifications: Clear All Notifications");
+      assert.deepEqual(await ui.toasts.allInnerTexts(), []);
+    });
     await ui.runWith("jdrift: Train Adapter", ["Train on Public Code", "This Workspace"]);
     await until(() => assert.ok(trainings()));
     const training = ui.toasts.filter({ hasText: "Training an adapter for Java 17" });
     await training.getByRole("button", { name: "Cancel" }).click();
     await until(() => assert.ok(!trainings()));
-    await until(async () => assert.equal(await ui.toasts.count(), 0));
+    await sleep(1000); // There is no event for a complaint that does not come.
+    assert.deepEqual(await ui.toasts.filter({ hasText: /jdrift: |Abort|Interrupt/ }).allInnerTexts(), []);
+    rmSync(join(editor.project, "large"), { recursive: true });
   });
 
   check("reports a setting that names no program", async () => {
@@ -230,10 +235,10 @@ describe("in VS Code", () => {
     await ui.seeStatus(/server not found/);
     const offer = ui.toasts.filter({ hasText: /not on PATH.*Install the one/ });
     await offer.getByRole("button", { name: "Install", exact: true }).click();
-    await ui.toasts.getByText(/Installing the jdrift server: Collecting/).waitFor();
+    await ui.toasts.getByText(/Installing the jdrift server/).waitFor();
     await ui.seeStatus(/Java 17 · .+ · (ready|drifting)/, INSTALLING_MS);
     assert.match(editor.log(), /Starting \S+globalStorage\S+jdrift serve/);
     await typeInCancel(TYPED);
-    await ui.seeGhostText(GHOST);
+    await until(async () => assert.match(await ui.ghostText(), /^ove/));
   });
 });

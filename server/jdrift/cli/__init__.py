@@ -1,6 +1,7 @@
 """The `jdrift` command. Commands import what they need as they run, so that each starts fast."""
 
 import io
+import os
 import sys
 
 import typer
@@ -50,6 +51,8 @@ app.add_typer(train.app, name="train")
 
 
 def main() -> None:
+    # The working folder may be a stranger's project. No child may take a module or git from it.
+    os.environ.update(PYTHONSAFEPATH="1", NoDefaultCurrentDirectoryInExePath="1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe would get a code page
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
@@ -58,5 +61,5 @@ def main() -> None:
         notice(str(error))
         sys.exit(1)
     except ModuleNotFoundError as error:  # a light install, which can only serve
-        notice(f"this needs {error.name}: {pip_install('cpu')}")
+        notice(f"this needs {error.name}: {pip_install()}")
         sys.exit(1)

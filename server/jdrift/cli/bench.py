@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from jdrift.cli.bench_words import bug_rows, mrr_rows
+from jdrift.cli.bench_words import WordBench
 from jdrift.cli.model import Base
 from jdrift.cli.output import (
     DeviceOption,
@@ -17,6 +17,7 @@ from jdrift.cli.output import (
     notice,
     print_json,
     print_table,
+    print_tables,
     progress_line,
 )
 from jdrift.completion.completer import Aid
@@ -84,7 +85,7 @@ def bench(
     from jdrift_eval.bench.subjects import Deployed, OverLsp, Raw, Subject
     from jdrift_eval.bench.suites import open_suite
     from jdrift_eval.bench.summary import summarise
-    from jdrift_eval.report.tables import bugs_table, ranks_table, summary_table
+    from jdrift_eval.report.tables import summary_table
     from jdrift_training.dataset.records import Part
     from jdrift_training.nlm.projects import sides_of
 
@@ -95,24 +96,24 @@ def bench(
         )
     if device == Device.CUDA:
         require_cuda()  # before any download
+    if mirrors and metric != "bugs":
+        raise JdriftError("--mirrors is for --metric bugs: drop it")
     if metric != "exact":
         if server or mode or without or java or out or batch:
             raise JdriftError(
                 f"--metric {metric} has no --server, --mode, --without, --java, --out or --batch"
             )
         with progress_line() as progress:
-            projects = sides_of(path.resolve(), Part(part), corpus)
-            served = loaded(_stored(model, base, progress), device)
-            if metric == "mrr":
-                settings = [one for one in _SETTINGS if one in (scenario or ())]
-                rows = mrr_rows(served, projects, settings, limit, seed, progress)
-            else:
-                rows = bug_rows(served, projects, mirrors, limit, seed, progress)
-        table = ranks_table(rows) if metric == "mrr" else bugs_table(rows)
+            sides = sides_of(path.resolve(), Part(part), corpus)
+            judge = WordBench(
+                loaded(_stored(model, base, progress), device), *sides, limit, seed, progress
+            )
+            settings = [one for one in _SETTINGS if one in (scenario or ())]
+            rows, table = judge.ranks(settings) if metric == "mrr" else judge.bugs(mirrors)
         if as_json:
             print_json(rows)
         else:
-            print_table(table.headings, table.rows)
+            print_tables([table])
         return
     if server is not None and (model or mode == "paper"):
         raise JdriftError("a server uses its own model, as an editor: drop --model and --mode")

@@ -1,6 +1,7 @@
 """`jdrift bench --metric mrr` and `--metric bugs`."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,60 +10,59 @@ from jdrift.models.onnx_model import OnnxModel
 from jdrift.models.store import Progress
 
 if TYPE_CHECKING:
+    from jdrift_eval.report.tables import Table
     from jdrift_eval.words.mrr import Setting
     from jdrift_training.nlm.projects import Project
 
 _TOKENS, _TOKENS_OF_A_TRANSFORMER, _FIXES = 40_000, 2_000, 300
 
 
-def mrr_rows(
-    model: OnnxModel,
-    projects: tuple[Sequence["Project"], Sequence["Project"]],
-    settings: Sequence["Setting"],
-    limit: int | None,
-    seed: int,
-    progress: Progress,
-) -> list[dict[str, Any]]:
-    from jdrift_eval.words.mrr import Comparison, sample_visits
-
-    tested, training = projects
-    limit = limit or (_TOKENS if model.manifest.family == "gru" else _TOKENS_OF_A_TRANSFORMER)
-    return list(
-        Comparison(model, sample_visits(tested, limit, seed), training, progress).rows(settings)
-    )
+Report = tuple[list[dict[str, Any]], "Table"]
 
 
-def bug_rows(
-    model: OnnxModel,
-    projects: tuple[Sequence["Project"], Sequence["Project"]],
-    mirrors: Path | None,
-    limit: int | None,
-    seed: int,
-    progress: Progress,
-) -> list[dict[str, Any]]:
-    from jdrift_eval.words.bugs import judge_fixes, sample_fixes
-    from jdrift_eval.words.mrr import BASELINE
-    from jdrift_eval.words.ngram import Background, NgramGuesser
-    from jdrift_eval.words.served import served_guesser
-    from jdrift_training.corpus.git import git_directory, mirror_of
-    from jdrift_training.nlm.projects import files_of
+@dataclass(frozen=True)
+class WordBench:
+    model: OnnxModel
+    tested: Sequence["Project"]
+    training: Sequence["Project"]
+    """The baseline's."""
+    limit: int | None
+    seed: int
+    progress: Progress
 
-    if model.manifest.family == "t5":
-        raise JdriftError("a T5 gives no entropy to a running text: name another model")
-    tested, training = projects
-    found = (
-        mirror_of(one.name, mirrors) if mirrors else git_directory(one.folder) for one in tested
-    )
-    if not (histories := list(filter(None, found))):
-        raise JdriftError(
-            "fixes are mined from git: name a repository, or a dataset's with --mirrors"
+    def ranks(self, settings: Sequence["Setting"]) -> Report:
+        from jdrift_eval.report.tables import ranks_table
+        from jdrift_eval.words.mrr import Comparison, sample_visits
+
+        usual = _TOKENS if self.model.manifest.family == "gru" else _TOKENS_OF_A_TRANSFORMER
+        visits = sample_visits(self.tested, self.limit or usual, self.seed)
+        rows = list(Comparison(self.model, visits, self.training, self.progress).rows(settings))
+        return rows, ranks_table(rows)
+
+    def bugs(self, mirrors: Path | None) -> Report:
+        from jdrift_eval.report.tables import bugs_table
+        from jdrift_eval.words.bugs import judge_fixes, sample_fixes
+        from jdrift_eval.words.mrr import BASELINE
+        from jdrift_eval.words.ngram import Background, NgramGuesser
+        from jdrift_eval.words.served import served_guesser
+        from jdrift_training.corpus.git import git_directory, mirror_of
+        from jdrift_training.nlm.projects import files_of
+
+        model, progress = self.model, self.progress
+        if model.manifest.family == "t5":
+            raise JdriftError("a T5 gives no entropy to a running text: name another model")
+        found = (
+            mirror_of(one.name, mirrors) if mirrors else git_directory(one.folder)
+            for one in self.tested
         )
-    progress("Mining fixes")
-    fixes = sample_fixes(histories, limit or _FIXES, seed)
-    own = judge_fixes(model.manifest.name, served_guesser(model), fixes, progress)
-    if not training:
-        return [own]
-    return [
-        own,
-        judge_fixes(BASELINE, NgramGuesser(Background(files_of(training))), fixes, progress),
-    ]
+        if not (histories := list(filter(None, found))):
+            raise JdriftError(
+                "fixes are mined from git: name a repository, or a dataset's with --mirrors"
+            )
+        progress("Mining fixes")
+        fixes = sample_fixes(histories, self.limit or _FIXES, self.seed)
+        rows = [judge_fixes(model.manifest.name, served_guesser(model), fixes, progress)]
+        if self.training:
+            baseline = NgramGuesser(Background(files_of(self.training)))
+            rows.append(judge_fixes(BASELINE, baseline, fixes, progress))
+        return rows, bugs_table(rows)

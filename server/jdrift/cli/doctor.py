@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from importlib.metadata import version
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -24,7 +25,8 @@ from jdrift.project.detector import Detector
 from jdrift.project.walk import own_files
 from jdrift.storage import data_home
 
-_BYTES_FOR_A_MODEL = 3_000_000_000
+_BYTES_FOR_A_MODEL = 2_000_000_000
+_MOST_FILES = 20_000
 
 
 @dataclass(frozen=True)
@@ -81,14 +83,14 @@ class _Examination:
         if missing := next(
             (one for one in ("torch", "transformers", "onnx") if not find_spec(one)), None
         ):
-            raise _Note(
-                f"without {missing}, only exported models can be imported: {pip_install('cpu')}"
-            )
+            raise _Note(f"without {missing}, only exported models can be imported: {pip_install()}")
         return f"torch {version('torch')}, transformers {version('transformers')}"
 
     def _model(self) -> str:
         store = ModelStore()
         if (selection := read_selection(store)) is None:
+            if not find_spec("torch"):
+                raise JdriftError("there is none: run `jdrift model import` on an exported one")
             raise _Note("none yet: the first use gets one, or run `jdrift model pull`")
         if (stored := store.find(selection.name)) is None:
             raise JdriftError(
@@ -132,7 +134,7 @@ class _Examination:
         found = f"{free / 1e9:,.1f} GB free for {home}"
         if free < _BYTES_FOR_A_MODEL:
             raise (_Note if self.model else JdriftError)(
-                f"{found}, and a new model needs 3: free some"
+                f"{found}, and a new model needs 2: free some"
             )
         return found
 
@@ -150,7 +152,11 @@ class _Examination:
     def _one_file_a_folder(self) -> list[Path]:
         if not self.path.exists():
             raise JdriftError(f"{self.path} does not exist: name a Java file or project")
-        files = own_files(self.path, ".java") if self.path.is_dir() else [self.path]
+        files = (
+            islice(own_files(self.path, ".java"), _MOST_FILES)
+            if self.path.is_dir()
+            else [self.path]
+        )
         return list({file.parent: file for file in files}.values())
 
 

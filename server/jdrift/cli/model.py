@@ -18,6 +18,7 @@ from jdrift.cli.output import (
 from jdrift.errors import JdriftError, pip_install
 from jdrift.models import selection
 from jdrift.models.acquire import PROGRESS_PREFIX, acquire, canonical_name, stored_name
+from jdrift.models.runtime import onnxruntime
 from jdrift.models.selection import EASY_CASES, EASY_CASES_NEEDED, Selection
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.scoring.checks import MIN_AGREEMENT
@@ -144,9 +145,10 @@ def export(name: str, folder: Path, base: Base = None) -> None:
         from jdrift_training.export.pipeline import export
     except ModuleNotFoundError as error:
         raise JdriftError(
-            f"{name} cannot be exported without {error.name}: {pip_install('cpu')},"
+            f"{name} cannot be exported without {error.name}: {pip_install()},"
             " or import a model that was exported elsewhere"
         ) from error
+    onnxruntime()
     # Only now: on Windows, a blocked read of stdin stalls the loading of libraries.
     threading.Thread(target=exit_with_parent, daemon=True).start()
     export(name, folder, base, lambda step: print(f"\n{PROGRESS_PREFIX}{step}", flush=True))

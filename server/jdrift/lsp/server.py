@@ -5,6 +5,7 @@ import logging
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
@@ -24,7 +25,7 @@ from jdrift.lsp.lifetime import before_exit, exit_now, exit_with
 from jdrift.lsp.monitoring import Monitoring
 from jdrift.lsp.progress import work_done
 from jdrift.lsp.protocol import Protocol
-from jdrift.models.runtime import Device
+from jdrift.models.runtime import Device, onnxruntime
 from jdrift.models.store import ModelStore
 
 STATUS = "jdrift/status"
@@ -86,6 +87,8 @@ def serve_stdio(device: Device) -> None:
     # pygls logs whole messages, documents included, when one goes wrong.
     logging.getLogger("pygls").setLevel(logging.CRITICAL + 1)
     wire, sys.stdout = sys.stdout.buffer, sys.stderr  # libraries print
+    with suppress(JdriftError):  # the status will say so
+        onnxruntime()  # on Windows, a blocked read of stdin would stall its loading
     Server(Engine(ModelStore(), device)).start_io(stdout=wire)
 
 

@@ -47,8 +47,10 @@ def onnxruntime() -> ModuleType:
         )
     try:
         import onnxruntime
+    except ModuleNotFoundError as error:
+        raise JdriftError(f"ONNX Runtime is not installed: {pip_install()}") from error
     except ImportError as error:
-        raise JdriftError(f"ONNX Runtime is not installed: {pip_install('cpu')}") from error
+        raise JdriftError(f"ONNX Runtime does not load: {first_line(error)}") from error
     module: ModuleType = onnxruntime
     module.disable_telemetry_events()
     return module

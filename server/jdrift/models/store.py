@@ -14,7 +14,7 @@ from jdrift.errors import JdriftError
 from jdrift.models.manifest import MANIFEST, Manifest, Tuning
 from jdrift.models.onnx_model import OnnxModel, load_model
 from jdrift.models.runtime import Device
-from jdrift.storage import data_home, slug
+from jdrift.storage import data_home, move_into_place, slug
 
 Progress = Callable[[str], None]
 
@@ -76,7 +76,7 @@ class ModelStore:
         manifest = Manifest.read(finished / MANIFEST)
         replaced = self.copies(manifest.name)
         serial = max(map(_serial, replaced), default=0) + 1
-        folder = finished.rename(self.root / f"{_slug(manifest.name)}.{serial}")
+        move_into_place(finished, folder := self.root / f"{_slug(manifest.name)}.{serial}")
         for old in replaced:
             with suppress(PermissionError):  # Windows, while a server has it open
                 self._discard(old)
@@ -92,8 +92,11 @@ class ModelStore:
             folders = self.copies(name)
             if not folders:
                 raise JdriftError(f"{name} is not stored: `jdrift model list` shows what is")
-            for folder in folders:
-                self._discard(folder)
+            try:
+                for folder in folders:
+                    self._discard(folder)
+            except PermissionError as error:
+                raise JdriftError(f"{name} is in use, or not yours: close the editors") from error
 
     def _folders(self, pattern: str) -> list[Path]:
         """Oldest first, so that the newest copy of a name wins."""

@@ -37,6 +37,12 @@ class BuildFiles:
         return all(stamp_of(path) == stamp for path, stamp in self._seen.items())
 
     def exists(self, path: Path) -> bool:
+        # Windows would offer the user's credentials to any host that a build names.
+        if (
+            path.drive.startswith("\\\\")
+            and path.drive.lower() != next(iter(self._seen), path).drive.lower()
+        ):
+            return False
         return self._seen.setdefault(path, stamp_of(path)) is not None
 
     def children(self, folder: Path) -> list[Path]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jdrift.errors import JdriftError
 from jdrift.models.store import Progress
-from jdrift.storage import alone_with, digest, draft_folder, slug
+from jdrift.storage import alone_with, digest, draft_folder, move_into_place, slug
 from jdrift_training.corpus.levels import file_levels
 from jdrift_training.corpus.maven import find_maven, require_compiles
 from jdrift_training.corpus.records import (
@@ -71,7 +71,7 @@ def _snapshot(source: Source, corpus: Path, java: int | None) -> Repository:
         repository = named() if source.is_pinned else named(content, levels)
         if not repository.folder(corpus).is_dir():
             Levels(files=levels).write(draft / LEVELS_FILE)
-            draft.rename(repository.folder(corpus))
+            move_into_place(draft, repository.folder(corpus))
     return repository
 
 

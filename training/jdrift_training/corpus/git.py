@@ -10,6 +10,8 @@ from typing import NamedTuple
 from jdrift.errors import JdriftError
 
 _FETCH_SECONDS = 1800
+# A partial clone would fetch what it lacks, with any program that its config names.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 _REGULAR_FILE = b"100"
 
 
@@ -21,7 +23,8 @@ class Change(NamedTuple):
 
 
 def is_bare(folder: Path) -> bool:
-    return (folder / "HEAD").is_file() and (folder / "objects").is_dir()
+    has_parts = (folder / "HEAD").is_file() and (folder / "objects").is_dir()
+    return has_parts and not (folder / ".git").exists()
 
 
 def git_directory(folder: Path) -> Path | None:
@@ -62,7 +65,14 @@ def commits_to_java(directory: Path, revisions: str) -> list[str]:
 
 def changes_that_say(directory: Path, pattern: str, files: str) -> Iterator[list[Change]]:
     """For each commit whose subject matches, what it did to such files."""
-    options = "--no-merges", "--no-renames", "--no-abbrev", "--raw", "--format=%x00%s"
+    options = (
+        "--no-merges",
+        "--no-show-signature",
+        "--no-renames",
+        "--no-abbrev",
+        "--raw",
+        "--format=%x00%s",
+    )
     log = _git(directory, "log", *options, "HEAD", "--", f":(top){files}").decode(errors="replace")
     for subject, *lines in (commit.split("\n") for commit in log.split("\0")):
         if re.search(pattern, subject, re.IGNORECASE):
@@ -80,7 +90,9 @@ def tree(directory: Path, commit: str) -> dict[str, bytes]:
 def blobs(directory: Path, wanted: Iterable[bytes]) -> Iterator[bytes | None]:
     """None for one that a partial mirror lacks."""
     command = _command(directory, "cat-file", "--batch")
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as objects:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _OFFLINE
+    ) as objects:
         assert objects.stdin and objects.stdout
         for blob in wanted:
             objects.stdin.write(blob + b"\n")
@@ -114,7 +126,8 @@ def _git(directory: Path, *arguments: str) -> bytes:
             capture_output=True,
             timeout=_FETCH_SECONDS,
             # A repository that is gone or private would wait for a password.
-            env=os.environ | {"GIT_TERMINAL_PROMPT": "0"},
+            env=os.environ
+            | ({"GIT_TERMINAL_PROMPT": "0"} if arguments[0] == "fetch" else _OFFLINE),
         )
     except FileNotFoundError as error:
         raise JdriftError("git is not on the PATH: install it") from error

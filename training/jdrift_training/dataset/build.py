@@ -9,7 +9,7 @@ import numpy as np
 from jdrift.errors import JdriftError
 from jdrift.models.store import Progress
 from jdrift.scoring.masking import Scenario
-from jdrift.storage import alone_with, draft_folder
+from jdrift.storage import alone_with, draft_folder, move_into_place
 from jdrift_training.corpus.records import read_corpus
 from jdrift_training.dataset.card import card
 from jdrift_training.dataset.complexity import MASK_COUNTS, METRICS, means
@@ -80,7 +80,7 @@ def build_dataset(
             (draft / CARD_FILE).write_text(card(dataset), "utf-8")
             if folder.exists():
                 folder.rmdir()
-            draft.rename(folder)
+            move_into_place(draft, folder)
     return dataset
 
 

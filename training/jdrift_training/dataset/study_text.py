@@ -10,7 +10,7 @@ from typing import TextIO
 from jdrift.errors import JdriftError
 from jdrift.models.prompts import SENTINEL
 from jdrift.scoring.masking import Scenario
-from jdrift.storage import alone_with, draft_folder
+from jdrift.storage import alone_with, draft_folder, move_into_place
 from jdrift_training.dataset.cases import MaskedCase
 from jdrift_training.dataset.parquet import read_cases
 from jdrift_training.dataset.records import Part
@@ -64,7 +64,7 @@ def write_text(dataset: Path, folder: Path) -> None:
         with draft_folder(folder) as draft:
             for part in Part:
                 _write_part(dataset, part, draft)
-            draft.rename(folder)
+            move_into_place(draft, folder)
 
 
 def _write_part(dataset: Path, part: Part, folder: Path) -> None:

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from jdrift.errors import JdriftError
 from jdrift.models.store import Progress
-from jdrift.storage import Record, alone_with, draft_folder
+from jdrift.storage import Record, alone_with, draft_folder, move_into_place
 from jdrift_training.finetune.checkpoints import Checkpoints
 from jdrift_training.finetune.crew import hardware, together
 from jdrift_training.finetune.job import TRAINING_FILE, Evaluation, Job, Training, is_private
@@ -72,7 +72,7 @@ def train(
             training.write(draft / TRAINING_FILE)
             if folder.exists():
                 folder.rmdir()
-            draft.rename(folder)
+            move_into_place(draft, folder)
         checkpoints.delete()
         _beside(folder, "search").unlink(missing_ok=True)
     return training

@@ -1,14 +1,14 @@
 // A throwaway code-server on the loopback interface, with the extension installed and a copy of the example project.
 
 import assert from "node:assert/strict";
-import { execFile, spawn, type ChildProcess } from "node:child_process";
+import { execFile, execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { canRun } from "../../src/locate";
-import { CONSTRAINTS, EXAMPLE, VSIX } from "./tools";
+import { CONSTRAINTS, EXAMPLE, findTools, VSIX } from "./tools";
 import { until } from "./until";
 
 // These keep the editor offline and uncluttered. Suggestions are left at their defaults, as users have them.
@@ -94,6 +94,13 @@ export function write(file: string, value: object): void {
   fs.writeFileSync(file, JSON.stringify(value));
 }
 
+/** The extension then installs its wheel alone, which spares a minute and a gigabyte. */
+function borrowedDependencies(): NodeJS.ProcessEnv {
+  const packages = "import sysconfig; print(sysconfig.get_path('purelib'), end='')";
+  const python = join(dirname(findTools().jdrift), "python");
+  return { PIP_NO_DEPS: "1", PYTHONPATH: execFileSync(python, ["-c", packages], { encoding: "utf8" }) };
+}
+
 function editorEnvironment(): NodeJS.ProcessEnv {
   // These would override the address and password, or hand the job to the editor whose terminal this is.
   const unwanted = /^(PORT|(HASHED_)?PASSWORD|CODE_SERVER_.*|VSCODE_.*|NODE_TEST_CONTEXT)$/;
@@ -101,7 +108,7 @@ function editorEnvironment(): NodeJS.ProcessEnv {
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !unwanted.test(name))),
     PATH: path.filter((folder) => !canRun(join(folder, "jdrift"))).join(delimiter), // Only the setting finds a server.
-    PIP_CONSTRAINT: CONSTRAINTS,
+    ...(process.env.FULL_INSTALL ? { PIP_CONSTRAINT: CONSTRAINTS } : borrowedDependencies()),
     EXTENSIONS_GALLERY: "{}", // No marketplace.
     VSCODE_CLI: "1", // Keep this environment, rather than read a login shell's.
   };
