@@ -36,4 +36,5 @@ gpu-check:
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[cpu,dev]"
+	$(BIN)/python -m compileall -q server training eval
 	touch $@

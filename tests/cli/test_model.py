@@ -78,12 +78,13 @@ def test_a_named_model_is_never_replaced(tmp_path, llama):
 
 
 def test_an_export_imports_and_serves_without_torch(tmp_path, served_home, codet5):
-    for library in ("torch", "transformers", "onnx", "huggingface_hub"):
+    for library in ("torch", "transformers", "onnx"):
         (tmp_path / f"{library}.py").write_text(f"raise ModuleNotFoundError(name={library!r})")
     bare = {"PYTHONPATH": str(tmp_path)}
     home = tmp_path / "home"
     assert "cannot be exported without torch" in refusal(home, "model", "import", codet5, **bare)
 
+    (tmp_path / "huggingface_hub.py").write_text("raise ModuleNotFoundError")
     jdrift(home, "model", "import", active(served_home)["folder"], **bare)
     assert jdrift_json(home, "complete", EXAMPLE, **bare)["model"] == str(codet5)
     assert jdrift_json(home, "model", "check", **bare)["parity"]

@@ -141,7 +141,13 @@ def export(name: str, folder: Path, base: Base = None) -> None:
         os.read(sys.stdin.fileno(), 1)
         os._exit(1)
 
+    def progress(step: str) -> None:
+        print(f"\n{PROGRESS_PREFIX}{step}", flush=True)
+
     try:
+        from jdrift_training.export.hub import description_folder
+
+        description_folder(name, progress)  # a refusal need not wait for torch to load
         from jdrift_training.export.pipeline import export
     except ModuleNotFoundError as error:
         raise JdriftError(
@@ -151,7 +157,7 @@ def export(name: str, folder: Path, base: Base = None) -> None:
     onnxruntime()
     # Only now: on Windows, a blocked read of stdin stalls the loading of libraries.
     threading.Thread(target=exit_with_parent, daemon=True).start()
-    export(name, folder, base, lambda step: print(f"\n{PROGRESS_PREFIX}{step}", flush=True))
+    export(name, folder, base, progress)
 
 
 def _acquire(store: ModelStore, source: str, base: str | None = None) -> StoredModel:
