@@ -27,7 +27,7 @@ def test_a_provider_that_is_listed_and_does_not_load_is_never_hidden(stored, mon
     monkeypatch.setattr(runtime.onnxruntime(), "get_available_providers", lambda: listed)
     with pytest.raises(CudaUnavailable, match="provider did not load"):
         stored.load(Device.CUDA)
-    assert stored.load(Device.AUTO).device_reason == "its provider did not load"
+    assert stored.load(Device.AUTO).device_reason == "the CUDA provider did not load"
 
 
 def test_the_gpu_check_passes_on_the_cpu_and_fails_without_cuda(stored, capsys):

@@ -47,6 +47,9 @@ def onnxruntime() -> ModuleType:
         )
     try:
         import onnxruntime
+
+        if onnxruntime.__file__ is None:  # an empty folder, which uninstalling both builds leaves
+            raise ModuleNotFoundError
     except ModuleNotFoundError as error:
         raise JdriftError(f"ONNX Runtime is not installed: {pip_install()}") from error
     except ImportError as error:
@@ -134,7 +137,7 @@ def _open(graph: Path, device: Device) -> Any:
     except Exception as error:  # its error types share no base class
         raise CudaUnavailable(first_line(error), "Check the NVIDIA driver") from error
     if _CUDA not in session.get_providers():
-        raise CudaUnavailable("its provider did not load", "Check the NVIDIA driver and cuDNN")
+        raise CudaUnavailable("the CUDA provider did not load", "Check the NVIDIA driver and cuDNN")
     return session
 
 
