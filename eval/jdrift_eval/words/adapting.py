@@ -16,8 +16,8 @@ from jdrift_training.nlm.job import examples_of
 from jdrift_training.nlm.projects import JavaFile
 
 # Both were chosen on the default corpus's evaluation repositories.
-_DYNAMIC_RATE = 0.3
-_ONE_PASS = Recipe(learning_rate=2e-3, batch_size=16)
+_DYNAMIC_RATE = 0.1
+_ONE_PASS = Recipe(learning_rate=3e-3, batch_size=16)
 _MAX_GRADIENT_NORM = 5.0
 
 
