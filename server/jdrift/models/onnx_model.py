@@ -24,6 +24,7 @@ PADDING = "padding"
 _TOKENS_PER_STEP = 128
 _ANSWER_TOKENS = 128
 _REMEMBERED_BYTES = 16_000_000
+_REMEMBERED_PROMPTS = 32, 128
 _UNSEEN = -1e30
 
 
@@ -47,7 +48,7 @@ class _Memory:
 
     def remember(self, prompt: Prompt, logits: Logits) -> None:
         self.scores[prompt] = logits.copy()  # a view would keep all the step's rows
-        while len(self.scores) > max(32, _REMEMBERED_BYTES // logits.nbytes):
+        while len(self.scores) > np.clip(_REMEMBERED_BYTES // logits.nbytes, *_REMEMBERED_PROMPTS):
             self.scores.popitem(last=False)
 
 
