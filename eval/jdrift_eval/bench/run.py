@@ -9,7 +9,7 @@ from jdrift.models.store import Progress
 from jdrift.storage import data_home, digest, slug
 from jdrift_eval.bench.ages import AgeJudge
 from jdrift_eval.bench.results import Header, Prediction, Run, resuming
-from jdrift_eval.bench.subjects import Subject
+from jdrift_eval.bench.subjects import Raw, Subject
 from jdrift_eval.bench.suites import Suite
 from jdrift_eval.bench.workspace import Workspace, scratch_copy
 from jdrift_eval.release import release
@@ -88,7 +88,7 @@ def _foreseen(
     subject: Subject, suite: Suite, workspace: Workspace, cases: list[MaskedCase]
 ) -> Iterator[tuple[MaskedCase, float]]:
     """Each case, with its share of the seconds that its batch took."""
-    if not (size := subject.batch):
+    if not (isinstance(subject, Raw) and (size := subject.batch)):
         yield from ((case, 0.0) for case in cases)
         return
     for batch in (cases[first : first + size] for first in range(0, len(cases), size)):

@@ -1,12 +1,12 @@
 """What can be benchmarked: the deployed Completer, a raw model, or a language server."""
 
 import asyncio
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, AsyncExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Protocol
 
 from jdrift.completion.completer import Aid, Completer, Request
 from jdrift.completion.decoding import decode
@@ -42,25 +42,13 @@ class Identity:
     without: tuple[Aid, ...] = ()
 
 
-class Subject(ABC):
-    @abstractmethod
+class Subject(Protocol):
     def identity(self) -> Identity: ...
-
-    @abstractmethod
     def working_in(self, root: Path) -> AbstractContextManager[Prepare]: ...
-
-    @property
-    def batch(self) -> int:
-        """How many questions it wants to `foresee`."""
-        return 0
-
-    def foresee(self, questions: Sequence[Question]) -> None:
-        """These will be asked next."""
-        raise NotImplementedError
 
 
 @dataclass
-class Deployed(Subject):
+class Deployed:
     """As in the editor, but for one thing: each invoked request is a cold one."""
 
     stored: StoredModel
@@ -100,7 +88,7 @@ class Deployed(Subject):
 
 
 @dataclass
-class Raw(Subject):
+class Raw:
     """As in the study: fp32 weights, the method alone, and no filter or guard."""
 
     stored: StoredModel
@@ -118,16 +106,15 @@ class Raw(Subject):
 
     @property
     def batch(self) -> int:
+        """How many questions it wants to `foresee`; none if it answers one at a time."""
         model = self.model
         size = self.at_once or (_CUDA_BATCH if model.device == Device.CUDA else 1)
         can = size > 1 and model.takes_batches and model.manifest.prompt_format == "study"
         return size if can else 0
 
     def foresee(self, questions: Sequence[Question]) -> None:
-        vocabulary, queries = (
-            self.model.vocabulary,
-            [_study_query(self.model, one) for one in questions],
-        )
+        vocabulary = self.model.vocabulary
+        queries = [_study_query(self.model, one) for one in questions]
         answers = self.model.write_all(
             [query.prompt for query in queries], vocabulary.controls["</s>"], _STUDY_TARGET_TOKENS
         )
@@ -155,7 +142,7 @@ class Raw(Subject):
 
 
 @dataclass
-class OverLsp(Subject):
+class OverLsp:
     """jdrift is started once for each project, since an open file replaces all it knew of it.
 
     Another server may remember an answer from before it was hidden, so it starts afresh each time.

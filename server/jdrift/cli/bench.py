@@ -141,7 +141,7 @@ def bench(
             stored, aids = _stored(model, base, progress), tuple(sorted({*(without or ())}))
             subject = Raw(stored, device, batch) if is_raw else Deployed(stored, device, aids)
             announced(subject.model, device)
-        if batch and batch > 1 and not subject.batch:
+        if batch and batch > 1 and not (isinstance(subject, Raw) and subject.batch):
             notice("one case at a time: only a study's model, in the paper's mode, takes batches")
         run = run_benchmark(subject, suite, cases, path.resolve(), out and out.resolve(), progress)
 

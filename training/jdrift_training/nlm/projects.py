@@ -35,7 +35,7 @@ class Project:
             text: JavaFile(path, text)
             for path in paths
             if path.stat().st_size <= MAX_FILE_BYTES
-            for text in [read_source(path).removeprefix("\ufeff")]
+            for text in [read_source(path)]
             if text.strip() and not is_generated(path.relative_to(self.folder), text)
         }
         return list(found.values())
@@ -66,10 +66,9 @@ def projects_in(folder: Path, part: Part, corpus: Path | None = None) -> list[Pr
 
 def sides_of(folder: Path, part: Part, corpus: Path | None) -> tuple[list[Project], list[Project]]:
     """Those to judge on, and those that a baseline may learn from."""
+    judged = projects_in(folder, part, corpus)
     has_others = is_dataset(folder) and part != Part.TRAIN
-    return projects_in(folder, part, corpus), projects_in(
-        folder, Part.TRAIN, corpus
-    ) if has_others else []
+    return judged, projects_in(folder, Part.TRAIN, corpus) if has_others else []
 
 
 def files_of(projects: Iterable[Project]) -> list[JavaFile]:
