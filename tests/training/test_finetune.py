@@ -1,10 +1,11 @@
 import json
+import math
 import random
 import subprocess
 import sys
 from collections import Counter
 from dataclasses import replace
-from itertools import islice
+from itertools import count, islice
 
 import numpy as np
 import pytest
@@ -27,6 +28,7 @@ from jdrift_training.finetune.greedy import greedy_answers
 from jdrift_training.finetune.java_characters import with_java_characters
 from jdrift_training.finetune.job import TRAINING_FILE, Job, Recipe, Start, Training
 from jdrift_training.finetune.learner import Learner, load_start
+from jdrift_training.nlm.job import nlm_job
 from support import java
 from support.checkpoints import write_adapter
 from support.process import environment, in_process
@@ -39,7 +41,7 @@ def quiet(message):
     pass
 
 
-def made_up(count, has_source=True):
+def made_up(many, has_source=True):
     chance = random.Random(0)
 
     def tokens():
@@ -47,7 +49,7 @@ def made_up(count, has_source=True):
 
     return [
         Example.of(*((tokens(), [0]) if has_source else ((), tokens())), tokens())
-        for _ in range(count)
+        for _ in range(many)
     ]
 
 
@@ -145,6 +147,28 @@ def test_a_diverging_training_says_so_and_leaves_no_model(job, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+def test_one_batch_that_overflows_costs_only_that_batch(job, tmp_path, monkeypatch):
+    forward, calls = Learner.forward, count()
+
+    def overflowing_once(learner, examples):
+        loss, right = forward(learner, examples)
+        return loss * (math.inf if next(calls) == 2 else 1), right
+
+    monkeypatch.setattr(Learner, "forward", overflowing_once)
+    training = run.train(job, tmp_path / "out", quiet)
+    assert training.steps == 12
+    assert all(one.isfinite().all() for one in weights(tmp_path / "out").values())
+
+
+def test_a_saved_gru_is_the_one_that_was_judged(tmp_path):
+    project = java.write_project(tmp_path / "shop", 17, files=24)
+    job = nlm_job([project], "bpe", 100, 32, RECIPE.model_copy(update={"epochs": 10}), quiet)
+    best = run.train(job, tmp_path / "out", quiet).best
+    with torch.no_grad():
+        loss, _ = Learner(Start(str(tmp_path / "out")), RECIPE, CPU, quiet).eval()(job.evaluation)
+    assert loss / sum(len(one.answer) for one in job.evaluation) == pytest.approx(best.loss, 0.01)
+
+
 def test_stacked_adapters_serve_as_they_were_trained(codet5, tiny_codet5, tmp_path):
     def served(folder):
         return as_adapter("", read_peft_folder(folder, str(codet5), tiny_codet5.lora_widths))
@@ -206,7 +230,7 @@ def test_two_processes_learn_what_one_does(llama, tmp_path, monkeypatch):
     ]
     result = subprocess.run(
         [*launcher, "-m", "jdrift", *map(str, command), "--out", tmp_path / "two"],
-        env=environment(tmp_path),
+        env=environment(tmp_path, CUDA_VISIBLE_DEVICES=""),  # two cannot share one GPU
         capture_output=True,
         text=True,
     )

@@ -57,8 +57,10 @@ def time_needed(study: Study, model: str, progress: Progress) -> dict[str, float
         progress("Timing a few steps")
         examples = writer.study_examples(design.bases[0].train[: recipe.batch_size * _TIMED_STEPS])
         brief = recipe.model_copy(update={"epochs": _TIMED_STEPS, "most_steps": _TIMED_STEPS})
-        together(fit, Job(start, brief, examples), state := State())
-        return state.seconds / (state.step * recipe.batch_size)
+        ends: list[float] = []
+        together(fit, Job(start, brief, examples), State(), keep=lambda s: ends.append(s.seconds))
+        # Without the first step, which warms a GPU up.
+        return (ends[-1] - ends[0]) / ((len(ends) - 1) * recipe.batch_size)
 
     base_cost, second_cost = map(seconds_a_case, (study.preset.pretrained, study.preset.second))
 

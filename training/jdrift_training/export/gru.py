@@ -41,7 +41,8 @@ class Gru(transformers.PreTrainedModel):
     def states(self, ids: torch.Tensor, start: torch.Tensor | None = None) -> torch.Tensor:
         """[rows, tokens] and [rows, features] to [rows, tokens, features]."""
         first = None if start is None else start[None]
-        states: torch.Tensor = self.recurrence(self.dropout(self.embedding(ids)), first)[0]
+        with torch.autocast("cuda", enabled=False):  # cuDNN would take fp16, not bf16
+            states: torch.Tensor = self.recurrence(self.dropout(self.embedding(ids)), first)[0]
         return states
 
     def forward(self, input_ids: torch.Tensor, logits_to_keep: int = 0, **_: Any) -> CausalLMOutput:

@@ -32,7 +32,7 @@ def greedy_answers(model: Any, prompts: Sequence[Prompt], end: int, most: int) -
                 cache=cache,
                 use_cache=True,
             )
-            cache, ids = output.past_key_values, output.logits[:, -1:].argmax(-1)  # [rows, 1]
+            cache, ids = output.cache, output.logits[:, -1:].argmax(-1)  # [rows, 1]
             going &= ids[:, 0] != end
             for row, token in zip(rows[going].tolist(), ids[going, 0].tolist(), strict=True):
                 answers[row].append(token)

@@ -91,7 +91,7 @@ class Training(Record):
     from_scratch: bool
     recipe: Recipe
     fingerprint: str
-    private: bool = False
+    private: bool
     examples: int
     steps: int
     seconds: float

@@ -19,6 +19,8 @@ from jdrift_training.finetune.learner import Learner
 
 _WARM_UP = 0.2
 _MAX_GRADIENT_NORM = 1.0
+# A batch whose gradient overflows is left out. So many in a row are the weights' fault.
+_MOST_OVERFLOWS = 3
 _SECONDS_BETWEEN_REPORTS = 10
 
 Weights = dict[str, torch.Tensor]
@@ -51,7 +53,6 @@ def fit(
     if state.step:
         _load(trained, state.weights)
         optimizer.load_state_dict(state.optimizer)
-    state.weights = {name: one.data for name, one in trained.items()}
     model = crew.prepare(learner)
     steps = recipe.steps(len(job.examples))
 
@@ -61,6 +62,7 @@ def fit(
     size = max(recipe.batch_size, crew.num_processes)
     upcoming = islice(batches(job.examples, size, recipe.seed), state.step, None)
     began, reported = time.monotonic() - state.seconds, -math.inf
+    overflows = 0
     while share_done(state.step) < 1:
         before = share_done(state.step)
         torch.manual_seed(hash((recipe.seed, state.step, crew.process_index)))  # for dropout
@@ -68,19 +70,25 @@ def fit(
         optimizer.param_groups[0]["lr"] = recipe.learning_rate * _pace(share_done(state.step + 0.5))
         loss = _learn(model, learner, next(upcoming))
         norm = torch.nn.utils.clip_grad_norm_(trained.values(), _MAX_GRADIENT_NORM)
-        if not norm.isfinite():
+        overflows = 0 if norm.isfinite() else overflows + 1
+        if not overflows:
+            optimizer.step()
+        optimizer.zero_grad()
+        if overflows == _MOST_OVERFLOWS:
             state.has_diverged = True
             break
-        optimizer.step()
-        optimizer.zero_grad()
+        if overflows:
+            continue
         state.step += 1
+        # Looked up each time, since cuDNN moves a GRU's weights.
+        state.weights = {name: one.data for name, one in trained.items()}
+        state.optimizer = optimizer.state_dict()
         # One clock for all, so that they stop at the same step.
         state.seconds = _summed([(time.monotonic() - began) * crew.is_main_process])[0]
 
         done = min(1, share_done(state.step))
         if job.evaluation and int(done * recipe.evaluations) > int(before * recipe.evaluations):
             _note_evaluation(state, _evaluate(learner, job.evaluation, state.step), progress)
-        state.optimizer = optimizer.state_dict()
         keep(state)
         if state.seconds - reported > _SECONDS_BETWEEN_REPORTS:
             reported, left = state.seconds, state.seconds * (1 / done - 1) / 60

@@ -33,7 +33,7 @@ def train(
 ) -> Training:
     """Resumes, or returns at once, if the folder is this job's. It never overwrites another.
 
-    With several `rates`, each is tried briefly first.
+    Several `rates` are each tried briefly first, and the best takes the place of the recipe's.
     """
     if not job.examples:
         raise JdriftError("there is nothing to train on: add code")
