@@ -90,6 +90,8 @@ def test_a_name_in_scope_is_preferred_and_a_stranger_is_not_shown_unasked():
         ("x = Integer.MAX_VALUE + java.util.List.of().size() + Library.CONSTANT;", None),
         ("library.anything(1); int y = 0; list.forEach(each -> f(each.length() + y));", None),
         ("new Library() { void g() { inherited(field); } };", None),
+        ("interface H extends lib.Handler {} class B { void on(H h) { on(() -> {}); } }", None),
+        ("record R(String... all) {} x = new R().all().length;", None),
         ("for (String s : list) x = s.length();", None),
     ],
 )

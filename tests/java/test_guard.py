@@ -156,6 +156,7 @@ def test_javac_agrees_with_the_cases(package, tmp_path):
         ('class A { String s = ⟦STR."a";⟧ }', 21, "a string template is a preview"),
         ('class A { String s = name().⟦"a";⟧ }', 8, "a string template is a preview"),
         ("⟦void main() {}⟧", 21, "a method outside a class needs Java 25"),
+        ("class Secret extends java.util.concurrent.ForkJoinPool { void f() { ⟦try (Secret s = null) {}⟧ } }", 17, "java.util.concurrent.ForkJoinPool as a resource needs Java 19"),
         ("⟦module a {}⟧", 8, "a module needs Java 9"),
         ("class A { List<⟦@B String⟧> a; }", 7, "a type annotation needs Java 8"),
         ("class A { @B ⟦@B⟧ int a; }", 7, "a repeated annotation needs Java 8"),

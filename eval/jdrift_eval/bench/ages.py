@@ -29,4 +29,4 @@ class AgeJudge:
         )
         method = asked.method_before + answer + asked.method_after
         found = self._guard.violations(site, method, Target(TRAINING_JAVA), asked.path)
-        return tuple(sorted({one.reason.partition(" needs ")[0] for one in found if one.is_api}))
+        return tuple(sorted({one.name for one in found if one.is_api}))

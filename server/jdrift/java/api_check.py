@@ -7,7 +7,7 @@ from functools import cache
 from tree_sitter import Node
 
 from jdrift.java.jdk.table import jdk_class, jdk_packages
-from jdrift.java.lifetime import LATEST_KNOWN, Lifetime, Target
+from jdrift.java.lifetime import LATEST_KNOWN, UNHEARD_OF, Lifetime, Target
 from jdrift.java.resolve.expressions import Expressions, Use
 from jdrift.java.resolve.hierarchy import hierarchy_of
 from jdrift.java.resolve.names import Import
@@ -18,11 +18,13 @@ from jdrift.java.types import Type
 _TYPE_NODES = frozenset({"type_identifier", "scoped_type_identifier"})
 _WITH_A_RECEIVER = frozenset({"method_invocation", "field_access", "method_reference"})
 _ANNOTATIONS = frozenset({"annotation", "marker_annotation"})
-_UNHEARD_OF = Lifetime(since=None, removed=1)
+_CLOSEABLE = "java.lang.AutoCloseable"
 
 
 @dataclass(frozen=True)
 class Finding:
+    name: str
+    lifetime: Lifetime
     reason: str
     start: int
     end: int
@@ -84,9 +86,11 @@ class ApiCheck:
     def _of_resource(self, node: Node) -> Iterator[Finding]:
         type_ = declared_type(node, self.types.names) or self.types.type_of(parts(node)[-1])
         hierarchy = hierarchy_of(type_)
-        ways = [ancestor.lifetime for ancestor in hierarchy.as_a("java.lang.AutoCloseable")]
-        if type_ and hierarchy.is_whole and ways and not any(w.includes(self.target) for w in ways):
-            yield from self._finding(f"{type_.name} as a resource", ways[0], node, node, node)
+        ways = [ancestor.lifetime for ancestor in hierarchy.as_a(_CLOSEABLE)]
+        if hierarchy.is_whole and ways and not any(w.includes(self.target) for w in ways):
+            of_the_jdk = (one.type for one in hierarchy.ancestors if not one.type.source)
+            name = next(one.name for one in of_the_jdk if hierarchy_of(one).as_a(_CLOSEABLE))
+            yield from self._finding(f"{name} as a resource", ways[0], node, node, node)
 
     def _of_selection(self, node: Node) -> Iterator[Finding]:
         receiver = node.children[0] if node.type == "method_reference" else None
@@ -123,9 +127,7 @@ class ApiCheck:
             in_jdk = not owner.source and self.target.java <= LATEST_KNOWN
             if self.strict and in_jdk and name:
                 last = arguments if use.named and arguments else name_node
-                yield from self._finding(
-                    f"{owner.name}.{name}", _UNHEARD_OF, name_node, last, start
-                )
+                yield from self._finding(f"{owner.name}.{name}", UNHEARD_OF, name_node, last, start)
             return
         # The arguments are to blame only where other arguments would do.
         has_legal_form = not all(candidate.lacking(self.target) for candidate in use.named)
@@ -134,14 +136,14 @@ class ApiCheck:
         )
         holder = use.fitting[0].owner.type.name
         label = f"{holder}.{name}" if name else f"new {holder}"
-        yield from self._finding(label, lacking[0] or _UNHEARD_OF, name_node, last, start)
+        yield from self._finding(label, lacking[0] or UNHEARD_OF, name_node, last, start)
 
     def _finding(
         self, api: str, lifetime: Lifetime, first: Node, last: Node, start: Node
     ) -> Iterator[Finding]:
         if not api.removeprefix("new ").startswith(tuple(f"{name}." for name in self.libraries)):
-            verdict = "does not exist" if lifetime == _UNHEARD_OF else lifetime.explain(self.target)
-            yield Finding(f"{api} {verdict}", first.start_byte, last.end_byte, start.start_byte)
+            span = first.start_byte, last.end_byte, start.start_byte
+            yield Finding(api, lifetime, f"{api} {lifetime.explain(self.target)}", *span)
 
 
 def libraries_imported(imports: list[Import], target: Target) -> frozenset[str]:

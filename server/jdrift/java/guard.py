@@ -1,7 +1,7 @@
 """The guard: would this text, inserted here, use Java that the file's level lacks?"""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tree_sitter import Node
@@ -9,7 +9,7 @@ from tree_sitter import Node
 from jdrift.java.api_check import ApiCheck, Finding, libraries_imported
 from jdrift.java.features import FeatureCheck
 from jdrift.java.insertion import Insertion, InsertionReader, Reading, damage
-from jdrift.java.lifetime import Target
+from jdrift.java.lifetime import UNHEARD_OF, Lifetime, Target
 from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.sites import Site
 
@@ -22,12 +22,14 @@ class Violation:
     end: int
     """The part of the inserted text to write differently."""
     reason: str
-    """Names a feature or a JDK API, and none of the user's code."""
     is_api: bool
+    name: str
+    """Of a feature or a JDK API. Only one that does not exist can be the user's own word."""
+    lifetime: Lifetime = field(compare=False)
 
 
 class Guard:
-    """For one thread at a time."""
+    """For judging a finished text, on one thread at a time. Completion shares its own reading."""
 
     def __init__(self) -> None:
         self._reader = InsertionReader()
@@ -55,7 +57,14 @@ def violations_in(reading: Reading, strict: bool = False) -> list[Violation]:
 def _blamed(insertion: Insertion, findings: Iterable[Finding]) -> set[Violation]:
     """What the user wrote is not the suggestion's fault."""
     return {
-        Violation(insertion.index(f.rewrite_from), insertion.index(f.end), f.reason, f.is_api)
+        Violation(
+            insertion.index(f.rewrite_from),
+            insertion.index(f.end),
+            f.reason,
+            f.is_api,
+            f.name,
+            f.lifetime,
+        )
         for f in findings
         if f.start < insertion.end and insertion.start < f.end
     }
@@ -67,7 +76,8 @@ def _too_new_syntax(insertion: Insertion) -> Iterator[Finding]:
         for feature, mark in features.lacking_in(node, insertion.types):
             reason = f"{feature.name} {feature.lifetime.explain(insertion.target)}"
             rewrite = node if node.type in _REWRITTEN_WHOLE else mark
-            yield Finding(reason, mark.start_byte, mark.end_byte, rewrite.start_byte, is_api=False)
+            span = mark.start_byte, mark.end_byte, rewrite.start_byte
+            yield Finding(feature.name, feature.lifetime, reason, *span, is_api=False)
 
 
 def _too_new_apis(insertion: Insertion, strict: bool) -> Iterator[Finding]:
@@ -83,7 +93,7 @@ def _nonsense(insertion: Insertion) -> Iterator[Finding]:
         if not encloses_it and (damage(node) or _only_the_grammar_allows(node, insertion.types)):
             first = max(insertion.start, min(node.start_byte, insertion.end - 1))
             end = max(first + 1, node.end_byte)
-            yield Finding("it is not Java", first, end, first, is_api=False)
+            yield Finding("", UNHEARD_OF, "it is not Java", first, end, first, is_api=False)
 
 
 def _only_the_grammar_allows(node: Node, types: Expressions) -> bool:

@@ -25,9 +25,12 @@ class Lifetime(NamedTuple):
         return first <= target.java and (self.removed is None or target.java < self.removed)
 
     def explain(self, target: Target) -> str:
+        if self == UNHEARD_OF:
+            return "does not exist"
         if self.removed is not None and target.java >= self.removed:
             return f"was removed in Java {self.removed}"
         return f"needs Java {self.since}" if self.since else "is a preview"
 
 
 ALWAYS = Lifetime()
+UNHEARD_OF = Lifetime(since=None, removed=1)

@@ -1,7 +1,6 @@
 """Hides a piece of new code, and scores the deployed model on it."""
 
 import random
-import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,7 +25,6 @@ from jdrift.storage import digest
 GAPS_A_FILE = 5
 # What a model without an adapter is taken to know, as in the study.
 _BASE_JAVA = 8
-_NEEDS = re.compile(r"(.+) needs Java (\d+)")
 _MOST_LOSS_TOKENS = 64
 
 
@@ -82,10 +80,11 @@ class ShadowScorer:
             gap.text[gap.end :],
         )
         request = Request(before + after, gap.start, False, target, gap.path, project)
-        suggestion = completer.complete(request, checkpoint)
-        if (query := completer.query(request)) is None:
+        queries: list[Query] = []
+        suggestion = completer.complete(request, checkpoint, on_query=queries.append)
+        if not queries:
             return None
-        route = suggestion.route
+        query, route = queries[0], suggestion.route
         tokens = answer_tokens(model.manifest, model.vocabulary, query, before, answer, after)
         log_loss = _log_loss(model, query, route.adapter, tokens, checkpoint)
         checkpoint()
@@ -117,10 +116,8 @@ class ShadowScorer:
             (text + "\n").index("\n", gap.end) - first,
         )
         found = self._guard.violations(site, text[first:last], Target(java), gap.path)
-        reasons = (
-            _NEEDS.fullmatch(one.reason) for one in found if one.start < end and start < one.end
-        )
-        return {reason[1]: int(reason[2]) for reason in reasons if reason}
+        near = (one for one in found if one.start < end and start < one.end)
+        return {one.name: since for one in near if (since := one.lifetime.since or 0) > java}
 
 
 def _log_loss(

@@ -34,7 +34,9 @@ def may_pass(argument: Argument, parameter: Type | None) -> bool:
     if parameter is None or parameter.is_variable:
         return True
     if argument.is_function:
-        return hierarchy_of(parameter).function() is not None
+        wanted = hierarchy_of(parameter)
+        may_inherit_one = parameter.source is not None and not wanted.is_whole
+        return may_inherit_one or wanted.function() is not None
     given = argument.type
     if given is None or given.is_variable:
         return True

@@ -97,7 +97,8 @@ class SourceClass:
         nodes += parts(self._node.child_by_field_name("parameters"))  # a record's components
         members: dict[tuple[str, str], list[Node]] = {}
         for node in nodes:
-            for declarator in node.children_by_field_name("declarator") or [node]:
+            spread = child_of_type(node, "variable_declarator")  # in `String... names`
+            for declarator in node.children_by_field_name("declarator") or [spread or node]:
                 name = field_text(declarator, "name")
                 if node.type == "constructor_declaration":
                     key = "method", CONSTRUCTOR
