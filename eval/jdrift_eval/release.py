@@ -16,4 +16,5 @@ def release() -> list[str]:
         Path(jdrift_training.__file__).parent,
         Path(__file__).parent,
     )
-    return [sha256(path) for folder in folders for path in sorted(folder.rglob("*.py"))]
+    files = (path for folder in folders for path in sorted(folder.rglob("*")))
+    return [sha256(path) for path in files if path.suffix in (".py", ".xz")]

@@ -39,6 +39,11 @@ def slug(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9]+", "-", name).strip("-")[-40:]
 
 
+def stays_inside(name: str) -> bool:
+    """Whether a name from an archive or a repository can be joined to a folder."""
+    return not Path(name).anchor and ".." not in Path(name).parts
+
+
 def write_atomically(path: Path, content: str | bytes) -> None:
     with replacing(path) as file:
         file.write(content.encode() if isinstance(content, str) else content)

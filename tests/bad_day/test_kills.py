@@ -17,7 +17,7 @@ from jdrift.models.runtime import Device
 from jdrift.models.store import ModelStore
 from jdrift.monitor.store import EventStore
 from support import java
-from support.process import JDRIFT, environment, in_process
+from support.process import JDRIFT, environment, in_process, jdrift, publish
 from support.scores import scores
 
 KILLS = 12
@@ -94,6 +94,25 @@ def test_while_a_model_replaces_another(tmp_path, own_home):
         assert not problems
         assert stored.manifest.easy_cases_passed >= done - 1
         stored.load(Device.CPU)
+
+
+def test_while_a_model_is_pulled(own_home, llama):
+    publish(own_home, "some/llama", llama)
+    store, chance = ModelStore(own_home), random.Random(0)
+    [first], _ = store.scan()
+    for _ in range(3):
+        with subprocess.Popen(
+            [*JDRIFT, "model", "pull", "some/llama"],
+            env=environment(own_home),
+            stderr=subprocess.PIPE,
+        ) as pull:
+            next((line for line in pull.stderr if b"Exporting" in line), None)
+            time.sleep(chance.uniform(0, 1))
+            pull.kill()
+        models, problems = store.scan()
+        assert first in models and not problems
+    jdrift(own_home, "model", "pull", "some/llama")
+    assert len([one.load(Device.CPU) for one in store.scan()[0]]) == 2
 
 
 def test_while_a_model_is_trained(tmp_path):

@@ -11,21 +11,15 @@ from typer.testing import CliRunner
 
 from jdrift.cli import app
 from jdrift.models import selection
+from jdrift.models.acquire import acquire
+from jdrift.models.manifest import Tuning
 from jdrift.models.selection import DEFAULT_MODEL, EASY_CASES, STAND_IN_MODEL
 from jdrift.models.store import ModelStore
 from jdrift.scoring.cases import easy_cases
 from support.java import write_project
-from support.process import JDRIFT, environment, jdrift, jdrift_json, refusal
+from support.process import JDRIFT, environment, jdrift, jdrift_json, publish, refusal
 
 EXAMPLE = Path(__file__).parents[2] / "examples/shop/billing/src/main/java/shop/Invoice.java:16:21"
-
-
-def publish(home, name, checkpoint):
-    """Puts a checkpoint where the hub's client finds it when offline."""
-    repository = home / "hub" / f"models--{name.replace('/', '--')}"
-    shutil.copytree(checkpoint, repository / "snapshots" / ("0" * 40))
-    (repository / "refs").mkdir()
-    (repository / "refs/main").write_text("0" * 40)
 
 
 def active(home):
@@ -88,6 +82,25 @@ def test_an_export_imports_and_serves_without_torch(tmp_path, served_home, codet
     jdrift(home, "model", "import", active(served_home)["folder"], **bare)
     assert jdrift_json(home, "complete", EXAMPLE, **bare)["model"] == str(codet5)
     assert jdrift_json(home, "model", "check", **bare)["parity"]
+
+
+def test_an_imported_export_keeps_its_calibration(tmp_path, served_home):
+    export, store = active(served_home)["folder"], ModelStore(tmp_path)
+    acquire(store, export, print)
+    [stored], _ = store.scan()
+    store.retune(stored, tuning := Tuning(cache_weight=0.5), print)
+    assert acquire(store, export, print).manifest.tuning == tuning
+
+
+def test_a_model_that_becomes_private_stops_serving_until_it_is_shared(tmp_path, served_home):
+    export, home = shutil.copytree(active(served_home)["folder"], tmp_path / "a"), tmp_path / "home"
+    jdrift(home, "model", "use", export)
+    manifest = json.loads((export / "manifest.json").read_text())
+    (export / "manifest.json").write_text(json.dumps(manifest | {"private": True}))
+    assert "trained on private code" in refusal(home, "model", "import", export)
+    assert "trained on private code" in refusal(home, "complete", EXAMPLE)
+    jdrift(home, "model", "use", export, "--share")
+    assert jdrift_json(home, "complete", EXAMPLE)["source"] == "model"
 
 
 def test_an_export_that_was_cut_short_or_points_outside_is_refused(tmp_path, served_home):

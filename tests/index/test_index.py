@@ -140,7 +140,16 @@ def test_members(tmp_path):
 def test_past_the_limit_the_rest_is_left_out(tmp_path, monkeypatch):
     monkeypatch.setattr(project_index, "MAX_WORDS", 10)
     index = indexed(tmp_path, {"A.java": SECRET, "B.java": SECRET})
-    assert index.is_full and len(index.paths()) == 1
+    assert index.is_full and index.paths() == [tmp_path / "A.java"]
+    (tmp_path / ".ignore").write_text("A.java")
+    index.refresh()
+    assert not index.is_full and index.paths() == [tmp_path / "B.java"]
+
+
+def test_neighbours_follow_a_change_of_level_that_no_watcher_saw(tmp_path):
+    index = indexed(tmp_path, {"A.java": SECRET, "B.java": SECRET, ".jdrift.toml": "java = 8"})
+    (tmp_path / ".jdrift.toml").write_text("java = 17")
+    assert [file.java for file in index.around(tmp_path / "A.java").files] == [17]
 
 
 def test_it_follows_the_disk(tmp_path):

@@ -70,9 +70,12 @@ async def test_use_and_new_code_are_recorded_without_any_source(own_home, projec
 
 
 async def test_switched_off_it_records_nothing(own_home, project):
-    options = {"root_uri": project.as_uri(), "initialization_options": {"monitoring": False}}
-    async with editor_on(own_home, **options) as editor:
+    given = {"monitoring": False, "shadowScoring": "sometimes"}
+    async with editor_on(
+        own_home, root_uri=project.as_uri(), initialization_options=given
+    ) as editor:
         assert await editor.texts(editor.open(ARGUMENT))
+        assert "ignores an option (shadowScoring" in editor.client.messages[0].message
     assert not (own_home / "monitor").exists()
 
 

@@ -9,8 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from jdrift.project.detector import Detector
 from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.gradle import module_of
+from jdrift.project.gradle.configuration import Configuration
 from jdrift.project.gradle.interpreter import Interpreter
 
 DATA = Path(__file__).with_name("gradle")
@@ -192,6 +194,22 @@ def test_an_answer_depends_on_files_that_do_not_exist_yet(tmp_path):
     write(tmp_path, {"gradle.properties": "level=17"})
     assert not files.unchanged
     assert level_in(tmp_path).java == 17
+
+
+def test_a_module_is_interpreted_once_for_all_its_packages(tmp_path, monkeypatch):
+    follow, runs = Configuration.follow, []
+    monkeypatch.setattr(Configuration, "follow", lambda self: runs.append(1) or follow(self))
+    detector = Detector()
+    for java in (8, 17):
+        write(tmp_path, {"build.gradle": f"java.sourceCompatibility = {java}"})
+        assert {detector.level_of(tmp_path / name / SOURCE).java for name in "abc"} == {java}
+    assert len(runs) == 2
+
+
+def test_a_file_in_an_unknown_folder_may_exist(tmp_path):
+    script = "java.sourceCompatibility = new File(System.getenv('X'), 'a').exists() ? 17 : 8"
+    write(tmp_path, {"build.gradle": script})
+    assert level_in(tmp_path).java is None
 
 
 def test_work_for_one_module_does_not_grow_with_the_build(tmp_path, monkeypatch):

@@ -10,10 +10,12 @@ import crystalbleu
 import pytest
 
 from jdrift.errors import JdriftError
+from jdrift.index.project_index import ProjectIndex
 from jdrift.java.lexer import words
 from jdrift.lsp.client import start_editor
 from jdrift.models.runtime import Device
 from jdrift.models.store import ModelStore
+from jdrift.project.detector import Detector
 from jdrift_eval.bench.ages import AgeJudge
 from jdrift_eval.bench.results import read_run
 from jdrift_eval.bench.run import run_benchmark
@@ -173,6 +175,22 @@ def test_a_changed_file_is_refused(vault):
         for changed in (replace(case, answer="x"), replace(case, path=f"{vault}/{case.path}")):
             with pytest.raises(JdriftError, match="has changed"), workspace.hiding(changed):
                 pass
+
+
+@pytest.mark.parametrize("has_build", [True, False])
+def test_the_scratch_copy_ranks_a_modules_files_as_the_editor_does(has_build, tmp_path):
+    project = java.write_project(tmp_path / "shop", 11, files=2)
+    (project / "src/main/java/Elsewhere.java").write_text("class Elsewhere {}")
+    case = next(open_suite(project, Part.TEST, 0).cases())
+    (editors := ProjectIndex(project)).refresh()
+    expected = editors.around(project / case.path).nearness.tolist()
+    if not has_build:
+        (project / "pom.xml").unlink()
+    with scratch_copy(project) as workspace:
+        (index := ProjectIndex(workspace.root)).refresh()
+        with workspace.hiding(case) as question:
+            assert index.around(question.path).nearness.tolist() == expected
+            assert Detector().level_of(question.path).java == 11
 
 
 def test_ages(tmp_path):

@@ -166,3 +166,10 @@ def test_a_bad_manifest_names_its_cause(tmp_path, text, cause):
     (tmp_path / "list.tsv").write_text(text)
     with pytest.raises(JdriftError, match=cause):
         read_manifest(tmp_path / "list.tsv")
+
+
+def test_a_corpus_may_lie_up_a_folder(tmp_path):
+    project = write_project(tmp_path / "shop", 8, files=1)
+    result = jdrift(Path("../home"), "corpus", project, cwd=project)
+    assert "skipped" not in result.stderr
+    assert list((tmp_path / "home").rglob("C0.java"))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -16,6 +17,14 @@ def environment(home, online=False, **more):
     """Unless `online`, the hub is whatever lies in the home's `hub` folder."""
     offline = {} if online else {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(home / "hub")}
     return os.environ | {"JDRIFT_HOME": str(home)} | offline | more
+
+
+def publish(home, name, checkpoint):
+    """Puts a checkpoint where the hub's client finds it when offline."""
+    repository = home / "hub" / f"models--{name.replace('/', '--')}"
+    shutil.copytree(checkpoint, repository / "snapshots" / ("0" * 40))
+    (repository / "refs").mkdir()
+    (repository / "refs/main").write_text("0" * 40)
 
 
 def jdrift(home, *arguments, expect=0, cwd=None, under=(), **options):

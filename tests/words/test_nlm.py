@@ -151,7 +151,7 @@ def test_torch_and_onnx_judge_alike_and_adapting_never_sees_ahead(trained, exact
     )
     served, still, adapting = (
         [guess[0] for guess in one.guess(file, 150)]
-        for one in (served_guesser(exact), frozen, dynamic_guesser(str(trained[0]), quiet))
+        for one in (served_guesser(exact), frozen, dynamic_guesser(str(trained[0])))
     )
     assert [one.rank for one in served] == [one.rank for one in still]
     np.testing.assert_allclose([one.bits for one in served], [one.bits for one in still], atol=0.01)

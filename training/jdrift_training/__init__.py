@@ -1,1 +1,1 @@
-"""Everything that needs torch. The server starts it in a child process."""
+"""What makes models and their data: export, the corpus, datasets and training."""

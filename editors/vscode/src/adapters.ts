@@ -1,7 +1,7 @@
 // The `jdrift adapter` commands. The running server sees their effect by itself.
 
 import { realpathSync } from "node:fs";
-import { relative } from "node:path";
+import { isAbsolute, relative, sep } from "node:path";
 import { window, workspace } from "vscode";
 import { plainText } from "./labels";
 import { reportJdrift, runJdrift } from "./program";
@@ -57,9 +57,15 @@ export async function rollBackHash(sha256: string, java: number, folder: string)
   const rank = (row: Listed) => 2 * (row.java ?? java) + Number(row.workspace !== null);
   const [row] = ((await installed()) ?? [])
     .filter((one) => one.serving && one.sha256 === sha256 && (one.java ?? java) <= java)
-    .filter((one) => one.workspace === null || !relative(one.workspace, realpathSync(folder)).startsWith(".."))
+    .filter((one) => one.workspace === null || holds(one.workspace, realpathSync(folder)))
     .sort((a, b) => rank(b) - rank(a));
   if (row) await report(["rollback", ...placeOf(row)]);
+  else await rollBackAdapter();
+}
+
+function holds(outer: string, inner: string): boolean {
+  const way = relative(outer, inner);
+  return !isAbsolute(way) && way.split(sep)[0] !== ".."; // it is absolute between two drives
 }
 
 export async function removeAdapter(): Promise<void> {

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from jdrift.errors import JdriftError
-from jdrift.models.store import Progress
+from jdrift.progress import Progress
 from jdrift_training.corpus.sources import DEFAULT, find_sources
 from jdrift_training.dataset.prepare import prepare_dataset, public_folder
 from jdrift_training.dataset.records import Settings

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-from jdrift.models.store import Progress
+from jdrift.progress import Progress
 from jdrift_eval.bench.results import Prediction
 from jdrift_eval.bench.run import run_benchmark
 from jdrift_eval.bench.subjects import Subject

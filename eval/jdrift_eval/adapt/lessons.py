@@ -12,8 +12,8 @@ from jdrift.completion.completer import Completer, Request
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.lexer import ends_in_prose, words
 from jdrift.models.interface import Model
-from jdrift.models.store import Progress
 from jdrift.models.window import without_licence
+from jdrift.progress import Progress
 from jdrift.project.walk import read_source
 from jdrift.scoring.masking import masked_methods
 from jdrift_eval.bench.suites import Suite

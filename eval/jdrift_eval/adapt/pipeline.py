@@ -13,7 +13,8 @@ from jdrift.models.adapters.router import Pinned, Router
 from jdrift.models.adapters.shelf import Shelf, as_adapter
 from jdrift.models.onnx_model import OnnxModel
 from jdrift.models.runtime import Device
-from jdrift.models.store import ModelStore, Progress, StoredModel
+from jdrift.models.store import ModelStore, StoredModel
+from jdrift.progress import Progress
 from jdrift.storage import slug
 from jdrift_eval.adapt.gate import FEWEST_CASES, Verdict, judge
 from jdrift_eval.adapt.lessons import Lessons

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from jdrift.models.store import Progress
+from jdrift.progress import Progress
 from jdrift.storage import data_home, digest, slug
 from jdrift_eval.bench.ages import AgeJudge
 from jdrift_eval.bench.results import Header, Prediction, Run, resuming

@@ -9,8 +9,10 @@ from tempfile import TemporaryDirectory
 
 from jdrift.errors import JdriftError
 from jdrift.java.lifetime import Target
+from jdrift.project.detector import Detector
 from jdrift.project.setting import SETTING_FILE
-from jdrift.project.walk import BUILD_FILE_ENDINGS, own_files, read_source
+from jdrift.project.walk import is_build_file, own_files, read_source
+from jdrift.storage import write_atomically
 from jdrift_training.dataset.cases import MaskedCase
 
 _LONE_CLASS = "Lone.java"
@@ -34,6 +36,7 @@ class Workspace:
     def __init__(self, root: Path, has_files: bool) -> None:
         self.root = root
         self._has_files = has_files
+        self._detector = Detector()
 
     @contextmanager
     def hiding(self, case: MaskedCase, heading: str | None = None) -> Iterator[Question]:
@@ -44,13 +47,20 @@ class Workspace:
         else:
             path, text = self.root / _LONE_CLASS, ""
             before, after = f"class Lone {{\n{case.before}", f"{case.after}\n}}\n"
-        if case.java:  # a server reads the level from the disk
-            setting = f"java = {case.java}\npreview = {str(case.preview).lower()}\n"
-            path.with_name(SETTING_FILE).write_text(setting, "utf-8")
+        self._state_level(path, case.target)
         path.write_text(before + after, "utf-8", newline="\n")
         heading = heading or case.scenario.name
         yield Question(path, case.target, before, after, case.before, case.after, heading)
         path.write_text(text, "utf-8", newline="\n")
+
+    def _state_level(self, path: Path, target: Target | None) -> None:
+        """A server reads it from the disk. It is the whole module's, which ranks its files."""
+        if target and self._detector.level_of(path).target != target:
+            module = self._detector.module_of(path)
+            is_inside = module and module.folder.is_relative_to(self.root)
+            folder = module.folder if module and is_inside else self.root
+            setting = f"java = {target.java}\npreview = {str(target.preview).lower()}\n"
+            write_atomically(folder / SETTING_FILE, setting)
 
     def _source(self, path: Path, case: MaskedCase) -> str:
         is_ours = path.resolve().is_relative_to(self.root) and path.is_file()
@@ -72,7 +82,7 @@ def scratch_copy(project: Path | None) -> Iterator[Workspace]:
     with TemporaryDirectory(prefix="jdrift-") as scratch:
         root = Path(scratch).resolve()
         for path in own_files(project) if project else ():
-            if project and path.name.endswith((".java", *BUILD_FILE_ENDINGS)):
+            if project and (path.suffix == ".java" or is_build_file(path)):
                 copy = root / path.relative_to(project)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, copy)

@@ -17,7 +17,7 @@ from jdrift.java.guard import Guard
 from jdrift.java.layout import with_line_feeds
 from jdrift.java.lifetime import Target
 from jdrift.java.sites import find_site
-from jdrift.storage import data_home
+from jdrift.storage import data_home, write_atomically
 from jdrift_eval.guard.corpus import Repository, Split, read_repositories
 
 _RELEASES = (8, 11, 17)
@@ -34,9 +34,7 @@ class Verdict:
     kinds: list[str]
 
 
-def main(
-    manifest: Path, checkouts: Path, jdk: Path, split: Split = Split.HELD_OUT, misses: bool = False
-) -> None:
+def main(manifest: Path, checkouts: Path, jdk: Path, split: Split = Split.HELD_OUT) -> None:
     counts: Counter[tuple[str, bool]] = Counter()
     guard = Guard()
     for repository in read_repositories(manifest, checkouts, split):
@@ -47,7 +45,7 @@ def main(
             caught = {found.is_api for found in guard.violations(site, text, target, verdict.path)}
             for kind in verdict.kinds:
                 counts[kind, hit := (kind == "API") in caught] += 1
-                if misses and not hit:
+                if not hit:
                     print(kind, verdict.release, verdict.path.name, " ".join(text.split()))
     print_table(
         ["too new in", "statements", "caught", "share"],
@@ -73,9 +71,8 @@ def _verdicts(repository: Repository, jdk: Path) -> Iterator[Verdict]:
             Path(__file__).with_name("Judge.java"),
         ]
         command = [*map(str, judge), str(repository.root), releases]
-        output = subprocess.check_output(command, input="\n".join(map(str, files)), text=True)
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        kept.write_text(output, "utf-8")
+        names = "\n".join(map(str, files))
+        write_atomically(kept, subprocess.check_output(command, input=names, encoding="utf-8"))
     for line in kept.read_text("utf-8").splitlines():
         path, start, end, release, *flags = line.split("\t")
         kinds = [

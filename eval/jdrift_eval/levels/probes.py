@@ -9,7 +9,6 @@ Checkouts are named owner+name.
 from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
 
 import typer
 
@@ -19,23 +18,18 @@ from jdrift_training.corpus.manifest import read_manifest
 _VERDICTS = ("right", "unknown", "wrong", "missing")
 
 
-def main(
-    manifest: Path,
-    checkouts: Path,
-    m2: Annotated[Path | None, typer.Option(help="A Maven folder to use instead.")] = None,
-    verbose: Annotated[bool, typer.Option(help="List the right answers too.")] = False,
-) -> None:
+def main(manifest: Path, checkouts: Path) -> None:
     probes = read_manifest(manifest, also=("java", "probe_file"))
     counts: Counter[str] = Counter()
     with TemporaryDirectory() as empty:
-        detector = Detector(m2 or Path(empty))
+        detector = Detector(Path(empty))
         for probe in probes:
             path = checkouts / probe.folder_name / probe.cells["probe_file"]
             label = int(probe.cells["java"])
             level = detector.level_of(path)
             verdict = _verdict(level.java, label) if path.is_file() else "missing"
             counts[verdict] += 1
-            if verbose or verdict != "right":
+            if verdict != "right":
                 print(verdict, probe.name, label, level.java, level.source, sep="\t")
     print(", ".join(f"{counts[verdict]} {verdict}" for verdict in _VERDICTS), "of", len(probes))
     raise typer.Exit(bool(counts["wrong"] or counts["missing"]))

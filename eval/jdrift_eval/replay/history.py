@@ -5,7 +5,8 @@ from pathlib import Path
 
 from jdrift.errors import JdriftError
 from jdrift.java.layout import with_line_feeds
-from jdrift.project.walk import BUILD_FILE_ENDINGS
+from jdrift.project.walk import is_build_file
+from jdrift.storage import stays_inside
 from jdrift_training.corpus import git
 
 Tree = dict[str, bytes]
@@ -63,9 +64,7 @@ class History:
         wanted = {
             name: blob
             for name, blob in tree.items()
-            if name.endswith((".java", *BUILD_FILE_ENDINGS, ".classpath"))
-            and ".." not in (scratch / name).parts
-            and (scratch / name).is_relative_to(scratch)
+            if (name.endswith(".java") or is_build_file(Path(name))) and stays_inside(name)
         }
         gone = self._laid_out.keys() - wanted.keys()
         new = {name: blob for name, blob in wanted.items() if self._laid_out.get(name) != blob}

@@ -14,11 +14,11 @@ from jdrift.index.source_file import is_generated
 from jdrift.models.adapters.router import Pinned, Router
 from jdrift.models.interface import never_cancelled
 from jdrift.models.onnx_model import OnnxModel
-from jdrift.models.store import Progress
 from jdrift.monitor.edits import squeezed
 from jdrift.monitor.shadow import Gap, ShadowScorer, new_gaps
 from jdrift.monitor.signals import Score
 from jdrift.monitor.store import EventStore, monitor_folder
+from jdrift.progress import Progress
 from jdrift.project.detector import Detector
 from jdrift.scoring.masking import is_test_path
 from jdrift.storage import alone_with, digest, slug

@@ -1,13 +1,12 @@
 """Real Java typed key by key through `jdrift serve`, with the model in use, beside its peers.
 
-python -m jdrift_eval.speed.keystrokes FOLDER [--llama PROGRAM --gguf FILE] [--other COMMAND]
+python -m jdrift_eval.speed.keystrokes FOLDER [--llama PROGRAM --gguf FILE]
 
 Each key waits for its answer. The engines take turns, a visit at a time. Its requests
 are recorded, so give it a JDRIFT_HOME of its own.
 """
 
 import asyncio
-import shlex
 import time
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager
@@ -67,46 +66,30 @@ class Tally:
 
 
 def main(
-    folder: Path,
-    visits: int = 20,
-    llama: Path | None = None,
-    gguf: Path | None = None,
-    other: str | None = None,
+    folder: Path, visits: int = 20, llama: Path | None = None, gguf: Path | None = None
 ) -> None:
     sample = sample_visits(folder := folder.resolve(), visits)
-    commands = {"jdrift": list(OWN_SERVER)} | ({"other": shlex.split(other)} if other else {})
-    tallies = asyncio.run(
-        _replay(folder, sample, commands, (llama, gguf) if llama and gguf else None)
-    )
+    tallies = asyncio.run(_replay(folder, sample, (llama, gguf) if llama and gguf else None))
     print(f"{len(sample)} visits, {len(tallies['jdrift'].ms):,} keys; times in ms")
     print(measure_floor())
     print_table(_HEADINGS, ([name, *tally.row()] for name, tally in tallies.items()))
-    for name in commands:
-        tally = tallies[name]
-        fifths = (f"{max(part):.0f}" for part in np.array_split(tally.megabytes, 5))
-        print(f"{name}: {tally.shown} shown, {tally.right} right; MB by fifths: {' '.join(fifths)}")
+    ours = tallies["jdrift"]
+    fifths = (f"{max(part):.0f}" for part in np.array_split(ours.megabytes, 5))
+    print(f"jdrift: {ours.shown} shown, {ours.right} right; MB by fifths: {' '.join(fifths)}")
 
 
 async def _replay(
-    folder: Path,
-    visits: list[Visit],
-    commands: dict[str, list[str]],
-    llama: tuple[Path, Path] | None,
+    folder: Path, visits: list[Visit], llama: tuple[Path, Path] | None
 ) -> dict[str, Tally]:
     async with AsyncExitStack() as stack:
-        editors = {
-            name: await stack.enter_async_context(
-                start_editor(command, folder, monitored=True, hurried=True)
-            )
-            for name, command in commands.items()
-        }
+        started = start_editor(OWN_SERVER, folder, monitored=True, hurried=True)
+        editor, ours = await stack.enter_async_context(started), Tally()
         peer = _Peer(stack.enter_context(start_llama(*llama)), folder) if llama else None
-        tallies = {name: Tally() for name in editors}
         for visit in visits:
-            offers = [await _type(editors[name], visit, tallies[name]) for name in editors]
+            offers = await _type(editor, visit, ours)
             if peer:
-                peer.type(visit, offers[0])
-        return tallies | (peer.tallies if peer else {})
+                peer.type(visit, offers)
+        return {"jdrift": ours} | (peer.tallies if peer else {})
 
 
 def _requests(visit: Visit, project: ProjectIndex | None = None) -> list[Request]:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from jdrift.errors import JdriftError
 from jdrift.models.acquire import canonical_name
-from jdrift.models.store import ModelStore, Progress
+from jdrift.models.store import ModelStore
+from jdrift.progress import Progress
 from jdrift.storage import Record
 from jdrift_eval.study.design import Arm, Design
 from jdrift_eval.study.presets import Preset

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from jdrift.models.store import Progress
+from jdrift.progress import Progress
 from jdrift_eval.study.design import Arm
 from jdrift_eval.study.folder import Study
 from jdrift_training.dataset.records import DATASET_FILE, Dataset, Part

@@ -1,6 +1,6 @@
 """Trains and tests each of a study's models, and skips what is done."""
 
-from jdrift.models.store import Progress
+from jdrift.progress import Progress
 from jdrift_eval.bench.results import Header, resuming
 from jdrift_eval.bench.suites import open_suite
 from jdrift_eval.study.design import SCRATCH, Arm

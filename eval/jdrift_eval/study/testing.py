@@ -9,7 +9,7 @@ from typing import Any
 
 import peft
 
-from jdrift.models.store import Progress
+from jdrift.progress import Progress
 from jdrift_eval.bench.ages import AgeJudge
 from jdrift_eval.bench.results import Prediction
 from jdrift_eval.bench.workspace import scratch_copy

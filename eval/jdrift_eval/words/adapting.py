@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from jdrift.models.store import Progress
 from jdrift.models.vocabulary import Vocabulary
+from jdrift.progress import Progress
 from jdrift_eval.words.marked import Chances, MarkedGuesser, Pieces
 from jdrift_training.export.checkpoint import load_checkpoint
 from jdrift_training.export.gru import Gru
@@ -21,8 +21,8 @@ _ONE_PASS = Recipe(learning_rate=3e-3, batch_size=16)
 _MAX_GRADIENT_NORM = 5.0
 
 
-def dynamic_guesser(folder: str, progress: Progress) -> MarkedGuesser:
-    checkpoint = load_checkpoint(folder, None, progress)
+def dynamic_guesser(folder: str) -> MarkedGuesser:
+    checkpoint = load_checkpoint(folder, None, lambda step: None)
     return MarkedGuesser(
         TorchReader(checkpoint.model, _DYNAMIC_RATE), Vocabulary(checkpoint.tokenizer)
     )

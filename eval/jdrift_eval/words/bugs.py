@@ -13,8 +13,8 @@ from jdrift.errors import JdriftError
 from jdrift.index.project_index import MAX_FILE_BYTES
 from jdrift.java.layout import with_line_feeds
 from jdrift.java.lexer import tokens
-from jdrift.models.store import Progress
 from jdrift.models.words import plain
+from jdrift.progress import Progress
 from jdrift.scoring.masking import is_test_path
 from jdrift_training.corpus import git
 from jdrift_training.nlm.projects import JavaFile

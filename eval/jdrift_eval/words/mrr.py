@@ -1,99 +1,34 @@
 """Mean reciprocal rank and entropy, in the paper's three scenarios."""
 
-import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
-
 from jdrift.errors import JdriftError
 from jdrift.java.lexer import words
 from jdrift.models.acquire import origin_stamp
 from jdrift.models.onnx_model import OnnxModel
-from jdrift.models.store import Progress
 from jdrift.models.words import plain
+from jdrift.progress import Progress
 from jdrift.storage import Record, alone_with, data_home, digest
 from jdrift_eval.release import release
-from jdrift_eval.words.guesses import Guess, Guesser
-from jdrift_eval.words.identifiers import is_identifier
+from jdrift_eval.words.guesses import Guesser
 from jdrift_eval.words.marked import MarkedGuesser
 from jdrift_eval.words.ngram import Background, NgramGuesser
 from jdrift_eval.words.served import served_guesser
+from jdrift_eval.words.tallies import Tally
+from jdrift_eval.words.visits import Visit
 from jdrift_training.nlm.projects import JavaFile, Project, files_of
 
 Setting = Literal["static", "dynamic", "maintenance"]
 BASELINE = "nested-cache n-gram"
-# A model that adapts needs a long enough stay in each project.
-_WORDS_A_PROJECT = 5000
-_MOST_WORDS_A_FILE = 2500
-
-
-class Sums(BaseModel):
-    n: int = 0
-    reciprocal_ranks: float = 0.0
-    bits: float | None = 0.0
-
-    def add(self, other: "Sums") -> None:
-        self.n += other.n
-        self.reciprocal_ranks += other.reciprocal_ranks
-        self.bits = None if self.bits is None or other.bits is None else self.bits + other.bits
-
-    def means(self) -> tuple[float | None, float | None]:
-        return (
-            (self.reciprocal_ranks / self.n, self.bits and self.bits / self.n)
-            if self.n
-            else (None, None)
-        )
-
-
-class Tally(BaseModel):
-    has_cache: bool
-    every: Sums = Field(default_factory=Sums)
-    identifiers: Sums = Field(default_factory=Sums)
-
-    def note(self, word: str, guess: Guess) -> None:
-        one = Sums(n=1, reciprocal_ranks=guess.rank and 1 / guess.rank, bits=guess.bits)
-        self.every.add(one)
-        if is_identifier(word):
-            self.identifiers.add(one)
 
 
 class _Kept(Record):
     """One model's figures on one project, in one scenario."""
 
     tallies: list[Tally]
-
-
-@dataclass(frozen=True)
-class Visit:
-    name: str
-    judged: list[tuple[JavaFile, int]]
-    """With how many of its first words are."""
-    others: list[JavaFile]
-
-
-def sample_visits(projects: Sequence[Project], limit: int, seed: int) -> list[Visit]:
-    """At most half of a project's files are judged, so that there are others to learn from."""
-    chance = random.Random(seed)
-    chosen = chance.sample(projects, min(len(projects), max(1, limit // _WORDS_A_PROJECT)))
-    visits = []
-    for project in chosen:
-        judged: list[tuple[JavaFile, int]] = []
-        files, left = project.files(), limit // len(chosen)
-        chance.shuffle(files)
-        while left and files and len(judged) < len(files):
-            file = files.pop()
-            judged.append((file, count := min(left, _MOST_WORDS_A_FILE, len(words(file.text)))))
-            left -= count
-        if any(count for _, count in judged):
-            visits.append(Visit(project.name, judged, files))
-    if not visits:
-        raise JdriftError(
-            "there is no Java to judge on: name a Java project, or a dataset with a test set"
-        )
-    return visits
 
 
 @dataclass(frozen=True)
@@ -130,7 +65,7 @@ class Comparison:
 
         name = self.model.manifest.name
         if setting == "dynamic":
-            return dynamic_guesser(name, lambda step: None)
+            return dynamic_guesser(name)
         return _with_cache_of(visit.others, maintained_guesser(name, visit.others, self.progress))
 
     def _baseline(self, setting: Setting, visit: Visit) -> Guesser:

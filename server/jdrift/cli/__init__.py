@@ -1,4 +1,4 @@
-"""The `jdrift` command. Commands import what they need as they run, so that each starts fast."""
+"""The `jdrift` command. Training and evaluation are imported only by a command that runs."""
 
 import io
 import os
@@ -54,7 +54,7 @@ def main() -> None:
     # The working folder may be a stranger's project. No child may take a module or git from it.
     os.environ.update(PYTHONSAFEPATH="1", NoDefaultCurrentDirectoryInExePath="1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe would get a code page
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     try:
         app(prog_name="jdrift")
     except (JdriftError, OSError) as error:

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
+from jdrift.cli.loading import stored_model
 from jdrift.cli.output import JsonOption, notice, print_json, print_table, progress_line
 from jdrift.errors import JdriftError
 from jdrift.models.acquire import canonical_name
@@ -11,7 +12,7 @@ from jdrift.models.adapters.peft_folder import CONFIG, WEIGHTS, read_peft_folder
 from jdrift.models.adapters.router import MAX_LEVEL, levels_in_reach
 from jdrift.models.adapters.shelf import SHORT_HASH, Shelf
 from jdrift.models.runtime import Device
-from jdrift.models.selection import read_selection, selected_model
+from jdrift.models.selection import read_selection
 from jdrift.models.store import ModelStore
 
 app = typer.Typer(help="Serve a LoRA adapter for each Java level.", no_args_is_help=True)
@@ -62,7 +63,7 @@ def install(
             raise JdriftError(
                 f"{name} was trained on private code: name its --workspace, or --share it with all"
             )
-        stored = selected_model(store, progress, notice).stored
+        stored = stored_model(progress)
     widths = stored.load(Device.CPU).lora_widths
     try:
         matrices = read_peft_folder(folder, stored.manifest.name, widths, same_base)

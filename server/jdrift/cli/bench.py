@@ -7,13 +7,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from jdrift.cli.bench_words import WordBench
-from jdrift.cli.model import Base
+from jdrift.cli.loading import Base, NeededDevice, announced, loaded, stored_model
 from jdrift.cli.output import (
-    DeviceOption,
     JsonOption,
-    announced,
-    loaded,
     notice,
     print_json,
     print_table,
@@ -22,10 +18,7 @@ from jdrift.cli.output import (
 )
 from jdrift.completion.completer import Aid
 from jdrift.errors import JdriftError
-from jdrift.models.acquire import acquire, canonical_name
-from jdrift.models.runtime import Device, require_cuda
-from jdrift.models.selection import selected_model
-from jdrift.models.store import ModelStore, Progress, StoredModel
+from jdrift.models.runtime import Device
 from jdrift.scoring.masking import Scenario
 
 _SETTINGS: list[Literal["static", "dynamic", "maintenance"]] = ["static", "dynamic", "maintenance"]
@@ -76,7 +69,7 @@ def bench(
     batch: Annotated[
         int | None, typer.Option(min=1, help="Cases at once, for a study's model; 32 on CUDA.")
     ] = None,
-    device: DeviceOption = Device.AUTO,
+    device: NeededDevice = Device.AUTO,
     as_json: JsonOption = False,
 ) -> None:
     """Score the deployed model for each Java version. Run it again to resume."""
@@ -86,6 +79,7 @@ def bench(
     from jdrift_eval.bench.suites import open_suite
     from jdrift_eval.bench.summary import summarise
     from jdrift_eval.report.tables import summary_table
+    from jdrift_eval.words.bench import WordBench
     from jdrift_training.dataset.records import Part
     from jdrift_training.nlm.projects import sides_of
 
@@ -94,8 +88,6 @@ def bench(
         raise JdriftError(
             f"--metric {metric} has no scenario {wrong}: it has {', '.join(known) or 'none'}"
         )
-    if device == Device.CUDA:
-        require_cuda()  # before any download
     if mirrors and metric != "bugs":
         raise JdriftError("--mirrors is for --metric bugs: drop it")
     if metric != "exact":
@@ -106,7 +98,7 @@ def bench(
         with progress_line() as progress:
             sides = sides_of(path.resolve(), Part(part), corpus)
             judge = WordBench(
-                loaded(_stored(model, base, progress), device), *sides, limit, seed, progress
+                loaded(stored_model(progress, model, base), device), *sides, limit, seed, progress
             )
             settings = [one for one in _SETTINGS if one in (scenario or ())]
             rows, table = judge.ranks(settings) if metric == "mrr" else judge.bugs(mirrors)
@@ -138,7 +130,7 @@ def bench(
             subject = OverLsp(_split(server))
         else:
             is_raw = mode == "paper" if mode else not (suite.folders or without)
-            stored, aids = _stored(model, base, progress), tuple(sorted({*(without or ())}))
+            stored, aids = stored_model(progress, model, base), tuple(sorted({*(without or ())}))
             subject = Raw(stored, device, batch) if is_raw else Deployed(stored, device, aids)
             announced(subject.model, device)
         if batch and batch > 1 and not (isinstance(subject, Raw) and subject.batch):
@@ -154,15 +146,6 @@ def bench(
         table = summary_table(cells)
         print_table(table.headings, table.rows)
     notice(f"{run.header.model}, {run.header.mode} mode; the predictions are in {run.path}")
-
-
-def _stored(model: str | None, base: str | None, progress: Progress) -> StoredModel:
-    store = ModelStore()
-    if model is None:
-        return selected_model(store, progress, notice).stored
-    return acquire(
-        store, canonical_name(store, model), progress, base and canonical_name(store, base)
-    )
 
 
 def _split(command: str) -> list[str]:

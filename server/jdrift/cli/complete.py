@@ -1,4 +1,3 @@
-import os
 import re
 import time
 from pathlib import Path
@@ -6,32 +5,27 @@ from typing import Annotated
 
 import typer
 
-from jdrift.cli.output import (
-    DeviceOption,
-    JsonOption,
-    loaded,
-    model_label,
-    notice,
-    print_json,
-    progress_line,
-)
+from jdrift.cli.loading import NeededDevice, loaded
+from jdrift.cli.output import JsonOption, model_label, notice, print_json, progress_line
 from jdrift.completion.completer import Completer, Request
 from jdrift.completion.limits import MAX_FILE_CHARACTERS, require_small_file
 from jdrift.errors import JdriftError
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.layout import line_spans
 from jdrift.models.adapters.router import Router
-from jdrift.models.runtime import Device, require_cuda
+from jdrift.models.runtime import Device
 from jdrift.models.selection import SelectedModel, read_selection, selected_model
-from jdrift.models.store import ModelStore, Progress
+from jdrift.models.store import ModelStore
+from jdrift.progress import Progress
 from jdrift.project.detector import Detector
+from jdrift.project.files import absolute
 from jdrift.project.walk import project_root
 
 
 def complete(
     position: Annotated[str, typer.Argument(metavar="FILE:LINE:COL", help="Counted from 1.")],
     encoding: Annotated[str, typer.Option(help="The file's encoding.")] = "utf-8",
-    device: DeviceOption = Device.AUTO,
+    device: NeededDevice = Device.AUTO,
     as_json: JsonOption = False,
 ) -> None:
     """Print the suggestion that an editor would get at this position."""
@@ -43,10 +37,8 @@ def complete(
     path = Path(parts[1])
     text = _read(path, encoding)
     offset = _offset(path, text, int(parts[2]), int(parts[3]))
-    detector, file = Detector(), Path(os.path.normpath(path.absolute()))
+    detector, file = Detector(), absolute(path)
     level = detector.level_of(file)
-    if device == Device.CUDA:
-        require_cuda()  # before any download
 
     with progress_line() as progress:
         selected = _model(progress)

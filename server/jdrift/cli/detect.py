@@ -7,6 +7,7 @@ import typer
 from jdrift.cli.output import JsonOption, print_json, print_table
 from jdrift.errors import JdriftError
 from jdrift.project.detector import Detector
+from jdrift.project.files import absolute
 from jdrift.project.level import Level
 from jdrift.project.survey import survey
 
@@ -38,7 +39,7 @@ def _rows(path: Path, detector: Detector) -> list[tuple[Path, Level]]:
         raise JdriftError(f"{path} does not exist: name a Java file or a project's folder")
     if not path.is_dir():
         return [(path, detector.level_of(path))]
-    top = Path(os.path.normpath(path.absolute()))
+    top = absolute(path)
     return [(path / folder.relative_to(top), level) for folder, level in survey(top, detector)]
 
 

@@ -13,7 +13,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from jdrift.cli.output import DeviceOption, JsonOption, model_label, print_json, print_table
+from jdrift.cli.loading import DeviceOption
+from jdrift.cli.output import JsonOption, model_label, print_json, print_table
 from jdrift.errors import JdriftError, pip_install
 from jdrift.models.adapters.router import Router
 from jdrift.models.adapters.shelf import Shelf
@@ -22,6 +23,7 @@ from jdrift.models.runtime import Device, has_cuda_build, onnxruntime, require_c
 from jdrift.models.selection import read_selection
 from jdrift.models.store import ModelStore
 from jdrift.project.detector import Detector
+from jdrift.project.files import absolute
 from jdrift.project.walk import own_files
 from jdrift.storage import data_home
 
@@ -48,7 +50,7 @@ def doctor(
     as_json: JsonOption = False,
 ) -> None:
     """Check the installation, and say what mends it. It exits with 1 if something is wrong."""
-    checks = list(_Examination(Path(os.path.normpath(path.absolute())), device).checks())
+    checks = list(_Examination(absolute(path), device).checks())
     if as_json:
         print_json([asdict(one) for one in checks])
     else:

@@ -4,11 +4,10 @@ from typing import Annotated
 
 import typer
 
-from jdrift.cli.output import DeviceOption, JsonOption, loaded, notice, print_json, progress_line
+from jdrift.cli.loading import NeededDevice, loaded, stored_model
+from jdrift.cli.output import JsonOption, notice, print_json, progress_line
 from jdrift.errors import JdriftError
 from jdrift.models.runtime import Device
-from jdrift.models.selection import selected_model
-from jdrift.models.store import ModelStore
 from jdrift.monitor import wording
 from jdrift.monitor.store import EventStore
 from jdrift.monitor.verdicts import Verdict, findings_of
@@ -25,7 +24,7 @@ def drift(
         typer.Option(metavar="RANGE", help="Replay these commits, as in HEAD or v1.0..main."),
     ] = None,
     limit: Annotated[int, typer.Option(min=1, help="About the most scores in a replay.")] = 1500,
-    device: DeviceOption = Device.AUTO,
+    device: NeededDevice = Device.AUTO,
     as_json: JsonOption = False,
 ) -> None:
     """Say whether the model has fallen behind your code. It exits with 3 if so."""
@@ -41,7 +40,7 @@ def drift(
                 "this clone is shallow, so its older commits are unseen: `git fetch --unshallow`"
             )
         with progress_line() as progress:
-            stored = selected_model(ModelStore(), progress, notice).stored
+            stored = stored_model(progress)
             scores = replay(history, loaded(stored, device), limit, progress)
     else:
         scores = EventStore().scores()

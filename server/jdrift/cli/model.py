@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from jdrift.cli import model_check
+from jdrift.cli.loading import Base, stored_model
 from jdrift.cli.output import (
     JsonOption,
     model_label,
@@ -17,7 +18,7 @@ from jdrift.cli.output import (
 )
 from jdrift.errors import JdriftError, pip_install
 from jdrift.models import selection
-from jdrift.models.acquire import PROGRESS_PREFIX, acquire, canonical_name, stored_name
+from jdrift.models.acquire import PROGRESS_PREFIX, canonical_name, stored_name
 from jdrift.models.runtime import onnxruntime
 from jdrift.models.selection import EASY_CASES, EASY_CASES_NEEDED, Selection
 from jdrift.models.store import ModelStore, StoredModel
@@ -29,10 +30,6 @@ Source = Annotated[str, typer.Argument(metavar="MODEL", help="A hub name or a fo
 OptionalSource = Annotated[
     str | None,
     typer.Argument(metavar="[MODEL]", help="A hub name or a folder; else the default model."),
-]
-Base = Annotated[
-    str | None,
-    typer.Option(help="For a bare state dict: the model whose config and tokenizer it has."),
 ]
 
 
@@ -51,11 +48,12 @@ def pull(source: OptionalSource = None) -> None:
 def import_model(source: Source, base: Base = None) -> None:
     """Store a checkpoint, or a model that jdrift exported on another machine."""
     store = ModelStore()
-    manifest = _acquire(store, source, base).manifest
+    manifest = (model := _acquire(source, base)).manifest
     name, current = manifest.name, selection.read_selection(store)
     if current is None and not manifest.private:
-        selection.select(store, current := Selection(name=name, named_by_user=True))
+        selection.select(store, current := _named(name, share=False))
     if current and current.name == name:
+        selection.check_shared(model, current)
         _print_in_use(current)
     else:
         print(f"Stored {name}. To serve it, run `jdrift model use {name}`.")
@@ -71,13 +69,8 @@ def use(
     """Serve this model, getting it if need be. Without a name, go back to the default."""
     store = ModelStore()
     if source:
-        manifest = _acquire(store, source).manifest
-        if manifest.private and not share:
-            raise JdriftError(
-                f"{manifest.name} was trained on private code, and would serve every workspace:"
-                " add --share to allow that"
-            )
-        chosen = Selection(name=manifest.name, named_by_user=True)
+        model = _acquire(source)
+        selection.check_shared(model, chosen := _named(model.manifest.name, share))
     else:
         with progress_line() as progress:
             chosen = selection.acquire_default(store, progress, notice)
@@ -160,10 +153,9 @@ def export(name: str, folder: Path, base: Base = None) -> None:
     export(name, folder, base, progress)
 
 
-def _acquire(store: ModelStore, source: str, base: str | None = None) -> StoredModel:
+def _acquire(source: str, base: str | None = None) -> StoredModel:
     with progress_line() as progress:
-        name = canonical_name(store, source)
-        model = acquire(store, name, progress, base and canonical_name(store, base))
+        model = stored_model(progress, source, base)
     manifest = model.manifest
     if manifest.precision == "fp32":
         notice(
@@ -176,6 +168,10 @@ def _acquire(store: ModelStore, source: str, base: str | None = None) -> StoredM
             " Java cases: expect poor suggestions"
         )
     return model
+
+
+def _named(name: str, share: bool) -> Selection:
+    return Selection(name=name, named_by_user=True, only_while_public=not share)
 
 
 def _print_in_use(current: Selection) -> None:

@@ -3,10 +3,9 @@ from typing import Annotated
 
 import typer
 
+from jdrift.cli.loading import NeededDevice, loaded, stored_model
 from jdrift.cli.output import (
-    DeviceOption,
     JsonOption,
-    loaded,
     model_label,
     notice,
     print_json,
@@ -14,10 +13,9 @@ from jdrift.cli.output import (
     progress_line,
 )
 from jdrift.errors import JdriftError
-from jdrift.models.acquire import acquire, canonical_name
 from jdrift.models.onnx_model import OnnxModel
 from jdrift.models.runtime import Device
-from jdrift.models.selection import read_selection, selected_model
+from jdrift.models.selection import read_selection
 from jdrift.models.store import ModelStore
 from jdrift.scoring import checks
 from jdrift.scoring.calibration import calibrate
@@ -34,17 +32,14 @@ def check(
         typer.Option("--calibrate", metavar="FOLDER", help="Also tune it on this project's Java."),
     ] = None,
     cases: Annotated[int, typer.Option(min=20, help="How many statements to tune on.")] = 200,
-    device: DeviceOption = Device.AUTO,
+    device: NeededDevice = Device.AUTO,
     as_json: JsonOption = False,
 ) -> None:
     """Measure a model's parity, quality and speed on this machine."""
     store = ModelStore()
     with progress_line() as progress:
         trials = project_trials(project.resolve(), cases) if project else []
-        if source:
-            stored = acquire(store, canonical_name(store, source), progress)
-        else:
-            stored = selected_model(store, progress, notice).stored
+        stored = stored_model(progress, source)
         manifest = stored.manifest
         served = loaded(stored, device)
         progress("Completing easy Java cases")

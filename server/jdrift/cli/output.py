@@ -10,30 +10,15 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from jdrift.models.onnx_model import OnnxModel
-from jdrift.models.runtime import Device
-from jdrift.models.store import Progress, StoredModel
+from jdrift.progress import Progress
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-DeviceOption = Annotated[
-    Device, typer.Option(help="Where the model runs. `cuda` fails if it cannot be had.")
-]
 
 _stderr = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 def notice(message: str) -> None:
     _stderr.print(f"jdrift: {message}")
-
-
-def loaded(stored: StoredModel, device: Device) -> OnnxModel:
-    return announced(stored.load(device), device)
-
-
-def announced(model: OnnxModel, device: Device) -> OnnxModel:
-    if device == Device.AUTO:
-        notice(f"running on {model.device}: {model.device_reason}")
-    return model
 
 
 def print_json(value: object) -> None:

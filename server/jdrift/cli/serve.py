@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from jdrift.cli.output import DeviceOption
+from jdrift.cli.loading import DeviceOption
 from jdrift.models.runtime import Device
 
 

@@ -1,39 +1,21 @@
-import math
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from jdrift.cli.adapter import chosen_workspace, existing_folder
-from jdrift.cli.model import Base
+from jdrift.cli import train_adapters
+from jdrift.cli.loading import Base, stored_model
 from jdrift.cli.output import JsonOption, notice, print_json, progress_line
-from jdrift.errors import JdriftError
+from jdrift.cli.train_options import Minutes, Rate, positive
 from jdrift.models.acquire import canonical_name
-from jdrift.models.adapters.router import MAX_LEVEL
-from jdrift.models.adapters.shelf import Shelf
 from jdrift.models.manifest import MIN_CONTEXT_TOKENS
-from jdrift.models.selection import selected_model
 from jdrift.models.store import ModelStore
 from jdrift.storage import data_home
 
-if TYPE_CHECKING:
-    from jdrift_eval.adapt.pipeline import Outcome
-
 app = typer.Typer(help="Train a model. Run a command again to resume.", no_args_is_help=True)
+app.command()(train_adapters.adapter)
+app.command()(train_adapters.project)
 
-
-def _positive(value: float | list[float] | None) -> float | list[float] | None:
-    numbers = value if isinstance(value, list) else [] if value is None else [value]
-    if not all(0 < number < math.inf for number in numbers):
-        raise typer.BadParameter("it must be a number above 0")
-    return value
-
-
-Minutes = Annotated[float, typer.Option(callback=_positive, help="The budget for each training.")]
-Rate = Annotated[float | None, typer.Option(callback=_positive, help="The peak learning rate.")]
-GateCases = Annotated[int, typer.Option(min=30, help="Held-out cases to judge the result on.")]
-Out = Annotated[Path | None, typer.Option(help="The folder in which to keep what is trained.")]
 _RATES = [5e-5, 2e-4, 1e-3]
 _NLM_RATE = 3e-3
 _NLM_SIZES = {"bpe": 5000, "subtokens": 10_000, "tokens": 25_000}
@@ -58,7 +40,7 @@ def base(
     learning_rate: Annotated[
         list[float] | None,
         typer.Option(
-            callback=_positive, help="Repeat it to try each briefly, and go on with the best."
+            callback=positive, help="Repeat it to try each briefly, and go on with the best."
         ),
     ] = None,
     batch_size: Annotated[int, typer.Option(min=1)] = 12,
@@ -77,7 +59,7 @@ def base(
     store, folder, rates = ModelStore(), out.resolve(), sorted({*(learning_rate or _RATES)})
     with leading(), progress_line() as progress:
         if model is None:
-            manifest = selected_model(store, progress, notice).stored.manifest
+            manifest = stored_model(progress).manifest
             model, base = manifest.name, manifest.base
         name, lender = canonical_name(store, model), base and canonical_name(store, base)
         recipe = Recipe(
@@ -103,84 +85,6 @@ def base(
             f" {best.exact_match:.1%} of the evaluation cases exactly."
         )
         notice("to serve it, name that folder to `jdrift model use`")
-
-
-@app.command()
-def adapter(
-    java: Annotated[
-        list[int], typer.Option(min=1, max=MAX_LEVEL, help="Repeatable: each gets an adapter.")
-    ],
-    sources: Annotated[
-        list[str] | None, typer.Argument(metavar="[SOURCE]...", help="As for `jdrift corpus`.")
-    ] = None,
-    workspace: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Serve it only below this folder.")
-    ] = None,
-    share: Annotated[
-        bool, typer.Option("--share", help="Serve it everywhere, though the code is your own.")
-    ] = False,
-    full: Annotated[
-        bool,
-        typer.Option("--full", help="Train every weight, as the paper did, and install nothing."),
-    ] = False,
-    minutes: Minutes = 30,
-    learning_rate: Rate = None,
-    gate_cases: GateCases = 300,
-    mirrors: Annotated[Path | None, typer.Option(help="As for `jdrift corpus`.")] = None,
-    out: Out = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Train an adapter for a level, and serve it if it proves better."""
-    from jdrift_eval.adapt.data import dataset_of, is_default
-    from jdrift_eval.adapt.pipeline import Adaptation
-    from jdrift_training.finetune.crew import leading
-
-    sources, levels = sources or [], list(dict.fromkeys(java))
-    with leading(), progress_line() as progress:
-        if not (share or workspace or is_default(sources)):
-            workspace = _only_folder(sources)
-        workspace = chosen_workspace(workspace, share)
-        stored = selected_model(ModelStore(), progress, notice).stored
-        assumed = levels[0] if len(levels) == 1 else None
-        with dataset_of(sources, mirrors, assumed, progress, notice) as dataset:
-            adaptation = Adaptation(
-                stored, dataset, workspace, _kept(out), minutes, gate_cases, learning_rate, progress
-            )
-            for level in levels:
-                adaptation.require_enough(level)
-            outcomes = [adaptation.for_level(level, full) for level in levels]
-    _report(outcomes, Shelf(stored.manifest, workspace=workspace), as_json)
-
-
-@app.command()
-def project(
-    folder: Annotated[Path, typer.Argument(metavar="[FOLDER]", help="The workspace.")] = Path(),
-    java: Annotated[
-        int | None, typer.Option(min=1, help="The level of files whose build states none.")
-    ] = None,
-    minutes: Minutes = 30,
-    learning_rate: Rate = None,
-    gate_cases: GateCases = 300,
-    out: Out = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Train an adapter on one workspace, and serve it there if it proves better."""
-    from jdrift_eval.adapt.data import dataset_of
-    from jdrift_eval.adapt.pipeline import Adaptation
-    from jdrift_training.finetune.crew import leading
-
-    with leading(), progress_line() as progress:
-        workspace = existing_folder(folder)
-        stored = selected_model(ModelStore(), progress, notice).stored
-        with dataset_of([str(workspace)], None, java, progress, notice) as dataset:
-            adaptation = Adaptation(
-                stored, dataset, workspace, _kept(out), minutes, gate_cases, learning_rate, progress
-            )
-            adaptation.require_enough(None)
-            outcome = adaptation.for_project()
-    if (share := outcome.share_read) < 1:
-        notice(f"the time allowed only {share:.0%} of a pass: raise --minutes for more")
-    _report([outcome], Shelf(stored.manifest, workspace=workspace), as_json)
 
 
 @app.command()
@@ -238,51 +142,3 @@ def nlm(
         notice(
             f"to serve it, name that folder to `jdrift model use{' --share' * training.private}`"
         )
-
-
-def _only_folder(sources: list[str]) -> Path:
-    if len(sources) != 1 or not Path(sources[0]).is_dir():
-        raise JdriftError("say where this code's adapter may serve: --workspace FOLDER, or --share")
-    return Path(sources[0])
-
-
-def _kept(out: Path | None) -> Path:
-    return (out or data_home() / "trained").resolve()
-
-
-def _report(outcomes: list["Outcome"], shelf: Shelf, as_json: bool) -> None:
-    if as_json:
-        print_json(
-            [
-                {
-                    "java": one.java,
-                    "workspace": shelf.workspace and str(shelf.workspace),
-                    "model": shelf.model.name,
-                    "folder": str(one.folder),
-                    "installed": one.installed,
-                    "steps": one.training.steps,
-                    "gate": one.verdict and asdict(one.verdict),
-                }
-                for one in outcomes
-            ]
-        )
-    else:
-        for one in outcomes:
-            print(_sentences(one, shelf.describe(one.java)))
-
-
-def _sentences(outcome: "Outcome", place: str) -> str:
-    verdict, folder = outcome.verdict, outcome.folder
-    if verdict is None:
-        return f"{place} gets {folder} already."
-    luck = "" if verdict.p is None else f", p = {verdict.p:.3f}"
-    figures = (
-        f"{place}: {verdict.trained:.1%} exact on {verdict.n} held-out cases, against"
-        f" {verdict.served:.1%} for what was served ({verdict.gained} gained, {verdict.lost}"
-        f" lost{luck})."
-    )
-    if outcome.installed:
-        return f"{figures} It now gets {folder}."
-    if verdict.is_better:
-        return f"{figures} To serve it everywhere, name {folder} to `jdrift model use`."
-    return f"{figures} That is not clearly better, so nothing has changed. It is kept in {folder}."

@@ -25,7 +25,6 @@ class ProjectIndex:
     def __init__(self, root: Path, detector: Detector | None = None) -> None:
         self.root = root
         self.lock = threading.RLock()
-        self.is_full = False
         self._detector = detector or Detector()
         self._lexicon = Lexicon()
         self._files: dict[Path, SourceFile] = {}
@@ -33,8 +32,13 @@ class ProjectIndex:
         self._stamps: dict[Path, Stamp] = {}
         self._unsaved: dict[Path, str] = {}
         self._unread: set[Path] = set()
+        self._crowded_out: set[Path] = set()
         self._edits: dict[Path, range] = {}
         self._arranged: tuple[Path, Arrangement] | None = None
+
+    @property
+    def is_full(self) -> bool:
+        return bool(self._crowded_out)
 
     def refresh(self, path: Path | None = None, checkpoint: Checkpoint = never_cancelled) -> None:
         """Reads what has changed on disk, at or below the path."""
@@ -56,7 +60,13 @@ class ProjectIndex:
             for file in [f for f in self._stamps if f == path or str(f).startswith(below)]:
                 if file not in found:
                     del self._stamps[file]
+                    self._crowded_out.discard(file)
                     self._replace(file, None)
+            waiting = sorted(self._crowded_out) if self._words < MAX_WORDS else []
+        for file in waiting:
+            checkpoint()
+            with self.lock:
+                self._read(file, self._detector.module_of(file))
 
     def relocate(self) -> None:
         """Looks up each file's module and level again, after a build has changed."""
@@ -90,9 +100,10 @@ class ProjectIndex:
                 if edited in self._stamps:
                     self._read_edit(edited)
             if self._arranged is None or self._arranged[0] != path:
-                module = self._detector.module_of(path)
+                place, known = _place(path, self._detector.module_of(path)), self._files.get(path)
+                if known and (known.module, known.java) != place:  # its build has changed
+                    self.relocate()
                 others = (file for name, file in self._files.items() if name != path)
-                place = _place(path, module)
                 self._arranged = path, Arrangement(self._lexicon, others, path, *place, self._edits)
             return self._arranged[1]
 
@@ -114,7 +125,7 @@ class ProjectIndex:
         except OSError:  # it has just gone, or is not ours to read
             text = ""
         has_room = path in self._files or self._words < MAX_WORDS
-        self.is_full |= not has_room
+        (self._crowded_out.discard if has_room else self._crowded_out.add)(path)
         if text and has_room and not is_generated(path.relative_to(self.root), text):
             self._replace(path, SourceFile.read(path, text, self._lexicon, *_place(path, module)))
         else:

@@ -9,7 +9,7 @@ import watchfiles
 
 from jdrift.errors import Cancelled, kind_and_place
 from jdrift.index.project_index import MAX_WORDS, ProjectIndex
-from jdrift.project.walk import BUILD_FILE_ENDINGS, IGNORE_FILES
+from jdrift.project.walk import IGNORE_FILES, is_build_file
 
 # Past this many changes at once, one look at everything is quicker.
 _MANY_CHANGES = 50
@@ -73,9 +73,12 @@ class IndexKeeper:
             changed = {Path(name) for _, name in batch}
             if root.stat().st_ino != folder or (watchfiles.Change.deleted, str(root)) in batch:
                 return
+            problem = self.problem
             self._refresh(list(filter(None, set(map(self._affected, changed)))))
-            if any(path.name.endswith(BUILD_FILE_ENDINGS) for path in changed):
+            if any(map(is_build_file, changed)):
                 self.index.relocate()
+            if self.problem != problem:
+                self._on_change()
 
     def _catch_up(self, failure: str | None) -> None:
         self._refresh([self.index.root])
@@ -87,13 +90,14 @@ class IndexKeeper:
 
     def _affected(self, path: Path) -> Path | None:
         root = self.index.root
-        if not path.is_relative_to(root):  # macOS reports paths with their links resolved
-            path = root / path.relative_to(root.resolve())
+        if not path.is_relative_to(root):  # macOS resolves links, and corrects the case
+            path = root.joinpath(*path.parts[len(root.resolve().parts) :])
         for name in IGNORE_FILES:
             if path.match(name):
                 return path.parents[name.count("/")]
         is_hidden = any(part.startswith(".") for part in path.relative_to(root).parts)
-        return None if is_hidden or (path.suffix != ".java" and path.is_file()) else path
+        is_other_file = path.suffix == ".class" or (path.suffix != ".java" and path.is_file())
+        return None if is_hidden or is_other_file else path
 
     def _refresh(self, paths: list[Path]) -> None:
         for path in paths if len(paths) < _MANY_CHANGES else [self.index.root]:

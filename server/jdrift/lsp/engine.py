@@ -20,9 +20,10 @@ from jdrift.models.interface import Checkpoint
 from jdrift.models.onnx_model import OnnxModel
 from jdrift.models.runtime import Device, require_cuda
 from jdrift.models.selection import selected_model, selection_stamp
-from jdrift.models.store import ModelStore, Progress
+from jdrift.models.store import ModelStore
 from jdrift.monitor.shadow import Gap, ShadowScorer
 from jdrift.monitor.signals import Score
+from jdrift.progress import Progress
 from jdrift.project.detector import Detector
 from jdrift.project.files import stamp_of
 from jdrift.project.level import Level

@@ -23,6 +23,7 @@ from jdrift.lsp.documents import Document
 from jdrift.lsp.engine import Engine
 from jdrift.lsp.lifetime import before_exit, exit_now, exit_with
 from jdrift.lsp.monitoring import Monitoring
+from jdrift.lsp.options import Options, read_options
 from jdrift.lsp.progress import work_done
 from jdrift.lsp.protocol import Protocol
 from jdrift.models.runtime import Device, onnxruntime
@@ -32,7 +33,6 @@ STATUS = "jdrift/status"
 STATUS_CHANGED = "jdrift/statusChanged"
 CURSOR_MOVED = "jdrift/cursorMoved"
 _STORE_POLL_SECONDS = 1
-_TIME_BUDGET_MS = 200
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ class Server(LanguageServer):
         self.engine = engine
         self.model_keeper: asyncio.Task[None] | None = None
         self.monitoring: Monitoring | None = None
-        self.seconds = _TIME_BUDGET_MS / 1000
+        self.options = Options()
         self.outcomes: dict[str, Outcome] = {}
         self.feature(types.INITIALIZE)(initialize)
         self.feature(types.INITIALIZED)(initialized)
@@ -95,13 +95,12 @@ def serve_stdio(device: Device) -> None:
 def initialize(ls: Server, params: types.InitializeParams) -> None:
     if params.process_id:
         exit_with(params.process_id)
-    options = params.initialization_options
-    options = options if isinstance(options, dict) else {}
-    if isinstance(budget := options.get("timeBudgetMs"), int | float) and budget > 0:
-        ls.seconds = budget / 1000
-    if options.get("monitoring") is not False:
-        scores = options.get("shadowScoring") is not False
-        ls.monitoring = Monitoring(ls.engine, scores, _from_any_thread(ls.status_changed))
+    ls.options, problem = read_options(params.initialization_options)
+    if problem:
+        ls.window_show_message(types.ShowMessageParams(types.MessageType.Warning, problem))
+    if ls.options.monitoring:
+        changed = _from_any_thread(ls.status_changed)
+        ls.monitoring = Monitoring(ls.engine, ls.options.shadow_scoring, changed)
         before_exit.append(ls.monitoring.recorder.close)
     capabilities = params.capabilities.text_document
     if not (capabilities and capabilities.inline_completion):
@@ -116,7 +115,7 @@ def initialized(ls: Server, params: types.InitializedParams) -> None:
 
 def follow_folders(ls: Server, params: types.DidChangeWorkspaceFoldersParams | None) -> None:
     uris = list(ls.workspace.folders)
-    if not uris and params is None:  # an older client
+    if not uris and params is None:  # a client without workspace folders
         uris = [ls.workspace.root_uri or ""]
     roots = list(filter(None, map(_path_of, uris)))
     ls.engine.workspaces.follow(roots, _from_any_thread(ls.status_changed))
@@ -220,13 +219,14 @@ async def _answer(ls: Server, uri: str, request_for: Callable[[Document], Reques
     if (document := ls.protocol.documents.get(uri)) is None:
         raise JdriftError("the editor has not opened this file")
     start = time.perf_counter()
-    request = replace(request_for(document), path=_path_of(uri), seconds=ls.seconds)
+    seconds = ls.options.time_budget_ms / 1000
+    request = replace(request_for(document), path=_path_of(uri), seconds=seconds)
     if ls.monitoring:
         ls.monitoring.asked()
     suggestion = await ls.engine.complete(request)
     if suggestion and ls.monitoring:
         ls.monitoring.answered(uri, document.text, request, suggestion, time.perf_counter() - start)
-    return suggestion or Suggestion(silence="a newer request came")
+    return suggestion or Suggestion()  # a newer request came
 
 
 async def _keep_model_loaded(ls: Server) -> None:

@@ -11,7 +11,8 @@ from pathlib import Path
 from jdrift.errors import JdriftError
 from jdrift.models.manifest import MANIFEST, TOKENIZER, Manifest
 from jdrift.models.runtime import onnxruntime
-from jdrift.models.store import ModelStore, Progress, StoredModel
+from jdrift.models.store import ModelStore, StoredModel
+from jdrift.progress import Progress
 
 PROGRESS_PREFIX = "progress: "
 """Marks the export process's lines that are meant for the user."""
@@ -71,7 +72,7 @@ def _up_to_date(store: ModelStore, name: str, base: str | None) -> StoredModel |
     if _is_export(name):
         manifest = Manifest.read(Path(name) / MANIFEST)
         model = store.find(manifest.name)
-        same = model is not None and model.manifest == manifest
+        same = model is not None and _untuned(model.manifest) == _untuned(manifest)
     else:
         model = store.find(name)
         same = model is not None and origin_stamp(name) in ("", model.manifest.origin_stamp)
@@ -82,6 +83,11 @@ def _up_to_date(store: ModelStore, name: str, base: str | None) -> StoredModel |
     except JdriftError:
         return None
     return model
+
+
+def _untuned(manifest: Manifest) -> dict[str, object]:
+    """The stored copy may have been calibrated since."""
+    return manifest.model_dump(exclude={"tuning"})
 
 
 def _copy_export(folder: Path, target: Path) -> None:
@@ -120,7 +126,7 @@ def _export_in_child(name: str, target: Path, base: str | None, progress: Progre
             else:
                 last_words = line or last_words
         code = child.wait()
-    if code < 0:
+    if code not in (0, 1, 2):
         raise JdriftError(f"the export of {name} was killed, perhaps for lack of memory: try again")
     if code:
         raise JdriftError(last_words.removeprefix("jdrift: "))

@@ -96,8 +96,6 @@ class OnnxModel:
         if prompt not in memory.scores:
             drafted = prompt.followed_by(prompt.draft)
             rows = self.scores(drafted, 1 + len(prompt.draft), checkpoint)
-            if np.isnan(rows.max()):
-                raise JdriftError(f"the model overflowed in {self.precision}: try --device cpu")
             for count, row in enumerate(rows):
                 memory.remember(prompt.followed_by(prompt.draft[:count]), row[None])
         memory.scores.move_to_end(prompt)
@@ -114,7 +112,10 @@ class OnnxModel:
             self.runs += 1
             checkpoint()
         self.runs += 1
-        return reader.read(tokens[start:], keep)
+        rows = reader.read(tokens[start:], keep)
+        if np.isnan(rows.max()):
+            raise JdriftError(f"the model overflowed in {self.precision}: try --device cpu")
+        return rows
 
     def write_all(self, prompts: Sequence[Prompt], end: int, most: int) -> list[list[int]]:
         """Greedy answers, without their end token, of a T5 that `takes_batches`."""

@@ -6,7 +6,8 @@ from pathlib import Path
 from jdrift.errors import JdriftError
 from jdrift.models.acquire import acquire
 from jdrift.models.manifest import MANIFEST
-from jdrift.models.store import ModelStore, Progress, StoredModel
+from jdrift.models.store import ModelStore, StoredModel
+from jdrift.progress import Progress
 from jdrift.storage import Record
 
 DEFAULT_MODEL = "Salesforce/codet5p-220m"
@@ -20,6 +21,8 @@ class Selection(Record):
     named_by_user: bool = False
     stand_in: str | None = None
     """Why the default model is not the one that serves."""
+    only_while_public: bool = False
+    """Its folder may be trained again, on private code."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,16 @@ def selected_model(store: ModelStore, progress: Progress, notice: Progress) -> S
             f"{selection.name} is not stored: run `jdrift model pull {selection.name}`,"
             " or `jdrift model use` for the default"
         )
+    check_shared(stored, selection)
     return SelectedModel(stored, selection.stand_in)
+
+
+def check_shared(model: StoredModel, selection: Selection) -> None:
+    if model.manifest.private and selection.only_while_public:
+        raise JdriftError(
+            f"{selection.name} was trained on private code, and would serve every workspace:"
+            f" to allow that, run `jdrift model use {selection.name} --share`"
+        )
 
 
 def pull_default(store: ModelStore, progress: Progress, notice: Progress) -> Selection:

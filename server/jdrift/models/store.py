@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +14,8 @@ from jdrift.errors import JdriftError
 from jdrift.models.manifest import MANIFEST, Manifest, Tuning
 from jdrift.models.onnx_model import OnnxModel, load_model
 from jdrift.models.runtime import Device
+from jdrift.progress import Progress
 from jdrift.storage import data_home, move_into_place, slug
-
-Progress = Callable[[str], None]
 
 
 @dataclass(frozen=True)

@@ -91,9 +91,9 @@ class EventStore:
         """Changes when any window has added one."""
         return self._select("SELECT max(rowid) FROM scores")
 
-    def expire(self, now: float | None = None) -> None:
+    def expire(self) -> None:
         if self.path.exists():
-            oldest = (now or time.time()) - RETENTION_DAYS * DAY_SECONDS
+            oldest = time.time() - RETENTION_DAYS * DAY_SECONDS
             limits = {"time": oldest, "day": int(oldest // DAY_SECONDS)}
             with self._open() as db:
                 db.execute(_FOLD_COUNTS, limits)

@@ -1,5 +1,6 @@
 """Serves the dashboard and `/metrics`."""
 
+import os
 import socket
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -19,6 +20,8 @@ _TEXT, _HTML = "text/plain; charset=utf-8", "text/html; charset=utf-8"
 
 
 class MonitorServer(ThreadingHTTPServer):
+    allow_reuse_address = os.name != "nt"  # there it would share a port that is in use
+
     def __init__(self, store: EventStore, host: str, port: int) -> None:
         self.store = store
         self.registry = CollectorRegistry()

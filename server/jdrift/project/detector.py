@@ -10,7 +10,7 @@ from pathlib import Path
 
 from jdrift.errors import kind_and_place
 from jdrift.project import gradle, ide, maven, setting
-from jdrift.project.files import BrokenBuild, BuildFiles, ParseCache, stamp_of
+from jdrift.project.files import BrokenBuild, BuildFiles, ParseCache, absolute, stamp_of
 from jdrift.project.gradle.build_logic import BUILD_FILES
 from jdrift.project.level import Level, Module
 
@@ -43,7 +43,7 @@ class Detector:
 
     def level_of(self, path: Path) -> Level:
         """Never raises. The file need not exist."""
-        file = Path(os.path.normpath(path.absolute()))
+        file = absolute(path)
         module = self.module_of(file)
         level = module.level_of(file) if module else Level(None, "no build file above this file")
         if level.java is None and level.problem is None:

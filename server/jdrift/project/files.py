@@ -1,5 +1,6 @@
 """The only way to a build file, so that an answer knows which files it depends on."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,11 +11,17 @@ MAX_BUILD_FILE_BYTES = 2_000_000
 
 Parsed = TypeVar("Parsed")
 Stamp = tuple[int, int, int] | None
-ParseCache = dict[tuple[Path, object], tuple[Stamp, Any]]
+ParseCache = dict[tuple[Path, object], tuple[Any, Any]]
+"""Each result, after the stamps that it is good for."""
 
 
 class BrokenBuild(JdriftError):
     """A build file that cannot be read. The message names it, and the line if there is one."""
+
+
+def absolute(path: Path) -> Path:
+    """Without `..`, and with its links left as they are, as an editor names a file."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
 
 
 def stamp_of(path: Path) -> Stamp:
@@ -34,7 +41,7 @@ class BuildFiles:
 
     @property
     def unchanged(self) -> bool:
-        return all(stamp_of(path) == stamp for path, stamp in self._seen.items())
+        return _unchanged(self._seen)
 
     def exists(self, path: Path) -> bool:
         # Windows would offer the user's credentials to any host that a build names.
@@ -60,6 +67,20 @@ class BuildFiles:
             cached = self._cache[path, parser] = stamp, parser(path, _read(path))
         result: Parsed = cached[1]
         return result
+
+    def shared(self, folder: Path, name: object, work: Callable[[], Parsed]) -> Parsed:
+        """What `work` gave another reader of these files, if none of them has changed since."""
+        cached = self._cache.get((folder, name))
+        if cached is None or not _unchanged(cached[0]):
+            done = work()
+            cached = self._cache[folder, name] = dict(self._seen), done
+        self._seen |= cached[0] | self._seen
+        result: Parsed = cached[1]
+        return result
+
+
+def _unchanged(seen: dict[Path, Stamp]) -> bool:
+    return all(stamp_of(path) == stamp for path, stamp in seen.items())
 
 
 def _read(path: Path) -> bytes:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
@@ -12,7 +13,10 @@ from jdrift.project.setting import SETTING_FILE
 
 _MODULE_FILES = {POM, *GRADLE_SCRIPTS, SETTING_FILE, ".classpath"}
 _OUTPUT_FOLDERS = {"target", "build", "out", "bin"}
-BUILD_FILE_ENDINGS = (POM, ".gradle", ".gradle.kts", "gradle.properties", ".toml")
+_BUILD_FILE_ENDINGS = (
+    *(POM, "maven.config", ".gradle", ".gradle.kts", "gradle.properties", ".toml"),
+    *(".classpath", "org.eclipse.jdt.core.prefs", ".iml", "misc.xml"),
+)
 IGNORE_FILES = (".git/info/exclude", ".gitignore", ".ignore")
 
 _Rules = tuple[tuple[Path, GitIgnoreSpec], ...]
@@ -61,6 +65,12 @@ def read_source(path: Path) -> str:
     return path.read_text("utf-8-sig", errors="replace")
 
 
+def is_build_file(path: Path) -> bool:
+    """Whether a level may depend on it."""
+    is_plugin = path.suffix in (".kt", ".groovy") and {"buildSrc", "build-logic"} & {*path.parts}
+    return bool(is_plugin) or path.name.endswith(_BUILD_FILE_ENDINGS)
+
+
 def holds_module(names: list[str]) -> bool:
     return any(name in _MODULE_FILES or name.endswith(".iml") for name in names)
 
@@ -89,8 +99,10 @@ def _rules_above(top: Path) -> _Rules:
 
 
 def _rules_in(folder: Path) -> _Rules:
-    files = [folder / name for name in IGNORE_FILES if (folder / name).is_file()]
-    lines = [line for file in files for line in read_source(file).split("\n") if _is_pattern(line)]
+    lines: list[str] = []
+    for file in (folder / name for name in IGNORE_FILES):
+        with suppress(OSError):  # git, too, does without one that it may not read
+            lines += filter(_is_pattern, read_source(file).split("\n")) if file.is_file() else ()
     return ((folder, GitIgnoreSpec.from_lines(lines)),) if lines else ()
 
 

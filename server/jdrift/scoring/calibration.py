@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from jdrift.completion.completer import Aid, Completer, Request
 from jdrift.models.interface import Checkpoint, Model, Prompt, State, never_cancelled
 from jdrift.models.manifest import Tuning
-from jdrift.models.store import Progress
+from jdrift.progress import Progress
 from jdrift.scoring.match import begins_answer, exact_match, mcnemar
 
 _WEIGHTS = (0.0, 0.15, 0.4, 0.8)

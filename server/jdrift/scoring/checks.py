@@ -6,6 +6,7 @@ from statistics import median
 
 from jdrift.completion.completer import Aid, Completer, Request
 from jdrift.java.sites import find_site
+from jdrift.models.answers import frame
 from jdrift.models.interface import Model, Prompt
 from jdrift.models.onnx_model import OnnxModel
 from jdrift.models.prompts import Query, build_query
@@ -49,7 +50,7 @@ def top_tokens(model: Model) -> list[int]:
     for case in line_cases():
         query = query_for(model, case)
         spelt = query.spell(query.retyped[0], case.answer).decode()
-        answer = [*query.preamble, *model.vocabulary.encode(spelt)]
+        answer = [*frame(model.manifest, model.vocabulary)[0], *model.vocabulary.encode(spelt)]
         state = model.read(query.prompt).extend(answer, keep=len(answer))
         choices += state.logits.argmax(axis=-1).tolist()
     return choices

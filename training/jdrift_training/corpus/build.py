@@ -4,8 +4,8 @@ import hashlib
 from pathlib import Path
 
 from jdrift.errors import JdriftError
-from jdrift.models.store import Progress
-from jdrift.storage import alone_with, digest, draft_folder, move_into_place, slug
+from jdrift.progress import Progress
+from jdrift.storage import alone_with, digest, draft_folder, move_into_place, slug, stays_inside
 from jdrift_training.corpus.levels import file_levels
 from jdrift_training.corpus.maven import find_maven, require_compiles
 from jdrift_training.corpus.records import (
@@ -80,7 +80,7 @@ def _unpack(files: Files, folder: Path) -> str:
     content, size = hashlib.sha256(), 0
     for name, data in files:
         path = folder / name
-        if ".." in path.parts or not path.is_relative_to(folder):
+        if not stays_inside(name):
             raise JdriftError(f"its file {name!r} would lie outside it")
         if (size := size + len(data)) > MAX_REPOSITORY_BYTES:
             raise JdriftError(f"it is over the limit of {MAX_REPOSITORY_BYTES:,} bytes")

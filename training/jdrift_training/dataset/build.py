@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from jdrift.errors import JdriftError
-from jdrift.models.store import Progress
+from jdrift.progress import Progress
 from jdrift.scoring.masking import Scenario
 from jdrift.storage import alone_with, draft_folder, move_into_place
 from jdrift_training.corpus.records import read_corpus

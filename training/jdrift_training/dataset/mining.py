@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from jdrift.errors import JdriftError
 from jdrift.java.lexer import words
 from jdrift.java.lifetime import Target
-from jdrift.models.store import Progress
+from jdrift.progress import Progress
 from jdrift.project.walk import read_source
 from jdrift.scoring.masking import masked_methods
 from jdrift.storage import digest

@@ -5,7 +5,7 @@ from pathlib import Path
 import psutil
 
 from jdrift.errors import JdriftError
-from jdrift.models.store import Progress
+from jdrift.progress import Progress
 from jdrift.storage import data_home, digest
 from jdrift_training.corpus.build import build_corpus
 from jdrift_training.corpus.manifest import DEFAULT_MANIFEST, read_manifest

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 from jdrift.errors import JdriftError
 from jdrift.models.manifest import MIN_CONTEXT_TOKENS, TOKENIZER, Family, Manifest, PromptFormatName
 from jdrift.models.prompts import FIM_TOKENS, SENTINEL
-from jdrift.models.store import Progress
+from jdrift.progress import Progress
 from jdrift.storage import first_problem
 from jdrift_training.export import gru
 from jdrift_training.export.hub import description_folder, weights_folder

@@ -9,7 +9,7 @@ from huggingface_hub.errors import HfHubHTTPError
 from tqdm.asyncio import tqdm_asyncio
 
 from jdrift.errors import JdriftError
-from jdrift.models.store import Progress
+from jdrift.progress import Progress
 
 DESCRIPTION_FILES = [
     "config.json",

@@ -14,7 +14,7 @@ from jdrift.models.interface import Prompt
 from jdrift.models.manifest import MANIFEST, TOKENIZER, Family, Precision, Reference
 from jdrift.models.onnx_model import OnnxModel
 from jdrift.models.runtime import CudaUnavailable, Device, has_cuda_build
-from jdrift.models.store import Progress
+from jdrift.progress import Progress
 from jdrift.scoring import checks
 from jdrift.scoring.calibration import calibrate
 from jdrift.scoring.cases import easy_cases

@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 
 from jdrift.errors import JdriftError
-from jdrift.models.store import Progress
+from jdrift.progress import Progress
 from jdrift_training.dataset.cases import sample
 from jdrift_training.dataset.parquet import read_cases
 from jdrift_training.dataset.prepare import is_public

@@ -12,8 +12,8 @@ from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
 from jdrift.models.manifest import Family
-from jdrift.models.store import Progress
 from jdrift.models.vocabulary import Vocabulary
+from jdrift.progress import Progress
 from jdrift_training.export.checkpoint import Checkpoint, blank_gru, load_checkpoint
 from jdrift_training.finetune.examples import Example, ExampleWriter
 from jdrift_training.finetune.java_characters import with_java_characters

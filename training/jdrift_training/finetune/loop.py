@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from jdrift.models.store import Progress
+from jdrift.progress import Progress
 from jdrift_training.finetune.batches import batches
 from jdrift_training.finetune.crew import accelerator
 from jdrift_training.finetune.examples import Example

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import Field
 
 from jdrift.errors import JdriftError
-from jdrift.models.store import Progress
+from jdrift.progress import Progress
 from jdrift.storage import Record, alone_with, draft_folder, move_into_place
 from jdrift_training.finetune.checkpoints import Checkpoints
 from jdrift_training.finetune.crew import hardware, together

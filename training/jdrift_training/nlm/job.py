@@ -8,8 +8,8 @@ from itertools import chain
 from pathlib import Path
 
 from jdrift.errors import JdriftError
-from jdrift.models.store import Progress
 from jdrift.models.vocabulary import Vocabulary
+from jdrift.progress import Progress
 from jdrift.storage import digest
 from jdrift_training.dataset.prepare import is_public
 from jdrift_training.dataset.records import Part

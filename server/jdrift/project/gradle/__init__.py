@@ -18,6 +18,10 @@ def module_of(file: Path, files: BuildFiles) -> Module | None:
     if not (located := _locate(file, files)):
         return None
     settings, project = located
+    return files.shared(settings.root, project, lambda: _interpret(settings, project, files))
+
+
+def _interpret(settings: Settings, project: str, files: BuildFiles) -> Module:
     folder = settings.folder_of(project)
     script = build_file_of(settings, project, files) or folder
     build = Configuration(settings, project, files)
@@ -46,7 +50,7 @@ def module_of(file: Path, files: BuildFiles) -> Module | None:
             dict.fromkeys(folders, level_of(task)) | roots
         )  # a folder that main shares is main's
     for overlay in files.children(folder / "src/main"):
-        if re.fullmatch(r"java\d+", overlay.name):
+        if re.fullmatch(r"java-?\d+", overlay.name):
             roots.setdefault(overlay, Level(None, f"no source set of {script} names {overlay}"))
     return Module(folder, level_of(MAIN_TASK), tuple(roots.items()))
 

@@ -86,7 +86,7 @@ class BuildLogic:
 
     def _walk(self, folder: Path, depth: int) -> Iterator[Path]:
         for path in self._files.children(folder):
-            if path.suffix:
+            if not path.is_dir():
                 yield path
             elif depth < _MAX_FOLDER_DEPTH:
                 yield from self._walk(path, depth + 1)

@@ -93,7 +93,9 @@ def function(name: str, arguments: list[Value], where: str) -> Value | None:
     if name in _CONVERSIONS and len(arguments) == 1:
         return method(arguments[0], _CONVERSIONS[name], [], where)
     if name == "File" and len(arguments) == 2:
-        return method(Value(Path(text_of(arguments[0]) or "?")), "resolve", arguments[1:], where)
+        if (parent := text_of(arguments[0])) is None:
+            return _computed(arguments, where)
+        return method(Value(Path(parent)), "resolve", arguments[1:], where)
     return None
 
 

@@ -3,36 +3,37 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from jdrift.errors import JdriftError
 from jdrift.models.onnx_model import OnnxModel
-from jdrift.models.store import Progress
-
-if TYPE_CHECKING:
-    from jdrift_eval.report.tables import Table
-    from jdrift_eval.words.mrr import Setting
-    from jdrift_training.nlm.projects import Project
+from jdrift.progress import Progress
+from jdrift_eval.report.tables import Table, bugs_table, ranks_table
+from jdrift_eval.words.bugs import judge_fixes, sample_fixes
+from jdrift_eval.words.mrr import BASELINE, Comparison, Setting
+from jdrift_eval.words.ngram import Background, NgramGuesser
+from jdrift_eval.words.served import served_guesser
+from jdrift_eval.words.visits import sample_visits
+from jdrift_training.corpus.git import git_directory, mirror_of
+from jdrift_training.nlm.projects import Project, files_of
 
 _TOKENS, _TOKENS_OF_A_TRANSFORMER, _FIXES = 40_000, 2_000, 300
 
 
-Report = tuple[list[dict[str, Any]], "Table"]
+Report = tuple[list[dict[str, Any]], Table]
 
 
 @dataclass(frozen=True)
 class WordBench:
     model: OnnxModel
-    tested: Sequence["Project"]
-    training: Sequence["Project"]
+    tested: Sequence[Project]
+    training: Sequence[Project]
     """The baseline's."""
     limit: int | None
     seed: int
     progress: Progress
 
-    def ranks(self, settings: Sequence["Setting"]) -> Report:
-        from jdrift_eval.report.tables import ranks_table
-        from jdrift_eval.words.mrr import Comparison, sample_visits
+    def ranks(self, settings: Sequence[Setting]) -> Report:
 
         usual = _TOKENS if self.model.manifest.family == "gru" else _TOKENS_OF_A_TRANSFORMER
         visits = sample_visits(self.tested, self.limit or usual, self.seed)
@@ -40,13 +41,6 @@ class WordBench:
         return rows, ranks_table(rows)
 
     def bugs(self, mirrors: Path | None) -> Report:
-        from jdrift_eval.report.tables import bugs_table
-        from jdrift_eval.words.bugs import judge_fixes, sample_fixes
-        from jdrift_eval.words.mrr import BASELINE
-        from jdrift_eval.words.ngram import Background, NgramGuesser
-        from jdrift_eval.words.served import served_guesser
-        from jdrift_training.corpus.git import git_directory, mirror_of
-        from jdrift_training.nlm.projects import files_of
 
         model, progress = self.model, self.progress
         if model.manifest.family == "t5":

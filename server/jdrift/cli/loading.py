@@ -1,0 +1,51 @@
+"""How a command gets its model."""
+
+from typing import Annotated
+
+import typer
+
+from jdrift.cli.output import notice
+from jdrift.models.acquire import acquire, canonical_name
+from jdrift.models.onnx_model import OnnxModel
+from jdrift.models.runtime import Device, require_cuda
+from jdrift.models.selection import selected_model
+from jdrift.models.store import ModelStore, StoredModel
+from jdrift.progress import Progress
+
+
+def _available(device: Device) -> Device:
+    """Before any download."""
+    if device == Device.CUDA:
+        require_cuda()
+    return device
+
+
+_DEVICE_HELP = "Where the model runs. `cuda` fails if it cannot be had."
+DeviceOption = Annotated[Device, typer.Option(help=_DEVICE_HELP)]
+"""For a command that goes on without it, and says why."""
+NeededDevice = Annotated[Device, typer.Option(help=_DEVICE_HELP, callback=_available)]
+Base = Annotated[
+    str | None,
+    typer.Option(help="For a bare state dict: the model whose config and tokenizer it has."),
+]
+
+
+def stored_model(
+    progress: Progress, typed: str | None = None, base: str | None = None
+) -> StoredModel:
+    """The one that is named, or else the one in use. It is exported if need be."""
+    store = ModelStore()
+    if typed is None:
+        return selected_model(store, progress, notice).stored
+    lender = base and canonical_name(store, base)
+    return acquire(store, canonical_name(store, typed), progress, lender)
+
+
+def loaded(stored: StoredModel, device: Device) -> OnnxModel:
+    return announced(stored.load(device), device)
+
+
+def announced(model: OnnxModel, device: Device) -> OnnxModel:
+    if device == Device.AUTO:
+        notice(f"running on {model.device}: {model.device_reason}")
+    return model

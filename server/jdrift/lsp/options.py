@@ -1,0 +1,29 @@
+"""What a client may set. The table in docs/server.md is made from this."""
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.alias_generators import to_camel
+
+from jdrift.storage import first_problem
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(frozen=True, alias_generator=to_camel)
+
+    monitoring: bool = Field(default=True, description="Whether anything is recorded")
+    shadow_scoring: bool = Field(
+        default=True, description="Whether the model is [scored](monitoring.md) on what is saved"
+    )
+    time_budget_ms: float = Field(
+        default=200, gt=0, description="How long an automatic request may [write for](speed.md)"
+    )
+
+
+def read_options(given: object) -> tuple[Options, str | None]:
+    """And what is wrong. One bad value costs only itself, lest it turn recording back on."""
+    values = given if isinstance(given, dict) else {}  # Lua's empty table arrives as a list
+    try:
+        return Options.model_validate(values), None
+    except ValidationError as error:
+        wrong = {problem["loc"][0] for problem in error.errors()}
+        sound = {name: value for name, value in values.items() if name not in wrong}
+        return Options.model_validate(sound), f"jdrift ignores an option ({first_problem(error)})"

@@ -1,0 +1,5 @@
+"""How long work says what it is doing."""
+
+from collections.abc import Callable
+
+Progress = Callable[[str], None]
