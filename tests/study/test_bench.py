@@ -193,6 +193,16 @@ def test_the_scratch_copy_ranks_a_modules_files_as_the_editor_does(has_build, tm
             assert Detector().level_of(question.path).java == 11
 
 
+def test_a_level_that_was_stated_for_one_case_leaves_other_modules_alone(tmp_path):
+    java.write_project(tmp_path / "module", 11, files=1)
+    own = next(open_suite(tmp_path, Part.TEST, 0).cases())
+    shutil.copy(tmp_path / own.path, tmp_path)
+    with scratch_copy(tmp_path) as workspace:
+        for case, module in ((replace(own, path="C0.java"), ""), (own, "module")):
+            with workspace.hiding(case) as question:
+                assert Detector().module_of(question.path).folder == workspace.root / module
+
+
 def test_ages(tmp_path):
     project = java.write_project(tmp_path / "shop", 11, files=0)
     (project / "src/main/java/app/A.java").write_text(

@@ -37,6 +37,7 @@ class Workspace:
         self.root = root
         self._has_files = has_files
         self._detector = Detector()
+        self._stated: Path | None = None
 
     @contextmanager
     def hiding(self, case: MaskedCase, heading: str | None = None) -> Iterator[Question]:
@@ -55,12 +56,15 @@ class Workspace:
 
     def _state_level(self, path: Path, target: Target | None) -> None:
         """A server reads it from the disk. It is the whole module's, which ranks its files."""
+        if self._stated:  # it would override the builds below it
+            self._stated.unlink()
+            self._stated = None
         if target and self._detector.level_of(path).target != target:
             module = self._detector.module_of(path)
             is_inside = module and module.folder.is_relative_to(self.root)
-            folder = module.folder if module and is_inside else self.root
+            self._stated = (module.folder if module and is_inside else self.root) / SETTING_FILE
             setting = f"java = {target.java}\npreview = {str(target.preview).lower()}\n"
-            write_atomically(folder / SETTING_FILE, setting)
+            write_atomically(self._stated, setting)
 
     def _source(self, path: Path, case: MaskedCase) -> str:
         is_ours = path.resolve().is_relative_to(self.root) and path.is_file()

@@ -20,7 +20,7 @@ from jdrift.models.adapters.router import Router
 from jdrift.models.adapters.shelf import Shelf
 from jdrift.models.onnx_model import OnnxModel
 from jdrift.models.runtime import Device, has_cuda_build, onnxruntime, require_cuda, thread_count
-from jdrift.models.selection import read_selection
+from jdrift.models.selection import check_shared, read_selection
 from jdrift.models.store import ModelStore
 from jdrift.project.detector import Detector
 from jdrift.project.files import absolute
@@ -98,6 +98,7 @@ class _Examination:
             raise JdriftError(
                 f"{selection.name} is missing or damaged: run `jdrift model pull {selection.name}`"
             )
+        check_shared(stored, selection)
         self.model = stored.load(Device.CPU if self.device == Device.CPU else Device.AUTO)
         return f"{model_label(selection.name, selection.stand_in)}, {self.model.precision}"
 

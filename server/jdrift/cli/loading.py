@@ -1,14 +1,16 @@
 """How a command gets its model."""
 
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from jdrift.cli.output import notice
+from jdrift.errors import JdriftError
 from jdrift.models.acquire import acquire, canonical_name
 from jdrift.models.onnx_model import OnnxModel
 from jdrift.models.runtime import Device, require_cuda
-from jdrift.models.selection import selected_model
+from jdrift.models.selection import read_selection, selected_model
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.progress import Progress
 
@@ -38,7 +40,17 @@ def stored_model(
     if typed is None:
         return selected_model(store, progress, notice).stored
     lender = base and canonical_name(store, base)
-    return acquire(store, canonical_name(store, typed), progress, lender)
+    model = acquire(store, canonical_name(store, typed), progress, lender)
+    if model.manifest.private:
+        _say_if_it_served(store, model)
+    return model
+
+
+def _say_if_it_served(store: ModelStore, model: StoredModel) -> None:
+    with suppress(JdriftError):  # a damaged selection is another command's to report
+        current = read_selection(store)
+        if current and current.name == model.manifest.name and not current.shared:
+            notice(f"{current.name} is now private, and serves no more until it is shared")
 
 
 def loaded(stored: StoredModel, device: Device) -> OnnxModel:

@@ -51,7 +51,7 @@ def import_model(source: Source, base: Base = None) -> None:
     manifest = (model := _acquire(source, base)).manifest
     name, current = manifest.name, selection.read_selection(store)
     if current is None and not manifest.private:
-        selection.select(store, current := _named(name, share=False))
+        selection.select(store, current := Selection(name=name, named_by_user=True))
     if current and current.name == name:
         selection.check_shared(model, current)
         _print_in_use(current)
@@ -70,7 +70,8 @@ def use(
     store = ModelStore()
     if source:
         model = _acquire(source)
-        selection.check_shared(model, chosen := _named(model.manifest.name, share))
+        chosen = Selection(name=model.manifest.name, named_by_user=True, shared=share)
+        selection.check_shared(model, chosen)
     else:
         with progress_line() as progress:
             chosen = selection.acquire_default(store, progress, notice)
@@ -168,10 +169,6 @@ def _acquire(source: str, base: str | None = None) -> StoredModel:
             " Java cases: expect poor suggestions"
         )
     return model
-
-
-def _named(name: str, share: bool) -> Selection:
-    return Selection(name=name, named_by_user=True, only_while_public=not share)
 
 
 def _print_in_use(current: Selection) -> None:

@@ -3,6 +3,7 @@
 import os
 import threading
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from jdrift.index.arrangement import Arrangement
@@ -63,7 +64,7 @@ class ProjectIndex:
                     self._crowded_out.discard(file)
                     self._replace(file, None)
             waiting = sorted(self._crowded_out) if self._words < MAX_WORDS else []
-        for file in waiting:
+        for file in takewhile(lambda _: self._words < MAX_WORDS, waiting):
             checkpoint()
             with self.lock:
                 self._read(file, self._detector.module_of(file))

@@ -21,8 +21,8 @@ class Selection(Record):
     named_by_user: bool = False
     stand_in: str | None = None
     """Why the default model is not the one that serves."""
-    only_while_public: bool = False
-    """Its folder may be trained again, on private code."""
+    shared: bool = False
+    """It may serve even if it is private, as it may become when its folder is trained again."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def selected_model(store: ModelStore, progress: Progress, notice: Progress) -> S
 
 
 def check_shared(model: StoredModel, selection: Selection) -> None:
-    if model.manifest.private and selection.only_while_public:
+    if model.manifest.private and not selection.shared:
         raise JdriftError(
             f"{selection.name} was trained on private code, and would serve every workspace:"
             f" to allow that, run `jdrift model use {selection.name} --share`"

@@ -31,6 +31,8 @@ class State:
     """All that resuming needs, in types that torch loads without running code."""
 
     step: int = 0
+    skipped: int = 0
+    """Batches."""
     seconds: float = 0.0
     has_diverged: bool = False
     evaluations: list[dict[str, Any]] = field(default_factory=list)
@@ -60,7 +62,7 @@ def fit(
         return max(step / steps, state.seconds / (60 * (recipe.minutes or math.inf)))
 
     size = max(recipe.batch_size, crew.num_processes)
-    upcoming = islice(batches(job.examples, size, recipe.seed), state.step, None)
+    upcoming = islice(batches(job.examples, size, recipe.seed), state.step + state.skipped, None)
     began, reported = time.monotonic() - state.seconds, -math.inf
     overflows = 0
     while share_done(state.step) < 1:
@@ -78,6 +80,8 @@ def fit(
             state.has_diverged = True
             break
         if overflows:
+            state.skipped += 1
+            progress(f"a batch overflowed after step {state.step:,}, and is left out")
             continue
         state.step += 1
         # Looked up each time, since cuDNN moves a GRU's weights.
