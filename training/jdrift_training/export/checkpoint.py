@@ -31,6 +31,9 @@ _DECODER_CONTEXT_TOKENS = 768
 _CONTEXT_TOKENS = {"t5": MAX_SOURCE_POSITIONS, "gru": 512}
 _PROMPTS_KEY = "jdrift"
 
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
 
 class _Prompts(BaseModel):
     """What a model was trained on, in its config.json."""
@@ -140,8 +143,6 @@ def _prompt_format(
 
 
 def _load_weights(name: str, model_class: Any, settings: dict[str, Any], weights: Path) -> Any:
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
     try:
         bare = torch.load(weights, "cpu", weights_only=True) if weights.is_file() else None
         model, report = model_class.from_pretrained(
