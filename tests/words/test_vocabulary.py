@@ -23,5 +23,5 @@ def test_the_command_gives_a_table_and_a_plot(tmp_path):
     )
     unseen = {row["choice"]: row["unseen_entries"] for row in rows}
     assert unseen["unsplit"] > 0.3 > unseen["and numbers"]
-    assert "BPE, 10,000" in plot.read_text("utf-8")
+    assert "BPE, 10,000" in (drawn := plot.read_text("utf-8")) and "mathdefault" not in drawn
     assert "--held-out" in refusal(tmp_path, "vocabulary", ours)

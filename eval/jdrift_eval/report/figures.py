@@ -52,14 +52,16 @@ def vocabulary_svg(rows: Sequence[Measured]) -> str:
     sizes, unseen, bands = figure.subplots(1, 3, sharey=True)
     names = [row.choice for row in rows]
     sizes.barh(names, [row.size for row in rows], log=True)
+    sizes.xaxis.set_major_formatter("{x:,.0f}")  # the usual labels are maths, which is off
+    sizes.xaxis.set_minor_formatter("")
     sizes.set_title("vocabulary size")
     sizes.invert_yaxis()
     unseen.barh(names, [row.unseen_entries for row in rows])
-    unseen.set_title("held-out vocabulary that is unseen")
+    unseen.set_title("held-out entries unseen")
     for band, label in enumerate([*(f"up to {most:,}" for most in BANDS), "more"]):
         shares, left = [row.bands[band] for row in rows], [sum(row.bands[:band]) for row in rows]
         bands.barh(names, shares, left=left, label=label, color=f"{0.15 + 0.17 * band}")
-    bands.set_title("entries, by their occurrences")
+    bands.set_title("entries, by occurrences")
     bands.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     for panel in (unseen, bands):
         panel.xaxis.set_major_formatter(PercentFormatter(1))

@@ -148,7 +148,7 @@ class _Examination:
         if problem := next((level.problem for level in levels if level.problem), None):
             raise JdriftError(problem)
         if unknown := next((level for level in levels if level.java is None), None):
-            raise _Note(f"unknown for some files ({unknown.source}): set `java` in .jdrift.toml")
+            raise _Note(f"unknown for some files: {unknown.source}")
         return f"Java {', '.join(map(str, sorted({level.java or 0 for level in levels})))}"
 
     @cached_property

@@ -30,7 +30,10 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     for row in rows:
         table.add_row(*map(Text, row))
     # Wide enough that a path is never cut short, and can be copied.
-    Console(width=1000).print(table)
+    with (console := Console(width=1000)).capture() as drawn:
+        console.print(table)
+    for line in drawn.get().splitlines():
+        print(line.rstrip())  # padding would wrap into blank lines
 
 
 class Titled(Protocol):
