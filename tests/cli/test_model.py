@@ -100,7 +100,7 @@ def test_a_model_that_becomes_private_stops_serving_until_it_is_shared(tmp_path,
     assert "trained on private code" in refusal(home, "model", "import", export)
     assert "trained on private code" in refusal(home, "complete", EXAMPLE)
     assert "trained on private code" in jdrift(home, "doctor", expect=1).stdout
-    jdrift(home, "model", "use", export, "--share")
+    assert "serves no more" not in jdrift(home, "model", "use", export, "--share").stderr
     assert jdrift_json(home, "complete", EXAMPLE)["source"] == "model"
 
 

@@ -39,11 +39,16 @@ def stored_model(
     store = ModelStore()
     if typed is None:
         return selected_model(store, progress, notice).stored
-    lender = base and canonical_name(store, base)
-    model = acquire(store, canonical_name(store, typed), progress, lender)
+    model = named_model(progress, typed, base)
     if model.manifest.private:
         _say_if_it_served(store, model)
     return model
+
+
+def named_model(progress: Progress, typed: str, base: str | None) -> StoredModel:
+    store = ModelStore()
+    lender = base and canonical_name(store, base)
+    return acquire(store, canonical_name(store, typed), progress, lender)
 
 
 def _say_if_it_served(store: ModelStore, model: StoredModel) -> None:

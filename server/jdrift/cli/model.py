@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from jdrift.cli import model_check
-from jdrift.cli.loading import Base, stored_model
+from jdrift.cli.loading import Base, named_model
 from jdrift.cli.output import (
     JsonOption,
     model_label,
@@ -156,7 +156,7 @@ def export(name: str, folder: Path, base: Base = None) -> None:
 
 def _acquire(source: str, base: str | None = None) -> StoredModel:
     with progress_line() as progress:
-        model = stored_model(progress, source, base)
+        model = named_model(progress, source, base)
     manifest = model.manifest
     if manifest.precision == "fp32":
         notice(
