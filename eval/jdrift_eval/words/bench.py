@@ -34,14 +34,12 @@ class WordBench:
     progress: Progress
 
     def ranks(self, settings: Sequence[Setting]) -> Report:
-
         usual = _TOKENS if self.model.manifest.family == "gru" else _TOKENS_OF_A_TRANSFORMER
         visits = sample_visits(self.tested, self.limit or usual, self.seed)
         rows = list(Comparison(self.model, visits, self.training, self.progress).rows(settings))
         return rows, ranks_table(rows)
 
     def bugs(self, mirrors: Path | None) -> Report:
-
         model, progress = self.model, self.progress
         if model.manifest.family == "t5":
             raise JdriftError("a T5 gives no entropy to a running text: name another model")

@@ -79,9 +79,7 @@ def bench(
     from jdrift_eval.bench.suites import open_suite
     from jdrift_eval.bench.summary import summarise
     from jdrift_eval.report.tables import summary_table
-    from jdrift_eval.words.bench import WordBench
     from jdrift_training.dataset.records import Part
-    from jdrift_training.nlm.projects import sides_of
 
     known: Sequence[str] = [*Scenario] if metric == "exact" else _SETTINGS * (metric == "mrr")
     if wrong := next((one for one in scenario or () if one not in known), None):
@@ -91,6 +89,9 @@ def bench(
     if mirrors and metric != "bugs":
         raise JdriftError("--mirrors is for --metric bugs: drop it")
     if metric != "exact":
+        from jdrift_eval.words.bench import WordBench
+        from jdrift_training.nlm.projects import sides_of
+
         if server or mode or without or java or out or batch:
             raise JdriftError(
                 f"--metric {metric} has no --server, --mode, --without, --java, --out or --batch"

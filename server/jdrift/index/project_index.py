@@ -3,7 +3,6 @@
 import os
 import threading
 from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
 
 from jdrift.index.arrangement import Arrangement
@@ -41,6 +40,10 @@ class ProjectIndex:
     def is_full(self) -> bool:
         return bool(self._crowded_out)
 
+    @property
+    def _has_room(self) -> bool:
+        return self._words < MAX_WORDS
+
     def refresh(self, path: Path | None = None, checkpoint: Checkpoint = never_cancelled) -> None:
         """Reads what has changed on disk, at or below the path."""
         path = path or self.root
@@ -63,8 +66,10 @@ class ProjectIndex:
                     del self._stamps[file]
                     self._crowded_out.discard(file)
                     self._replace(file, None)
-            waiting = sorted(self._crowded_out) if self._words < MAX_WORDS else []
-        for file in takewhile(lambda _: self._words < MAX_WORDS, waiting):
+            waiting = sorted(self._crowded_out) if self._has_room else []
+        for file in waiting:
+            if not self._has_room:
+                break
             checkpoint()
             with self.lock:
                 self._read(file, self._detector.module_of(file))
@@ -125,7 +130,7 @@ class ProjectIndex:
                 text = read_source(path)
         except OSError:  # it has just gone, or is not ours to read
             text = ""
-        has_room = path in self._files or self._words < MAX_WORDS
+        has_room = path in self._files or self._has_room
         (self._crowded_out.discard if has_room else self._crowded_out.add)(path)
         if text and has_room and not is_generated(path.relative_to(self.root), text):
             self._replace(path, SourceFile.read(path, text, self._lexicon, *_place(path, module)))

@@ -74,7 +74,7 @@ class BuildFiles:
         if cached is None or not _unchanged(cached[0]):
             done = work()
             cached = self._cache[folder, name] = dict(self._seen), done
-        self._seen |= cached[0] | self._seen
+        self._seen |= {path: one for path, one in cached[0].items() if path not in self._seen}
         result: Parsed = cached[1]
         return result
 

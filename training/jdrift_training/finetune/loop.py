@@ -72,17 +72,17 @@ def fit(
         optimizer.param_groups[0]["lr"] = recipe.learning_rate * _pace(share_done(state.step + 0.5))
         loss = _learn(model, learner, next(upcoming))
         norm = torch.nn.utils.clip_grad_norm_(trained.values(), _MAX_GRADIENT_NORM)
-        overflows = 0 if norm.isfinite() else overflows + 1
-        if not overflows:
-            optimizer.step()
-        optimizer.zero_grad()
-        if overflows == _MOST_OVERFLOWS:
-            state.has_diverged = True
-            break
-        if overflows:
+        if not norm.isfinite():
+            optimizer.zero_grad()
+            if (overflows := overflows + 1) == _MOST_OVERFLOWS:
+                state.has_diverged = True
+                break
             state.skipped += 1
             progress(f"a batch overflowed after step {state.step:,}, and is left out")
             continue
+        optimizer.step()
+        optimizer.zero_grad()
+        overflows = 0
         state.step += 1
         # Looked up each time, since cuDNN moves a GRU's weights.
         state.weights = {name: one.data for name, one in trained.items()}
