@@ -18,8 +18,8 @@ from jdrift.models.selection import SelectedModel, read_selection, selected_mode
 from jdrift.models.store import ModelStore
 from jdrift.progress import Progress
 from jdrift.project.detector import Detector
-from jdrift.project.files import absolute
 from jdrift.project.walk import project_root
+from jdrift.workspace.disk import absolute
 
 
 def complete(

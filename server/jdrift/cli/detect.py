@@ -7,9 +7,9 @@ import typer
 from jdrift.cli.output import JsonOption, print_json, print_table
 from jdrift.errors import JdriftError
 from jdrift.project.detector import Detector
-from jdrift.project.files import absolute
 from jdrift.project.level import Level
 from jdrift.project.survey import survey
+from jdrift.workspace.disk import absolute
 
 
 def detect(

@@ -23,9 +23,9 @@ from jdrift.models.runtime import Device, has_cuda_build, onnxruntime, require_c
 from jdrift.models.selection import check_shared, read_selection
 from jdrift.models.store import ModelStore
 from jdrift.project.detector import Detector
-from jdrift.project.files import absolute
 from jdrift.project.walk import own_files
 from jdrift.storage import data_home
+from jdrift.workspace.disk import absolute
 
 _BYTES_FOR_A_MODEL = 2_000_000_000
 _MOST_FILES = 20_000

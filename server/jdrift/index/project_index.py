@@ -10,9 +10,9 @@ from jdrift.index.lexicon import Lexicon
 from jdrift.index.source_file import SourceFile, is_generated
 from jdrift.models.interface import Checkpoint, never_cancelled
 from jdrift.project.detector import Detector
-from jdrift.project.files import Stamp, stamp_of
 from jdrift.project.level import Module
 from jdrift.project.walk import own_files, read_source
+from jdrift.workspace.disk import Stamp, stamp_of
 
 MAX_FILE_BYTES = 1_000_000
 MAX_WORDS = 12_000_000

@@ -25,8 +25,8 @@ from jdrift.monitor.shadow import Gap, ShadowScorer
 from jdrift.monitor.signals import Score
 from jdrift.progress import Progress
 from jdrift.project.detector import Detector
-from jdrift.project.files import stamp_of
 from jdrift.project.level import Level
+from jdrift.workspace.disk import stamp_of
 
 State = Literal["loading", "ready", "degraded"]
 Result = TypeVar("Result")

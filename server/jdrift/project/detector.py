@@ -10,9 +10,10 @@ from pathlib import Path
 
 from jdrift.errors import kind_and_place
 from jdrift.project import gradle, ide, maven, setting
-from jdrift.project.files import BrokenBuild, BuildFiles, ParseCache, absolute, stamp_of
+from jdrift.project.files import BrokenBuild, BuildFiles, ParseCache
 from jdrift.project.gradle.build_logic import BUILD_FILES
 from jdrift.project.level import Level, Module
+from jdrift.workspace.disk import absolute, stamp_of
 
 Reader = Callable[[Path, BuildFiles], Module | None]
 

@@ -1,35 +1,21 @@
 """The only way to a build file, so that an answer knows which files it depends on."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 from jdrift.errors import JdriftError
+from jdrift.workspace.disk import Stamp, Unreadable, read_bytes, stamp_of
 
 MAX_BUILD_FILE_BYTES = 2_000_000
 
 Parsed = TypeVar("Parsed")
-Stamp = tuple[int, int, int] | None
 ParseCache = dict[tuple[Path, object], tuple[Any, Any]]
 """Each result, after the stamps that it is good for."""
 
 
 class BrokenBuild(JdriftError):
     """A build file that cannot be read. The message names it, and the line if there is one."""
-
-
-def absolute(path: Path) -> Path:
-    """Without `..`, and with its links left as they are, as an editor names a file."""
-    return Path(os.path.abspath(path))  # noqa: PTH100
-
-
-def stamp_of(path: Path) -> Stamp:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 class BuildFiles:
@@ -85,10 +71,6 @@ def _unchanged(seen: dict[Path, Stamp]) -> bool:
 
 def _read(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BUILD_FILE_BYTES + 1)
-    except OSError as error:
-        raise BrokenBuild(f"{path} cannot be read: {error.strerror}") from error
-    if len(content) > MAX_BUILD_FILE_BYTES:
-        raise BrokenBuild(f"{path} is over the limit of {MAX_BUILD_FILE_BYTES:,} bytes")
-    return content
+        return read_bytes(path, MAX_BUILD_FILE_BYTES)
+    except Unreadable as error:
+        raise BrokenBuild(str(error)) from error
