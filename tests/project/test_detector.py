@@ -207,8 +207,8 @@ def test_a_module_does_not_borrow_the_last_good_level_of_another(project):
 
 def test_each_pom_is_read_once_and_each_module_modelled_once(project, monkeypatch):
     read, modelled = [], []
-    reader, modeller = files._read, maven.effective_model
-    monkeypatch.setattr(files, "_read", lambda path: read.append(path) or reader(path))
+    reader, modeller = files.read_bytes, maven.effective_model
+    monkeypatch.setattr(files, "read_bytes", lambda *a: read.append(a) or reader(*a))
     monkeypatch.setattr(maven, "effective_model", lambda *a: modelled.append(a) or modeller(*a))
     project.save({"pom.xml": pom(11)} | {f"m{n}/pom.xml": CHILD for n in range(20)})
     sources = [project.top / f"m{n}/src/p{p}/A.java" for p in range(5) for n in range(20)]

@@ -6,13 +6,15 @@ import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from jdrift.errors import kind_and_place
 from jdrift.project import gradle, ide, maven, setting
+from jdrift.project.charsets import DEFAULT_CODEC, codec_of
 from jdrift.project.files import BrokenBuild, BuildFiles, ParseCache
 from jdrift.project.gradle.build_logic import BUILD_FILES
-from jdrift.project.level import Level, Module
+from jdrift.project.level import Level, Module, innermost
 from jdrift.workspace.disk import absolute, stamp_of
 
 Reader = Callable[[Path, BuildFiles], Module | None]
@@ -50,6 +52,16 @@ class Detector:
         if level.java is None and level.problem is None:
             return replace(level, source=f"{level.source}: {_REMEDY}")
         return level
+
+    def encoding_of(self, path: Path) -> str:
+        """The codec that the build, or else an IDE, declares for a source file. Never raises."""
+        file = absolute(path)
+        with self._lock:
+            settings = (self._read(ide.charsets_in, folder) for folder in file.parents)
+            for module in chain(self._nearest_builds(file), filter(None, settings)):
+                if charset := innermost(module.charsets, file):
+                    return codec_of(charset)
+        return DEFAULT_CODEC
 
     def module_of(self, file: Path) -> Module | None:
         """Whatever answers for this absolute path."""
@@ -106,7 +118,8 @@ class Detector:
             problem = f"the build of {folder} cannot be read ({type(error).__name__})"
             return self._despite(problem, reader, folder)
         if module and module.main.problem:  # a level that is half typed
-            return self._despite(module.main.problem, reader, module.folder)
+            last_good = self._despite(module.main.problem, reader, module.folder)
+            return replace(last_good, charsets=module.charsets)
         if module:
             self._last_good[reader, module.folder] = module
         else:
@@ -127,7 +140,7 @@ class Detector:
             folder = self._likely_gradle_module(folder)
         good = self._last_good.get((reader, folder)) or Module(folder, Level(None, ""))
         roots = tuple((root, marked(level)) for root, level in good.source_roots)
-        return Module(folder, marked(good.main), roots)
+        return Module(folder, marked(good.main), roots, good.charsets)
 
     def _likely_gradle_module(self, folder: Path) -> Path:
         """Only its settings can say for sure, since a Gradle module needs no script of its own."""

@@ -50,7 +50,7 @@ class BuildFiles:
             return None
         stamp, cached = self._seen[path], self._cache.get((path, parser))
         if cached is None or cached[0] != stamp:
-            cached = self._cache[path, parser] = stamp, parser(path, _read(path))
+            cached = self._cache[path, parser] = stamp, _parse(path, parser)
         result: Parsed = cached[1]
         return result
 
@@ -69,8 +69,8 @@ def _unchanged(seen: dict[Path, Stamp]) -> bool:
     return all(stamp_of(path) == stamp for path, stamp in seen.items())
 
 
-def _read(path: Path) -> bytes:
+def _parse(path: Path, parser: Callable[[Path, bytes], Parsed]) -> Parsed:
     try:
-        return read_bytes(path, MAX_BUILD_FILE_BYTES)
+        return parser(path, read_bytes(path, MAX_BUILD_FILE_BYTES))
     except Unreadable as error:
         raise BrokenBuild(str(error)) from error

@@ -4,11 +4,12 @@ import re
 from pathlib import Path
 
 from jdrift.project.files import BuildFiles
-from jdrift.project.level import Level, Module, java_number
+from jdrift.project.java_properties import parse_properties
+from jdrift.project.level import Charsets, Level, Module, java_number
 from jdrift.project.xml import Node, parse_xml
 
-_PREFERENCE = re.compile(r"\s*org\.eclipse\.jdt\.core\.compiler\.([\w.]+)\s*=\s*(\S+)")
-_EXECUTION_ENVIRONMENT = re.compile(r"JRE_CONTAINER/.*/(?:JavaSE|J2SE)-([0-9.]+)/?$")
+_COMPILER = "org.eclipse.jdt.core.compiler"
+_EXECUTION_ENVIRONMENT = re.compile(r"[\w.]*JRE_CONTAINER/.*/(?:JavaSE|J2SE)-([0-9.]+)/?")
 _INTELLIJ_LEVEL = re.compile(r"JDK_([0-9_]*[0-9])(_PREVIEW)?")
 
 
@@ -26,23 +27,42 @@ def project_settings_in(folder: Path, files: BuildFiles) -> Module | None:
     return Module(folder, level) if level else None
 
 
+def charsets_in(folder: Path, files: BuildFiles) -> Module | None:
+    charsets = files.parse(
+        folder / ".settings/org.eclipse.core.resources.prefs", _eclipse_charsets
+    ) or files.parse(folder / ".idea/encodings.xml", _intellij_charsets)
+    return Module(folder, Level(None, ""), charsets=charsets) if charsets else None
+
+
+def _eclipse_charsets(path: Path, content: bytes) -> Charsets:
+    return tuple(
+        (path.parents[1] / key.partition("/")[2].replace("<project>", "").lstrip("/"), value.text)
+        for key, value in parse_properties(path, content).items()
+        if key.startswith("encoding/")
+    )
+
+
+def _intellij_charsets(path: Path, content: bytes) -> Charsets:
+    found = []
+    for file in parse_xml(path, content).find_all("component", "file"):
+        url = file.attributes.get("url", "")
+        if inside := re.fullmatch(r"PROJECT|file://\$PROJECT_DIR\$/*(.*)", url):
+            found.append((path.parents[1] / (inside[1] or ""), file.attributes.get("charset")))
+    return tuple(found)
+
+
 def _parse_preferences(path: Path, content: bytes) -> Level | None:
-    lines = content.decode("utf-8-sig", errors="replace").splitlines()
-    values = {
-        found[1]: (found[2], number)
-        for number, line in enumerate(lines, 1)
-        if (found := _PREFERENCE.match(line))
-    }
-    preview = values.get("problem.enablePreviewFeatures", ("", 0))[0] == "enabled"
+    values = parse_properties(path, content)
+    preview = values.get(f"{_COMPILER}.problem.enablePreviewFeatures")
     for key in ("source", "compliance"):
-        if key in values and (java := java_number(values[key][0])):
-            return Level(java, f"{path}:{values[key][1]}", preview)
+        if (value := values.get(f"{_COMPILER}.{key}")) and (java := java_number(value.text)):
+            return Level(java, value.place, preview is not None and preview.text == "enabled")
     return None
 
 
 def _eclipse_runtime(classpath: Node | None) -> Level | None:
     for entry in classpath.find_all("classpathentry") if classpath else ():
-        named = _EXECUTION_ENVIRONMENT.search(entry.attributes.get("path", ""))
+        named = _EXECUTION_ENVIRONMENT.fullmatch(entry.attributes.get("path", ""))
         if named and (java := java_number(named[1])):
             return Level(java, entry.place)
     return None

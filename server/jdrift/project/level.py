@@ -3,8 +3,13 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from jdrift.java.lifetime import Target
+
+Setting = TypeVar("Setting")
+Charsets = tuple[tuple[Path, str | None], ...]
+"""Folders and files, each with Java's name for the encoding that is declared for it, if any."""
 
 
 @dataclass(frozen=True)
@@ -29,10 +34,16 @@ class Module:
     main: Level
     source_roots: tuple[tuple[Path, Level], ...] = ()
     """Tests, multi-release overlays and others that may have a level of their own."""
+    charsets: Charsets = ()
 
     def level_of(self, file: Path) -> Level:
-        holding = [entry for entry in self.source_roots if file.is_relative_to(entry[0])]
-        return max(holding, key=lambda entry: len(entry[0].parts))[1] if holding else self.main
+        return innermost(self.source_roots, file) or self.main
+
+
+def innermost(settings: tuple[tuple[Path, Setting], ...], file: Path) -> Setting | None:
+    """The setting of the deepest path that holds the file."""
+    holding = [entry for entry in settings if file.is_relative_to(entry[0])]
+    return max(holding, key=lambda entry: len(entry[0].parts))[1] if holding else None
 
 
 def java_number(text: str) -> int | None:

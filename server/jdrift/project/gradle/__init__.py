@@ -7,7 +7,7 @@ from pathlib import Path
 from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.gradle.build_logic import BUILD_FILES, build_file_of
 from jdrift.project.gradle.configuration import Configuration
-from jdrift.project.gradle.precedence import level_of_task
+from jdrift.project.gradle.precedence import charset_of_task, level_of_task
 from jdrift.project.gradle.settings import ROOT, Settings, settings_in, single_project
 from jdrift.project.gradle.tasks import MAIN_TASK
 from jdrift.project.level import Level, Module
@@ -45,14 +45,16 @@ def _interpret(settings: Settings, project: str, files: BuildFiles) -> Module:
         )
 
     roots: dict[Path, Level] = {}
+    charsets = {folder: charset_of_task(build.state, project, MAIN_TASK)}
     for task, folders in build.source_sets.folders.items():
-        roots = (
-            dict.fromkeys(folders, level_of(task)) | roots
-        )  # a folder that main shares is main's
+        level, charset = level_of(task), charset_of_task(build.state, project, task)
+        for root in folders:  # a folder that main shares is main's
+            roots.setdefault(root, level)
+            charsets.setdefault(root, charset)
     for overlay in files.children(folder / "src/main"):
         if re.fullmatch(r"java-?\d+", overlay.name):
             roots.setdefault(overlay, Level(None, f"no source set of {script} names {overlay}"))
-    return Module(folder, level_of(MAIN_TASK), tuple(roots.items()))
+    return Module(folder, level_of(MAIN_TASK), tuple(roots.items()), tuple(charsets.items()))
 
 
 def _locate(file: Path, files: BuildFiles) -> tuple[Settings, str] | None:

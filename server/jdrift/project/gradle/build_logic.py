@@ -6,12 +6,14 @@ from pathlib import Path
 
 from jdrift.project.files import BuildFiles
 from jdrift.project.gradle.settings import ROOT, Settings, settings_in, single_project
-from jdrift.project.gradle.sources import parse_properties, parse_script, parse_statements
+from jdrift.project.gradle.sources import parse_script, parse_statements
 from jdrift.project.gradle.tree import Node
+from jdrift.project.java_properties import parse_properties
+from jdrift.workspace.disk import decode
 
 BUILD_FILES = ("build.gradle", "build.gradle.kts")
 _MAX_FOLDER_DEPTH = 12
-_PLUGIN_MAKERS = (b"kotlin-dsl", b"gradle-plugin", b"gradleApi")
+_PLUGIN_MAKERS = ("kotlin-dsl", "gradle-plugin", "gradleApi")
 
 
 def build_file_of(settings: Settings, project: str, files: BuildFiles) -> Path | None:
@@ -47,7 +49,7 @@ class BuildLogic:
                 entry = (self._files.parse(path, parse_properties) or {}).get(
                     "implementation-class"
                 )
-                return str(entry.data).rpartition(".")[2] if entry else None
+                return entry.text.rpartition(".")[2] if entry else None
         for _, build_file in self._projects:
             if build_file and plugin in (ids := self._files.parse(build_file, _plugin_ids) or {}):
                 return ids[plugin].rpartition(".")[2]
@@ -93,7 +95,8 @@ class BuildLogic:
 
 
 def _makes_plugins(path: Path, content: bytes) -> bool:
-    return any(word in content for word in _PLUGIN_MAKERS)
+    text = decode(path, content)
+    return any(word in text for word in _PLUGIN_MAKERS)
 
 
 def _plugin_ids(path: Path, content: bytes) -> dict[str, str]:

@@ -19,22 +19,31 @@ from jdrift.project.gradle.values import (
 
 RELEASE, SOURCE, TOOLCHAIN = "options.release", "sourceCompatibility", "toolchain"
 RELEASE_FLAG, SOURCE_FLAG, PREVIEW_FLAG = "--release", "-source", "--enable-preview"
+ENCODING, ENCODING_FLAG = "options.encoding", "-encoding"
 DEFAULT = " convention"
 ELSEWHERE = Value(Handle("elsewhere"))
 """A task or extension that has no bearing on javac, though it may use the same names."""
 
-_FLAGS = {"--release": RELEASE_FLAG, "-source": SOURCE_FLAG, "--source": SOURCE_FLAG}
+_FLAGS = {
+    "--release": RELEASE_FLAG,
+    "-source": SOURCE_FLAG,
+    "--source": SOURCE_FLAG,
+    "-encoding": ENCODING_FLAG,
+}
 _SETTINGS = {
     ("project", "sourceCompatibility"): SOURCE,
     ("java", "sourceCompatibility"): SOURCE,
+    ("java", "encoding"): ENCODING,  # Android's compileOptions
     ("task", "sourceCompatibility"): SOURCE,
     ("options", "release"): RELEASE,
     ("options", "releaseConvention"): RELEASE + DEFAULT,
+    ("options", "encoding"): ENCODING,
     ("toolchain", "languageVersion"): TOOLCHAIN,
     ("toolchain", "languageVersionConvention"): TOOLCHAIN + DEFAULT,
     ("task", "javaCompiler"): TOOLCHAIN,
     ("kotlin", "jvmToolchain"): TOOLCHAIN,
 }
+_SETTER_CALLS = frozenset({"sourceCompatibility", "jvmToolchain", "encoding"})
 _PARTS = {
     ("project", "java"): "java",
     ("project", "android"): "android",
@@ -76,7 +85,7 @@ class Compiler:
         elif (owner.kind, name) == ("options", "compilerArgs"):
             arguments = Handle("arguments", owner.project, owner.name)
             if Value(arguments) not in flattened([value]):  # replaced, not extended
-                for flag in (RELEASE_FLAG, SOURCE_FLAG, PREVIEW_FLAG):
+                for flag in (RELEASE_FLAG, SOURCE_FLAG, PREVIEW_FLAG, ENCODING_FLAG):
                     self.set(arguments, flag, NULL, where)
             self._add_arguments(arguments, flattened([value]), where)
         else:
@@ -99,7 +108,7 @@ class Compiler:
             part = self.read(owner, name, call.where) or NULL
             self._script.configure(closure, part)
             return part
-        is_setter = len(call.arguments) == 1 and name in ("sourceCompatibility", "jvmToolchain")
+        is_setter = len(call.arguments) == 1 and name in _SETTER_CALLS
         return NULL if is_setter and self.write(owner, name, call.first, call.where) else None
 
     def set(self, owner: Handle, setting: str, value: Value, where: str) -> None:

@@ -25,6 +25,9 @@ from jdrift.project.gradle.values import (
 )  # fmt: skip
 
 _CONSTANT = re.compile(r"VERSION_(?:1_)?(\d{1,4})")
+_STANDARD_CHARSETS = frozenset(
+    {"ISO_8859_1", "US_ASCII", "UTF_8", "UTF_16", "UTF_16BE", "UTF_16LE"}
+)
 _NUMBER = re.compile(r"\d{1,9}(\.\d{1,9})?")
 _UNCHANGED = frozenset(
     {"get", "orNull", "getOrNull", "toList", "toSet", "asFile", "absolutePath", "absoluteFile",
@@ -38,13 +41,15 @@ _CONVERSIONS = {
     "JavaVersion.toVersion": "version", "JavaVersion.valueOf": "version", "toVersion": "version",
     "JavaLanguageVersion.of": "language", "of": "language",
     "Integer.parseInt": "toInt", "Integer.valueOf": "toInt", "String.valueOf": "toString",
-    "String.toInt": "toInt", "uri": "get",
+    "String.toInt": "toInt", "uri": "get", "Charset.forName": "get",
     "requireNotNull": "get", "checkNotNull": "get",
 }  # fmt: skip
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
           "isCompatibleWith": operator.ge, "canCompileOrRun": operator.ge}  # fmt: skip
 _ON_TEXT: dict[tuple[str, int], Callable[..., object]] = {
     ("toString", 0): str,
+    ("name", 0): str,  # of a charset
+    ("displayName", 0): str,
     ("trim", 0): str.strip,
     ("toLowerCase", 0): str.lower,
     ("lowercase", 0): str.lower,
@@ -61,6 +66,8 @@ _ON_TEXT: dict[tuple[str, int], Callable[..., object]] = {
 def constant(name: str, where: str) -> Value | None:
     if name in ("VERSION_", "VERSION_1", "VERSION_1_"):  # half typed, and no version
         return Value(name, where)
+    if name in _STANDARD_CHARSETS:
+        return Value(name.replace("_", "-"), where)
     match = _CONSTANT.fullmatch(name)
     return Value(JavaVersion(int(match[1])), where) if match else None
 

@@ -1,7 +1,9 @@
-"""From a compile task's settings to its level."""
+"""From a compile task's settings to its level and its encoding."""
 
 from jdrift.project.gradle.compiler import (
     DEFAULT,
+    ENCODING,
+    ENCODING_FLAG,
     PREVIEW_FLAG,
     RELEASE,
     RELEASE_FLAG,
@@ -59,6 +61,15 @@ def level_of_task(state: State, project: str, task: str, if_unset: str) -> Level
     if all(major_of(candidate) == major_of(first) for candidate in candidates):
         return Level(major_of(first), first.origin, preview)
     return Level(None, f"{first.origin}: the level is not certain: {doubt}", preview)
+
+
+def charset_of_task(state: State, project: str, task: str) -> str | None:
+    """One that is set under a condition counts, since the files are the same either way."""
+    for owner, setting in ((task, ENCODING_FLAG), (task, ENCODING), ("", ENCODING)):
+        names = map(text_of, options_of(state[setting_key(project, owner, setting)]))
+        if name := next(filter(None, names), None):
+            return name
+    return None
 
 
 def _unreadable(value: Value, setting: str) -> str:

@@ -3,9 +3,10 @@
 from jdrift.project.files import BuildFiles
 from jdrift.project.gradle.calls import Call, Caller
 from jdrift.project.gradle.settings import Settings, lineage
-from jdrift.project.gradle.sources import accessor, parse_catalog, parse_properties
+from jdrift.project.gradle.sources import accessor, parse_catalog
 from jdrift.project.gradle.state import Closure
 from jdrift.project.gradle.values import NULL, Handle, Value, one_of, options_of, unknown
+from jdrift.project.java_properties import Property, parse_properties
 
 _PARTS = {
     "ext": "extra", "extra": "extra", "extraProperties": "extra", "properties": "properties",
@@ -25,7 +26,7 @@ class Properties:
     def __init__(self, script: Caller, settings: Settings, files: BuildFiles) -> None:
         self._script, self._state = script, script.state
         self._settings, self._files = settings, files
-        self._loaded: dict[str, dict[str, Value]] = {}
+        self._loaded: dict[str, dict[str, Property]] = {}
 
     def find(self, project: str, name: str) -> Value | None:
         for holder in reversed(lineage(project)):
@@ -123,4 +124,5 @@ class Properties:
         if project not in self._loaded:
             path = self._settings.folder_of(project) / "gradle.properties"
             self._loaded[project] = self._files.parse(path, parse_properties) or {}
-        return self._loaded[project].get(name)
+        found = self._loaded[project].get(name)
+        return Value(*found) if found else None

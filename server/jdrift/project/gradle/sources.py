@@ -11,8 +11,8 @@ from jdrift.project.gradle.statements import Parser
 from jdrift.project.gradle.tokens import tokenize
 from jdrift.project.gradle.tree import IMPLICIT, Node
 from jdrift.project.gradle.values import Value
+from jdrift.workspace.disk import decode
 
-_PROPERTY = re.compile(r"([^\s:=#!][^\s:=]*)\s*[:=]?\s*(.*)")
 _TOML_KEY = re.compile(r"""\s*(?:\[\s*(\w+)|["']?([\w.-]+)["']?\s*=)""")
 
 Numbered = list[tuple[int, Node]]
@@ -43,7 +43,7 @@ def parse_script(path: Path, content: bytes) -> Script:
 
 
 def parse_statements(path: Path, content: bytes) -> tuple[Node, ...]:
-    tokens = tokenize(path, _text(content))
+    tokens = tokenize(path, decode(path, content))
     parser = Parser(path, tokens)
     try:
         return parser.statements()
@@ -52,24 +52,9 @@ def parse_statements(path: Path, content: bytes) -> tuple[Node, ...]:
         raise BrokenBuild(f"{path}:{line}: the code is nested too deeply") from None
 
 
-def parse_properties(path: Path, content: bytes) -> dict[str, Value]:
-    found, entry, first_line = {}, "", 0
-    for number, line in enumerate(_text(content).split("\n"), 1):
-        first_line = first_line if entry else number
-        entry += line.lstrip()
-        backslashes = len(entry) - len(entry.rstrip("\\"))
-        if backslashes % 2 and entry[0] not in "#!":
-            entry = entry[:-1]
-            continue
-        if match := _PROPERTY.match(entry):
-            found[match[1]] = Value(match[2].strip(), f"{path}:{first_line}")
-        entry = ""
-    return found
-
-
 def parse_catalog(path: Path, content: bytes) -> dict[str, Value]:
     """Versions and plugin ids by accessor, such as `versions.java.release`."""
-    text = _text(content)
+    text = decode(path, content)
     try:
         tables = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -95,7 +80,3 @@ def parse_catalog(path: Path, content: bytes) -> dict[str, Value]:
 
 def accessor(table: str, alias: str) -> str:
     return f"{table}.{re.sub('[-_]', '.', alias)}"
-
-
-def _text(content: bytes) -> str:
-    return re.sub("\r\n?", "\n", content.decode("utf-8-sig", errors="replace"))

@@ -38,7 +38,7 @@ def module_in(folder: Path, files: BuildFiles, m2: Path) -> Module | None:
         roots |= {
             root: _noted(level, model) for root, level in sources.special_roots(model).items()
         }
-    return Module(folder, main, tuple((roots | usual).items()))
+    return Module(folder, main, tuple((roots | usual).items()), sources.charsets(models[0]))
 
 
 def _jdks_that_matter(lineage: Lineage) -> tuple[int, ...]:

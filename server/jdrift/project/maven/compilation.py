@@ -14,7 +14,11 @@ from jdrift.project.xml import Node
 
 _FIRST_PLUGIN_WITH_RELEASE = (3, 6)
 _DEFAULT_SOURCE_SINCE = {(2, 3): 5, (3, 8): 6, (3, 9): 7, (3, 11): 8}
-_LEVEL_OPTIONS = {"release": ("--release",), "source": ("-source", "--source")}
+_OPTIONS = {
+    "release": ("--release",),
+    "source": ("-source", "--source"),
+    "encoding": ("-encoding",),
+}
 _SET_BY_THE_MACHINE = ("java.", "env.")
 
 
@@ -45,12 +49,20 @@ class Compilation:
                 return self._level_from(value)
         return self._unstated()
 
-    def _parameter(self, name: str) -> Value | None:
+    def charset(self) -> str | None:
+        values = (
+            self._option("encoding"),
+            self._parameter("encoding", property_prefix=""),
+            self.model.properties.get("project.build.sourceEncoding"),
+        )
+        return next((value.text for value in values if value and not value.undefined), None)
+
+    def _parameter(self, name: str, property_prefix: str = "maven.compiler.") -> Value | None:
         node = self.configuration.find(name)
         if node and (node.text or overrides(node)):
             value: Value | None = self.model.properties.expand(node)
         else:
-            value = self.model.properties.get(f"maven.compiler.{name}")
+            value = self.model.properties.get(property_prefix + name)
         return value if value and value.text else None
 
     def _test_parameter(self, name: str) -> Value | None:
@@ -85,7 +97,7 @@ class Compilation:
     def _option(self, name: str) -> Value | None:
         """Arguments follow the plugin's own on javac's command line, where the last one wins."""
         pairs = pairwise(self._arguments())
-        values = [value for option, value in pairs if option.text in _LEVEL_OPTIONS[name]]
+        values = [value for option, value in pairs if option.text in _OPTIONS[name]]
         return values[-1] if values else None
 
     def _preview(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from jdrift.project.files import BuildFiles
-from jdrift.project.level import Level, java_number
+from jdrift.project.level import Charsets, Level, java_number
 from jdrift.project.maven.compilation import Compilation, compilation_of, compilations
 from jdrift.project.maven.model import Model
 from jdrift.project.maven.plugin import merged
@@ -34,7 +34,7 @@ def whole_compilations(model: Model, goal: str) -> list[Compilation]:
     root = usual_root(model, goal)
     usual = [run for run in runs if root in run.roots]
     whole = [run for run in usual if all(glob in _EVERYTHING for glob in run.patterns("includes"))]
-    default = compilation_of(model, model.compiler.executions[f"default-{goal}"], goal)
+    default = _default_compilation(model, goal)
     partial = [run for run in runs if not _is_only_for_descriptors(run)]
     return whole or [run for run in partial if run in usual or run == default]
 
@@ -52,7 +52,17 @@ def fallback_level(model: Model, goal: str) -> Level | None:
     runs = whole_compilations(model, goal)
     if runs:
         return runs[0].plugin_default()
-    return compilation_of(model, model.compiler.executions[f"default-{goal}"], goal).level()
+    return _default_compilation(model, goal).level()
+
+
+def charsets(model: Model) -> Charsets:
+    found: dict[Path, str | None] = {}
+    for goal in ("testCompile", "compile"):
+        for run in compilations(model, goal):
+            found |= dict.fromkeys(run.roots, run.charset())
+        usual = (*whole_compilations(model, goal), _default_compilation(model, goal))[0]
+        found[usual_root(model, goal)] = found[model.folder] = usual.charset()
+    return tuple(found.items())
 
 
 def declared_sources(model: Model, goal: str) -> list[tuple[Path, Level]]:
@@ -93,6 +103,10 @@ def roots_named_for_a_release(usual: Path, level: Level, files: BuildFiles) -> R
         if java and level.java and java >= _FIRST_MULTI_RELEASE and java > level.java:
             roots[folder] = Level(java, f"{folder} (by the convention for multi-release folders)")
     return roots
+
+
+def _default_compilation(model: Model, goal: str) -> Compilation:
+    return compilation_of(model, model.compiler.executions[f"default-{goal}"], goal)
 
 
 def _is_only_for_descriptors(run: Compilation) -> bool:
