@@ -55,7 +55,7 @@ def onnxruntime() -> ModuleType:
     except ImportError as error:
         raise JdriftError(f"ONNX Runtime does not load: {first_line(error)}") from error
     module: ModuleType = onnxruntime
-    module.disable_telemetry_events()
+    module.disable_telemetry_events()  # Windows' own tracing ignores ORT_DISABLE_TELEMETRY
     return module
 
 
