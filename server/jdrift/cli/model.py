@@ -18,7 +18,7 @@ from jdrift.cli.output import (
 )
 from jdrift.errors import JdriftError, pip_install
 from jdrift.models import selection
-from jdrift.models.acquire import PROGRESS_PREFIX, canonical_name, stored_name
+from jdrift.models.acquire import PROGRESS_PREFIX, canonical_name, fp16_caveat, stored_name
 from jdrift.models.runtime import onnxruntime
 from jdrift.models.selection import EASY_CASES, EASY_CASES_NEEDED, Selection
 from jdrift.models.store import ModelStore, StoredModel
@@ -158,10 +158,13 @@ def _acquire(source: str, base: str | None = None) -> StoredModel:
     with progress_line() as progress:
         model = named_model(progress, source, base)
     manifest = model.manifest
+    if caveat := fp16_caveat(manifest):
+        notice(caveat)
     if manifest.precision == "fp32":
+        best = max(share for scheme, share in manifest.agreement.items() if scheme != "fp16")
         notice(
             f"{manifest.name} keeps fp32 weights: no 8-bit scheme agreed with them on"
-            f" {MIN_AGREEMENT:.0%} of tokens (the best: {max(manifest.agreement.values()):.1%})"
+            f" {MIN_AGREEMENT:.0%} of tokens (the best: {best:.1%})"
         )
     if manifest.easy_cases_passed < EASY_CASES_NEEDED:
         notice(

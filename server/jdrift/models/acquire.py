@@ -53,6 +53,13 @@ def acquire(
         return store.add(scratch)
 
 
+def fp16_caveat(manifest: Manifest) -> str | None:
+    """What to tell the user if export tried half precision, and left it out."""
+    if "fp16" not in manifest.agreement or "fp16/decoder.onnx" in manifest.files:
+        return None
+    return f"{manifest.name} overflows or loses accuracy in fp16, so CUDA runs it in fp32"
+
+
 def origin_stamp(name: str) -> str:
     """Changes when a checkpoint's files do. Empty for a hub name."""
     path = Path(name)
@@ -116,7 +123,7 @@ def _export_in_child(name: str, target: Path, base: str | None, progress: Progre
         stderr=subprocess.STDOUT,
         encoding="utf-8",
         errors="replace",
-        env=os.environ | {"PYTHONUTF8": "1", "HF_HUB_DISABLE_TELEMETRY": "1"},
+        env=os.environ | {"PYTHONUTF8": "1"},
     ) as child:
         assert child.stdout
         last_words = ""

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jdrift.errors import JdriftError
-from jdrift.models.acquire import acquire
-from jdrift.models.manifest import MANIFEST
+from jdrift.models.acquire import acquire, fp16_caveat
+from jdrift.models.manifest import MANIFEST, Manifest
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.progress import Progress
 from jdrift.storage import Record
@@ -100,13 +100,19 @@ def pull_default(store: ModelStore, progress: Progress, notice: Progress) -> Sel
 
 
 def acquire_default(store: ModelStore, progress: Progress, notice: Progress) -> Selection:
+    def get(name: str) -> Manifest:
+        manifest = acquire(store, name, progress).manifest
+        if caveat := fp16_caveat(manifest):
+            notice(caveat)
+        return manifest
+
     try:
-        passed = acquire(store, DEFAULT_MODEL, progress).manifest.easy_cases_passed
+        passed = get(DEFAULT_MODEL).easy_cases_passed
         if passed >= EASY_CASES_NEEDED:
             return Selection(name=DEFAULT_MODEL)
         reason = f"{DEFAULT_MODEL} completed only {passed} of {EASY_CASES} easy Java cases"
     except JdriftError as error:
         reason = str(error).partition(": ")[0]  # the cause, without the remedy
     notice(f"{reason}; taking {STAND_IN_MODEL} as a stand-in")
-    acquire(store, STAND_IN_MODEL, progress)
+    get(STAND_IN_MODEL)
     return Selection(name=STAND_IN_MODEL, stand_in=reason)

@@ -70,7 +70,11 @@ def export(name: str, folder: Path, base: str | None, progress: Progress) -> Non
     def faithful(scheme: Precision) -> OnnxModel | None:
         progress(f"Trying {scheme} weights")
         candidate = build(scheme)
-        agreement[scheme] = checks.agreement(expected, checks.top_tokens(candidate))
+        try:
+            agreement[scheme] = checks.agreement(expected, checks.top_tokens(candidate))
+        except JdriftError:  # it overflowed, where fp32 did not
+            progress(f"The {scheme} graphs overflow: going on without them")
+            agreement[scheme] = 0.0
         if agreement[scheme] >= checks.MIN_AGREEMENT:
             return candidate
         del candidate
