@@ -1,8 +1,14 @@
 """Failures that are expected, as opposed to bugs."""
 
+import errno
+import os
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import distributions
+
+_NO_SPACE = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 
 class JdriftError(Exception):
@@ -11,6 +17,39 @@ class JdriftError(Exception):
 
 class Cancelled(Exception):
     """Nobody wants the result any more."""
+
+
+class DiskFull(JdriftError):
+    def __init__(self, what: object, cause: str) -> None:
+        super().__init__(
+            f"there is no room for {what} ({cause}): free some space on that disk, as with"
+            " `jdrift model remove` or `jdrift adapter remove`, and try again"
+        )
+
+
+@contextmanager
+def needing_space(what: object) -> Iterator[None]:
+    """Raises DiskFull for a write that found no room, in whichever library."""
+    try:
+        yield
+    except JdriftError:
+        raise
+    except Exception as error:
+        if cause := _lack_of_space(error):
+            raise DiskFull(getattr(error, "filename", None) or what, cause) from error
+        raise
+
+
+def _lack_of_space(error: BaseException | None) -> str | None:
+    """Rust libraries only quote the system's words, and torch raises an error of its own on top."""
+    while error:
+        for code in _NO_SPACE:
+            if getattr(error, "errno", None) == code or f"{os.strerror(code)} (os" in str(error):
+                return os.strerror(code)
+        if isinstance(error, FileNotFoundError) and "No usable temporary" in str(error):
+            return "no temporary folder can be written to"
+        error = error.__context__
+    return None
 
 
 def pip_install(extra: str | None = None) -> str:

@@ -15,7 +15,8 @@ import platformdirs
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from jdrift.errors import JdriftError
+from jdrift.errors import JdriftError, needing_space
+from jdrift.permissions import make_private_folder, private_opener, restrict_tree
 
 
 def data_home() -> Path:
@@ -51,21 +52,23 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the path once it is whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    """A private file that takes the path once it is whole."""
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
-    try:
-        with draft.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        move_into_place(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with needing_space(path):
+        make_private_folder(path.parent)
+        try:
+            with open(draft, "wb", opener=private_opener) as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            move_into_place(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 def move_into_place(draft: Path, path: Path) -> None:
     """Windows refuses while a reader, or a virus scanner, has a file open."""
+    restrict_tree(draft)  # libraries write their files with the umask's modes
     for seconds in (0.01, 0.05, 0.25, 1):
         with suppress(PermissionError):
             draft.replace(path)
@@ -77,7 +80,7 @@ def move_into_place(draft: Path, path: Path) -> None:
 @contextmanager
 def alone_with(path: Path) -> Iterator[None]:
     """Refuses to share a file or folder with another writer."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_private_folder(path.parent)
     lock = FileLock(path.with_name(f".{path.name}.lock"))
     try:
         lock.acquire(blocking=False)
@@ -91,12 +94,14 @@ def alone_with(path: Path) -> Iterator[None]:
 
 @contextmanager
 def draft_folder(target: Path) -> Iterator[Path]:
-    """An empty folder to fill and rename. Call while `alone_with` the target or its parent."""
+    """A private folder to fill and rename. Call while `alone_with` the target or its parent."""
     draft = target.with_name(f".{target.name}.draft")
     shutil.rmtree(draft, ignore_errors=True)  # left by a writer that was killed
-    draft.mkdir(parents=True)
+    make_private_folder(draft.parent)
+    draft.mkdir(0o700)
     try:
-        yield draft
+        with needing_space(target):
+            yield draft
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 

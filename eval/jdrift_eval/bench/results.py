@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from jdrift.errors import JdriftError
+from jdrift.errors import JdriftError, needing_space
 from jdrift.scoring.match import exact_match
 from jdrift.storage import Record, alone_with, write_atomically
 from jdrift_training.dataset.cases import MaskedCase
@@ -76,7 +76,7 @@ def resuming(path: Path, header: Header) -> Iterator[tuple[Run, Callable[[Predic
                 f"{path} is from another model, mode, source or release: name a new file with --out"
             )
         write_atomically(path, "".join(map(_line, [run.header, *run.predictions])))
-        with path.open("a", encoding="utf-8", buffering=1) as file:
+        with needing_space(path), path.open("a", encoding="utf-8", buffering=1) as file:
 
             def keep(prediction: Prediction) -> None:
                 file.write(_line(prediction))

@@ -24,7 +24,9 @@ from jdrift.cli import (
     vocabulary,
 )
 from jdrift.cli.output import notice
-from jdrift.errors import JdriftError, pip_install
+from jdrift.errors import JdriftError, needing_space, pip_install
+from jdrift.permissions import restrict_data_folder
+from jdrift.storage import data_home
 
 app = typer.Typer(
     help="Local Java code completion that knows which Java a module is written in.",
@@ -50,13 +52,20 @@ app.add_typer(adapter.app, name="adapter")
 app.add_typer(train.app, name="train")
 
 
+@app.callback()
+def _before_any_command(context: typer.Context) -> None:
+    if context.invoked_subcommand != "doctor":  # which changes nothing
+        restrict_data_folder(data_home())
+
+
 def main() -> None:
     # The working folder may be a stranger's project. No child may take a module or git from it.
     os.environ.update(PYTHONSAFEPATH="1", NoDefaultCurrentDirectoryInExePath="1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe would get a code page
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     try:
-        app(prog_name="jdrift")
+        with needing_space("what this command writes"):
+            app(prog_name="jdrift")
     except (JdriftError, OSError) as error:
         notice(str(error))
         sys.exit(1)

@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import tempfile
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -10,10 +11,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from jdrift.errors import JdriftError
+from jdrift.errors import JdriftError, needing_space
 from jdrift.models.manifest import MANIFEST, Manifest, Tuning
 from jdrift.models.onnx_model import OnnxModel, load_model
 from jdrift.models.runtime import Device
+from jdrift.permissions import make_private_folder
 from jdrift.progress import Progress
 from jdrift.storage import data_home, move_into_place, slug
 
@@ -55,20 +57,9 @@ class ModelStore:
     @contextmanager
     def writing(self, progress: Progress) -> Iterator[Path]:
         """Excludes other writers, and lends a scratch folder on the store's file system."""
-        self.root.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.root / ".lock")
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            progress("Waiting for another jdrift that is storing a model")
-            lock.acquire()
-        try:
-            shutil.rmtree(self._staging, ignore_errors=True)  # left by a writer that was killed
-            self._staging.mkdir(exist_ok=True)
+        with needing_space(f"a model in {self.root}"), self._locked(progress):
+            make_private_folder(self._staging)
             yield Path(tempfile.mkdtemp(dir=self._staging))
-        finally:
-            shutil.rmtree(self._staging, ignore_errors=True)
-            lock.release()
 
     def add(self, finished: Path) -> StoredModel:
         """Moves a folder in, replacing any model of its name. Call while `writing`."""
@@ -82,12 +73,13 @@ class ModelStore:
         return StoredModel(folder, manifest)
 
     def retune(self, model: StoredModel, tuning: Tuning, progress: Progress) -> None:
-        with self.writing(progress):
+        with self._locked(progress):
             path = model.folder / MANIFEST
             Manifest.read(path).model_copy(update={"tuning": tuning}).write(path)
 
     def remove(self, name: str, progress: Progress) -> None:
-        with self.writing(progress):
+        """It makes no file or folder, and so works on a full disk."""
+        with self._locked(progress):
             folders = self.copies(name)
             if not folders:
                 raise JdriftError(f"{name} is not stored: `jdrift model list` shows what is")
@@ -97,13 +89,33 @@ class ModelStore:
             except PermissionError as error:
                 raise JdriftError(f"{name} is in use, or not yours: close the editors") from error
 
+    @contextmanager
+    def _locked(self, progress: Progress) -> Iterator[None]:
+        make_private_folder(self.root)
+        lock = FileLock(self.root / ".lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            progress("Waiting for another jdrift that is storing a model")
+            lock.acquire()
+        try:
+            self._sweep()  # after a writer that was killed
+            yield
+        finally:
+            self._sweep()
+            lock.release()
+
+    def _sweep(self) -> None:
+        for folder in (self._staging, *self.root.glob(".*.discarded")):
+            shutil.rmtree(folder, ignore_errors=True)
+
     def _folders(self, pattern: str) -> list[Path]:
         """Oldest first, so that the newest copy of a name wins."""
         found = (path for path in self.root.glob(pattern) if path.suffix[1:].isdigit())
         return sorted(found, key=_serial)
 
     def _discard(self, folder: Path) -> None:
-        folder.rename(self._staging / folder.name)
+        folder.rename(self.root / f".{uuid.uuid4().hex}.discarded")
 
 
 def _slug(name: str) -> str:

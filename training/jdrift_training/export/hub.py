@@ -8,7 +8,7 @@ from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HfHubHTTPError
 from tqdm.asyncio import tqdm_asyncio
 
-from jdrift.errors import JdriftError
+from jdrift.errors import JdriftError, needing_space
 from jdrift.progress import Progress
 
 DESCRIPTION_FILES = [
@@ -55,7 +55,10 @@ def download(name: str, patterns: list[str], progress: Progress) -> Path:
                 progress(f"Downloading {name}: {self.n / 1e6:.0f} of {self.total / 1e6:.0f} MB")
 
     try:
-        return Path(snapshot_download(name, allow_patterns=patterns, tqdm_class=Reporter))
+        with needing_space(f"{name} in the Hugging Face cache"):
+            return Path(snapshot_download(name, allow_patterns=patterns, tqdm_class=Reporter))
+    except JdriftError:
+        raise
     except Exception as error:  # its HTTP client's errors pass through unwrapped
         raise JdriftError(
             f"{name} could not be downloaded ({_cause(error)}): check the name and the network,"

@@ -11,14 +11,16 @@ import safetensors.numpy
 from filelock import FileLock
 from pydantic import BaseModel, Field, StringConstraints
 
-from jdrift.errors import JdriftError
+from jdrift.errors import DiskFull, JdriftError
 from jdrift.models.adapters.peft_folder import Matrices
 from jdrift.models.interface import Adapter
 from jdrift.models.manifest import Manifest
+from jdrift.permissions import make_private_folder
 from jdrift.storage import Record, data_home, digest, slug, write_atomically
 
 ROUTES_FILE = "routes.json"
 SHORT_HASH = 10
+_TOMBSTONE = ".removed"
 
 
 class Installed(BaseModel, frozen=True):
@@ -34,6 +36,7 @@ class Installed(BaseModel, frozen=True):
 
 Histories = dict[int | None, list[Installed]]
 """By level. None stands for the project's adapter, which goes on top of any level's."""
+Entry = tuple[int | None, Installed]
 
 
 class Routes(Record):
@@ -45,6 +48,12 @@ class Routes(Record):
     def histories(self) -> Histories:
         every = [*self.levels.items(), (None, self.project)]
         return {java: list(history) for java, history in every if history}
+
+    @classmethod
+    def of(cls, histories: Histories, workspace: Path | None) -> "Routes":
+        levels = {java: history for java, history in histories.items() if java and history}
+        project = histories.get(None, [])
+        return cls(levels=dict(sorted(levels.items())), workspace=workspace, project=project)
 
 
 class Shelf:
@@ -82,7 +91,14 @@ class Shelf:
         return [self.of_workspace(_read(path).workspace) for path in self.routes_paths()]
 
     def routes(self) -> Routes:
-        return _read(self.routes_path)
+        removed, routes = self._tombstones(), _read(self.routes_path)
+        if not removed:
+            return routes
+        kept = {
+            java: [one for one in history if self._tombstone(java, one) not in removed]
+            for java, history in routes.histories.items()
+        }
+        return Routes.of(kept, routes.workspace)
 
     def matrices(self, installed: Installed) -> Matrices:
         """Its errors finish a sentence that begins with the adapter's name."""
@@ -124,14 +140,18 @@ class Shelf:
 
         With neither, it takes out the project's.
         """
-        if not self.routes_path.exists():
+
+        def is_meant(level: int | None, one: Installed) -> bool:
+            is_its_level = level == java or bool(name and not java)
+            return is_its_level and (not name or one.is_called(name))
+
+        if not any(is_meant(*entry) for entry in _entries(self.routes().histories)):
             return 0
         with self._changing() as histories:
-            before = sum(map(len, histories.values()))
+            before = len(_entries(histories))
             for level, history in histories.items():
-                if level == java or (name and not java):
-                    history[:] = [one for one in history if name and not one.is_called(name)]
-            return before - sum(map(len, histories.values()))
+                history[:] = [one for one in history if not is_meant(level, one)]
+            return before - len(_entries(histories))
 
     def describe(self, *levels: int | None) -> str:
         if None in levels:
@@ -141,19 +161,39 @@ class Shelf:
 
     @contextmanager
     def _changing(self) -> Iterator[Histories]:
-        self.folder.mkdir(parents=True, exist_ok=True)
+        make_private_folder(self.folder)
         with FileLock(self.folder / ".lock"):
             histories = self.routes().histories
-            before = _hashes(histories)
+            before = _entries(histories)
             yield histories
-            levels = {java: history for java, history in histories.items() if java and history}
-            Routes(
-                levels=dict(sorted(levels.items())),
-                workspace=self.workspace,
-                project=histories.get(None, []),
-            ).write(self.routes_path)
-            for dropped in before - _hashes(histories):
-                self._path(dropped).unlink(missing_ok=True)
+            after = _entries(histories)
+            try:
+                Routes.of(histories, self.workspace).write(self.routes_path)
+            except DiskFull:
+                if not after < before:
+                    self._delete_weights_but(before)
+                    raise
+                # Freed space may go to another program, but an empty file needs none.
+                self._delete_weights_but(after)
+                for entry in before - after:
+                    self._tombstone(*entry).touch()
+            else:
+                for tombstone in self._tombstones():
+                    tombstone.unlink()
+                self._delete_weights_but(after)
+
+    def _delete_weights_but(self, kept: set[Entry]) -> None:
+        """Those that a failed or killed install left go too."""
+        needed = {self._path(one.sha256) for _, one in kept}
+        for path in set(self.folder.glob("*.safetensors*")) - needed:
+            path.unlink()
+
+    def _tombstones(self) -> set[Path]:
+        return set(self.folder.glob(f"*{_TOMBSTONE}"))
+
+    def _tombstone(self, java: int | None, one: Installed) -> Path:
+        """Stands for the removal of an entry, until the routes can be written again."""
+        return self.folder / f"{digest(java, one.name, one.sha256, one.base_stamp)}{_TOMBSTONE}"
 
     def _path(self, sha256: str) -> Path:
         return self.folder / f"{sha256}.safetensors"
@@ -173,5 +213,5 @@ def _read(path: Path) -> Routes:
         raise JdriftError(f"{error}: mend it, or delete it and install again") from error
 
 
-def _hashes(histories: Histories) -> set[str]:
-    return {one.sha256 for history in histories.values() for one in history}
+def _entries(histories: Histories) -> set[Entry]:
+    return {(java, one) for java, history in histories.items() for one in history}
