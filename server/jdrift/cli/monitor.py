@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from jdrift.cli.output import notice
-from jdrift.monitor.store import EventStore, monitor_folder
+from jdrift.monitor.store import EventStore, every_store, monitor_folder
 
 
 def monitor(
@@ -14,12 +14,19 @@ def monitor(
     erase: Annotated[
         bool, typer.Option("--erase", help="Delete all that has been recorded, and stop.")
     ] = False,
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Delete only the damaged records, and stop.")
+    ] = False,
 ) -> None:
     """Serve a dashboard, and /metrics for Prometheus."""
     if erase:
         with suppress(FileNotFoundError):
             shutil.rmtree(monitor_folder())
         print("Erased all events, scores and replays.")
+        return
+    if repair:
+        count = sum(store.delete_damaged() for store in every_store())
+        print(f"Deleted {count:,} damaged {'record' if count == 1 else 'records'}.")
         return
 
     from jdrift.monitor.web import MonitorServer

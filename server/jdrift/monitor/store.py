@@ -1,23 +1,24 @@
 """The SQLite file that all editor windows share."""
 
-import json
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-from jdrift.errors import JdriftError, first_line
+from jdrift.errors import JdriftError
+from jdrift.monitor.database import connect, connect_unchanged, explaining
+from jdrift.monitor.rows import Row, count_row, parse_count, parse_score, score_row
 from jdrift.monitor.sequential import REFERENCE_SCORES
-from jdrift.monitor.signals import Count, Labels, Score, Setup
+from jdrift.monitor.signals import Count, Score
+from jdrift.permissions import make_private_folder
 from jdrift.storage import data_home
 
 SCHEMA_VERSION = 1
 RETENTION_DAYS = 180
 MAX_SCORES = 50_000
 DAY_SECONDS = 86_400
-_PATIENCE_SECONDS = 2
+_PARSERS: dict[str, Callable[[Row], object]] = {"counts": parse_count, "scores": parse_score}
 
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -66,81 +67,102 @@ def monitor_folder() -> Path:
     return data_home() / "monitor"
 
 
+def every_store() -> list["EventStore"]:
+    """The editor's, and each replay's."""
+    return list(map(EventStore, sorted(monitor_folder().rglob("*.sqlite"))))
+
+
 class EventStore:
-    """Each call has a connection of its own, so that the file may be erased at any time."""
+    """Each call has a connection of its own, so that the file may be erased at any time.
+
+    A record with a damaged cell is skipped, and the rest still count.
+    """
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or monitor_folder() / "events.sqlite"
 
     def add(self, counts: Iterable[Count] = (), scores: Iterable[Score] = ()) -> None:
-        with self._open() as db:
-            rows = ((one.day, *one.labels, *one[2:]) for one in counts)
+        with self._writing() as db:
+            rows = map(count_row, counts)
             db.executemany(f"INSERT INTO counts VALUES ({_places(10)}) {_ADDING_UP}", rows)
-            db.executemany(f"INSERT INTO scores VALUES ({_places(16)})", map(_row_of, scores))
+            db.executemany(f"INSERT INTO scores VALUES ({_places(16)})", map(score_row, scores))
 
     def counts(self) -> list[Count]:
         rows = self._select("SELECT * FROM counts ORDER BY day")
-        return [Count(row[0], Labels(*row[1:5]), *row[5:]) for row in rows]
+        return list(filter(None, map(parse_count, rows)))
 
     def scores(self, workspace: str | None = None) -> list[Score]:
         """In the order in which they were taken."""
         query = "SELECT * FROM scores WHERE workspace = coalesce(?, workspace) ORDER BY rowid"
-        return list(map(_score_of, self._select(query, workspace)))
+        return list(filter(None, map(parse_score, self._select(query, workspace))))
 
     def scores_stamp(self) -> object:
         """Changes when any window has added one."""
         return self._select("SELECT max(rowid) FROM scores")
 
     def expire(self) -> None:
-        if self.path.exists():
+        if self._exists():
             oldest = time.time() - RETENTION_DAYS * DAY_SECONDS
             limits = {"time": oldest, "day": int(oldest // DAY_SECONDS)}
-            with self._open() as db:
+            with self._writing() as db:
+                # They would spoil the totals.
+                _delete_damaged(db, "counts", f"day BETWEEN 1 AND {limits['day']}")
                 db.execute(_FOLD_COUNTS, limits)
                 db.execute("DELETE FROM counts WHERE day BETWEEN 1 AND :day", limits)
                 db.execute(_DROP_SCORES, limits)
 
-    def _select(self, query: str, *values: object) -> list[Any]:
-        if not self.path.exists():
+    def count_damaged(self) -> int:
+        """It changes nothing, and raises if the damage goes beyond cells."""
+        with explaining(self.path), connect_unchanged(self.path) as db:
+            if not self._has_schema(db):
+                return 0
+            if db.execute("PRAGMA quick_check(1)").fetchall() != [(b"ok",)]:
+                raise sqlite3.DatabaseError("it fails SQLite's integrity check")
+            return sum(len(_damaged_rows(db, table)) for table in _PARSERS)
+
+    def delete_damaged(self) -> int:
+        with self._writing() as db:
+            return sum(_delete_damaged(db, table) for table in _PARSERS)
+
+    def _exists(self) -> bool:
+        with explaining(self.path):  # the folder may be another user's
+            return self.path.exists()
+
+    def _select(self, query: str, *values: object) -> list[Row]:
+        if not self._exists():
             return []
-        with self._open() as db:
-            return db.execute(query, values).fetchall()
+        with explaining(self.path), connect(self.path) as db:
+            return db.execute(query, values).fetchall() if self._has_schema(db) else []
 
     @contextmanager
-    def _open(self) -> Iterator[sqlite3.Connection]:
+    def _writing(self) -> Iterator[sqlite3.Connection]:
         """What is done inside is one transaction."""
-        try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.path, _PATIENCE_SECONDS)) as db:
-                [version] = db.execute("PRAGMA user_version").fetchone()
-                if version > SCHEMA_VERSION:
-                    raise JdriftError(
-                        f"{self.path} has format {version}, which needs a newer jdrift"
-                    )
-                if not version:
-                    db.execute("PRAGMA journal_mode = WAL")
+        with explaining(self.path):
+            make_private_folder(self.path.parent)
+            with connect(self.path) as db:
+                if not self._has_schema(db):
                     db.executescript(_SCHEMA)
                 with db:
+                    db.execute("BEGIN IMMEDIATE")
                     yield db
-        except (sqlite3.OperationalError, OSError) as error:
-            raise JdriftError(f"{self.path} cannot be used now ({first_line(error)})") from error
-        except sqlite3.DatabaseError as error:
-            raise JdriftError(
-                f"{self.path} is damaged ({first_line(error)}): run `jdrift monitor --erase`"
-            ) from error
+
+    def _has_schema(self, db: sqlite3.Connection) -> bool:
+        [version] = db.execute("PRAGMA user_version").fetchone()
+        if version > SCHEMA_VERSION:
+            raise JdriftError(f"{self.path} has format {version}, which needs a newer jdrift")
+        return bool(version)
 
 
 def _places(count: int) -> str:
     return ", ".join("?" * count)
 
 
-def _row_of(one: Score) -> tuple[object, ...]:
-    place = one.time, one.workspace, one.module, one.file, *one.setup, one.site
-    result = one.exact, one.log_loss, json.dumps(one.marks), one.is_novel, one.commit
-    return *place, one.model, one.adapter, *result
+def _damaged_rows(db: sqlite3.Connection, table: str, condition: str = "TRUE") -> list[Row]:
+    rows = db.execute(f"SELECT rowid, * FROM {table} WHERE {condition}").fetchall()
+    return [row[:1] for row in rows if not _PARSERS[table](row[1:])]
 
 
-def _score_of(row: Any) -> Score:
-    exact, log_loss, marks, is_novel, commit = row[11:]
-    result = bool(exact), log_loss, tuple(json.loads(marks)), bool(is_novel), commit
-    return Score(*row[:4], Setup(*row[4:8]), *row[8:11], *result)  # type: ignore[call-arg]
+def _delete_damaged(db: sqlite3.Connection, table: str, condition: str = "TRUE") -> int:
+    damaged = _damaged_rows(db, table, condition)
+    db.executemany(f"DELETE FROM {table} WHERE rowid = ?", damaged)
+    return len(damaged)
