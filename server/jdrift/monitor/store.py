@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from jdrift.errors import JdriftError
@@ -116,8 +116,10 @@ class EventStore:
         with explaining(self.path), connect_unchanged(self.path) as db:
             if not self._has_schema(db):
                 return 0
-            if db.execute("PRAGMA quick_check(1)").fetchall() != [(b"ok",)]:
+            if db.execute("PRAGMA integrity_check(1)").fetchall() != [(b"ok",)]:
                 raise sqlite3.DatabaseError("it fails SQLite's integrity check")
+            if _columns(db) != _expected_columns():
+                raise sqlite3.DatabaseError("its tables have changed")
             return sum(len(_damaged_rows(db, table)) for table in _PARSERS)
 
     def delete_damaged(self) -> int:
@@ -155,6 +157,17 @@ class EventStore:
 
 def _places(count: int) -> str:
     return ", ".join("?" * count)
+
+
+def _columns(db: sqlite3.Connection) -> list[list[Row]]:
+    return [db.execute(f"PRAGMA table_info({table})").fetchall() for table in _PARSERS]
+
+
+def _expected_columns() -> list[list[Row]]:
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.text_factory = bytes
+        db.executescript(_SCHEMA)
+        return _columns(db)
 
 
 def _damaged_rows(db: sqlite3.Connection, table: str, condition: str = "TRUE") -> list[Row]:
