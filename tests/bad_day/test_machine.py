@@ -81,7 +81,8 @@ async def test_five_windows_at_once(own_home):
 
 def test_the_doctor_passes_a_sound_install_and_finds_a_damaged_model_and_build(own_home, tmp_path):
     assert {**states(own_home, SHOP), "disk": "ok"} == dict.fromkeys(
-        ["runtime", "export", "model", "device", "adapters", "disk", "level"], "ok"
+        ["runtime", "export", "model", "device", "adapters", "events", "disk", "privacy", "level"],
+        "ok",
     )
     next(own_home.glob("models/*/tokenizer.json")).write_text("{")
     broken = write_files(
