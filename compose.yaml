@@ -8,6 +8,7 @@ services:
       context: .
       target: cpu
     command: [monitor, --host, 0.0.0.0]
+    # The data folder is private: if it is not user 1000's, add `user: "ID"`.
     volumes: [data:/data]
     # Prometheus shares this network, so both ports are here. Only this machine reaches them.
     ports: ["127.0.0.1:9464:9464", "127.0.0.1:9090:9090"]
