@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jdrift.java.lexer import mask
+from jdrift.project.workspace import open_workspace
 
 _STATEMENT_LINE = re.compile(r"^\s{4,}(\w.{10,};)$", re.MULTILINE)
 
@@ -18,10 +19,10 @@ class Gap:
     after: str
 
 
-def sample_gaps(files: list[Path], count: int) -> list[Gap]:
+def sample_gaps(folder: Path, count: int) -> list[Gap]:
     """The second halves of one-line statements. The same files give the same sample."""
-    texts = {path: path.read_text("utf-8", errors="replace") for path in files}
-    lines = [(path, line) for path in files for line in _STATEMENT_LINE.finditer(mask(texts[path]))]
+    texts = open_workspace(folder).texts()
+    lines = [(path, line) for path in texts for line in _STATEMENT_LINE.finditer(mask(texts[path]))]
     gaps = []
     for path, line in random.Random(0).sample(lines, min(count, len(lines))):
         text, middle, end = texts[path], (line.start(1) + line.end()) // 2, line.end()

@@ -21,7 +21,7 @@ from jdrift.java.lexer import tokens, words
 from jdrift.models.runtime import Device
 from jdrift.models.selection import selected_model
 from jdrift.models.store import ModelStore
-from jdrift.project.walk import read_source
+from jdrift.project.workspace import open_workspace
 from jdrift_eval.bench.suites import open_suite
 from jdrift_training.dataset.records import Part
 
@@ -34,7 +34,8 @@ def main(dataset: Path, files: int = 10) -> None:
     fitting = {
         key[:2]: cases[key]
         for key in chance.sample(sorted(cases), len(cases))
-        if len(words(read_source(suite.folders[key[:2]] / key[2]))) in _FILE_TOKENS
+        for folder in [suite.folders[key[:2]]]
+        if len(words(open_workspace(folder).read(folder / key[2]) or "")) in _FILE_TOKENS
     }
     completer = Completer(selected_model(ModelStore(), notice, notice).stored.load(Device.CPU))
     tallies = {}
@@ -44,7 +45,7 @@ def main(dataset: Path, files: int = 10) -> None:
         project.refresh()
         path = project.root / case.path
         request = Request("", 0, True, case.target, path, project)
-        tallies[case.repository] = retype(completer, read_source(path), request)
+        tallies[case.repository] = retype(completer, project.workspace.read(path) or "", request)
     tallies["all"] = sum(tallies.values(), Counter())
     print_table(
         ["repository", "characters", "saved", "requests", "shown", "accepted", "mean ms"],

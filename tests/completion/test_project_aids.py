@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from jdrift.completion.completer import Aid, Completer, Request
+from jdrift.completion.filters.indentation import reindent
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.import_lines import import_edits
 from jdrift.java.insertion import InsertionReader
@@ -16,7 +17,14 @@ from jdrift.java.sites import find_site
 from jdrift.models.manifest import Tuning
 from jdrift.scoring.calibration import Trial, calibrate
 from support import java
-from support.scripted import CURSOR, VOCABULARY, ScriptedModel, in_a_method, write_files
+from support.scripted import (
+    CURSOR,
+    VOCABULARY,
+    ScriptedModel,
+    in_a_method,
+    scripted_model,
+    write_files,
+)
 
 
 @dataclass(frozen=True)
@@ -215,6 +223,35 @@ def test_imports(tmp_path, header, statement, imports):
     source = f"package app; {header}\n{in_a_method(statement[:2] + CURSOR)}"
     [choice] = ask(OddsModel({statement: 1}), source, write_files(tmp_path, files))
     assert (choice.text, list(choice.imports)) == (statement[2:], imports)
+
+
+@pytest.mark.parametrize(
+    ("source", "says", "imports"),
+    [
+        ("try (Scanner in = new ▮)", "Scanner(System.in)", ["java.util.Scanner"]),
+        ("try (Scanner in = new ▮) {\n}", "Scanner(System.in)", ["java.util.Scanner"]),
+        (
+            "List<Path> a =\n    new ▮",
+            "ArrayList<>();",
+            ["java.nio.file.Path", "java.util.ArrayList", "java.util.List"],
+        ),
+        ("Instant start = ▮", "null;", ["java.time.Instant"]),
+        ("for (Map.Entry<?, ?> e : ▮) {}", "List.of()", ["java.util.List", "java.util.Map"]),
+    ],
+)
+def test_what_the_user_typed_of_the_statement_is_imported_too(source, says, imports):
+    source = in_a_method(source)
+    request = Request(source.replace(CURSOR, ""), source.index(CURSOR))
+    choice, *_ = (
+        Completer(scripted_model(source, says), [Aid.CONTEXT, Aid.CACHE]).complete(request).choices
+    )
+    assert (choice.text, list(choice.imports)) == (says, imports)
+
+
+def test_half_a_statement_leaves_the_cursor_at_its_end():
+    site = find_site(*in_a_method("names.forEach(name -> {▮});").split(CURSOR))
+    assert reindent("\nSystem.out.println", site) == "\n            System.out.println"
+    assert reindent("\nshow(name);", site) == "\n            show(name);\n        "
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from jdrift.index.project_index import ProjectIndex
 from jdrift.java.guard import Guard
 from jdrift.java.lifetime import Target
 from jdrift.java.sites import find_site
+from jdrift.java.symbols.classpath import NO_PROJECT
 
 TEMPLATE = """package app;
 import java.io.*;
@@ -66,20 +68,21 @@ def package(tmp_path_factory):
     return folder
 
 
-def violation(source, java, preview=False, path=None, guard=None, strict=False):
+def violation(source, java, preview=False, classpath=NO_PROJECT, guard=None, strict=False):
     before, text, after = re.split("[⟦⟧]", source)
     site = find_site(before, after)
-    found = (guard or Guard()).violations(site, text, Target(java, preview), path, strict)
+    found = (guard or Guard()).violations(site, text, Target(java, preview), classpath, strict)
     return found[0] if found else None
 
 
 @pytest.mark.parametrize(("source", "levels", "first_preview"), CASES)
 def test_case_at_every_level(package, source, levels, first_preview):
-    guard = Guard()
+    guard, project = Guard(), ProjectIndex(package)
+    project.refresh()
+    classpath = project.classpath(package / "Main.java")
 
     def accepting(preview):
-        path = package / "Main.java"
-        return {java for java in LEVELS if not violation(source, java, preview, path, guard)}
+        return {java for java in LEVELS if not violation(source, java, preview, classpath, guard)}
 
     assert accepting(False) == levels & {*LEVELS}
     if first_preview:

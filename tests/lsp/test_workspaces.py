@@ -1,10 +1,13 @@
 """With no model to be had, so that each answer is the project cache's."""
 
 import asyncio
+from concurrent.futures import Future
 
+import pytest
 from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
 
-from support.editor import editor_on
+from support.editor import URI, editor_on
 from support.process import jdrift_json
 from support.scripted import CURSOR, in_a_method, write_files
 
@@ -41,6 +44,47 @@ async def test_each_folder_knows_only_its_own_code(tmp_path):
         start = editor.open(KNOWING.replace("hunter2", f"{CURSOR}hunter2"), other)
         editor.edit(start, start, "unsaved ", other)
         await eventually(editor, in_bank, ['"unsaved hunter2");'])
+
+
+@pytest.mark.parametrize("name", ["#work/shop", "C#", "what?", "feature%2Fx", "a%20b"])
+async def test_a_folders_name_is_decoded_once(tmp_path, name):
+    write_files(tmp_path / "code/client-b", {"B.java": in_a_method('db.login("theirs");')})
+    shop = write_files(tmp_path / "code" / name, {"B.java": KNOWING})
+    async with editor_on(tmp_path, wait=False, workspace_folders=[folder(shop)]) as editor:
+        await eventually(editor, (shop / "A.java").as_uri(), ['"hunter2");'])
+
+
+@pytest.mark.parametrize("fault", [{"position": {"line": 0, "character": -1}}, {"context": None}])
+async def test_a_malformed_request_is_refused(tmp_path, fault):
+    sound = {
+        "textDocument": {"uri": URI},
+        "position": {"line": 0, "character": 0},
+        "context": {"triggerKind": 1},
+    }
+    params = {key: value for key, value in (sound | fault).items() if value}
+    async with editor_on(tmp_path, wait=False) as editor:
+        protocol = editor.client.protocol
+        answer = protocol._request_futures["odd"] = Future()
+        protocol._send_data(
+            {
+                "jsonrpc": "2.0",
+                "id": "odd",
+                "method": types.TEXT_DOCUMENT_INLINE_COMPLETION,
+                "params": params,
+            }
+        )
+        with pytest.raises(JsonRpcInvalidParams):
+            await asyncio.wait_for(asyncio.wrap_future(answer), 30)
+
+
+async def test_the_server_says_when_a_level_changes(tmp_path):
+    root = write_files(tmp_path / "shop", {".jdrift.toml": "java = 8"})
+    async with editor_on(tmp_path, root_uri=root.as_uri()) as editor:
+        editor.open(ASKING, uri := (root / "A.java").as_uri())
+        assert (await editor.status(uri)).java == 8
+        write_files(root, {".jdrift.toml": "java = 17"})
+        await asyncio.wait_for(editor.client.wait_for_notification("jdrift/statusChanged"), 30)
+        assert (await editor.status(uri)).java == 17
 
 
 async def test_accepting_a_suggestion_adds_its_import(tmp_path):

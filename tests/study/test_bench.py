@@ -20,10 +20,10 @@ from jdrift_eval.bench.ages import AgeJudge
 from jdrift_eval.bench.results import read_run
 from jdrift_eval.bench.run import run_benchmark
 from jdrift_eval.bench.sampling import choose
+from jdrift_eval.bench.scratch import scratch_copy
 from jdrift_eval.bench.similarity import crystal_bleu, edit_similarity
 from jdrift_eval.bench.subjects import Deployed, OverLsp
 from jdrift_eval.bench.suites import open_suite
-from jdrift_eval.bench.workspace import scratch_copy
 from jdrift_training.dataset.records import Part
 from support import cheating_server, checkpoints, java
 from support.process import JDRIFT, jdrift, jdrift_json, refusal
@@ -210,7 +210,7 @@ def test_ages(tmp_path):
     )
     [case] = [c for c in open_suite(project, Part.TEST, 0).cases() if c.scenario == "construct"]
     with scratch_copy(project) as workspace, workspace.hiding(case) as question:
-        judge = AgeJudge()
+        judge = AgeJudge(workspace.project)
         assert judge.is_too_new(question, 's.formatted() == ""')
         assert not judge.is_too_new(question, "s.isBlank()")
         assert judge.new_apis(question, case.answer) == ("java.lang.String.strip",)

@@ -6,11 +6,11 @@ import numpy as np
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from jdrift.completion.completer import Aid, Completer, Request
-from jdrift.java.layout import with_line_feeds
 from jdrift.java.lifetime import Target
 from jdrift.models.manifest import Manifest
 from jdrift.models.vocabulary import Vocabulary
 from jdrift.scoring.cases import line_cases
+from jdrift.workspace.disk import with_line_feeds
 
 CURSOR = "▮"
 

@@ -2,6 +2,7 @@ import { commands, window, workspace, type ExtensionContext } from "vscode";
 import { installAdapter, listAdapters, removeAdapter, rollBackAdapter } from "./adapters";
 import { followCursor } from "./cursor";
 import { announceDrift, trainAdapter } from "./drift";
+import { importMiddleware } from "./imports";
 import { findBundledServer, installServer } from "./install";
 import { showMenu } from "./menu";
 import { announce } from "./notices";
@@ -17,7 +18,7 @@ export function activate(context: ExtensionContext): void {
   const log = window.createOutputChannel("jdrift", { log: true });
   findBundledServer(context);
   const pause = new Pause();
-  const server = new Server(log, pause.middleware);
+  const server = new Server(log, { ...pause.middleware, ...importMiddleware });
   running = server;
 
   context.subscriptions.push(

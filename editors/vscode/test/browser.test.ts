@@ -149,7 +149,7 @@ describe("in VS Code", () => {
     await ui.seeGhostText(GHOST);
   });
 
-  check("adds the import that an accepted suggestion needs", async () => {
+  check("adds the import that an accepted suggestion needs, and one undo takes back both", async () => {
     // A name that no open file has, or Tab would take it from the IntelliSense list.
     await typeInCancel("List<Order> all = new LinkedL");
     await ui.seeGhostText("ist<>();");
@@ -159,6 +159,17 @@ describe("in VS Code", () => {
       const saved = readFileSync(join(editor.project, ORDER_BOOK), "utf8");
       assert.match(saved, /HashMap;\nimport java\.util\.LinkedList;\nimport[^]*new LinkedList<>\(\);/);
     });
+    await ui.press("ControlOrMeta+z");
+    await saveAndExpect("List<Order> all = new LinkedL");
+  });
+
+  check("follows a change of level in the build", async () => {
+    const pom = join(editor.project, "orders/pom.xml");
+    const original = readFileSync(pom, "utf8");
+    writeFileSync(pom, original.replace(">17<", ">21<"));
+    await ui.seeStatus(/Java 21/);
+    writeFileSync(pom, original);
+    await ui.seeStatus(/Java 17/);
   });
 
   check("opens a log that holds no source text", async () => {

@@ -10,14 +10,14 @@ import numpy as np
 
 from jdrift.completion.completer import Completer, Request
 from jdrift.index.project_index import ProjectIndex
+from jdrift.java.credentials import holds_credential, without_credentials
 from jdrift.java.lexer import ends_in_prose, words
 from jdrift.models.interface import Model
 from jdrift.models.window import without_licence
 from jdrift.progress import Progress
-from jdrift.project.walk import read_source
 from jdrift.scoring.masking import masked_methods
+from jdrift_eval.bench.scratch import Question, Scratch, scratch_copy
 from jdrift_eval.bench.suites import Suite
-from jdrift_eval.bench.workspace import Question, Workspace, scratch_copy
 from jdrift_training.dataset.cases import MaskedCase
 from jdrift_training.dataset.duplicates import Keys, near_any, near_keys
 from jdrift_training.finetune.examples import MAX_ANSWER_TOKENS, Example, ExampleWriter
@@ -44,10 +44,10 @@ class Lessons:
         ordered = sorted(cases, key=lambda case: (case.repository, case.commit, case.path, case.id))
         for repository, group in groupby(ordered, lambda case: (case.repository, case.commit)):
             self.progress(f"Building prompts: {len(examples):,} of {len(cases):,}")
-            with scratch_copy(self.suite.folders[repository]) as workspace:
-                project = self._index(workspace, repository)
+            with scratch_copy(self.suite.folders[repository]) as scratch:
+                project = self._index(scratch, repository)
                 for case in group:
-                    with workspace.hiding(case) as asked:
+                    with scratch.hiding(case) as asked:
                         examples.append(self._example(completer, project, asked, case))
         return [example for example in examples if example]
 
@@ -55,30 +55,30 @@ class Lessons:
         methods = {case.before + case.answer + case.after for case in self.held_out}
         held_out = np.array([near_keys(words(method)) for method in methods])
         for repository, folder in self.suite.folders.items():
-            with scratch_copy(folder) as workspace:
-                for path in self._index(workspace, repository).paths():
-                    text = _without_copies(read_source(path), held_out)
+            with scratch_copy(folder) as scratch:
+                project = self._index(scratch, repository)
+                for path in project.paths():
+                    text = without_credentials(project.workspace.read(path) or "")
+                    text = _without_copies(text, held_out)
                     yield from self._writer.running_text(without_licence(text))
 
-    def _index(self, workspace: Workspace, repository: tuple[str, str]) -> ProjectIndex:
+    def _index(self, scratch: Scratch, repository: tuple[str, str]) -> ProjectIndex:
         for case in self.held_out:
             if (case.repository, case.commit) == repository:
-                Path(workspace.root, case.path).unlink(missing_ok=True)
-        project = ProjectIndex(workspace.root)
-        project.refresh()
-        return project
+                Path(scratch.root, case.path).unlink(missing_ok=True)
+        return scratch.project
 
     def _example(
         self, completer: Completer, project: ProjectIndex, asked: Question, case: MaskedCase
     ) -> Example | None:
+        if holds_credential(case.before + case.answer + case.after):
+            return None
         cut = _typed_length(case)
-        before = asked.before + case.answer[:cut]
-        request = Request(
-            before + asked.after, len(before), False, asked.target, asked.path, project
-        )
+        before, after = map(without_credentials, (asked.before + case.answer[:cut], asked.after))
+        request = Request(before + after, len(before), False, asked.target, asked.path, project)
         if (query := completer.query(request)) is None:
             return None
-        example = self._writer.example(query, before, case.answer[cut:], asked.after)
+        example = self._writer.example(query, before, case.answer[cut:], after)
         if len(example.answer) > MAX_ANSWER_TOKENS:
             return None
         if self.model.manifest.prompt_format != "prefix":

@@ -1,24 +1,30 @@
 """How new a prediction is, and how new the method around it. The guard is the judge."""
 
+from jdrift.index.project_index import ProjectIndex
 from jdrift.java.guard import Guard
-from jdrift.java.layout import with_line_feeds
 from jdrift.java.lifetime import Target
 from jdrift.java.sites import find_site
-from jdrift_eval.bench.workspace import Question
+from jdrift.workspace.disk import with_line_feeds
+from jdrift_eval.bench.scratch import Question
 from jdrift_training.dataset.records import TRAINING_JAVA
 
 
 class AgeJudge:
     """Has a guard of its own: this one reads the answers."""
 
-    def __init__(self) -> None:
+    def __init__(self, project: ProjectIndex) -> None:
+        self._classpath = project.classpath
         self._guard = Guard()
 
     def is_too_new(self, asked: Question, text: str) -> bool | None:
         if asked.target is None:
             return None
         site = find_site(asked.before, asked.after)
-        return bool(self._guard.violations(site, with_line_feeds(text), asked.target, asked.path))
+        return bool(
+            self._guard.violations(
+                site, with_line_feeds(text), asked.target, self._classpath(asked.path)
+            )
+        )
 
     def new_apis(self, asked: Question, answer: str) -> tuple[str, ...]:
         if asked.target is None or asked.target.java <= TRAINING_JAVA:
@@ -28,5 +34,7 @@ class AgeJudge:
             asked.after.removeprefix(asked.method_after),
         )
         method = asked.method_before + answer + asked.method_after
-        found = self._guard.violations(site, method, Target(TRAINING_JAVA), asked.path)
+        found = self._guard.violations(
+            site, method, Target(TRAINING_JAVA), self._classpath(asked.path)
+        )
         return tuple(sorted({one.name for one in found if one.is_api}))

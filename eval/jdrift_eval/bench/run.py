@@ -9,9 +9,9 @@ from jdrift.progress import Progress
 from jdrift.storage import data_home, digest, slug
 from jdrift_eval.bench.ages import AgeJudge
 from jdrift_eval.bench.results import Header, Prediction, Run, resuming
+from jdrift_eval.bench.scratch import Scratch, scratch_copy
 from jdrift_eval.bench.subjects import Raw, Subject
 from jdrift_eval.bench.suites import Suite
-from jdrift_eval.bench.workspace import Workspace, scratch_copy
 from jdrift_eval.release import release
 from jdrift_training.dataset.cases import MaskedCase
 
@@ -60,15 +60,15 @@ def run_benchmark(
 def _predictions(
     subject: Subject, suite: Suite, cases: list[MaskedCase], unasked: bool
 ) -> Iterator[Prediction]:
-    judge = AgeJudge()
     for repository, group in groupby(cases, lambda case: (case.repository, case.commit)):
         with (
-            scratch_copy(suite.folders.get(repository)) as workspace,
-            subject.working_in(workspace.root) as prepare,
+            scratch_copy(suite.folders.get(repository)) as scratch,
+            subject.working_in(scratch) as prepare,
         ):
-            for case, foreseen in _foreseen(subject, suite, workspace, list(group)):
+            judge = AgeJudge(scratch.project)
+            for case, foreseen in _foreseen(subject, suite, scratch, list(group)):
                 with (
-                    workspace.hiding(case, suite.headings.get(case.id)) as question,
+                    scratch.hiding(case, suite.headings.get(case.id)) as question,
                     prepare() as predict,
                 ):
                     start = time.perf_counter()
@@ -85,7 +85,7 @@ def _predictions(
 
 
 def _foreseen(
-    subject: Subject, suite: Suite, workspace: Workspace, cases: list[MaskedCase]
+    subject: Subject, suite: Suite, scratch: Scratch, cases: list[MaskedCase]
 ) -> Iterator[tuple[MaskedCase, float]]:
     """Each case, with its share of the seconds that its batch took."""
     if not (isinstance(subject, Raw) and (size := subject.batch)):
@@ -94,7 +94,7 @@ def _foreseen(
     for batch in (cases[first : first + size] for first in range(0, len(cases), size)):
         questions = []
         for case in batch:
-            with workspace.hiding(case, suite.headings.get(case.id)) as question:
+            with scratch.hiding(case, suite.headings.get(case.id)) as question:
                 questions.append(question)
         start = time.perf_counter()
         subject.foresee(questions)

@@ -11,7 +11,6 @@ from typing import Protocol
 from jdrift.completion.completer import Aid, Completer, Request
 from jdrift.completion.decoding import decode
 from jdrift.completion.search import Search
-from jdrift.index.project_index import ProjectIndex
 from jdrift.java.sites import find_site
 from jdrift.lsp.client import Editor, start_editor
 from jdrift.models.adapters.router import Pinned, Router
@@ -22,7 +21,7 @@ from jdrift.models.runtime import Device
 from jdrift.models.store import StoredModel
 from jdrift.storage import digest
 from jdrift_eval.bench.results import Mode
-from jdrift_eval.bench.workspace import Question, scratch_copy
+from jdrift_eval.bench.scratch import Question, Scratch, scratch_copy
 
 _STUDY_TARGET_TOKENS = 256
 _CUDA_BATCH = 32
@@ -44,7 +43,7 @@ class Identity:
 
 class Subject(Protocol):
     def identity(self) -> Identity: ...
-    def working_in(self, root: Path) -> AbstractContextManager[Prepare]: ...
+    def working_in(self, scratch: Scratch) -> AbstractContextManager[Prepare]: ...
 
 
 @dataclass
@@ -73,9 +72,8 @@ class Deployed:
         return Identity(manifest.name, "editor", content, self.without)
 
     @contextmanager
-    def working_in(self, root: Path) -> Iterator[Prepare]:
-        completer, project = Completer(self.model, self.without, self._routes), ProjectIndex(root)
-        project.refresh()
+    def working_in(self, scratch: Scratch) -> Iterator[Prepare]:
+        completer, project = Completer(self.model, self.without, self._routes), scratch.project
 
         def predict(asked: Question, automatic: bool) -> str:
             if not automatic:
@@ -124,7 +122,7 @@ class Raw:
         }
 
     @contextmanager
-    def working_in(self, root: Path) -> Iterator[Prepare]:
+    def working_in(self, scratch: Scratch) -> Iterator[Prepare]:
         model = self.model
 
         def predict(asked: Question, automatic: bool) -> str:
@@ -160,12 +158,12 @@ class OverLsp:
         return Identity(model or name, "server", digest(self.command, name, model))
 
     @contextmanager
-    def working_in(self, root: Path) -> Iterator[Prepare]:
+    def working_in(self, scratch: Scratch) -> Iterator[Prepare]:
         _, model = self._name_and_model
         if model is None:
-            yield lambda: self._asking(root)
+            yield lambda: self._asking(scratch.root)
         else:
-            with self._asking(root) as predict:
+            with self._asking(scratch.root) as predict:
                 yield lambda: nullcontext(predict)
 
     @contextmanager

@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from jdrift.errors import JdriftError
-from jdrift.project.walk import read_source
+from jdrift.java.credentials import holds_credential
+from jdrift.project.workspace import open_workspace
 from jdrift.scoring.masking import masked_methods
 from jdrift.storage import digest, sha256
 from jdrift_training.corpus.levels import file_levels
@@ -54,11 +55,14 @@ def _project(folder: Path, seed: int) -> Suite:
     source, levels = folder_source(folder), file_levels(folder)
 
     def cases() -> Iterator[MaskedCase]:
+        workspace = open_workspace(folder)
         for path, target in levels.items():
             if is_production_code(folder, path):
                 origin = Origin(source.name, source.commit, path, target)
-                for method in filter(None, masked_methods(read_source(folder / path), seed)):
-                    yield from (origin.case(method.text, method.start, m) for m in method.masks)
+                text = workspace.read(folder / path) or ""
+                for method in filter(None, masked_methods(text, seed)):
+                    if not holds_credential(method.text):
+                        yield from (origin.case(method.text, method.start, m) for m in method.masks)
 
     content = digest(seed, levels, [sha256(folder / path) for path in levels])
     return Suite(cases, content, {(source.name, source.commit): folder})

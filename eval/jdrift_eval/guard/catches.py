@@ -14,10 +14,10 @@ import typer
 
 from jdrift.cli.output import notice, print_table
 from jdrift.java.guard import Guard
-from jdrift.java.layout import with_line_feeds
 from jdrift.java.lifetime import Target
 from jdrift.java.sites import find_site
 from jdrift.storage import data_home, write_atomically
+from jdrift.workspace.disk import with_line_feeds
 from jdrift_eval.guard.corpus import Repository, Split, read_repositories
 
 _RELEASES = (8, 11, 17)
@@ -38,11 +38,13 @@ def main(manifest: Path, checkouts: Path, jdk: Path, split: Split = Split.HELD_O
     counts: Counter[tuple[str, bool]] = Counter()
     guard = Guard()
     for repository in read_repositories(manifest, checkouts, split):
+        project = repository.index()
         for verdict in _verdicts(repository, jdk) if repository.java >= _MODERN else ():
             before, text, after = _cut(verdict)
             site, target = find_site(before, after), Target(verdict.release)
+            classpath = project.classpath(verdict.path)
             # A statement may be too new in both ways, and each must be caught in its own right.
-            caught = {found.is_api for found in guard.violations(site, text, target, verdict.path)}
+            caught = {found.is_api for found in guard.violations(site, text, target, classpath)}
             for kind in verdict.kinds:
                 counts[kind, hit := (kind == "API") in caught] += 1
                 if not hit:

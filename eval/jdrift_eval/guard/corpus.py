@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from jdrift.java.resolve.names import package_of, source_roots
-from jdrift.java.syntax import parse
+from jdrift.index.project_index import ProjectIndex
+from jdrift.java.symbols.table import Header, SourceSet
+from jdrift.workspace.walk import own_files
 from jdrift_training.corpus.manifest import read_manifest
 
 
@@ -22,8 +23,13 @@ class Repository:
     root: Path
     """The source root that holds its probe file."""
 
+    def index(self) -> ProjectIndex:
+        project = ProjectIndex(self.root)
+        project.refresh()
+        return project
+
     def files(self) -> list[Path]:
-        return sorted(path for path in self.root.rglob("*.java") if "-" not in path.name)
+        return sorted(path for path in own_files(self.root, ".java") if "-" not in path.name)
 
 
 def read_repositories(manifest: Path, checkouts: Path, split: Split) -> list[Repository]:
@@ -32,6 +38,7 @@ def read_repositories(manifest: Path, checkouts: Path, split: Split) -> list[Rep
     for index, entry in enumerate(read_manifest(manifest, also=("java", "probe_file"))):
         if split == Split.ALL or (index % 3 == 0) == (split == Split.DEVELOPMENT):
             probe = checkouts / entry.folder_name / entry.cells["probe_file"]
-            root = source_roots(probe, package_of(parse(probe.read_bytes()).root_node))[0]
+            package = Header.read(probe, probe.read_text("latin-1"), SourceSet()).package
+            root = probe.parents[package.count(".") + 1]
             repositories.append(Repository(entry.name, int(entry.cells["java"]), root))
     return repositories

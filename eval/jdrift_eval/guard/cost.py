@@ -54,12 +54,14 @@ def main(
     totals = {"first request at a place": [0.0, 0.0], "next keystroke": [0.0, 0.0]}
     answers = []
     for repository in read_repositories(manifest, checkouts, split):
-        target = Target(java or repository.java)
-        for gap in sample_gaps(repository.files(), sites) if repository.java >= target.java else ():
+        target, project = Target(java or repository.java), repository.index()
+        for gap in sample_gaps(repository.root, sites) if repository.java >= target.java else ():
             for before, total in zip(
                 (gap.before, gap.before + gap.answer[0]), totals.values(), strict=True
             ):
-                request = Request(before + gap.after, len(before), target=target, path=gap.path)
+                request = Request(
+                    before + gap.after, len(before), target=target, path=gap.path, project=project
+                )
                 guard.seconds, start = 0.0, time.perf_counter()
                 answers.append(completer.complete(request))
                 total[0] += time.perf_counter() - start

@@ -15,7 +15,7 @@ from jdrift.java.guard import Guard
 from jdrift.java.sites import find_site
 from jdrift.java.syntax import parse, parts
 from jdrift.project.detector import Detector
-from jdrift.project.walk import read_source
+from jdrift.project.workspace import open_workspace
 from jdrift_eval.guard.corpus import Repository, Split, read_repositories
 
 _STATEMENTS_PER_REPOSITORY = 500
@@ -28,19 +28,23 @@ def main(manifest: Path, checkouts: Path, split: Split = Split.HELD_OUT) -> None
     guard, detector = Guard(), Detector()
     total = vetoed = 0
     for repository in read_repositories(manifest, checkouts, split):
+        project = repository.index()
         for path, before, text, after in islice(_sample(repository), _STATEMENTS_PER_REPOSITORY):
             if target := detector.level_of(path).target:
                 total += 1
-                for found in guard.violations(find_site(before, after), text, target, path)[:1]:
+                for found in guard.violations(
+                    find_site(before, after), text, target, project.classpath(path)
+                )[:1]:
                     vetoed += 1
                     print(f"{repository.name} {path.name}, Java {target.java}: {found.reason}")
     print(f"{vetoed} of {total} statements vetoed: {vetoed / total:.3%}")
 
 
 def _sample(repository: Repository) -> Iterator[tuple[Path, str, str, str]]:
+    workspace = open_workspace(repository.root)
     rng, files = random.Random(0), repository.files()
     for path in rng.sample(files, len(files)):
-        source = read_source(path).encode()
+        source = (workspace.read(path) or "").encode()
         nodes = list(_statements(parse(source).root_node))
         for node in rng.sample(nodes, min(len(nodes), _STATEMENTS_PER_FILE)):
             start, end = node.byte_range

@@ -1,12 +1,13 @@
 """A range of commits, and a scratch tree that can be moved to any of them without a checkout."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from jdrift.errors import JdriftError
-from jdrift.java.layout import with_line_feeds
-from jdrift.project.walk import is_build_file
 from jdrift.storage import stays_inside
+from jdrift.workspace.layout import is_build_file
+from jdrift.workspace.past import not_ignored
 from jdrift_training.corpus import git
 
 Tree = dict[str, bytes]
@@ -18,8 +19,8 @@ class Change:
     tree: Tree
     written: list[str]
     """The Java files that it added or changed."""
-    replaced: list[bytes]
-    """The blobs of those that it changed or deleted."""
+    replaced: Tree
+    """Those that it changed or deleted, as they were."""
 
 
 class History:
@@ -36,6 +37,7 @@ class History:
             raise JdriftError(f"{revisions} is not a range of commits here ({error})") from error
         self.is_shallow = git.is_shallow(directory)
         self._laid_out: Tree = {}
+        self._is_wanted: dict[str, bool] = {}
 
     def change(self, commit: str) -> Change | None:
         """None for the first commit, whose code may be of any age."""
@@ -43,35 +45,34 @@ class History:
             old = git.tree(self._directory, f"{commit}^")
         except JdriftError:
             return None
-        new = git.tree(self._directory, commit)
+        old, new = self._wanted(old), self._wanted(git.tree(self._directory, commit))
         differing = [
             name
             for name in sorted(old.keys() | new.keys())
             if name.endswith(".java") and old.get(name) != new.get(name)
         ]
-        written, replaced = (
-            [n for n in differing if n in new],
-            [old[n] for n in differing if n in old],
-        )
-        return Change(new, written, replaced)
+        written = [name for name in differing if name in new]
+        return Change(new, written, {name: old[name] for name in differing if name in old})
 
-    def texts(self, blobs: list[bytes]) -> list[str]:
-        contents = git.blobs(self._directory, blobs)
-        return [with_line_feeds((one or b"").decode("utf-8-sig", "replace")) for one in contents]
+    def contents(self, tree: Tree) -> Iterator[tuple[str, bytes]]:
+        blobs = git.blobs(self._directory, tree.values())
+        return ((name, content or b"") for name, content in zip(tree, blobs, strict=True))
 
-    def lay_out(self, tree: Tree, scratch: Path) -> bool:
-        """Writes only the sources and builds that differ. Says whether a build did."""
-        wanted = {
-            name: blob
-            for name, blob in tree.items()
-            if (name.endswith(".java") or is_build_file(Path(name))) and stays_inside(name)
-        }
-        gone = self._laid_out.keys() - wanted.keys()
-        new = {name: blob for name, blob in wanted.items() if self._laid_out.get(name) != blob}
-        for name in gone:
+    def lay_out(self, tree: Tree, scratch: Path) -> None:
+        """Writes only what differs."""
+        for name in self._laid_out.keys() - tree.keys():
             (scratch / name).unlink(missing_ok=True)
-        for name, content in zip(new, git.blobs(self._directory, new.values()), strict=True):
+        new = {name: blob for name, blob in tree.items() if self._laid_out.get(name) != blob}
+        for name, content in self.contents(new):
             (scratch / name).parent.mkdir(parents=True, exist_ok=True)
-            (scratch / name).write_bytes(content or b"")
-        self._laid_out = wanted
-        return not all(name.endswith(".java") for name in (*gone, *new))
+            (scratch / name).write_bytes(content)
+        self._laid_out = tree
+
+    def _wanted(self, tree: Tree) -> Tree:
+        """Its builds, and the sources that are not ignored."""
+        if new := tree.keys() - self._is_wanted.keys():
+            sources = not_ignored(self.root, (name for name in new if name.endswith(".java")))
+            for name in new:
+                is_build = is_build_file(Path(name)) and stays_inside(name)
+                self._is_wanted[name] = is_build or name in sources
+        return {name: blob for name, blob in tree.items() if self._is_wanted[name]}

@@ -8,7 +8,6 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from jdrift.completion.completer import Completer
-from jdrift.completion.limits import MAX_FILE_CHARACTERS
 from jdrift.index.project_index import ProjectIndex
 from jdrift.index.source_file import is_generated
 from jdrift.models.adapters.router import Pinned, Router
@@ -62,12 +61,10 @@ class _CommitScorer:
         change, project = self._history.change(commit), self._project
         if not change or max(len(change.written), len(change.replaced)) > _MOST_FILES:
             return []
+        self._history.lay_out(change.tree, project.root)
         if not (gaps := list(self._gaps(change))):
             return []
-        has_new_builds = self._history.lay_out(change.tree, project.root)
         project.refresh()
-        if has_new_builds:
-            project.relocate()
         chosen = random.Random(commit).sample(gaps, min(len(gaps), _GAPS_A_COMMIT))
         scores = (
             self._scorer.score(
@@ -81,12 +78,15 @@ class _CommitScorer:
     def _gaps(self, change: Change) -> Iterator[Gap]:
         """Code that was only moved or laid out anew is not new."""
         names = [name for name in change.written if not is_test_path(PurePosixPath(name))]
-        earlier = squeezed("".join(self._history.texts(change.replaced))) if names else ""
-        texts = self._history.texts([change.tree[name] for name in names])
-        for name, text in zip(names, texts, strict=True):
+        workspace = self._project.workspace
+        old = self._history.contents(change.replaced) if names else ()
+        texts = (workspace.decode(workspace.root / name, content) for name, content in old)
+        earlier = squeezed("".join(filter(None, texts)))
+        for name in names:
+            text = workspace.read(workspace.root / name) or ""
 
             def is_new(start: int, end: int, text: str = text) -> bool:
                 return squeezed(text[text.rfind("\n", 0, start) + 1 : end]) not in earlier
 
-            if len(text) <= MAX_FILE_CHARACTERS and not is_generated(Path(name), text):
+            if not is_generated(Path(name), text):
                 yield from new_gaps(self._project.root / name, text, is_new)

@@ -35,7 +35,7 @@ def main(folder: Path, sites: int = 30) -> None:
         for java in (11, 17):
             shelf.install(str(java), _idle_adapter(model.lora_widths, java), [java])
         completer = Completer(model, router=Router(shelf, model.lora_widths))
-        for number, gap in enumerate(sample_gaps(sorted(folder.rglob("*.java")), sites)):
+        for number, gap in enumerate(sample_gaps(folder, sites)):
             for arm in np.roll(list(_ARMS), number):
                 earlier, level = map(Target, _ARMS[arm])
                 completer.complete(Request(_ELSEWHERE, len(_ELSEWHERE), True, earlier))

@@ -20,7 +20,7 @@ from jdrift.index.watch import IndexKeeper
 from jdrift.models.runtime import Device
 from jdrift.models.selection import selected_model
 from jdrift.models.store import ModelStore
-from jdrift.project.walk import own_files
+from jdrift.workspace.walk import own_files
 from jdrift_eval.gaps import Gap, sample_gaps
 
 _REQUESTS = 20
@@ -31,7 +31,7 @@ _SECONDS_BETWEEN_REQUESTS = 0.5
 def main(folder: Path) -> None:
     folder = folder.resolve()
     files = list(own_files(folder, ".java"))
-    gaps = sample_gaps(files[::50], _REQUESTS)
+    gaps = sample_gaps(folder, _REQUESTS)
     lines = sum(path.read_bytes().count(b"\n") for path in files)
     print(f"{len(files):,} files, {lines:,} lines")
     completer = Completer(selected_model(ModelStore(), notice, notice).stored.load(Device.CPU))

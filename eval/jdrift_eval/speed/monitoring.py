@@ -26,7 +26,7 @@ async def _measure(folder: Path, sites: int) -> None:
         start_editor(OWN_SERVER, folder, monitored=False) as plain,
         start_editor(OWN_SERVER, folder, monitored=True) as monitored,
     ):
-        for number, gap in enumerate(sample_gaps(sorted(folder.rglob("*.java")), sites)):
+        for number, gap in enumerate(sample_gaps(folder, sites)):
             for editor in (plain, monitored) if number % 2 else (monitored, plain):
                 for typed in (0, 1):
                     start = time.perf_counter()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jdrift.java.lexer import mask
-from jdrift.project.walk import read_source
+from jdrift.project.workspace import open_workspace
 
 # Two statements of one line each, which follow a line that is finished.
 _TWO_LINES = re.compile(r"(?<=[;{}])(?:\n[ \t]{4,}\w[^\n]{10,80};(?=\n)){2}")
@@ -47,7 +47,7 @@ class Visit:
 
 def sample_visits(folder: Path, count: int) -> list[Visit]:
     """The same files give the same sample. Every other visit begins with a pause."""
-    texts = {path: read_source(path) for path in sorted(folder.rglob("*.java"))}
+    texts = open_workspace(folder).texts()
     runs = [(path, run) for path, text in texts.items() for run in _TWO_LINES.finditer(mask(text))]
     visits = []
     for number, (path, run) in enumerate(random.Random(0).sample(runs, len(runs))[:count]):

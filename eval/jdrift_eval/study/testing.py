@@ -12,7 +12,7 @@ import peft
 from jdrift.progress import Progress
 from jdrift_eval.bench.ages import AgeJudge
 from jdrift_eval.bench.results import Prediction
-from jdrift_eval.bench.workspace import scratch_copy
+from jdrift_eval.bench.scratch import scratch_copy
 from jdrift_training.dataset.cases import MaskedCase
 from jdrift_training.finetune.crew import accelerator
 from jdrift_training.finetune.examples import ExampleWriter
@@ -68,11 +68,11 @@ def predictions(
             ms = round(1000 * (time.perf_counter() - start) / len(batch), 1)
             yield from ((case, text, ms) for case, text in zip(batch, texts, strict=True))
 
-    judge = AgeJudge()
     for repository, group in groupby(answered(), lambda one: (one[0].repository, one[0].commit)):
-        with scratch_copy(folders[repository]) as workspace:
+        with scratch_copy(folders[repository]) as scratch:
+            judge = AgeJudge(scratch.project)
             for case, text, ms in group:
-                with workspace.hiding(case) as asked:
+                with scratch.hiding(case) as asked:
                     too_new, apis = (
                         judge.is_too_new(asked, text),
                         judge.new_apis(asked, case.answer),

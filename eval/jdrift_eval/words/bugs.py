@@ -10,12 +10,13 @@ from typing import Any, Protocol
 from scipy.stats import binomtest
 
 from jdrift.errors import JdriftError
-from jdrift.index.project_index import MAX_FILE_BYTES
-from jdrift.java.layout import with_line_feeds
 from jdrift.java.lexer import tokens
 from jdrift.models.words import plain
 from jdrift.progress import Progress
+from jdrift.project.workspace import open_workspace
 from jdrift.scoring.masking import is_test_path
+from jdrift.workspace.folder import MAX_SOURCE_BYTES
+from jdrift.workspace.past import not_ignored
 from jdrift_training.corpus import git
 from jdrift_training.nlm.projects import JavaFile
 
@@ -53,14 +54,18 @@ def sample_fixes(repositories: Sequence[Path], limit: int, seed: int) -> list[Fi
 
 def mine_fixes(directory: Path) -> Iterator[Fix]:
     """Commits that say that they fix something, and change one line of Java outside the tests."""
-    seen = set()
-    for changes in git.changes_that_say(directory, _SAYS_FIX, "*.java"):
+    seen, commits = set(), list(git.changes_that_say(directory, _SAYS_FIX, "*.java"))
+    workspace = open_workspace(directory.parent if directory.name == ".git" else directory)
+    readable = not_ignored(workspace.root, (one.path for changes in commits for one in changes))
+    for changes in commits:
         own = [change for change in changes if not is_test_path(Path(change.path))]
-        if len(own) == 1:
+        if len(own) == 1 and own[0].path in readable:
             old, new = git.blobs(directory, [own[0].old, own[0].new])
-            if old and new and len(new) <= MAX_FILE_BYTES and new not in seen:
+            if old and new and len(new) <= MAX_SOURCE_BYTES and new not in seen:
                 seen.add(new)
-                texts = (with_line_feeds(one.decode("utf-8-sig", "replace")) for one in (old, new))
+                texts = (
+                    workspace.decode(workspace.root / own[0].path, one) or "" for one in (old, new)
+                )
                 if fix := _one_line_apart(Path(own[0].path), *texts):
                     yield fix
 

@@ -18,13 +18,17 @@ from jdrift.models.selection import SelectedModel, read_selection, selected_mode
 from jdrift.models.store import ModelStore
 from jdrift.progress import Progress
 from jdrift.project.detector import Detector
-from jdrift.project.walk import project_root
-from jdrift.workspace.disk import absolute
+from jdrift.workspace.disk import absolute, read_bytes
+from jdrift.workspace.layout import project_root
+
+_BYTES_A_CHARACTER = 4
 
 
 def complete(
     position: Annotated[str, typer.Argument(metavar="FILE:LINE:COL", help="Counted from 1.")],
-    encoding: Annotated[str, typer.Option(help="The file's encoding.")] = "utf-8",
+    encoding: Annotated[
+        str | None, typer.Option(help="The file's encoding, if not what its build declares.")
+    ] = None,
     device: NeededDevice = Device.AUTO,
     as_json: JsonOption = False,
 ) -> None:
@@ -35,9 +39,9 @@ def complete(
             f"{position} is not a position: write FILE:LINE:COL, as in Main.java:12:9"
         )
     path = Path(parts[1])
-    text = _read(path, encoding)
-    offset = _offset(path, text, int(parts[2]), int(parts[3]))
     detector, file = Detector(), absolute(path)
+    text = _read(path, encoding or detector.encoding_of(file))
+    offset = _offset(path, text, int(parts[2]), int(parts[3]))
     level = detector.level_of(file)
 
     with progress_line() as progress:
@@ -45,6 +49,8 @@ def complete(
     project = ProjectIndex(root, detector) if (root := project_root(file)) else None
     if project:
         project.refresh()
+        if project.workspace.problem:
+            notice(project.workspace.problem)
     model = loaded(selected.stored, device) if selected else None
     completer = Completer(model, router=Router.of(model) if model else None)
     completer.route(level.target, file)  # loading the adapter is no part of the request's time
@@ -106,10 +112,7 @@ def _model(progress: Progress) -> SelectedModel | None:
 
 def _read(path: Path, encoding: str) -> str:
     try:
-        with path.open(encoding=encoding, newline="") as file:
-            text = file.read(MAX_FILE_CHARACTERS + 1)
-    except OSError as error:
-        raise JdriftError(f"{path} cannot be read: {error.strerror}") from error
+        text = read_bytes(path, _BYTES_A_CHARACTER * MAX_FILE_CHARACTERS).decode(encoding)
     except LookupError as error:
         raise JdriftError(f"{encoding} is not an encoding: try latin-1, gbk or utf-16") from error
     except UnicodeError as error:

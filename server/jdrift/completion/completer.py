@@ -24,16 +24,18 @@ from jdrift.index.ngram import ProjectCache
 from jdrift.index.project_index import ProjectIndex
 from jdrift.index.view import View
 from jdrift.java.insertion import InsertionReader
-from jdrift.java.layout import line_ending, with_line_feeds
+from jdrift.java.layout import line_ending
 from jdrift.java.lexer import ends_in_prose, trailing_name, words
 from jdrift.java.lifetime import Target
 from jdrift.java.scope import receiver_types
 from jdrift.java.sites import Site, SiteKind, find_site
+from jdrift.java.symbols.classpath import NO_PROJECT
 from jdrift.models.adapters.router import Route, Routing
 from jdrift.models.interface import Adapter, Checkpoint, Model, never_cancelled
 from jdrift.models.manifest import Tuning
 from jdrift.models.prompts import TAKING_CONTEXT, Query
 from jdrift.models.window import NO_CONTEXT, Context
+from jdrift.workspace.disk import with_line_feeds
 
 LINE_FINISHED = "the line is finished"
 _CLOSING_MARKS = frozenset({")", "]", "}", ";", ",", "{"})
@@ -165,10 +167,11 @@ class Completer:
     ) -> Iterator[tuple[Tree, Review, Arrangement]]:
         site = replace(site, before=site.before + _padding(site))
         project, path = request.project, request.path
+        classpath = project.classpath(path) if project and path else NO_PROJECT
         review = Review(
-            self.model, self._reader, site, request.target, path, Aid.SEARCH in self._aids
+            self.model, self._reader, site, request.target, classpath, Aid.SEARCH in self._aids
         )
-        with project.lock if project else nullcontext():
+        with project.serving() if project else nullcontext():
             others = project.around(path) if project and path else Arrangement(Lexicon())
             view = View(others, site.before, site.after)
             yield self._tree(view, review, request.query, adapter, checkpoint), review, others

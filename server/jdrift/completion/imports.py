@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 
 from tree_sitter import Node
 
@@ -10,6 +9,7 @@ from jdrift.index.arrangement import Arrangement
 from jdrift.index.source_file import SourceFile
 from jdrift.java.insertion import Insertion
 from jdrift.java.jdk.table import jdk_class, jdk_packages
+from jdrift.java.symbols.classpath import Classpath
 from jdrift.java.syntax import text_of
 
 _WITH_A_CLASS_FIRST = frozenset({"method_invocation", "field_access", "method_reference"})
@@ -23,8 +23,8 @@ def missing_imports(insertion: Insertion, others: Arrangement) -> tuple[str, ...
 
 
 def _classes_named(insertion: Insertion) -> Iterator[Node]:
-    """In the text, or just in front of it: `Files.` may be what the user typed."""
-    for node in insertion.nodes():
+    """In the whole statement, since the user may have typed `Scanner in =` or `Files.`."""
+    for node in insertion.statement_nodes():
         if node.type in _ANNOTATIONS:
             name = node.children[1]
         elif node.type in _WITH_A_CLASS_FIRST and node.children[1].type != "argument_list":
@@ -50,7 +50,9 @@ def _only_meaning(name: str, insertion: Insertion, others: Arrangement) -> str |
     own = {
         f"{file.package}.{name}"
         for file in files
-        if file.is_public and file.package and _is_in_reach(file, insertion.path, others, users)
+        if file.is_public
+        and file.package
+        and _is_in_reach(file, insertion.classpath, others, users)
     }
     classes = filter(None, map(jdk_class, _jdk_classes().get(name, ())))
     jdk = {one.name for one in classes if one.lifetime.includes(insertion.target)}
@@ -67,17 +69,12 @@ def _only_meaning(name: str, insertion: Insertion, others: Arrangement) -> str |
 
 
 def _is_in_reach(
-    file: SourceFile, path: Path | None, others: Arrangement, users: list[SourceFile]
+    file: SourceFile, classpath: Classpath, others: Arrangement, users: list[SourceFile]
 ) -> bool:
     """Main code cannot use tests, and a module only what it depends on."""
-    if _is_a_test(file.path, file.module) and not _is_a_test(path, others.module):
+    if file.header.source_set.is_test and not classpath.source_set.is_test:
         return False
     return any(one.module == others.module for one in (file, *users))
-
-
-def _is_a_test(path: Path | None, module: Path | None) -> bool:
-    inside = path.relative_to(module) if path and module and path.is_relative_to(module) else Path()
-    return any("test" in folder.lower() for folder in inside.parent.parts[:2])
 
 
 @cache

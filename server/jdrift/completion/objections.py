@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from jdrift.java.import_lines import IMPORT
 from jdrift.java.lexer import first_comment, mask
 from jdrift.java.sites import Site
 
@@ -15,6 +16,7 @@ def first_objection(text: str, site: Site, controls: Iterable[str]) -> int | Non
         first_comment(text),
         _control_token(text, controls),
         _loop(text),
+        _repeated_import(text, site),
     )
     return min((offset for offset in offences if offset is not None), default=None)
 
@@ -27,6 +29,14 @@ def _skipped_line(text: str, site: Site) -> int | None:
 
 def _control_token(text: str, controls: Iterable[str]) -> int | None:
     return min((text.index(token) for token in controls if token in text), default=None)
+
+
+def _repeated_import(text: str, site: Site) -> int | None:
+    begun = site.line_before
+    found = IMPORT.search(begun + text) if not site.braces else None
+    if found and found.groups("") in IMPORT.findall(mask(site.before + site.after)):
+        return max(0, found.start(2) + found[2].rfind(".") + 1 - len(begun))
+    return None
 
 
 def _loop(text: str) -> int | None:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from jdrift.completion.filters import polish
 from jdrift.completion.objections import first_objection
@@ -11,6 +10,7 @@ from jdrift.java.insertion import InsertionReader, Reading
 from jdrift.java.lifetime import LATEST_KNOWN, Target
 from jdrift.java.scope import first_stranger
 from jdrift.java.sites import Site
+from jdrift.java.symbols.classpath import Classpath
 from jdrift.models.interface import Model
 
 
@@ -28,7 +28,7 @@ class Review:
     reader: InsertionReader
     site: Site
     target: Target | None
-    path: Path | None
+    classpath: Classpath
     minds_scope: bool = True
     vetoes: list[Veto] = field(default_factory=list)
     overruled: tuple[str, ...] = ()
@@ -61,7 +61,7 @@ class Review:
     def read(self, shown: str) -> Reading:
         if shown not in self._readings:
             target = self.target or Target(LATEST_KNOWN)
-            self._readings[shown] = self.reader.read(self.site, shown, target, self.path)
+            self._readings[shown] = self.reader.read(self.site, shown, target, self.classpath)
         return self._readings[shown]
 
     def _veto(self, text: str, shown: str) -> int | None:

@@ -34,7 +34,7 @@ def joined(pieces: Iterable[Code]) -> Code:
 
 
 class Lexicon:
-    """Numbers words. One with a parent adds to it without changing it."""
+    """Numbers words. One with a parent adds to it without changing it, or seeing it change."""
 
     def __init__(self, parent: "Lexicon | None" = None) -> None:
         self._parent = parent
@@ -57,7 +57,7 @@ class Lexicon:
 
     def find(self, word: str) -> int | None:
         inherited = self._parent.find(word) if self._parent else None
-        return self._ids.get(word) if inherited is None else inherited
+        return self._ids.get(word) if inherited is None or inherited >= self._first else inherited
 
     def word(self, number: int) -> str:
         if self._parent and number < self._first:
@@ -69,7 +69,8 @@ class Lexicon:
             self._sorted = sorted(self._sorted + self._words[len(self._sorted) :])
         start, end = (bisect_left(self._sorted, prefix + tail) for tail in ("", "\U0010ffff"))
         own = [self._ids[word] for word in self._sorted[start:end]]
-        return own + (self._parent.starting_with(prefix) if self._parent else [])
+        inherited = self._parent.starting_with(prefix) if self._parent else []
+        return own + [number for number in inherited if number < self._first]
 
     def one_line(self, code: Code, start: int, end: int) -> str:
         words = map(self.word, code.ids[start:end].tolist())
@@ -83,6 +84,6 @@ class Lexicon:
         if len(word) > _LONGEST_WORD or "\n" in word:
             word = '""'  # nobody wants it suggested
         if (number := self.find(word)) is None:
-            number = self._ids[word] = len(self)
+            number = self._ids[word] = len(self)  # first, for a thread that is reading
             self._words.append(word)
         return number

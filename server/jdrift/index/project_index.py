@@ -1,40 +1,61 @@
-"""One workspace's Java files, as they are on disk or in the editor."""
+"""One workspace's Java, as tokens and as symbols."""
 
 import os
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from jdrift.index.arrangement import Arrangement
 from jdrift.index.lexicon import Lexicon
 from jdrift.index.source_file import SourceFile, is_generated
+from jdrift.java.symbols.classpath import Classpath
+from jdrift.java.symbols.table import Header, SourceSet, SymbolTable
 from jdrift.models.interface import Checkpoint, never_cancelled
 from jdrift.project.detector import Detector
-from jdrift.project.level import Module
-from jdrift.project.walk import own_files, read_source
+from jdrift.project.workspace import open_workspace
 from jdrift.workspace.disk import Stamp, stamp_of
 
-MAX_FILE_BYTES = 1_000_000
 MAX_WORDS = 12_000_000
 _RECENT_EDITS = 5
 
 
+class _Place(NamedTuple):
+    """What the build says of a file."""
+
+    source_set: SourceSet
+    java: int | None
+    encoding: str
+
+
+class _Entry(NamedTuple):
+    stamp: Stamp
+    place: _Place
+    is_output: bool
+
+
 class ProjectIndex:
-    """Hold `lock` while using an arrangement: indexing then waits, and leaves the CPU alone."""
+    """One thread may refresh it while another asks. What it hands out never changes."""
 
     def __init__(self, root: Path, detector: Detector | None = None) -> None:
         self.root = root
-        self.lock = threading.RLock()
-        self._detector = detector or Detector()
+        self.detector = detector or Detector()
+        self.workspace = open_workspace(root, self.detector)
+        self._lock = threading.RLock()
+        self._idle = threading.Event()
+        self._idle.set()
+        self._symbols = SymbolTable(self.workspace.read)
         self._lexicon = Lexicon()
+        self._entries: dict[Path, _Entry] = {}
         self._files: dict[Path, SourceFile] = {}
         self._words = 0
-        self._stamps: dict[Path, Stamp] = {}
-        self._unsaved: dict[Path, str] = {}
         self._unread: set[Path] = set()
         self._crowded_out: set[Path] = set()
         self._edits: dict[Path, range] = {}
-        self._arranged: tuple[Path, Arrangement] | None = None
+        self._arranged: tuple[Path, _Place, Arrangement] | None = None
 
     @property
     def is_full(self) -> bool:
@@ -45,97 +66,133 @@ class ProjectIndex:
         return self._words < MAX_WORDS
 
     def refresh(self, path: Path | None = None, checkpoint: Checkpoint = never_cancelled) -> None:
-        """Reads what has changed on disk, at or below the path."""
+        """Reads what has changed at or below the path, on disk or in its build."""
         path = path or self.root
-        modules: dict[Path, Module | None] = {}
-        found = set()
-        for file in own_files(self.root, ".java", within=path):
-            found.add(file)
-            if self._stamps.get(file) != (stamp := stamp_of(file)):
-                checkpoint()
-                if file.parent not in modules:
-                    modules[file.parent] = self._detector.module_of(file)
-                with self.lock:
-                    self._stamps[file] = stamp
-                    if file not in self._unsaved or file not in self._files:
-                        self._read(file, modules[file.parent])
-        with self.lock:
-            below = os.path.join(path, "")  # noqa: PTH118 - comparing strings is far faster
-            for file in [f for f in self._stamps if f == path or str(f).startswith(below)]:
+        sources, place_in = self.workspace.sources(path), cache(self._place_in)
+        found = dict.fromkeys(sources.own, False) | dict.fromkeys(sources.generated, True)
+        below = os.path.join(path, "")  # noqa: PTH118 - comparing strings is far faster
+        with self._lock:
+            for file in [f for f in self._entries if f == path or str(f).startswith(below)]:
                 if file not in found:
-                    del self._stamps[file]
-                    self._crowded_out.discard(file)
-                    self._replace(file, None)
-            waiting = sorted(self._crowded_out) if self._has_room else []
-        for file in waiting:
-            if not self._has_room:
-                break
-            checkpoint()
-            with self.lock:
-                self._read(file, self._detector.module_of(file))
+                    self._forget(file)
+        for file, is_output in found.items():
+            entry = _Entry(stamp_of(file), place_in(file.parent), is_output)
+            if (known := self._entries.get(file)) == entry:
+                continue
+            if known and (known.stamp, known.place.encoding) == (entry.stamp, entry.place.encoding):
+                self._move(file, entry.place)
+            else:
+                self._read_when_idle(file, entry, checkpoint)
+        for file in sorted(self._crowded_out.copy()):
+            if self._has_room and (waiting := self._entries.get(file)):
+                self._read_when_idle(file, waiting, checkpoint)
 
-    def relocate(self) -> None:
-        """Looks up each file's module and level again, after a build has changed."""
-        with self.lock:
-            folders = {file.folder: file.path for file in self._files.values()}
-        modules = {folder: self._detector.module_of(path) for folder, path in folders.items()}
-        with self.lock:
-            for path, file in self._files.items():
-                module, java = _place(path, modules.get(file.folder))
-                if file.folder in modules and (module, java) != (file.module, file.java):
-                    self._files[path] = replace(file, module=module, java=java)
-            self._arranged = None
+    @contextmanager
+    def serving(self) -> Iterator[None]:
+        """A refresh leaves the CPU alone meanwhile."""
+        self._idle.clear()
+        try:
+            yield
+        finally:
+            self._idle.set()
 
     def paths(self) -> list[Path]:
-        with self.lock:
+        """Those whose text may be suggested."""
+        with self._lock:
             return sorted(self._files)
 
     def edit(self, path: Path, text: str | None) -> None:
         """Notes the editor's text, or None once it is closed. It never waits."""
-        if text is None:
-            self._unsaved.pop(path, None)
-        else:
-            self._unsaved[path] = text
+        self.workspace.edit(path, text)
         self._unread.add(path)
+
+    def classpath(self, path: Path) -> Classpath:
+        return Classpath(self._symbols, path, self._catch_up(path).source_set)
 
     def around(self, path: Path) -> Arrangement:
         """Never with the file itself: a request's text is all that is known of that."""
-        with self.lock:
-            for edited in self._unread - {path}:
-                self._unread.discard(edited)
-                if edited in self._stamps:
-                    self._read_edit(edited)
-            if self._arranged is None or self._arranged[0] != path:
-                place, known = _place(path, self._detector.module_of(path)), self._files.get(path)
-                if known and (known.module, known.java) != place:  # its build has changed
-                    self.relocate()
+        place = self._catch_up(path)
+        with self._lock:
+            if self._arranged is None or self._arranged[:2] != (path, place):
                 others = (file for name, file in self._files.items() if name != path)
-                self._arranged = path, Arrangement(self._lexicon, others, path, *place, self._edits)
-            return self._arranged[1]
+                module, java = place.source_set.module, place.java
+                arranged = Arrangement(self._lexicon, others, path, module, java, self._edits)
+                self._arranged = path, place, arranged
+            return self._arranged[2]
 
-    def _read_edit(self, path: Path) -> None:
-        earlier = self._files.get(path)
-        self._read(path, self._detector.module_of(path))
-        now = self._files.get(path) if path in self._unsaved else None
-        if earlier and now and (span := now.edited_since(earlier)):
-            self._edits = dict([*self._edits.items(), (path, span)][-_RECENT_EDITS:])
+    def _place_in(self, folder: Path) -> _Place:
+        file = folder / "Any.java"
+        module, encoding = self.detector.module_of(file), self.detector.encoding_of(file)
+        if module is None:
+            return _Place(SourceSet(), None, encoding)
+        inside = (
+            folder.parts[len(module.folder.parts) :] if folder.is_relative_to(module.folder) else ()
+        )
+        source_set = SourceSet(module.folder, any("test" in part.lower() for part in inside[:2]))
+        return _Place(source_set, module.level_of(file).java, encoding)
 
-    def _read(self, path: Path, module: Module | None) -> None:
-        try:
-            if path.stat().st_size > MAX_FILE_BYTES:
-                text = ""
-            elif (unsaved := self._unsaved.get(path)) is not None:
-                text = unsaved[:MAX_FILE_BYTES]
-            else:
-                text = read_source(path)
-        except OSError:  # it has just gone, or is not ours to read
-            text = ""
-        has_room = path in self._files or self._has_room
-        (self._crowded_out.discard if has_room else self._crowded_out.add)(path)
-        if text and has_room and not is_generated(path.relative_to(self.root), text):
-            self._replace(path, SourceFile.read(path, text, self._lexicon, *_place(path, module)))
-        else:
+    def _catch_up(self, path: Path) -> _Place:
+        """With the editor's texts, and with a change of this file's build that no watcher saw."""
+        self._read_edits(but=path)
+        place, known = self._place_in(path.parent), self._entries.get(path)
+        if known and known.place[:2] != place[:2]:
+            place_in = cache(self._place_in)
+            for file in self._entries.copy():
+                self._move(file, place_in(file.parent))
+        return place
+
+    def _move(self, path: Path, place: _Place) -> None:
+        """To another module or level, without reading it again."""
+        with self._lock:
+            if not (entry := self._entries.get(path)) or entry.place[:2] == place[:2]:
+                return
+            self._entries[path] = entry._replace(
+                place=place._replace(encoding=entry.place.encoding)
+            )
+            if header := self._symbols.header(path):
+                self._symbols.put(path, header := replace(header, source_set=place.source_set))
+                if file := self._files.get(path):
+                    self._replace(path, replace(file, header=header, java=place.java))
+
+    def _read_edits(self, but: Path) -> None:
+        with self._lock:
+            for path in self._unread - {but}:
+                self._unread.discard(path)
+                if entry := self._entries.get(path):
+                    earlier = self._files.get(path)
+                    self._read(path, entry)
+                    now = self._files.get(path) if self.workspace.is_open(path) else None
+                    if earlier and now and (span := now.edited_since(earlier)):
+                        self._edits = dict([*self._edits.items(), (path, span)][-_RECENT_EDITS:])
+
+    def _read_when_idle(self, path: Path, entry: _Entry, checkpoint: Checkpoint) -> None:
+        self._idle.wait()
+        checkpoint()
+        with self._lock:
+            self._read(path, entry)
+
+    def _read(self, path: Path, entry: _Entry) -> None:
+        self._entries[path] = entry
+        text, place = self.workspace.read(path), entry.place
+        header = Header.read(path, text, place.source_set) if text else None
+        self._symbols.put(path, header)
+        self._crowded_out.discard(path)
+        if (
+            not (text and header)
+            or entry.is_output
+            or is_generated(path.relative_to(self.root), text)
+        ):
             self._replace(path, None)
+        elif path in self._files or self._has_room:
+            self._replace(path, SourceFile.read(header, text, self._lexicon, place.java))
+        else:
+            self._crowded_out.add(path)
+
+    def _forget(self, path: Path) -> None:
+        del self._entries[path]
+        self._crowded_out.discard(path)
+        self._symbols.put(path, None)
+        self._replace(path, None)
 
     def _replace(self, path: Path, file: SourceFile | None) -> None:
         old = self._files.pop(path, None)
@@ -146,7 +203,3 @@ class ProjectIndex:
             self._edits.pop(path, None)
         if self._arranged and self._arranged[0] != path:
             self._arranged = None
-
-
-def _place(path: Path, module: Module | None) -> tuple[Path | None, int | None]:
-    return (module.folder, module.level_of(path).java) if module else (None, None)

@@ -1,7 +1,6 @@
 """One file, as the index keeps it."""
 
 import re
-import sys
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from jdrift.index.lexicon import Code, Lexicon
+from jdrift.java.credentials import without_credentials
+from jdrift.java.symbols.table import Header
 
 _PACKAGE = re.compile(r"^[ \t]*package\s+([\w.]+)\s*;", re.MULTILINE)
-_IMPORT = re.compile(r"^import\s+([\w.*]+)\s*;", re.MULTILINE)
 _PUBLIC_TYPE = re.compile(r"public\s[\w\s@-]{0,60}?\b(?:class|interface|enum|record)\s+([\w$]+)")
 _HEADER_CHARACTERS = 3000
 _GENERATED_NOTICE = re.compile(
@@ -27,23 +27,32 @@ _MOST_EDITED_WORDS = 200
 
 @dataclass(frozen=True)
 class SourceFile:
-    path: Path
+    header: Header
     code: Code
-    package: str
-    imports: tuple[str, ...]
     is_public: bool
-    module: Path | None
     java: int | None
 
     @classmethod
-    def read(
-        cls, path: Path, text: str, lexicon: Lexicon, module: Path | None, java: int | None
-    ) -> "SourceFile":
-        package = _PACKAGE.search(text)
-        imports = tuple(map(sys.intern, _IMPORT.findall(text)))
-        is_public = any(found[1] == path.stem for found in _PUBLIC_TYPE.finditer(text))
-        code = lexicon.encode(text)
-        return cls(path, code, package[1] if package else "", imports, is_public, module, java)
+    def read(cls, header: Header, text: str, lexicon: Lexicon, java: int | None) -> "SourceFile":
+        is_public = any(found[1] == header.path.stem for found in _PUBLIC_TYPE.finditer(text))
+        code = lexicon.encode(without_credentials(text, in_comments=False))
+        return cls(header, code, is_public, java)
+
+    @property
+    def path(self) -> Path:
+        return self.header.path
+
+    @property
+    def package(self) -> str:
+        return self.header.package
+
+    @property
+    def imports(self) -> tuple[str, ...]:
+        return self.header.imports
+
+    @property
+    def module(self) -> Path | None:
+        return self.header.source_set.module
 
     @cached_property
     def folder(self) -> str:

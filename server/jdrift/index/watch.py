@@ -9,7 +9,8 @@ import watchfiles
 
 from jdrift.errors import Cancelled, kind_and_place
 from jdrift.index.project_index import MAX_WORDS, ProjectIndex
-from jdrift.project.walk import IGNORE_FILES, is_build_file
+from jdrift.workspace.ignore import EXCLUDE_FILE, IGNORE_FILES
+from jdrift.workspace.layout import is_build_file
 
 # Past this many changes at once, one look at everything is quicker.
 _MANY_CHANGES = 50
@@ -33,7 +34,7 @@ class IndexKeeper:
     def problem(self) -> str | None:
         if self.index.is_full:
             return f"only the first {MAX_WORDS:,} tokens of Java are indexed: list some in .ignore"
-        return self._failure
+        return self._failure or self.index.workspace.problem
 
     def stop(self) -> None:
         self._stopped.set()
@@ -74,25 +75,25 @@ class IndexKeeper:
             if root.stat().st_ino != folder or (watchfiles.Change.deleted, str(root)) in batch:
                 return
             problem = self.problem
-            self._refresh(list(filter(None, set(map(self._affected, changed)))))
-            if any(map(is_build_file, changed)):
-                self.index.relocate()
+            has_new_build = any(map(is_build_file, changed))
+            affected = {root} if has_new_build else set(map(self._affected, changed))
+            self._refresh(list(filter(None, affected)))
             if self.problem != problem:
                 self._on_change()
 
     def _catch_up(self, failure: str | None) -> None:
+        earlier = self.is_built, self.problem
         self._refresh([self.index.root])
         # A folder that is not there has nothing to watch.
-        state = True, failure if self.index.root.is_dir() else None
-        if state != (self.is_built, self._failure):
-            self.is_built, self._failure = state
+        self.is_built, self._failure = True, failure if self.index.root.is_dir() else None
+        if (self.is_built, self.problem) != earlier:
             self._on_change()
 
     def _affected(self, path: Path) -> Path | None:
         root = self.index.root
         if not path.is_relative_to(root):  # macOS resolves links, and corrects the case
             path = root.joinpath(*path.parts[len(root.resolve().parts) :])
-        for name in IGNORE_FILES:
+        for name in (*IGNORE_FILES, f".git/{EXCLUDE_FILE}"):
             if path.match(name):
                 return path.parents[name.count("/")]
         is_hidden = any(part.startswith(".") for part in path.relative_to(root).parts)

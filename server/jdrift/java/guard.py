@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from tree_sitter import Node
 
@@ -12,6 +11,7 @@ from jdrift.java.insertion import Insertion, InsertionReader, Reading, damage
 from jdrift.java.lifetime import UNHEARD_OF, Lifetime, Target
 from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.sites import Site
+from jdrift.java.symbols.classpath import NO_PROJECT, Classpath
 
 _REWRITTEN_WHOLE = frozenset({"lambda_expression", "method_reference", "enhanced_for_statement"})
 
@@ -35,9 +35,14 @@ class Guard:
         self._reader = InsertionReader()
 
     def violations(
-        self, site: Site, text: str, target: Target, path: Path | None = None, strict: bool = False
+        self,
+        site: Site,
+        text: str,
+        target: Target,
+        classpath: Classpath = NO_PROJECT,
+        strict: bool = False,
     ) -> list[Violation]:
-        return violations_in(self._reader.read(site, text, target, path), strict)
+        return violations_in(self._reader.read(site, text, target, classpath), strict)
 
 
 def violations_in(reading: Reading, strict: bool = False) -> list[Violation]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from jdrift.java.layout import line_ending
 from jdrift.java.lexer import mask
 
+IMPORT = re.compile(r"import\s+(static\s+)?([\w$.*]+)\s*;")
 _HEADER_LINE = re.compile(r"(?<![\w$.])(package|import\s+static|import)\s+([\w$.*]+)\s*;")
 _REST_OF_LINE = re.compile(r"([ \t]*(//[^\r\n]*|/\*[\s\S]*?\*/))?")
 # A comment that is not Javadoc.

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 from tree_sitter import Node, Tree
 
 from jdrift.java import repair
 from jdrift.java.lifetime import Target
 from jdrift.java.resolve.expressions import Expressions
-from jdrift.java.resolve.names import FileNames, Sources, package_of, source_roots
+from jdrift.java.resolve.names import FileNames, Sources
 from jdrift.java.sites import Site
+from jdrift.java.symbols.classpath import NO_PROJECT, Classpath
 from jdrift.java.syntax import Reparser, nodes_touching
 
 
@@ -20,9 +20,10 @@ class Insertion:
     tree: Tree
     start: int
     inserted: bytes
+    typed: int
+    """How many bytes of its statement the user wrote."""
     target: Target
-    path: Path | None
-    """Leads to the project's other classes."""
+    classpath: Classpath
     damage: int
     """How many bytes around it made no sense to the parser."""
 
@@ -32,12 +33,15 @@ class Insertion:
 
     @cached_property
     def types(self) -> Expressions:
-        roots = source_roots(self.path, package_of(self.tree.root_node))
-        sources = Sources(roots, self.target)
-        return Expressions(FileNames(self.tree, sources, (self.start, self.end)))
+        sources = Sources(self.classpath, self.target)
+        sources.own = FileNames(self.tree, sources, (self.start - self.typed, self.end))
+        return Expressions(sources.own)
 
     def nodes(self) -> Iterator[Node]:
         return nodes_touching(self.tree.root_node, self.start, self.end)
+
+    def statement_nodes(self) -> Iterator[Node]:
+        return nodes_touching(self.tree.root_node, self.start - self.typed, self.end)
 
     def writes_some_of(self, node: Node) -> bool:
         return node.start_byte < self.end and self.start < node.end_byte
@@ -65,10 +69,12 @@ class InsertionReader:
         self._file_parser = Reparser()
         self._statement_parser = Reparser()
 
-    def read(self, site: Site, text: str, target: Target, path: Path | None = None) -> Reading:
-        def soundest(
-            parser: Reparser, drafts: Iterable[repair.Draft], at: Path | None
-        ) -> Insertion:
+    def read(
+        self, site: Site, text: str, target: Target, classpath: Classpath = NO_PROJECT
+    ) -> Reading:
+        typed = len(site.before[site.start :].encode())
+
+        def soundest(parser: Reparser, drafts: Iterable[repair.Draft], at: Classpath) -> Insertion:
             tried = []
             for draft in drafts:
                 before, inserted, ending = (
@@ -81,19 +87,21 @@ class InsertionReader:
                     tree.root_node, len(before), len(before + inserted + ending)
                 )
                 tried.append(
-                    Insertion(tree, len(before), inserted, target, at, sum(map(damage, nearby)))
+                    Insertion(
+                        tree, len(before), inserted, typed, target, at, sum(map(damage, nearby))
+                    )
                 )
                 if not tried[-1].damage:
                     break
             return min(tried, key=lambda insertion: insertion.damage)
 
-        in_file = soundest(self._file_parser, [repair.as_typed(site, text)], path)
+        in_file = soundest(self._file_parser, [repair.as_typed(site, text)], classpath)
         if in_file.tree.root_node.has_error:
-            in_file = soundest(self._file_parser, repair.in_the_file(site, text), path)
+            in_file = soundest(self._file_parser, repair.in_the_file(site, text), classpath)
         if not in_file.damage:
             return Reading(in_file, None)
         return Reading(
-            in_file, soundest(self._statement_parser, repair.on_its_own(site, text), None)
+            in_file, soundest(self._statement_parser, repair.on_its_own(site, text), NO_PROJECT)
         )
 
 

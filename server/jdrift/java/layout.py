@@ -15,10 +15,6 @@ def line_spans(text: str) -> list[tuple[int, int]]:
     return list(zip(starts, [*(end.start() for end in ends), len(text)], strict=True))
 
 
-def with_line_feeds(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
 def line_ending(text: str) -> str:
     first = LINE_END.search(text)
     return first[0] if first else "\n"

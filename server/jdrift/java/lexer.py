@@ -1,6 +1,7 @@
 """Java's tokens, read tolerantly: code at a cursor is rarely valid."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 # Each ends at its closing mark or, left open, where javac would give up on it.
@@ -88,6 +89,10 @@ def mask(text: str) -> str:
     return _PROSE_PATTERN.sub(
         lambda match: (" " if is_comment(match[0]) else '"') * len(match[0]), text
     )
+
+
+def comments_and_literals(text: str) -> Iterator[re.Match[str]]:
+    return _PROSE_PATTERN.finditer(text)
 
 
 def first_comment(text: str) -> int | None:

@@ -56,6 +56,8 @@ class Site:
     indent: str
     """The indentation of the current statement."""
     unit: str
+    start: int
+    """Where the current statement starts."""
 
     @cached_property
     def following(self) -> list[str]:
@@ -140,7 +142,10 @@ def find_site(before: str, after: str) -> Site:
         indent = indent_at(before, _first_code(code, braces[-1].statement_start)) + unit
     else:
         indent = ""
-    return Site(before, after, kind, tuple(statement), tuple(brackets), tuple(braces), indent, unit)
+    start = _first_code(code, statement_start)
+    return Site(
+        before, after, kind, tuple(statement), tuple(brackets), tuple(braces), indent, unit, start
+    )
 
 
 def opens_a_body(statement: list[str]) -> bool:

@@ -13,7 +13,6 @@ from typing import Any
 from jdrift.completion.completer import Request, Suggestion
 from jdrift.completion.limits import MAX_FILE_CHARACTERS
 from jdrift.errors import Cancelled, kind_and_place
-from jdrift.java.layout import with_line_feeds
 from jdrift.lsp.engine import Engine
 from jdrift.models.adapters.router import Route
 from jdrift.monitor import wording
@@ -25,6 +24,7 @@ from jdrift.monitor.signals import Labels, Setup, Use
 from jdrift.monitor.store import EventStore
 from jdrift.monitor.verdicts import gravest
 from jdrift.scoring.masking import is_test_path
+from jdrift.workspace.disk import with_line_feeds
 
 IDLE_SECONDS = 2.0
 KEPT_AFTER_SECONDS = 60.0

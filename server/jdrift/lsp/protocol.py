@@ -5,6 +5,7 @@ from functools import reduce
 from typing import Any
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from jdrift.lsp.documents import Document
@@ -17,6 +18,17 @@ class Protocol(LanguageServerProtocol):
         self.documents: dict[str, Document] = {}
         self.on_edit: Callable[[str, str | None], None] = lambda uri, text: None
         """Given a document's new text, or None when it is closed."""
+
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """pygls would leave a malformed request unanswered."""
+        try:
+            return super().structure_message(data)
+        except JsonRpcException:
+            if "id" in data and "method" in data:
+                problem = f"the parameters of {data['method']} are not as the protocol has them"
+                refusal = types.ResponseError(types.ErrorCodes.InvalidParams, problem)
+                self._send_response(data["id"], error=refusal)
+            raise
 
     @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
     def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:

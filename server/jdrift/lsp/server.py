@@ -28,11 +28,13 @@ from jdrift.lsp.progress import work_done
 from jdrift.lsp.protocol import Protocol
 from jdrift.models.runtime import Device, onnxruntime
 from jdrift.models.store import ModelStore
+from jdrift.project.level import Level
+from jdrift.workspace.disk import absolute, with_line_feeds
 
 STATUS = "jdrift/status"
 STATUS_CHANGED = "jdrift/statusChanged"
 CURSOR_MOVED = "jdrift/cursorMoved"
-_STORE_POLL_SECONDS = 1
+_POLL_SECONDS = 1
 
 logger = logging.getLogger(__name__)
 
@@ -50,10 +52,14 @@ class Server(LanguageServer):
     def __init__(self, engine: Engine) -> None:
         super().__init__("jdrift", version("jdrift"), protocol_cls=Protocol)
         self.engine = engine
-        self.model_keeper: asyncio.Task[None] | None = None
+        self.keepers: list[asyncio.Task[None]] = []
         self.monitoring: Monitoring | None = None
         self.options = Options()
         self.outcomes: dict[str, Outcome] = {}
+        self.reported_levels: dict[str, Level] = {}
+        self.folders: list[str] = []
+        """Not pygls's, which it keeps by their decoded URIs."""
+        self.wants_line_feeds = False
         self.feature(types.INITIALIZE)(initialize)
         self.feature(types.INITIALIZED)(initialized)
         self.feature(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions())(
@@ -68,6 +74,8 @@ class Server(LanguageServer):
 
     def _edited(self, uri: str, text: str | None) -> None:
         self.engine.workspaces.edit(_path_of(uri), text)
+        if text is None:
+            self.reported_levels.pop(uri, None)
         if self.monitoring:
             self.monitoring.edited(uri, text)
 
@@ -95,6 +103,11 @@ def serve_stdio(device: Device) -> None:
 def initialize(ls: Server, params: types.InitializeParams) -> None:
     if params.process_id:
         exit_with(params.process_id)
+    ls.folders = [folder.uri for folder in params.workspace_folders or ()] or [
+        params.root_uri or ""
+    ]
+    # Neovim sends a file's CRLF, but would insert the CR of ghost text as ^M.
+    ls.wants_line_feeds = bool(params.client_info and params.client_info.name == "Neovim")
     ls.options, problem = read_options(params.initialization_options)
     if problem:
         ls.window_show_message(types.ShowMessageParams(types.MessageType.Warning, problem))
@@ -109,15 +122,16 @@ def initialize(ls: Server, params: types.InitializeParams) -> None:
 
 
 def initialized(ls: Server, params: types.InitializedParams) -> None:
-    ls.model_keeper = asyncio.ensure_future(_keep_model_loaded(ls))
+    ls.keepers = [asyncio.ensure_future(keep(ls)) for keep in (_keep_model_loaded, _follow_levels)]
     follow_folders(ls, None)
 
 
 def follow_folders(ls: Server, params: types.DidChangeWorkspaceFoldersParams | None) -> None:
-    uris = list(ls.workspace.folders)
-    if not uris and params is None:  # a client without workspace folders
-        uris = [ls.workspace.root_uri or ""]
-    roots = list(filter(None, map(_path_of, uris)))
+    if params:
+        removed = {_path_of(folder.uri) for folder in params.event.removed}
+        ls.folders = [uri for uri in ls.folders if _path_of(uri) not in removed]
+        ls.folders += [folder.uri for folder in params.event.added]
+    roots = list(filter(None, map(_path_of, ls.folders)))
     ls.engine.workspaces.follow(roots, _from_any_thread(ls.status_changed))
     if ls.monitoring:
         ls.monitoring.recorder.judge(roots)
@@ -142,6 +156,8 @@ async def inline_completion(
     choices = await _suggest(
         ls, params.text_document.uri, lambda document: completions.inline_request(document, params)
     )
+    if ls.wants_line_feeds:
+        choices = tuple(replace(one, text=with_line_feeds(one.text)) for one in choices)
     return types.InlineCompletionList([completions.inline_item(one, params) for one in choices])
 
 
@@ -165,6 +181,7 @@ async def status(ls: Server, params: Any) -> dict[str, Any]:
     uri = getattr(params, "uri", "")
     engine = ls.engine
     level = await asyncio.to_thread(engine.level_of, _path_of(uri))
+    ls.reported_levels[uri] = level
     route = await asyncio.to_thread(engine.completer.route, level.target, _path_of(uri))
     state, reason = engine.condition(_path_of(uri), level, route)
     model = engine.completer.model
@@ -192,7 +209,7 @@ def _from_any_thread(call: Callable[[], None]) -> Callable[[], object]:
 
 def _path_of(uri: str) -> Path | None:
     path = to_fs_path(uri) if uri else None
-    return Path(path) if path else None
+    return absolute(Path(path)) if path else None
 
 
 async def _suggest(
@@ -234,8 +251,19 @@ async def _keep_model_loaded(ls: Server) -> None:
         await _load_model(ls)
         adapters = ls.engine.adapters()
         while not ls.engine.is_stale:
-            await asyncio.sleep(_STORE_POLL_SECONDS)
+            await asyncio.sleep(_POLL_SECONDS)
             if adapters != (adapters := ls.engine.adapters()):
+                ls.status_changed()
+
+
+async def _follow_levels(ls: Server) -> None:
+    """A build's files may lie anywhere, as a parent pom does, so none is watched."""
+    while True:
+        await asyncio.sleep(_POLL_SECONDS)
+        for uri, reported in list(ls.reported_levels.items()):
+            level = await asyncio.to_thread(ls.engine.level_of, _path_of(uri))
+            if level != reported:
+                ls.reported_levels[uri] = level
                 ls.status_changed()
 
 

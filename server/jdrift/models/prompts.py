@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from jdrift.java.layout import with_line_feeds
 from jdrift.java.lexer import ends_in_prose, mask, trailing_name
 from jdrift.java.sites import Site, SiteKind
 from jdrift.models.interface import Prompt
@@ -19,6 +18,7 @@ from jdrift.models.window import (
     with_context,
 )
 from jdrift.models.words import WORD, spaced, spaced_so_far
+from jdrift.workspace.disk import with_line_feeds
 
 SENTINEL = "<extra_id_0>"
 FIM_TOKENS = ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>")

@@ -90,7 +90,9 @@ class ShadowScorer:
         checkpoint()
         known = route.java or _BASE_JAVA
         marks = (
-            self._marks(gap, min(known, _BASE_JAVA)) if target.java > min(known, _BASE_JAVA) else {}
+            self._marks(gap, min(known, _BASE_JAVA), project)
+            if target.java > min(known, _BASE_JAVA)
+            else {}
         )
         return Score(
             time=time.time(),
@@ -107,7 +109,7 @@ class ShadowScorer:
             is_novel=any(since > known for since in marks.values()),
         )
 
-    def _marks(self, gap: Gap, java: int) -> dict[str, int]:
+    def _marks(self, gap: Gap, java: int, project: ProjectIndex) -> dict[str, int]:
         """What the gap's lines use from after that level, each with the level that it came in."""
         text, first, last = gap.text, gap.method.start, gap.method.stop
         site = find_site(text[:first], text[last:])
@@ -115,7 +117,9 @@ class ShadowScorer:
             text.rfind("\n", 0, gap.start) - first,
             (text + "\n").index("\n", gap.end) - first,
         )
-        found = self._guard.violations(site, text[first:last], Target(java), gap.path)
+        found = self._guard.violations(
+            site, text[first:last], Target(java), project.classpath(gap.path)
+        )
         near = (one for one in found if one.start < end and start < one.end)
         return {one.name: since for one in near if (since := one.lifetime.since or 0) > java}
 

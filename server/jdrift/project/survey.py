@@ -5,20 +5,19 @@ from pathlib import Path
 
 from jdrift.project.detector import Detector
 from jdrift.project.level import Level
-from jdrift.project.walk import holds_module, walk
+from jdrift.workspace.layout import marks_a_module
+from jdrift.workspace.walk import own_files
 
 _ANY_SOURCE = "Any.java"
 
 
 def survey(top: Path, detector: Detector) -> list[tuple[Path, Level]]:
     """`top` is absolute. There is always at least one row."""
-    modules, with_sources = set(), set()
-    for folder, names in walk(top):
-        if holds_module(names):
-            modules.add(folder)
-        if any(name.endswith(".java") for name in names):
-            module = detector.module_of(folder / _ANY_SOURCE)
-            with_sources.add(max(top, module.folder) if module else top)
+    files, with_sources = own_files(top), set()
+    modules = {file.parent for file in files if marks_a_module(file.name)}
+    for folder in {file.parent for file in files if file.suffix == ".java"}:
+        module = detector.module_of(folder / _ANY_SOURCE)
+        with_sources.add(max(top, module.folder) if module else top)
     modules |= with_sources
     aggregators = {above for folder in modules for above in folder.parents} - with_sources
     rows = []

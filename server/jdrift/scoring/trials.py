@@ -8,7 +8,6 @@ from jdrift.completion.completer import Request
 from jdrift.errors import JdriftError
 from jdrift.index.project_index import ProjectIndex
 from jdrift.project.detector import Detector
-from jdrift.project.walk import read_source
 from jdrift.scoring.calibration import Trial
 from jdrift.scoring.cases import sample_sources
 from jdrift.scoring.masking import Scenario, masked_methods
@@ -30,9 +29,8 @@ def project_trials(folder: Path, count: int) -> list[Trial]:
     detector = Detector()
     project = ProjectIndex(folder, detector)
     project.refresh()
-    places = [
-        (path, span) for path in project.paths() for span in _statement_ends(read_source(path))
-    ]
+    texts = {path: project.workspace.read(path) or "" for path in project.paths()}
+    places = [(path, span) for path, text in texts.items() for span in _statement_ends(text)]
     if len(places) < _FEWEST_TRIALS:
         raise JdriftError(
             f"{folder} has {len(places)} statements to calibrate on: name a project with at least"
@@ -40,7 +38,7 @@ def project_trials(folder: Path, count: int) -> list[Trial]:
         )
     trials = []
     for path, span in sorted(random.Random(0).sample(places, min(count, len(places)))):
-        request, answer = _trial(read_source(path), *span)
+        request, answer = _trial(texts[path], *span)
         placed = replace(request, target=detector.level_of(path).target, path=path, project=project)
         trials.append(Trial(placed, answer))
     return trials

@@ -41,4 +41,8 @@ def decode(path: Path, content: bytes, encoding: str = "utf-8") -> str:
     text = content.decode(encoding, errors="replace").removeprefix("\ufeff")
     if "\0" in text[:4]:  # every other byte of UTF-16
         raise Unreadable(f"{path} is UTF-16, and not {encoding}: save it as {encoding}")
+    return with_line_feeds(text)
+
+
+def with_line_feeds(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")

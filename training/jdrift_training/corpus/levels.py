@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jdrift.java.lifetime import Target
 from jdrift.project.detector import Detector
-from jdrift.project.walk import own_files, read_source
+from jdrift.project.workspace import open_workspace
 
 _JDK_VERSIONS = "javax/lang/model/SourceVersion.java"
 
@@ -14,13 +14,19 @@ def file_levels(
     folder: Path, java: int | None = None, is_snapshot: bool = False
 ) -> dict[str, Target | None]:
     """`java` is for files whose build does not say. A JDK's own sources tell their release."""
-    paths = {path.relative_to(folder).as_posix(): path for path in own_files(folder, ".java")}
+    detector = Detector()
+    workspace = open_workspace(folder, detector)
+    paths = {path.relative_to(folder).as_posix(): path for path in workspace.own_sources()}
     # A name that is not UTF-8 could not be stored.
     paths = {name: path for name, path in paths.items() if name.isprintable()}
     java = java or next(
-        (_release(p) for name, p in paths.items() if name.endswith(_JDK_VERSIONS)), None
+        (
+            _release(workspace.read(p) or "")
+            for name, p in paths.items()
+            if name.endswith(_JDK_VERSIONS)
+        ),
+        None,
     )
-    detector = Detector()
     modules = {
         parent: detector.module_of(parent / "Any.java")
         for parent in {p.parent for p in paths.values()}
@@ -36,7 +42,5 @@ def file_levels(
     return {name: target(path) or (Target(java) if java else None) for name, path in paths.items()}
 
 
-def _release(source_version: Path) -> int | None:
-    return max(
-        map(int, re.findall(r"return RELEASE_(\d+);", read_source(source_version))), default=None
-    )
+def _release(source_version: str) -> int | None:
+    return max(map(int, re.findall(r"return RELEASE_(\d+);", source_version)), default=None)

@@ -13,7 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from jdrift.errors import JdriftError, first_line
-from jdrift.project.walk import own_files
+from jdrift.workspace.disk import read_bytes
+from jdrift.workspace.walk import own_files
 from jdrift_training.corpus import git
 from jdrift_training.corpus.manifest import DEFAULT_MANIFEST, Entry, read_manifest
 
@@ -100,7 +101,7 @@ def _entry_files(entry: Entry, mirrors: Path | None) -> Files:
 def _folder_files(folder: Path) -> Files:
     for path in own_files(folder):
         if path.stat().st_size <= MAX_FILE_BYTES:
-            yield path.relative_to(folder).as_posix(), path.read_bytes()
+            yield path.relative_to(folder).as_posix(), read_bytes(path, MAX_FILE_BYTES)
 
 
 def _archive_files(path: Path, is_zip: bool) -> Files:

@@ -13,10 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jdrift.errors import JdriftError
+from jdrift.java.credentials import holds_credential
 from jdrift.java.lexer import words
 from jdrift.java.lifetime import Target
 from jdrift.progress import Progress
-from jdrift.project.walk import read_source
+from jdrift.project.workspace import open_workspace
 from jdrift.scoring.masking import masked_methods
 from jdrift.storage import digest
 from jdrift_training.corpus.records import Repository
@@ -105,6 +106,7 @@ class Miner:
 
 def mine_files(task: Task) -> Haul:
     name, commit = task.repository.name, task.repository.commit
+    workspace = open_workspace(task.folder)
     rows, cases, filtered = [], [], 0
     for path, target in task.files.items():
         origin = Origin(name, commit, path, target)
@@ -113,8 +115,8 @@ def mine_files(task: Task) -> Haul:
             int(digest(task.seed, name), 16),
             int(digest(task.seed, name, path), 16),
         )
-        for method in masked_methods(read_source(task.folder / path), task.seed):
-            if method is None:
+        for method in masked_methods(workspace.read(task.folder / path) or "", task.seed):
+            if method is None or holds_credential(method.text):
                 filtered += 1
                 continue
             tokens = words(method.text)

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from jdrift.java.credentials import holds_credential
 from jdrift.java.sites import find_site
 from jdrift.models.answers import answer_tokens
 from jdrift.models.manifest import Manifest
@@ -50,7 +51,8 @@ class ExampleWriter:
         return build_query(self.manifest, self.vocabulary, find_site(case.before, case.after))
 
     def study_examples(self, cases: Iterable[MaskedCase]) -> list[Example]:
-        every = (self.example(self.study_query(c), c.before, c.answer, c.after) for c in cases)
+        safe = (c for c in cases if not holds_credential(c.before + c.answer + c.after))
+        every = (self.example(self.study_query(c), c.before, c.answer, c.after) for c in safe)
         return [example for example in every if len(example.answer) <= MAX_ANSWER_TOKENS]
 
     def example(self, query: Query, before: str, answer: str, after: str) -> Example:

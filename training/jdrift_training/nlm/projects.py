@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jdrift.errors import JdriftError
-from jdrift.index.project_index import MAX_FILE_BYTES
 from jdrift.index.source_file import is_generated
+from jdrift.java.credentials import without_credentials
 from jdrift.java.lexer import words
 from jdrift.models.words import plain
-from jdrift.project.walk import own_files, read_source
+from jdrift.project.workspace import open_workspace
 from jdrift_training.dataset.parquet import repositories_in
 from jdrift_training.dataset.records import DATASET_FILE, Dataset, Part
 
@@ -30,12 +30,10 @@ class Project:
 
     def files(self) -> list[JavaFile]:
         """Tests too, but nothing generated or empty, and one of each set of copies."""
-        paths = sorted(own_files(self.folder, ".java"))
         found = {
             text: JavaFile(path, text)
-            for path in paths
-            if path.stat().st_size <= MAX_FILE_BYTES
-            for text in [read_source(path)]
+            for path, source in open_workspace(self.folder).texts().items()
+            for text in [without_credentials(source)]
             if text.strip() and not is_generated(path.relative_to(self.folder), text)
         }
         return list(found.values())

@@ -30,7 +30,9 @@ def reindent(text: str, site: Site) -> str:
         depth += code.count("{") - code.count("}")
         previous = current or previous
 
-    if site.kind == SiteKind.BLOCK and len(lines) > 1 and site.rest_of_line[:1] == ["}"]:
+    # After half a statement, the cursor must stay at its end.
+    is_whole = site.kind == SiteKind.BLOCK and text.endswith((";", "}"))
+    if is_whole and len(lines) > 1 and site.rest_of_line[:1] == ["}"]:
         lines.append(site.indent.removesuffix(site.unit))
     return "\n".join(lines)
 

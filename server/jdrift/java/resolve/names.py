@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from pathlib import Path
+from functools import cached_property
 
 from tree_sitter import Node, Tree
 
@@ -12,12 +11,12 @@ from jdrift.java.lexer import words
 from jdrift.java.lifetime import Target
 from jdrift.java.resolve.hierarchy import class_of, hierarchy_of
 from jdrift.java.resolve.source_class import SourceClass, type_parameters_of
+from jdrift.java.symbols.classpath import Classpath
 from jdrift.java.syntax import (
     CLASS_BODIES,
     TYPE_DECLARATIONS,
     child_of_type,
     field_text,
-    parse,
     parts,
     text_of,
 )
@@ -33,7 +32,6 @@ _USUAL_PACKAGES = [
 _ORDINARY_NAMES = frozenset({"java.lang.Record", "java.lang.Module", "java.lang.IO"})
 _PRIMITIVE_NODES = frozenset({"integral_type", "floating_point_type", "boolean_type", "void_type"})
 _LOCAL_SCOPES = frozenset({"block", "constructor_body", "switch_block_statement_group", "program"})
-_MAX_NEIGHBOUR_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -45,11 +43,12 @@ class Import:
 
 
 class Sources:
-    """The classes of the JDK and of some source roots, for one check."""
+    """The classes of the JDK and of the project, for one check."""
 
-    def __init__(self, roots: list[Path], target: Target) -> None:
-        self.roots = roots
+    def __init__(self, classpath: Classpath, target: Target) -> None:
+        self.classpath = classpath
         self.target = target
+        self.own: FileNames | None = None
         self._types: dict[str, Type | None] = {}
 
     def top_level(self, name: str) -> Type | None:
@@ -65,18 +64,18 @@ class Sources:
         return hierarchy_of(owner).nested(simple) if owner else None
 
     def has_package(self, name: str) -> bool:
-        folders = (root.joinpath(*name.split(".")) for root in self.roots)
-        return name in jdk_packages() or any(folder.is_dir() for folder in folders)
+        return name in jdk_packages() or bool(self.classpath.table.in_package(name))
 
     def _from_source(self, name: str) -> Type | None:
-        for root in () if name.startswith("java.") else self.roots:
-            path = root / f"{name.replace('.', '/')}.java"
-            try:
-                tree = _parse_file(path, path.stat().st_mtime_ns)
-            except (OSError, ValueError):
-                continue
-            return FileNames(tree, self).declared_in(tree.root_node, name.rpartition(".")[2])
-        return None
+        package, _, simple = name.rpartition(".")
+        own = self.own
+        if own and own.package == package and (found := own.declared_in(own.root, simple)):
+            return found
+        header = None if name.startswith("java.") else self.classpath.declaring(package, simple)
+        if header is None:
+            return None
+        tree = self.classpath.table.tree(header)
+        return FileNames(tree, self).declared_in(tree.root_node, simple)
 
 
 class FileNames:
@@ -241,21 +240,5 @@ def package_of(root: Node) -> str:
     return _dotted(declaration and child_of_type(declaration, "scoped_identifier", "identifier"))
 
 
-def source_roots(path: Path | None, package: str) -> list[Path]:
-    """The root above the file's package, and src/main/java beside src/test/java."""
-    folders = tuple(filter(None, package.split(".")))
-    if path is None or path.parent.parts[len(path.parent.parts) - len(folders) :] != folders:
-        return []
-    root = path.parents[len(folders)]
-    main = root.parent.parent / "main" / "java"
-    return [root, main] if root.parent.parent.name == "src" and main != root else [root]
-
-
 def _dotted(node: Node | None) -> str:
     return "".join(text_of(node).split())
-
-
-@lru_cache(maxsize=64)
-def _parse_file(path: Path, modified: int) -> Tree:
-    with path.open("rb") as file:
-        return parse(file.read(_MAX_NEIGHBOUR_BYTES))

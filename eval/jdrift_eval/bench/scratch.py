@@ -1,18 +1,24 @@
 """A scratch copy of a project, in which a case's answer is gone from the disk too."""
 
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from jdrift.errors import JdriftError
+from jdrift.index.project_index import ProjectIndex
 from jdrift.java.lifetime import Target
 from jdrift.project.detector import Detector
 from jdrift.project.setting import SETTING_FILE
-from jdrift.project.walk import is_build_file, own_files, read_source
+from jdrift.project.workspace import open_workspace
 from jdrift.storage import write_atomically
+from jdrift.workspace.layout import is_build_file
+from jdrift.workspace.walk import own_files
 from jdrift_training.dataset.cases import MaskedCase
 
 _LONE_CLASS = "Lone.java"
@@ -32,27 +38,39 @@ class Question:
     """The study's word for the scenario."""
 
 
-class Workspace:
+class Scratch:
     def __init__(self, root: Path, has_files: bool) -> None:
         self.root = root
         self._has_files = has_files
         self._detector = Detector()
+        self._workspace = open_workspace(root, self._detector)
         self._stated: Path | None = None
+
+    @cached_property
+    def project(self) -> ProjectIndex:
+        project = ProjectIndex(self.root, self._detector)
+        project.refresh()
+        return project
+
+    def write(self, path: Path, text: str) -> None:
+        """As its build here declares, which is how a server will read it."""
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, self._detector.encoding_of(path), "replace", newline="\n")
 
     @contextmanager
     def hiding(self, case: MaskedCase, heading: str | None = None) -> Iterator[Question]:
         if self._has_files:
             path = self.root / case.path
-            text = self._source(path, case)
-            before, after = text[: case.start], text[case.end :]
+            text, start = self._find(path, case)
+            before, after = text[:start], text[start + len(case.answer) :]
         else:
             path, text = self.root / _LONE_CLASS, ""
             before, after = f"class Lone {{\n{case.before}", f"{case.after}\n}}\n"
         self._state_level(path, case.target)
-        path.write_text(before + after, "utf-8", newline="\n")
+        self.write(path, before + after)
         heading = heading or case.scenario.name
         yield Question(path, case.target, before, after, case.before, case.after, heading)
-        path.write_text(text, "utf-8", newline="\n")
+        self.write(path, text)
 
     def _state_level(self, path: Path, target: Target | None) -> None:
         """A server reads it from the disk. It is the whole module's, which ranks its files."""
@@ -66,28 +84,37 @@ class Workspace:
             setting = f"java = {target.java}\npreview = {str(target.preview).lower()}\n"
             write_atomically(self._stated, setting)
 
-    def _source(self, path: Path, case: MaskedCase) -> str:
-        is_ours = path.resolve().is_relative_to(self.root) and path.is_file()
-        text = read_source(path) if is_ours else ""
-        method = case.before + case.answer + case.after
-        if not text.startswith(method, case.start - len(case.before)):
+    def _find(self, path: Path, case: MaskedCase) -> tuple[str, int]:
+        """The file, and where its answer starts. A stored offset may count another decoding."""
+        is_ours = path.resolve().is_relative_to(self.root)
+        text = (self._workspace.read(path) if is_ours else None) or ""
+        copies = re.finditer(re.escape(case.before + case.answer + case.after), text)
+        if not (starts := [copy.start() + len(case.before) for copy in copies]):
             raise JdriftError(
                 f"{case.path} of {case.repository} has changed since its cases were made:"
                 " run again, or get the corpus again"
             )
-        return text
+        return text, min(starts, key=lambda start: abs(start - case.start))
 
 
 @contextmanager
-def scratch_copy(project: Path | None) -> Iterator[Workspace]:
-    """Has sources and build files, and neither history nor build output."""
+def scratch_copy(project: Path | None) -> Iterator[Scratch]:
+    """Has sources and build files, and no history."""
     if project and not project.is_dir():
         raise JdriftError(f"{project} is missing: run `jdrift corpus`, or name it with --corpus")
-    with TemporaryDirectory(prefix="jdrift-") as scratch:
-        root = Path(scratch).resolve()
-        for path in own_files(project) if project else ():
-            if project and (path.suffix == ".java" or is_build_file(path)):
-                copy = root / path.relative_to(project)
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, copy)
-        yield Workspace(root, has_files=project is not None)
+    with TemporaryDirectory(prefix="jdrift-") as folder:
+        scratch = Scratch(Path(folder).resolve(), has_files=project is not None)
+        if project:
+            _copy(project, scratch)
+        yield scratch
+
+
+def _copy(project: Path, scratch: Scratch) -> None:
+    for path in filter(is_build_file, own_files(project)):
+        copy = scratch.root / path.relative_to(project)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)
+    workspace = open_workspace(project)
+    for path in chain(*workspace.sources()):
+        if (text := workspace.read(path)) is not None:
+            scratch.write(scratch.root / path.relative_to(project), text)

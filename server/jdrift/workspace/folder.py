@@ -1,0 +1,101 @@
+"""One workspace folder's Java, as the editor has it, or else the disk."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from jdrift.workspace.disk import Unreadable, decode, read_bytes, with_line_feeds
+from jdrift.workspace.layout import GENERATED_SOURCES, marks_a_module
+from jdrift.workspace.walk import own_files, walk
+
+MAX_SOURCE_BYTES = 1_000_000
+
+
+class Sources(NamedTuple):
+    own: list[Path]
+    generated: list[Path]
+    """Of a build's output, ignored or not. They may give signatures, but never text."""
+
+
+class Workspace:
+    def __init__(self, root: Path, encoding_of: Callable[[Path], str]) -> None:
+        """`encoding_of` says what a source's build declares."""
+        self.root = root
+        self.encoding_of = encoding_of
+        self._buffers: dict[Path, str] = {}
+        self._generated_roots: set[Path] = set()
+        self._problems: dict[Path, str] = {}
+
+    @property
+    def problem(self) -> str | None:
+        """Why a folder or a file is left out, though nothing ignores it."""
+        return next(iter(self._problems.copy().values()), None)
+
+    def sources(self, within: Path | None = None) -> Sources:
+        within = within or self.root
+        listing = walk(self.root, within)
+        self._problems = listing.problems | {
+            path: problem
+            for path, problem in self._problems.copy().items()
+            if not _overlap(path, within) or (path.suffix == ".java" and path in listing.files)
+        }
+        modules = {file.parent for file in listing.files if marks_a_module(file.name)}
+        self._generated_roots = {
+            *(root for root in self._generated_roots if not root.parents[1].is_relative_to(within)),
+            *(module / folder for module in modules for folder in GENERATED_SOURCES),
+        }
+        roots = (root for root in self._generated_roots if _overlap(root, within))
+        generated = (file for root in roots for file in _java_in(root, within))
+        return Sources(
+            [file for file in listing.files if file.suffix == ".java"], sorted(generated)
+        )
+
+    def own_sources(self) -> list[Path]:
+        """For a command, which stops at an ignore file that it cannot read."""
+        return own_files(self.root, ".java")
+
+    def texts(self) -> dict[Path, str]:
+        return {path: text for path in sorted(self.own_sources()) if (text := self.read(path))}
+
+    def read(self, path: Path) -> str | None:
+        """Lines end in LF. None if it is gone, too large, or not ours to read."""
+        if (buffer := self._buffers.get(path)) is not None:
+            return with_line_feeds(buffer) if len(buffer) <= MAX_SOURCE_BYTES else None
+        self._problems.pop(path, None)
+        try:
+            return self.decode(path, read_bytes(path, MAX_SOURCE_BYTES))
+        except Unreadable:
+            return None
+
+    def decode(self, path: Path, content: bytes) -> str | None:
+        try:
+            return decode(path, content, self.encoding_of(path))
+        except Unreadable as error:
+            self._problems[path] = str(error)
+            return None
+
+    def edit(self, path: Path, text: str | None) -> None:
+        """Notes the editor's text, or None once it is closed."""
+        if text is None:
+            self._buffers.pop(path, None)
+        else:
+            self._buffers[path] = text
+
+    def is_open(self, path: Path) -> bool:
+        return path in self._buffers
+
+
+def _overlap(one: Path, other: Path) -> bool:
+    return one.is_relative_to(other) or other.is_relative_to(one)
+
+
+def _java_in(root: Path, within: Path) -> Iterator[Path]:
+    """Without links, which may lead out of the project."""
+    start = max(root, within, key=lambda path: len(path.parts))
+    module = root.parents[1]
+    if start.resolve() == module.resolve() / start.relative_to(module):
+        below = (Path(folder, name) for folder, _, names in os.walk(start) for name in names)
+        for file in (start, *below):
+            if file.suffix == ".java" and file.is_file() and not file.is_symlink():
+                yield file

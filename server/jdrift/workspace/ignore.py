@@ -1,0 +1,53 @@
+"""The files that say what to ignore. rignore does the matching, as git and ripgrep do."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from jdrift.workspace.disk import Unreadable, read_bytes
+
+IGNORE_FILES = (".gitignore", ".ignore")
+EXCLUDE_FILE = "info/exclude"
+_MAX_BYTES = 1_000_000
+
+
+def patterns_in(path: Path) -> list[str]:
+    """Raises where rignore would silently drop rules, and so let private files in."""
+    if not os.path.lexists(path) or path == Path(os.devnull):
+        return []
+    if not path.is_file():
+        raise Unreadable(f"{path} cannot be read")
+    content = read_bytes(path, _MAX_BYTES)
+    if b"\0" in content:
+        raise Unreadable(f"{path} is UTF-16, and should be UTF-8")
+    try:
+        return content.decode("utf-8-sig").splitlines()
+    except UnicodeError as error:
+        raise Unreadable(f"{path} is not UTF-8") from error
+
+
+def excludes_of(repository: Path) -> list[Path]:
+    """The user's own rules for a repository or a worktree, the weaker first."""
+    settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")  # noqa: PTH111
+    chosen = _ask_git(repository, "config", "--path", "core.excludesFile")
+    common = _ask_git(repository, "rev-parse", "--git-common-dir") or ".git"
+    files = (
+        repository / (chosen or Path(settings, "git/ignore")),
+        repository / common / EXCLUDE_FILE,
+    )
+    return [file for file in files if os.path.lexists(file)]
+
+
+def anchored(patterns: list[str]) -> list[str]:
+    """Those that hide a path from the repository's root, and not a name at any depth."""
+    return [one for one in patterns if "/" in one.rstrip("/ ") and not one.startswith(("#", "!"))]
+
+
+def _ask_git(repository: Path, *question: str) -> str:
+    """Neither question runs a hook, or any program that the repository names."""
+    command = ["git", "-C", str(repository), *question]
+    try:
+        answer = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    except OSError:  # git is not installed
+        return ""
+    return os.fsdecode(answer.stdout).strip()

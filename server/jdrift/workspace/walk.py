@@ -1,0 +1,106 @@
+"""A project's own files: not its build output, and nothing that is ignored."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import rignore
+
+from jdrift.workspace.disk import Unreadable
+from jdrift.workspace.ignore import IGNORE_FILES, anchored, excludes_of, patterns_in
+from jdrift.workspace.layout import is_output, is_repository, is_tooling, repository_of
+
+
+@dataclass
+class Listing:
+    files: list[Path] = field(default_factory=list)
+    """In order. Without links, which may lead out of the project."""
+    problems: dict[Path, str] = field(default_factory=dict)
+    """Why each of these folders is left out whole."""
+
+
+def own_files(top: Path, suffix: str = "") -> list[Path]:
+    """For a command, which stops at an ignore file that it cannot read."""
+    listing = walk(top)
+    for problem in listing.problems.values():
+        raise Unreadable(problem)
+    return [file for file in listing.files if file.name.endswith(suffix)]
+
+
+def walk(top: Path, within: Path | None = None) -> Listing:
+    """`within` narrows it to one file or folder.
+
+    The rules of the repository around `top` hold too, unless they ignore it whole.
+    """
+    walker = _Walker(top, within or top)
+    if repository := repository_of(top):
+        walker.visit(repository, is_git=True)
+    if not (walker.has_reached_top or walker.listing.problems):
+        walker.visit(top, is_git=False)
+    walker.listing.files.sort(key=lambda file: (file.parts[:-1], file.name))
+    return walker.listing
+
+
+class _Walker:
+    def __init__(self, top: Path, within: Path) -> None:
+        self._top = top
+        self._leading_there = {within, *within.parents}
+        self._below = os.path.join(within, "")  # noqa: PTH118 - comparing strings is far faster
+        self._nested_repositories: list[Path] = []
+        self.listing = Listing()
+        self.has_reached_top = False
+
+    def visit(self, start: Path, is_git: bool) -> None:
+        excludes = excludes_of(start) if is_git else []
+        above = [folder / ".ignore" for folder in start.parents] if is_git else []
+        if not self._enter(start, *excludes, *above):
+            return
+        entries = rignore.walk(
+            start,
+            ignore_hidden=False,
+            read_parents_ignores=is_git,
+            require_git=is_git,
+            read_global_git_ignore=False,
+            additional_ignores=[str(path) for path in excludes],
+            # rignore would anchor these at the working folder, and not at the repository.
+            overrides=[f"!{one}" for path in excludes for one in anchored(patterns_in(path))],
+            should_exclude_entry=self._leaves_out,
+        )
+        self.listing.files += filter(os.path.isfile, _readable(entries))
+        while self._nested_repositories:
+            self.visit(self._nested_repositories.pop(), is_git=True)
+
+    def _leaves_out(self, path: Path) -> bool:
+        """Asked about what the rules let through."""
+        if not (str(path).startswith(self._below) or path in self._leading_there):
+            return True
+        is_inside = len(path.parts) > len(self._top.parts)
+        if os.path.islink(path):  # noqa: PTH114 - pathlib raises in a folder that is not ours
+            return True
+        if not os.path.isdir(path):  # noqa: PTH112
+            return False
+        if is_inside and (is_tooling(path) or is_output(path)):
+            return True
+        if is_inside and is_repository(path):  # it has excludes of its own
+            self._nested_repositories.append(path)
+            return True
+        return not self._enter(path)
+
+    def _enter(self, folder: Path, *other_rules: Path) -> bool:
+        self.has_reached_top |= folder == self._top
+        try:
+            for path in (*other_rules, *(folder / name for name in IGNORE_FILES)):
+                patterns_in(path)
+        except Unreadable as error:
+            self.listing.problems[folder] = f"{error}, so nothing in {folder} is read"
+        return folder not in self.listing.problems
+
+
+def _readable(entries: rignore.Walker) -> Iterator[Path]:
+    """Goes on past a folder that is not ours to list, and a name that is not UTF-8."""
+    while True:
+        with suppress(OSError, ValueError):
+            yield from iter(entries)
+            return

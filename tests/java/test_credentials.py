@@ -1,0 +1,107 @@
+"""Every key here is made up, and is put together so that no scanner takes this file for a leak."""
+
+from dataclasses import replace
+
+import pytest
+
+from jdrift.completion.completer import Completer, Request
+from jdrift.index.project_index import ProjectIndex
+from jdrift.java.credentials import without_credentials
+from jdrift.scoring.masking import masked_methods
+from jdrift_eval.adapt.lessons import Lessons
+from jdrift_eval.bench.suites import open_suite
+from jdrift_training.dataset.cases import Origin
+from jdrift_training.dataset.records import Part
+from jdrift_training.finetune.examples import ExampleWriter
+from jdrift_training.nlm.projects import Project
+from support.scripted import VOCABULARY, ScriptedModel, in_a_method, write_files
+
+ACCESS_KEY = "AKIA" + "QWERTYUIOPASDFGH"
+
+
+@pytest.mark.parametrize(
+    ("code", "secret"),
+    [
+        ('client.use("⟦⟧");', ACCESS_KEY),
+        ('call("⟦⟧");', "ghp_" + "a1B2" * 9),
+        ('call("⟦⟧");', "xoxb-" + "1234-5678-abcdef"),
+        ('call("⟦⟧");', "wJalrXUtnFEMI/K7MDENG" + "/bPxRfiCYzq8Lk2vHs4"),
+        ('call("⟦⟧");', "9f86d081884c7d65" + "9a2feaa0c55ad015"),
+        ('String dbPassword = "⟦⟧";', "correct horse"),
+        ('char[] secret =\n "⟦⟧".toCharArray();', "hunter2"),
+        ('source.setPassword("⟦⟧");', "hunter2"),
+        ('options.put("password", "⟦⟧");', "hunter2"),
+        ('if ("⟦⟧".equals(user.password)) {}', "hunter2"),
+        ('if (password.equals("⟦⟧")) {}', "hunter2"),
+        ('String API_TOKEN = "⟦⟧";', "t0k3n-4-the-api"),
+        ('DriverManager.getConnection(url, "root", "⟦⟧");', "hunter2"),
+        ('open("⟦⟧");', "jdbc:mysql://db/shop?user=root&password=hunter2"),
+        ('open("⟦⟧");', "https://root:hunter2@db.example/"),
+        ('header("Authorization", "⟦⟧");', "Basic dXNlcjpodW50ZXIy0=="),
+    ],
+)
+def test_a_credential_is_emptied(code, secret):
+    assert without_credentials(code.replace("⟦⟧", secret)) == code.replace("⟦⟧", "")
+
+
+@pytest.mark.parametrize("comment", [f"/* use {ACCESS_KEY} */", '// password = "hunter2";'])
+def test_a_comment_with_a_credential_is_dropped(comment):
+    assert without_credentials(f"a();{comment}\nb();") == "a(); \nb();"
+
+
+def test_a_text_block_with_a_credential_is_emptied():
+    assert without_credentials('a("""\n {"password": "hunter2"}\n """);') == 'a("");'
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'if (token.equals("class")) {}',
+        'new Tokenizer("10.0.0.1/20");',
+        'String key = "user.name";',
+        'String password = "${db.password}";',
+        'throw new IllegalStateException("The password is wrong");',
+        'load("org.springframework.security.core.userdetails.UserDetailsService");',
+        'parse("18446744073709551615"); // the password of a user',
+    ],
+)
+def test_ordinary_text_stays(code):
+    assert without_credentials(code) == code
+
+
+@pytest.fixture
+def project(tmp_path):
+    leaking = (
+        f'    void g() {{\n        s3.use("{ACCESS_KEY}");\n        s3.close(now, 1);\n    }}\n'
+    )
+    sound = "    void h() {\n        s3.open(now, 1);\n        s3.close(now, 2);\n    }\n"
+    text = f'class B {{\n    // {ACCESS_KEY}\n    String id = "{ACCESS_KEY}";\n{leaking}{sound}}}\n'
+    return write_files(tmp_path, {"B.java": text, ".jdrift.toml": "java = 17"})
+
+
+def test_no_key_reaches_another_files_prompt_or_suggestion(project):
+    (index := ProjectIndex(project)).refresh()
+    text, model = in_a_method("s3.use("), ScriptedModel([])
+    request = Request(text, text.index("use(") + 4, path=project / "A.java", project=index)
+    assert Completer(None).complete(request).text == '"");'
+    Completer(model).complete(request)
+    prompt = b"".join(VOCABULARY.spellings[token] for token in model.prompts[0].opening)
+    assert b's3.use("");' in prompt
+
+
+def test_no_key_reaches_training(project):
+    suite, model = open_suite(project, Part.TEST, 0), ScriptedModel([])
+    origin = Origin(project.name, "", "B.java", None)
+    # As a dataset of an earlier release has them.
+    methods = masked_methods((project / "B.java").read_text())
+    stored = [origin.case(one.text, one.start, mask) for one in methods for mask in one.masks]
+    lessons = Lessons(model, suite, [replace(stored[0], repository="other")], print)
+    for examples in (
+        lessons.at_cursors(stored),
+        list(lessons.whole_files()),
+        ExampleWriter(model.manifest, VOCABULARY).study_examples(stored),
+    ):
+        tokens = (token for one in examples for token in (*one.opening, *one.answer))
+        text = b"".join(VOCABULARY.spellings[token] for token in tokens).decode()
+        assert "s3.open" in text and "AKIA" not in text
+    assert "AKIA" not in str([*suite.cases(), *Project("shop", project).files()])
