@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from jdrift.errors import JdriftError
 from jdrift.java.lexer import words
-from jdrift.project.walk import read_source
 from jdrift_training.corpus.build import build_corpus
 from jdrift_training.corpus.sources import find_sources
 from jdrift_training.dataset.balance import balanced_sample
@@ -89,7 +88,7 @@ def test_cases_lead_back_to_their_files_and_the_tables_count_them(corpus, tmp_pa
     folders = {one.name: one.files(corpus) for one in dataset.repositories}
     for part, cases in parts.items():
         for case in cases:
-            text = read_source(folders[case.repository] / case.path)
+            text = (folders[case.repository] / case.path).read_text("utf-8")
             assert text[case.start - len(case.before) : case.end + len(case.after)] == method_of(
                 case
             )

@@ -22,10 +22,12 @@ from jdrift.models.onnx_model import OnnxModel
 from jdrift.models.runtime import Device, has_cuda_build, onnxruntime, require_cuda, thread_count
 from jdrift.models.selection import check_shared, read_selection
 from jdrift.models.store import ModelStore
+from jdrift.monitor.store import every_store
+from jdrift.permissions import can_restrict, exposed_folders
 from jdrift.project.detector import Detector
-from jdrift.project.walk import own_files
 from jdrift.storage import data_home
 from jdrift.workspace.disk import absolute
+from jdrift.workspace.walk import own_files
 
 _BYTES_FOR_A_MODEL = 2_000_000_000
 _MOST_FILES = 20_000
@@ -72,7 +74,10 @@ class _Examination:
             yield _run("model", self._model)
             yield _run("device", self._device)
         yield _run("adapters", self._adapters)
+        yield _run("events", self._events)
         yield _run("disk", self._disk)
+        if os.name != "nt":  # it has access lists, and no modes
+            yield _run("privacy", self._privacy)
         yield _run("level", self._level)
 
     def _runtime(self) -> str:
@@ -125,6 +130,29 @@ class _Examination:
                     raise JdriftError(f"{problem}; see `jdrift adapter list`")
                 names |= {one.name for one in (route.for_level, route.for_project) if one}
         return ", ".join(sorted(names)) or "none is installed"
+
+    def _events(self) -> str:
+        for store in (stores := every_store()):
+            if count := store.count_damaged():
+                raise JdriftError(
+                    f"{store.path} has {count:,} damaged {'record' if count == 1 else 'records'},"
+                    " and only the rest count: run `jdrift monitor --repair`"
+                )
+        return "no record is damaged" if stores else "none is recorded yet"
+
+    def _privacy(self) -> str:
+        folders = exposed_folders(data_home())
+        if stuck := next((one for one in folders if not can_restrict(one)), None):
+            raise JdriftError(
+                f"other users can open {stuck}, and it is not jdrift's to close:"
+                " set JDRIFT_HOME to a folder of your own"
+            )
+        if folders:
+            raise _Note(
+                f"other users can open {folders[0]}: any other jdrift command closes it,"
+                " if its disk allows that"
+            )
+        return "stored data is private"
 
     def _disk(self) -> str:
         home = data_home()
