@@ -145,7 +145,7 @@ REFUSED = {
     "setting: misspelt": (".jdrift.toml", "java = 11\npreveiw = true", ".jdrift.toml:2 has the key `preveiw`"),
     "setting: preview": (".jdrift.toml", 'java = 11\npreview = "yes"', "`preview = true`"),
     "setting: syntax": (".jdrift.toml", "java: 11", "not valid TOML"),
-    "setting: UTF-16": (".jdrift.toml", "java = 11".encode("utf-16"), "not UTF-8"),
+    "setting: UTF-16": (".jdrift.toml", "java = 11".encode("utf-16"), "is UTF-16"),
 }  # fmt: skip
 
 

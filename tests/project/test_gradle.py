@@ -14,6 +14,7 @@ from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.gradle import module_of
 from jdrift.project.gradle.configuration import Configuration
 from jdrift.project.gradle.interpreter import Interpreter
+from jdrift.project.memo import Memo
 
 DATA = Path(__file__).with_name("gradle")
 CASES = {
@@ -217,7 +218,7 @@ def test_work_for_one_module_does_not_grow_with_the_build(tmp_path, monkeypatch)
     monkeypatch.setattr(Interpreter, "evaluate", lambda *call: steps.append(1) or evaluate(*call))
 
     def steps_among(count):
-        root, cache = tmp_path / str(count), {}
+        root, cache = tmp_path / str(count), Memo()
         write(root, {
             "settings.gradle": "".join(f"include 'm{n}'\n" for n in range(count)),
             "build.gradle": "subprojects { apply plugin: 'java' }\n"

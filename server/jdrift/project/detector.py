@@ -2,7 +2,6 @@
 
 import logging
 import os
-import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,9 +11,10 @@ from pathlib import Path
 from jdrift.errors import kind_and_place
 from jdrift.project import gradle, ide, maven, setting
 from jdrift.project.charsets import DEFAULT_CODEC, codec_of
-from jdrift.project.files import BrokenBuild, BuildFiles, ParseCache
+from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.gradle.build_logic import BUILD_FILES
 from jdrift.project.level import Level, Module, innermost
+from jdrift.project.memo import Memo
 from jdrift.workspace.disk import absolute, stamp_of
 
 Reader = Callable[[Path, BuildFiles], Module | None]
@@ -33,15 +33,16 @@ class _Reading:
 
 
 class Detector:
-    """Thread-safe. Each answer is checked against the disk, but only changed files are parsed."""
+    """Each answer is checked against the disk, but only changed files are parsed.
+
+    Thread-safe, and a thread waits only for the files that its own answer needs.
+    """
 
     def __init__(self, m2: Path | None = None) -> None:
         """`m2` is Maven's folder, if not ~/.m2."""
         home = Path(os.path.expanduser("~"))  # noqa: PTH111 - Path.home() raises if there is none
         self._maven: Reader = partial(maven.module_in, m2=m2 or home / ".m2")
-        self._lock = threading.Lock()
-        self._parsed: ParseCache = {}
-        self._readings: dict[tuple[Reader, Path], _Reading] = {}
+        self._parsed, self._readings = Memo(), Memo()
         self._last_good: dict[tuple[Reader, Path], Module] = {}
 
     def level_of(self, path: Path) -> Level:
@@ -56,11 +57,10 @@ class Detector:
     def encoding_of(self, path: Path) -> str:
         """The codec that the build, or else an IDE, declares for a source file. Never raises."""
         file = absolute(path)
-        with self._lock:
-            settings = (self._read(ide.charsets_in, folder) for folder in file.parents)
-            for module in chain(self._nearest_builds(file), filter(None, settings)):
-                if charset := innermost(module.charsets, file):
-                    return codec_of(charset)
+        settings = (self._read(ide.charsets_in, folder) for folder in file.parents)
+        for module in chain(self._nearest_builds(file), filter(None, settings)):
+            if charset := innermost(module.charsets, file):
+                return codec_of(charset)
         return DEFAULT_CODEC
 
     def module_of(self, file: Path) -> Module | None:
@@ -70,16 +70,15 @@ class Detector:
             level = module.level_of(file)
             return level.java is not None or level.problem is not None
 
-        with self._lock:
-            if chosen := self._nearest(setting.module_in, file.parents):
-                return chosen
-            builds = self._nearest_builds(file)
-            # A build that knows comes before its broken neighbour.
-            builds.sort(key=lambda module: module.level_of(file).java is None)
-            if known := next(filter(answers, builds), None):
-                return known
-            build = builds[0] if builds else None
-            return self._ide_settings(file, build) or build
+        if chosen := self._nearest(setting.module_in, file.parents):
+            return chosen
+        builds = self._nearest_builds(file)
+        # A build that knows comes before its broken neighbour.
+        builds.sort(key=lambda module: module.level_of(file).java is None)
+        if known := next(filter(answers, builds), None):
+            return known
+        build = builds[0] if builds else None
+        return self._ide_settings(file, build) or build
 
     def _nearest_builds(self, file: Path) -> list[Module]:
         """Two, if Maven and Gradle share a folder."""
@@ -101,11 +100,11 @@ class Detector:
         return next(filter(None, (self._read(reader, folder) for folder in folders)), None)
 
     def _read(self, reader: Reader, folder: Path) -> Module | None:
-        reading = self._readings.get((reader, folder))
-        if reading is None or not reading.files.unchanged:
-            files = BuildFiles(self._parsed)
-            reading = _Reading(files, self._read_afresh(reader, folder, files))
-            self._readings[reader, folder] = reading
+        with self._readings.slot(reader, folder) as slot:
+            reading: _Reading | None = slot.content
+            if reading is None or not reading.files.unchanged:
+                files = BuildFiles(self._parsed)
+                reading = slot.content = _Reading(files, self._read_afresh(reader, folder, files))
         return reading.module
 
     def _read_afresh(self, reader: Reader, folder: Path, files: BuildFiles) -> Module | None:

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from jdrift.errors import JdriftError
+from jdrift.project.memo import Memo
 from jdrift.workspace.disk import Stamp, Unreadable, read_bytes, stamp_of
 
 MAX_BUILD_FILE_BYTES = 2_000_000
 
 Parsed = TypeVar("Parsed")
-ParseCache = dict[tuple[Path, object], tuple[Any, Any]]
-"""Each result, after the stamps that it is good for."""
 
 
 class BrokenBuild(JdriftError):
@@ -21,8 +20,8 @@ class BrokenBuild(JdriftError):
 class BuildFiles:
     """Reads files for one module, and notes each one that it looked for, found or not."""
 
-    def __init__(self, cache: ParseCache | None = None) -> None:
-        self._cache = {} if cache is None else cache
+    def __init__(self, memo: Memo | None = None) -> None:
+        self._memo = memo or Memo()
         self._seen: dict[Path, Stamp] = {}
 
     @property
@@ -48,29 +47,44 @@ class BuildFiles:
         """None if there is no such file. Modules share the result, so they must not change it."""
         if not self.exists(path) or not path.is_file():
             return None
-        stamp, cached = self._seen[path], self._cache.get((path, parser))
-        if cached is None or cached[0] != stamp:
-            cached = self._cache[path, parser] = stamp, _parse(path, parser)
-        result: Parsed = cached[1]
-        return result
+        with self._memo.slot(path, parser) as slot:
+            if slot.content is None or slot.content[0] != self._seen[path]:
+                content = _read(path)
+                slot.content = self._seen[path], _outcome(lambda: parser(path, content))
+            outcome: Parsed | BrokenBuild = slot.content[1]
+        return _result(outcome)
 
-    def shared(self, folder: Path, name: object, work: Callable[[], Parsed]) -> Parsed:
+    def shared(self, folder: Path, name: str, work: Callable[[], Parsed]) -> Parsed:
         """What `work` gave another reader of these files, if none of them has changed since."""
-        cached = self._cache.get((folder, name))
-        if cached is None or not _unchanged(cached[0]):
-            done = work()
-            cached = self._cache[folder, name] = dict(self._seen), done
-        self._seen |= {path: one for path, one in cached[0].items() if path not in self._seen}
-        result: Parsed = cached[1]
-        return result
+        with self._memo.slot(folder, name) as slot:
+            if slot.content is None or not _unchanged(slot.content[0]):
+                done = _outcome(work)
+                slot.content = dict(self._seen), done
+            self._seen |= slot.content[0] | self._seen
+            outcome: Parsed | BrokenBuild = slot.content[1]
+        return _result(outcome)
 
 
 def _unchanged(seen: dict[Path, Stamp]) -> bool:
     return all(stamp_of(path) == stamp for path, stamp in seen.items())
 
 
-def _parse(path: Path, parser: Callable[[Path, bytes], Parsed]) -> Parsed:
+def _read(path: Path) -> bytes:
     try:
-        return parser(path, read_bytes(path, MAX_BUILD_FILE_BYTES))
+        return read_bytes(path, MAX_BUILD_FILE_BYTES)
     except Unreadable as error:
         raise BrokenBuild(str(error)) from error
+
+
+def _outcome(work: Callable[[], Parsed]) -> Parsed | BrokenBuild:
+    """A refusal is kept too, or each package of a broken module would pay for it again."""
+    try:
+        return work()
+    except (BrokenBuild, Unreadable) as error:
+        return BrokenBuild(str(error))
+
+
+def _result(outcome: Parsed | BrokenBuild) -> Parsed:
+    if isinstance(outcome, BrokenBuild):
+        raise BrokenBuild(str(outcome))
+    return outcome

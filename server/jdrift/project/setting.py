@@ -7,6 +7,7 @@ from pathlib import Path
 from jdrift.errors import first_line
 from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.level import Level, Module, java_number
+from jdrift.workspace.disk import decode
 
 SETTING_FILE = ".jdrift.toml"
 _EXAMPLE = "as in `java = 11`"
@@ -18,12 +19,10 @@ def module_in(folder: Path, files: BuildFiles) -> Module | None:
 
 
 def _parse(path: Path, content: bytes) -> Level:
+    text = decode(path, content)
     try:
-        text = content.decode("utf-8-sig")
         # As a float, 1.10 would be Java 1.
         values = tomllib.loads(text, parse_float=str)
-    except UnicodeError as error:
-        raise BrokenBuild(f"{path} is not UTF-8, which TOML requires") from error
     except ValueError as error:
         raise BrokenBuild(f"{path} is not valid TOML ({first_line(error)})") from error
 

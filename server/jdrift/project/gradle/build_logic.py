@@ -1,14 +1,14 @@
 """Finds the plugins, classes and functions in `buildSrc` and in included builds."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 
 from jdrift.project.files import BuildFiles
 from jdrift.project.gradle.settings import ROOT, Settings, settings_in, single_project
-from jdrift.project.gradle.sources import parse_script, parse_statements
+from jdrift.project.gradle.sources import parse_statements
 from jdrift.project.gradle.tree import Node
 from jdrift.project.java_properties import parse_properties
+from jdrift.project.memo import cached_property
 from jdrift.workspace.disk import decode
 
 BUILD_FILES = ("build.gradle", "build.gradle.kts")
@@ -101,7 +101,7 @@ def _makes_plugins(path: Path, content: bytes) -> bool:
 
 def _plugin_ids(path: Path, content: bytes) -> dict[str, str]:
     """From `gradlePlugin { plugins { x { id = …; implementationClass = … } } }`."""
-    found, waiting = {}, list(parse_script(path, content).statements())
+    found, waiting = {}, list(parse_statements(path, content))
     while waiting:
         node = waiting.pop()
         waiting += node.parts

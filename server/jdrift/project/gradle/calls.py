@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from jdrift.project.gradle import operations
+from jdrift.project.gradle.budget import ITEMS_PER_STEP
 from jdrift.project.gradle.interpreter import Interpreter, undecided
 from jdrift.project.gradle.state import Closure, Scope
 from jdrift.project.gradle.tree import IMPLICIT, Node
@@ -65,6 +66,8 @@ class Caller(Interpreter):
         if receiver and name in ("&&", "||", "?:"):
             return self._short_circuit(receiver, node, scope)
         arguments = [self.evaluate(part, scope) for part in node.parts[1:]]
+        size = sum(value.size for value in (receiver or NULL, *arguments))
+        self.state.budget.spend(size // ITEMS_PER_STEP)
         last = arguments[-1].data if arguments else None
         closure = last if isinstance(last, Closure) else None
         call = Call(name, arguments[:-1] if closure else arguments, closure, scope, where)
@@ -112,9 +115,7 @@ class Caller(Interpreter):
         if isinstance(data, str) and call.name == "call":  # `"compileJava" { … }` in `tasks`
             return self._call_implicitly(Call("named", [receiver], closure, call.scope, call.where))
         if not symbol_of(receiver) and not isinstance(data, Handle):
-            item = unknown("the collection is computed", call.where)
-            reason = f"the loop at {call.where} is over a computed collection"
-            self.state.maybe(reason, partial(self.invoke, closure, [item], None))
+            self._for_any_item(closure, call, "is over a computed collection")
         return None
 
     def for_each(self, items: list[Value], closure: Closure, delegating: bool) -> None:
@@ -125,13 +126,27 @@ class Caller(Interpreter):
                     action = partial(self.invoke, closure, [option], option if delegating else None)
                     self.state.maybe(reason, action)
 
+    def items_that_matter(self, items: tuple[Value, ...], closure: Closure) -> tuple[Value, ...]:
+        return items
+
+    def _for_any_item(self, closure: Closure, call: Call, why: str) -> None:
+        reason = f"the loop at {call.where} {why}"
+        self.state.maybe(reason, partial(self.invoke, closure, [unknown(reason, call.where)], None))
+
     def _iterate(self, items: tuple[Value, ...], closure: Closure, call: Call) -> Value | None:
-        if call.name in LOOPS:
-            self.for_each(list(items), closure, delegating=call.name not in ("each", "forEach"))
-            return Value(items)
-        if call.name not in (*FILTERS, "collect", "map"):
+        if call.name not in (*LOOPS, *FILTERS, "collect", "map"):
             return None
-        results = [self.invoke(closure, [item], None) for item in items]
+        followed = items if call.name in FILTERS else self.items_that_matter(items, closure)
+        results = []
+        for item in self.state.budget.affordable(followed):
+            if call.name in LOOPS:
+                self.for_each([item], closure, delegating=call.name not in ("each", "forEach"))
+            results.append(item if call.name in LOOPS else self.invoke(closure, [item], None))
+        if len(results) < len(followed):
+            self._for_any_item(closure, call, "is too long to follow")
+            return Value(items) if call.name in LOOPS else None
+        if call.name in LOOPS:
+            return Value(items)
         if call.name not in FILTERS:
             return Value(tuple(results))
         kept = []

@@ -7,6 +7,7 @@ from jdrift.project.gradle.build_logic import build_file_of
 from jdrift.project.gradle.calls import Call, Caller
 from jdrift.project.gradle.compiler import ELSEWHERE, Compiler
 from jdrift.project.gradle.plugins import Plugins
+from jdrift.project.gradle.project_lists import last_name, narrowed
 from jdrift.project.gradle.projects import Projects
 from jdrift.project.gradle.properties import Properties
 from jdrift.project.gradle.settings import ROOT, Settings, lineage
@@ -84,6 +85,9 @@ class Configuration(Caller):
             default = call.arguments[1] if len(call.arguments) > 1 else Value(None, call.where)
             return self._properties.in_root_file(f"systemProp.{call.text}") or default
         return super().call_on(receiver, call)
+
+    def items_that_matter(self, items: tuple[Value, ...], closure: Closure) -> tuple[Value, ...]:
+        return narrowed(items, closure.node, set(map(last_name, lineage(self._module))))
 
     def write_to_unknown(self, target: Node, value: Value, scope: Scope) -> None:
         if target.mentions_level and target.parts[0].text not in ("jdt", "idea"):

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Self
 
+from jdrift.project.gradle.project_lists import folded
 from jdrift.project.gradle.tokens import Token, is_kotlin
 from jdrift.project.gradle.tree import NOTHING, Node, call, invocation, member
 
@@ -126,7 +127,7 @@ class ExpressionParser(ABC):
                     node = _as_closure(node) if token.text == "::" else node
             elif token.kind == "{" and self._takes_closure(node):
                 closure = self._primary()
-                if node.kind == "call":
+                if node.kind == "call" and not _ends_in_two_closures(node):
                     node = Node("call", node.text, node.line, (*node.parts, closure))
                 else:
                     node = invocation(node, [*types, closure])
@@ -134,6 +135,7 @@ class ExpressionParser(ABC):
                 return node
             elif token.kind == "(":
                 node = invocation(node, [*self.within(self.take()).operands(), *types])
+                node = folded(node, self.path)
             elif token.kind == "[":
                 node = call(node, "[]", token.line, *self.within(self.take()).operands())
             elif self.accept("++", "--"):
@@ -165,7 +167,7 @@ class ExpressionParser(ABC):
                 return self._postfix()
             return self._piece(token)
         if token.kind == "[":
-            return Node("list", "", line, tuple(self.within(token).operands()))
+            return folded(Node("list", "", line, tuple(self.within(token).operands())), self.path)
         if token.kind == "{":
             return self._closure(token)
         if token.text in ("!", "-", "~"):
@@ -187,6 +189,11 @@ class ExpressionParser(ABC):
                 break
         block = Node("block", "", group.line, body.statements())
         return Node("closure", " ".join(names), group.line, (block,))
+
+
+def _ends_in_two_closures(node: Node) -> bool:
+    """No more are added, since each would copy all the others."""
+    return all(part.kind == "closure" for part in node.parts[-2:])
 
 
 def _as_closure(reference: Node) -> Node:

@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from functools import partial
 
-from jdrift.project.files import BrokenBuild
 from jdrift.project.gradle import operations
+from jdrift.project.gradle.budget import ITEMS_PER_STEP
 from jdrift.project.gradle.state import Closure, Scope, State
 from jdrift.project.gradle.tree import IMPLICIT, Node
 from jdrift.project.gradle.values import (
@@ -21,7 +21,6 @@ from jdrift.project.gradle.values import (
     unknown,
 )  # fmt: skip
 
-MAX_STEPS = 300_000
 _MAX_CALL_DEPTH = 20
 _KEYWORDS = {"null": NULL, "true": Value(True), "false": Value(False)}
 
@@ -31,7 +30,6 @@ class Interpreter(ABC):
 
     def __init__(self) -> None:
         self.state = State()
-        self._steps = 0
         self._running: list[Node] = []
 
     @abstractmethod
@@ -48,26 +46,17 @@ class Interpreter(ABC):
         return None
 
     def run(self, statements: tuple[Node, ...], scope: Scope) -> Value:
+        """A script's or a function's body, which is what `return` leaves."""
+        return self.state.call(partial(self._run_block, statements, scope))
+
+    def _run_block(self, statements: tuple[Node, ...], scope: Scope) -> Value:
         for node in statements:
             if node.kind in ("function", "extension"):
                 function = Closure(node.parts[0], scope, extends=node.kind == "extension")
                 self.declare(node.text, Value(function), scope)
         result = NULL
-        for index, node in enumerate(statements):
-            if node.may_return:
-                return self._run_until_return(node, statements[index + 1 :], scope)
+        for node in statements:
             result = self.evaluate(node, scope)
-        return result
-
-    def _run_until_return(self, node: Node, rest: tuple[Node, ...], scope: Scope) -> Value:
-        if node.kind == "return":
-            return self.evaluate(node.parts[0], scope)
-        if node.kind == "block":
-            return self.run((*node.parts, *rest), scope)
-        if node.kind == "if":
-            return self._decide(node, rest, scope)
-        result = self.evaluate(node, scope)
-        self.state.maybe(f"{scope.at(node)} may return", partial(self.run, rest, scope))
         return result
 
     def invoke(self, closure: Closure, arguments: list[Value], delegate: Value | None) -> Value:
@@ -92,12 +81,12 @@ class Interpreter(ABC):
 
     def evaluate(self, node: Node, scope: Scope) -> Value:
         where, parts = scope.at(node), node.parts
-        self._steps += 1
-        if self._steps > MAX_STEPS:
-            raise BrokenBuild(f"{where}: the build takes over {MAX_STEPS:,} steps to follow")
+        self.state.budget.spend(1, where)
         match node.kind:
             case "text":
                 return Value(node.text, where)
+            case "constant" if node.value:
+                return bounded(node.value)
             case "number" if (number := operations.number(node.text)) is not None:
                 return Value(number, where)
             case "string":
@@ -118,9 +107,11 @@ class Interpreter(ABC):
             case "call":
                 return bounded(self.evaluate_call(node, scope))
             case "block":
-                return self.run(parts, Scope(scope.path, scope))
+                return self._run_block(parts, Scope(scope.path, scope))
             case "if":
-                return self._decide(node, (), scope)
+                return self._decide(node, scope)
+            case "return":
+                self.state.leave(self.evaluate(parts[0], scope))
             case "assign":
                 value = self.evaluate(parts[1], scope)
                 self.assign(parts[0], value, scope)
@@ -164,6 +155,7 @@ class Interpreter(ABC):
         if isinstance(data, dict):
             found = data.get(name)
         elif isinstance(data, tuple) and data:  # Groovy's `tasks*.options`
+            self.state.budget.spend(len(data))
             each = tuple(self.member(item, name, where) for item in data)
             found = Value(each) if all(map(is_known, each)) else None
         elif isinstance(data, Unknown) and data.symbol:
@@ -187,6 +179,7 @@ class Interpreter(ABC):
             owner = self.evaluate(target.parts[0], scope)
             if name == "[]":
                 name = text_of(self.evaluate(target.parts[1], scope)) or ""
+            self.state.budget.spend(owner.size // ITEMS_PER_STEP)
             for each in flattened([owner]):
                 if isinstance(each.data, Handle):
                     self.write(each.data, name, value, where)
@@ -198,9 +191,9 @@ class Interpreter(ABC):
     def write_to_unknown(self, target: Node, value: Value, scope: Scope) -> None:  # noqa: B027
         """An assignment to part of an object that could not be identified."""
 
-    def _decide(self, node: Node, rest: tuple[Node, ...], scope: Scope) -> Value:
+    def _decide(self, node: Node, scope: Scope) -> Value:
         condition = self.evaluate(node.parts[0], scope)
-        then, otherwise = (partial(self.run, (part, *rest), scope) for part in node.parts[1:])
+        then, otherwise = (partial(self._run_block, (part,), scope) for part in node.parts[1:])
         if (truth := truth_of(condition)) is not None:
             return then() if truth else otherwise()
         return self.state.either(undecided(condition, scope.at(node)), then, otherwise)

@@ -8,6 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from jdrift.project.gradle.project_lists import LIST_MAKERS
 from jdrift.project.gradle.values import (
     Choice,
     Handle,
@@ -34,9 +35,6 @@ _UNCHANGED = frozenset(
      "requiredVersion", "toTypedArray", "forUseAtConfigurationTime"}
 )  # fmt: skip
 _TO_NUMBER = frozenset({"toInt", "toInteger", "toIntOrNull", "toBigDecimal", "intValue"})
-_LIST_MAKERS = frozenset(
-    {"listOf", "mutableListOf", "arrayListOf", "arrayOf", "setOf", "Arrays.asList", "List.of"}
-)
 _CONVERSIONS = {
     "JavaVersion.toVersion": "version", "JavaVersion.valueOf": "version", "toVersion": "version",
     "JavaLanguageVersion.of": "language", "of": "language",
@@ -78,7 +76,7 @@ def number(text: str) -> Decimal | None:
 
 def joined(pieces: list[Value], where: str) -> Value:
     if len(pieces) == 1:
-        return method(pieces[0], "toString", [], where) or _computed(pieces, where)
+        return bounded(method(pieces[0], "toString", [], where) or _computed(pieces, where))
     texts = [text_of(piece) for piece in pieces]
     start = "".join(map(str, takewhile(lambda text: text is not None, texts)))
     return _computed(pieces, where, start) if None in texts else bounded(Value(start, where))
@@ -91,7 +89,7 @@ def map_of(items: list[Value]) -> Value:
 
 
 def function(name: str, arguments: list[Value], where: str) -> Value | None:
-    if name in _LIST_MAKERS:
+    if name in LIST_MAKERS or name in ("Arrays.asList", "List.of"):
         return Value(tuple(arguments), where)
     if name in ("mapOf", "mutableMapOf", "hashMapOf"):
         return map_of(arguments)
@@ -167,7 +165,7 @@ def _binary(receiver: Value, name: str, arguments: list[Value]) -> object:
         if name == "contains":
             return arguments[0] in left
         if name in ("-", "minus"):
-            return tuple(item for item in left if item not in flattened(arguments))
+            return _without(left, flattened(arguments))
     if name in _ORDER and isinstance(left, JavaVersion) and isinstance(right, JavaVersion):
         return _ORDER[name](left.major, right.major)
     if name in _ORDER and isinstance(left, Decimal) and isinstance(right, Decimal):
@@ -180,6 +178,14 @@ def _binary(receiver: Value, name: str, arguments: list[Value]) -> object:
         on_text = _ON_TEXT.get((name, len(arguments)))
         return on_text and on_text(left, *(argument.data for argument in arguments))
     return None
+
+
+def _without(items: tuple[Value, ...], unwanted: list[Value]) -> object:
+    try:
+        lookup = set(unwanted)
+        return tuple(item for item in items if item not in lookup)
+    except TypeError:  # Maps have no hash, and no level depends on a list of them.
+        return None
 
 
 def _computed(inputs: list[Value], where: str, prefix: str = "") -> Value:

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from jdrift.project.files import BrokenBuild, BuildFiles
@@ -73,6 +74,7 @@ class _SettingsReader(Caller):
     def __init__(self, root: Path) -> None:
         super().__init__()
         self.settings = single_project(root)
+        self._children: dict[str, dict[str, Value]] = {}
 
     def read(self, owner: Handle, name: str, where: str) -> Value | None:
         settings, project = self.settings, owner.project
@@ -85,8 +87,7 @@ class _SettingsReader(Caller):
                 "versionCatalogs": Handle("catalogs"),
             }
         elif owner.kind == "project" and name == "children":
-            children = (path for path in settings.folders if lineage(path)[-2:-1] == (project,))
-            known = {name: tuple(Value(Handle("project", child)) for child in children)}
+            known = {name: tuple(self._children.get(project, {}).values())}
         elif owner.kind == "project":
             folder = settings.folder_of(project)
             known = {"name": settings.name_of(project), "path": project, "projectDir": folder}
@@ -146,8 +147,10 @@ class _SettingsReader(Caller):
     def _include(self, paths: list[Value]) -> None:
         for path in map(text_of, paths):
             self.settings.complete &= path is not None
-            for project in lineage(path or ROOT):
+            for parent, project in pairwise(lineage(path or ROOT)):
+                self.state.budget.spend(project.count(":"))
                 self.settings.folders[project] = self.settings.folder_of(project)
+                self._children.setdefault(parent, {})[project] = Value(Handle("project", project))
 
     def _describe_catalog(self, catalog: str, call: Call) -> Value | None:
         entries = self.settings.catalog_entries.setdefault(catalog, {})

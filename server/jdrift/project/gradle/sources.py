@@ -7,9 +7,10 @@ from heapq import merge
 from pathlib import Path
 
 from jdrift.project.files import BrokenBuild
+from jdrift.project.gradle.project_lists import configured_by, last_name
 from jdrift.project.gradle.statements import Parser
 from jdrift.project.gradle.tokens import tokenize
-from jdrift.project.gradle.tree import IMPLICIT, Node
+from jdrift.project.gradle.tree import Node
 from jdrift.project.gradle.values import Value
 from jdrift.workspace.disk import decode
 
@@ -22,22 +23,21 @@ Numbered = list[tuple[int, Node]]
 class Script:
     path: Path
     general: Numbered
-    by_project: dict[str, Numbered]
+    by_name: dict[str, Numbered]
     """`project(':x') { … }` blocks, kept apart so that no module reads every other's."""
 
-    def statements(self, projects: tuple[str, ...] = ()) -> tuple[Node, ...]:
-        own = (self.by_project.get(project, []) for project in projects)
-        return tuple(node for _, node in merge(self.general, *own))
+    def statements(self, projects: tuple[str, ...]) -> tuple[Node, ...]:
+        own = (self.by_name.get(last_name(project), []) for project in projects)
+        return tuple(dict(merge(self.general, *own)).values())
 
 
 def parse_script(path: Path, content: bytes) -> Script:
     script = Script(path, [], {})
     for index, node in enumerate(parse_statements(path, content)):
-        is_block = (node.kind, node.text, len(node.parts)) == ("call", "project", 3)
-        project = node.parts[1].literal if is_block and node.parts[0] is IMPLICIT else None
-        if project and project.startswith(":"):
-            script.by_project.setdefault(project, []).append((index, node))
-        else:
+        names = configured_by(node)
+        for name in names or ():
+            script.by_name.setdefault(name, []).append((index, node))
+        if names is None:
             script.general.append((index, node))
     return script
 

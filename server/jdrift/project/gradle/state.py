@@ -1,13 +1,15 @@
 """Variables and settings, kept in layers so that both sides of a condition can be followed."""
 
 from collections import ChainMap
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NoReturn
 
+from jdrift.project.gradle.budget import ITEMS_PER_STEP, Budget
 from jdrift.project.gradle.tree import Node
-from jdrift.project.gradle.values import NULL, Value, one_of
+from jdrift.project.gradle.values import NULL, Value, bounded, one_of
 
 
 @dataclass(eq=False)
@@ -44,9 +46,28 @@ class Closure:
     """A Kotlin extension function: its receiver is the delegate."""
 
 
+_Outcome = tuple[Value, Mapping[Hashable, Value]]
+"""A branch's result, and what it changed."""
+
+
+@dataclass
+class _Frame:
+    """A function, closure or script, and the ways out of it that have been followed."""
+
+    depth: int
+    exits: list[_Outcome] = field(default_factory=list)
+    reason: str = ""
+
+
+class _Returned(Exception):
+    """Nothing more of this branch runs."""
+
+
 class State:
     def __init__(self) -> None:
         self._layers: ChainMap[Hashable, Value] = ChainMap()
+        self._frame = _Frame(1)
+        self.budget = Budget()
         self.doubt: str | None = None
         """Why the code that is being followed may not run."""
 
@@ -61,22 +82,59 @@ class State:
 
     def either(self, reason: str, *branches: Callable[[], Value]) -> Value:
         """Follows each branch, and leaves a choice wherever their effects differ."""
-        before, doubt = self._layers, self.doubt
-        results, changes = [], []
+        before, doubt, frame = self._layers, self.doubt, self._frame
+        outcomes: list[_Outcome] = []
+        exits = len(frame.exits)
         for branch in branches:
             self._layers, self.doubt = before.new_child(), reason
-            results.append(branch())
-            changes.append(self._layers.maps[0])
+            with suppress(_Returned):
+                outcomes.append((branch(), self._layers.maps[0]))
         self._layers, self.doubt = before, doubt
+        if len(frame.exits) > exits:  # A branch that has returned must not see what follows.
+            self.doubt, frame.reason = reason, frame.reason or reason
+            self._layers = before.new_child() if len(before.maps) == frame.depth else before
+        if not outcomes:
+            raise _Returned
+        return self._join(outcomes, reason)
+
+    def call(self, body: Callable[[], Value]) -> Value:
+        """Follows a function, and leaves a choice wherever its ways out differ."""
+        before, doubt, caller = self._layers, self.doubt, self._frame
+        frame = self._frame = _Frame(len(before.maps))
+        with suppress(_Returned):
+            self._add_exit(body())
+        self._layers, self.doubt, self._frame = before, doubt, caller
+        return self._join(frame.exits, frame.reason)
+
+    def leave(self, result: Value) -> NoReturn:
+        """`return`"""
+        self._add_exit(result)
+        raise _Returned
+
+    def _add_exit(self, result: Value) -> None:
+        changes: dict[Hashable, Value] = {}
+        for layer in reversed(self._layers.maps[: -self._frame.depth]):
+            changes |= layer
+        self.budget.spend(len(changes) // ITEMS_PER_STEP)
+        self._frame.exits.append((result, changes))
+
+    def _join(self, outcomes: list[_Outcome], reason: str) -> Value:
+        changes = [changed for _, changed in outcomes]
         for key in {key for changed in changes for key in changed}:
-            outcomes = [changed.get(key, self[key]) for changed in changes]
+            values = [changed[key] for changed in changes if key in changed]
             is_local = isinstance(key, tuple) and isinstance(key[0], Scope) and key not in self
             # A variable declared in a branch is seen only by that branch's closures.
-            outcomes = (
-                [changed[key] for changed in changes if key in changed] if is_local else outcomes
-            )
-            self[key] = one_of(outcomes, reason)
-        return one_of(results, reason)
+            if not is_local:
+                unchanged = self[key]
+                values = [changed.get(key, unchanged) for changed in changes]
+            self[key] = self._one_of(values, reason)
+        return self._one_of([result for result, _ in outcomes], reason)
+
+    def _one_of(self, values: list[Value], reason: str) -> Value:
+        if len(values) == 1:
+            return values[0]
+        self.budget.spend(1 + sum(value.size for value in values) // ITEMS_PER_STEP)
+        return bounded(one_of(values, reason))
 
     def maybe(self, reason: str | None, action: Callable[[], Value]) -> Value:
         return self.either(reason, action, lambda: NULL) if reason else action()

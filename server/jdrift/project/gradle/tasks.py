@@ -65,6 +65,7 @@ class Tasks:
     def handle(self, name: str) -> Handle:
         """The task, which is created if need be."""
         if name not in self._tasks:
+            self._state.budget.spend(len(self._rules))
             self._tasks[name] = _Task(list(self._rules))
             if any(rule.eager for rule in self._rules):
                 self.realize(name)
@@ -163,6 +164,7 @@ class Tasks:
             self._queue(name, _Action(call.closure, self._state.doubt, eager))
 
     def _queue(self, name: str, action: _Action) -> None:
+        self._state.budget.spend(1)
         if action.eager:
             self.realize(name)
         if self._tasks[name].realized:

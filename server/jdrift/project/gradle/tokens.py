@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from jdrift.java.lexer import CLOSER_OF, CLOSERS
 from jdrift.project.files import BrokenBuild
 
 MAX_NESTING = 50
+MAX_TOKENS = 200_000
 
 _TOKEN = re.compile(
     r"""(?P<space>\s+|//[^\n]*|\\\n|\A\#![^\n]*)
@@ -19,7 +21,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _COMMENT_MARK = re.compile(r"/\*|\*/")
-_PLAIN_TEXT = re.compile(r"""[^\\$'"/\n]+|[\s\S]""")
+_ESCAPE = re.compile(r"\\([\s\S])")
 _GROOVY_REFERENCE = re.compile(r"\$([^\W\d]\w*(?:\.[^\W\d]\w*)*)")
 _KOTLIN_REFERENCE = re.compile(r"\$([^\W\d]\w*)")
 
@@ -48,7 +50,7 @@ class _Scanner:
         self._path, self._text = path, text
         self._kotlin = is_kotlin(path)
         self._groovy = not self._kotlin and path.suffix != ".java"
-        self._at, self._line = 0, 1
+        self._at, self._line, self._count = 0, 1, 0
 
     def until(self, opener: str | None, depth: int) -> tuple[Token, ...]:
         first_line = self._line
@@ -74,6 +76,7 @@ class _Scanner:
                 kind, inside = text, self.until(text, depth + 1)
             elif kind == "string" or (text == "/" and self._groovy and _operand_is_due(found)):
                 kind, inside = "string", self._string(text, depth)
+            self._count_token()
             spaced = match.start() > last_end
             found.append(Token(kind, text.strip("`"), line, line > last_line, spaced, inside))
             last_line, last_end = self._line, self._at
@@ -100,27 +103,35 @@ class _Scanner:
         raw = "/" in quote or (self._kotlin and len(quote) == 3)
         interpolates = quote[0] == '"' and (self._groovy or self._kotlin)
         references = _KOTLIN_REFERENCE if self._kotlin else _GROOVY_REFERENCE
+        literal = _literal_part(closer, raw, interpolates)
         parts: list[Token] = []
-        while not text.startswith(closer, self._at) or (raw and text.startswith('""""', self._at)):
-            at, plain = self._at, _PLAIN_TEXT.match(text, self._at)
-            if not plain or (plain[0] == "\n" and quote in ("'", '"')):
-                raise self._broken(line, "a string is never closed")
-            if plain[0] == "\\" and (not raw or (quote == "/" and text.startswith("\\/", at))):
-                parts.append(Token("text", text[at + 1 : at + 2], line))
-                self._move_to(at + 2)
+        while True:
+            at = self._at
+            if plain := literal.match(text, at):
+                piece = plain[0].replace("\\/", "/") if quote == "/" else plain[0]
+                piece = piece if raw else "".join(_ESCAPE.split(piece))
+                parts.append(Token("text", piece, line))
+                self._move_to(plain.end())
+            elif text.startswith(closer, at):
+                self._move_to(at + len(closer))
+                return tuple(parts)
             elif interpolates and text.startswith("${", at):
                 self._move_to(at + 2)
                 parts.append(Token("(", "(", line, inside=self.until("{", depth + 1)))
             elif interpolates and (reference := references.match(text, at)):
                 words = re.split(r"(\.)", reference[1])
+                self._count_token(len(words))
                 names = tuple(Token("mark" if w == "." else "name", w, line) for w in words)
                 parts.append(Token("(", "(", line, inside=names))
                 self._move_to(reference.end())
             else:
-                parts.append(Token("text", plain[0], line))
-                self._move_to(plain.end())
-        self._move_to(self._at + len(closer))
-        return tuple(parts)
+                raise self._broken(line, "a string is never closed")
+            self._count_token()
+
+    def _count_token(self, count: int = 1) -> None:
+        self._count += count
+        if self._count > MAX_TOKENS:
+            raise self._broken(self._line, f"the script has over {MAX_TOKENS:,} tokens")
 
     def _move_to(self, offset: int) -> None:
         self._line += self._text.count("\n", self._at, offset)
@@ -128,6 +139,18 @@ class _Scanner:
 
     def _broken(self, line: int, problem: str) -> BrokenBuild:
         return BrokenBuild(f"{self._path}:{line}: {problem}")
+
+
+@cache
+def _literal_part(closer: str, raw: bool, interpolates: bool) -> re.Pattern[str]:
+    """All of a string up to its end or its next reference, in one match however long it is."""
+    escape = r"\\/|" if closer == "/" else "" if raw else r"\\[\s\S]|"
+    stops = ['"""(?!")' if raw and closer == '"""' else re.escape(closer)]
+    if closer in ("'", '"'):
+        stops.append(r"\n")
+    if interpolates:
+        stops.append(r"\$(?:\{|[^\W\d])")
+    return re.compile(rf"(?:{escape}(?!{'|'.join(stops)})[\s\S])++")
 
 
 def _operand_is_due(before: list[Token]) -> bool:

@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+
+from jdrift.project.gradle.values import Value
+from jdrift.project.memo import cached_property
 
 _LEVEL_WORD = re.compile(
     r"(set)?sourceCompatibility|(get)?(release|languageVersion|compilerArgs)|jvmToolchain", re.I
@@ -16,6 +18,7 @@ class Node:
     |----------------------------|--------------|----------------------------------|
     | name, number, text         | as written   |                                  |
     | string, list, block        |              | pieces, items, statements        |
+    | constant                   |              | none: it has its `value` already |
     | pair                       |              | key, value                       |
     | member                     | its name     | owner                            |
     | call                       | its name     | receiver or `implicit`, operands |
@@ -34,16 +37,12 @@ class Node:
     text: str
     line: int
     parts: tuple["Node", ...] = ()
+    value: Value | None = None
 
     @cached_property
     def mentions_level(self) -> bool:
         named = _LEVEL_WORD.fullmatch(self.text)
         return bool(named) or any(part.mentions_level for part in self.parts)
-
-    @cached_property
-    def may_return(self) -> bool:
-        nested = self.kind in ("if", "block", "opaque")
-        return self.kind == "return" or (nested and any(part.may_return for part in self.parts))
 
     @cached_property
     def literal(self) -> str | None:

@@ -5,6 +5,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from jdrift.project.level import java_number
+from jdrift.project.memo import cached_property
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,14 @@ class Value:
     """None, bool, str, Decimal, Path, a tuple or dict of values, a closure, or a class below."""
     origin: str = field(default="", compare=False)
     """`path:line` where it was written."""
+
+    @cached_property
+    def size(self) -> int:
+        """How many values it is made of."""
+        data = self.data
+        parts = data.options if isinstance(data, Choice) else data
+        parts = tuple(parts.values()) if isinstance(parts, dict) else parts
+        return 1 + sum([part.size for part in parts]) if isinstance(parts, tuple) else 1
 
 
 @dataclass(frozen=True)
@@ -62,16 +71,9 @@ def unknown(reason: str, where: str) -> Value:
 
 def bounded(value: Value) -> Value:
     """A string or list that keeps doubling must not fill the memory."""
-    parts = [value]
-    for part in parts:
-        data = part.data
-        parts += (
-            data.values() if isinstance(data, dict) else data if isinstance(data, tuple) else ()
-        )
-        parts += data.options if isinstance(data, Choice) else ()
-        if max(len(parts), len(text_of(part) or "")) > _MAX_SIZE:
-            return unknown("the value is too large", value.origin)
-    return value
+    is_long = isinstance(value.data, str | Path) and len(str(value.data)) > _MAX_SIZE
+    too_large = is_long or value.size > _MAX_SIZE
+    return unknown("the value is too large", value.origin) if too_large else value
 
 
 def is_known(value: Value) -> bool:
@@ -86,8 +88,8 @@ def one_of(values: list[Value], reason: str) -> Value:
     distinct: list[Value] = []
     for value in values:
         distinct += [option for option in options_of(value) if option not in distinct]
-    if len(distinct) > _MAX_OPTIONS:
-        return unknown(reason, values[0].origin)
+        if len(distinct) > _MAX_OPTIONS:
+            return unknown(reason, values[0].origin)
     return distinct[0] if len(distinct) == 1 else Value(Choice(tuple(distinct), reason))
 
 
@@ -114,7 +116,10 @@ def truth_of(value: Value) -> bool | None:
 def flattened(values: list[Value] | tuple[Value, ...]) -> list[Value]:
     found: list[Value] = []
     for value in values:
-        found += flattened(value.data) if isinstance(value.data, tuple) else [value]
+        if isinstance(value.data, tuple):
+            found += flattened(value.data)
+        else:
+            found.append(value)
     return found
 
 

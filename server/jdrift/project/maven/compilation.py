@@ -10,6 +10,7 @@ from jdrift.project.maven.conventions import version_key
 from jdrift.project.maven.model import Model
 from jdrift.project.maven.plugin import Execution, merged, overrides
 from jdrift.project.maven.properties import Value
+from jdrift.project.memo import cached_property
 from jdrift.project.xml import Node
 
 _FIRST_PLUGIN_WITH_RELEASE = (3, 6)
@@ -78,6 +79,7 @@ class Compilation:
     def _unread(self) -> str | None:
         return self.model.lineage.unread
 
+    @cached_property
     def _arguments(self) -> list[Value]:
         def own(name: str) -> list[Node]:
             for_tests = self.configuration.find_all(f"testC{name[1:]}") if self.of_tests else []
@@ -96,14 +98,14 @@ class Compilation:
 
     def _option(self, name: str) -> Value | None:
         """Arguments follow the plugin's own on javac's command line, where the last one wins."""
-        pairs = pairwise(self._arguments())
+        pairs = pairwise(self._arguments)
         values = [value for option, value in pairs if option.text in _OPTIONS[name]]
         return values[-1] if values else None
 
     def _preview(self) -> bool:
         switch = self._parameter("enablePreview")
         return (switch is not None and switch.text.lower() == "true") or any(
-            argument.text == "--enable-preview" for argument in self._arguments()
+            argument.text == "--enable-preview" for argument in self._arguments
         )
 
     def _level_from(self, value: Value) -> Level:

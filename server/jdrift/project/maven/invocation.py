@@ -7,6 +7,7 @@ from pathlib import Path
 
 from jdrift.project.files import BuildFiles
 from jdrift.project.xml import Node, parse_xml
+from jdrift.workspace.disk import decode
 
 _OPTION = re.compile(
     r"""(?<!\S)(?:(?:-D|--define[=\s])\s*["']?(?P<name>[^\s="']+)(?:=["']?(?P<value>[^\s"']*))?"""
@@ -46,7 +47,7 @@ def _expanded(path: str, home: Path) -> str:
 
 def _parse_config(path: Path, content: bytes) -> tuple[dict[str, Node], dict[str, bool]]:
     properties, switches = {}, {}
-    text = re.sub(r"(?m)^[ \t]*#.*", "", content.decode("utf-8-sig", errors="replace"))
+    text = re.sub(r"(?m)^[ \t]*#.*", "", decode(path, content))
     line, counted = 1, 0
     for option in _OPTION.finditer(text):
         line, counted = line + text.count("\n", counted, option.start()), option.start()
