@@ -235,3 +235,42 @@ def test_a_script_that_was_not_read_is_mentioned(project):
         {"app/build.gradle": gradle(11) + "\napply from: 'https://example.com/java.gradle'"}
     )
     project.check(11, "was not read")
+
+
+CATALOG = "java.sourceCompatibility = libs.versions.java.get()"
+BUNDLE = "<project><packaging>eclipse-plugin</packaging></project>"
+
+
+@pytest.mark.parametrize("codec", ["utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize(
+    ("name", "text", "others"),
+    [
+        ("build.gradle", gradle(11), {}),
+        ("build.gradle.kts", "java { sourceCompatibility = JavaVersion.VERSION_11 }", {}),
+        ("settings.gradle", "include 'app'", {"build.gradle": gradle(11)}),
+        ("java.gradle", gradle(11), {"build.gradle": "apply from: 'java.gradle'"}),
+        ("gradle.properties", "level=11", {"build.gradle": gradle("findProperty('level') ?: 8")}),
+        ("gradle.properties", "other=1", {"build.gradle": gradle(11)}),
+        ("gradle/libs.versions.toml", "[versions]\njava = '11'", {"build.gradle": CATALOG}),
+        ("gradle/libs.versions.toml", "[versions]", {"build.gradle": gradle(11)}),
+        ("buildSrc/src/main/groovy/ours.gradle", gradle(11), {"build.gradle": "plugins { id 'ours' }"}),
+        ("logic/build.gradle.kts", "plugins { `kotlin-dsl` }", {"settings.gradle": "includeBuild 'logic'", "build.gradle": "plugins { id 'ours' }"}),
+        (".mvn/maven.config", "-Dmaven.compiler.release=11", {"pom.xml": pom(8)}),
+        ("META-INF/MANIFEST.MF", "Bundle-RequiredExecutionEnvironment: JavaSE-11", {"pom.xml": BUNDLE}),
+        (PREFERENCES, "org.eclipse.jdt.core.compiler.source=11", {}),
+        (".jdrift.toml", "java = 11", {}),
+    ],
+)  # fmt: skip
+def test_utf_16_is_named(project, name, text, others, codec):
+    project.save(others | {name: text.encode(codec)})
+    project.check(None, f"{name} is UTF-16", broken=True)
+
+
+def test_a_file_that_a_script_reads_matters_only_to_a_level_in_it(project):
+    script = "description = file('notes').text\n" + gradle("file('level').text.trim()")
+    project.save({"build.gradle": script, "notes": "a".encode("utf-16"), "level": "11\r\n"})
+    project.check(11)
+    project.save({"level": "\ufeff17"})
+    project.check(17)
+    project.save({"level": "17".encode("utf-16")})
+    project.check(None, "level is UTF-16")

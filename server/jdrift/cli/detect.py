@@ -4,11 +4,12 @@ from typing import Annotated
 
 import typer
 
-from jdrift.cli.output import JsonOption, print_json, print_table
+from jdrift.cli.output import JsonOption
 from jdrift.errors import JdriftError
 from jdrift.project.detector import Detector
 from jdrift.project.level import Level
 from jdrift.project.survey import survey
+from jdrift.terminal import print_json, print_table
 from jdrift.workspace.disk import absolute
 
 
@@ -23,6 +24,7 @@ def detect(
         print_json(
             [
                 {"path": str(path), "java": one.java, "source": one.source, "preview": one.preview}
+                | ({"syntax": one.syntax} if one.syntax else {})
                 for path, one in rows
             ]
         )
@@ -46,4 +48,5 @@ def _rows(path: Path, detector: Detector) -> list[tuple[Path, Level]]:
 def _label(level: Level) -> str:
     if level.java is None:
         return "unknown"
-    return f"{level.java} preview" if level.preview else str(level.java)
+    label = f"{level.java} preview" if level.preview else str(level.java)
+    return f"{label}, syntax {level.syntax}" if level.syntax else label

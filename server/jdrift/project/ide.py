@@ -6,6 +6,7 @@ from pathlib import Path
 from jdrift.project.files import BuildFiles
 from jdrift.project.java_properties import parse_properties
 from jdrift.project.level import Charsets, Level, Module, java_number
+from jdrift.project.osgi import bundle_level
 from jdrift.project.xml import Node, parse_xml
 
 _COMPILER = "org.eclipse.jdt.core.compiler"
@@ -18,6 +19,7 @@ def module_settings_in(folder: Path, files: BuildFiles) -> Module | None:
         files.parse(folder / ".settings/org.eclipse.jdt.core.prefs", _parse_preferences)
         or _eclipse_runtime(files.parse(folder / ".classpath", parse_xml))
         or _intellij_module(folder, files)
+        or bundle_level(folder, files)
     )
     return Module(folder, level) if level else None
 

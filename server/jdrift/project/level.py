@@ -1,11 +1,14 @@
 """What every kind of build is reduced to."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
 from jdrift.java.lifetime import Target
+
+JABEL, JABEL_OPTION = "jabel-javac-plugin", "-Xplugin:jabel"
+"""A javac plugin that allows the syntax of `source` beside an older `release`."""
 
 Setting = TypeVar("Setting")
 Charsets = tuple[tuple[Path, str | None], ...]
@@ -22,6 +25,11 @@ class Level:
     """The build passes --enable-preview."""
     problem: str | None = None
     """A build file is broken. `java` is then the last good level, if there was one."""
+    syntax: int | None = None
+    """The level of the language, where it is newer than that of the APIs."""
+
+    def with_syntax(self, java: int | None) -> "Level":
+        return replace(self, syntax=java) if self.java and java and java > self.java else self
 
     @property
     def target(self) -> Target | None:

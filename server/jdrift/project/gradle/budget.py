@@ -6,8 +6,7 @@ from typing import TypeVar
 from jdrift.project.files import BrokenBuild
 
 MAX_STEPS = 300_000
-ITEMS_PER_STEP = 20
-"""Copying or searching this many items of a collection takes about as long as a step."""
+_ITEMS_PER_STEP = 20
 _STEPS_OF_ANY_LOOP = 20_000
 
 Item = TypeVar("Item")
@@ -23,6 +22,10 @@ class Budget:
         self._where = where or self._where
         if self.steps > MAX_STEPS:
             raise BrokenBuild(f"{self._where}: the build takes over {MAX_STEPS:,} steps to follow")
+
+    def spend_on(self, items: int) -> None:
+        """For copying or searching a collection."""
+        self.spend(items // _ITEMS_PER_STEP)
 
     def affordable(self, items: Sequence[Item]) -> Iterator[Item]:
         """A loop's items, until it is plain that it would take a third of the steps left."""

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from jdrift.project.files import BuildFiles
+from jdrift.project.gradle.catalogs import catalog_entry
 from jdrift.project.gradle.settings import ROOT, Settings, settings_in, single_project
 from jdrift.project.gradle.sources import parse_statements
-from jdrift.project.gradle.tree import Node
+from jdrift.project.gradle.tree import NOTHING, Node
+from jdrift.project.gradle.values import text_of
 from jdrift.project.java_properties import parse_properties
 from jdrift.project.memo import cached_property
 from jdrift.workspace.disk import decode
@@ -50,10 +52,22 @@ class BuildLogic:
                     "implementation-class"
                 )
                 return entry.text.rpartition(".")[2] if entry else None
-        for _, build_file in self._projects:
-            if build_file and plugin in (ids := self._files.parse(build_file, _plugin_ids) or {}):
-                return ids[plugin].rpartition(".")[2]
+        for settings, _, build_file in self._projects:
+            declared = self._files.parse(build_file, _plugin_ids) if build_file else None
+            for written, class_name in declared or ():
+                if self._id_in(written, settings) == plugin:
+                    return class_name.rpartition(".")[2]
         return None
+
+    def _id_in(self, node: Node, settings: Settings) -> str | None:
+        """A string, or `libs.plugins.x.get().pluginId` in the catalogs of the plugin's build."""
+        names: list[str] = []
+        while node.kind in ("member", "call"):
+            names += [node.text] if node.kind == "member" and node.text != "pluginId" else []
+            node = node.parts[0]
+        if node.kind != "name":
+            return node.literal
+        return text_of(catalog_entry(settings, self._files, node.text, ".".join(reversed(names))))
 
     def definition_of(self, name: str) -> tuple[Path, tuple[Node, ...]] | None:
         """The file that defines a class or a top-level Kotlin name, and its declarations."""
@@ -65,12 +79,12 @@ class BuildLogic:
         found = {path.stem: path for path in self._sources if path.suffix in (".java", ".groovy")}
         for path in (path for path in self._sources if path.suffix == ".kt"):
             for node in self._files.parse(path, parse_statements) or ():
-                if node.kind in ("class", "function", "extension", "declare"):
+                if node.kind in ("class", "function", "getter", "declare"):
                     found[node.text] = path
         return found
 
     @cached_property
-    def _projects(self) -> list[tuple[Path, Path | None]]:
+    def _projects(self) -> list[tuple[Settings, Path, Path | None]]:
         found = []
         build_src = self._settings.root / "buildSrc"
         for root in (build_src, *self._settings.included_builds):
@@ -79,12 +93,14 @@ class BuildLogic:
                 build_file = build_file_of(settings, project, self._files)
                 is_build_src = root == build_src and project == ROOT
                 if is_build_src or (build_file and self._files.parse(build_file, _makes_plugins)):
-                    found.append((folder, build_file))
+                    found.append((settings, folder, build_file))
         return found
 
     @cached_property
     def _sources(self) -> list[Path]:
-        return [path for folder, _ in self._projects for path in self._walk(folder / "src/main", 0)]
+        return [
+            path for _, folder, _ in self._projects for path in self._walk(folder / "src/main", 0)
+        ]
 
     def _walk(self, folder: Path, depth: int) -> Iterator[Path]:
         for path in self._files.children(folder):
@@ -99,13 +115,13 @@ def _makes_plugins(path: Path, content: bytes) -> bool:
     return any(word in text for word in _PLUGIN_MAKERS)
 
 
-def _plugin_ids(path: Path, content: bytes) -> dict[str, str]:
+def _plugin_ids(path: Path, content: bytes) -> list[tuple[Node, str]]:
     """From `gradlePlugin { plugins { x { id = …; implementationClass = … } } }`."""
-    found, waiting = {}, list(parse_statements(path, content))
+    found, waiting = [], list(parse_statements(path, content))
     while waiting:
         node = waiting.pop()
         waiting += node.parts
-        fields = {p.parts[0].text: p.parts[1].literal for p in node.parts if p.kind == "assign"}
-        if (plugin := fields.get("id")) and (name := fields.get("implementationClass")):
-            found[plugin] = name
+        fields = {p.parts[0].text: p.parts[1] for p in node.parts if p.kind == "assign"}
+        if "id" in fields and (name := fields.get("implementationClass", NOTHING).literal):
+            found.append((fields["id"], name))
     return found

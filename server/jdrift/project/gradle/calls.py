@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 
 from jdrift.project.gradle import operations
-from jdrift.project.gradle.budget import ITEMS_PER_STEP
 from jdrift.project.gradle.interpreter import Interpreter, undecided
 from jdrift.project.gradle.state import Closure, Scope
 from jdrift.project.gradle.tree import IMPLICIT, Node
@@ -60,6 +59,10 @@ class Caller(Interpreter):
     def unresolved(self, receiver: Value | None, call: Call) -> None:
         """Notes a call that nothing answered."""
 
+    def library_function(self, receiver: Value | None, call: Call) -> Value | None:
+        """A constructor or static method that needs more than its arguments."""
+        return None
+
     def evaluate_call(self, node: Node, scope: Scope) -> Value:
         target, name, where = node.parts[0], node.text, scope.at(node)
         receiver = None if target is IMPLICIT else self.evaluate(target, scope)
@@ -67,14 +70,14 @@ class Caller(Interpreter):
             return self._short_circuit(receiver, node, scope)
         arguments = [self.evaluate(part, scope) for part in node.parts[1:]]
         size = sum(value.size for value in (receiver or NULL, *arguments))
-        self.state.budget.spend(size // ITEMS_PER_STEP)
+        self.state.budget.spend_on(size)
         last = arguments[-1].data if arguments else None
         closure = last if isinstance(last, Closure) else None
         call = Call(name, arguments[:-1] if closure else arguments, closure, scope, where)
 
         function = self._function(receiver, call)
         if function:
-            delegate = receiver or next(iter(scope.delegates()), None)
+            delegate = receiver or _implicit_receiver(function, scope)
             return self.invoke(function, arguments, delegate if function.extends else None)
         if receiver is None:
             result = self._call_implicitly(call)
@@ -90,6 +93,7 @@ class Caller(Interpreter):
             result = receiver
         else:
             result = self.call_on(receiver, call)
+        result = result or self.library_function(receiver, call)
         if result is None:
             self.unresolved(receiver, call)
         return result or unknown(f"{name}(…) is computed when the build runs", where)
@@ -184,3 +188,10 @@ class Caller(Interpreter):
         right = self.evaluate(node.parts[1], scope)
         decided = truth is not None or (node.text != "?:" and truth_of(right) == deciding)
         return right if decided else unknown(undecided(left, scope.at(node)), scope.at(node))
+
+
+def _implicit_receiver(function: Closure, scope: Scope) -> Value | None:
+    """The innermost, but a function of `Project` passes over the blocks inside one."""
+    delegates = scope.delegates()
+    projects = [d for d in delegates if isinstance(d.data, Handle) and d.data.kind == "project"]
+    return next(iter(projects + delegates if function.extends == "Project" else delegates), None)

@@ -16,6 +16,7 @@ from jdrift.project.gradle.values import (
     text_of,
     unknown,
 )  # fmt: skip
+from jdrift.project.level import JABEL_OPTION
 
 RELEASE, SOURCE, TOOLCHAIN = "options.release", "sourceCompatibility", "toolchain"
 RELEASE_FLAG, SOURCE_FLAG, PREVIEW_FLAG = "--release", "-source", "--enable-preview"
@@ -139,7 +140,7 @@ class Compiler:
             elif isinstance(item.data, Choice):
                 add = partial(self._add_option, owner, where)
                 self._state.either(item.data.reason, *(partial(add, o) for o in item.data.options))
-            elif flag == PREVIEW_FLAG:
+            elif flag in (PREVIEW_FLAG, JABEL_OPTION):
                 self.set(owner, flag, Value(True), where)
             elif flag in _FLAGS and attached:
                 self.set(owner, _FLAGS[flag], Value(attached, item.origin), where)

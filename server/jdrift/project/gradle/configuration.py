@@ -1,21 +1,25 @@
 """Gradle's configuration phase for one module: the root's script first, the module's last."""
 
+import re
 from pathlib import Path
 
 from jdrift.project.files import BuildFiles
 from jdrift.project.gradle.build_logic import build_file_of
 from jdrift.project.gradle.calls import Call, Caller
 from jdrift.project.gradle.compiler import ELSEWHERE, Compiler
+from jdrift.project.gradle.extensions import Extensions
+from jdrift.project.gradle.file_reads import FileReads
 from jdrift.project.gradle.plugins import Plugins
 from jdrift.project.gradle.project_lists import last_name, narrowed
 from jdrift.project.gradle.projects import Projects
 from jdrift.project.gradle.properties import Properties
 from jdrift.project.gradle.settings import ROOT, Settings, lineage
-from jdrift.project.gradle.source_sets import SourceSets
+from jdrift.project.gradle.source_sets import SourceSets, task_of
 from jdrift.project.gradle.state import Closure, Scope
 from jdrift.project.gradle.tasks import MAIN_TASK, Tasks
 from jdrift.project.gradle.tree import Node
 from jdrift.project.gradle.values import Handle, Value, symbol_of
+from jdrift.project.level import JABEL_OPTION
 
 # These have no level of their own, so a setting that strays into one is the project's.
 _TRANSPARENT = frozenset(
@@ -33,10 +37,13 @@ class Configuration(Caller):
         self._compiler = Compiler(self)
         self._projects = Projects(self, settings, module)
         self._properties = Properties(self, settings, files)
+        self._reads = FileReads(self, files)
         self.plugins = Plugins(self, settings, files, self._tasks)
+        self._extensions = Extensions(self, self.plugins)
         self.source_sets = SourceSets(self, self._tasks, settings.folder_of(module))
 
     def follow(self) -> None:
+        self._properties.check_files(self._module)
         self._run_settings_hooks()
         for project in lineage(self._module):
             if path := build_file_of(self._settings, project, self._files):
@@ -54,7 +61,7 @@ class Configuration(Caller):
     def read(self, owner: Handle, name: str, where: str) -> Value | None:
         self._realize(owner)
         parts = (self._projects, self.plugins, self._tasks, self.source_sets, self._properties,
-                 self._compiler)  # fmt: skip
+                 self._compiler, self._reads)  # fmt: skip
         return next(filter(None, (part.read(owner, name, where) for part in parts)), None)
 
     def write(self, owner: Handle, name: str, value: Value, where: str) -> bool:
@@ -62,14 +69,17 @@ class Configuration(Caller):
         if self._properties.write(owner, name, value, where):
             return True
         value = self._properties.plain(value)
-        return any(p.write(owner, name, value, where) for p in (self._compiler, self.source_sets))
+        parts = (self._compiler, self.source_sets, self._reads)
+        return any(part.write(owner, name, value, where) for part in parts)
 
     def send(self, owner: Handle, call: Call) -> Value | None:
-        parts = (self._projects, self.plugins, self._compiler, self._tasks, self.source_sets,
-                 self._properties)  # fmt: skip
+        parts = (self._extensions, self._projects, self.plugins, self._compiler, self._tasks,
+                 self.source_sets, self._properties, self._reads)  # fmt: skip
         answer = next(filter(None, (part.send(owner, call) for part in parts)), None)
         if answer or not call.closure:
             return answer
+        if (owner.kind, call.name) == ("project", "dependencies"):
+            self._note_jabel(owner.project, call.closure.node, call.where)
         if owner.kind == "project":
             return self._enter_other_block(call.name, call.closure)
         return None
@@ -77,14 +87,20 @@ class Configuration(Caller):
     def call_on(self, receiver: Value, call: Call) -> Value | None:
         if receiver == ELSEWHERE:
             return ELSEWHERE
-        if isinstance(receiver.data, Path) and call.name == "exists":
-            return Value(self._files.exists(receiver.data))
+        if found := self._of_file(receiver, call.name, call.closure, call.where):
+            return found
         if symbol_of(receiver) == "System" and call.name == "getProperty" and call.text:
             if call.text.startswith(("java.", "os.", "user.")):  # the JVM sets these
                 return None
             default = call.arguments[1] if len(call.arguments) > 1 else Value(None, call.where)
             return self._properties.in_root_file(f"systemProp.{call.text}") or default
         return super().call_on(receiver, call)
+
+    def member(self, owner: Value, name: str, where: str) -> Value:
+        return self._of_file(owner, name, None, where) or super().member(owner, name, where)
+
+    def library_function(self, receiver: Value | None, call: Call) -> Value | None:
+        return self._reads.function(receiver, call)
 
     def items_that_matter(self, items: tuple[Value, ...], closure: Closure) -> tuple[Value, ...]:
         return narrowed(items, closure.node, set(map(last_name, lineage(self._module))))
@@ -105,12 +121,25 @@ class Configuration(Caller):
         scope = self._libraries[path]
         return self.state[scope, name] if name in scope.names else None
 
+    def _of_file(self, file: Value, name: str, closure: Closure | None, where: str) -> Value | None:
+        path = file.data
+        return self._reads.method(path, name, closure, where) if isinstance(path, Path) else None
+
     def _enter_other_block(self, name: str, closure: Closure) -> Value | None:
         if name == "buildscript" or (name in _TRANSPARENT and closure.node.mentions_level):
             return self.invoke(closure, [], None)
         if name not in _RUN_BY_TASKS and closure.node.mentions_level:
             return self.configure(closure, ELSEWHERE)
         return None
+
+    def _note_jabel(self, project: str, block: Node, where: str) -> None:
+        for dependency in block.parts[0].parts if block.mentions_jabel else ():
+            source_set = re.fullmatch(
+                "annotationProcessor|(.+)AnnotationProcessor", dependency.text
+            )
+            if source_set and dependency.mentions_jabel:
+                task = Handle("task", project, task_of(source_set[1] or "main"))
+                self._compiler.set(task, JABEL_OPTION, Value(True), where)
 
     def _realize(self, owner: Handle) -> None:
         if owner.kind == "task":

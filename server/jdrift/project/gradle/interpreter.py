@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from functools import partial
 
 from jdrift.project.gradle import operations
-from jdrift.project.gradle.budget import ITEMS_PER_STEP
-from jdrift.project.gradle.state import Closure, Scope, State
+from jdrift.project.gradle.state import Closure, Getter, Scope, State
+from jdrift.project.gradle.tokens import is_kotlin
 from jdrift.project.gradle.tree import IMPLICIT, Node
 from jdrift.project.gradle.values import (
     NULL,
@@ -51,9 +51,11 @@ class Interpreter(ABC):
 
     def _run_block(self, statements: tuple[Node, ...], scope: Scope) -> Value:
         for node in statements:
-            if node.kind in ("function", "extension"):
-                function = Closure(node.parts[0], scope, extends=node.kind == "extension")
+            if node.kind == "function":
+                function = Closure(node.parts[0], scope, extends=node.parts[1].text)
                 self.declare(node.text, Value(function), scope)
+            elif node.kind == "getter":
+                self.declare(node.text, Value(Getter(Closure(node.parts[0], scope))), scope)
         result = NULL
         for node in statements:
             result = self.evaluate(node, scope)
@@ -94,7 +96,9 @@ class Interpreter(ABC):
             case "name":
                 return self.look_up(node.text, scope, where)
             case "member":
-                return self.member(self.evaluate(parts[0], scope), node.text, where)
+                owner = self.evaluate(parts[0], scope)
+                found = self.member(owner, node.text, where)
+                return self._extension_property(node.text, [owner], scope) or found
             case "pair":
                 key, value = (self.evaluate(part, scope) for part in parts)
                 return bounded(Value({text_of(key): value}, where))
@@ -138,17 +142,22 @@ class Interpreter(ABC):
         if name in _KEYWORDS:
             return _KEYWORDS[name]
         if holder := scope.declaring(name):
-            if (holder, name) in self.state:
+            if (holder, name) not in self.state:
+                return unknown(f"{name} is set under a condition", where)
+            if not isinstance(self.state[holder, name].data, Getter):
                 return self.state[holder, name]
-            return unknown(f"{name} is set under a condition", where)
         delegates = scope.delegates()
+        if found := self._extension_property(name, delegates, scope):
+            return found
         if name in ("this", "delegate") and delegates:
             return delegates[-1 if name == "this" and scope.path.suffix == ".gradle" else 0]
         for owner in delegates:
             if isinstance(owner.data, Handle) and (found := self.read(owner.data, name, where)):
                 return found
         found = operations.constant(name, where) or self.imported(name)
-        return found or Value(Unknown(f"{name} is not defined in the build's files", name), where)
+        if found and not isinstance(found.data, Getter):
+            return found
+        return Value(Unknown(f"{name} is not defined in the build's files", name), where)
 
     def member(self, owner: Value, name: str, where: str) -> Value:
         data = owner.data
@@ -179,7 +188,7 @@ class Interpreter(ABC):
             owner = self.evaluate(target.parts[0], scope)
             if name == "[]":
                 name = text_of(self.evaluate(target.parts[1], scope)) or ""
-            self.state.budget.spend(owner.size // ITEMS_PER_STEP)
+            self.state.budget.spend_on(owner.size)
             for each in flattened([owner]):
                 if isinstance(each.data, Handle):
                     self.write(each.data, name, value, where)
@@ -190,6 +199,17 @@ class Interpreter(ABC):
 
     def write_to_unknown(self, target: Node, value: Value, scope: Scope) -> None:  # noqa: B027
         """An assignment to part of an object that could not be identified."""
+
+    def _extension_property(self, name: str, owners: list[Value], scope: Scope) -> Value | None:
+        """Its receiver is the first owner that gives it a value, since types are not known."""
+        if not is_kotlin(scope.path):
+            return None
+        holder = scope.declaring(name)
+        found = self.state[holder, name] if holder else self.imported(name)
+        if not (found and isinstance(found.data, Getter)):
+            return None
+        results = (self.invoke(found.data.closure, [], owner) for owner in owners)
+        return next(filter(is_known, results), None)
 
     def _decide(self, node: Node, scope: Scope) -> Value:
         condition = self.evaluate(node.parts[0], scope)

@@ -32,7 +32,8 @@ _STANDARD_CHARSETS = frozenset(
 _NUMBER = re.compile(r"\d{1,9}(\.\d{1,9})?")
 _UNCHANGED = frozenset(
     {"get", "orNull", "getOrNull", "toList", "toSet", "asFile", "absolutePath", "absoluteFile",
-     "requiredVersion", "toTypedArray", "forUseAtConfigurationTime"}
+     "requiredVersion", "toTypedArray", "forUseAtConfigurationTime", "pluginId", "orElseThrow",
+     "displayName"}
 )  # fmt: skip
 _TO_NUMBER = frozenset({"toInt", "toInteger", "toIntOrNull", "toBigDecimal", "intValue"})
 _CONVERSIONS = {
@@ -47,7 +48,7 @@ _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.
 _ON_TEXT: dict[tuple[str, int], Callable[..., object]] = {
     ("toString", 0): str,
     ("name", 0): str,  # of a charset
-    ("displayName", 0): str,
+    ("strip", 0): str.strip,
     ("trim", 0): str.strip,
     ("toLowerCase", 0): str.lower,
     ("lowercase", 0): str.lower,
@@ -97,6 +98,9 @@ def function(name: str, arguments: list[Value], where: str) -> Value | None:
         return Value(Unknown(f"{name}() is the JDK that runs Gradle"), where)
     if name in _CONVERSIONS and len(arguments) == 1:
         return method(arguments[0], _CONVERSIONS[name], [], where)
+    if name in ("File", "Paths.get", "Path.of") and len(arguments) == 1:
+        path = Path(text_of(arguments[0]) or "")
+        return Value(path, where) if path.is_absolute() else None
     if name == "File" and len(arguments) == 2:
         if (parent := text_of(arguments[0])) is None:
             return _computed(arguments, where)
@@ -136,6 +140,9 @@ def _unary(receiver: Value, name: str) -> Value | None:
     result: object = None
     if name in _UNCHANGED or (data is None and name in (*_TO_NUMBER, "toString")):
         return receiver
+    if isinstance(data, tuple) and data and name in ("first", "single"):
+        first: Value = data[0]
+        return first if isinstance(first.data, str) else None
     if name == "!":
         result = not truth_of(receiver)
     elif name in ("isPresent", "present"):
@@ -162,6 +169,9 @@ def _binary(receiver: Value, name: str, arguments: list[Value]) -> object:
     if name in ("==", "equals", "!="):
         return (left == right) != (name == "!=")
     if isinstance(left, tuple) and all(map(is_known, left)):
+        if name in ("[]", "get") and isinstance(right, Decimal) and 0 <= right < len(left):
+            # A list of projects holds only those that bear on the module.
+            return left[int(right)] if isinstance(left[int(right)].data, str) else None
         if name == "contains":
             return arguments[0] in left
         if name in ("-", "minus"):

@@ -1,5 +1,6 @@
 """Applies local scripts and convention plugins, and tells who is waiting for a plugin."""
 
+import re
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,15 +24,21 @@ from jdrift.project.gradle.values import (
 )  # fmt: skip
 
 MAX_APPLIED_DEPTH = 20
+ANDROID = "com.android.base"
 
 _CLASSES = {"JavaPlugin": "java", "JavaBasePlugin": "java-base", "GroovyPlugin": "groovy",
-            "JavaLibraryPlugin": "java-library", "ApplicationPlugin": "application"}  # fmt: skip
+            "JavaLibraryPlugin": "java-library", "ApplicationPlugin": "application",
+            "AppPlugin": "com.android.application", "LibraryPlugin": "com.android.library",
+            "AndroidBasePlugin": ANDROID}  # fmt: skip
 _IMPLIES = {
     **dict.fromkeys(("java-library", "application", "war", "groovy", "scala", "kotlin"), "java"),
     "org.jetbrains.kotlin.jvm": "java",
     "java-gradle-plugin": "java-library",
     "java": "java-base",
 }
+_ANDROID_PLUGIN = re.compile(
+    r"android(-library)?|com\.android\.(application|library|test|dynamic-feature)"
+)
 _CORE = frozenset({*_IMPLIES, "java-base", "base", "idea", "eclipse", "maven-publish", "signing"})
 
 
@@ -87,7 +94,7 @@ class Plugins:
             case "plugins", "kotlin":
                 self.apply(project, Value(f"org.jetbrains.kotlin.{call.text}"), call.where)
             case "plugins", "hasPlugin" | "findPlugin":
-                return self._has(project, _id_of(call.first), call.where)
+                return self.has(project, _id_of(call.first), call.where)
             case "plugins", "withId" | "withPlugin" | "withType":
                 return self.send(
                     Handle("plugin", project, _id_of(call.first)), replace(call, name="all")
@@ -107,6 +114,8 @@ class Plugins:
         self._state["plugin", project, name] = Value(True)
         if name in _IMPLIES:
             self.apply(project, Value(_IMPLIES[name]), where)
+        if _ANDROID_PLUGIN.fullmatch(name):
+            self.apply(project, Value(ANDROID), where)
         if name == "java" and project == self._tasks.project:
             self._tasks.handle(MAIN_TASK)
             self._tasks.handle(TEST_TASK)
@@ -122,13 +131,13 @@ class Plugins:
             if (
                 waiter == project
                 and name in _IMPLIES
-                and truth_of(self._has(project, name, "")) is None
+                and truth_of(self.has(project, name, "")) is None
             ):
                 for closure, _ in list(actions):
                     doubt = f"a plugin that was not read may apply {name}"
                     self._state.maybe(doubt, partial(self._script.invoke, closure, [NULL], None))
 
-    def _has(self, project: str, name: str, where: str) -> Value:
+    def has(self, project: str, name: str, where: str) -> Value:
         applied = self._state["plugin", project, name]
         if applied == NULL and project in self.have_foreign and (name in _CORE or not name):
             return unknown(f"a plugin that was not read may apply {name}", where)

@@ -22,13 +22,10 @@ from jdrift.project.gradle.values import (
     options_of,
     text_of,
 )  # fmt: skip
-from jdrift.project.level import Level
+from jdrift.project.level import JABEL_OPTION, Level
 
 # (setting, whether the task's own or the project's), strongest first
-_ORDER = (
-    (RELEASE, True),
-    (RELEASE + DEFAULT, True),
-    (RELEASE_FLAG, True),
+_SOURCE_ORDER = (
     (SOURCE_FLAG, True),
     (SOURCE, True),
     (SOURCE, False),
@@ -36,14 +33,24 @@ _ORDER = (
     (TOOLCHAIN, False),
     (TOOLCHAIN + DEFAULT, False),
 )
+_ORDER = ((RELEASE, True), (RELEASE + DEFAULT, True), (RELEASE_FLAG, True), *_SOURCE_ORDER)
 
 
 def level_of_task(state: State, project: str, task: str, if_unset: str) -> Level:
+    level = _level_by(_ORDER, state, project, task, if_unset)
+    if state[setting_key(project, task, JABEL_OPTION)] == NULL:
+        return level
+    return level.with_syntax(_level_by(_SOURCE_ORDER, state, project, task, if_unset).java)
+
+
+def _level_by(
+    order: tuple[tuple[str, bool], ...], state: State, project: str, task: str, if_unset: str
+) -> Level:
     """A setting that may be absent leaves the level known only if the next one agrees with it."""
     preview = state[setting_key(project, task, PREVIEW_FLAG)] != NULL
     candidates: list[Value] = []
     doubt = ""
-    for setting, of_task in _ORDER:
+    for setting, of_task in order:
         value = state[setting_key(project, task if of_task else "", setting)]
         doubt = doubt or (value.data.reason if isinstance(value.data, Choice) else "")
         for option in options_of(value):

@@ -4,6 +4,7 @@ from functools import partial
 
 from jdrift.project.gradle.calls import Call, Caller
 from jdrift.project.gradle.compiler import ELSEWHERE
+from jdrift.project.gradle.extensions import EXTENSIONS
 from jdrift.project.gradle.settings import ROOT, Settings, lineage, resolved
 from jdrift.project.gradle.state import Closure
 from jdrift.project.gradle.values import (
@@ -17,15 +18,6 @@ from jdrift.project.gradle.values import (
     text_of,
 )  # fmt: skip
 
-_EXTENSIONS = {
-    **dict.fromkeys(("java", "JavaPluginExtension", "JavaPluginConvention"), "java"),
-    **dict.fromkeys(("kotlin", "KotlinJvmProjectExtension", "KotlinProjectExtension"), "kotlin"),
-    **dict.fromkeys(("android", "LibraryExtension", "ApplicationExtension"), "android"),
-    **dict.fromkeys(("BaseExtension", "CommonExtension"), "android"),
-    "VersionCatalogsExtension": "catalogs",
-    "JavaToolchainService": "toolchains",
-    "SourceSetContainer": "source sets",
-}
 _EXTENSION_GETTERS = frozenset(
     {"the", "configure", "getByType", "findByType", "getByName", "findByName", "getPlugin"}
 )
@@ -69,8 +61,8 @@ class Projects:
                 found = settings.root
             case "project", "gradle" | "layout" | "extensions" | "convention":
                 found = Handle("extensions" if name == "convention" else name, project)
-            case "extensions", _ if name in _EXTENSIONS:
-                found = Handle(_EXTENSIONS[name], project)
+            case "extensions", _ if name in EXTENSIONS:
+                found = Handle(EXTENSIONS[name], project)
             case _:
                 return None
         return Value(found, where)
@@ -82,7 +74,7 @@ class Projects:
             case "project" | "extensions", _ if name in _EXTENSION_GETTERS and (
                 call.type or call.text
             ):
-                kind = _EXTENSIONS.get(call.text or call.type)
+                kind = EXTENSIONS.get(call.text or call.type)
                 if call.type == "LibrariesForLibs":
                     targets = Value(Handle("catalog", "libs"))
                 elif not kind and call.type[:1].islower():  # a variable, not a class

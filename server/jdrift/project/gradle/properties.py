@@ -2,11 +2,13 @@
 
 from jdrift.project.files import BuildFiles
 from jdrift.project.gradle.calls import Call, Caller
+from jdrift.project.gradle.catalogs import DEFAULT_CATALOG, catalog_entry
 from jdrift.project.gradle.settings import Settings, lineage
-from jdrift.project.gradle.sources import accessor, parse_catalog
+from jdrift.project.gradle.sources import accessor
 from jdrift.project.gradle.state import Closure
-from jdrift.project.gradle.values import NULL, Handle, Value, one_of, options_of, unknown
+from jdrift.project.gradle.values import NULL, Handle, Value, one_of, options_of
 from jdrift.project.java_properties import Property, parse_properties
+from jdrift.workspace.disk import decode
 
 _PARTS = {
     "ext": "extra", "extra": "extra", "extraProperties": "extra", "properties": "properties",
@@ -17,6 +19,7 @@ _GETTERS = frozenset(
      ("project", "[]"), ("extra", "get"), ("extra", "[]"), ("extra", "findProperty"),
      ("properties", "get"), ("properties", "[]")}
 )  # fmt: skip
+_FINDERS = {"findVersion": "versions", "findPlugin": "plugins"}
 _TESTS = frozenset({("project", "hasProperty"), ("extra", "has"), ("properties", "containsKey")})
 
 
@@ -27,6 +30,14 @@ class Properties:
         self._script, self._state = script, script.state
         self._settings, self._files = settings, files
         self._loaded: dict[str, dict[str, Property]] = {}
+
+    def check_files(self, project: str) -> None:
+        """Gradle reads these whether or not a script asks, so one that it cannot is named."""
+        root = self._settings.root
+        for folder in (root, self._settings.folder_of(project)):
+            self._files.parse(folder / "gradle.properties", parse_properties)
+        for catalog in (root / DEFAULT_CATALOG, *self._settings.catalog_files.values()):
+            self._files.parse(catalog, decode)
 
     def find(self, project: str, name: str) -> Value | None:
         for holder in reversed(lineage(project)):
@@ -90,21 +101,14 @@ class Properties:
         data = value.data
         if not isinstance(data, Handle) or data.kind != "catalog":
             return value
-        catalog, settings = data.project, self._settings
-        declared = settings.catalog_entries.get(catalog, {}).get(data.name)
-        path = settings.catalog_files.get(catalog, settings.root / "gradle/libs.versions.toml")
-        has_file = catalog == "libs" or catalog in settings.catalog_files
-        entries = self._files.parse(path, parse_catalog) if has_file else None
-        missing = unknown(f"{catalog}.{data.name} is not in a catalog that was read", str(path))
-        return declared or (entries or {}).get(data.name, missing)
+        return catalog_entry(self._settings, self._files, data.project, data.name)
 
     def _send_to_catalog(self, owner: Handle, call: Call) -> Value | None:
         if owner.kind == "catalogs":
             return Value(Handle("catalog", call.text)) if call.text else None
-        if call.name == "findVersion" and call.text:
-            return self.plain(
-                Value(Handle("catalog", owner.project, accessor("versions", call.text)))
-            )
+        if call.name in _FINDERS and call.text:
+            name = accessor(_FINDERS[call.name], call.text)
+            return catalog_entry(self._settings, self._files, owner.project, name)
         if call.name == "asProvider" or not owner.name:
             return Value(owner)
         if not owner.name.startswith(("versions.", "plugins.")):

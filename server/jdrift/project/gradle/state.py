@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn
 
-from jdrift.project.gradle.budget import ITEMS_PER_STEP, Budget
+from jdrift.project.gradle.budget import Budget
 from jdrift.project.gradle.tree import Node
 from jdrift.project.gradle.values import NULL, Value, bounded, one_of
 
@@ -42,8 +42,15 @@ class Scope:
 class Closure:
     node: Node
     scope: Scope
-    extends: bool = False
-    """A Kotlin extension function: its receiver is the delegate."""
+    extends: str = ""
+    """The receiver's type, for a Kotlin extension function. The receiver is its delegate."""
+
+
+@dataclass(frozen=True)
+class Getter:
+    """A Kotlin extension property."""
+
+    closure: Closure
 
 
 _Outcome = tuple[Value, Mapping[Hashable, Value]]
@@ -115,12 +122,15 @@ class State:
         changes: dict[Hashable, Value] = {}
         for layer in reversed(self._layers.maps[: -self._frame.depth]):
             changes |= layer
-        self.budget.spend(len(changes) // ITEMS_PER_STEP)
+        self.budget.spend_on(len(changes))
         self._frame.exits.append((result, changes))
 
     def _join(self, outcomes: list[_Outcome], reason: str) -> Value:
         changes = [changed for _, changed in outcomes]
-        for key in {key for changed in changes for key in changed}:
+        keys = {key for changed in changes for key in changed}
+        self.budget.spend(len(keys))
+        self.budget.spend_on(len(keys) * len(changes))
+        for key in keys:
             values = [changed[key] for changed in changes if key in changed]
             is_local = isinstance(key, tuple) and isinstance(key[0], Scope) and key not in self
             # A variable declared in a branch is seen only by that branch's closures.
@@ -133,7 +143,7 @@ class State:
     def _one_of(self, values: list[Value], reason: str) -> Value:
         if len(values) == 1:
             return values[0]
-        self.budget.spend(1 + sum(value.size for value in values) // ITEMS_PER_STEP)
+        self.budget.spend_on(sum(value.size for value in values))
         return bounded(one_of(values, reason))
 
     def maybe(self, reason: str | None, action: Callable[[], Value]) -> Value:

@@ -84,15 +84,17 @@ class Parser(ExpressionParser):
         else:
             self._skip_type()
         self.skip_type_arguments()
-        name, extends = self.take(), False
+        name, extends = self.take(), ""
         while self.kotlin and self.accept("."):
-            name, extends = self.take(), True
+            name, extends = self.take(), name.text
         if name.kind == "name" and not name.starts_line:
             typed = first.text in ("def", "var", "val", "fun", "void", "int", "boolean")
             if self.peek().kind == "(" and (typed or first.text[0].isupper()):
                 return self._function(name, extends)
             if self.kotlin and self.accept(":"):
                 self._skip_type()
+            if self.kotlin and self.peek().text == "get" and self.peek(1).kind == "(":
+                return self._getter(name, extends)
             if self.accept("by"):
                 return Node("delegated", name.text, name.line, (self.expression(),))
             if self.accept("="):
@@ -102,13 +104,20 @@ class Parser(ExpressionParser):
         self.at = start
         return None
 
-    def _function(self, name: Token, extends: bool) -> Node:
+    def _function(self, name: Token, extends: str) -> Node:
         names = " ".join(parameter_names(self.take().inside))
         if self.accept(":", "throws"):
             self._skip_type()
         has_body = self.accept("=") or self.peek().kind == "{"
         closure = Node("closure", names, name.line, (self.statement() if has_body else NOTHING,))
-        return Node("extension" if extends else "function", name.text, name.line, (closure,))
+        return Node("function", name.text, name.line, (closure, Node("text", extends, name.line)))
+
+    def _getter(self, name: Token, extends: str) -> Node:
+        self.take()
+        closure = self._function(name, extends).parts[0]
+        if extends:
+            return Node("getter", name.text, name.line, (closure,))
+        return Node("declare", name.text, name.line, (call(closure, "call", name.line),))
 
     def _skip_type(self) -> None:
         self.take()

@@ -23,7 +23,9 @@ class Node:
     | member                     | its name     | owner                            |
     | call                       | its name     | receiver or `implicit`, operands |
     | closure                    | parameters   | body                             |
-    | function, extension, class | its name     | closure, or the class's members  |
+    | function                   | its name     | closure, the type it extends     |
+    | class                      | its name     | members                          |
+    | getter                     | its name     | closure: `val Project.x get()`   |
     | declare, delegated         | the variable | value, or what follows `by`      |
     | assign                     |              | target, value                    |
     | if                         |              | condition, then, else            |
@@ -43,6 +45,10 @@ class Node:
     def mentions_level(self) -> bool:
         named = _LEVEL_WORD.fullmatch(self.text)
         return bool(named) or any(part.mentions_level for part in self.parts)
+
+    @cached_property
+    def mentions_jabel(self) -> bool:
+        return "jabel" in self.text.lower() or any(part.mentions_jabel for part in self.parts)
 
     @cached_property
     def literal(self) -> str | None:

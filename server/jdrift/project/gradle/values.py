@@ -62,7 +62,7 @@ class Handle:
 
 NULL = Value(None)
 _MAX_OPTIONS = 16
-_MAX_SIZE = 5_000
+MAX_SIZE = 5_000
 
 
 def unknown(reason: str, where: str) -> Value:
@@ -71,8 +71,8 @@ def unknown(reason: str, where: str) -> Value:
 
 def bounded(value: Value) -> Value:
     """A string or list that keeps doubling must not fill the memory."""
-    is_long = isinstance(value.data, str | Path) and len(str(value.data)) > _MAX_SIZE
-    too_large = is_long or value.size > _MAX_SIZE
+    is_long = isinstance(value.data, str | Path) and len(str(value.data)) > MAX_SIZE
+    too_large = is_long or value.size > MAX_SIZE
     return unknown("the value is too large", value.origin) if too_large else value
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from jdrift.project.level import Level, java_number
+from jdrift.project.level import JABEL, JABEL_OPTION, Level, java_number
 from jdrift.project.maven.conventions import version_key
 from jdrift.project.maven.model import Model
 from jdrift.project.maven.plugin import Execution, merged, overrides
@@ -18,6 +18,7 @@ _DEFAULT_SOURCE_SINCE = {(2, 3): 5, (3, 8): 6, (3, 9): 7, (3, 11): 8}
 _OPTIONS = {
     "release": ("--release",),
     "source": ("-source", "--source"),
+    "target": ("-target", "--target"),
     "encoding": ("-encoding",),
 }
 _SET_BY_THE_MACHINE = ("java.", "env.")
@@ -42,13 +43,18 @@ class Compilation:
         return [node.text for node in self.configuration.find_all(name, "*")]
 
     def level(self) -> Level:
-        for name in ("release", "source"):
-            if name == "release" and () < self._plugin_version() < _FIRST_PLUGIN_WITH_RELEASE:
-                continue
-            value = self._option(name) or self._test_parameter(name) or self._parameter(name)
-            if value and not (name == "release" and self._is_left_unset(value)):
-                return self._level_from(value)
-        return self._unstated()
+        release, source = self._release(), self._setting("source")
+        if not (value := release or source):
+            return self.model.bundle_level or self._unstated()
+        level = self._level_from(value)
+        return (
+            level.with_syntax(java_number(source.text)) if source and self._has_jabel() else level
+        )
+
+    def target(self) -> int | None:
+        """What `-target` asks of the JDK. It is not passed beside a release."""
+        value = None if self._release() else self._setting("target")
+        return java_number(value.text) if value else None
 
     def charset(self) -> str | None:
         values = (
@@ -57,6 +63,21 @@ class Compilation:
             self.model.properties.get("project.build.sourceEncoding"),
         )
         return next((value.text for value in values if value and not value.undefined), None)
+
+    def _release(self) -> Value | None:
+        if () < self._plugin_version() < _FIRST_PLUGIN_WITH_RELEASE:
+            return None
+        value = self._setting("release")
+        return None if value and self._is_left_unset(value) else value
+
+    def _setting(self, name: str) -> Value | None:
+        return self._option(name) or self._test_parameter(name) or self._parameter(name)
+
+    def _has_jabel(self) -> bool:
+        processors = self.configuration.find_all("annotationProcessorPaths", "*", "artifactId")
+        return JABEL in (*self.model.dependencies, *(node.text for node in processors)) or any(
+            argument.text == JABEL_OPTION for argument in self._arguments
+        )
 
     def _parameter(self, name: str, property_prefix: str = "maven.compiler.") -> Value | None:
         node = self.configuration.find(name)
@@ -144,6 +165,8 @@ class Compilation:
 
     def plugin_default(self) -> Level | None:
         """Known only if the plugin's version is pinned, and no pom might say otherwise."""
+        if self.model.packaging == "pom":  # It only passes the version on.
+            return None
         node, version = self.model.compiler.version, self._plugin_version()
         levels = [java for since, java in _DEFAULT_SOURCE_SINCE.items() if since <= version]
         if not node or not levels or self._unread or self.level() != self._unstated():

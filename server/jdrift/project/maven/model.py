@@ -1,13 +1,16 @@
 """The part of Maven's effective model that bears on the level. Nothing is interpolated yet."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from jdrift.project.level import Level
+from jdrift.project.maven import tycho
 from jdrift.project.maven.lineage import Lineage
-from jdrift.project.maven.plugin import LIFECYCLE, Plugin, compiler_among
+from jdrift.project.maven.plugin import COMPILER, LIFECYCLE, Plugin, compiler_among
 from jdrift.project.maven.profiles import Circumstances, active_profiles
 from jdrift.project.maven.properties import Properties
+from jdrift.project.osgi import bundle_level
 from jdrift.project.xml import Node
 
 
@@ -20,6 +23,11 @@ class Model:
     build: dict[str, Node]
     """The elements of <build>, by name."""
     jdk: int | None
+    packaging: str
+    bundle_level: Level | None
+    """What Tycho compiles for, unless a pom says otherwise."""
+    dependencies: frozenset[str]
+    """Their artifact ids."""
 
     def path(self, node: Node) -> Path:
         written = self.properties.expand(node).text.replace("\\", "/")
@@ -36,23 +44,39 @@ def effective_model(lineage: Lineage, given: Circumstances) -> Model:
         "sourceDirectory": Node("sourceDirectory", "src/main/java"),
         "testSourceDirectory": Node("testSourceDirectory", "src/test/java"),
     }
+    packaging = projects[0].text_of("packaging") or "jar"
+    is_bundle = packaging in tycho.PACKAGINGS
+    artifact = tycho.COMPILER if is_bundle else COMPILER
+    dependencies: set[str] = set()
     declared = managed = Plugin()
     for project in reversed(projects):
         inherited = project is not projects[0]
         for layer in (project, *active_profiles(project, given)):
             definitions |= _by_name(layer, "properties")
             build |= _by_name(layer, "build")
+            dependencies |= {one.text for one in layer.find_all("dependencies", "*", "artifactId")}
             plugins = layer.find_all("build", "plugins", "plugin")
-            declared = compiler_among(plugins, inherited).over(declared)
+            declared = compiler_among(plugins, artifact, inherited).over(declared)
             plugins = layer.find_all("build", "pluginManagement", "plugins", "plugin")
-            managed = compiler_among(plugins, inherited).over(managed)
+            managed = compiler_among(plugins, artifact, inherited).over(managed)
     for profile in active_profiles(given.invocation.settings, given):
         definitions |= _by_name(profile, "properties")
     definitions |= given.invocation.properties
     definitions |= {f"project.build.{name}": node for name, node in build.items()}
     definitions |= dict.fromkeys(("basedir", "project.basedir"), Node("", str(given.folder)))
     compiler = declared.over(managed).over(LIFECYCLE)
-    return Model(given.folder, lineage, Properties(definitions), compiler, build, given.jdk)
+    return Model(
+        given.folder,
+        lineage,
+        Properties(definitions),
+        # What a version implies is known only of Maven's own plugin.
+        replace(compiler, version=None) if is_bundle else compiler,
+        build,
+        given.jdk,
+        packaging,
+        bundle_level(given.folder, given.files) if is_bundle else None,
+        frozenset(dependencies),
+    )
 
 
 def _by_name(layer: Node, section: str) -> dict[str, Node]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from jdrift.project.xml import Node
 
+COMPILER = "maven-compiler-plugin"
 _NO_CONFIGURATION = Node("configuration")
 
 
@@ -41,11 +42,11 @@ LIFECYCLE = Plugin(
 )
 
 
-def compiler_among(entries: list[Node], inherited: bool) -> Plugin:
+def compiler_among(entries: list[Node], artifact: str, inherited: bool) -> Plugin:
     """Later entries win. With `inherited`, only what a parent passes on."""
     plugin = Plugin()
     for entry in entries:
-        if entry.text_of("artifactId") == "maven-compiler-plugin":
+        if entry.text_of("artifactId") == artifact:
             plugin = _plugin(entry, inherited).over(plugin)
     return plugin
 
