@@ -31,7 +31,7 @@ extension:
 gpu-check:
 	$(PYTHON) -m venv .venv-cuda
 	.venv-cuda/bin/pip install --quiet --constraint constraints.txt --editable ".[cuda]"
-	.venv-cuda/bin/python -m jdrift_eval.speed.gpu
+	.venv-cuda/bin/python -m benchmarks.speed.gpu
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -6,7 +6,8 @@ import pytest
 import torch
 from hypothesis import settings
 
-from jdrift.models.runtime import Device
+from jdrift.inference.onnx_model import load_model
+from jdrift.inference.runtime import Device
 from jdrift.models.selection import STAND_IN_MODEL
 from jdrift.models.store import ModelStore
 from support import checkpoints
@@ -49,7 +50,7 @@ def own_home(tmp_path, served_home):
 @pytest.fixture(scope="session")
 def tiny_codet5(served_home):
     [stored], _ = ModelStore(served_home).scan()
-    return stored.load(Device.CPU)
+    return load_model(stored, Device.CPU)
 
 
 @pytest.fixture(scope="session")

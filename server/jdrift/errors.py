@@ -15,10 +15,6 @@ class JdriftError(Exception):
     """Its message is one line for the user: the cause and the remedy, and never source text."""
 
 
-class Cancelled(Exception):
-    """Nobody wants the result any more."""
-
-
 class DiskFull(JdriftError):
     def __init__(self, what: object, cause: str) -> None:
         super().__init__(

@@ -12,8 +12,8 @@ import pytest
 
 from jdrift import storage
 from jdrift.errors import JdriftError
-from jdrift.models.adapters.router import Router
-from jdrift.models.adapters.shelf import Routes, Shelf
+from jdrift.inference.router import Router
+from jdrift.models.adapters.registry import Registry, Routes
 from jdrift.models.store import ModelStore
 from jdrift.monitor.store import EventStore
 from jdrift_training.export import hub
@@ -62,17 +62,17 @@ def matrices(model, value):
 
 
 def test_adapters_are_removed_and_rolled_back(disk, tiny_codet5):
-    shelf = Shelf(tiny_codet5.manifest, disk.home)
+    registry = Registry(tiny_codet5.manifest, disk.home)
     for value, name in enumerate(["first", "second", "third"], 1):
-        shelf.install(name, matrices(tiny_codet5, value), [8, 17])
-    router = Router(shelf, tiny_codet5.lora_widths)
+        registry.install(name, matrices(tiny_codet5, value), [8, 17])
+    router = Router(tiny_codet5, registry)
 
     def after(*command):
         jdrift(disk.home, "adapter", *command, under=disk.fill())
         routes = [router.route(8), router.route(17)]
         assert not any(route.problem for route in routes)
         names = [route.adapter and route.adapter.name for route in routes]
-        return *names, len(list(shelf.folder.glob("*.safetensors")))
+        return *names, len(list(registry.folder.glob("*.safetensors")))
 
     assert after("rollback", "--java", 17) == ("third", "second", 3)  # which frees nothing
     assert after("remove", "third") == ("second", "second", 2)
@@ -80,14 +80,14 @@ def test_adapters_are_removed_and_rolled_back(disk, tiny_codet5):
     assert "no such adapter" in refusal(disk.home, "adapter", "remove", "third", under=disk.fill())
 
     (disk.home / "filler").unlink(missing_ok=True)
-    shelf.install("third", matrices(tiny_codet5, 3), [17])
+    registry.install("third", matrices(tiny_codet5, 3), [17])
     listed = jdrift_json(disk.home, "adapter", "list")
     assert [(row["java"], row["adapter"]) for row in listed] == [
         (17, "third"),
         (17, "second"),
         (17, "first"),
     ]
-    assert shelf.routes() == Routes.read(shelf.routes_path)
+    assert registry.routes() == Routes.read(registry.routes_path)
 
 
 def test_an_install_that_fails_takes_no_space(tmp_path, tiny_codet5, monkeypatch):
@@ -96,10 +96,10 @@ def test_an_install_that_fails_takes_no_space(tmp_path, tiny_codet5, monkeypatch
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     monkeypatch.setattr(Routes, "write", full)
-    shelf = Shelf(tiny_codet5.manifest, tmp_path)
+    registry = Registry(tiny_codet5.manifest, tmp_path)
     with pytest.raises(JdriftError, match=REMEDY):
-        shelf.install("new", matrices(tiny_codet5, 1), [17])
-    assert not list(shelf.folder.glob("*.safetensors"))
+        registry.install("new", matrices(tiny_codet5, 1), [17])
+    assert not list(registry.folder.glob("*.safetensors"))
 
 
 def test_a_model_is_removed_and_events_are_erased(disk, codet5):

@@ -79,8 +79,7 @@ def test_the_filters_never_add_code_and_the_guard_never_fails(before, text, afte
     shown = polish(text, site, is_spaced)
     assert "".join("".join(words(text)).split()).startswith("".join("".join(words(shown)).split()))
     assert all(
-        0 <= one.start <= one.end <= len(text)
-        for one in Guard().violations(site, text, Target(8), None)
+        0 <= one.start <= one.end <= len(text) for one in Guard().violations(site, text, Target(8))
     )
 
 

@@ -10,10 +10,11 @@ from itertools import count
 import numpy as np
 import pytest
 
+from jdrift.inference.onnx_model import load_model
+from jdrift.inference.router import Router
+from jdrift.inference.runtime import Device
 from jdrift.models.acquire import acquire
-from jdrift.models.adapters.router import Router
-from jdrift.models.adapters.shelf import Shelf
-from jdrift.models.runtime import Device
+from jdrift.models.adapters.registry import Registry
 from jdrift.models.store import ModelStore
 from jdrift.monitor.store import EventStore
 from support import java
@@ -60,23 +61,23 @@ def test_while_events_are_written(tmp_path):
 
 
 def test_while_adapters_are_installed(tmp_path, tiny_codet5):
-    widths, shelf = tiny_codet5.lora_widths, Shelf(tiny_codet5.manifest, tmp_path)
+    widths, registry = tiny_codet5.lora_widths, Registry(tiny_codet5.manifest, tmp_path)
 
     def install(number):
         shapes = {
             name: (width, 2) if name.endswith("A") else (2, width) for name, width in widths.items()
         }
-        shelf.install(
+        registry.install(
             str(number),
             {name: np.full(shape, number + 1, np.float32) for name, shape in shapes.items()},
             [17],
         )
 
     for done in kill_while(install):
-        route = Router(shelf, widths).route(17)
+        route = Router(registry, widths).route(17)
         assert route.problem is None
         assert int(route.adapter.name) >= done - 1
-        assert {one.name for one in shelf.routes().histories[17]} >= {*map(str, range(done))}
+        assert {one.name for one in registry.routes().histories[17]} >= {*map(str, range(done))}
 
 
 def test_while_a_model_replaces_another(tmp_path, own_home):
@@ -93,7 +94,7 @@ def test_while_a_model_replaces_another(tmp_path, own_home):
         [stored], problems = store.scan()
         assert not problems
         assert stored.manifest.easy_cases_passed >= done - 1
-        stored.load(Device.CPU)
+        load_model(stored, Device.CPU)
 
 
 def test_while_a_model_is_pulled(own_home, llama):
@@ -112,7 +113,7 @@ def test_while_a_model_is_pulled(own_home, llama):
         models, problems = store.scan()
         assert first in models and not problems
     jdrift(own_home, "model", "pull", "some/llama")
-    assert len([one.load(Device.CPU) for one in store.scan()[0]]) == 2
+    assert len([load_model(one, Device.CPU) for one in store.scan()[0]]) == 2
 
 
 def test_while_a_model_is_trained(tmp_path):

@@ -10,7 +10,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcRequestCancelled
 
 from jdrift.models.adapters.peft_folder import read_peft_folder
-from jdrift.models.adapters.shelf import Shelf
+from jdrift.models.adapters.registry import Registry
 from support import checkpoints, java
 from support.editor import editor_on
 
@@ -25,7 +25,7 @@ async def test_every_request_is_answered_the_text_agrees_and_memory_is_flat(
     project = java.write_project(tmp_path / "shop", 17, files=3, methods=2)
     file, chance = project / "src/main/java/app/C0.java", random.Random(0)
     uri, text = file.as_uri(), file.read_text("utf-8")
-    original, shelf = text, Shelf(tiny_codet5.manifest, own_home)
+    original, registry = text, Registry(tiny_codet5.manifest, own_home)
     checkpoints.write_adapter(
         tmp_path / "lora", transformers.T5ForConditionalGeneration.from_pretrained(codet5)
     )
@@ -59,7 +59,7 @@ async def test_every_request_is_answered_the_text_agrees_and_memory_is_flat(
                             types.CANCEL_REQUEST, types.CancelParams(f"r{step}")
                         )
             if first % 500 == 0:
-                shelf.install(
+                registry.install(
                     "lora", {name: one * chance.random() for name, one in matrices.items()}, [17]
                 )
             async with asyncio.timeout(60):

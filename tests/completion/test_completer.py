@@ -1,8 +1,9 @@
 import pytest
 
-from jdrift.completion.completer import Completer, Request
+from jdrift.cancellation import Cancelled
+from jdrift.completion.completer import Completer
 from jdrift.completion.limits import MAX_FILE_CHARACTERS, PastLimit
-from jdrift.errors import Cancelled
+from jdrift.completion.request import Request
 from support.checkpoints import ARGUMENT, BLOCK
 from support.scripted import scripted_model, suggest
 
@@ -19,14 +20,14 @@ def test_cancellation_stops_decoding_at_the_next_step():
     model = scripted_model("x = ▮", "a + b + c + d + e + f;")
     steps = 0
 
-    def checkpoint():
+    def check_cancelled():
         nonlocal steps
         steps += 1
         if steps >= 4:
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        Completer(model).complete(Request("x = ", 4), checkpoint)
+        Completer(model).complete(Request("x = ", 4), check_cancelled)
     assert steps == 4
 
 

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import pytest
 
-from jdrift.completion import search
-from jdrift.completion.completer import Aid, Completer, Request
+from jdrift.cancellation import Cancelled
+from jdrift.completion import decoding
+from jdrift.completion.completer import Completer
 from jdrift.completion.keystrokes import Keystrokes
-from jdrift.errors import Cancelled
+from jdrift.completion.request import Ablation, Request
+from jdrift.inference.onnx_model import load_model
+from jdrift.inference.runtime import Device
 from jdrift.java.lifetime import Target
-from jdrift.models.runtime import Device
 from jdrift.models.selection import STAND_IN_MODEL
 from jdrift.models.store import ModelStore
 from jdrift.scoring.cases import line_cases
@@ -25,7 +27,7 @@ def typed(text, source=SOURCE, **more):
 
 
 def keystrokes(model):
-    return Keystrokes(Completer(model, [Aid.CONTEXT, Aid.CACHE]))
+    return Keystrokes(Completer(model, [Ablation.CONTEXT, Ablation.CACHE]))
 
 
 @pytest.fixture
@@ -86,7 +88,7 @@ def test_a_kept_prompt_gives_what_a_new_one_would():
 def test_t5_keeps_its_encoders_output_even_from_a_cancelled_request(tiny_codet5, monkeypatch):
     keys, sources = keystrokes(tiny_codet5), set()
     read = tiny_codet5.read
-    monkeypatch.setattr(tiny_codet5, "read", lambda p, c: sources.add(p.source) or read(p, c))
+    monkeypatch.setattr(tiny_codet5, "read", lambda p, c: sources.add(p.encoder_ids) or read(p, c))
 
     def cancel():
         if sources:
@@ -106,7 +108,7 @@ def test_a_late_request_offers_what_it_has():
 
 
 def test_speculation_changes_nothing_in_fp32(real_home, monkeypatch):
-    model = ModelStore(real_home).find(STAND_IN_MODEL).load(Device.CPU, exact=True)
+    model = load_model(ModelStore(real_home).find(STAND_IN_MODEL), Device.CPU, exact=True)
     case = line_cases()[0]
     source = in_a_method(f"result.append(items.get(0));\nresult.append(items.get(1));\nres{CURSOR}")
     requests = typed("", source), Request(case.before + case.after, len(case.before))
@@ -117,7 +119,7 @@ def test_speculation_changes_nothing_in_fp32(real_home, monkeypatch):
         return [Completer(model).complete(one).choices for one in requests], model.runs - before
 
     drafted, fewer = run()
-    monkeypatch.setattr(search, "_DRAFT_TOKENS", 0)
+    monkeypatch.setattr(decoding, "_DRAFT_TOKENS", 0)
     plain, more = run()
     assert drafted == plain
     assert fewer < more

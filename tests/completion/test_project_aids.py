@@ -6,8 +6,9 @@ from itertools import takewhile
 import numpy as np
 import pytest
 
-from jdrift.completion.completer import Aid, Completer, Request
+from jdrift.completion.completer import Completer
 from jdrift.completion.filters.indentation import reindent
+from jdrift.completion.request import Ablation, Request
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.import_lines import import_edits
 from jdrift.java.insertion import InsertionReader
@@ -48,16 +49,16 @@ class OddsModel(ScriptedModel):
         super().__init__([], **manifest)
         self.odds = odds
 
-    def read(self, prompt, checkpoint=None):
+    def read(self, prompt, check_cancelled=None):
         self.prompts.append(prompt)
-        return OddsState(self.odds, spelt(prompt.opening).rpartition(b"\n")[2].lstrip())
+        return OddsState(self.odds, spelt(prompt.decoder_ids).rpartition(b"\n")[2].lstrip())
 
 
 def spelt(tokens):
-    return b"".join(VOCABULARY.spellings[token] for token in tokens)
+    return VOCABULARY.spell(tokens)
 
 
-def ask(model, source, root=None, automatic=False, without=(Aid.CACHE,), java=17):
+def ask(model, source, root=None, automatic=False, without=(Ablation.CACHE,), java=17):
     project = root and ProjectIndex(root)
     if project:
         project.refresh()
@@ -74,7 +75,7 @@ def texts(odds, statement, **options):
 
 def test_the_search_finds_a_likelier_whole_and_offers_three_at_most():
     odds = {"int a = 11;": 0.21, "int a = 12;": 0.2, "int a = 13;": 0.19, "int a = 2;": 0.4}
-    assert texts(odds, "int a = ▮", without=list(Aid)) == ["11;"]
+    assert texts(odds, "int a = ▮", without=list(Ablation)) == ["11;"]
     assert texts(odds, "int a = ▮") == ["2;", "11;", "12;"]
     assert texts({"int a = 1;": 0.99, "int a = 2;": 0.01}, "int a = ▮") == ["1;"]
 
@@ -243,7 +244,9 @@ def test_what_the_user_typed_of_the_statement_is_imported_too(source, says, impo
     source = in_a_method(source)
     request = Request(source.replace(CURSOR, ""), source.index(CURSOR))
     choice, *_ = (
-        Completer(scripted_model(source, says), [Aid.CONTEXT, Aid.CACHE]).complete(request).choices
+        Completer(scripted_model(source, says), [Ablation.CONTEXT, Ablation.CACHE])
+        .complete(request)
+        .choices
     )
     assert (choice.text, list(choice.imports)) == (says, imports)
 

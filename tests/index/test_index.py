@@ -5,15 +5,16 @@ import time
 
 import pytest
 
-from jdrift.completion.completer import Completer, Request
+from jdrift.completion.analysis import analyse
+from jdrift.completion.completer import Completer
 from jdrift.completion.context import gather_context
+from jdrift.completion.request import Request
 from jdrift.index import project_index
 from jdrift.index.members import members
 from jdrift.index.ngram import ProjectCache
 from jdrift.index.project_index import ProjectIndex
-from jdrift.index.view import View
 from jdrift.index.watch import IndexKeeper
-from jdrift.java.sites import find_site
+from jdrift.java.insertion import InsertionReader
 from jdrift.workspace.folder import MAX_SOURCE_BYTES
 from support.scripted import CURSOR, in_a_method, write_files
 
@@ -33,9 +34,11 @@ def indexed(root, files):
     return index
 
 
-def view_of(index, source, name="app/Asking.java"):
-    site = find_site(*source.split(CURSOR))
-    return View(index.around(index.root / name), site.before, site.after), site
+def analysis_of(index, source, name="app/Asking.java"):
+    request = Request(
+        source.replace(CURSOR, ""), source.index(CURSOR), path=index.root / name, project=index
+    )
+    return analyse(request, InsertionReader())
 
 
 def test_the_cache_answers_alone(tmp_path):
@@ -89,19 +92,19 @@ def test_the_nearest_code_comes_first(tmp_path):
         "app/C.java": in_a_method("db.login(samePackage);"),
     }
     index = indexed(tmp_path, files)
-    view, site = view_of(index, ASKING + in_a_method("db.login(sameFile);"))
+    analysis = analysis_of(index, ASKING + in_a_method("db.login(sameFile);"))
     order = ["sameFile", "samePackage", "sameLevel", "otherLevel"]
-    calls = [text for text in gather_context(view, site, []).similar if "login" in text]
+    calls = [text for text in gather_context(analysis).similar if "login" in text]
     assert [text.splitlines()[-1] for text in calls] == [f"db.login({name});" for name in order]
-    continuations = ProjectCache(view, site.before).continuations()
+    continuations = ProjectCache(analysis.view, analysis.site.before).continuations()
     assert [one.text.partition(")")[0] for one in continuations[:2]] == order[:2]
     assert sum(one.probability for one in continuations) < 1
 
     index.edit(tmp_path / "old/A.java", in_a_method("db.login(justTyped);"))
-    view, site = view_of(index, ASKING)
-    assert gather_context(view, site, []).similar[0].endswith("db.login(justTyped);")
+    analysis = analysis_of(index, ASKING)
+    assert gather_context(analysis).similar[0].endswith("db.login(justTyped);")
     index.edit(tmp_path / "old/A.java", None)
-    assert "justTyped" not in str(gather_context(*view_of(index, ASKING), []))
+    assert "justTyped" not in str(gather_context(analysis_of(index, ASKING)))
 
 
 def test_a_migrated_module_moves_nearer(tmp_path):
@@ -114,7 +117,7 @@ def test_a_migrated_module_moves_nearer(tmp_path):
 def test_comments_and_long_literals_leave_whole_statements(tmp_path):
     statement = f'throw/* why */new Oops("{"x" * 200}", cause);'
     index = indexed(tmp_path, {"B.java": in_a_method(statement)})
-    similar, *_ = gather_context(*view_of(index, in_a_method("throw new Oops(▮")), []).similar
+    similar, *_ = gather_context(analysis_of(index, in_a_method("throw new Oops(▮"))).similar
     assert similar.endswith('throw new Oops("", cause);')
 
 
@@ -123,7 +126,7 @@ def test_members(tmp_path):
         private final Map<K, V> cache = new Map<>() { int hidden; }; static { int local; }
         A(int x) { int local = 0; } @Override public <U> List<U> get(U u) throws E { for (;;) { } }
         enum E { P(1, 2), Q { int hidden; }; int size; } interface I { void run(); } Runnable r = () -> { int local; }; }▮"""
-    view, _ = view_of(ProjectIndex(tmp_path), source)
+    view = analysis_of(ProjectIndex(tmp_path), source).view
     assert [member.declaration for member in members(view.lexicon, view.before)] == [
         *(
             "Map<K, V> cache",

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from jdrift.completion.completer import Completer, Request
+from jdrift.completion.completer import Completer
+from jdrift.completion.request import Request
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.credentials import without_credentials
 from jdrift.scoring.masking import masked_methods
-from jdrift_eval.adapt.lessons import Lessons
+from jdrift_eval.adapt.training_data import TrainingData
 from jdrift_eval.bench.suites import open_suite
 from jdrift_training.dataset.cases import Origin
 from jdrift_training.dataset.records import Part
@@ -95,13 +96,13 @@ def test_no_key_reaches_training(project):
     # As a dataset of an earlier release has them.
     methods = masked_methods((project / "B.java").read_text())
     stored = [origin.case(one.text, one.start, mask) for one in methods for mask in one.masks]
-    lessons = Lessons(model, suite, [replace(stored[0], repository="other")], print)
+    data = TrainingData(model, suite, [replace(stored[0], repository="other")], print)
     for examples in (
-        lessons.at_cursors(stored),
-        list(lessons.whole_files()),
-        ExampleWriter(model.manifest, VOCABULARY).study_examples(stored),
+        data.at_cursors(stored),
+        list(data.whole_files()),
+        ExampleWriter(model.format).study_examples(stored),
     ):
         tokens = (token for one in examples for token in (*one.opening, *one.answer))
-        text = b"".join(VOCABULARY.spellings[token] for token in tokens).decode()
+        text = VOCABULARY.spell(tokens).decode()
         assert "s3.open" in text and "AKIA" not in text
     assert "AKIA" not in str([*suite.cases(), *Project("shop", project).files()])

@@ -9,9 +9,9 @@ import safetensors.torch
 import torch
 
 from jdrift.errors import JdriftError
+from jdrift.inference.router import Router, levels_in_reach
 from jdrift.models.adapters.peft_folder import CONFIG, WEIGHTS, read_peft_folder
-from jdrift.models.adapters.router import Router, levels_in_reach
-from jdrift.models.adapters.shelf import Shelf
+from jdrift.models.adapters.registry import Registry
 from jdrift_training.export.checkpoint import load_checkpoint
 from support.checkpoints import ARGUMENT, teach_adapter, write_adapter
 from support.editor import editor_on
@@ -82,15 +82,15 @@ async def test_a_running_server_routes_and_follows_each_command(own_home, adapte
 
 
 async def test_200_swaps_under_continuous_requests(own_home, adapters, project, tiny_codet5):
-    shelf, uri = Shelf(tiny_codet5.manifest, own_home), (project / "17/A.java").as_uri()
+    registry, uri = Registry(tiny_codet5.manifest, own_home), (project / "17/A.java").as_uri()
     matrices = {name: read(adapters / name, tiny_codet5) for name in SAYS}
-    shelf.install("first", matrices["first"], [17])
+    registry.install("first", matrices["first"], [17])
 
     async def swap():
         for _ in range(100):
-            await asyncio.to_thread(shelf.install, "second", matrices["second"], [17])
+            await asyncio.to_thread(registry.install, "second", matrices["second"], [17])
             await asyncio.sleep(0.01)
-            await asyncio.to_thread(shelf.roll_back, 17)
+            await asyncio.to_thread(registry.roll_back, 17)
             await asyncio.sleep(0.01)
 
     async with editor_on(own_home) as editor:
@@ -127,11 +127,12 @@ async def test_a_workspaces_adapters_serve_only_there(own_home, adapters, projec
 
 
 def test_routes_of_the_first_release_still_open(tmp_path, tiny_codet5):
-    shelf, entry = Shelf(tiny_codet5.manifest, tmp_path), {"name": "a", "sha256": "0" * 64}
+    registry, entry = Registry(tiny_codet5.manifest, tmp_path), {"name": "a", "sha256": "0" * 64}
     write_files(
-        shelf.folder, {"routes.json": json.dumps({"format_version": 1, "levels": {"17": [entry]}})}
+        registry.folder,
+        {"routes.json": json.dumps({"format_version": 1, "levels": {"17": [entry]}})},
     )
-    [only] = shelf.all_shelves()
+    [only] = registry.all_registries()
     assert [(java, one.name) for java, [one] in only.routes().histories.items()] == [(17, "a")]
 
 
@@ -144,23 +145,23 @@ def test_a_hub_name(own_home, adapters):
 
 
 def test_one_version_of_a_retrained_folder_is_removed(tmp_path, adapters, tiny_codet5):
-    shelf = Shelf(tiny_codet5.manifest, tmp_path)
+    registry = Registry(tiny_codet5.manifest, tmp_path)
     for name in SAYS:
-        shelf.install("folder", read(adapters / name, tiny_codet5), [17])
-    old, new = shelf.routes().levels[17]
-    assert shelf.remove(old.sha256[:10], None) == 1
-    assert shelf.routes().levels == {17: [new]} and not shelf.problem(new)
+        registry.install("folder", read(adapters / name, tiny_codet5), [17])
+    old, new = registry.routes().levels[17]
+    assert registry.remove(old.sha256[:10], None) == 1
+    assert registry.routes().levels == {17: [new]} and not registry.problem(new)
 
 
 def test_a_damaged_store_falls_back_and_says_why(tmp_path, adapters, tiny_codet5):
-    shelf = Shelf(tiny_codet5.manifest, tmp_path)
+    registry = Registry(tiny_codet5.manifest, tmp_path)
     for name in SAYS:
-        shelf.install(name, read(adapters / name, tiny_codet5), [17])
-    os.truncate(shelf.folder / f"{shelf.routes().levels[17][-1].sha256}.safetensors", 9)
-    router = Router(shelf, tiny_codet5.lora_widths)
+        registry.install(name, read(adapters / name, tiny_codet5), [17])
+    os.truncate(registry.folder / f"{registry.routes().levels[17][-1].sha256}.safetensors", 9)
+    router = Router(tiny_codet5, registry)
     route = router.route(17)
     assert route.adapter.name == "first" and "second is missing or damaged" in route.problem
-    shelf.routes_path.write_text("{")
+    registry.routes_path.write_text("{")
     route = router.route(17)
     assert route.adapter.name == "first" and "routes.json is damaged" in route.problem
 

@@ -3,10 +3,11 @@
 import pytest
 import typer
 
+from benchmarks.speed import gpu
+from jdrift.inference.onnx_model import load_model
+from jdrift.inference.runtime import CudaUnavailable, Device
 from jdrift.models import runtime
-from jdrift.models.runtime import CudaUnavailable, Device
 from jdrift.models.store import ModelStore
-from jdrift_eval.speed import gpu
 
 pytestmark = pytest.mark.skipif(runtime.has_cuda_build(), reason="this is the CUDA build")
 
@@ -17,7 +18,7 @@ def stored(served_home):
 
 
 def test_auto_says_why_it_took_the_cpu(stored):
-    model = stored.load(Device.AUTO)
+    model = load_model(stored, Device.AUTO)
     assert (model.device, model.device_reason) == ("cpu", "this ONNX Runtime is a CPU build")
 
 
@@ -26,8 +27,8 @@ def test_a_provider_that_is_listed_and_does_not_load_is_never_hidden(stored, mon
     listed = ["CUDAExecutionProvider", "CPUExecutionProvider"]
     monkeypatch.setattr(runtime.onnxruntime(), "get_available_providers", lambda: listed)
     with pytest.raises(CudaUnavailable, match="provider did not load"):
-        stored.load(Device.CUDA)
-    assert stored.load(Device.AUTO).device_reason == "the CUDA provider did not load"
+        load_model(stored, Device.CUDA)
+    assert load_model(stored, Device.AUTO).device_reason == "the CUDA provider did not load"
 
 
 def test_the_gpu_check_passes_on_the_cpu_and_fails_without_cuda(stored, capsys):

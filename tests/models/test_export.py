@@ -7,10 +7,11 @@ import pytest
 import torch
 import transformers
 
+from jdrift.inference.onnx_model import OnnxModel
+from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.peft_folder import read_peft_folder
-from jdrift.models.interface import Adapter, Prompt
 from jdrift.models.manifest import MANIFEST, Manifest
-from jdrift.models.onnx_model import OnnxModel
+from jdrift.models.prompt import Prompt
 from jdrift.scoring import checks
 from jdrift_training.export.checkpoint import load_checkpoint
 from jdrift_training.export.pipeline import export, greedy_reference, write_precision
@@ -89,7 +90,7 @@ def torch_logits(model, source, tokens):
 def test_greedy_output_equals_transformers(pair):
     source, model = pair
     prompt = prompt_for(model)
-    ids = torch.tensor([prompt.source or prompt.opening])
+    ids = torch.tensor([prompt.encoder_ids or prompt.decoder_ids])
     expected = reference(source).generate(
         ids, max_new_tokens=24, do_sample=False, eos_token_id=None
     )
@@ -104,7 +105,9 @@ def test_greedy_output_equals_transformers(pair):
 def test_one_step_scores_several_tokens(pair):
     source, model = pair
     prompt, more = prompt_for(model), [7, 80, 9, 100, 11]
-    expected = torch_logits(reference(source), prompt.source, [*prompt.opening, *more])[-4:]
+    expected = torch_logits(reference(source), prompt.encoder_ids, [*prompt.decoder_ids, *more])[
+        -4:
+    ]
     np.testing.assert_allclose(model.read(prompt).extend(more, keep=4).logits, expected, atol=1e-3)
 
 
@@ -136,7 +139,9 @@ def test_smaller_weights_score_nearly_as_fp32_does(pair, served, tmp_path):
     source, exact = pair
     checkpoints.write_adapter(tmp_path, reference(source), r=2)
     matrices = read_peft_folder(tmp_path, str(source), served.lora_widths)
-    gentle = Adapter("", str(tmp_path), {name: matrix / 2 for name, matrix in matrices.items()})
+    gentle = Adapter("", str(tmp_path))
+    for model in (exact, served):
+        model.adapters.pin(gentle, {name: matrix / 2 for name, matrix in matrices.items()})
     plain = prompt_for(exact, 200 if exact.manifest.family == "t5" else 1000)
     for prompt in (plain, replace(plain, adapter=gentle)):
         expected, actual = (one.read(prompt).extend([7, 8, 9], 3).logits for one in (exact, served))
@@ -149,7 +154,7 @@ def test_half_precision_survives_a_feed_forward_layer_that_would_overflow(codet5
     checkpoint.model.encoder.block[0].layer[1].DenseReluDense.wo.weight.data *= 1e6
     model = in_precision(checkpoint, tmp_path, "fp16")
     prompt = prompt_for(model)
-    expected = torch_logits(checkpoint.model, prompt.source, [0])
+    expected = torch_logits(checkpoint.model, prompt.encoder_ids, [0])
     np.testing.assert_allclose(model.read(prompt).logits, expected, atol=0.05)
 
 
@@ -166,7 +171,7 @@ def test_a_batch_writes_what_each_prompt_would_alone(pair):
 def test_a_reused_prompt_reads_as_a_cold_one(served):
     model = served
     first = prompt_for(model)
-    second = Prompt(first.source, (*first.opening[:100], 7, 8))
+    second = Prompt(first.encoder_ids, (*first.decoder_ids[:100], 7, 8))
     model.read(first)
     warm = model.read(second).logits
     model.forget()
@@ -186,15 +191,15 @@ def test_an_adapter_gives_pefts_logits_and_greedy_output(pair, tmp_path, setting
     adapted = checkpoints.write_adapter(tmp_path, reference(source), **settings)
     matrices = read_peft_folder(tmp_path, str(source), model.lora_widths)
     plain = prompt_for(model, 40)
-    prompt = replace(plain, adapter=Adapter("", str(tmp_path), matrices))
+    prompt = replace(plain, adapter=model.adapters.pin(Adapter.of("", matrices), matrices))
 
     base = model.read(plain).logits
-    expected = torch_logits(adapted, prompt.source, list(prompt.opening))[-1:]
+    expected = torch_logits(adapted, prompt.encoder_ids, list(prompt.decoder_ids))[-1:]
     np.testing.assert_allclose(model.read(prompt).logits, expected, atol=1e-3)
     assert not np.allclose(base, expected, atol=1e-2)
     for token in greedy_reference(adapted, plain).output:
         assert model.read(prompt).logits.argmax() == token
-        prompt = replace(prompt, opening=(*prompt.opening, token))
+        prompt = replace(prompt, decoder_ids=(*prompt.decoder_ids, token))
     np.testing.assert_allclose(model.read(plain).logits, base, atol=1e-4)
 
 

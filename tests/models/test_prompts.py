@@ -4,8 +4,8 @@ import pytest
 from tokenizers import Tokenizer, models
 
 from jdrift.java.sites import find_site
+from jdrift.models.formats.fim import FIM_TOKENS
 from jdrift.models.manifest import Manifest
-from jdrift.models.prompts import FIM_TOKENS, build_query
 from jdrift.models.vocabulary import Vocabulary
 from jdrift_training.export.tokenizer import load_tokenizer
 from support.checkpoints import write_decoder
@@ -20,12 +20,12 @@ def query(prompt_format, source, budget=512, vocabulary=VOCABULARY):
     manifest = Manifest(
         name="", family="t5", architecture="", prompt_format=prompt_format, context_tokens=budget
     )
-    return build_query(manifest, vocabulary, find_site(*source.split(CURSOR)))
+    return prompt_format(manifest, vocabulary).query(find_site(*source.split(CURSOR)))
 
 
 def spelled(prompt):
     names = {index: name.encode() for name, index in VOCABULARY.controls.items()}
-    tokens = prompt.source or prompt.opening
+    tokens = prompt.encoder_ids or prompt.decoder_ids
     return b"".join(names.get(token, VOCABULARY.spellings[token]) for token in tokens).decode()
 
 
@@ -45,7 +45,7 @@ def spelled(prompt):
 def test_format(prompt_format, expected):
     asked = query(prompt_format, SOURCE)
     assert spelled(asked.prompt) == expected
-    assert b" StringBui" in asked.retyped
+    assert b" StringBui" in asked.healing_prefixes
 
 
 @pytest.mark.parametrize("prompt_format", ["span", "study"])
@@ -54,14 +54,15 @@ def test_a_long_file_fits_and_keeps_its_mask(prompt_format):
     prompt = query(
         prompt_format, "class A { void f() {\n" + lines + "x = ▮\n" + lines + "}}"
     ).prompt
-    assert 400 < len(prompt.source) <= 512
+    assert 400 < len(prompt.encoder_ids) <= 512
     assert "x =<extra_id_0>" in spelled(prompt)
 
 
 def test_the_window_mostly_stays_put_while_typing():
     text = "".join(f"    int value{number} = {number};\n" for number in range(600))
     starts = {
-        query("prefix", text[:end] + CURSOR, 768).prompt.opening[:20] for end in range(9000, 9200)
+        query("prefix", text[:end] + CURSOR, 768).prompt.decoder_ids[:20]
+        for end in range(9000, 9200)
     }
     assert len(starts) <= 2
 
@@ -89,7 +90,7 @@ def test_codet5s_real_ids(tmp_path):
     vocabulary = Vocabulary(load_tokenizer(tmp_path))
     assert vocabulary.encode("a . b ( x , y ) ;") == [69, 263, 324, 261, 619, 269, 677, 262, 274]
     masked = query("span", "int x =\n    ▮ ;", vocabulary=vocabulary)
-    assert masked.prompt.source == (1, 474, 619, 273, 32099, 274, 2)
+    assert masked.prompt.encoder_ids == (1, 474, 619, 273, 32099, 274, 2)
     assert len(vocabulary.controls) == 105
 
 

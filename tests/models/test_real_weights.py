@@ -2,9 +2,9 @@
 
 import pytest
 
-from jdrift.models.interface import Prompt
-from jdrift.models.onnx_model import OnnxModel
-from jdrift.models.runtime import Device
+from jdrift.inference.onnx_model import OnnxModel, load_model
+from jdrift.inference.runtime import Device
+from jdrift.models.prompt import Prompt
 from jdrift.models.selection import DEFAULT_MODEL, EASY_CASES_NEEDED, STAND_IN_MODEL
 from jdrift.models.store import ModelStore
 from jdrift.scoring.checks import MIN_AGREEMENT
@@ -48,7 +48,7 @@ def test_a_real_t5_fills_a_span(pull, name, before, after, expected):
 
 
 def test_every_place_inside_a_name_is_healed(real_home):
-    model = ModelStore(real_home).find(STAND_IN_MODEL).load(Device.CPU)
+    model = load_model(ModelStore(real_home).find(STAND_IN_MODEL), Device.CPU)
     statement = "new StringBuilder();"
     for typed in range(5, len("new StringBuilder")):
         source = f"class A {{\n    void f() {{\n        StringBuilder text = {statement[:typed]}▮\n"

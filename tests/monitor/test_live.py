@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from lsprotocol import types
 
-from jdrift.models.interface import Prompt
+from jdrift.models.prompt import Prompt
 from jdrift.monitor.signals import LATENCY
 from jdrift.monitor.store import EventStore
 from support import java

@@ -8,11 +8,11 @@ from statistics import median
 
 import pytest
 
+from benchmarks.simulation import first_alarm
 from jdrift.errors import JdriftError
 from jdrift.monitor.signals import Count, Labels, Use
 from jdrift.monitor.store import DAY_SECONDS, EventStore
 from jdrift.monitor.verdicts import findings_of
-from jdrift_eval.simulation import first_alarm
 from support.process import jdrift, jdrift_json, refusal
 from support.scores import scores, upgrade
 

@@ -30,9 +30,9 @@ def python(home, *arguments, **more):
     [
         ["-m", "jdrift", "doctor"],
         ["-m", "jdrift", "model", "pull", "some/model"],
-        ["-c", "from jdrift.models.runtime import onnxruntime; onnxruntime()"],
+        ["-c", "from jdrift.inference.runtime import onnxruntime; onnxruntime()"],
         ["-c", "import jdrift_training, onnxruntime"],
-        ["-c", "import jdrift_eval.speed.peer_worker, onnxruntime"],
+        ["-c", "import benchmarks.speed.peer_worker, onnxruntime"],
     ],
     ids=" ".join,
 )

@@ -11,9 +11,9 @@ import pytest
 
 from jdrift.errors import JdriftError
 from jdrift.index.project_index import ProjectIndex
+from jdrift.inference.runtime import Device
 from jdrift.java.lexer import words
 from jdrift.lsp.client import start_editor
-from jdrift.models.runtime import Device
 from jdrift.models.store import ModelStore
 from jdrift.project.detector import Detector
 from jdrift_eval.bench.ages import AgeJudge
@@ -95,7 +95,9 @@ def test_the_completer_is_never_shown_an_answer(vault, tmp_path, served_home):
     predictions = run(subject, vault, tmp_path / "run.jsonl")
     assert len(predictions) == len(prompts) == 7
     for one, read in zip(predictions, prompts, strict=True):
-        shown = b"".join(watcher.vocabulary.spellings[t] for p in read for t in p.opening).decode()
+        shown = b"".join(
+            watcher.vocabulary.spellings[t] for p in read for t in p.decoder_ids
+        ).decode()
         [secret] = [word for word in words(one.case.answer) if word.startswith("zq")]
         assert "class Vault" in shown
         assert secret not in shown + one.text

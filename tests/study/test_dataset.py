@@ -88,7 +88,7 @@ def test_cases_lead_back_to_their_files_and_the_tables_count_them(corpus, tmp_pa
     folders = {one.name: one.files(corpus) for one in dataset.repositories}
     for part, cases in parts.items():
         for case in cases:
-            text = (folders[case.repository] / case.path).read_text("utf-8")
+            text = (folders[case.repository] / case.path).read_text("utf-8-sig", "replace")
             assert text[case.start - len(case.before) : case.end + len(case.after)] == method_of(
                 case
             )

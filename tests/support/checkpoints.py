@@ -8,8 +8,8 @@ import transformers
 from tokenizers import AddedToken
 
 from jdrift.java.sites import find_site
+from jdrift.models.formats.fim import FIM_TOKENS
 from jdrift.models.manifest import Manifest
-from jdrift.models.prompts import FIM_TOKENS, build_query
 from jdrift.models.vocabulary import Vocabulary
 from jdrift_training.export.tokenizer import load_tokenizer
 from support.scripted import CURSOR, java_tokenizer
@@ -125,9 +125,9 @@ def _examples(folder, prompt_format, lessons):
     for source, spans in lessons.items():
         site = find_site(*source.split(CURSOR))
         for index, span in enumerate(spans):
-            query = build_query(manifest, vocabulary, site, "".join(spans[:index]))
-            answer = vocabulary.encode(query.retyped[0].decode() + span)
-            yield list(query.prompt.source), [*start, *answer, end]
+            query = prompt_format(manifest, vocabulary).query(site, "".join(spans[:index]))
+            answer = vocabulary.encode(query.healing_prefixes[0].decode() + span)
+            yield list(query.prompt.encoder_ids), [*start, *answer, end]
 
 
 def _teach(model, examples):

@@ -4,7 +4,7 @@ import random
 import sys
 import time
 
-from jdrift.models.adapters.router import Route
+from jdrift.inference.router import Route
 from jdrift.models.selection import selected_model
 from jdrift.models.store import ModelStore
 from jdrift.monitor.signals import Score, Setup

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
-from jdrift.completion.completer import Aid, Completer, Request
+from jdrift.completion.completer import Completer
+from jdrift.completion.request import Ablation, Request
 from jdrift.java.lifetime import Target
+from jdrift.models.formats import prompt_format
 from jdrift.models.manifest import Manifest
 from jdrift.models.vocabulary import Vocabulary
 from jdrift.scoring.cases import line_cases
@@ -40,7 +42,7 @@ class ScriptedState:
     text: bytes = b""
 
     def extend(self, tokens, keep=1):
-        return replace(self, text=self.text + b"".join(VOCABULARY.spellings[t] for t in tokens))
+        return replace(self, text=self.text + VOCABULARY.spell(tokens))
 
     @property
     def logits(self):
@@ -70,9 +72,13 @@ class ScriptedModel:
             **manifest,
         )
 
-    def read(self, prompt, checkpoint=None):
+    @property
+    def format(self):
+        return prompt_format(self.manifest, VOCABULARY)
+
+    def read(self, prompt, check_cancelled=None):
         self.prompts.append(prompt)
-        return ScriptedState(self.scripts).extend(prompt.opening)
+        return ScriptedState(self.scripts).extend(prompt.decoder_ids)
 
 
 def scripted_model(source, says, **manifest):
@@ -87,7 +93,7 @@ def suggest(model, source, automatic=False, java=None):
         source.replace(CURSOR, ""), source.index(CURSOR), automatic, java and Target(java)
     )
     # A script is tied to its prompt, and its later choices are too unlikely to outvote the cache.
-    return Completer(model, [Aid.CONTEXT, Aid.CACHE]).complete(request).text
+    return Completer(model, [Ablation.CONTEXT, Ablation.CACHE]).complete(request).text
 
 
 def in_a_method(code):

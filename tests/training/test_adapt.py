@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from jdrift.completion.completer import Completer, Request
+from jdrift.completion.completer import Completer
+from jdrift.completion.request import Request
 from jdrift.errors import JdriftError
 from jdrift_eval.adapt.data import dataset_of
 from jdrift_eval.adapt.gate import Verdict
-from jdrift_eval.adapt.lessons import Lessons
+from jdrift_eval.adapt.training_data import TrainingData
 from jdrift_eval.bench.suites import open_suite
 from jdrift_training.dataset.records import DATASET_FILE, Dataset, Part
 from jdrift_training.finetune.examples import ExampleWriter
@@ -114,20 +115,20 @@ def test_a_gain_that_may_be_luck_does_not_pass(p, passes):
     assert Verdict(100, 0.4, 0.5, 10, 0, p).is_better == passes
 
 
-def test_lessons_have_context_and_cursors_inside_words_but_no_held_out_code(tmp_path):
+def test_training_data_has_context_and_cursors_inside_words_but_no_held_out_code(tmp_path):
     project = java.write_project(tmp_path / "a", 17, files=20, methods=1)
     model = ScriptedModel([])
     with dataset_of([str(project)], None, None, print, print) as dataset:
         suite = open_suite(dataset, Part.TRAIN, 0)
         held_out = list(open_suite(dataset, Part.EVALUATION, 0).cases())
-        lessons = Lessons(model, suite, held_out, print)
-        at_cursors, [snapshot] = lessons.at_cursors(list(suite.cases())), suite.folders.values()
+        data = TrainingData(model, suite, held_out, print)
+        at_cursors, [snapshot] = data.at_cursors(list(suite.cases())), suite.folders.values()
         shutil.copytree(snapshot / "src/main", snapshot / "src/test")  # with held-out methods
-        files = list(lessons.whole_files())
+        files = list(data.whole_files())
 
     def spelt(example):
         return b"".join(
-            model.vocabulary.spellings[t] for t in example.opening + example.answer
+            model.vocabulary.spellings[t] for t in example.decoder_ids + example.answer
         ).decode()
 
     secrets = {case.answer for case in held_out if len(case.answer) > 25}
@@ -143,7 +144,7 @@ def test_a_model_that_gives_the_lesson_back_completes_the_code(typed, tiny_codet
     answer, request = "orders.remove(id);"[len(typed) :], Request(before + after, len(before))
     for real in (tiny_codet5, ScriptedModel([])):
         query = Completer(real).query(request)
-        lesson = ExampleWriter(real.manifest, real.vocabulary).example(query, before, answer, after)
+        lesson = ExampleWriter(real.format).example(query, before, answer, after)
         assert Completer(Parrot(real, lesson)).complete(request).text == answer
 
 
@@ -152,10 +153,14 @@ class Parrot:
 
     def __init__(self, like, lesson):
         self.manifest, self.vocabulary, self.lesson = like.manifest, like.vocabulary, lesson
+        self.format = like.format
 
     def read(self, prompt, checkpoint):
-        known, asked = tuple(self.lesson.opening + self.lesson.answer), len(prompt.opening)
+        known, asked = tuple(self.lesson.decoder_ids + self.lesson.answer), len(prompt.decoder_ids)
         self.logits = np.zeros((1, len(self.vocabulary.spellings)), np.float32)
-        if prompt.source == tuple(self.lesson.source) and known[:-1][:asked] == prompt.opening:
+        if (
+            prompt.encoder_ids == tuple(self.lesson.encoder_ids)
+            and known[:-1][:asked] == prompt.decoder_ids
+        ):
             self.logits[0, known[asked]] = 50
         return self

@@ -14,10 +14,9 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from jdrift.errors import JdriftError
+from jdrift.models.adapters.adapter import Adapter, stacked
 from jdrift.models.adapters.peft_folder import WEIGHTS, read_peft_folder
-from jdrift.models.adapters.shelf import as_adapter
-from jdrift.models.adapters.stacking import stacked
-from jdrift.models.interface import Prompt
+from jdrift.models.prompt import Prompt
 from jdrift.models.vocabulary import Vocabulary
 from jdrift_training.export.checkpoint import load_checkpoint
 from jdrift_training.export.pipeline import greedy_reference
@@ -68,9 +67,9 @@ def test_padding_changes_neither_loss_nor_exact_match(family, request):
     examples = made_up(6, has_source=family == "codet5")
     with torch.no_grad():
         for at in (1, 4):
-            prompt = Prompt(tuple(examples[at].source), tuple(examples[at].opening))
+            prompt = Prompt(tuple(examples[at].encoder_ids), tuple(examples[at].decoder_ids))
             own = greedy_reference(learner.model, prompt, at).output
-            examples[at] = Example.of(prompt.source, prompt.opening, own)
+            examples[at] = Example.of(prompt.encoder_ids, prompt.decoder_ids, own)
         loss, right = learner(examples)
         assert float(loss) == pytest.approx(sum(float(learner([e])[0]) for e in examples), rel=1e-4)
     assert right == 2
@@ -119,7 +118,7 @@ def test_a_finished_training_is_neither_repeated_nor_overwritten(job, tmp_path):
 
 def test_the_best_checkpoint_is_kept_and_not_the_last(job, tmp_path):
     """It is judged on answers that its training contradicts."""
-    prompts = [(one.source, one.opening) for one in job.examples]
+    prompts = [(one.encoder_ids, one.decoder_ids) for one in job.examples]
     taught, judged = ([Example.of(*p, [token]) for p in prompts] for token in (50, 60))
     training = run.train(replace(job, examples=taught, evaluation=judged), tmp_path / "out", quiet)
     assert training.best.step < training.steps
@@ -171,13 +170,16 @@ def test_a_saved_gru_is_the_one_that_was_judged(tmp_path):
 
 def test_stacked_adapters_serve_as_they_were_trained(codet5, tiny_codet5, tmp_path):
     def served(folder):
-        return as_adapter("", read_peft_folder(folder, str(codet5), tiny_codet5.lora_widths))
+        matrices = read_peft_folder(folder, str(codet5), tiny_codet5.lora_widths)
+        return tiny_codet5.adapters.pin(Adapter.of("", matrices), matrices)
 
     write_adapter(
         tmp_path / "lower", load_checkpoint(str(codet5), None, quiet).model, target_modules=["q"]
     )
     lower = served(tmp_path / "lower")
-    above = load_start(Start(str(codet5), beneath=lower), quiet).model
+    above = load_start(
+        Start(str(codet5), beneath=lower, matrices=tiny_codet5.adapters.weights(lower)), quiet
+    ).model
     trained = write_adapter(tmp_path / "upper", above, r=3)
     source = (1, 40, 50, 60, 2)
     ours = tiny_codet5.read(
@@ -191,7 +193,7 @@ def test_stacked_adapters_serve_as_they_were_trained(codet5, tiny_codet5, tmp_pa
 
 def test_answers_in_a_batch_are_those_given_alone(codet5):
     model = load_checkpoint(str(codet5), None, quiet).model
-    prompts = [Prompt(tuple(one.source), (0,)) for one in made_up(12)]
+    prompts = [Prompt(tuple(one.encoder_ids), (0,)) for one in made_up(12)]
     first = greedy_reference(model, prompts[0], 4).output
     answers = greedy_answers(model, prompts, end := first[-1], 6)
     assert answers[0] == list(first[: first.index(end)])

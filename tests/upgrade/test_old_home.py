@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from jdrift.models.adapters.shelf import Shelf
+from jdrift.models.adapters.registry import Registry
 from jdrift.models.store import ModelStore
 from jdrift_eval.study.folder import Beginning
 from jdrift_training.finetune.job import Training, is_private
@@ -42,8 +42,10 @@ def test_adapters_keep_their_levels_order_and_workspace(home):
         (8, None, "lora2"),
         (None, "/code/shop", "project"),
     ]
-    shelves = Shelf(ModelStore(home).find(MODEL).manifest, home).serving(Path("/code/shop/A.java"))
-    assert [shelf.workspace for shelf in shelves] == [Path("/code/shop"), None]
+    registries = Registry(ModelStore(home).find(MODEL).manifest, home).serving(
+        Path("/code/shop/A.java")
+    )
+    assert [registry.workspace for registry in registries] == [Path("/code/shop"), None]
 
 
 def test_a_training_stays_private_and_a_search_keeps_its_trials(home):

@@ -10,11 +10,11 @@ import pytest
 import torch
 
 from jdrift.errors import JdriftError
-from jdrift.models.interface import Prompt
-from jdrift.models.onnx_model import OnnxModel
+from jdrift.inference.onnx_model import OnnxModel
+from jdrift.models.prompt import Prompt
+from jdrift.models.spaced import spaced
 from jdrift.models.store import ModelStore
 from jdrift.models.vocabulary import Vocabulary
-from jdrift.models.words import spaced
 from jdrift_eval.words.adapting import TorchReader, dynamic_guesser
 from jdrift_eval.words.marked import MarkedGuesser
 from jdrift_eval.words.served import served_guesser
@@ -107,7 +107,7 @@ def test_the_search_ranks_as_trying_every_word_would():
     tokenizer = learn_tokenizer(Counter({"a": 9, "b": 9, "ab": 9, "}": 9}), "bpe", 2)
     vocabulary = Vocabulary(tokenizer)
     pieces = [index for index, text in enumerate(vocabulary.spellings) if set(text) <= set(b"ab ")]
-    chances = np.zeros(len(vocabulary.spellings), np.float32)
+    probs = np.zeros(len(vocabulary.spellings), np.float32)
     [end] = vocabulary.encode(" ")
     letters = [one for one in pieces if len(vocabulary.spellings[one]) == 1 and one != end]
     ends = [
@@ -116,21 +116,21 @@ def test_the_search_ranks_as_trying_every_word_would():
         if len(vocabulary.spellings[one]) == 2 and vocabulary.spellings[one].endswith(b" ")
     ]
     weights = np.array([0.23, 0.17, 0.41, 0.19][: len(letters + ends)])
-    chances[letters + ends] = weights / weights.sum()
+    probs[letters + ends] = weights / weights.sum()
 
     class Memoryless:
         def begin(self, pieces):
             pass
 
         def stretch(self, start, end):
-            return np.tile(chances, (end - start, 1))
+            return np.tile(probs, (end - start, 1))
 
         def after(self, start, prefixes):
-            return np.tile(chances, (len(prefixes), 1))
+            return np.tile(probs, (len(prefixes), 1))
 
     every = {
         b"".join(vocabulary.spellings[one] for one in path).decode().strip(): math.prod(
-            chances[list(path)]
+            probs[list(path)]
         )
         for length in range(5)
         for begun in itertools.product(letters, repeat=length)

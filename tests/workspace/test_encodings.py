@@ -1,6 +1,7 @@
 import pytest
 
-from jdrift.completion.completer import Completer, Request
+from jdrift.completion.completer import Completer
+from jdrift.completion.request import Request
 from jdrift.index.project_index import ProjectIndex
 from jdrift_eval.bench.scratch import scratch_copy
 from jdrift_eval.bench.suites import open_suite

@@ -79,8 +79,16 @@ def test_a_pattern_of_many_stars_is_matched(tmp_path):
     assert names(write_files(tmp_path, files)) == [f"{name}.java"]
 
 
-@pytest.mark.parametrize("saved", [b"\xef\xbb\xbfKeys.java", b"# keys\r\nKeys.java\r\n"])
-def test_rules_as_windows_saves_them(tmp_path, saved):
+@pytest.mark.parametrize(
+    "saved",
+    [
+        b"\xef\xbb\xbfKeys.java",
+        b"# keys\r\nKeys.java\r\n",
+        "# 密钥\nKeys.java".encode("gbk"),
+        b"Keys.java\n!\n",
+    ],
+)
+def test_rules_as_people_save_them(tmp_path, saved):
     root = repository(tmp_path / "shop", {"src/Keys.java": KEYS})
     (root / ".gitignore").write_bytes(saved)
     assert names(root) == ["A.java"]
@@ -90,7 +98,6 @@ def test_rules_as_windows_saves_them(tmp_path, saved):
     ("content", "cause"),
     [
         ("Keys.java".encode("utf-16"), "is UTF-16"),
-        ("# 密钥\nKeys.java".encode("gbk"), "is not UTF-8"),
         (None, "cannot be read"),
     ],
 )

@@ -1,4 +1,4 @@
-"""From a dataset to a served adapter: prompts, training, the gate, and the shelf."""
+"""From a dataset to a served adapter: prompts, training, the gate, and the registry."""
 
 import math
 from collections import Counter
@@ -7,27 +7,28 @@ from functools import cached_property
 from pathlib import Path
 
 from jdrift.errors import JdriftError
+from jdrift.inference.onnx_model import OnnxModel, load_model
+from jdrift.inference.router import Pinned, Router
+from jdrift.inference.runtime import Device
 from jdrift.models.acquire import acquire, origin_stamp
+from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.peft_folder import read_peft_folder
-from jdrift.models.adapters.router import Pinned, Router
-from jdrift.models.adapters.shelf import Shelf, as_adapter
-from jdrift.models.onnx_model import OnnxModel
-from jdrift.models.runtime import Device
+from jdrift.models.adapters.registry import Registry
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.progress import Progress
 from jdrift.storage import slug
 from jdrift_eval.adapt.gate import FEWEST_CASES, Verdict, judge
-from jdrift_eval.adapt.lessons import Lessons
+from jdrift_eval.adapt.training_data import TrainingData
 from jdrift_eval.bench.sampling import choose
 from jdrift_eval.bench.subjects import Deployed
 from jdrift_eval.bench.suites import Suite, open_suite
 from jdrift_training.dataset.cases import MaskedCase, sample
 from jdrift_training.dataset.prepare import is_public
 from jdrift_training.dataset.records import Part
-from jdrift_training.finetune.crew import is_on_cpu
 from jdrift_training.finetune.examples import Example
 from jdrift_training.finetune.job import Job, Recipe, Start, Training
 from jdrift_training.finetune.run import train
+from jdrift_training.finetune.workers import is_on_cpu
 
 _LORA = Recipe(learning_rate=1e-3, batch_size=16, epochs=2, rank=16)
 _FULL = Recipe(learning_rate=5e-5, batch_size=12, epochs=5, dropout=True)  # the paper's
@@ -79,7 +80,7 @@ class Adaptation:
 
     def for_level(self, java: int, full: bool = False) -> Outcome:
         """`full` trains every weight, which gives a model that the user may choose."""
-        examples = self._lessons.at_cursors(self._affordable(self._cases(Part.TRAIN, java)))
+        examples = self._data.at_cursors(self._affordable(self._cases(Part.TRAIN, java)))
         job = self._job(self._start, _FULL if full else _LORA, examples)
         folder = self.out / f"java{java}{'-full' * full}-{job.fingerprint()}"
         training = self._train(job, folder, f"Java {java}")
@@ -92,13 +93,17 @@ class Adaptation:
         """One pass, on top of the adapter of the project's commonest level."""
         assert self.workspace
         cases = self._cases(Part.TRAIN, None)
-        if self.stored.manifest.prompt_format == "prefix":
-            examples, offered = list(self._lessons.whole_files()), 1.0
+        if self._model.format.learns_running_text:
+            examples, offered = list(self._data.whole_files()), 1.0
         else:
             chosen = self._affordable(cases)
-            examples, offered = self._lessons.at_cursors(chosen), len(chosen) / len(cases)
+            examples, offered = self._data.at_cursors(chosen), len(chosen) / len(cases)
         [(java, _)] = Counter(case.java for case in cases).most_common(1)
-        start = replace(self._start, beneath=self._served().route(java).for_level)
+        served = self._served()
+        beneath = served.route(java).for_level
+        start = replace(
+            self._start, beneath=beneath, matrices=served.weights[beneath] if beneath else {}
+        )
         job = self._job(start, _LORA.model_copy(update={"epochs": 1}), examples)
         folder = self.out / f"project-{slug(self.workspace.name)}-{job.fingerprint()}"
         training = self._train(job, folder, self.workspace.name)
@@ -111,14 +116,14 @@ class Adaptation:
             matrices = read_peft_folder(folder, manifest.name, self._model.lora_widths)
         except JdriftError as error:
             raise JdriftError(f"{folder} {error}") from error
-        adapter, served = as_adapter(str(folder), matrices), self._served()
+        adapter, served = Adapter.of(str(folder), matrices), self._served()
         route = served.route(java)
         if adapter == (route.for_level if java else route.for_project):
             return Outcome(java, folder, training, None, True)
-        routes = served.with_level(adapter) if java else served.with_project(adapter)
+        routes = served.with_adapter(adapter, matrices, is_projects=not java)
         verdict = self._judge(served, Deployed(self.stored, Device.AUTO, adapters=routes), java)
         if verdict.is_better:
-            Shelf(manifest, workspace=self.workspace).install(str(folder), matrices, [java])
+            Registry(manifest, workspace=self.workspace).install(str(folder), matrices, [java])
         return Outcome(java, folder, training, verdict, verdict.is_better)
 
     def _judge(self, served: Pinned, challenger: Deployed, java: int | None) -> Verdict:
@@ -147,7 +152,7 @@ class Adaptation:
         return [case for case in self._suites[part].cases() if java in (None, case.java)]
 
     def _served(self) -> Pinned:
-        return Pinned.of(Router.of(self._model), self.workspace)
+        return Pinned.of(Router(self._model), self.workspace)
 
     @property
     def _start(self) -> Start:
@@ -159,9 +164,9 @@ class Adaptation:
 
     @cached_property
     def _model(self) -> OnnxModel:
-        return self.stored.load(Device.CPU)
+        return load_model(self.stored, Device.CPU)
 
     @cached_property
-    def _lessons(self) -> Lessons:
+    def _data(self) -> TrainingData:
         held_out = self._cases(Part.EVALUATION, None)
-        return Lessons(self._model, self._suites[Part.TRAIN], held_out, self.progress)
+        return TrainingData(self._model, self._suites[Part.TRAIN], held_out, self.progress)

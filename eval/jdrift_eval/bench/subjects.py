@@ -8,16 +8,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
-from jdrift.completion.completer import Aid, Completer, Request
-from jdrift.completion.decoding import decode
-from jdrift.completion.search import Search
+from jdrift.cancellation import never_cancelled
+from jdrift.completion.completer import Completer
+from jdrift.completion.decoding import ModelDecoder
+from jdrift.completion.request import Ablation, Request
+from jdrift.completion.search import Budget, Result, search
+from jdrift.inference.interface import Model
+from jdrift.inference.onnx_model import OnnxModel, load_model
+from jdrift.inference.router import Pinned, Router
+from jdrift.inference.runtime import Device
 from jdrift.java.sites import find_site
 from jdrift.lsp.client import Editor, start_editor
-from jdrift.models.adapters.router import Pinned, Router
-from jdrift.models.interface import Model, never_cancelled
-from jdrift.models.onnx_model import OnnxModel
-from jdrift.models.prompts import Query, verbatim_study_query
-from jdrift.models.runtime import Device
+from jdrift.models.prompt import Query
 from jdrift.models.store import StoredModel
 from jdrift.storage import digest
 from jdrift_eval.bench.results import Mode
@@ -38,7 +40,7 @@ class Identity:
     mode: Mode
     content: str
     """Changes with anything that may change a prediction."""
-    without: tuple[Aid, ...] = ()
+    without: tuple[Ablation, ...] = ()
 
 
 class Subject(Protocol):
@@ -52,19 +54,19 @@ class Deployed:
 
     stored: StoredModel
     device: Device
-    without: tuple[Aid, ...] = ()
+    without: tuple[Ablation, ...] = ()
     adapters: Pinned | None = None
     """Else the shared ones, as they are when the run begins."""
 
     @cached_property
     def model(self) -> OnnxModel:
-        return self.stored.load(self.device)
+        return load_model(self.stored, self.device)
 
     @cached_property
     def _routes(self) -> Pinned:
-        if Aid.ADAPTERS in self.without:
-            return Pinned({})
-        return self.adapters or Pinned.of(Router.of(self.model))
+        if Ablation.ADAPTERS in self.without:
+            return Pinned()
+        return (self.adapters or Pinned.of(Router(self.model))).pinned_in(self.model)
 
     def identity(self) -> Identity:
         manifest = self.stored.manifest
@@ -96,7 +98,7 @@ class Raw:
 
     @cached_property
     def model(self) -> OnnxModel:
-        return self.stored.load(self.device, exact=True)
+        return load_model(self.stored, self.device, exact=True)
 
     def identity(self) -> Identity:
         content = digest(self.stored.manifest, self.model.device)
@@ -107,7 +109,7 @@ class Raw:
         """How many questions it wants to `foresee`; none if it answers one at a time."""
         model = self.model
         size = self.at_once or (_CUDA_BATCH if model.device == Device.CUDA else 1)
-        can = size > 1 and model.takes_batches and model.manifest.prompt_format == "study"
+        can = size > 1 and model.takes_batches and model.format.ends_its_answers
         return size if can else 0
 
     def foresee(self, questions: Sequence[Question]) -> None:
@@ -117,7 +119,7 @@ class Raw:
             [query.prompt for query in queries], vocabulary.controls["</s>"], _STUDY_TARGET_TOKENS
         )
         self._answers = {
-            query: query.read_answer(b"".join(vocabulary.spellings[token] for token in tokens))
+            query: query.read_answer(vocabulary.spell(tokens))
             for query, tokens in zip(queries, answers, strict=True)
         }
 
@@ -127,14 +129,16 @@ class Raw:
 
         def predict(asked: Question, automatic: bool) -> str:
             model.forget()
-            if model.manifest.prompt_format == "study":
+            if model.format.ends_its_answers:
                 query = _study_query(model, asked)
                 return (
                     self._answers[query] if query in self._answers else _until_it_ends(model, query)
                 )
             # Other models were never taught where an answer ends.
             site = find_site(asked.method_before, asked.method_after)
-            return decode(Search(model, site, never_cancelled), _NoObjections())
+            return search(ModelDecoder(model, site, never_cancelled), _AnythingGoes(), Budget())[
+                0
+            ].text
 
         yield lambda: nullcontext(predict)
 
@@ -184,21 +188,16 @@ class OverLsp:
                 loop.run(stack.aclose())
 
 
-class _NoObjections:
-    def objection(self, text: str, finished: bool) -> None:
+class _AnythingGoes:
+    def violation(self, text: str, finished: bool) -> None:
         return None
 
-    def stranger(self, text: str) -> None:
-        return None
-
-    def shown(self, text: str) -> str:
-        return text
+    def scores(self, results: list[Result]) -> list[float]:
+        return sorted(result.hypothesis.nll for result in results)
 
 
 def _study_query(model: Model, asked: Question) -> Query:
-    return verbatim_study_query(
-        model.manifest, model.vocabulary, asked.heading, asked.method_before, asked.method_after
-    )
+    return model.format.method_query(asked.heading, asked.method_before, asked.method_after)
 
 
 def _until_it_ends(model: Model, query: Query) -> str:

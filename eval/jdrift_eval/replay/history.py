@@ -7,7 +7,7 @@ from pathlib import Path
 from jdrift.errors import JdriftError
 from jdrift.storage import stays_inside
 from jdrift.workspace.layout import is_build_file
-from jdrift.workspace.past import not_ignored
+from jdrift.workspace.walk import not_ignored
 from jdrift_training.corpus import git
 
 Tree = dict[str, bytes]

@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
+from jdrift.cancellation import never_cancelled
 from jdrift.completion.completer import Completer
 from jdrift.index.project_index import ProjectIndex
 from jdrift.index.source_file import is_generated
-from jdrift.models.adapters.router import Pinned, Router
-from jdrift.models.interface import never_cancelled
-from jdrift.models.onnx_model import OnnxModel
+from jdrift.inference.onnx_model import OnnxModel
+from jdrift.inference.router import Pinned, Router
 from jdrift.monitor.edits import squeezed
 from jdrift.monitor.shadow import Gap, ShadowScorer, new_gaps
 from jdrift.monitor.signals import Score
@@ -32,7 +32,7 @@ _SECONDS_BETWEEN_REPORTS = 5
 
 def replay(history: History, model: OnnxModel, limit: int, progress: Progress) -> list[Score]:
     """Without the workspace's own adapters, which have seen the answers."""
-    routes, commits = Pinned.of(Router.of(model)), history.commits
+    routes, commits = Pinned.of(Router(model)), history.commits
     key = digest(str(history.root), commits, limit, model.manifest, routes.hashes(), release())
     store = EventStore(monitor_folder() / "replays" / f"{slug(history.root.name)}-{key}.sqlite")
     with alone_with(store.path), TemporaryDirectory(prefix="jdrift-") as scratch:

@@ -7,11 +7,11 @@ from jdrift.progress import Progress
 from jdrift_eval.study.design import Arm
 from jdrift_eval.study.folder import Study
 from jdrift_training.dataset.records import DATASET_FILE, Dataset, Part
-from jdrift_training.finetune.crew import together
 from jdrift_training.finetune.job import TRAINING_FILE, Job, Recipe, Start
 from jdrift_training.finetune.learner import example_writer, load_start
 from jdrift_training.finetune.loop import State, fit
 from jdrift_training.finetune.run import search_steps
+from jdrift_training.finetune.workers import together
 
 # Methods to train on and to test on, by version, from the paper's Tables 3 and 7.
 _PAPER = {

@@ -11,8 +11,8 @@ from jdrift_eval.study.forecast import Shortfall, shortfalls
 from jdrift_eval.words import vocabulary
 from jdrift_training.dataset.parquet import read_cases
 from jdrift_training.dataset.records import TRAINING_JAVA, Part
-from jdrift_training.finetune.crew import hardware
 from jdrift_training.finetune.job import TRAINING_FILE, Training
+from jdrift_training.finetune.workers import hardware
 
 
 def render_study(findings: Findings) -> str:

@@ -14,11 +14,11 @@ from jdrift_eval.bench.ages import AgeJudge
 from jdrift_eval.bench.results import Prediction
 from jdrift_eval.bench.scratch import scratch_copy
 from jdrift_training.dataset.cases import MaskedCase
-from jdrift_training.finetune.crew import accelerator
 from jdrift_training.finetune.examples import ExampleWriter
 from jdrift_training.finetune.greedy import greedy_answers
 from jdrift_training.finetune.job import Start
 from jdrift_training.finetune.learner import example_writer, load_start, place
+from jdrift_training.finetune.workers import accelerator
 
 _SOURCE_TOKENS_AT_ONCE = 16_384
 
@@ -41,11 +41,14 @@ class Examinee:
         return cls(model, example_writer(checkpoint), answer_tokens)
 
     def batches(self, cases: Sequence[MaskedCase]) -> Iterator[Sequence[MaskedCase]]:
-        size = _SOURCE_TOKENS_AT_ONCE // self.writer.manifest.context_tokens
+        size = _SOURCE_TOKENS_AT_ONCE // self.writer.format.manifest.context_tokens
         return (cases[start : start + size] for start in range(0, len(cases), size))
 
     def answers(self, cases: Sequence[MaskedCase]) -> list[str]:
-        queries, vocabulary = list(map(self.writer.study_query, cases)), self.writer.vocabulary
+        queries, vocabulary = (
+            list(map(self.writer.study_query, cases)),
+            self.writer.format.vocabulary,
+        )
         prompts, end = [query.prompt for query in queries], vocabulary.controls["</s>"]
         spellings = dict(enumerate(vocabulary.spellings))  # the model may have spare rows
         answers = greedy_answers(self.model, prompts, end, self.answer_tokens)

@@ -7,7 +7,7 @@ import torch
 
 from jdrift.models.vocabulary import Vocabulary
 from jdrift.progress import Progress
-from jdrift_eval.words.marked import Chances, MarkedGuesser, Pieces
+from jdrift_eval.words.marked import MarkedGuesser, Pieces, Probs
 from jdrift_training.export.checkpoint import load_checkpoint
 from jdrift_training.export.gru import Gru
 from jdrift_training.finetune.job import Job, Recipe, Start
@@ -51,7 +51,7 @@ class TorchReader:
         self._pieces, self._start = torch.tensor(pieces), 0
         self._states = torch.zeros(1, self._model.config.features)
 
-    def stretch(self, start: int, end: int) -> Chances:
+    def stretch(self, start: int, end: int) -> Probs:
         self._learn()
         read = start - 1 if self._start else 0
         with torch.enable_grad():
@@ -64,12 +64,12 @@ class TorchReader:
         return np.asarray(logits.detach().softmax(-1))
 
     @torch.no_grad()
-    def after(self, start: int, prefixes: Sequence[Pieces]) -> Chances:
+    def after(self, start: int, prefixes: Sequence[Pieces]) -> Probs:
         ids = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, prefixes)), batch_first=True)
         states = self._model.states(ids, self._states[start - self._start].expand(len(ids), -1))
         ends = states[range(len(ids)), [len(prefix) - 1 for prefix in prefixes]]
-        chances: Chances = self._model.head(ends).softmax(-1).numpy()
-        return chances
+        probs: Probs = self._model.head(ends).softmax(-1).numpy()
+        return probs
 
     def _learn(self) -> None:
         if self._loss is not None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from jdrift.errors import JdriftError
-from jdrift.models.onnx_model import OnnxModel
+from jdrift.inference.onnx_model import OnnxModel
 from jdrift.progress import Progress
 from jdrift_eval.report.tables import Table, bugs_table, ranks_table
 from jdrift_eval.words.bugs import judge_fixes, sample_fixes

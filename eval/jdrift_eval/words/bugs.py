@@ -11,12 +11,12 @@ from scipy.stats import binomtest
 
 from jdrift.errors import JdriftError
 from jdrift.java.lexer import tokens
-from jdrift.models.words import plain
+from jdrift.models.spaced import plain
 from jdrift.progress import Progress
 from jdrift.project.workspace import open_workspace
 from jdrift.scoring.masking import is_test_path
 from jdrift.workspace.folder import MAX_SOURCE_BYTES
-from jdrift.workspace.past import not_ignored
+from jdrift.workspace.walk import not_ignored
 from jdrift_training.corpus import git
 from jdrift_training.nlm.projects import JavaFile
 

@@ -19,7 +19,7 @@ class IdentifierCache:
         self._seen: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
 
     def offers(self, words: Sequence[str], at: int) -> dict[str, float]:
-        """Their chances add up to one, if there are any."""
+        """Their probs add up to one, if there are any."""
         common = self._seen.get(_context(words, at), Counter()).most_common(_MOST_OFFERED)
         total = sum(count for _, count in common)
         return {word: count / total for word, count in common}

@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from jdrift.java.lexer import ends_in_prose
+from jdrift.java.lexer import ends_in_comment_or_literal
 from jdrift.models.vocabulary import Vocabulary
 from jdrift_eval.words.guesses import Guess, rank_of
 from jdrift_eval.words.identifiers import WEIGHT, IdentifierCache
@@ -16,20 +16,20 @@ from jdrift_eval.words.search import Step, likeliest_words
 from jdrift_training.nlm.projects import JavaFile
 
 Pieces = tuple[int, ...]
-Chances = NDArray[np.float32]
+Probs = NDArray[np.float32]
 _STRETCH = 20
 _WIDTH = 32
-_LEAST_CHANCE = 1e-300
+_LEAST_PROBABILITY = 1e-300
 
 
 class PieceReader(Protocol):
     def begin(self, pieces: Sequence[int]) -> None:
         """A file, whose first piece is given."""
 
-    def stretch(self, start: int, end: int) -> Chances:
+    def stretch(self, start: int, end: int) -> Probs:
         """[end - start, vocabulary]: for each of those pieces. Stretches come in order."""
 
-    def after(self, start: int, prefixes: Sequence[Pieces]) -> Chances:
+    def after(self, start: int, prefixes: Sequence[Pieces]) -> Probs:
         """[prefixes, vocabulary]: had each stood at `start`, which is in the last stretch."""
 
 
@@ -43,8 +43,8 @@ class MarkedGuesser:
 
     def guess(self, file: JavaFile, count: int) -> Iterator[Sequence[Guess]]:
         words = file.words()[:count]
-        for at, (start, chances) in enumerate(self._read(words)):
-            yield self._judge(words[at], start, chances, self.cache.offers(words, at))
+        for at, (start, probs) in enumerate(self._read(words)):
+            yield self._judge(words[at], start, probs, self.cache.offers(words, at))
             self.cache.note(words, at)
 
     def bits(self, file: JavaFile, span: range) -> float:
@@ -54,8 +54,8 @@ class MarkedGuesser:
         ]
         return -sum(map(math.log2, each[span.start :]))
 
-    def _read(self, words: list[str]) -> Iterator[tuple[int, Chances]]:
-        """Where each word starts, and the chances at each of its pieces."""
+    def _read(self, words: list[str]) -> Iterator[tuple[int, Probs]]:
+        """Where each word starts, and the probs at each of its pieces."""
         pieces = list(self._pieces_of("}"))  # in training, a file follows the end of another
         starts = [len(pieces)]
         for word in words:
@@ -65,17 +65,17 @@ class MarkedGuesser:
         first = 0
         for last, end in enumerate(starts):
             if last > first and (end - starts[first] >= _STRETCH or last == len(words)):
-                chances = self._reader.stretch(starts[first], end)
+                probs = self._reader.stretch(starts[first], end)
                 for at in range(first, last):
                     yield (
                         starts[at],
-                        chances[starts[at] - starts[first] : starts[at + 1] - starts[first]],
+                        probs[starts[at] - starts[first] : starts[at + 1] - starts[first]],
                     )
                 first = last
 
-    def _chance(self, word: str, chances: Chances) -> float:
+    def _chance(self, word: str, probs: Probs) -> float:
         pieces = self._pieces_of(word)
-        return max(_LEAST_CHANCE, math.prod(chances[range(len(pieces)), pieces].tolist()))
+        return max(_LEAST_PROBABILITY, math.prod(probs[range(len(pieces)), pieces].tolist()))
 
     def _bits(self, chance: float) -> float | None:
         return None if self._vocabulary.controls else -math.log2(chance)
@@ -83,14 +83,12 @@ class MarkedGuesser:
     def _is_known(self, word: str) -> bool:
         return self._vocabulary.control_ids.isdisjoint(self._pieces_of(word))
 
-    def _judge(
-        self, word: str, start: int, chances: Chances, offers: dict[str, float]
-    ) -> list[Guess]:
+    def _judge(self, word: str, start: int, probs: Probs, offers: dict[str, float]) -> list[Guess]:
         """A word that a closed vocabulary lacks is missed, so that has no entropy."""
-        known: dict[Pieces, Chances] = {(): chances[0]}
-        known |= {self._pieces_of(word)[:n]: chances[n] for n in range(1, len(chances))}
+        known: dict[Pieces, Probs] = {(): probs[0]}
+        known |= {self._pieces_of(word)[:n]: probs[n] for n in range(1, len(probs))}
 
-        def after(prefixes: Sequence[Pieces]) -> list[Chances]:
+        def after(prefixes: Sequence[Pieces]) -> list[Probs]:
             if new := [one for one in prefixes if one not in known]:
                 known.update(zip(new, self._reader.after(start, new), strict=True))
             return [known[one] for one in prefixes]
@@ -99,7 +97,7 @@ class MarkedGuesser:
             for step, row in zip(steps, after([step.node for step in steps]), strict=True):
                 yield from self._longer(step, row, least)
 
-        chance = self._chance(word, chances)
+        chance = self._chance(word, probs)
         own = chance * self._is_known(word)
         root: Pieces = ()
         # Rounding must not cut off the word's own path.
@@ -121,7 +119,7 @@ class MarkedGuesser:
         rank = rank_of(mixed(word, own) if is_listed else 0, map(mixed, found, found.values()))
         return [alone, Guess(rank, self._bits(mixed(word, chance)))]
 
-    def _longer(self, step: Step[Pieces], row: Chances, least: float) -> Iterator[Step[Pieces]]:
+    def _longer(self, step: Step[Pieces], row: Probs, least: float) -> Iterator[Step[Pieces]]:
         spellings = self._vocabulary.spellings
         likely = np.flatnonzero(row > least / step.chance)
         if len(likely) > _WIDTH:
@@ -130,6 +128,8 @@ class MarkedGuesser:
         for piece in likely.tolist():
             if spellings[piece]:
                 text = (begun + spellings[piece]).decode(errors="replace")
-                is_whole = text.endswith(" ") and not (text[0] in "\"'" and ends_in_prose(text))
+                is_whole = text.endswith(" ") and not (
+                    text[0] in "\"'" and ends_in_comment_or_literal(text)
+                )
                 chance = step.chance * float(row[piece])
                 yield Step(chance, (*step.node, piece), text[:-1] if is_whole else None)

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any, Literal
 
 from jdrift.errors import JdriftError
+from jdrift.inference.onnx_model import OnnxModel
 from jdrift.java.lexer import words
 from jdrift.models.acquire import origin_stamp
-from jdrift.models.onnx_model import OnnxModel
-from jdrift.models.words import plain
+from jdrift.models.spaced import plain
 from jdrift.progress import Progress
 from jdrift.storage import Record, alone_with, data_home, digest
 from jdrift_eval.release import release

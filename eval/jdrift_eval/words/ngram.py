@@ -8,7 +8,7 @@ import numpy as np
 
 from jdrift.index.lexicon import BREAK, Code, Ids, Lexicon, Places, joined
 from jdrift.index.ngram import ORDER, Smoothing, weigh
-from jdrift.models.words import spaced
+from jdrift.models.spaced import spaced
 from jdrift_eval.words.guesses import TOP, Guess, rank_of
 from jdrift_training.nlm.projects import JavaFile
 
@@ -91,17 +91,17 @@ class NgramGuesser:
 
     def _judge(self, word: int, ids: Ids, weights: dict[int, float]) -> Guess:
         """The cache's doubt goes to each word by its share of the corpus."""
-        chances: dict[int, float] = defaultdict(
+        probs: dict[int, float] = defaultdict(
             float, dict.fromkeys(self._background.commonest.tolist(), 0.0)
         )
         for following, weight in zip(
             ids[np.array([*weights], np.int64) + 1].tolist(), weights.values(), strict=True
         ):
-            chances[following] += weight
-        doubt, is_listed = 1 - sum(weights.values()), word in chances
+            probs[following] += weight
+        doubt, is_listed = 1 - sum(weights.values()), word in probs
         mixed = {
             one: own + doubt * self._background.share_of(one)
-            for one, own in ({word: 0.0} | chances).items()
+            for one, own in ({word: 0.0} | probs).items()
         }
         chance = mixed.pop(word)
         mixed.pop(BREAK, None)

@@ -27,7 +27,7 @@ Expand = Callable[[Sequence[Step[Node]], float], Iterable[Step[Node]]]
 def likeliest_words(
     root: Node, expand: Expand[Node], answer: str, least: float = 0.0
 ) -> dict[str, float]:
-    """With their chances. It stops once nothing can pass the tenth, or `answer`, or `least`.
+    """With their probs. It stops once nothing can pass the tenth, or `answer`, or `least`.
 
     Those two only save time: whatever they cut off would have been ranked below the answer.
     """

@@ -8,25 +8,26 @@ from itertools import accumulate
 import numpy as np
 from scipy.special import softmax
 
-from jdrift.completion.paths import Path
-from jdrift.completion.search import Search
-from jdrift.java.lexer import ends_in_prose, tokens
+from jdrift.cancellation import never_cancelled
+from jdrift.completion.decoding import ModelDecoder
+from jdrift.completion.hypothesis import Hypothesis
+from jdrift.inference.onnx_model import OnnxModel
+from jdrift.java.lexer import ends_in_comment_or_literal, tokens
 from jdrift.java.sites import find_site
-from jdrift.models.interface import Prompt, never_cancelled
-from jdrift.models.onnx_model import OnnxModel
+from jdrift.models.prompt import Prompt
 from jdrift_eval.words.guesses import Guess, rank_of
-from jdrift_eval.words.marked import Chances, MarkedGuesser, Pieces
+from jdrift_eval.words.marked import MarkedGuesser, Pieces, Probs
 from jdrift_eval.words.search import Step, likeliest_words
 from jdrift_training.nlm.projects import JavaFile
 
 _WIDTH = 24
 _SCORED_AT_ONCE = 32
 _CANNOT_GROW = frozenset("(){}[];,?@~")
-_LEAST_CHANCE = 1e-38
+_LEAST_PROBABILITY = 1e-38
 
 
 def served_guesser(model: OnnxModel) -> "MarkedGuesser | TextGuesser":
-    if model.manifest.prompt_format == "words":
+    if model.manifest.family == "gru":
         return MarkedGuesser(ServedReader(model), model.vocabulary)
     return TextGuesser(model)
 
@@ -42,16 +43,16 @@ class ServedReader:
     def begin(self, pieces: Sequence[int]) -> None:
         self._pieces = tuple(pieces)
 
-    def stretch(self, start: int, end: int) -> Chances:
+    def stretch(self, start: int, end: int) -> Probs:
         half = self._model.manifest.context_tokens // 2
         self._first = max(0, start // half - 1) * half
-        return self._chances(self._pieces[self._first : end - 1], end - start)
+        return self._probs(self._pieces[self._first : end - 1], end - start)
 
-    def after(self, start: int, prefixes: Sequence[Pieces]) -> Chances:
+    def after(self, start: int, prefixes: Sequence[Pieces]) -> Probs:
         before = self._pieces[self._first : start]
-        return np.concatenate([self._chances(before + prefix, 1) for prefix in prefixes])
+        return np.concatenate([self._probs(before + prefix, 1) for prefix in prefixes])
 
-    def _chances(self, pieces: Pieces, keep: int) -> Chances:
+    def _probs(self, pieces: Pieces, keep: int) -> Probs:
         return np.asarray(softmax(self._model.scores(Prompt((), pieces), keep), axis=1))
 
 
@@ -75,13 +76,15 @@ class TextGuesser:
         return sum(self._bits(file, span))
 
     def _likeliest(self, before: str, answer: str) -> dict[str, float]:
-        search = Search(self._model, find_site(before, ""), never_cancelled, width=_WIDTH)
+        search = ModelDecoder(self._model, find_site(before, ""), never_cancelled, width=_WIDTH)
 
-        def expand(steps: Sequence[Step[Path]], least: float) -> Iterator[Step[Path]]:
-            for path in (longer for step in steps for longer in search.steps_from(step.node)[0]):
-                word = _whole_word(path)
-                if word or not (path.ended or path.text[:1].isspace()):
-                    yield Step(math.exp(-path.cost), path, word)
+        def expand(steps: Sequence[Step[Hypothesis]], least: float) -> Iterator[Step[Hypothesis]]:
+            for hypothesis in (
+                longer for step in steps for longer in search.steps_from(step.node)[0]
+            ):
+                word = _whole_word(hypothesis)
+                if word or not (hypothesis.ended or hypothesis.text[:1].isspace()):
+                    yield Step(math.exp(-hypothesis.nll), hypothesis, word)
 
         return likeliest_words(search.root(), expand, answer)
 
@@ -106,14 +109,14 @@ class TextGuesser:
             ):
                 owner = bisect_right(ends, edges[at])
                 if owner < len(words) and starts[owner] < edges[at + 1]:
-                    bits[owner] -= math.log2(max(_LEAST_CHANCE, row[pieces[at]]))
+                    bits[owner] -= math.log2(max(_LEAST_PROBABILITY, row[pieces[at]]))
         return bits
 
 
-def _whole_word(path: Path) -> str | None:
-    text = path.text
+def _whole_word(hypothesis: Hypothesis) -> str | None:
+    text = hypothesis.text
     if not (words := tokens(text)) or words[0].start:
         return None
     word = words[0].text
-    is_closed = word in _CANNOT_GROW or (word[0] in "\"'" and not ends_in_prose(word))
-    return word if is_closed or path.ended or len(word) < len(text) else None
+    is_closed = word in _CANNOT_GROW or (word[0] in "\"'" and not ends_in_comment_or_literal(word))
+    return word if is_closed or hypothesis.ended or len(word) < len(text) else None

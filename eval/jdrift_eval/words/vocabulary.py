@@ -10,7 +10,7 @@ import numpy as np
 from nltk.stem import PorterStemmer
 
 from jdrift.java.lexer import is_comment, is_name, lexemes
-from jdrift.models.words import plain
+from jdrift.models.spaced import plain
 from jdrift_training.nlm.pieces import learn_tokenizer, subtokens
 
 BANDS = 1, 10, 100, 1000

@@ -23,10 +23,10 @@ from jdrift.cli import (
     train,
     vocabulary,
 )
-from jdrift.cli.output import notice
 from jdrift.errors import JdriftError, needing_space, pip_install
 from jdrift.permissions import restrict_data_folder
 from jdrift.storage import data_home
+from jdrift.terminal import notice
 
 app = typer.Typer(
     help="Local Java code completion that knows which Java a module is written in.",

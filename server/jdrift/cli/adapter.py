@@ -5,15 +5,17 @@ from typing import Annotated, Any
 import typer
 
 from jdrift.cli.loading import stored_model
-from jdrift.cli.output import JsonOption, notice, print_json, print_table, progress_line
+from jdrift.cli.output import JsonOption
 from jdrift.errors import JdriftError
+from jdrift.inference.onnx_model import load_model
+from jdrift.inference.router import MAX_LEVEL, levels_in_reach
+from jdrift.inference.runtime import Device
 from jdrift.models.acquire import canonical_name
 from jdrift.models.adapters.peft_folder import CONFIG, WEIGHTS, read_peft_folder
-from jdrift.models.adapters.router import MAX_LEVEL, levels_in_reach
-from jdrift.models.adapters.shelf import SHORT_HASH, Shelf
-from jdrift.models.runtime import Device
+from jdrift.models.adapters.registry import SHORT_HASH, Registry
 from jdrift.models.selection import read_selection
 from jdrift.models.store import ModelStore
+from jdrift.terminal import notice, print_json, print_table, progress_line
 
 app = typer.Typer(help="Serve a LoRA adapter for each Java level.", no_args_is_help=True)
 
@@ -64,22 +66,22 @@ def install(
                 f"{name} was trained on private code: name its --workspace, or --share it with all"
             )
         stored = stored_model(progress)
-    widths = stored.load(Device.CPU).lora_widths
+    widths = load_model(stored, Device.CPU).lora_widths
     try:
         matrices = read_peft_folder(folder, stored.manifest.name, widths, same_base)
     except JdriftError as error:
         raise JdriftError(f"{name} {error}") from error
-    shelf = Shelf(stored.manifest, workspace=workspace)
+    registry = Registry(stored.manifest, workspace=workspace)
     levels: list[int | None] = [*java] if java else [None]
-    shelf.install(name, matrices, levels)
-    print(f"{shelf.describe(*levels)} now gets {name}.")
+    registry.install(name, matrices, levels)
+    print(f"{registry.describe(*levels)} now gets {name}.")
 
 
 @app.command("list")
 def list_adapters(as_json: JsonOption = False) -> None:
     """Show the adapters of the model in use, and those that a rollback would bring back."""
-    shared = _shelf()
-    rows = [row for shelf in shared.all_shelves() for row in _rows(shelf)]
+    shared = _registry()
+    rows = [row for registry in shared.all_registries() for row in _rows(registry)]
     if as_json:
         print_json(rows)
     elif rows:
@@ -107,17 +109,17 @@ def rollback(
     """Go back to the previous adapter, or to none."""
     if not (java or workspace):
         raise JdriftError("name a level with --java, or a project with --workspace")
-    shelf = _shelf(workspace)
-    shelf.roll_back(java)
+    registry = _registry(workspace)
+    registry.roll_back(java)
     candidates = (
         one.name
         for level in (levels_in_reach(java) or [None])
-        for source in shelf.serving(shelf.workspace)
+        for source in registry.serving(registry.workspace)
         for one in reversed(source.routes().histories.get(level, []))
         if not source.problem(one)
     )
     nothing = "the base model" if java else "no project adapter"
-    print(f"{shelf.describe(java)} now gets {next(candidates, nothing)}.")
+    print(f"{registry.describe(java)} now gets {next(candidates, nothing)}.")
 
 
 @app.command()
@@ -131,12 +133,12 @@ def remove(
     """Delete jdrift's copy of an adapter, or of all of a level's or a project's."""
     if source is None and java is None and workspace is None:
         raise JdriftError("name an adapter, a level with --java, or a --workspace")
-    shelf = _shelf(workspace)
-    shelves = [shelf] if java or workspace else shelf.all_shelves()
-    installed = (one for s in shelves for past in s.routes().histories.values() for one in past)
+    registry = _registry(workspace)
+    registries = [registry] if java or workspace else registry.all_registries()
+    installed = (one for s in registries for past in s.routes().histories.values() for one in past)
     is_listed = source is None or any(one.is_called(source) for one in installed)
     name = source if is_listed else canonical_name(ModelStore(), source or ".")
-    if not (count := sum(shelf.remove(name, java) for shelf in shelves)):
+    if not (count := sum(registry.remove(name, java) for registry in registries)):
         raise JdriftError("there is no such adapter: see `jdrift adapter list`")
     print(f"Removed {count} {'adapter' if count == 1 else 'adapters'}.")
 
@@ -155,25 +157,25 @@ def existing_folder(typed: Path) -> Path:
     return folder
 
 
-def _rows(shelf: Shelf) -> Iterator[dict[str, Any]]:
-    for java, history in shelf.routes().histories.items():
-        problems = {one: shelf.problem(one) for one in reversed(history)}
+def _rows(registry: Registry) -> Iterator[dict[str, Any]]:
+    for java, history in registry.routes().histories.items():
+        problems = {one: registry.problem(one) for one in reversed(history)}
         serving = next((one for one, problem in problems.items() if not problem), None)
         for one, problem in problems.items():
             yield {
                 "java": java,
-                "workspace": shelf.workspace and str(shelf.workspace),
+                "workspace": registry.workspace and str(registry.workspace),
                 "adapter": one.name,
                 "sha256": one.sha256,
                 "serving": one == serving,
                 "problem": problem,
-                "model": shelf.model.name,
+                "model": registry.model.name,
             }
 
 
-def _shelf(workspace: Path | None = None) -> Shelf:
+def _registry(workspace: Path | None = None) -> Registry:
     store = ModelStore()
     selection = read_selection(store)
     if not (stored := store.find(selection.name) if selection else None):
         raise JdriftError("no model is in use: run `jdrift model pull`")
-    return Shelf(stored.manifest, workspace=workspace and workspace.resolve())
+    return Registry(stored.manifest, workspace=workspace and workspace.resolve())

@@ -8,18 +8,12 @@ from typing import Annotated, Literal
 import typer
 
 from jdrift.cli.loading import Base, NeededDevice, announced, loaded, stored_model
-from jdrift.cli.output import (
-    JsonOption,
-    notice,
-    print_json,
-    print_table,
-    print_tables,
-    progress_line,
-)
-from jdrift.completion.completer import Aid
+from jdrift.cli.output import JsonOption
+from jdrift.completion.request import Ablation
 from jdrift.errors import JdriftError
-from jdrift.models.runtime import Device
+from jdrift.inference.runtime import Device
 from jdrift.scoring.masking import Scenario
+from jdrift.terminal import notice, print_json, print_table, print_tables, progress_line
 
 _SETTINGS: list[Literal["static", "dynamic", "maintenance"]] = ["static", "dynamic", "maintenance"]
 
@@ -54,7 +48,9 @@ def bench(
         str | None, typer.Option(help="A hub name, a folder or a checkpoint; else the one in use.")
     ] = None,
     base: Base = None,
-    without: Annotated[list[Aid] | None, typer.Option(help="Leave this out; repeatable.")] = None,
+    without: Annotated[
+        list[Ablation] | None, typer.Option(help="Leave this out; repeatable.")
+    ] = None,
     server: Annotated[
         str | None, typer.Option(metavar="COMMAND", help="Ask this language server, over stdio.")
     ] = None,
@@ -131,8 +127,11 @@ def bench(
             subject = OverLsp(_split(server))
         else:
             is_raw = mode == "paper" if mode else not (suite.folders or without)
-            stored, aids = stored_model(progress, model, base), tuple(sorted({*(without or ())}))
-            subject = Raw(stored, device, batch) if is_raw else Deployed(stored, device, aids)
+            stored, ablations = (
+                stored_model(progress, model, base),
+                tuple(sorted({*(without or ())})),
+            )
+            subject = Raw(stored, device, batch) if is_raw else Deployed(stored, device, ablations)
             announced(subject.model, device)
         if batch and batch > 1 and not (isinstance(subject, Raw) and subject.batch):
             notice("one case at a time: only a study's model, in the paper's mode, takes batches")

@@ -3,9 +3,10 @@ from typing import Annotated
 
 import typer
 
-from jdrift.cli.output import JsonOption, notice, print_json, print_tables
+from jdrift.cli.output import JsonOption
 from jdrift.errors import JdriftError
 from jdrift.storage import write_atomically
+from jdrift.terminal import notice, print_json, print_tables
 
 
 def compare(

@@ -6,18 +6,20 @@ from typing import Annotated
 import typer
 
 from jdrift.cli.loading import NeededDevice, loaded
-from jdrift.cli.output import JsonOption, model_label, notice, print_json, progress_line
-from jdrift.completion.completer import Completer, Request
+from jdrift.cli.output import JsonOption, model_label
+from jdrift.completion.completer import Completer
 from jdrift.completion.limits import MAX_FILE_CHARACTERS, require_small_file
+from jdrift.completion.request import Request
 from jdrift.errors import JdriftError
 from jdrift.index.project_index import ProjectIndex
+from jdrift.inference.router import Router
+from jdrift.inference.runtime import Device
 from jdrift.java.layout import line_spans
-from jdrift.models.adapters.router import Router
-from jdrift.models.runtime import Device
 from jdrift.models.selection import SelectedModel, read_selection, selected_model
 from jdrift.models.store import ModelStore
 from jdrift.progress import Progress
 from jdrift.project.detector import Detector
+from jdrift.terminal import notice, print_json, progress_line
 from jdrift.workspace.disk import absolute, read_bytes
 from jdrift.workspace.layout import project_root
 
@@ -52,7 +54,7 @@ def complete(
         if project.workspace.problem:
             notice(project.workspace.problem)
     model = loaded(selected.stored, device) if selected else None
-    completer = Completer(model, router=Router.of(model) if model else None)
+    completer = Completer(model, router=Router(model) if model else None)
     completer.route(level.target, file)  # loading the adapter is no part of the request's time
     start = time.perf_counter()
     suggestion = completer.complete(Request(text, offset, False, level.target, file, project))

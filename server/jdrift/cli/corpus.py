@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from jdrift.cli.output import JsonOption, notice, print_json, print_table, progress_line
+from jdrift.cli.output import JsonOption
 from jdrift.errors import JdriftError
 from jdrift.storage import data_home
+from jdrift.terminal import notice, print_json, print_table, progress_line
 
 
 def default_corpus() -> Path:

@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 import typer
 
 from jdrift.cli.corpus import default_corpus
-from jdrift.cli.output import JsonOption, notice, print_json, print_table, progress_line
+from jdrift.cli.output import JsonOption
 from jdrift.storage import data_home
+from jdrift.terminal import notice, print_json, print_table, progress_line
 
 
 def dataset(

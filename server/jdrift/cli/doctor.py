@@ -14,18 +14,19 @@ from typing import Annotated, Literal
 import typer
 
 from jdrift.cli.loading import DeviceOption
-from jdrift.cli.output import JsonOption, model_label, print_json, print_table
+from jdrift.cli.output import JsonOption, model_label
 from jdrift.errors import JdriftError, pip_install
-from jdrift.models.adapters.router import Router
-from jdrift.models.adapters.shelf import Shelf
-from jdrift.models.onnx_model import OnnxModel
-from jdrift.models.runtime import Device, has_cuda_build, onnxruntime, require_cuda, thread_count
+from jdrift.inference.onnx_model import OnnxModel, load_model
+from jdrift.inference.router import Router
+from jdrift.inference.runtime import Device, has_cuda_build, onnxruntime, require_cuda, thread_count
+from jdrift.models.adapters.registry import Registry
 from jdrift.models.selection import check_shared, read_selection
 from jdrift.models.store import ModelStore
 from jdrift.monitor.store import every_store
 from jdrift.permissions import can_restrict, exposed_folders
 from jdrift.project.detector import Detector
 from jdrift.storage import data_home
+from jdrift.terminal import print_json, print_table
 from jdrift.workspace.disk import absolute
 from jdrift.workspace.walk import own_files
 
@@ -104,7 +105,7 @@ class _Examination:
                 f"{selection.name} is missing or damaged: run `jdrift model pull {selection.name}`"
             )
         check_shared(stored, selection)
-        self.model = stored.load(Device.CPU if self.device == Device.CPU else Device.AUTO)
+        self.model = load_model(stored, Device.CPU if self.device == Device.CPU else Device.AUTO)
         return f"{model_label(selection.name, selection.stand_in)}, {self.model.precision}"
 
     def _device(self) -> str:
@@ -123,10 +124,10 @@ class _Examination:
     def _adapters(self) -> str:
         if self.model is None:
             raise _Note("they are checked once a model loads")
-        router, names = Router.of(self.model), set()
-        for shelf in Shelf(self.model.manifest).all_shelves():
-            for java in shelf.routes().histories:
-                if problem := (route := router.route(java, shelf.workspace)).problem:
+        router, names = Router(self.model), set()
+        for registry in Registry(self.model.manifest).all_registries():
+            for java in registry.routes().histories:
+                if problem := (route := router.route(java, registry.workspace)).problem:
                     raise JdriftError(f"{problem}; see `jdrift adapter list`")
                 names |= {one.name for one in (route.for_level, route.for_project) if one}
         return ", ".join(sorted(names)) or "none is installed"

@@ -5,12 +5,13 @@ from typing import Annotated
 import typer
 
 from jdrift.cli.loading import NeededDevice, loaded, stored_model
-from jdrift.cli.output import JsonOption, notice, print_json, progress_line
+from jdrift.cli.output import JsonOption
 from jdrift.errors import JdriftError
-from jdrift.models.runtime import Device
+from jdrift.inference.runtime import Device
 from jdrift.monitor import wording
 from jdrift.monitor.store import EventStore
 from jdrift.monitor.verdicts import Verdict, findings_of
+from jdrift.terminal import notice, print_json, progress_line
 
 DRIFTING = 3
 

@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from jdrift.cli.output import notice
 from jdrift.errors import JdriftError
+from jdrift.inference.onnx_model import OnnxModel, load_model
+from jdrift.inference.runtime import Device, require_cuda
 from jdrift.models.acquire import acquire, canonical_name
-from jdrift.models.onnx_model import OnnxModel
-from jdrift.models.runtime import Device, require_cuda
 from jdrift.models.selection import read_selection, selected_model
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.progress import Progress
+from jdrift.terminal import notice
 
 
 def _available(device: Device) -> Device:
@@ -59,7 +59,7 @@ def _say_if_it_served(store: ModelStore, model: StoredModel) -> None:
 
 
 def loaded(stored: StoredModel, device: Device) -> OnnxModel:
-    return announced(stored.load(device), device)
+    return announced(load_model(stored, device), device)
 
 
 def announced(model: OnnxModel, device: Device) -> OnnxModel:

@@ -8,21 +8,15 @@ import typer
 
 from jdrift.cli import model_check
 from jdrift.cli.loading import Base, named_model
-from jdrift.cli.output import (
-    JsonOption,
-    model_label,
-    notice,
-    print_json,
-    print_table,
-    progress_line,
-)
+from jdrift.cli.output import JsonOption, model_label
 from jdrift.errors import JdriftError, pip_install
+from jdrift.inference.runtime import onnxruntime
 from jdrift.models import selection
 from jdrift.models.acquire import PROGRESS_PREFIX, canonical_name, fp16_caveat, stored_name
-from jdrift.models.runtime import onnxruntime
 from jdrift.models.selection import EASY_CASES, EASY_CASES_NEEDED, Selection
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.scoring.checks import MIN_AGREEMENT
+from jdrift.terminal import notice, print_json, print_table, progress_line
 
 app = typer.Typer(help="Get, choose and check base models.", no_args_is_help=True)
 
@@ -138,6 +132,7 @@ def export(name: str, folder: Path, base: Base = None) -> None:
     def progress(step: str) -> None:
         print(f"\n{PROGRESS_PREFIX}{step}", flush=True)
 
+    onnxruntime()  # better to miss it now than after the download
     try:
         from jdrift_training.export.hub import description_folder
 
@@ -148,7 +143,6 @@ def export(name: str, folder: Path, base: Base = None) -> None:
             f"{name} cannot be exported without {error.name}: {pip_install()},"
             " or import a model that was exported elsewhere"
         ) from error
-    onnxruntime()
     # Only now: on Windows, a blocked read of stdin stalls the loading of libraries.
     threading.Thread(target=exit_with_parent, daemon=True).start()
     export(name, folder, base, progress)

@@ -4,22 +4,16 @@ from typing import Annotated
 import typer
 
 from jdrift.cli.loading import NeededDevice, loaded, stored_model
-from jdrift.cli.output import (
-    JsonOption,
-    model_label,
-    notice,
-    print_json,
-    print_table,
-    progress_line,
-)
+from jdrift.cli.output import JsonOption, model_label
 from jdrift.errors import JdriftError
-from jdrift.models.onnx_model import OnnxModel
-from jdrift.models.runtime import Device
+from jdrift.inference.onnx_model import OnnxModel
+from jdrift.inference.runtime import Device
 from jdrift.models.selection import read_selection
 from jdrift.models.store import ModelStore
 from jdrift.scoring import checks
 from jdrift.scoring.calibration import calibrate
 from jdrift.scoring.trials import project_trials
+from jdrift.terminal import notice, print_json, print_table, progress_line
 
 
 def check(

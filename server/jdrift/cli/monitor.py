@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from jdrift.cli.output import notice
 from jdrift.monitor.store import EventStore, every_store, monitor_folder
+from jdrift.terminal import notice
 
 
 def monitor(

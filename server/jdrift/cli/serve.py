@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from jdrift.cli.loading import DeviceOption
-from jdrift.models.runtime import Device
+from jdrift.inference.runtime import Device
 
 
 def serve(

@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from jdrift.cli.output import JsonOption, notice, print_json, print_tables, progress_line
+from jdrift.cli.output import JsonOption
 from jdrift.storage import alone_with, data_home, write_atomically
+from jdrift.terminal import notice, print_json, print_tables, progress_line
 
 
 def study(
@@ -31,7 +32,7 @@ def study(
     from jdrift_eval.study.folder import REPORT_FILE, STUDY_FILE, first_model, open_study
     from jdrift_eval.study.presets import PRESETS
     from jdrift_eval.study.run import run_study
-    from jdrift_training.finetune.crew import leading
+    from jdrift_training.finetune.workers import leading
 
     folder = (out or data_home() / "studies" / preset).resolve()
     settings = PRESETS[preset].model_copy(update={"models": (model,)} if model else {})

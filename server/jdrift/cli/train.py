@@ -5,12 +5,13 @@ import typer
 
 from jdrift.cli import train_adapters
 from jdrift.cli.loading import Base, stored_model
-from jdrift.cli.output import JsonOption, notice, print_json, progress_line
+from jdrift.cli.output import JsonOption
 from jdrift.cli.train_options import Minutes, Rate, positive
 from jdrift.models.acquire import canonical_name
 from jdrift.models.manifest import MIN_CONTEXT_TOKENS
 from jdrift.models.store import ModelStore
 from jdrift.storage import data_home
+from jdrift.terminal import notice, print_json, progress_line
 
 app = typer.Typer(help="Train a model. Run a command again to resume.", no_args_is_help=True)
 app.command()(train_adapters.adapter)
@@ -52,9 +53,9 @@ def base(
 ) -> None:
     """Train every weight on one version's methods, as the study did."""
     from jdrift_training.finetune.base import base_job
-    from jdrift_training.finetune.crew import is_on_cpu, leading
     from jdrift_training.finetune.job import Recipe, Start
     from jdrift_training.finetune.run import train
+    from jdrift_training.finetune.workers import is_on_cpu, leading
 
     store, folder, rates = ModelStore(), out.resolve(), sorted({*(learning_rate or _RATES)})
     with leading(), progress_line() as progress:
@@ -110,9 +111,9 @@ def nlm(
     as_json: JsonOption = False,
 ) -> None:
     """Train a small model from your own code alone. Nothing is downloaded."""
-    from jdrift_training.finetune.crew import leading
     from jdrift_training.finetune.job import Recipe
     from jdrift_training.finetune.run import train
+    from jdrift_training.finetune.workers import leading
     from jdrift_training.nlm.job import nlm_job
 
     recipe = Recipe(

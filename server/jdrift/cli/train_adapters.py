@@ -8,12 +8,13 @@ import typer
 
 from jdrift.cli.adapter import chosen_workspace, existing_folder
 from jdrift.cli.loading import stored_model
-from jdrift.cli.output import JsonOption, notice, print_json, progress_line
+from jdrift.cli.output import JsonOption
 from jdrift.cli.train_options import Minutes, Rate
 from jdrift.errors import JdriftError
-from jdrift.models.adapters.router import MAX_LEVEL
-from jdrift.models.adapters.shelf import Shelf
+from jdrift.inference.router import MAX_LEVEL
+from jdrift.models.adapters.registry import Registry
 from jdrift.storage import data_home
+from jdrift.terminal import notice, print_json, progress_line
 
 if TYPE_CHECKING:
     from jdrift_eval.adapt.pipeline import Outcome
@@ -49,7 +50,7 @@ def adapter(
     """Train an adapter for a level, and serve it if it proves better."""
     from jdrift_eval.adapt.data import dataset_of, is_default
     from jdrift_eval.adapt.pipeline import Adaptation
-    from jdrift_training.finetune.crew import leading
+    from jdrift_training.finetune.workers import leading
 
     sources, levels = sources or [], list(dict.fromkeys(java))
     with leading(), progress_line() as progress:
@@ -65,7 +66,7 @@ def adapter(
             for level in levels:
                 adaptation.require_enough(level)
             outcomes = [adaptation.for_level(level, full) for level in levels]
-    _report(outcomes, Shelf(stored.manifest, workspace=workspace), as_json)
+    _report(outcomes, Registry(stored.manifest, workspace=workspace), as_json)
 
 
 def project(
@@ -82,7 +83,7 @@ def project(
     """Train an adapter on one workspace, and serve it there if it proves better."""
     from jdrift_eval.adapt.data import dataset_of
     from jdrift_eval.adapt.pipeline import Adaptation
-    from jdrift_training.finetune.crew import leading
+    from jdrift_training.finetune.workers import leading
 
     with leading(), progress_line() as progress:
         workspace = existing_folder(folder)
@@ -95,7 +96,7 @@ def project(
             outcome = adaptation.for_project()
     if (share := outcome.share_read) < 1:
         notice(f"the time allowed only {share:.0%} of a pass: raise --minutes for more")
-    _report([outcome], Shelf(stored.manifest, workspace=workspace), as_json)
+    _report([outcome], Registry(stored.manifest, workspace=workspace), as_json)
 
 
 def _only_folder(sources: list[str]) -> Path:
@@ -108,14 +109,14 @@ def _kept(out: Path | None) -> Path:
     return (out or data_home() / "trained").resolve()
 
 
-def _report(outcomes: list["Outcome"], shelf: Shelf, as_json: bool) -> None:
+def _report(outcomes: list["Outcome"], registry: Registry, as_json: bool) -> None:
     if as_json:
         print_json(
             [
                 {
                     "java": one.java,
-                    "workspace": shelf.workspace and str(shelf.workspace),
-                    "model": shelf.model.name,
+                    "workspace": registry.workspace and str(registry.workspace),
+                    "model": registry.model.name,
                     "folder": str(one.folder),
                     "installed": one.installed,
                     "steps": one.training.steps,
@@ -126,7 +127,7 @@ def _report(outcomes: list["Outcome"], shelf: Shelf, as_json: bool) -> None:
         )
     else:
         for one in outcomes:
-            print(_sentences(one, shelf.describe(one.java)))
+            print(_sentences(one, registry.describe(one.java)))
 
 
 def _sentences(outcome: "Outcome", place: str) -> str:

@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from jdrift.cli.output import JsonOption, print_json, print_tables, progress_line
+from jdrift.cli.output import JsonOption
 from jdrift.errors import JdriftError
 from jdrift.storage import write_atomically
+from jdrift.terminal import print_json, print_tables, progress_line
 
 
 def vocabulary(

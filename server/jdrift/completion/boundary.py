@@ -6,7 +6,7 @@ from jdrift.java.lexer import (
     CLOSER_OF,
     CLOSERS,
     Token,
-    ends_in_prose,
+    ends_in_comment_or_literal,
     is_name,
     nesting,
     tokens,
@@ -40,7 +40,12 @@ def is_finished(site: Site, text: str) -> bool:
         return find_boundary(site, text).length == len(text.rstrip())
     written = words(text)
     depth = sum(map(nesting, written))
-    if not written or ends_in_prose(text) or not site.statement_goes_on or depth + site.unclosed:
+    if (
+        not written
+        or ends_in_comment_or_literal(text)
+        or not site.statement_goes_on
+        or depth + site.unclosed
+    ):
         return False
     last = written[-1]
     is_literal = last[-1] in "\"'" or last[0].isdigit()
@@ -66,7 +71,7 @@ class _Scan:
     def read(self, token: Token) -> int | None:
         """Returns the end of the site, once the token settles it."""
         word = token.text
-        if word[0] in "\"'" and ends_in_prose(word) and token.end < len(self.text):
+        if word[0] in "\"'" and ends_in_comment_or_literal(word) and token.end < len(self.text):
             return self.safe_cut  # a literal cut off by the end of its line
         if not self.opened and not self.may_close and self._meets_following_code(token):
             return token.start

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from jdrift.completion.analysis import Analysis
 from jdrift.index.lexicon import joined
 from jdrift.index.members import Member, members
 from jdrift.index.similar import similar_statements
 from jdrift.index.view import View
 from jdrift.java.lexer import trailing_name
-from jdrift.java.sites import Site
-from jdrift.models.window import Context
+from jdrift.java.scope import receiver_types
+from jdrift.models.formats.window import Context
 
 _SIMILAR = 8
 _WITH_A_LEAD_IN = 4
@@ -17,8 +18,10 @@ _LONGEST_LEAD_IN = 40
 _MEMBERS = 8
 
 
-def gather_context(view: View, site: Site, receivers: list[str]) -> Context:
-    """`receivers` names the class in front of a dot at the cursor, and its supertypes."""
+def gather_context(analysis: Analysis) -> Context:
+    view, site = analysis.view, analysis.site
+    follows_a_dot = site.before.removesuffix(trailing_name(site.before)).endswith(".")
+    receivers = receiver_types(analysis.read("x()").in_file) if follows_a_dot else []
     numbers = islice(similar_statements(view, len(site.statement)), _SIMILAR)
     offered = _receivers_members(view, receivers, trailing_name(site.before))
     return Context(

@@ -1,161 +1,211 @@
-"""Best-first decoding to the end of the site, which backs up when it writes what it may not."""
+"""What a model may write at a site, one token at a time, with the project cache mixed in."""
 
+import heapq
 import math
-import time
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from jdrift.completion.boundary import find_boundary, is_finished
-from jdrift.completion.gate import confident_part
-from jdrift.completion.paths import Path, Tree
-from jdrift.java.lexer import words
-from jdrift.java.sites import SiteKind
+import numpy as np
+from numpy.typing import NDArray
 
-MAX_TOKENS = {SiteKind.STATEMENT: 48, SiteKind.CONDITION: 40, SiteKind.BLOCK: 80}
-# Model steps that may be added to a request: to get round an objection, and to find better.
-_DETOUR_STEPS = 64
-_SEARCH_STEPS = 24
-_ALTERNATIVES = 3
-# An alternative is at least a twentieth as likely as the best.
-_MARGIN = 3.0
-_STRANGER_COST = 3.0
-_NOTHING_COST = 1.5
+from jdrift.cancellation import CheckCancelled
+from jdrift.completion.hypothesis import Hypothesis
+from jdrift.index.ngram import Continuation, ProjectCache
+from jdrift.inference.interface import Model
+from jdrift.java.sites import Site
+from jdrift.models.adapters.adapter import Adapter
+from jdrift.models.formats.window import Context
+from jdrift.models.prompt import Prompt, Query
 
+_MAX_HEALING_STEPS = 12
+_CACHE_BOOST = 5
+_LEAST_PROBABILITY = 1e-300
+_DRAFT_TOKENS = 5
+_LEAST_DRAFT_PROBABILITY = 0.05
 
-class Judge(Protocol):
-    def objection(self, text: str, finished: bool) -> int | None:
-        """Where the text first goes wrong, if it does."""
-
-    def stranger(self, text: str) -> int | None:
-        """Where it first uses a name that is not in scope."""
-
-    def shown(self, text: str) -> str:
-        """As the user would see it."""
-
-
-class Candidate(NamedTuple):
-    cost: float
-    text: str
-    """As the user would see it."""
-
-
-def decode(
-    tree: Tree, judge: Judge, least_confidence: float = 0.0, seconds: float = math.inf
-) -> str:
-    """The first text that passes, or as much of it as is confident and written in time."""
-    decoding = _Decoding(tree, judge, least_confidence, seconds)
-    found = decoding.next_candidate()
-    return found.text if found else decoding.salvage()
-
-
-def decode_best(tree: Tree, judge: Judge) -> list[str]:
-    """Goes on from the first text to the turns not taken, while one of them could do better."""
-    decoding = _Decoding(tree, judge)
-    if (first := decoding.next_candidate()) is None:
-        return [decoding.salvage()]
-    found = [first]
-    decoding.step_limit = tree.steps + _SEARCH_STEPS
-    while True:
-        worst = found[-1].cost if len(found) == _ALTERNATIVES else math.inf
-        if (other := decoding.next_candidate(min(worst, found[0].cost + _MARGIN))) is None:
-            return [one.text for one in found if one.cost <= found[0].cost + _MARGIN]
-        distinct = {tuple(words(one.text)): one for one in sorted([*found, other], reverse=True)}
-        found = sorted(distinct.values())[:_ALTERNATIVES]
+Probabilities = NDArray[np.float64]
 
 
 @dataclass
-class _Decoding:
-    tree: Tree
-    judge: Judge
-    least_confidence: float = 0.0
-    seconds: float = math.inf
-    """From the first token. A cold prompt would otherwise use them up, and nothing be shown."""
-    step_limit: float = math.inf
-    _deadline: float = math.inf
-    _turns: list[Path] = field(default_factory=list)
-    _before_objection: str = ""
+class ModelDecoder:
+    model: Model
+    site: Site
+    check_cancelled: CheckCancelled
+    context: Callable[[], Context] = Context
+    cache: ProjectCache | None = None
+    cache_weight: float = 0.0
+    adapter: Adapter | None = None
+    first: Query | None = None
+    """What to ask at the cursor, if that is known."""
+    width: int = 8
+    """How many tokens are kept at each step."""
+    steps: int = 0
 
-    def __post_init__(self) -> None:
-        self._turns.append(self.tree.root())
+    def root(self, after: Hypothesis | None = None) -> Hypothesis:
+        if after is None:
+            query = self.first = self.first or self._query("")
+            return Hypothesis(0.0, query, _healing_prefixes(query))
+        query = self._query(after.text)
+        return Hypothesis(
+            after.nll, query, _healing_prefixes(query), after.text, after.length, parent=after
+        )
 
-    @property
-    def _most_cost(self) -> float:
-        return -math.log(self.least_confidence) if self.least_confidence > 0 else math.inf
+    def _query(self, written: str) -> Query:
+        return self.model.format.query(self.site, written, self.context())
 
-    def next_candidate(self, to_beat: float = math.inf) -> Candidate | None:
-        while self._turns and self.tree.steps < self.step_limit and not self._is_late:
-            start = min(self._turns)
-            if start.cost > min(to_beat, self._most_cost):
+    def successors(self, hypothesis: Hypothesis) -> list[Hypothesis]:
+        return self.steps_from(hypothesis)[0] if hypothesis.is_healed else self._heal(hypothesis)
+
+    def _heal(self, hypothesis: Hypothesis) -> list[Hypothesis]:
+        """Finds the likeliest tokens that spell the healing prefix and then something visible.
+
+        Greedy choice will not do: ` String` is likelier than ` StringBuilder`, but `Bui`
+        hardly ever follows it.
+        """
+        queue, unlisted = [hypothesis], 0.0
+        for _ in range(_MAX_HEALING_STEPS):
+            if not queue or queue[0].is_healed:
                 break
-            self._turns = [other for other in self._turns if other is not start]
-            for path, text, finished in self._follow(start):
-                is_first = to_beat == math.inf
-                if not is_first and (path.cost > to_beat or (self._is_spent and not finished)):
-                    break
-                if (offence := self.judge.objection(text, finished)) is not None:
-                    self._turn_back(path, text, offence, is_first)
-                    break
-                if finished:
-                    return self._candidate(path, text)
-        return None
+            nearest = heapq.heappop(queue)
+            steps, rest = self.steps_from(nearest)
+            unlisted += rest * math.exp(hypothesis.nll - nearest.nll)
+            for step in steps:
+                heapq.heappush(queue, step)
+        # What the user typed is certain, however it surprised the model.
+        surprise = _nll(unlisted + sum(math.exp(hypothesis.nll - step.nll) for step in queue))
+        queue = [replace(step, nll=step.nll - surprise) for step in queue]
+        healed = min(
+            (step for step in queue if step.is_healed), default=replace(hypothesis, ended=True)
+        )
+        return [healed, *(step for step in queue if step is not healed)]
 
-    def salvage(self) -> str:
-        """Where no way round an objection is found, only the statements before it are kept."""
-        text = self._before_objection
-        is_sound = text.endswith((";", "}")) and self.judge.objection(text, True) is None
-        return self.judge.shown(text) if is_sound else ""
+    def steps_from(self, hypothesis: Hypothesis) -> tuple[list[Hypothesis], float]:
+        """The likeliest next tokens, and the probability of all the others that fit."""
+        self.check_cancelled()
+        self.steps += 1
+        vocabulary, prompt = self.model.vocabulary, hypothesis.query.prompt
+        known = self.cache.continuations(hypothesis.text) if self.cache else []
+        ids, draft = prompt.decoder_ids + hypothesis.tokens, self._draft(hypothesis, known)
+        state = self.model.read(
+            Prompt(prompt.encoder_ids, ids, self.adapter, draft), self.check_cancelled
+        )
+        probs = _softmax(state.logits[-1, : len(vocabulary.spellings)])
 
-    @property
-    def _is_late(self) -> bool:
-        return time.monotonic() > self._deadline
-
-    @property
-    def _is_spent(self) -> bool:
-        return self.tree.steps >= self.step_limit
-
-    def _candidate(self, path: Path, text: str) -> Candidate:
-        stranger = self.judge.stranger(text)
-        if stranger is not None and self.least_confidence:
-            text = confident_part(path, text[:stranger], self._most_cost)
-            text = text if self.judge.objection(text, True) is None else ""
-        shown = self.judge.shown(text)
-        doubt = _NOTHING_COST if not shown else 0 if stranger is None else _STRANGER_COST
-        return Candidate(path.cost + doubt, shown)
-
-    def _turn_back(self, path: Path, text: str, offence: int, is_first: bool) -> None:
-        kept = text[:offence].rstrip()
-        if not is_first:
-            return
-        self._turns = [
-            turn for turn in self._turns if turn.text.startswith(kept) and not turn.ended
+        best = int(probs.argmax())
+        if {
+            best,
+            *hypothesis.tokens,
+        } <= hypothesis.query.preamble and best not in hypothesis.tokens:
+            return [replace(hypothesis, tokens=(*hypothesis.tokens, best))], 0.0
+        if hypothesis.healing_prefixes:
+            fitting = [
+                token
+                for prefix in hypothesis.healing_prefixes
+                for token in vocabulary.prefixes_of(prefix) + vocabulary.starting_with(prefix)
+            ]
+            probs, every = np.zeros_like(probs), probs
+            probs[fitting] = every[fitting] + _LEAST_PROBABILITY
+        self._mix_in_cache(probs, hypothesis, known)
+        tokens = [token for token in _likeliest(probs, self.width) if probs[token]]
+        steps = [
+            _extended(hypothesis, token, vocabulary.spellings[token], _nll(probs[token]))
+            for token in tokens
         ]
-        self.step_limit = min(self.step_limit, self.tree.steps + _DETOUR_STEPS)
-        whole = kept[: find_boundary(self.tree.site, kept).length]
-        self._before_objection = self._before_objection or whole
-        # What is ruled out no longer counts against the rest.
-        self.least_confidence *= max(1e-3, -math.expm1(-path.cost))
+        return steps, max(0.0, probs.sum() - probs[tokens].sum())
 
-    def _follow(self, path: Path) -> Iterator[tuple[Path, str, bool]]:
-        """The text after each token, and whether it is finished. Notes the turns not taken."""
-        site = self.tree.site
-        while True:
-            boundary = find_boundary(site, path.text)
-            if path.cost > self._most_cost or (self._is_late and not boundary.reached):
-                text = path.text[: boundary.length] if boundary.reached else path.text
-                yield path, confident_part(path, text, self._most_cost), True
-                return
-            if path.ended and not boundary.reached and is_finished(site, path.text):
-                yield path, path.text, True
-                return
-            spent = path.length >= MAX_TOKENS[site.kind]
-            is_mute = path.ended and not path.answer and not path.query.is_resumed
-            if boundary.reached or spent or is_mute:
-                yield path, path.text[: boundary.length], True
-                return
-            yield path, path.text, False
-            if path.ended:  # a raw T5 ends its span after a few tokens, so ask again from there
-                path = self.tree.root(after=path)
-            path, *others = self.tree.successors(path)
-            self._turns += others
-            self._deadline = min(self._deadline, time.monotonic() + self.seconds)
+    def _draft(self, hypothesis: Hypothesis, known: list[Continuation]) -> tuple[int, ...]:
+        """The cache's likeliest text, for speculative decoding."""
+        if hypothesis.query.preamble and not hypothesis.length:  # control tokens may come first
+            return ()
+        if not known or known[0].probability < _LEAST_DRAFT_PROBABILITY or "\n" in known[0].text:
+            return ()
+        spelt = _spelt(
+            hypothesis,
+            hypothesis.healing_prefixes[-1] if hypothesis.healing_prefixes else b"",
+            known[0].text,
+        )
+        return tuple(self.model.vocabulary.spelling_out(spelt)[:_DRAFT_TOKENS])
+
+    def _mix_in_cache(
+        self, probs: Probabilities, hypothesis: Hypothesis, known: list[Continuation]
+    ) -> None:
+        """The cache raises what the model finds plausible, and has a small share of its own.
+
+        A share alone would also take from the tokens that the model is rightly sure of.
+        """
+        weight = self.cache_weight
+        if not weight or not (votes := self._votes(probs, hypothesis, known)):
+            return
+        tokens, shares, total = list(votes), np.array(list(votes.values())), probs.sum()
+        probs[tokens] *= 1 + _CACHE_BOOST * shares
+        probs *= (1 - weight * shares.sum()) * total / probs.sum()
+        probs[tokens] += weight * shares * total
+
+    def _votes(
+        self, probs: Probabilities, hypothesis: Hypothesis, known: list[Continuation]
+    ) -> dict[int, float]:
+        """Each of the cache's continuations votes for the token that begins it."""
+        may_add_a_space = hypothesis.query.hides_gap and not hypothesis.answer
+        starts = hypothesis.healing_prefixes or (b"", b" ")[: 1 + may_add_a_space]
+        votes: dict[int, float] = {}
+        for text, probability in known:
+            spelt = (
+                self.model.vocabulary.first_token(_spelt(hypothesis, start, text))
+                for start in starts
+            )
+            firsts = [token for token in spelt if token is not None and probs[token]]
+            if firsts and not text.startswith("\n"):  # the model knows the layout better
+                token = max(firsts, key=probs.__getitem__)
+                votes[token] = votes.get(token, 0) + probability
+        return votes
+
+
+def _spelt(hypothesis: Hypothesis, prefix: bytes, text: str) -> bytes:
+    """The bytes that the model has yet to write, if it is to go on with this text."""
+    written = b"" if prefix else (hypothesis.query.healing_prefixes[0] + hypothesis.answer)[-1:]
+    return hypothesis.query.spell(written + prefix, text)[len(written) :]
+
+
+def _healing_prefixes(query: Query) -> tuple[bytes, ...]:
+    return () if b"" in query.healing_prefixes else query.healing_prefixes
+
+
+def _extended(hypothesis: Hypothesis, token: int, spelling: bytes, nll: float) -> Hypothesis:
+    step = replace(
+        hypothesis,
+        nll=hypothesis.nll + nll,
+        tokens=(*hypothesis.tokens, token),
+        ended=not spelling,
+        parent=hypothesis,
+    )
+    for prefix in hypothesis.healing_prefixes or (b"",):
+        if spelling.startswith(prefix):
+            answer = hypothesis.answer + spelling[len(prefix) :]
+            return replace(
+                step, healing_prefixes=(), answer=answer, length=hypothesis.length + bool(spelling)
+            )
+    return replace(
+        step,
+        healing_prefixes=tuple(
+            o[len(spelling) :] for o in hypothesis.healing_prefixes if o.startswith(spelling)
+        ),
+    )
+
+
+def _softmax(logits: NDArray[np.float32]) -> Probabilities:
+    weights: Probabilities = np.exp(logits - logits.max(), dtype=np.float64)
+    weights /= weights.sum()
+    return weights
+
+
+def _nll(probability: float) -> float:
+    return -math.log(max(probability, _LEAST_PROBABILITY))
+
+
+def _likeliest(probs: Probabilities, count: int) -> list[int]:
+    """Not np.argpartition, which is slow on a vocabulary of mostly zeros."""
+    left, tokens = probs.copy(), []
+    for _ in range(count):
+        tokens.append(int(left.argmax()))
+        left[tokens[-1]] = -1
+    return tokens

@@ -4,12 +4,20 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
-from jdrift.completion.completer import Choice, Completer, Request, Suggestion
-from jdrift.java.lexer import CLOSER_OF, ends_in_prose, nesting, tokens, trailing_name, words
-from jdrift.models.adapters.router import Route
-from jdrift.models.interface import Checkpoint, Model, never_cancelled
-from jdrift.models.prompts import Query
-from jdrift.models.resuming import resumed
+from jdrift.cancellation import CheckCancelled, never_cancelled
+from jdrift.completion.completer import Completer
+from jdrift.completion.request import Choice, Request, Suggestion
+from jdrift.inference.interface import Model
+from jdrift.inference.router import Route
+from jdrift.java.lexer import (
+    CLOSER_OF,
+    ends_in_comment_or_literal,
+    nesting,
+    tokens,
+    trailing_name,
+    words,
+)
+from jdrift.models.prompt import Query
 
 
 class Typed(NamedTuple):
@@ -57,9 +65,7 @@ class KeptPrompt:
         earlier, query = self._kept
         if not (typed := typed_since(earlier, request)):
             return request
-        return replace(
-            request, query=resumed(self.model.manifest, self.model.vocabulary, query, typed.text)
-        )
+        return replace(request, query=self.model.format.resumed(query, typed.text))
 
     def keep(self, request: Request, query: Query | None) -> None:
         if query and not request.query:
@@ -74,23 +80,25 @@ class Keystrokes:
         self._prompt = KeptPrompt(completer.model)
         self._shown: tuple[Request, Suggestion] | None = None
 
-    def complete(self, request: Request, checkpoint: Checkpoint = never_cancelled) -> Suggestion:
+    def complete(
+        self, request: Request, check_cancelled: CheckCancelled = never_cancelled
+    ) -> Suggestion:
         if rest := self._rest_of_shown(request, self.completer.route(request.target, request.path)):
             return rest
         request, self._shown = self._prompt.lend(request), None
         suggestion = self.completer.complete(
-            request, checkpoint, partial(self._prompt.keep, request)
+            request, check_cancelled, partial(self._prompt.keep, request)
         )
         self._shown = request, suggestion
         return suggestion
 
-    def warm(self, request: Request, checkpoint: Checkpoint = never_cancelled) -> None:
+    def warm(self, request: Request, check_cancelled: CheckCancelled = never_cancelled) -> None:
         """Reads the prompt for this place, so that a request here starts from it."""
         completer = self.completer
         if completer.model and (query := completer.query(request)):
             self._prompt.keep(request, query)
             adapter = completer.route(request.target, request.path).adapter
-            completer.model.read(replace(query.prompt, adapter=adapter), checkpoint)
+            completer.model.read(replace(query.prompt, adapter=adapter), check_cancelled)
 
     def _rest_of_shown(self, request: Request, route: Route) -> Suggestion | None:
         """Typing along a suggestion costs no inference."""
@@ -103,7 +111,7 @@ class Keystrokes:
         if not (rest := shown.text.removeprefix(typed.text)):
             return None
         if typed.closers:
-            if ends_in_prose(typed.text):
+            if ends_in_comment_or_literal(typed.text):
                 return None
             rest = _up_to_a_closer(rest)
         names = words(trailing_name(earlier.text[: earlier.offset]) + typed.text + rest)

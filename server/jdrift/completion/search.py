@@ -1,186 +1,148 @@
-"""What a model may write at a site, one token at a time, with the project cache mixed in."""
+"""Best-first search to the end of the site, which backs up when it writes what it may not."""
 
-import heapq
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
+from jdrift.completion.boundary import find_boundary, is_finished
+from jdrift.completion.hypothesis import Decoder, Hypothesis
+from jdrift.completion.prefixes import cut_points
+from jdrift.java.sites import SiteKind
 
-from jdrift.completion.paths import Path
-from jdrift.index.ngram import Continuation, ProjectCache
-from jdrift.java.sites import Site
-from jdrift.models.interface import Adapter, Checkpoint, Model, Prompt
-from jdrift.models.prompts import Query, build_query
-from jdrift.models.window import Context
+MAX_TOKENS = {SiteKind.STATEMENT: 48, SiteKind.CONDITION: 40, SiteKind.BLOCK: 80}
+# Model steps that may be added to a request: to get round a violation, and to find better.
+_DETOUR_STEPS = 64
+_SEARCH_STEPS = 24
 
-_MAX_HEALING_STEPS = 12
-_CACHE_BOOST = 5
-_LEAST_PROBABILITY = 1e-300
-_DRAFT_TOKENS = 5
-_LEAST_DRAFT_PROBABILITY = 0.05
 
-Probabilities = NDArray[np.float64]
+class Budget(NamedTuple):
+    results: int = 1
+    margin: float = 0.0
+    """How much worse than the best a further result may be."""
+    max_nll: float = math.inf
+    """Nothing less likely is worth a step."""
+    seconds: float = math.inf
+    """From the first token. A cold prompt would otherwise use them up, and nothing be shown."""
+
+
+class Result(NamedTuple):
+    hypothesis: Hypothesis
+    text: str
+    """As much of the hypothesis's as belongs to the site."""
+    is_finished: bool = True
+    """False where the budget ran out first."""
+    ruled_out: float = 0.0
+    """The log of the probability that violations had left over by then."""
+
+
+class Judge(Protocol):
+    def violation(self, text: str, finished: bool) -> int | None:
+        """Where the text first goes wrong, if it does."""
+
+    def scores(self, results: list[Result]) -> list[float]:
+        """Of those that differ, the best first."""
+
+
+def search(decoder: Decoder, judge: Judge, budget: Budget) -> list[Result]:
+    """After its first result it goes on along the frontier, while that could do better."""
+    run = _Search(decoder, judge, budget)
+    if (first := run.next_result()) is None:
+        return run.salvage()
+    results = [first]
+    run.step_limit = decoder.steps + _SEARCH_STEPS
+    while budget.results > 1:
+        scores = judge.scores(results)
+        to_beat = min([*scores[budget.results - 1 :], scores[0] + budget.margin])
+        if (other := run.next_result(to_beat)) is None:
+            break
+        results.append(other)
+    return results
 
 
 @dataclass
-class Search:
-    model: Model
-    site: Site
-    checkpoint: Checkpoint
-    context: Callable[[], Context] = Context
-    cache: ProjectCache | None = None
-    adapter: Adapter | None = None
-    first: Query | None = None
-    """What to ask at the cursor, if that is known."""
-    width: int = 8
-    """How many tokens are kept at each step."""
-    steps: int = 0
+class _Search:
+    decoder: Decoder
+    judge: Judge
+    budget: Budget
+    step_limit: float = math.inf
+    _deadline: float = math.inf
+    _frontier: list[Hypothesis] = field(default_factory=list)
+    _ruled_out: float = 0.0
+    _before_violation: str = ""
 
-    def root(self, after: Path | None = None) -> Path:
-        if after is None:
-            query = self.first = self.first or self._query("")
-            return Path(0.0, query, _owed(query))
-        query = self._query(after.text)
-        return Path(after.cost, query, _owed(query), after.text, after.length, parent=after)
+    def __post_init__(self) -> None:
+        self._frontier.append(self.decoder.root())
 
-    def _query(self, written: str) -> Query:
-        model = self.model
-        return build_query(model.manifest, model.vocabulary, self.site, written, self.context())
-
-    def successors(self, path: Path) -> list[Path]:
-        return self.steps_from(path)[0] if path.is_healed else self._heal(path)
-
-    def _heal(self, path: Path) -> list[Path]:
-        """Finds the likeliest tokens that spell the retyped text and then something visible.
-
-        Greedy choice will not do: ` String` is likelier than ` StringBuilder`, but `Bui`
-        hardly ever follows it.
-        """
-        queue, unlisted = [path], 0.0
-        for _ in range(_MAX_HEALING_STEPS):
-            if not queue or queue[0].is_healed:
+    def next_result(self, to_beat: float = math.inf) -> Result | None:
+        is_first = to_beat == math.inf
+        while self._frontier and not self._is_spent and not self._is_late:
+            start = min(self._frontier)
+            if start.nll > min(to_beat, self._max_nll):
                 break
-            nearest = heapq.heappop(queue)
-            steps, rest = self.steps_from(nearest)
-            unlisted += rest * math.exp(path.cost - nearest.cost)
-            for step in steps:
-                heapq.heappush(queue, step)
-        # What the user typed is certain, however it surprised the model.
-        surprise = _cost(unlisted + sum(math.exp(path.cost - step.cost) for step in queue))
-        queue = [replace(step, cost=step.cost - surprise) for step in queue]
-        healed = min((step for step in queue if step.is_healed), default=replace(path, ended=True))
-        return [healed, *(step for step in queue if step is not healed)]
+            self._frontier = [other for other in self._frontier if other is not start]
+            for result, is_last in self._follow(start):
+                hypothesis = result.hypothesis
+                if not is_first and (hypothesis.nll > to_beat or (self._is_spent and not is_last)):
+                    break
+                if (offset := self.judge.violation(result.text, is_last)) is not None:
+                    if is_first:
+                        self._back_up(result, offset)
+                    break
+                if is_last:
+                    return result._replace(ruled_out=self._ruled_out * (self.budget.results == 1))
+        return None
 
-    def steps_from(self, path: Path) -> tuple[list[Path], float]:
-        """The likeliest next tokens, and the probability of all the others that fit."""
-        self.checkpoint()
-        self.steps += 1
-        vocabulary, prompt = self.model.vocabulary, path.query.prompt
-        known = self.cache.continuations(path.text) if self.cache else []
-        opening, draft = prompt.opening + path.tokens, self._draft(path, known)
-        state = self.model.read(
-            Prompt(prompt.source, opening, self.adapter, draft), self.checkpoint
-        )
-        chances = _softmax(state.logits[-1, : len(vocabulary.spellings)])
+    def salvage(self) -> list[Result]:
+        """Where no way round a violation is found, only the statements before it are kept."""
+        text = self._before_violation
+        is_sound = text.endswith((";", "}")) and self.judge.violation(text, True) is None
+        return [Result(self.decoder.root(), text)] if is_sound else []
 
-        best = int(chances.argmax())
-        if {best, *path.tokens} <= path.query.preamble and best not in path.tokens:
-            return [replace(path, tokens=(*path.tokens, best))], 0.0
-        if path.owed:
-            fitting = [
-                token
-                for owed in path.owed
-                for token in vocabulary.prefixes_of(owed) + vocabulary.starting_with(owed)
-            ]
-            chances, every = np.zeros_like(chances), chances
-            chances[fitting] = every[fitting] + _LEAST_PROBABILITY
-        self._mix_in_cache(chances, path, known)
-        tokens = [token for token in _likeliest(chances, self.width) if chances[token]]
-        steps = [
-            _extended(path, token, vocabulary.spellings[token], _cost(chances[token]))
-            for token in tokens
+    @property
+    def _max_nll(self) -> float:
+        """What is ruled out no longer counts against the rest."""
+        return self.budget.max_nll - self._ruled_out
+
+    @property
+    def _is_late(self) -> bool:
+        return time.monotonic() > self._deadline
+
+    @property
+    def _is_spent(self) -> bool:
+        return self.decoder.steps >= self.step_limit
+
+    def _back_up(self, result: Result, offset: int) -> None:
+        kept = result.text[:offset].rstrip()
+        self._frontier = [
+            other for other in self._frontier if other.text.startswith(kept) and not other.ended
         ]
-        return steps, max(0.0, chances.sum() - chances[tokens].sum())
+        self.step_limit = min(self.step_limit, self.decoder.steps + _DETOUR_STEPS)
+        whole = kept[: find_boundary(self.decoder.site, kept).length]
+        self._before_violation = self._before_violation or whole
+        self._ruled_out += math.log(max(1e-3, -math.expm1(-result.hypothesis.nll)))
 
-    def _draft(self, path: Path, known: list[Continuation]) -> tuple[int, ...]:
-        """The cache's likeliest text, for speculative decoding."""
-        if path.query.preamble and not path.length:  # control tokens may come first
-            return ()
-        if not known or known[0].probability < _LEAST_DRAFT_PROBABILITY or "\n" in known[0].text:
-            return ()
-        spelt = _spelt(path, path.owed[-1] if path.owed else b"", known[0].text)
-        return tuple(self.model.vocabulary.spelling_out(spelt)[:_DRAFT_TOKENS])
-
-    def _mix_in_cache(self, chances: Probabilities, path: Path, known: list[Continuation]) -> None:
-        """The cache raises what the model finds plausible, and has a small share of its own.
-
-        A share alone would also take from the tokens that the model is rightly sure of.
-        """
-        weight = self.model.manifest.tuning.cache_weight
-        if not weight or not (votes := self._votes(chances, path, known)):
-            return
-        tokens, shares, total = list(votes), np.array(list(votes.values())), chances.sum()
-        chances[tokens] *= 1 + _CACHE_BOOST * shares
-        chances *= (1 - weight * shares.sum()) * total / chances.sum()
-        chances[tokens] += weight * shares * total
-
-    def _votes(
-        self, chances: Probabilities, path: Path, known: list[Continuation]
-    ) -> dict[int, float]:
-        """Each of the cache's continuations votes for the token that begins it."""
-        may_add_a_space = path.query.hides_gap and not path.answer
-        starts = path.owed or (b"", b" ")[: 1 + may_add_a_space]
-        votes: dict[int, float] = {}
-        for text, probability in known:
-            spelt = (
-                self.model.vocabulary.first_token(_spelt(path, start, text)) for start in starts
-            )
-            firsts = [token for token in spelt if token is not None and chances[token]]
-            if firsts and not text.startswith("\n"):  # the model knows the layout better
-                token = max(firsts, key=chances.__getitem__)
-                votes[token] = votes.get(token, 0) + probability
-        return votes
-
-
-def _spelt(path: Path, owed: bytes, text: str) -> bytes:
-    """The bytes that the model has yet to write, if it is to go on with this text."""
-    written = b"" if owed else (path.query.retyped[0] + path.answer)[-1:]
-    return path.query.spell(written + owed, text)[len(written) :]
-
-
-def _owed(query: Query) -> tuple[bytes, ...]:
-    return () if b"" in query.retyped else query.retyped
-
-
-def _extended(path: Path, token: int, spelling: bytes, cost: float) -> Path:
-    step = replace(
-        path, cost=path.cost + cost, tokens=(*path.tokens, token), ended=not spelling, parent=path
-    )
-    for owed in path.owed or (b"",):
-        if spelling.startswith(owed):
-            answer = path.answer + spelling[len(owed) :]
-            return replace(step, owed=(), answer=answer, length=path.length + bool(spelling))
-    return replace(
-        step, owed=tuple(o[len(spelling) :] for o in path.owed if o.startswith(spelling))
-    )
-
-
-def _softmax(logits: NDArray[np.float32]) -> Probabilities:
-    weights: Probabilities = np.exp(logits - logits.max(), dtype=np.float64)
-    weights /= weights.sum()
-    return weights
-
-
-def _cost(probability: float) -> float:
-    return -math.log(max(probability, _LEAST_PROBABILITY))
-
-
-def _likeliest(chances: Probabilities, count: int) -> list[int]:
-    """Not np.argpartition, which is slow on a vocabulary of mostly zeros."""
-    left, tokens = chances.copy(), []
-    for _ in range(count):
-        tokens.append(int(left.argmax()))
-        left[tokens[-1]] = -1
-    return tokens
+    def _follow(self, hypothesis: Hypothesis) -> Iterator[tuple[Result, bool]]:
+        """Greedily: the text after each token, and whether it is the last."""
+        site = self.decoder.site
+        while True:
+            text, boundary = hypothesis.text, find_boundary(site, hypothesis.text)
+            if hypothesis.nll > self._max_nll or (self._is_late and not boundary.reached):
+                text = text[: boundary.length] if boundary.reached else text
+                ends = [end for end, nll in cut_points(hypothesis, text) if nll <= self._max_nll]
+                yield Result(hypothesis, text[: max(ends, default=0)], is_finished=False), True
+                return
+            if hypothesis.ended and not boundary.reached and is_finished(site, text):
+                yield Result(hypothesis, text), True
+                return
+            is_mute = hypothesis.ended and not hypothesis.answer and not hypothesis.query.is_resumed
+            if boundary.reached or hypothesis.length >= MAX_TOKENS[site.kind] or is_mute:
+                yield Result(hypothesis, text[: boundary.length]), True
+                return
+            yield Result(hypothesis, text), False
+            if hypothesis.ended:  # a raw T5 ends its span after a few tokens, so ask again
+                hypothesis = self.decoder.root(after=hypothesis)
+            hypothesis, *others = self.decoder.successors(hypothesis)
+            self._frontier += others
+            self._deadline = min(self._deadline, time.monotonic() + self.budget.seconds)

@@ -10,7 +10,7 @@ import numpy as np
 
 from jdrift.index.lexicon import BREAK, GAPS, Ids, Places
 from jdrift.index.view import View
-from jdrift.java.lexer import ends_in_prose, is_name, tokens
+from jdrift.java.lexer import ends_in_comment_or_literal, is_name, tokens
 
 ORDER = 12
 # A model's token may span several of Java's, as `());` does.
@@ -52,7 +52,7 @@ class ProjectCache:
         last, at_a_gap = words[-1].text, words[-1].end < len(text)
         view = self._view
         context = [*self._settled, *view.ids([word.text for word in words])]
-        may_grow = not at_a_gap and (is_name(last) or ends_in_prose(last))
+        may_grow = not at_a_gap and (is_name(last) or ends_in_comment_or_literal(last))
         ends = view.places_of(view.lexicon.starting_with(last) if may_grow else context[-1:])
         # The cursor's own place has nothing after it.
         ids, starts = view.code.ids, (view.package_start, view.file_start)

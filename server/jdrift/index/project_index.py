@@ -9,12 +9,12 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from jdrift.cancellation import CheckCancelled, never_cancelled
 from jdrift.index.arrangement import Arrangement
 from jdrift.index.lexicon import Lexicon
 from jdrift.index.source_file import SourceFile, is_generated
 from jdrift.java.symbols.classpath import Classpath
 from jdrift.java.symbols.table import Header, SourceSet, SymbolTable
-from jdrift.models.interface import Checkpoint, never_cancelled
 from jdrift.project.detector import Detector
 from jdrift.project.workspace import open_workspace
 from jdrift.workspace.disk import Stamp, stamp_of
@@ -65,7 +65,9 @@ class ProjectIndex:
     def _has_room(self) -> bool:
         return self._words < MAX_WORDS
 
-    def refresh(self, path: Path | None = None, checkpoint: Checkpoint = never_cancelled) -> None:
+    def refresh(
+        self, path: Path | None = None, check_cancelled: CheckCancelled = never_cancelled
+    ) -> None:
         """Reads what has changed at or below the path, on disk or in its build."""
         path = path or self.root
         sources, place_in = self.workspace.sources(path), cache(self._place_in)
@@ -82,10 +84,10 @@ class ProjectIndex:
             if known and (known.stamp, known.place.encoding) == (entry.stamp, entry.place.encoding):
                 self._move(file, entry.place)
             else:
-                self._read_when_idle(file, entry, checkpoint)
+                self._read_when_idle(file, entry, check_cancelled)
         for file in sorted(self._crowded_out.copy()):
             if self._has_room and (waiting := self._entries.get(file)):
-                self._read_when_idle(file, waiting, checkpoint)
+                self._read_when_idle(file, waiting, check_cancelled)
 
     @contextmanager
     def serving(self) -> Iterator[None]:
@@ -165,9 +167,9 @@ class ProjectIndex:
                     if earlier and now and (span := now.edited_since(earlier)):
                         self._edits = dict([*self._edits.items(), (path, span)][-_RECENT_EDITS:])
 
-    def _read_when_idle(self, path: Path, entry: _Entry, checkpoint: Checkpoint) -> None:
+    def _read_when_idle(self, path: Path, entry: _Entry, check_cancelled: CheckCancelled) -> None:
         self._idle.wait()
-        checkpoint()
+        check_cancelled()
         with self._lock:
             self._read(path, entry)
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import watchfiles
 
-from jdrift.errors import Cancelled, kind_and_place
+from jdrift.cancellation import Cancelled, cancelled_by
+from jdrift.errors import kind_and_place
 from jdrift.index.project_index import MAX_WORDS, ProjectIndex
 from jdrift.workspace.ignore import EXCLUDE_FILE, IGNORE_FILES
 from jdrift.workspace.layout import is_build_file
@@ -102,8 +103,4 @@ class IndexKeeper:
 
     def _refresh(self, paths: list[Path]) -> None:
         for path in paths if len(paths) < _MANY_CHANGES else [self.index.root]:
-            self.index.refresh(path, self._checkpoint)
-
-    def _checkpoint(self) -> None:
-        if self._stopped.is_set():
-            raise Cancelled
+            self.index.refresh(path, cancelled_by(self._stopped))

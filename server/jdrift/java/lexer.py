@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 # Each ends at its closing mark or, left open, where javac would give up on it.
-_PROSE = r"""
+_COMMENT_OR_LITERAL = r"""
     //[^\n]*
   | /\*[\s\S]*?(?:\*/|\Z)
   | \"\"\"(?:[^"\\]+|\\[\s\S]?|"(?!""))*+(?:\"\"\")?
@@ -17,10 +17,10 @@ _CODE = r"""
   | [\w$]+
   | \.\.\. | -> | :: | \+\+ | -- | && | \|\| | <<=? | [-+*/%&|^!=<>]= | \S
 """
-_PROSE_PATTERN = re.compile(_PROSE, re.VERBOSE)
-_TOKEN_PATTERN = re.compile(f"{_PROSE}|{_CODE}", re.VERBOSE)
-_LEXEME_PATTERN = re.compile(rf"{_PROSE}|{_CODE}|\s", re.VERBOSE)
-_SPACED_TOKEN_PATTERN = re.compile(rf"(\s*+)({_PROSE}|{_CODE})", re.VERBOSE)
+_COMMENT_OR_LITERAL_PATTERN = re.compile(_COMMENT_OR_LITERAL, re.VERBOSE)
+_TOKEN_PATTERN = re.compile(f"{_COMMENT_OR_LITERAL}|{_CODE}", re.VERBOSE)
+_LEXEME_PATTERN = re.compile(rf"{_COMMENT_OR_LITERAL}|{_CODE}|\s", re.VERBOSE)
+_SPACED_TOKEN_PATTERN = re.compile(rf"(\s*+)({_COMMENT_OR_LITERAL}|{_CODE})", re.VERBOSE)
 
 KEYWORDS = frozenset(
     """abstract assert boolean break byte case catch char class continue default do double else enum
@@ -86,20 +86,22 @@ def is_name(token: str) -> bool:
 
 def mask(text: str) -> str:
     """The same offsets, with comments turned to spaces and literals to runs of quotes."""
-    return _PROSE_PATTERN.sub(
+    return _COMMENT_OR_LITERAL_PATTERN.sub(
         lambda match: (" " if is_comment(match[0]) else '"') * len(match[0]), text
     )
 
 
 def comments_and_literals(text: str) -> Iterator[re.Match[str]]:
-    return _PROSE_PATTERN.finditer(text)
+    return _COMMENT_OR_LITERAL_PATTERN.finditer(text)
 
 
 def first_comment(text: str) -> int | None:
-    return next((m.start() for m in _PROSE_PATTERN.finditer(text) if is_comment(m[0])), None)
+    return next(
+        (m.start() for m in _COMMENT_OR_LITERAL_PATTERN.finditer(text) if is_comment(m[0])), None
+    )
 
 
-def ends_in_prose(text: str) -> bool:
+def ends_in_comment_or_literal(text: str) -> bool:
     """Whether the next character would be part of a comment or a literal."""
     return not mask(text + " x").endswith("x")
 

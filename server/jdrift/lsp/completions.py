@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lsprotocol import types
 
-from jdrift.completion.completer import Choice, Request
+from jdrift.completion.request import Choice, Request
 from jdrift.java.lexer import trailing_name
 from jdrift.lsp.documents import Document
 from jdrift.lsp.imports import import_command, text_edits

@@ -10,15 +10,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from jdrift.completion.completer import LINE_FINISHED, Completer, Request, Suggestion
+from jdrift.cancellation import Cancelled, CheckCancelled, cancelled_by
+from jdrift.completion.analysis import LINE_FINISHED
+from jdrift.completion.completer import Completer
 from jdrift.completion.keystrokes import Keystrokes
-from jdrift.errors import Cancelled, JdriftError
+from jdrift.completion.request import Request, Suggestion
+from jdrift.errors import JdriftError
+from jdrift.inference.onnx_model import OnnxModel, load_model
+from jdrift.inference.router import Route, Router
+from jdrift.inference.runtime import Device, require_cuda
 from jdrift.lsp.workspaces import Workspaces
-from jdrift.models.adapters.router import Route, Router
-from jdrift.models.adapters.shelf import Shelf
-from jdrift.models.interface import Checkpoint
-from jdrift.models.onnx_model import OnnxModel
-from jdrift.models.runtime import Device, require_cuda
+from jdrift.models.adapters.registry import Registry
 from jdrift.models.selection import selected_model, selection_stamp
 from jdrift.models.store import ModelStore
 from jdrift.monitor.shadow import Gap, ShadowScorer
@@ -89,7 +91,7 @@ class Engine:
     def adapters(self) -> object:
         """Changes when a `jdrift adapter` command has changed what should serve."""
         model = self.completer.model
-        return model and [stamp_of(path) for path in Shelf(model.manifest).routes_paths()]
+        return model and [stamp_of(path) for path in Registry(model.manifest).routes_paths()]
 
     def level_of(self, path: Path | None) -> Level:
         return self._detector.level_of(path) if path else Level(None, "the file is not on disk")
@@ -121,13 +123,13 @@ class Engine:
     def warm(self, request: Request) -> None:
         """In the background. It never displaces a request, and the next one stops it."""
         keystrokes, located = self._keystrokes, self._locator(request)
-        checkpoint = _checkpoint(self._begin_background())
+        check_cancelled = cancelled_by(self._begin_background())
 
         def work() -> None:
             # Whatever is wrong, a request at this place will report it.
             with suppress(Exception):
-                checkpoint()
-                keystrokes.warm(located(), checkpoint)
+                check_cancelled()
+                keystrokes.warm(located(), check_cancelled)
 
         self._worker.submit(work)
 
@@ -144,12 +146,12 @@ class Engine:
         if not (isinstance(model, OnnxModel) and keeper):
             return None
 
-        def work(checkpoint: Checkpoint) -> Score | None:
+        def work(check_cancelled: CheckCancelled) -> Score | None:
             if not gap.path.exists():  # under its new name, the index holds the answer
                 return None
             module = self._detector.module_of(gap.path)
             with model.aside():
-                return self._scorer.score(completer, gap, module, keeper.index, checkpoint)
+                return self._scorer.score(completer, gap, module, keeper.index, check_cancelled)
 
         return await self._run(work, self._begin_background())
 
@@ -161,12 +163,12 @@ class Engine:
     def interrupt_background(self) -> None:
         self._interrupted.set()
 
-    async def _run(self, work: Callable[[Checkpoint], Result], stop: threading.Event) -> Result:
-        checkpoint = _checkpoint(stop)
+    async def _run(self, work: Callable[[CheckCancelled], Result], stop: threading.Event) -> Result:
+        check_cancelled = cancelled_by(stop)
 
         def begin() -> Result:
-            checkpoint()
-            return work(checkpoint)
+            check_cancelled()
+            return work(check_cancelled)
 
         try:
             return await asyncio.get_running_loop().run_in_executor(self._worker, begin)
@@ -182,14 +184,6 @@ class Engine:
             # Not earlier: getting the default model changes the store too.
             self._loaded_from = selection_stamp(self._store)
         progress(f"Loading {selected.stored.manifest.name}")
-        model = selected.stored.load(self._device)
+        model = load_model(selected.stored, self._device)
         logger.info("Running on %s: %s", model.device, model.device_reason)
-        return Completer(model, router=Router.of(model)), selected.stand_in
-
-
-def _checkpoint(stop: threading.Event) -> Checkpoint:
-    def checkpoint() -> None:
-        if stop.is_set():
-            raise Cancelled
-
-    return checkpoint
+        return Completer(model, router=Router(model)), selected.stand_in

@@ -10,11 +10,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from jdrift.completion.completer import Request, Suggestion
+from jdrift.cancellation import Cancelled
 from jdrift.completion.limits import MAX_FILE_CHARACTERS
-from jdrift.errors import Cancelled, kind_and_place
+from jdrift.completion.request import Request, Suggestion
+from jdrift.errors import kind_and_place
+from jdrift.inference.router import Route
 from jdrift.lsp.engine import Engine
-from jdrift.models.adapters.router import Route
 from jdrift.monitor import wording
 from jdrift.monitor.authorship import Authorship
 from jdrift.monitor.offers import Accepted, Offer

@@ -16,8 +16,9 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from jdrift.completion.completer import Choice, Request, Suggestion
+from jdrift.completion.request import Choice, Request, Suggestion
 from jdrift.errors import JdriftError, kind_and_place
+from jdrift.inference.runtime import Device, onnxruntime
 from jdrift.lsp import completions, imports
 from jdrift.lsp.documents import Document
 from jdrift.lsp.engine import Engine
@@ -26,7 +27,6 @@ from jdrift.lsp.monitoring import Monitoring
 from jdrift.lsp.options import Options, read_options
 from jdrift.lsp.progress import work_done
 from jdrift.lsp.protocol import Protocol
-from jdrift.models.runtime import Device, onnxruntime
 from jdrift.models.store import ModelStore
 from jdrift.project.level import Level
 from jdrift.workspace.disk import absolute, with_line_feeds

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from jdrift.errors import JdriftError
 from jdrift.models.manifest import MANIFEST, TOKENIZER, Manifest
-from jdrift.models.runtime import onnxruntime
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.progress import Progress
 
@@ -113,7 +112,6 @@ def _copy_export(folder: Path, target: Path) -> None:
 
 
 def _export_in_child(name: str, target: Path, base: str | None, progress: Progress) -> None:
-    onnxruntime()  # better to miss it now than after the download
     # -P: the working directory may be a project, whose files must not be imported.
     command = [sys.executable, "-P", "-m", "jdrift", "model", "export", name, str(target)]
     with subprocess.Popen(

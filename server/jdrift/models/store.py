@@ -13,8 +13,6 @@ from filelock import FileLock, Timeout
 
 from jdrift.errors import JdriftError, needing_space
 from jdrift.models.manifest import MANIFEST, Manifest, Tuning
-from jdrift.models.onnx_model import OnnxModel, load_model
-from jdrift.models.runtime import Device
 from jdrift.permissions import make_private_folder
 from jdrift.progress import Progress
 from jdrift.storage import data_home, move_into_place, slug
@@ -24,10 +22,6 @@ from jdrift.storage import data_home, move_into_place, slug
 class StoredModel:
     folder: Path
     manifest: Manifest
-
-    def load(self, device: Device, exact: bool = False) -> OnnxModel:
-        """`exact` takes the fp32 weights."""
-        return load_model(self.folder, self.manifest, device, exact)
 
 
 class ModelStore:

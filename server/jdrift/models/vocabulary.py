@@ -3,7 +3,7 @@
 import operator
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import takewhile
 
 from tokenizers import Tokenizer, decoders
@@ -42,6 +42,9 @@ class Vocabulary:
             else:
                 ids.append(index)
         return ids
+
+    def spell(self, tokens: Iterable[int]) -> bytes:
+        return b"".join(self.spellings[token] for token in tokens)
 
     def starting_with(self, prefix: bytes) -> list[int]:
         """Never a control token, unless the prefix is empty."""

@@ -8,14 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from jdrift.completion.completer import Completer, Request
+from jdrift.cancellation import CheckCancelled
+from jdrift.completion.completer import Completer
+from jdrift.completion.request import Request
 from jdrift.index.project_index import ProjectIndex
+from jdrift.inference.interface import Model
 from jdrift.java.guard import Guard
 from jdrift.java.lifetime import Target
 from jdrift.java.sites import find_site
-from jdrift.models.answers import answer_tokens
-from jdrift.models.interface import Adapter, Checkpoint, Model, Prompt
-from jdrift.models.prompts import Query
+from jdrift.models.adapters.adapter import Adapter
+from jdrift.models.prompt import Prompt, Query
 from jdrift.monitor.signals import Score, Setup
 from jdrift.project.level import Module
 from jdrift.scoring.masking import METHOD_STATEMENTS, masked_methods
@@ -68,7 +70,7 @@ class ShadowScorer:
         gap: Gap,
         module: Module | None,
         project: ProjectIndex,
-        checkpoint: Checkpoint,
+        check_cancelled: CheckCancelled,
     ) -> Score | None:
         """The index never holds the file that is being completed, so the answer is hidden."""
         model, target = completer.model, module and module.level_of(gap.path).target
@@ -81,13 +83,13 @@ class ShadowScorer:
         )
         request = Request(before + after, gap.start, False, target, gap.path, project)
         queries: list[Query] = []
-        suggestion = completer.complete(request, checkpoint, on_query=queries.append)
+        suggestion = completer.complete(request, check_cancelled, on_query=queries.append)
         if not queries:
             return None
         query, route = queries[0], suggestion.route
-        tokens = answer_tokens(model.manifest, model.vocabulary, query, before, answer, after)
-        log_loss = _log_loss(model, query, route.adapter, tokens, checkpoint)
-        checkpoint()
+        tokens = model.format.answer_tokens(query, before, answer, after)
+        log_loss = _log_loss(model, query, route.adapter, tokens, check_cancelled)
+        check_cancelled()
         known = route.java or _BASE_JAVA
         marks = (
             self._marks(gap, min(known, _BASE_JAVA), project)
@@ -125,11 +127,17 @@ class ShadowScorer:
 
 
 def _log_loss(
-    model: Model, query: Query, adapter: Adapter | None, tokens: list[int], checkpoint: Checkpoint
+    model: Model,
+    query: Query,
+    adapter: Adapter | None,
+    tokens: list[int],
+    check_cancelled: CheckCancelled,
 ) -> float:
     """Of the model alone, without the cache."""
     tokens = tokens[:_MOST_LOSS_TOKENS]
-    state = model.read(Prompt(query.prompt.source, query.prompt.opening, adapter), checkpoint)
+    state = model.read(
+        Prompt(query.prompt.encoder_ids, query.prompt.decoder_ids, adapter), check_cancelled
+    )
     rest = [state.extend(tokens[:-1], keep=len(tokens) - 1).logits] if tokens[:-1] else []
     logits = np.concatenate([state.logits[-1:], *rest])  # [tokens, vocabulary]
     logits -= logits.max(axis=1, keepdims=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from jdrift.models.adapters.router import Route
+from jdrift.inference.router import Route
 from jdrift.models.manifest import Manifest
 from jdrift.storage import digest
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from jdrift.completion.completer import Aid, Completer, Request
-from jdrift.models.interface import Checkpoint, Model, Prompt, State, never_cancelled
+from jdrift.completion.completer import Completer
+from jdrift.completion.ranking import rank_automatic
+from jdrift.completion.request import Ablation, Request
+from jdrift.inference.interface import Model
 from jdrift.models.manifest import Tuning
 from jdrift.progress import Progress
 from jdrift.scoring.match import begins_answer, exact_match, mcnemar
@@ -39,28 +41,27 @@ def calibrate(
     model: Model, trials: Sequence[Trial], source: str, progress: Progress
 ) -> Calibration:
     """The default weight stays unless another is clearly better."""
-    retuned = _Retuned(model)
-    completer = Completer(retuned, without=[Aid.SEARCH])
-
-    def answer(request: Request, **tuning: Any) -> str:
-        retuned.manifest = model.manifest.model_copy(update={"tuning": Tuning(**tuning)})
-        return completer.complete(request).text
-
     right: dict[float, list[bool]] = {weight: [] for weight in _WEIGHTS}
+    completers = {
+        w: Completer(model, [Ablation.SEARCH], tuning=Tuning(cache_weight=w)) for w in right
+    }
     for number, (request, truth) in enumerate(trials, 1):
         progress(f"Weighing the project cache: {number} of {len(trials)}")
-        for weight in _WEIGHTS:
-            right[weight].append(exact_match(answer(request, cache_weight=weight), truth))
+        for weight, completer in completers.items():
+            right[weight].append(exact_match(completer.complete(request).text, truth))
     weight = _best_weight(right)
 
-    completer = Completer(retuned)
+    completer = Completer(
+        model, tuning=Tuning(cache_weight=weight, least_confidence=_THRESHOLDS[0])
+    )
     shown: dict[float, list[bool]] = {threshold: [] for threshold in _THRESHOLDS}
     for number, (request, truth) in enumerate(trials, 1):
         progress(f"Finding the confidence threshold: {number} of {len(trials)}")
-        for threshold in _THRESHOLDS:
-            unasked = replace(request, automatic=True)
-            if text := answer(unasked, cache_weight=weight, least_confidence=threshold):
-                shown[threshold].append(begins_answer(text, truth))
+        candidates = completer.complete(replace(request, automatic=True)).candidates
+        for threshold, verdicts in shown.items():
+            verdicts += [
+                begins_answer(one.text, truth) for one in rank_automatic(candidates, threshold)
+            ]
     threshold = _lowest_safe_threshold(shown, len(trials))
 
     verdicts = shown[threshold]
@@ -89,14 +90,3 @@ def _lowest_safe_threshold(shown: dict[float, list[bool]], cases: int) -> float:
         and sum(verdicts) + _BENEFIT_OF_THE_DOUBT >= _WANTED_RIGHT * len(verdicts)
     )
     return min(safe, default=max(shown))
-
-
-class _Retuned:
-    """The same model under another manifest."""
-
-    def __init__(self, model: Model) -> None:
-        self.manifest, self.vocabulary, self.device = model.manifest, model.vocabulary, model.device
-        self.device_reason, self._model = model.device_reason, model
-
-    def read(self, prompt: Prompt, checkpoint: Checkpoint = never_cancelled) -> State:
-        return self._model.read(prompt, checkpoint)

@@ -4,12 +4,12 @@ import time
 from dataclasses import dataclass
 from statistics import median
 
-from jdrift.completion.completer import Aid, Completer, Request
+from jdrift.completion.completer import Completer
+from jdrift.completion.request import Ablation, Request
+from jdrift.inference.interface import Model
+from jdrift.inference.onnx_model import OnnxModel
 from jdrift.java.sites import find_site
-from jdrift.models.answers import frame
-from jdrift.models.interface import Model, Prompt
-from jdrift.models.onnx_model import OnnxModel
-from jdrift.models.prompts import Query, build_query
+from jdrift.models.prompt import Prompt, Query
 from jdrift.scoring.cases import Case, easy_cases, line_cases
 from jdrift.scoring.match import exact_match
 
@@ -30,7 +30,7 @@ class EasyResult:
 
 
 def query_for(model: Model, case: Case) -> Query:
-    return build_query(model.manifest, model.vocabulary, find_site(case.before, case.after))
+    return model.format.query(find_site(case.before, case.after))
 
 
 def matches_reference(model: Model) -> bool:
@@ -49,8 +49,8 @@ def top_tokens(model: Model) -> list[int]:
     choices: list[int] = []
     for case in line_cases():
         query = query_for(model, case)
-        spelt = query.spell(query.retyped[0], case.answer).decode()
-        answer = [*frame(model.manifest, model.vocabulary)[0], *model.vocabulary.encode(spelt)]
+        spelt = query.spell(query.healing_prefixes[0], case.answer).decode()
+        answer = [*model.format.frame[0], *model.vocabulary.encode(spelt)]
         state = model.read(query.prompt).extend(answer, keep=len(answer))
         choices += state.logits.argmax(axis=-1).tolist()
     return choices
@@ -61,8 +61,8 @@ def agreement(expected: list[int], actual: list[int]) -> float:
 
 
 def run_easy_cases(model: OnnxModel) -> list[EasyResult]:
-    """Through the real Completer, each from a cold prompt. Without aids: they judge the model."""
-    completer = Completer(model, without=list(Aid))
+    """The model alone, through the real Completer, each from a cold prompt."""
+    completer = Completer(model, without=list(Ablation))
     results = []
     for case in easy_cases():
         model.forget()

@@ -4,7 +4,7 @@ import random
 from dataclasses import replace
 from pathlib import Path
 
-from jdrift.completion.completer import Request
+from jdrift.completion.request import Request
 from jdrift.errors import JdriftError
 from jdrift.index.project_index import ProjectIndex
 from jdrift.project.detector import Detector

@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from jdrift.workspace.disk import Unreadable, read_bytes
+from jdrift.workspace.disk import Unreadable, decode, read_bytes
 
 IGNORE_FILES = (".gitignore", ".ignore")
 EXCLUDE_FILE = "info/exclude"
@@ -12,18 +12,17 @@ _MAX_BYTES = 1_000_000
 
 
 def patterns_in(path: Path) -> list[str]:
-    """Raises where rignore would silently drop rules, and so let private files in."""
+    """Raises where rignore would silently do without the file, and so let private ones in."""
     if not os.path.lexists(path) or path == Path(os.devnull):
         return []
     if not path.is_file():
         raise Unreadable(f"{path} cannot be read")
-    content = read_bytes(path, _MAX_BYTES)
-    if b"\0" in content:
-        raise Unreadable(f"{path} is UTF-16, and should be UTF-8")
-    try:
-        return content.decode("utf-8-sig").splitlines()
-    except UnicodeError as error:
-        raise Unreadable(f"{path} is not UTF-8") from error
+    return decode(path, read_bytes(path, _MAX_BYTES)).split("\n")
+
+
+def misleads_rignore(pattern: str) -> bool:
+    """It stops reading at a byte that is not UTF-8, and takes a lone `!` to keep every file."""
+    return "\ufffd" in pattern or pattern.strip() == "!"
 
 
 def excludes_of(repository: Path) -> list[Path]:

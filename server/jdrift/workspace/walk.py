@@ -1,15 +1,25 @@
 """A project's own files: not its build output, and nothing that is ignored."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import rignore
 
+from jdrift.storage import stays_inside
 from jdrift.workspace.disk import Unreadable
-from jdrift.workspace.ignore import IGNORE_FILES, anchored, excludes_of, patterns_in
+from jdrift.workspace.ignore import (
+    EXCLUDE_FILE,
+    IGNORE_FILES,
+    anchored,
+    excludes_of,
+    misleads_rignore,
+    patterns_in,
+)
 from jdrift.workspace.layout import is_output, is_repository, is_tooling, repository_of
 
 
@@ -39,8 +49,35 @@ def walk(top: Path, within: Path | None = None) -> Listing:
         walker.visit(repository, is_git=True)
     if not (walker.has_reached_top or walker.listing.problems):
         walker.visit(top, is_git=False)
-    walker.listing.files.sort(key=lambda file: (file.parts[:-1], file.name))
+        repository = None
+    files, root = walker.listing.files, repository or top
+    if walker.was_misled:
+        kept = not_ignored(root, (file.relative_to(root).as_posix() for file in files))
+        files[:] = [file for file in files if file.relative_to(root).as_posix() in kept]
+    files.sort(key=lambda file: (file.parts[:-1], file.name))
     return walker.listing
+
+
+def not_ignored(root: Path, names: Iterable[str]) -> set[str]:
+    """For files that need not be on disk, as those of a history, under today's rules.
+
+    rignore can only walk, so they are laid out as empty files beside clean copies of the rules.
+    """
+    paths = {Path(name) for name in names if stays_inside(name) and ".git" not in Path(name).parts}
+    folders = {folder for path in paths for folder in path.parents}
+    rules = {folder / name: [root / folder / name] for folder in folders for name in IGNORE_FILES}
+    rules[Path(".git", EXCLUDE_FILE)] = excludes_of(root)
+    with TemporaryDirectory(prefix="jdrift-") as folder:
+        scratch = Path(folder).resolve()
+        for path, files in rules.items():
+            (scratch / path).parent.mkdir(parents=True, exist_ok=True)
+            if patterns := [one for file in files for one in patterns_in(file)]:
+                (scratch / path).write_text(
+                    "\n".join(filterfalse(misleads_rignore, patterns)), "utf-8"
+                )
+        for path in paths:
+            (scratch / path).touch()
+        return {file.relative_to(scratch).as_posix() for file in own_files(scratch)}
 
 
 class _Walker:
@@ -51,6 +88,7 @@ class _Walker:
         self._nested_repositories: list[Path] = []
         self.listing = Listing()
         self.has_reached_top = False
+        self.was_misled = False
 
     def visit(self, start: Path, is_git: bool) -> None:
         excludes = excludes_of(start) if is_git else []
@@ -92,7 +130,7 @@ class _Walker:
         self.has_reached_top |= folder == self._top
         try:
             for path in (*other_rules, *(folder / name for name in IGNORE_FILES)):
-                patterns_in(path)
+                self.was_misled |= any(map(misleads_rignore, patterns_in(path)))
         except Unreadable as error:
             self.listing.problems[folder] = f"{error}, so nothing in {folder} is read"
         return folder not in self.listing.problems

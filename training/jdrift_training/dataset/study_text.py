@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from jdrift.errors import JdriftError
-from jdrift.models.prompts import SENTINEL
+from jdrift.models.formats.span import SENTINEL
 from jdrift.scoring.masking import Scenario
 from jdrift.storage import alone_with, draft_folder, move_into_place
 from jdrift_training.dataset.cases import MaskedCase

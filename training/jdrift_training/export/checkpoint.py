@@ -11,8 +11,9 @@ from pydantic import BaseModel, Field, ValidationError
 from tokenizers import Tokenizer
 
 from jdrift.errors import JdriftError
+from jdrift.models.formats.fim import FIM_TOKENS
+from jdrift.models.formats.span import SENTINEL
 from jdrift.models.manifest import MIN_CONTEXT_TOKENS, TOKENIZER, Family, Manifest, PromptFormatName
-from jdrift.models.prompts import FIM_TOKENS, SENTINEL
 from jdrift.progress import Progress
 from jdrift.storage import first_problem
 from jdrift_training.export import gru

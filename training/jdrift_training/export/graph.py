@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from jdrift.errors import JdriftError
+from jdrift.inference.runtime import SATURATION_PROBE
 from jdrift.models.manifest import Precision
-from jdrift.models.runtime import SATURATION_PROBE
 from jdrift_training.export.quantise import (
     BLOCK_SIZE,
     ROTATION,

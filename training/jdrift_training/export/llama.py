@@ -6,8 +6,8 @@ from typing import Any
 
 import torch
 
+from jdrift.inference.kv_cache import LENGTH
 from jdrift.models.manifest import Precision
-from jdrift.models.readers import LENGTH
 from jdrift_training.export.graph import FLOAT, HALF, INT32, INT64, RUNTIME_OPS, Graph, weights_of
 
 MAX_POSITIONS = 4096

@@ -9,11 +9,11 @@ from typing import Any
 import torch
 
 from jdrift.errors import JdriftError
+from jdrift.inference.onnx_model import OnnxModel
+from jdrift.inference.runtime import CudaUnavailable, Device, has_cuda_build
 from jdrift.models.acquire import origin_stamp
-from jdrift.models.interface import Prompt
 from jdrift.models.manifest import MANIFEST, TOKENIZER, Family, Precision, Reference
-from jdrift.models.onnx_model import OnnxModel
-from jdrift.models.runtime import CudaUnavailable, Device, has_cuda_build
+from jdrift.models.prompt import Prompt
 from jdrift.progress import Progress
 from jdrift.scoring import checks
 from jdrift.scoring.calibration import calibrate
@@ -111,8 +111,10 @@ def write_precision(checkpoint: Checkpoint, folder: Path, precision: Precision) 
 
 def greedy_reference(model: Any, prompt: Prompt, length: int = _REFERENCE_TOKENS) -> Reference:
     """Not `generate`, which would apply the checkpoint's penalties and stop at its end token."""
-    tokens = list(prompt.opening)
-    encoded = model.get_encoder()(torch.tensor([prompt.source])) if prompt.source else None
+    tokens = list(prompt.decoder_ids)
+    encoded = (
+        model.get_encoder()(torch.tensor([prompt.encoder_ids])) if prompt.encoder_ids else None
+    )
     for _ in range(length):
         ids = torch.tensor([tokens])
         if encoded:
@@ -120,7 +122,9 @@ def greedy_reference(model: Any, prompt: Prompt, length: int = _REFERENCE_TOKENS
         else:
             output = model(ids, logits_to_keep=1)
         tokens.append(int(output.logits[0, -1].argmax()))
-    return Reference(source=prompt.source, opening=prompt.opening, output=tuple(tokens[-length:]))
+    return Reference(
+        source=prompt.encoder_ids, opening=prompt.decoder_ids, output=tuple(tokens[-length:])
+    )
 
 
 def _writes_spaced_tokens(suggestions: list[str]) -> bool:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from jdrift.inference.onnx_model import PADDING
 from jdrift.models.manifest import Precision
-from jdrift.models.onnx_model import PADDING
 from jdrift_training.export.graph import INT64, Graph, weights_of
 
 MAX_SOURCE_POSITIONS = 512

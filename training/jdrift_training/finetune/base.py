@@ -9,10 +9,10 @@ from jdrift_training.dataset.cases import sample
 from jdrift_training.dataset.parquet import read_cases
 from jdrift_training.dataset.prepare import is_public
 from jdrift_training.dataset.records import DATASET_FILE, Part
-from jdrift_training.finetune.crew import is_on_cpu
 from jdrift_training.finetune.examples import Example
 from jdrift_training.finetune.job import Job, Recipe, Start
 from jdrift_training.finetune.learner import example_writer, load_start
+from jdrift_training.finetune.workers import is_on_cpu
 
 # More cases than a minute can use; and few enough to judge by, that judging stays a small part.
 _CASES_A_MINUTE_ON_CPU, _CASES_A_MINUTE_ON_GPU = 2_000, 20_000
@@ -37,7 +37,7 @@ def base_job(start: Start, recipe: Recipe, dataset: Path, java: int, progress: P
     writer = example_writer(load_start(start, progress))
     progress("Building prompts")
     examples: list[Example] = writer.study_examples(sample(train, most))
-    if writer.manifest.prompt_format == "prefix":
+    if writer.format.learns_running_text:
         examples = [example.also_learning(len(example)) for example in examples]
     judged = sample(evaluation, max(_FEWEST_JUDGED, most // _ONE_JUDGED_IN))
     return Job(start, recipe, examples, writer.study_examples(judged), not is_public(dataset))

@@ -5,11 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from jdrift.java.credentials import holds_credential
-from jdrift.java.sites import find_site
-from jdrift.models.answers import answer_tokens
-from jdrift.models.manifest import Manifest
-from jdrift.models.prompts import Query, build_query, verbatim_study_query
-from jdrift.models.vocabulary import Vocabulary
+from jdrift.models.formats import PromptFormat
+from jdrift.models.prompt import Query
 from jdrift_training.dataset.cases import MaskedCase
 
 MAX_ANSWER_TOKENS = 256
@@ -19,36 +16,34 @@ MAX_ANSWER_TOKENS = 256
 class Example:
     """Arrays, since the study has millions."""
 
-    source: "array[int]"
-    opening: "array[int]"
+    encoder_ids: "array[int]"
+    decoder_ids: "array[int]"
     answer: "array[int]"
     """Only these tokens are learnt, or judged."""
 
     @classmethod
-    def of(cls, source: Sequence[int], opening: Sequence[int], answer: Sequence[int]) -> "Example":
-        return cls(array("i", source), array("i", opening), array("i", answer))
+    def of(
+        cls, encoder_ids: Sequence[int], decoder_ids: Sequence[int], answer: Sequence[int]
+    ) -> "Example":
+        return cls(array("i", encoder_ids), array("i", decoder_ids), array("i", answer))
 
     def __len__(self) -> int:
-        return len(self.source) + len(self.opening) + len(self.answer)
+        return len(self.encoder_ids) + len(self.decoder_ids) + len(self.answer)
 
     def also_learning(self, count: int) -> "Example":
         """A decoder has read its prompt anyway, so the end of that is a lesson for free."""
-        cut = max(1, len(self.opening) - count)
-        return Example(self.source, self.opening[:cut], self.opening[cut:] + self.answer)
+        cut = max(1, len(self.decoder_ids) - count)
+        return Example(
+            self.encoder_ids, self.decoder_ids[:cut], self.decoder_ids[cut:] + self.answer
+        )
 
 
 @dataclass(frozen=True)
 class ExampleWriter:
-    manifest: Manifest
-    vocabulary: Vocabulary
+    format: PromptFormat
 
     def study_query(self, case: MaskedCase) -> Query:
-        """The method alone."""
-        if self.manifest.prompt_format == "study":
-            return verbatim_study_query(
-                self.manifest, self.vocabulary, case.scenario.name, case.before, case.after
-            )
-        return build_query(self.manifest, self.vocabulary, find_site(case.before, case.after))
+        return self.format.method_query(case.scenario.name, case.before, case.after)
 
     def study_examples(self, cases: Iterable[MaskedCase]) -> list[Example]:
         safe = (c for c in cases if not holds_credential(c.before + c.answer + c.after))
@@ -56,12 +51,14 @@ class ExampleWriter:
         return [example for example in every if len(example.answer) <= MAX_ANSWER_TOKENS]
 
     def example(self, query: Query, before: str, answer: str, after: str) -> Example:
-        tokens = answer_tokens(self.manifest, self.vocabulary, query, before, answer, after)
-        return Example.of(query.prompt.source, query.prompt.opening, tokens)
+        tokens = self.format.answer_tokens(query, before, answer, after)
+        return Example.of(query.prompt.encoder_ids, query.prompt.decoder_ids, tokens)
 
     def running_text(self, text: str) -> Iterator[Example]:
         """A whole file, for a model that reads from left to right."""
-        return in_stretches(self.vocabulary.encode(text), self.manifest.context_tokens)
+        return in_stretches(
+            self.format.vocabulary.encode(text), self.format.manifest.context_tokens
+        )
 
 
 def in_stretches(tokens: Sequence[int], size: int) -> Iterator[Example]:

@@ -5,9 +5,9 @@ from typing import Any
 
 import torch
 
-from jdrift.models.interface import Prompt
-from jdrift_training.finetune.crew import accelerator
+from jdrift.models.prompt import Prompt
 from jdrift_training.finetune.learner import sources_of
+from jdrift_training.finetune.workers import accelerator
 
 # Dropping finished rows copies the cache, so it waits until this share of them is finished.
 _WORTH_DROPPING = 0.25
@@ -17,8 +17,8 @@ _WORTH_DROPPING = 0.25
 def greedy_answers(model: Any, prompts: Sequence[Prompt], end: int, most: int) -> list[list[int]]:
     """Not `generate`, which keeps every row going until the longest has ended."""
     answers: list[list[int]] = [[] for _ in prompts]
-    inputs = sources_of([prompt.source for prompt in prompts], model.device)
-    ids = torch.tensor([prompt.opening for prompt in prompts], device=model.device)
+    inputs = sources_of([prompt.encoder_ids for prompt in prompts], model.device)
+    ids = torch.tensor([prompt.decoder_ids for prompt in prompts], device=model.device)
     rows = torch.arange(len(prompts), device=model.device)
     going = torch.ones_like(rows, dtype=torch.bool)
     with accelerator().autocast():

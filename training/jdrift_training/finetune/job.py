@@ -9,7 +9,8 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from jdrift.models.acquire import origin_stamp
-from jdrift.models.interface import Adapter
+from jdrift.models.adapters.adapter import Adapter
+from jdrift.models.adapters.peft_folder import Matrices
 from jdrift.storage import Record, digest
 from jdrift_training.finetune.examples import Example
 
@@ -45,6 +46,8 @@ class Start:
     """Teach a T5 the study's prompts, of this length. Otherwise it keeps its own."""
     beneath: Adapter | None = None
     """An adapter that is there already, and stays as it is."""
+    matrices: Matrices = field(default_factory=dict, repr=False, compare=False)
+    """That adapter's."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +73,7 @@ class Job:
     def fingerprint(self) -> str:
         content = hashlib.sha256()
         for one in (*self.examples, *self.evaluation):
-            content.update((one.source + one.opening + one.answer).tobytes())
+            content.update((one.encoder_ids + one.decoder_ids + one.answer).tobytes())
         return digest(self.start, origin_stamp(self.start.model), self.recipe, content.hexdigest())
 
 

@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
+from jdrift.models.formats import prompt_format
 from jdrift.models.manifest import Family
 from jdrift.models.vocabulary import Vocabulary
 from jdrift.progress import Progress
@@ -39,7 +40,7 @@ def load_start(start: Start, progress: Progress, seed: int = 0) -> Checkpoint:
         tokens = min(start.study_tokens, checkpoint.context_tokens)
         checkpoint = replace(checkpoint, prompt_format="study", context_tokens=tokens)
         checkpoint = with_java_characters(checkpoint)
-    matrices = start.beneath.matrices if start.beneath else {}
+    matrices = start.matrices
     for module in {name.rpartition(".")[0] for name in matrices}:
         change = matrices[f"{module}.lora_A"] @ matrices[f"{module}.lora_B"]
         checkpoint.model.get_submodule(module).weight.data += torch.from_numpy(change.T)
@@ -47,7 +48,7 @@ def load_start(start: Start, progress: Progress, seed: int = 0) -> Checkpoint:
 
 
 def example_writer(checkpoint: Checkpoint) -> ExampleWriter:
-    return ExampleWriter(checkpoint.manifest(""), Vocabulary(checkpoint.tokenizer))
+    return ExampleWriter(prompt_format(checkpoint.manifest(""), Vocabulary(checkpoint.tokenizer)))
 
 
 def padded(rows: Sequence[Sequence[int]], device: Any, filler: int = 0) -> torch.Tensor:
@@ -92,12 +93,12 @@ class Learner(torch.nn.Module):
     def forward(self, examples: Sequence[Example]) -> tuple[torch.Tensor, torch.Tensor]:
         """The loss, summed over the answers' tokens; and how many answers greedy decoding gives."""
         # Padding comes last, where a causal model never looks.
-        ids = padded([one.opening + one.answer[:-1] for one in examples], self._device)
-        first = min(len(one.opening) for one in examples)
-        rows = [[_IGNORED] * (len(one.opening) - first) + list(one.answer) for one in examples]
+        ids = padded([one.decoder_ids + one.answer[:-1] for one in examples], self._device)
+        first = min(len(one.decoder_ids) for one in examples)
+        rows = [[_IGNORED] * (len(one.decoder_ids) - first) + list(one.answer) for one in examples]
         labels = padded(rows, self._device, _IGNORED)  # [examples, scored tokens]
         if self._checkpoint.family == "t5":
-            inputs = sources_of([one.source for one in examples], self._device)
+            inputs = sources_of([one.encoder_ids for one in examples], self._device)
             output = self.model(**inputs, decoder_input_ids=ids, use_cache=False)
         else:
             output = self.model(input_ids=ids, logits_to_keep=labels.shape[1], use_cache=False)

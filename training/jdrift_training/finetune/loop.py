@@ -12,10 +12,10 @@ import torch
 
 from jdrift.progress import Progress
 from jdrift_training.finetune.batches import batches
-from jdrift_training.finetune.crew import accelerator
 from jdrift_training.finetune.examples import Example
 from jdrift_training.finetune.job import Evaluation, Job
 from jdrift_training.finetune.learner import Learner
+from jdrift_training.finetune.workers import accelerator
 
 _WARM_UP = 0.2
 _MAX_GRADIENT_NORM = 1.0
@@ -48,26 +48,26 @@ def fit(
     progress: Progress = lambda message: None,
 ) -> Learner:
     """Goes on from the state, which it updates and offers to `keep`. Returns the best weights."""
-    crew, recipe = accelerator(), job.recipe
-    learner = Learner(job.start, recipe, crew.device, progress)
+    workers, recipe = accelerator(), job.recipe
+    learner = Learner(job.start, recipe, workers.device, progress)
     trained = {name: one for name, one in learner.named_parameters() if one.requires_grad}
     optimizer = torch.optim.AdamW(trained.values(), weight_decay=0, fused=True)
     if state.step:
         _load(trained, state.weights)
         optimizer.load_state_dict(state.optimizer)
-    model = crew.prepare(learner)
+    model = workers.prepare(learner)
     steps = recipe.steps(len(job.examples))
 
     def share_done(step: float) -> float:
         return max(step / steps, state.seconds / (60 * (recipe.minutes or math.inf)))
 
-    size = max(recipe.batch_size, crew.num_processes)
+    size = max(recipe.batch_size, workers.num_processes)
     upcoming = islice(batches(job.examples, size, recipe.seed), state.step + state.skipped, None)
     began, reported = time.monotonic() - state.seconds, -math.inf
     overflows = 0
     while share_done(state.step) < 1:
         before = share_done(state.step)
-        torch.manual_seed(hash((recipe.seed, state.step, crew.process_index)))  # for dropout
+        torch.manual_seed(hash((recipe.seed, state.step, workers.process_index)))  # for dropout
         model.train(recipe.dropout)
         optimizer.param_groups[0]["lr"] = recipe.learning_rate * _pace(share_done(state.step + 0.5))
         loss = _learn(model, learner, next(upcoming))
@@ -88,7 +88,7 @@ def fit(
         state.weights = {name: one.data for name, one in trained.items()}
         state.optimizer = optimizer.state_dict()
         # One clock for all, so that they stop at the same step.
-        state.seconds = _summed([(time.monotonic() - began) * crew.is_main_process])[0]
+        state.seconds = _summed([(time.monotonic() - began) * workers.is_main_process])[0]
 
         done = min(1, share_done(state.step))
         if job.evaluation and int(done * recipe.evaluations) > int(before * recipe.evaluations):
@@ -98,7 +98,7 @@ def fit(
             reported, left = state.seconds, state.seconds * (1 / done - 1) / 60
             progress(f"step {state.step:,}, loss {loss:.2f}, {done:.0%}, {left:,.0f} min left")
     _load(trained, state.best_weights)
-    crew.free_memory()
+    workers.free_memory()
     return learner
 
 
@@ -108,22 +108,24 @@ def _pace(share: float) -> float:
 
 def _learn(model: Any, learner: Learner, batch: list[Example]) -> float:
     """Leaves the gradient of the whole batch's mean loss. Returns this process's mean loss."""
-    crew = accelerator()
-    own = batch[crew.process_index :: crew.num_processes]
+    workers = accelerator()
+    own = batch[workers.process_index :: workers.num_processes]
     pieces, total = list(learner.pieces(own)), 0.0
     for piece in pieces:
-        with nullcontext() if piece is pieces[-1] else crew.no_sync(model):
+        with nullcontext() if piece is pieces[-1] else workers.no_sync(model):
             loss, _ = model(piece)
-            crew.backward(loss * crew.num_processes / _answer_tokens(batch))
+            workers.backward(loss * workers.num_processes / _answer_tokens(batch))
         total += loss.item()
     return total / _answer_tokens(own)
 
 
 @torch.no_grad()
 def _evaluate(learner: Learner, examples: Sequence[Example], step: int) -> Evaluation:
-    crew = accelerator()
+    workers = accelerator()
     learner.eval()
-    own = sorted(examples[crew.process_index :: crew.num_processes], key=lambda e: len(e.answer))
+    own = sorted(
+        examples[workers.process_index :: workers.num_processes], key=lambda e: len(e.answer)
+    )
     scores = [learner(piece) for piece in learner.pieces(own)]
     loss, right = _summed([sum(float(score[side]) for score in scores) for side in (0, 1)])
     return Evaluation(
@@ -145,8 +147,10 @@ def _load(parameters: dict[str, torch.nn.Parameter], weights: Weights) -> None:
 
 def _summed(values: list[float]) -> list[float]:
     """Over the processes."""
-    crew = accelerator()
-    return list(crew.reduce(torch.tensor(values, dtype=torch.float32, device=crew.device)).tolist())
+    workers = accelerator()
+    return list(
+        workers.reduce(torch.tensor(values, dtype=torch.float32, device=workers.device)).tolist()
+    )
 
 
 def _answer_tokens(examples: Sequence[Example]) -> int:

@@ -11,10 +11,10 @@ from jdrift.errors import JdriftError
 from jdrift.progress import Progress
 from jdrift.storage import Record, alone_with, draft_folder, move_into_place
 from jdrift_training.finetune.checkpoints import Checkpoints
-from jdrift_training.finetune.crew import hardware, together
 from jdrift_training.finetune.job import TRAINING_FILE, Evaluation, Job, Training, is_private
 from jdrift_training.finetune.learner import Learner
 from jdrift_training.finetune.loop import State, fit
+from jdrift_training.finetune.workers import hardware, together
 
 _SEARCH_STEPS = 10_000
 _SEARCH_SHARE = 0.3

@@ -7,7 +7,7 @@ from typing import Literal
 
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, trainers
 
-from jdrift.models.words import WORD
+from jdrift.models.spaced import WORD
 
 Cut = Literal["bpe", "tokens", "subtokens"]
 UNKNOWN = "<unk>"

@@ -8,7 +8,7 @@ from jdrift.errors import JdriftError
 from jdrift.index.source_file import is_generated
 from jdrift.java.credentials import without_credentials
 from jdrift.java.lexer import words
-from jdrift.models.words import plain
+from jdrift.models.spaced import plain
 from jdrift.project.workspace import open_workspace
 from jdrift_training.dataset.parquet import repositories_in
 from jdrift_training.dataset.records import DATASET_FILE, Dataset, Part

@@ -1,0 +1,85 @@
+"""The first step of a request: where the cursor is, and what is known there."""
+
+from dataclasses import dataclass, replace
+
+from jdrift.completion import limits
+from jdrift.completion.request import Request
+from jdrift.index.arrangement import Arrangement
+from jdrift.index.lexicon import Lexicon
+from jdrift.index.view import View
+from jdrift.java.insertion import InsertionReader, Reading
+from jdrift.java.layout import line_ending
+from jdrift.java.lexer import ends_in_comment_or_literal, words
+from jdrift.java.lifetime import LATEST_KNOWN, Target
+from jdrift.java.sites import Site, SiteKind, find_site
+from jdrift.java.symbols.classpath import NO_PROJECT, Classpath
+from jdrift.workspace.disk import with_line_feeds
+
+LINE_FINISHED = "the line is finished"
+_CLOSING_MARKS = frozenset({")", "]", "}", ";", ",", "{"})
+
+
+@dataclass(frozen=True)
+class Silence:
+    """Nothing is suggested here, whatever the model would say."""
+
+    reason: str
+    site: SiteKind | None = None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    site: Site
+    target: Target | None
+    view: View
+    classpath: Classpath
+    reader: InsertionReader
+    padding: str
+    """Editors trim blank lines, which leaves the cursor short of the indentation."""
+    newline: str
+
+    def read(self, text: str) -> Reading:
+        return self.reader.read(
+            self.site, text, self.target or Target(LATEST_KNOWN), self.classpath
+        )
+
+    def as_inserted(self, text: str) -> str:
+        return (self.padding + text).replace("\n", self.newline)
+
+
+def analyse(request: Request, reader: InsertionReader) -> Analysis | Silence:
+    if isinstance(site := site_of(request), Silence):
+        return site
+    padding = "" if site.line_before else site.indent
+    site = replace(
+        site, before=site.before + padding, start=site.start + len(padding) * (not site.statement)
+    )
+    project, path = request.project, request.path
+    others = project.around(path) if project and path else Arrangement(Lexicon())
+    classpath = project.classpath(path) if project and path else NO_PROJECT
+    view = View(others, site.before, site.after)
+    return Analysis(
+        site, request.target, view, classpath, reader, padding, line_ending(request.text)
+    )
+
+
+def site_of(request: Request) -> Site | Silence:
+    limits.require_small_file(request.text)
+    before = with_line_feeds(request.text[: request.offset].removeprefix("\ufeff"))
+    after = with_line_feeds(request.text[request.offset :])
+    limits.require_short_line(before, after)
+    if ends_in_comment_or_literal(before):
+        return Silence("the cursor is in a comment or a literal")
+    limits.require_shallow(site := find_site(before, after))
+    reason = _reason_to_wait(site) if request.automatic else None
+    return Silence(reason, site.kind) if reason else site
+
+
+def _reason_to_wait(site: Site) -> str | None:
+    if site.rest_of_line and site.rest_of_line[0] not in _CLOSING_MARKS:
+        return "there is code after the cursor"
+    if not site.line_before.strip() and site.rest_of_line:
+        return "the cursor is in the indentation before code"
+    if not site.statement and words(site.line_before)[-1:] in ([";"], ["}"]):
+        return LINE_FINISHED
+    return None

@@ -1,0 +1,51 @@
+"""What the project cache may write by itself, one Java word at a time."""
+
+import math
+from dataclasses import dataclass, replace
+
+from jdrift.cancellation import CheckCancelled
+from jdrift.completion.hypothesis import Hypothesis
+from jdrift.index.ngram import ProjectCache
+from jdrift.java.lexer import tokens
+from jdrift.java.sites import Site
+from jdrift.models.prompt import Prompt, Query
+
+_NO_QUERY = Query(Prompt((), ()), ())
+_CANDIDATES = 4
+# The cache's doubt is meant to be shared out by a model. Alone, only some of it counts.
+_DOUBT = 0.25
+
+
+@dataclass
+class CacheDecoder:
+    cache: ProjectCache
+    site: Site
+    check_cancelled: CheckCancelled
+    steps: int = 0
+
+    def root(self, after: Hypothesis | None = None) -> Hypothesis:
+        return (
+            replace(after, ended=False, earlier=after.text, answer=b"")
+            if after
+            else Hypothesis(0.0, _NO_QUERY)
+        )
+
+    def successors(self, hypothesis: Hypothesis) -> list[Hypothesis]:
+        self.check_cancelled()
+        self.steps += 1
+        probs: dict[str, float] = {}
+        for text, probability in self.cache.continuations(hypothesis.text):
+            word = text[: found[0].end] if (found := tokens(text)) else text
+            probs[word] = probs.get(word, 0) + probability
+        total = _DOUBT + (1 - _DOUBT) * sum(probs.values())
+        steps = (
+            replace(
+                hypothesis,
+                nll=hypothesis.nll - math.log(prob / total),
+                answer=hypothesis.answer + word.replace("\n", "\n" + self.site.indent).encode(),
+                length=hypothesis.length + 1,
+                parent=hypothesis,
+            )
+            for word, prob in probs.items()
+        )
+        return sorted(steps)[:_CANDIDATES] or [replace(hypothesis, ended=True)]

@@ -1,0 +1,45 @@
+"""What a model may not write. Each rule says where a text first breaks it, if it does."""
+
+import re
+from collections.abc import Iterable
+
+from jdrift.java.import_lines import IMPORT
+from jdrift.java.lexer import first_comment, mask
+from jdrift.java.sites import Site
+
+_SAME_MEMBER_THRICE = re.compile(r"(\.[\w$]+(?:\(\))?)(\1\1)(?![\w$])")
+
+
+def first_lapse(text: str, site: Site, controls: Iterable[str]) -> int | None:
+    offsets = (
+        _skipped_line(text, site),
+        first_comment(text),
+        _control_token(text, controls),
+        _loop(text),
+        _repeated_import(text, site),
+    )
+    return min((offset for offset in offsets if offset is not None), default=None)
+
+
+def _skipped_line(text: str, site: Site) -> int | None:
+    """After an indent or a space, the user wants code here and not further down."""
+    at_a_gap = not site.line_before.strip() or (site.statement and site.before[-1] in " \t")
+    return 0 if at_a_gap and text.lstrip(" \t").startswith("\n") else None
+
+
+def _control_token(text: str, controls: Iterable[str]) -> int | None:
+    return min((text.index(token) for token in controls if token in text), default=None)
+
+
+def _repeated_import(text: str, site: Site) -> int | None:
+    begun = site.line_before
+    found = IMPORT.search(begun + text) if not site.braces else None
+    if found and found.groups("") in IMPORT.findall(mask(site.before + site.after)):
+        return max(0, found.start(2) + found[2].rfind(".") + 1 - len(begun))
+    return None
+
+
+def _loop(text: str) -> int | None:
+    """As in `node.next().next().next()`, which a small model would write without end."""
+    loop = _SAME_MEMBER_THRICE.search(mask(text))
+    return loop.start(2) if loop else None

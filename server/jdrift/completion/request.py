@@ -1,0 +1,70 @@
+"""What a completer is asked, and what it answers."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from jdrift.completion.candidate import Candidate
+from jdrift.index.project_index import ProjectIndex
+from jdrift.inference.router import Route
+from jdrift.java.lifetime import Target
+from jdrift.java.sites import SiteKind
+from jdrift.models.prompt import Query
+
+
+class Ablation(StrEnum):
+    """What helps a model. Each can be left out, to measure it."""
+
+    ADAPTERS = "adapters"
+    CONTEXT = "context"
+    CACHE = "cache"
+    SEARCH = "search"
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    offset: int
+    automatic: bool = False
+    """Caused by typing, not asked for."""
+    target: Target | None = None
+    """Without one, nothing is vetoed."""
+    path: Path | None = None
+    project: ProjectIndex | None = None
+    """Without one, only the text itself is known."""
+    seconds: float = math.inf
+    """How long an automatic request may write for, once its prompt is read."""
+    query: Query | None = None
+    """What to ask the model, in place of a new prompt."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    text: str
+    """To insert at the cursor, in the file's line endings."""
+    imports: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    choices: tuple[Choice, ...] = ()
+    """The best first."""
+    silence: str | None = None
+    """Why there is none."""
+    site: SiteKind | None = None
+    vetoes: tuple[str, ...] = ()
+    """Why the level ruled out what the model would rather have written."""
+    java: int | None = None
+    model: str | None = None
+    route: Route = field(default_factory=Route)
+    """These three say what served."""
+    candidates: tuple[Candidate, ...] = field(default=(), compare=False)
+    """All that were ranked."""
+    seconds: Mapping[str, float] = field(default_factory=dict, compare=False)
+    """By stage."""
+
+    @property
+    def text(self) -> str:
+        return self.choices[0].text if self.choices else ""

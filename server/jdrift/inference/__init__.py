@@ -1,0 +1,1 @@
+"""Runs a model: sessions, KV caches, and the adapters' weights."""

@@ -1,0 +1,38 @@
+"""All that decoding knows of a model."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jdrift.cancellation import CheckCancelled, never_cancelled
+from jdrift.models.formats import PromptFormat
+from jdrift.models.manifest import Manifest
+from jdrift.models.prompt import Prompt
+from jdrift.models.vocabulary import Vocabulary
+
+Logits = NDArray[np.float32]
+
+
+class State(Protocol):
+    """A model part-way through a text. It never changes: to fork or rewind, keep an older one."""
+
+    @property
+    def logits(self) -> Logits:
+        """[keep, vocabulary]. The last row scores the next token."""
+
+    def extend(self, tokens: Sequence[int], keep: int = 1) -> "State":
+        """Reads the tokens in one step, and scores what follows each of the last `keep`."""
+
+
+class Model(Protocol):
+    manifest: Manifest
+    vocabulary: Vocabulary
+    device: str
+    device_reason: str
+
+    @property
+    def format(self) -> PromptFormat: ...
+
+    def read(self, prompt: Prompt, check_cancelled: CheckCancelled = never_cancelled) -> State: ...

@@ -1,0 +1,67 @@
+"""What a model reads, as plain data."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from jdrift.java.lexer import mask, trailing_name
+from jdrift.models.adapters.adapter import Adapter
+from jdrift.models.spaced import spaced
+from jdrift.workspace.disk import with_line_feeds
+
+
+@dataclass(frozen=True)
+class Prompt:
+    encoder_ids: tuple[int, ...]
+    """Empty without an encoder."""
+    decoder_ids: tuple[int, ...]
+    """What the decoder reads before it writes. Never empty."""
+    adapter: Adapter | None = None
+    draft: tuple[int, ...] = field(default=(), compare=False)
+    """A guess at what follows. A model may score it in the same step, to answer sooner if so."""
+
+    def followed_by(self, tokens: Sequence[int]) -> "Prompt":
+        return Prompt(self.encoder_ids, (*self.decoder_ids, *tokens), self.adapter)
+
+
+@dataclass(frozen=True)
+class Query:
+    """A prompt, and how to read the model's answer to it."""
+
+    prompt: Prompt
+    healing_prefixes: tuple[bytes, ...]
+    """Text at the cursor was left out. The answer must begin with one of these spellings of it."""
+    preamble: frozenset[int] = frozenset()
+    """Control tokens that may come before the answer."""
+    newline: str = "\n"
+    """How the model writes one."""
+    hides_gap: bool = False
+    """The prompt lacks the whitespace before the cursor, so the answer may begin with it."""
+    gap: str = ""
+    """A space, if one is hidden in front of the healing prefix or the cursor."""
+    is_resumed: bool = False
+    """It was made for an earlier cursor, and has been told what was typed since."""
+    is_spaced: bool = False
+    """The model reads and writes a space after each word, and no other layout."""
+
+    def spell(self, so_far: bytes, text: str) -> bytes:
+        """Java that goes on from the model's own text, as it would write that."""
+        if not self.is_spaced:
+            return so_far + text.encode()
+        ends_a_word = so_far[-1:].strip() and not trailing_name(text[:1])
+        return so_far + (" " * bool(ends_a_word) + spaced(text)).encode()
+
+    def read_answer(self, answer: bytes) -> str:
+        text = self._with_line_feeds(answer.decode(errors="ignore"))  # it may end in a character
+        return text.lstrip() if self.hides_gap else text
+
+    def _with_line_feeds(self, text: str) -> str:
+        if self.newline == "\n":
+            return with_line_feeds(text)
+        # Inside a literal, the same two characters are Java's own escape.
+        code = mask(text)
+        return re.sub(
+            r"\\n?",
+            lambda at: at[0] if code[at.start()] == '"' else "\n" * (len(at[0]) - 1),
+            text,
+        )
