@@ -37,7 +37,7 @@ def release(java):
         ({"build.properties": "jre.compilation.profile = JavaSE-17"}, 17, "build.properties:1"),
         ({MANIFEST: f"{ENVIRONMENT} JavaSE-11,\r\n Java\r\n SE-1.8\r\nName: JavaSE-1.6\r\n"}, 8, "MANIFEST.MF:1"),
         ({MANIFEST: 'Require-Capability: osgi.ee;filter:="(&(osgi.ee=JavaSE)(vers\n ion=17))"'}, 17, "MANIFEST.MF:1"),
-        ({MANIFEST: "Manifest-Version: 1.0"}, None, "sets neither"),
+        ({MANIFEST: "Manifest-Version: 1.0"}, None, "MANIFEST.MF requires no execution environment"),
         ({"pom.xml": None}, 11, "MANIFEST.MF:2"),
         ({"pom.xml": None, "../pom.xml": pom(managed("maven", release(8)), "pom"), "../.mvn/extensions.xml": POMLESS}, 11, "MANIFEST.MF:2"),
         ({"pom.xml": None, "../pom.xml": pom(managed("tycho", release(8)), "pom"), "../.mvn/extensions.xml": POMLESS}, 8, "pom.xml:2"),

@@ -12,7 +12,7 @@ from jdrift.java.lexer import mask, words
 from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.resolve.hierarchy import hierarchy_of
 from jdrift.java.resolve.overloads import parameters_for
-from jdrift.java.resolve.source_class import declared_type
+from jdrift.java.symbols.sources import declared_type
 from jdrift.java.syntax import (
     CLASS_BODIES,
     ancestors,

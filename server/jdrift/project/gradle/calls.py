@@ -170,6 +170,9 @@ class Caller(Interpreter):
             found = self.imported(call.name)
         function = found.data if found and isinstance(found.data, Closure) else None
         is_free = receiver is None or isinstance(receiver.data, dict)
+        # An extension that takes nothing is only a namesake of Gradle's `configure { … }`.
+        if function and function.extends and call.closure and not function.node.text:
+            return None
         applies = function and (is_free or function.extends)
         return function if applies and function and function.node not in self._running else None
 

@@ -85,7 +85,8 @@ class ExpressionParser(ABC):
         depth = 0
         for ahead in range(_LONGEST_TYPE if self.peek().text == "<" else 0):
             token = self.peek(ahead)
-            if token.kind != "name" and token.text not in _IN_TYPES:
+            is_bound = self.kotlin and token.text == ":"
+            if token.kind != "name" and token.text not in _IN_TYPES and not is_bound:
                 break
             depth += (token.text == "<") - (token.text == ">")
             if not depth:
@@ -209,9 +210,9 @@ def parameter_names(tokens: tuple[Token, ...]) -> list[str]:
         depth += (token.text == "<") - (token.text == ">")
         if token.text == "," and not depth:
             names.append(name)
-            named = False
+            name, named = "", False
         elif token.text in (":", "="):
             named = True
         elif token.kind == "name" and not named:
             name = token.text
-    return [*names, name] if name else []
+    return [*names, name] if name else names

@@ -10,7 +10,9 @@ from jdrift.project.maven.conventions import version_key
 from jdrift.project.maven.model import Model
 from jdrift.project.maven.plugin import Execution, merged, overrides
 from jdrift.project.maven.properties import Value
+from jdrift.project.maven.tycho import PACKAGINGS
 from jdrift.project.memo import cached_property
+from jdrift.project.osgi import MANIFEST
 from jdrift.project.xml import Node
 
 _FIRST_PLUGIN_WITH_RELEASE = (3, 6)
@@ -161,6 +163,8 @@ class Compilation:
 
     def _unstated(self) -> Level:
         silent = f"{self.model.lineage.poms[0].path} sets neither release nor source"
+        if self.model.packaging in PACKAGINGS:
+            silent += f", and {MANIFEST} requires no execution environment"
         return Level(None, f"{silent}, and {self._missing_parent()}" if self._unread else silent)
 
     def plugin_default(self) -> Level | None:
