@@ -63,3 +63,12 @@ def test_the_table(top):
 
 def test_a_missing_path_is_refused(top):
     assert "nowhere does not exist" in refusal(top, "detect", "core", "nowhere", cwd=top)
+
+
+def test_a_syntax_that_is_newer_than_the_apis(top):
+    jabel = "<dependencies><dependency><artifactId>jabel-javac-plugin</artifactId></dependency></dependencies>"
+    (top / "plain/pom.xml").write_text(pom(source=17, release=8).replace("<prop", f"{jabel}<prop"))
+    assert [
+        (row["java"], row["syntax"]) for row in jdrift_json(top, "detect", "plain", cwd=top)
+    ] == [(8, 17)]
+    assert "8, syntax 17" in jdrift(top, "detect", "plain", cwd=top).stdout

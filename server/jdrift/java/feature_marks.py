@@ -8,11 +8,12 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
+from jdrift.java.flags import INTERFACE
 from jdrift.java.lexer import mask, words
 from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.resolve.hierarchy import hierarchy_of
 from jdrift.java.resolve.overloads import parameters_for
-from jdrift.java.symbols.sources import declared_type
+from jdrift.java.symbols.declarations import declared_type
 from jdrift.java.syntax import (
     CLASS_BODIES,
     ancestors,
@@ -74,7 +75,7 @@ def yield_value(node: Node, types: Expressions) -> Node | None:
 def underscore(node: Node, types: Expressions) -> Node | None:
     """Up to Java 8 it is an ordinary name, except for a lambda's parameter."""
     in_lambda = _parent(node) in ("lambda_expression", "inferred_parameters")
-    is_name = types.names.sources.target.java <= 8 and not in_lambda
+    is_name = types.names.classes.target.language.java <= 8 and not in_lambda
     return node if text_of(node) == "_" and not is_name else None
 
 
@@ -87,7 +88,7 @@ def boxing(node: Node, types: Expressions) -> Node | None:
         is_plain = field_text(node, "operator") == "="
         return right if is_plain and _boxes(types.type_of(left), types.type_of(right)) else None
     use, arguments = types.use(node), types.arguments(node)
-    forms = [parameters_for(candidate.member, arguments) or [] for candidate in use.fitting]
+    forms = [parameters_for(candidate, arguments) or [] for candidate in use.fitting]
     given = [argument.type for argument in arguments]
     always = use.owner.is_whole and forms and all(any(map(_boxes, form, given)) for form in forms)
     return node.child_by_field_name("arguments") if always else None
@@ -103,7 +104,7 @@ def interface_override(node: Node, types: Expressions) -> Node | None:
         for c in hierarchy.methods(field_text(method, "name"))
         if c.owner is not hierarchy.ancestors[0]
     ]
-    from_interfaces = inherited and all(c.owner.declaration.is_interface for c in inherited)
+    from_interfaces = inherited and all(c.owner.declaration.flags & INTERFACE for c in inherited)
     return node if hierarchy.is_whole and from_interfaces else None
 
 
@@ -230,7 +231,7 @@ def _parent(node: Node) -> str:
 
 
 def _boxes(wanted: Type | None, given: Type | None) -> bool:
-    if wanted is None or given is None or given.is_variable:
+    if wanted is None or given is None or given.is_variable or given.name == "null":
         return False
     return wanted.is_primitive != given.is_primitive
 

@@ -100,8 +100,9 @@ FEATURES = [
 class FeatureCheck:
     def __init__(self, target: Target) -> None:
         self._lacking: dict[str, list[Feature]] = {}
+        language = target.language
         for feature in FEATURES:
-            for kind in () if feature.lifetime.includes(target) else feature.nodes.split():
+            for kind in () if feature.lifetime.includes(language) else feature.nodes.split():
                 self._lacking.setdefault(kind, []).append(feature)
 
     def lacking_in(self, node: Node, types: Expressions) -> Iterator[tuple[Feature, Node]]:

@@ -10,6 +10,13 @@ class Target(NamedTuple):
 
     java: int
     preview: bool = False
+    syntax: int | None = None
+    """The level of the language, where it is newer than that of the APIs, as under Jabel."""
+
+    @property
+    def language(self) -> "Target":
+        """What language features are judged by."""
+        return Target(self.syntax or self.java, self.preview)
 
 
 class Lifetime(NamedTuple):

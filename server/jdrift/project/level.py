@@ -33,7 +33,7 @@ class Level:
 
     @property
     def target(self) -> Target | None:
-        return None if self.java is None else Target(self.java, self.preview)
+        return None if self.java is None else Target(self.java, self.preview, self.syntax)
 
 
 @dataclass(frozen=True)
