@@ -80,7 +80,7 @@ class TextGuesser:
 
         def expand(steps: Sequence[Step[Hypothesis]], least: float) -> Iterator[Step[Hypothesis]]:
             for hypothesis in (
-                longer for step in steps for longer in search.steps_from(step.node)[0]
+                longer for step in steps for longer in search.step(step.node).successors
             ):
                 word = _whole_word(hypothesis)
                 if word or not (hypothesis.ended or hypothesis.text[:1].isspace()):
