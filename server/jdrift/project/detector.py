@@ -11,6 +11,7 @@ from pathlib import Path
 from jdrift.errors import kind_and_place
 from jdrift.project import gradle, ide, maven, setting
 from jdrift.project.charsets import DEFAULT_CODEC, codec_of
+from jdrift.project.dependencies import Dependencies
 from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.gradle.build_logic import BUILD_FILES
 from jdrift.project.level import Level, Module, innermost
@@ -62,6 +63,10 @@ class Detector:
             if charset := innermost(module.charsets, file):
                 return codec_of(charset)
         return DEFAULT_CODEC
+
+    def dependencies_of(self, path: Path) -> Dependencies:
+        """The compile classpath of a source file. Never raises. The file need not exist."""
+        return Dependencies(problems=(f"the dependencies of {path.name} are not read",))
 
     def module_of(self, file: Path) -> Module | None:
         """Whatever answers for this absolute path."""
