@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from jdrift.cancellation import Cancelled
-from jdrift.completion import decoding
+from jdrift.completion import cache_mixing
 from jdrift.completion.completer import Completer
 from jdrift.completion.keystrokes import Keystrokes
 from jdrift.completion.request import Ablation, Request
@@ -119,7 +119,7 @@ def test_speculation_changes_nothing_in_fp32(real_home, monkeypatch):
         return [Completer(model).complete(one).choices for one in requests], model.runs - before
 
     drafted, fewer = run()
-    monkeypatch.setattr(decoding, "_DRAFT_TOKENS", 0)
+    monkeypatch.setattr(cache_mixing, "_DRAFT_TOKENS", 0)
     plain, more = run()
     assert drafted == plain
     assert fewer < more

@@ -11,9 +11,7 @@ from jdrift.completion.filters.indentation import reindent
 from jdrift.completion.request import Ablation, Request
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.import_lines import import_edits
-from jdrift.java.insertion import InsertionReader
 from jdrift.java.lifetime import Target
-from jdrift.java.scope import first_stranger
 from jdrift.java.sites import find_site
 from jdrift.models.manifest import Tuning
 from jdrift.scoring.calibration import Trial, calibrate
@@ -80,42 +78,6 @@ def test_the_search_finds_a_likelier_whole_and_offers_three_at_most():
     assert texts({"int a = 1;": 0.99, "int a = 2;": 0.01}, "int a = ▮") == ["1;"]
 
 
-def test_a_name_in_scope_is_preferred_and_a_stranger_is_not_shown_unasked():
-    odds = {"use(size);": 0.3, "use(count);": 0.7}
-    assert texts(odds, "int size = 0;\nuse(▮")[0] == "size);"
-    assert texts(odds, "int size = 0;\nuse(▮", automatic=True) == []
-    assert texts(odds, "int size, count;\nuse(▮", automatic=True) == ["count);"]
-
-
-@pytest.mark.parametrize(
-    ("text", "stranger"),
-    [
-        ("x = own + local + list.size();", None),
-        ("x = later;", "later"),
-        ("list.length();", "length"),
-        ("list.get(1, 2);", "(1, 2)"),
-        ("missing();", "missing"),
-        ("x = MAX;", "MAX"),
-        ("x = Integer.MAX_VALUE + java.util.List.of().size() + Library.CONSTANT;", None),
-        ("library.anything(1); int y = 0; list.forEach(each -> f(each.length() + y));", None),
-        ("new Library() { void g() { inherited(field); } };", None),
-        ("interface H extends lib.Handler {} class B { void on(H h) { on(() -> {}); } }", None),
-        ("record R(String... all) {} x = new R().all().length;", None),
-        ("for (String s : list) x = s.length();", None),
-    ],
-)
-def test_strangers(text, stranger):
-    before = "class A { int own, x; Library library; List<String> list; void f(int local) { "
-    reading = InsertionReader().read(find_site(before, " int later; } }"), text, Target(17))
-    assert first_stranger(reading.in_file) == (stranger and text.index(stranger))
-
-
-def test_lombok_may_add_members():
-    before = "import lombok.Data; @Data class A { int size; void f(A a) { "
-    reading = InsertionReader().read(find_site(before, " } }"), "a.getSize();", Target(17))
-    assert first_stranger(reading.in_file) is None
-
-
 @pytest.mark.parametrize(
     ("endings", "shown"),
     [
@@ -168,7 +130,7 @@ def test_the_prompt_holds_the_context_within_its_budget_and_its_start_stays(tmp_
         model = OddsModel({})
         model.manifest = model.manifest.model_copy(update={"context_tokens": 768})
         ask(model, source.replace(CURSOR, typed + CURSOR), tmp_path)
-        prompts.append(model.prompts[0].opening)
+        prompts.append(model.prompts[0].decoder_ids)
     text = spelt(prompts[0]).decode()
     assert all(line in text for line in ("Till till;", "void ring(long cents);", "till.ring(42);"))
     assert "jam" not in text and max(map(len, prompts)) <= 768
@@ -182,7 +144,7 @@ def test_t5s_512_positions_hold_the_context_too(tmp_path, tiny_codet5, monkeypat
     monkeypatch.setattr(tiny_codet5, "read", lambda p, c: prompts.append(p) or read(p, c))
     filler = "".join(f"int v{n} = {n};\n" for n in range(300))
     ask(tiny_codet5, in_a_method(f"{filler}till.▮\n{filler}"), tmp_path, without=())
-    source = prompts[0].source
+    source = prompts[0].encoder_ids
     assert 350 < len(source) <= 512  # a share that the context does not need stays empty
     assert b"till.ring(42);" in b"".join(tiny_codet5.vocabulary.spellings[t] for t in source)
 
@@ -201,7 +163,7 @@ def test_t5s_512_positions_hold_the_context_too(tmp_path, tiny_codet5, monkeypat
         ("", "Timer<Fixture, Foreign> a;", []),
         ("", "Object a = new Twin(new Hidden(), new Unknown());", []),
         ("", "Object a = Logger.getGlobal();", []),
-        ("", "Object a = new Array();", ["java.lang.reflect.Array"]),
+        ("", "Object a = Array.get(null, 0);", ["java.lang.reflect.Array"]),
         ("", "java.util.List<Map.Entry<?, ?>> a;", ["java.util.Map"]),
         ("import java.util.*;", "Object a = new ArrayList<>();", []),
         ("import org.library.*;", "Object a = new ArrayList<>();", []),
@@ -211,11 +173,11 @@ def test_t5s_512_positions_hold_the_context_too(tmp_path, tiny_codet5, monkeypat
 )
 def test_imports(tmp_path, header, statement, imports):
     files = {
-        "shop/Till.java": "package shop;\nimport org.slf4j.Logger;\nimport java.lang.reflect.Array;\npublic class Till {}",
+        "shop/Till.java": "package shop;\nimport org.slf4j.Logger;\nimport java.lang.reflect.Array;\npublic class Till<A, B> {}",
         "shop/Hidden.java": "package shop; class Hidden {}",
         "shop/Twin.java": "package shop; public class Twin {}",
         "bank/Twin.java": "package bank; public class Twin {}",
-        "app/Neighbour.java": "package app; public class Neighbour {} class Timer {}",
+        "app/Neighbour.java": "package app; public class Neighbour {} class Timer<A, B> {}",
         ".jdrift.toml": "java = 17",
         "test/Fixture.java": "package t; public class Fixture {}",
         "other/.jdrift.toml": "java = 17",

@@ -14,7 +14,7 @@ from jdrift.index.members import members
 from jdrift.index.ngram import ProjectCache
 from jdrift.index.project_index import ProjectIndex
 from jdrift.index.watch import IndexKeeper
-from jdrift.java.insertion import InsertionReader
+from jdrift.java.insertion import Parsers
 from jdrift.workspace.folder import MAX_SOURCE_BYTES
 from support.scripted import CURSOR, in_a_method, write_files
 
@@ -38,7 +38,7 @@ def analysis_of(index, source, name="app/Asking.java"):
     request = Request(
         source.replace(CURSOR, ""), source.index(CURSOR), path=index.root / name, project=index
     )
-    return analyse(request, InsertionReader())
+    return analyse(request, Parsers())
 
 
 def test_the_cache_answers_alone(tmp_path):

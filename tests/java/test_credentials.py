@@ -86,7 +86,7 @@ def test_no_key_reaches_another_files_prompt_or_suggestion(project):
     request = Request(text, text.index("use(") + 4, path=project / "A.java", project=index)
     assert Completer(None).complete(request).text == '"");'
     Completer(model).complete(request)
-    prompt = b"".join(VOCABULARY.spellings[token] for token in model.prompts[0].opening)
+    prompt = b"".join(VOCABULARY.spellings[token] for token in model.prompts[0].decoder_ids)
     assert b's3.use("");' in prompt
 
 
@@ -102,7 +102,7 @@ def test_no_key_reaches_training(project):
         list(data.whole_files()),
         ExampleWriter(model.format).study_examples(stored),
     ):
-        tokens = (token for one in examples for token in (*one.opening, *one.answer))
+        tokens = (token for one in examples for token in (*one.decoder_ids, *one.answer))
         text = VOCABULARY.spell(tokens).decode()
         assert "s3.open" in text and "AKIA" not in text
     assert "AKIA" not in str([*suite.cases(), *Project("shop", project).files()])

@@ -68,10 +68,10 @@ def package(tmp_path_factory):
     return folder
 
 
-def violation(source, java, preview=False, classpath=NO_PROJECT, guard=None, strict=False):
+def violation(source, java, preview=False, classpath=NO_PROJECT, guard=None):
     before, text, after = re.split("[⟦⟧]", source)
     site = find_site(before, after)
-    found = (guard or Guard()).violations(site, text, Target(java, preview), classpath, strict)
+    found = (guard or Guard()).violations(site, text, Target(java, preview), classpath)
     return found[0] if found else None
 
 
@@ -183,26 +183,6 @@ def test_parameters_that_were_parsed_without_their_lambda_have_no_type():
     assert violation("class A { void f() { .(a, b)⟦)a.c(⟧ } }", 8) is None
 
 
-def test_only_a_strict_check_knows_that_a_member_does_not_exist():
-    source = "class A { Object o = ⟦List.asList(1);⟧ }"
-    assert violation(source, 8) is None
-    assert violation(source, 8, strict=True).reason == "java.util.List.asList does not exist"
-
-
-def test_a_strict_check_refuses_a_static_method_on_an_instance():
-    assert violation('class A { Object o = "%s".⟦format("a");⟧ }', 8, strict=True)
-    assert not violation('class A { Object o = String.⟦format("a");⟧ }', 8, strict=True)
-
-
-@pytest.mark.parametrize(
-    "code", ["if (⟦a is Object o⟧) {}", "a = List.⟦new A();⟧", "a.for⟦ each⟧\n"]
-)
-def test_only_a_strict_check_knows_nonsense(code):
-    source = f"class A {{ void f(Object a) {{ {code} }} }}"
-    assert violation(source, 8) is None
-    assert violation(source, 8, strict=True).reason == "it is not Java"
-
-
 WORDS = [*"(){}[]<>;,.@=", "::", "->", "a", "List", "new", "var", "class", "case", "switch", '"']
 WORDS += ["import", "static", "try", "this", "super", "instanceof", "of", "1", "é", "\n", "int"]
 SOUP = st.lists(st.sampled_from(WORDS), max_size=12).map(" ".join)
@@ -211,7 +191,5 @@ SOUP = st.lists(st.sampled_from(WORDS), max_size=12).map(" ".join)
 @given(before=SOUP, text=SOUP, after=SOUP, java=st.sampled_from([2, 7, 17]), inside=st.booleans())
 def test_any_text_gets_a_verdict_that_lies_within_it(before, text, after, java, inside):
     source = f"{before}⟦{text}⟧{after}"
-    found = violation(
-        f"class A {{ void f() {{ {source} }} }}" if inside else source, java, strict=True
-    )
+    found = violation(f"class A {{ void f() {{ {source} }} }}" if inside else source, java)
     assert found is None or 0 <= found.start <= found.end <= len(text)

@@ -4,9 +4,9 @@ import pytest
 import typer
 
 from benchmarks.speed import gpu
+from jdrift.inference import runtime
 from jdrift.inference.onnx_model import load_model
 from jdrift.inference.runtime import CudaUnavailable, Device
-from jdrift.models import runtime
 from jdrift.models.store import ModelStore
 
 pytestmark = pytest.mark.skipif(runtime.has_cuda_build(), reason="this is the CUDA build")

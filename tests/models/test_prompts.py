@@ -4,6 +4,7 @@ import pytest
 from tokenizers import Tokenizer, models
 
 from jdrift.java.sites import find_site
+from jdrift.models.formats import format_of
 from jdrift.models.formats.fim import FIM_TOKENS
 from jdrift.models.manifest import Manifest
 from jdrift.models.vocabulary import Vocabulary
@@ -20,7 +21,7 @@ def query(prompt_format, source, budget=512, vocabulary=VOCABULARY):
     manifest = Manifest(
         name="", family="t5", architecture="", prompt_format=prompt_format, context_tokens=budget
     )
-    return prompt_format(manifest, vocabulary).query(find_site(*source.split(CURSOR)))
+    return format_of(manifest, vocabulary).query(find_site(*source.split(CURSOR)))
 
 
 def spelled(prompt):

@@ -8,6 +8,7 @@ import transformers
 from tokenizers import AddedToken
 
 from jdrift.java.sites import find_site
+from jdrift.models.formats import format_of
 from jdrift.models.formats.fim import FIM_TOKENS
 from jdrift.models.manifest import Manifest
 from jdrift.models.vocabulary import Vocabulary
@@ -16,10 +17,10 @@ from support.scripted import CURSOR, java_tokenizer
 
 SENTINELS = [f"<extra_id_{number}>" for number in range(100)]
 
-ARGUMENT = 'class A {\n  void f() {\n    tags.put("🚀 größe", ▮);\n  }\n}\n'
-BLOCK = "class B {\n  void f() {\n    ▮\n  }\n}\n"
+ARGUMENT = 'class A extends X {\n  void f() {\n    tags.put("🚀 größe", ▮);\n  }\n}\n'
+BLOCK = "class B extends X {\n  void f() {\n    ▮\n  }\n}\n"
 FIELD_BELOW = "class C {\n  int get() {\n    return ▮\n  }\n  int price;\n}\n"
-SELECTED = "class D {\n  void f() {\n    orders.stream▮\n  }\n}\n"
+SELECTED = "class D extends X {\n  void f() {\n    orders.stream▮\n  }\n}\n"
 # Each list is one answer in the short spans of a raw checkpoint.
 LESSONS = {
     ARGUMENT: [" size"],
@@ -125,7 +126,7 @@ def _examples(folder, prompt_format, lessons):
     for source, spans in lessons.items():
         site = find_site(*source.split(CURSOR))
         for index, span in enumerate(spans):
-            query = prompt_format(manifest, vocabulary).query(site, "".join(spans[:index]))
+            query = format_of(manifest, vocabulary).query(site, "".join(spans[:index]))
             answer = vocabulary.encode(query.healing_prefixes[0].decode() + span)
             yield list(query.prompt.encoder_ids), [*start, *answer, end]
 

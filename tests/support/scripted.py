@@ -8,7 +8,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Ablation, Request
 from jdrift.java.lifetime import Target
-from jdrift.models.formats import prompt_format
+from jdrift.models.formats import format_of
 from jdrift.models.manifest import Manifest
 from jdrift.models.vocabulary import Vocabulary
 from jdrift.scoring.cases import line_cases
@@ -52,7 +52,7 @@ class ScriptedState:
         for rank, script in reversed(list(enumerate(self.scripts))):
             rest = script[len(self.text) :][:30] if script.startswith(self.text) else b""
             if rest:
-                logits[0, VOCABULARY.prefixes_of(rest + b"\0")[-1]] = -5 * rank
+                logits[0, VOCABULARY.prefixes_of(rest + b"\0")[-1]] = -1.4 * rank
         return logits
 
 
@@ -74,7 +74,7 @@ class ScriptedModel:
 
     @property
     def format(self):
-        return prompt_format(self.manifest, VOCABULARY)
+        return format_of(self.manifest, VOCABULARY)
 
     def read(self, prompt, check_cancelled=None):
         self.prompts.append(prompt)
@@ -98,7 +98,7 @@ def suggest(model, source, automatic=False, java=None):
 
 def in_a_method(code):
     body = code.replace("\n", "\n        ")
-    return f"class A {{\n    void f() {{\n        {body}\n    }}\n}}\n"
+    return f"class A extends Unknown {{\n    Unknown f() {{\n        {body}\n    }}\n}}\n"
 
 
 def write_files(root, files):

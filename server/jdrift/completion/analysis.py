@@ -1,18 +1,20 @@
 """The first step of a request: where the cursor is, and what is known there."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from jdrift.completion import limits
 from jdrift.completion.request import Request
 from jdrift.index.arrangement import Arrangement
 from jdrift.index.lexicon import Lexicon
 from jdrift.index.view import View
-from jdrift.java.insertion import InsertionReader, Reading
+from jdrift.java.completions import Completions, completions_at
+from jdrift.java.insertion import InsertionReader, Parsers
 from jdrift.java.layout import line_ending
 from jdrift.java.lexer import ends_in_comment_or_literal, words
 from jdrift.java.lifetime import LATEST_KNOWN, Target
 from jdrift.java.sites import Site, SiteKind, find_site
-from jdrift.java.symbols.classpath import NO_PROJECT, Classpath
+from jdrift.java.symbols.classpath import NO_PROJECT
 from jdrift.workspace.disk import with_line_feeds
 
 LINE_FINISHED = "the line is finished"
@@ -32,22 +34,23 @@ class Analysis:
     site: Site
     target: Target | None
     view: View
-    classpath: Classpath
     reader: InsertionReader
     padding: str
     """Editors trim blank lines, which leaves the cursor short of the indentation."""
     newline: str
 
-    def read(self, text: str) -> Reading:
-        return self.reader.read(
-            self.site, text, self.target or Target(LATEST_KNOWN), self.classpath
-        )
+    @cached_property
+    def at_cursor(self) -> Completions:
+        return completions_at(self.reader, "")
+
+    def completions_at(self, head: str) -> Completions:
+        return completions_at(self.reader, head) if head else self.at_cursor
 
     def as_inserted(self, text: str) -> str:
         return (self.padding + text).replace("\n", self.newline)
 
 
-def analyse(request: Request, reader: InsertionReader) -> Analysis | Silence:
+def analyse(request: Request, parsers: Parsers) -> Analysis | Silence:
     if isinstance(site := site_of(request), Silence):
         return site
     padding = "" if site.line_before else site.indent
@@ -57,10 +60,9 @@ def analyse(request: Request, reader: InsertionReader) -> Analysis | Silence:
     project, path = request.project, request.path
     others = project.around(path) if project and path else Arrangement(Lexicon())
     classpath = project.classpath(path) if project and path else NO_PROJECT
+    reader = InsertionReader(site, request.target or Target(LATEST_KNOWN), classpath, parsers)
     view = View(others, site.before, site.after)
-    return Analysis(
-        site, request.target, view, classpath, reader, padding, line_ending(request.text)
-    )
+    return Analysis(site, request.target, view, reader, padding, line_ending(request.text))
 
 
 def site_of(request: Request) -> Site | Silence:

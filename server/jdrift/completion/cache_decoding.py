@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from jdrift.cancellation import CheckCancelled
+from jdrift.completion.constraints import NameConstraints
 from jdrift.completion.hypothesis import Hypothesis
 from jdrift.index.ngram import ProjectCache
 from jdrift.java.lexer import tokens
@@ -21,6 +22,7 @@ class CacheDecoder:
     cache: ProjectCache
     site: Site
     check_cancelled: CheckCancelled
+    constraints: NameConstraints
     steps: int = 0
 
     def root(self, after: Hypothesis | None = None) -> Hypothesis:
@@ -34,9 +36,11 @@ class CacheDecoder:
         self.check_cancelled()
         self.steps += 1
         probs: dict[str, float] = {}
+        weigh = self.constraints.weigher(hypothesis.text)
         for text, probability in self.cache.continuations(hypothesis.text):
             word = text[: found[0].end] if (found := tokens(text)) else text
-            probs[word] = probs.get(word, 0) + probability
+            if weigh(word):
+                probs[word] = probs.get(word, 0) + probability
         total = _DOUBT + (1 - _DOUBT) * sum(probs.values())
         steps = (
             replace(

@@ -20,7 +20,7 @@ class Candidate:
     is_finished: bool = True
     """It reaches the end of the site."""
     imports: tuple[str, ...] = ()
-    unresolved: bool = False
-    """It uses a name that is not in scope."""
+    doubts: int = 0
+    """What keeps it from compiling until the user adds something, such as an import."""
     prefixes: tuple[Prefix, ...] = ()
-    """The shortest first. None holds a name that is not in scope."""
+    """The shortest first. None holds a doubt."""

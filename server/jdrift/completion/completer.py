@@ -12,8 +12,10 @@ from typing import Literal
 from jdrift.cancellation import CheckCancelled, never_cancelled
 from jdrift.completion.analysis import Analysis, Silence, analyse
 from jdrift.completion.cache_decoding import CacheDecoder
+from jdrift.completion.cache_mixing import CacheMixer
 from jdrift.completion.candidate import Candidate
 from jdrift.completion.checks.validator import Validator
+from jdrift.completion.constraints import NameConstraints, unconstrained
 from jdrift.completion.context import gather_context
 from jdrift.completion.decoding import ModelDecoder
 from jdrift.completion.hypothesis import Decoder
@@ -23,7 +25,7 @@ from jdrift.completion.search import Budget, search
 from jdrift.index.ngram import ProjectCache
 from jdrift.inference.interface import Model
 from jdrift.inference.router import Route, Routing
-from jdrift.java.insertion import InsertionReader
+from jdrift.java.insertion import Parsers
 from jdrift.java.lifetime import Target
 from jdrift.models.formats.window import NO_CONTEXT
 from jdrift.models.manifest import Tuning
@@ -47,7 +49,7 @@ class Completer:
         self.router = None if Ablation.ADAPTERS in without else router
         self._without = without
         self._tuning = tuning or (model.manifest.tuning if model else Tuning())
-        self._reader = InsertionReader()
+        self._parsers = Parsers()
 
     @property
     def source(self) -> Literal["model", "cache"]:
@@ -72,7 +74,7 @@ class Completer:
     def query(self, request: Request) -> Query | None:
         """What `complete` would ask the model. Adapters are trained on these."""
         if isinstance(
-            analysis := analyse(replace(request, automatic=False), self._reader), Silence
+            analysis := analyse(replace(request, automatic=False), self._parsers), Silence
         ):
             return None
         return self._prompt(analysis, request, Route(), never_cancelled).root().query
@@ -81,13 +83,13 @@ class Completer:
         self, request: Request, route: Route, check_cancelled: CheckCancelled, on_query: OnQuery
     ) -> Suggestion:
         start = time.perf_counter()
-        analysis = analyse(request, self._reader)
+        analysis = analyse(request, self._parsers)
         if isinstance(analysis, Silence):
             return Suggestion(silence=analysis.reason, site=analysis.site)
         decoder = self._prompt(analysis, request, route, check_cancelled)
         on_query(decoder.root().query)
         prompted = time.perf_counter()
-        validator = Validator(analysis, self.model, Ablation.SEARCH not in self._without)
+        validator = Validator(analysis, self.model, Ablation.TYPES not in self._without)
         proposals = search(decoder, validator, self._budget(request))
         candidates = [validator.check(proposal) for proposal in proposals]
         choices = self._rank(candidates, request)
@@ -108,14 +110,25 @@ class Completer:
         """A decoder that is ready to be asked at the cursor."""
         site, model = analysis.site, self.model
         project_cache = ProjectCache(analysis.view, site.before)
+        is_guided = Ablation.TYPES not in self._without
+        constraints = (
+            NameConstraints(site.before, analysis.completions_at) if is_guided else unconstrained()
+        )
         if model is None:
-            return CacheDecoder(project_cache, site, check_cancelled)
+            return CacheDecoder(project_cache, site, check_cancelled, constraints)
         takes_context = model.format.takes_context and Ablation.CONTEXT not in self._without
         context = cache(partial(gather_context, analysis)) if takes_context else lambda: NO_CONTEXT
-        weight = 0 if Ablation.CACHE in self._without else self._tuning.cache_weight
-        mixed_in = None if Ablation.CACHE in self._without else project_cache
+        mixer = CacheMixer(project_cache, model.vocabulary, self._tuning.cache_weight)
+        mixed_in = None if Ablation.CACHE in self._without else mixer
         return ModelDecoder(
-            model, site, check_cancelled, context, mixed_in, weight, route.adapter, request.query
+            model,
+            site,
+            check_cancelled,
+            context,
+            mixed_in,
+            constraints,
+            route.adapter,
+            request.query,
         )
 
     def _budget(self, request: Request) -> Budget:

@@ -5,11 +5,10 @@ from itertools import islice
 
 from jdrift.completion.analysis import Analysis
 from jdrift.index.lexicon import joined
-from jdrift.index.members import Member, members
+from jdrift.index.members import members
 from jdrift.index.similar import similar_statements
 from jdrift.index.view import View
 from jdrift.java.lexer import trailing_name
-from jdrift.java.scope import receiver_types
 from jdrift.models.formats.window import Context
 
 _SIMILAR = 8
@@ -20,10 +19,8 @@ _MEMBERS = 8
 
 def gather_context(analysis: Analysis) -> Context:
     view, site = analysis.view, analysis.site
-    follows_a_dot = site.before.removesuffix(trailing_name(site.before)).endswith(".")
-    receivers = receiver_types(analysis.read("x()").in_file) if follows_a_dot else []
     numbers = islice(similar_statements(view, len(site.statement)), _SIMILAR)
-    offered = _receivers_members(view, receivers, trailing_name(site.before))
+    offered = _receivers_members(analysis)
     return Context(
         outline=tuple(_outline(view)),
         members=tuple(offered),
@@ -45,18 +42,15 @@ def _outline(view: View) -> Iterator[str]:
     return (member.declaration for member in sorted(own, key=lambda member: member.is_method))
 
 
-def _receivers_members(view: View, receivers: list[str], typed: str) -> list[str]:
-    """The most used first."""
-    found: list[Member] = []
-    for receiver in receivers:
-        name = receiver.rpartition(".")[2]
-        for file in view.others.classes.get(name, ()):
-            if receiver == f"{file.package}.{name}".lstrip("."):
-                every = list(members(view.lexicon, file.code))
-                top = min((member.body for member in every), default=0)
-                found += [m for m in every if m.body == top and not m.is_private and m.name != name]
-    fitting = {member.name: member for member in reversed(found) if member.name.startswith(typed)}
-    rarity = dict(zip(fitting, view.rarity(view.ids([*fitting])), strict=True))
-    return [
-        fitting[name].declaration for name in sorted(fitting, key=rarity.__getitem__)[:_MEMBERS]
-    ]
+def _receivers_members(analysis: Analysis) -> list[str]:
+    """Those that fit, and then the most used, first. The model knows the JDK's."""
+    found, view = analysis.at_cursor, analysis.view
+    typed = trailing_name(analysis.site.before)
+    members = {
+        one.member.name: one
+        for one in reversed(found.members)
+        if one.member.name.startswith(typed) and one.owner.type.declaration
+    }
+    rarity = dict(zip(members, view.rarity(view.ids([*members])), strict=True))
+    best = sorted(members, key=lambda name: (name not in found.fitting, rarity[name]))
+    return [members[name].declaration for name in best[:_MEMBERS]]

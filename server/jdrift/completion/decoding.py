@@ -1,29 +1,39 @@
-"""What a model may write at a site, one token at a time, with the project cache mixed in."""
+"""What a model may write at a site: a token at a time, or as many as a name takes."""
 
 import heapq
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from jdrift.cancellation import CheckCancelled
-from jdrift.completion.hypothesis import Hypothesis
-from jdrift.index.ngram import Continuation, ProjectCache
+from jdrift.completion.cache_mixing import CacheMixer, Probs
+from jdrift.completion.constraints import NameConstraints, unconstrained
+from jdrift.completion.hypothesis import RULED_OUT_SHARE, Hypothesis
 from jdrift.inference.interface import Model
 from jdrift.java.sites import Site
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.formats.window import Context
 from jdrift.models.prompt import Prompt, Query
 
-_MAX_HEALING_STEPS = 12
-_CACHE_BOOST = 5
+_MAX_SETTLING_STEPS = 12
 _LEAST_PROBABILITY = 1e-300
-_DRAFT_TOKENS = 5
-_LEAST_DRAFT_PROBABILITY = 0.05
+# How far down the model's ranking a name is looked for, and how far below the best that exists.
+_MOST_TOKENS, _LEAST_RATIO = 300, 1e-3
+# A name that the model finds this much less likely than one that does not exist is a detour.
+_LEAST_SHARE = 1e-4
 
-Probabilities = NDArray[np.float64]
+
+class Step(NamedTuple):
+    successors: list[Hypothesis]
+    unlisted: float = 0.0
+    """The probability of the other tokens that may follow."""
+    ruled_out: float = 0.0
+    """That of the tokens which begin no name."""
 
 
 @dataclass
@@ -32,8 +42,8 @@ class ModelDecoder:
     site: Site
     check_cancelled: CheckCancelled
     context: Callable[[], Context] = Context
-    cache: ProjectCache | None = None
-    cache_weight: float = 0.0
+    cache: CacheMixer | None = None
+    constraints: NameConstraints = field(default_factory=unconstrained)
     adapter: Adapter | None = None
     first: Query | None = None
     """What to ask at the cursor, if that is known."""
@@ -43,157 +53,99 @@ class ModelDecoder:
 
     def root(self, after: Hypothesis | None = None) -> Hypothesis:
         if after is None:
-            query = self.first = self.first or self._query("")
-            return Hypothesis(0.0, query, _healing_prefixes(query))
-        query = self._query(after.text)
-        return Hypothesis(
-            after.nll, query, _healing_prefixes(query), after.text, after.length, parent=after
+            self.first = self.first or self._query("")
+            return Hypothesis.at(self.first)
+        start = Hypothesis.at(self._query(after.text))
+        return replace(start, nll=after.nll, earlier=after.text, length=after.length, parent=after)
+
+    def successors(self, hypothesis: Hypothesis) -> list[Hypothesis]:
+        """Searches on through the healing prefix, and to the end of a name that has to exist.
+
+        Greedy choice will not do: ` String` is likelier than ` StringBuilder`, but `Bui` hardly
+        ever follows it, and the likeliest `get` may lead to no getter at all.
+        """
+        queue, unlisted, ruled_out = [hypothesis], 0.0, 0.0
+        for count in range(_MAX_SETTLING_STEPS):
+            if not queue or (count and self._is_settled(queue[0])):
+                break
+            nearest = heapq.heappop(queue)
+            step, weight = self.step(nearest), math.exp(hypothesis.nll - nearest.nll)
+            unlisted += step.unlisted * weight
+            ruled_out += step.ruled_out * weight
+            for successor in step.successors:
+                heapq.heappush(queue, successor)
+        left = unlisted + sum(math.exp(hypothesis.nll - one.nll) for one in queue)
+        if left < _LEAST_SHARE * ruled_out:
+            return []
+        # What the user typed is certain, however it surprised the model.
+        surprise = _nll(left + (1 - RULED_OUT_SHARE) * ruled_out)
+        queue = sorted(replace(one, nll=one.nll - surprise) for one in queue)
+        healed = [one for one in queue if one.is_healed]
+        best = next(
+            filter(self._is_settled, healed),
+            healed[0] if healed else replace(hypothesis, ended=True),
         )
+        return [best, *(one for one in queue if one is not best)]
+
+    def step(self, hypothesis: Hypothesis) -> Step:
+        self.check_cancelled()
+        self.steps += 1
+        query, written = hypothesis.query, hypothesis.tokens
+        known = self.cache.continuations(hypothesis) if self.cache else []
+        draft = self.cache.draft(hypothesis, known) if self.cache else ()
+        prompt = Prompt(
+            query.prompt.encoder_ids, query.prompt.decoder_ids + written, self.adapter, draft
+        )
+        logits = self.model.read(prompt, self.check_cancelled).logits
+        probs = _softmax(logits[-1, : len(self.model.vocabulary.spellings)])
+
+        best = int(probs.argmax())
+        if {best, *written} <= query.preamble and best not in written:
+            return Step([replace(hypothesis, tokens=(*written, best))])
+        probs = self._healed(probs, hypothesis)
+        if self.cache:
+            self.cache.mix_in(probs, hypothesis, known)
+        return self._constrained(probs, hypothesis)
 
     def _query(self, written: str) -> Query:
         return self.model.format.query(self.site, written, self.context())
 
-    def successors(self, hypothesis: Hypothesis) -> list[Hypothesis]:
-        return self.steps_from(hypothesis)[0] if hypothesis.is_healed else self._heal(hypothesis)
+    def _is_settled(self, one: Hypothesis) -> bool:
+        return one.ended or (one.is_healed and not self.constraints.is_inside_a_name(one.text))
 
-    def _heal(self, hypothesis: Hypothesis) -> list[Hypothesis]:
-        """Finds the likeliest tokens that spell the healing prefix and then something visible.
+    def _healed(self, probs: Probs, hypothesis: Hypothesis) -> Probs:
+        if not hypothesis.healing_prefixes:
+            return probs
+        vocabulary, kept = self.model.vocabulary, np.zeros_like(probs)
+        for prefix in hypothesis.healing_prefixes:
+            fitting = vocabulary.prefixes_of(prefix) + vocabulary.starting_with(prefix)
+            kept[fitting] = probs[fitting] + _LEAST_PROBABILITY
+        return kept
 
-        Greedy choice will not do: ` String` is likelier than ` StringBuilder`, but `Bui`
-        hardly ever follows it.
-        """
-        queue, unlisted = [hypothesis], 0.0
-        for _ in range(_MAX_HEALING_STEPS):
-            if not queue or queue[0].is_healed:
+    def _constrained(self, probs: Probs, hypothesis: Hypothesis) -> Step:
+        text, spellings = hypothesis.text, self.model.vocabulary.spellings
+        weigh = self.constraints.weigher(text)
+        successors: list[Hypothesis] = []
+        total, allowed, ruled_out, least = probs.sum(), 0.0, 0.0, 0.0
+        for token, prob in islice(_likeliest(probs), _MOST_TOKENS):
+            if len(successors) == self.width or (prob < least and text):
                 break
-            nearest = heapq.heappop(queue)
-            steps, rest = self.steps_from(nearest)
-            unlisted += rest * math.exp(hypothesis.nll - nearest.nll)
-            for step in steps:
-                heapq.heappush(queue, step)
-        # What the user typed is certain, however it surprised the model.
-        surprise = _nll(unlisted + sum(math.exp(hypothesis.nll - step.nll) for step in queue))
-        queue = [replace(step, nll=step.nll - surprise) for step in queue]
-        healed = min(
-            (step for step in queue if step.is_healed), default=replace(hypothesis, ended=True)
-        )
-        return [healed, *(step for step in queue if step is not healed)]
-
-    def steps_from(self, hypothesis: Hypothesis) -> tuple[list[Hypothesis], float]:
-        """The likeliest next tokens, and the probability of all the others that fit."""
-        self.check_cancelled()
-        self.steps += 1
-        vocabulary, prompt = self.model.vocabulary, hypothesis.query.prompt
-        known = self.cache.continuations(hypothesis.text) if self.cache else []
-        ids, draft = prompt.decoder_ids + hypothesis.tokens, self._draft(hypothesis, known)
-        state = self.model.read(
-            Prompt(prompt.encoder_ids, ids, self.adapter, draft), self.check_cancelled
-        )
-        probs = _softmax(state.logits[-1, : len(vocabulary.spellings)])
-
-        best = int(probs.argmax())
-        if {
-            best,
-            *hypothesis.tokens,
-        } <= hypothesis.query.preamble and best not in hypothesis.tokens:
-            return [replace(hypothesis, tokens=(*hypothesis.tokens, best))], 0.0
-        if hypothesis.healing_prefixes:
-            fitting = [
-                token
-                for prefix in hypothesis.healing_prefixes
-                for token in vocabulary.prefixes_of(prefix) + vocabulary.starting_with(prefix)
-            ]
-            probs, every = np.zeros_like(probs), probs
-            probs[fitting] = every[fitting] + _LEAST_PROBABILITY
-        self._mix_in_cache(probs, hypothesis, known)
-        tokens = [token for token in _likeliest(probs, self.width) if probs[token]]
-        steps = [
-            _extended(hypothesis, token, vocabulary.spellings[token], _nll(probs[token]))
-            for token in tokens
-        ]
-        return steps, max(0.0, probs.sum() - probs[tokens].sum())
-
-    def _draft(self, hypothesis: Hypothesis, known: list[Continuation]) -> tuple[int, ...]:
-        """The cache's likeliest text, for speculative decoding."""
-        if hypothesis.query.preamble and not hypothesis.length:  # control tokens may come first
-            return ()
-        if not known or known[0].probability < _LEAST_DRAFT_PROBABILITY or "\n" in known[0].text:
-            return ()
-        spelt = _spelt(
-            hypothesis,
-            hypothesis.healing_prefixes[-1] if hypothesis.healing_prefixes else b"",
-            known[0].text,
-        )
-        return tuple(self.model.vocabulary.spelling_out(spelt)[:_DRAFT_TOKENS])
-
-    def _mix_in_cache(
-        self, probs: Probabilities, hypothesis: Hypothesis, known: list[Continuation]
-    ) -> None:
-        """The cache raises what the model finds plausible, and has a small share of its own.
-
-        A share alone would also take from the tokens that the model is rightly sure of.
-        """
-        weight = self.cache_weight
-        if not weight or not (votes := self._votes(probs, hypothesis, known)):
-            return
-        tokens, shares, total = list(votes), np.array(list(votes.values())), probs.sum()
-        probs[tokens] *= 1 + _CACHE_BOOST * shares
-        probs *= (1 - weight * shares.sum()) * total / probs.sum()
-        probs[tokens] += weight * shares * total
-
-    def _votes(
-        self, probs: Probabilities, hypothesis: Hypothesis, known: list[Continuation]
-    ) -> dict[int, float]:
-        """Each of the cache's continuations votes for the token that begins it."""
-        may_add_a_space = hypothesis.query.hides_gap and not hypothesis.answer
-        starts = hypothesis.healing_prefixes or (b"", b" ")[: 1 + may_add_a_space]
-        votes: dict[int, float] = {}
-        for text, probability in known:
-            spelt = (
-                self.model.vocabulary.first_token(_spelt(hypothesis, start, text))
-                for start in starts
-            )
-            firsts = [token for token in spelt if token is not None and probs[token]]
-            if firsts and not text.startswith("\n"):  # the model knows the layout better
-                token = max(firsts, key=probs.__getitem__)
-                votes[token] = votes.get(token, 0) + probability
-        return votes
+            longer = hypothesis.extended(token, spellings[token], _nll(prob))
+            if weight := weigh(longer.text[len(text) :]):
+                successors.append(
+                    longer if weight == 1 else replace(longer, nll=longer.nll - math.log(weight))
+                )
+                allowed, least = allowed + prob, least or prob * _LEAST_RATIO * bool(ruled_out)
+            else:
+                ruled_out += prob
+        # The tokens that were not looked at are taken to be like those that were.
+        rest = max(0.0, total - allowed - ruled_out)
+        share = allowed / (allowed + ruled_out) if allowed else 0.0
+        return Step(successors, rest * share, ruled_out + rest * (1 - share))
 
 
-def _spelt(hypothesis: Hypothesis, prefix: bytes, text: str) -> bytes:
-    """The bytes that the model has yet to write, if it is to go on with this text."""
-    written = b"" if prefix else (hypothesis.query.healing_prefixes[0] + hypothesis.answer)[-1:]
-    return hypothesis.query.spell(written + prefix, text)[len(written) :]
-
-
-def _healing_prefixes(query: Query) -> tuple[bytes, ...]:
-    return () if b"" in query.healing_prefixes else query.healing_prefixes
-
-
-def _extended(hypothesis: Hypothesis, token: int, spelling: bytes, nll: float) -> Hypothesis:
-    step = replace(
-        hypothesis,
-        nll=hypothesis.nll + nll,
-        tokens=(*hypothesis.tokens, token),
-        ended=not spelling,
-        parent=hypothesis,
-    )
-    for prefix in hypothesis.healing_prefixes or (b"",):
-        if spelling.startswith(prefix):
-            answer = hypothesis.answer + spelling[len(prefix) :]
-            return replace(
-                step, healing_prefixes=(), answer=answer, length=hypothesis.length + bool(spelling)
-            )
-    return replace(
-        step,
-        healing_prefixes=tuple(
-            o[len(spelling) :] for o in hypothesis.healing_prefixes if o.startswith(spelling)
-        ),
-    )
-
-
-def _softmax(logits: NDArray[np.float32]) -> Probabilities:
-    weights: Probabilities = np.exp(logits - logits.max(), dtype=np.float64)
+def _softmax(logits: NDArray[np.float32]) -> Probs:
+    weights: Probs = np.exp(logits - logits.max(), dtype=np.float64)
     weights /= weights.sum()
     return weights
 
@@ -202,10 +154,9 @@ def _nll(probability: float) -> float:
     return -math.log(max(probability, _LEAST_PROBABILITY))
 
 
-def _likeliest(probs: Probabilities, count: int) -> list[int]:
+def _likeliest(probs: Probs) -> Iterator[tuple[int, float]]:
     """Not np.argpartition, which is slow on a vocabulary of mostly zeros."""
-    left, tokens = probs.copy(), []
-    for _ in range(count):
-        tokens.append(int(left.argmax()))
-        left[tokens[-1]] = -1
-    return tokens
+    left = probs.copy()
+    while (prob := float(left[token := int(left.argmax())])) > 0:
+        yield token, prob
+        left[token] = 0

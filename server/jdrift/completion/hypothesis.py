@@ -1,12 +1,16 @@
 """The tree of what may be written at a site, as the search sees it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 from typing import Protocol
 
 from jdrift.java.sites import Site
 from jdrift.models.prompt import Query
+
+RULED_OUT_SHARE = 0.9
+"""How much of a ruled-out probability goes to the rest. The user may mean what is not there yet."""
 
 
 @dataclass(frozen=True, order=True)
@@ -27,6 +31,29 @@ class Hypothesis:
     ended: bool = False
     parent: "Hypothesis | None" = field(default=None, compare=False, repr=False)
 
+    @classmethod
+    def at(cls, query: Query) -> "Hypothesis":
+        return cls(0.0, query, () if b"" in query.healing_prefixes else query.healing_prefixes)
+
+    def extended(self, token: int, spelling: bytes, nll: float) -> "Hypothesis":
+        prefixes, answer, length = self.healing_prefixes, self.answer, self.length
+        if (done := next(filter(spelling.startswith, prefixes or (b"",)), None)) is not None:
+            prefixes, answer, length = (), answer + spelling[len(done) :], length + bool(spelling)
+        else:
+            prefixes = tuple(one[len(spelling) :] for one in prefixes if one.startswith(spelling))
+        tokens = (*self.tokens, token)
+        return Hypothesis(
+            self.nll + nll,
+            self.query,
+            prefixes,
+            self.earlier,
+            length,
+            tokens,
+            answer,
+            not spelling,
+            self,
+        )
+
     @cached_property
     def text(self) -> str:
         """All that lies past the cursor."""
@@ -35,6 +62,18 @@ class Hypothesis:
     @property
     def is_healed(self) -> bool:
         return self.ended or bool(self.text[len(self.earlier) :].strip())
+
+    def as_far_as(self, length: int) -> "Hypothesis":
+        """The earliest on the way here that has so much text."""
+        return [self, *takewhile(lambda step: len(step.text) >= length, self.back_to_the_root())][
+            -1
+        ]
+
+    def rewritten(self, kept: str, replacement: str) -> "Hypothesis":
+        """As likely as this one, but with other text after a beginning of it."""
+        earlier = (step for step in self.back_to_the_root() if len(step.text) <= len(kept))
+        text = kept + replacement
+        return replace(self, earlier=text, answer=b"", ended=False, parent=next(earlier, None))
 
     def back_to_the_root(self) -> Iterator["Hypothesis"]:
         hypothesis: Hypothesis | None = self
@@ -51,4 +90,4 @@ class Decoder(Protocol):
         """Asks what follows the cursor, or what follows an answer that has ended."""
 
     def successors(self, hypothesis: Hypothesis) -> list[Hypothesis]:
-        """The best way on, and then the others."""
+        """The best way on, and then the others. None where there is no way on."""

@@ -10,7 +10,7 @@ from jdrift.java.lexer import words
 ALTERNATIVES = 3
 # An alternative is at least a twentieth as likely as the best.
 MARGIN = 3.0
-_UNRESOLVED_NLL = 3.0
+_DOUBT_NLL = 3.0
 _NOTHING_NLL = 1.5
 
 
@@ -18,7 +18,7 @@ def score(candidate: Candidate) -> float:
     """In nats: the lower, the likelier to be right."""
     if not candidate.text:
         return candidate.nll + _NOTHING_NLL
-    return candidate.nll + _UNRESOLVED_NLL * candidate.unresolved
+    return candidate.nll + _DOUBT_NLL * candidate.doubts
 
 
 def ranked(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -39,7 +39,7 @@ def rank_automatic(candidates: Sequence[Candidate], least_confidence: float) -> 
     """As much of the best as is likely enough."""
     max_nll = -math.log(least_confidence)
     for best in ranked(candidates)[:1]:
-        if best.is_finished and best.nll <= max_nll and not best.unresolved:
+        if best.is_finished and best.nll <= max_nll and not best.doubts:
             return [Choice(best.text, best.imports)] if best.text else []
         sure = [prefix for prefix in best.prefixes if prefix.nll <= max_nll and prefix.text]
         return [Choice(prefix.text, prefix.imports) for prefix in sure[-1:]]

@@ -21,6 +21,7 @@ class Ablation(StrEnum):
     CONTEXT = "context"
     CACHE = "cache"
     SEARCH = "search"
+    TYPES = "types"
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from jdrift.completion.boundary import find_boundary, is_finished
-from jdrift.completion.hypothesis import Decoder, Hypothesis
+from jdrift.completion.checks.violation import Violation
+from jdrift.completion.hypothesis import RULED_OUT_SHARE, Decoder, Hypothesis
 from jdrift.completion.prefixes import cut_points
 from jdrift.java.sites import SiteKind
 
@@ -15,6 +16,8 @@ MAX_TOKENS = {SiteKind.STATEMENT: 48, SiteKind.CONDITION: 40, SiteKind.BLOCK: 80
 # Model steps that may be added to a request: to get round a violation, and to find better.
 _DETOUR_STEPS = 64
 _SEARCH_STEPS = 24
+# A way round a veto is at least a fiftieth as likely as what was vetoed. Nobody writes the rest.
+_DETOUR_NLL = 4.0
 
 
 class Budget(NamedTuple):
@@ -36,10 +39,13 @@ class Result(NamedTuple):
     ruled_out: float = 0.0
     """The log of the probability that violations had left over by then."""
 
+    @property
+    def nll(self) -> float:
+        return self.hypothesis.nll + self.ruled_out
+
 
 class Judge(Protocol):
-    def violation(self, text: str, finished: bool) -> int | None:
-        """Where the text first goes wrong, if it does."""
+    def violation(self, text: str, is_last: bool) -> Violation | None: ...
 
     def scores(self, results: list[Result]) -> list[float]:
         """Of those that differ, the best first."""
@@ -70,6 +76,7 @@ class _Search:
     _deadline: float = math.inf
     _frontier: list[Hypothesis] = field(default_factory=list)
     _ruled_out: float = 0.0
+    _max_detour_nll: float = math.inf
     _before_violation: str = ""
 
     def __post_init__(self) -> None:
@@ -79,16 +86,16 @@ class _Search:
         is_first = to_beat == math.inf
         while self._frontier and not self._is_spent and not self._is_late:
             start = min(self._frontier)
-            if start.nll > min(to_beat, self._max_nll):
+            if start.nll > min(to_beat, self._max_nll, self._max_detour_nll):
                 break
             self._frontier = [other for other in self._frontier if other is not start]
             for result, is_last in self._follow(start):
                 hypothesis = result.hypothesis
                 if not is_first and (hypothesis.nll > to_beat or (self._is_spent and not is_last)):
                     break
-                if (offset := self.judge.violation(result.text, is_last)) is not None:
+                if violation := self.judge.violation(result.text, is_last):
                     if is_first:
-                        self._back_up(result, offset)
+                        self._back_up(result, violation)
                     break
                 if is_last:
                     return result._replace(ruled_out=self._ruled_out * (self.budget.results == 1))
@@ -113,15 +120,25 @@ class _Search:
     def _is_spent(self) -> bool:
         return self.decoder.steps >= self.step_limit
 
-    def _back_up(self, result: Result, offset: int) -> None:
-        kept = result.text[:offset].rstrip()
-        self._frontier = [
-            other for other in self._frontier if other.text.startswith(kept) and not other.ended
-        ]
-        self.step_limit = min(self.step_limit, self.decoder.steps + _DETOUR_STEPS)
+    def _back_up(self, result: Result, violation: Violation) -> None:
+        text = result.text
+        hypothesis = result.hypothesis.as_far_as(violation.end or len(result.hypothesis.text))
+        kept = text[: violation.start].rstrip()
         whole = kept[: find_boundary(self.decoder.site, kept).length]
         self._before_violation = self._before_violation or whole
-        self._ruled_out += math.log(max(1e-3, -math.expm1(-result.hypothesis.nll)))
+        if violation.veto:
+            self._max_detour_nll = min(self._max_detour_nll, hypothesis.nll + _DETOUR_NLL)
+        if violation.replacement:
+            gap = text[len(kept) : len(text) - len(text[len(kept) :].lstrip())]
+            rewritten = hypothesis.rewritten(kept + gap, violation.replacement)
+            self._frontier.append(self.decoder.root(after=rewritten))
+        else:
+            self._rule_out(hypothesis)
+
+    def _rule_out(self, hypothesis: Hypothesis) -> None:
+        self.step_limit = min(self.step_limit, self.decoder.steps + _DETOUR_STEPS)
+        left = math.exp(self._ruled_out) - RULED_OUT_SHARE * math.exp(-hypothesis.nll)
+        self._ruled_out = math.log(max(1 - RULED_OUT_SHARE, left))
 
     def _follow(self, hypothesis: Hypothesis) -> Iterator[tuple[Result, bool]]:
         """Greedily: the text after each token, and whether it is the last."""
@@ -143,6 +160,9 @@ class _Search:
             yield Result(hypothesis, text), False
             if hypothesis.ended:  # a raw T5 ends its span after a few tokens, so ask again
                 hypothesis = self.decoder.root(after=hypothesis)
-            hypothesis, *others = self.decoder.successors(hypothesis)
+            if not (successors := self.decoder.successors(hypothesis)):  # no name goes on so
+                self._rule_out(hypothesis)
+                return
+            hypothesis, *others = successors
             self._frontier += others
             self._deadline = min(self._deadline, time.monotonic() + self.budget.seconds)

@@ -34,7 +34,6 @@ class Arrangement:
             return _SAME_MODULE if file.module == module else _SAME_LEVEL
 
         self.lexicon = lexicon
-        self.module = module
         self.files = sorted(files, key=lambda file: (nearness(file), file.folder, file.name))
         self.nearness = np.array([nearness(file) for file in self.files])
         self.code = joined(file.code for file in self.files)
@@ -51,17 +50,3 @@ class Arrangement:
     def counts(self) -> NDArray[np.int64]:
         """Of each word."""
         return np.bincount(self.code.ids)
-
-    @cached_property
-    def classes(self) -> dict[str, list[SourceFile]]:
-        """By their simple names, the nearest last."""
-        found: dict[str, list[SourceFile]] = {}
-        for file in self.files:
-            found.setdefault(file.name, []).append(file)
-        return found
-
-    def files_using(self, name: str) -> list[SourceFile]:
-        places = np.flatnonzero(self.code.ids == (self.lexicon.find(name) or -1))
-        return [
-            self.files[at - 1] for at in np.unique(np.searchsorted(self.starts, places, "right"))
-        ]

@@ -12,7 +12,6 @@ from jdrift.java.credentials import without_credentials
 from jdrift.java.symbols.table import Header
 
 _PACKAGE = re.compile(r"^[ \t]*package\s+([\w.]+)\s*;", re.MULTILINE)
-_PUBLIC_TYPE = re.compile(r"public\s[\w\s@-]{0,60}?\b(?:class|interface|enum|record)\s+([\w$]+)")
 _HEADER_CHARACTERS = 3000
 _GENERATED_NOTICE = re.compile(
     r"^[ \t/*]*+(code |this (file|class|code) (is|was) )?(auto(matically)?[- ]?)?"
@@ -29,26 +28,16 @@ _MOST_EDITED_WORDS = 200
 class SourceFile:
     header: Header
     code: Code
-    is_public: bool
     java: int | None
 
     @classmethod
     def read(cls, header: Header, text: str, lexicon: Lexicon, java: int | None) -> "SourceFile":
-        is_public = any(found[1] == header.path.stem for found in _PUBLIC_TYPE.finditer(text))
         code = lexicon.encode(without_credentials(text, in_comments=False))
-        return cls(header, code, is_public, java)
+        return cls(header, code, java)
 
     @property
     def path(self) -> Path:
         return self.header.path
-
-    @property
-    def package(self) -> str:
-        return self.header.package
-
-    @property
-    def imports(self) -> tuple[str, ...]:
-        return self.header.imports
 
     @property
     def module(self) -> Path | None:
@@ -62,11 +51,6 @@ class SourceFile:
     def name(self) -> str:
         """Of its class."""
         return self.path.stem
-
-    def can_see(self, name: str) -> bool:
-        """Whether this qualified name's simple form means it here."""
-        package = name.rpartition(".")[0]
-        return self.package == package or name in self.imports or f"{package}.*" in self.imports
 
     def edited_since(self, earlier: "SourceFile") -> range:
         old, new = earlier.code.ids, self.code.ids

@@ -18,7 +18,7 @@ from jdrift.inference.interface import Logits
 from jdrift.inference.kv_cache import LENGTH, GrowingKVCache, KVCache, StaticKVCache, Tensors
 from jdrift.inference.runtime import CudaUnavailable, Device, Session, require_cuda
 from jdrift.models.adapters.adapter import Adapter
-from jdrift.models.formats import prompt_format
+from jdrift.models.formats import format_of
 from jdrift.models.manifest import TOKENIZER, Manifest, Precision
 from jdrift.models.prompt import Prompt
 from jdrift.models.store import StoredModel
@@ -77,7 +77,7 @@ class OnnxModel:
         self._encoder = Session(graphs / "encoder.onnx", device) if has_encoder else None
         self._decoder = Session(graphs / "decoder.onnx", device)
         self.vocabulary = Vocabulary(Tokenizer.from_file(str(folder / TOKENIZER)))
-        self.format = prompt_format(manifest, self.vocabulary)
+        self.format = format_of(manifest, self.vocabulary)
         self.adapters = AdapterCache()
         self._memory = _Memory()
         self._placed: tuple[Adapter | None, Tensors] = None, {}

@@ -1,17 +1,17 @@
 """Finds the uses of JDK classes and members that a level lacks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 from tree_sitter import Node
 
-from jdrift.java.jdk.table import jdk_class, jdk_packages
-from jdrift.java.lifetime import LATEST_KNOWN, UNHEARD_OF, Lifetime, Target
+from jdrift.java.lifetime import LATEST_KNOWN, Lifetime, Target
 from jdrift.java.resolve.expressions import Expressions, Use
 from jdrift.java.resolve.hierarchy import hierarchy_of
 from jdrift.java.resolve.names import Import
-from jdrift.java.resolve.source_class import declared_type
+from jdrift.java.symbols.declarations import declared_type
+from jdrift.java.symbols.jdk import jdk_class, jdk_packages
 from jdrift.java.syntax import child_of_type, parts, text_of
 from jdrift.java.types import Type
 
@@ -40,8 +40,6 @@ class ApiCheck:
     target: Target
     libraries: frozenset[str]
     """Packages that the file already imports from a dependency, though some JDK has them too."""
-    strict: bool
-    """Also finds members that no JDK has."""
 
     def findings(self, node: Node) -> Iterator[Finding]:
         if node.type in _TYPE_NODES and not _is_part_of_a_name(node):
@@ -60,7 +58,7 @@ class ApiCheck:
             yield from self._of_selection(node)
 
     def _of_type(self, node: Node, type_: Type | None) -> Iterator[Finding]:
-        declaration = jdk_class(type_.name) if type_ and not type_.source else None
+        declaration = jdk_class(type_.name) if type_ and not type_.declaration else None
         if declaration and not declaration.lifetime.includes(self.target):
             yield from self._finding(declaration.name, declaration.lifetime, node, node, node)
 
@@ -73,7 +71,7 @@ class ApiCheck:
 
     def _of_import(self, entry: Import) -> Iterator[Finding]:
         name = child_of_type(entry.node, "scoped_identifier", "identifier") or entry.node
-        sources = self.types.names.sources
+        sources = self.types.names.classes
         if entry.name in jdk_packages():
             if lifetime := _package_lacking(entry.name, self.target):
                 yield from self._finding(f"{entry.name}.*", lifetime, name, name, name)
@@ -88,7 +86,7 @@ class ApiCheck:
         hierarchy = hierarchy_of(type_)
         ways = [ancestor.lifetime for ancestor in hierarchy.as_a(_CLOSEABLE)]
         if hierarchy.is_whole and ways and not any(w.includes(self.target) for w in ways):
-            of_the_jdk = (one.type for one in hierarchy.ancestors if not one.type.source)
+            of_the_jdk = (one.type for one in hierarchy.ancestors if not one.type.declaration)
             name = next(one.name for one in of_the_jdk if hierarchy_of(one).as_a(_CLOSEABLE))
             yield from self._finding(f"{name} as a resource", ways[0], node, node, node)
 
@@ -105,10 +103,8 @@ class ApiCheck:
             start = node if static_type else name
             use = self.types.use(node)
             if node.type == "field_access" and not use.named:  # a call that lacks its brackets yet
-                use = Use(use.owner, *[use.owner.methods(text_of(name))] * 2)
-            if self.strict and receiver and self.types.type_of(receiver):
-                # "%s".format(x) compiles, but is no substitute for formatted(x).
-                use = replace(use, fitting=[c for c in use.fitting if not c.member.is_static])
+                methods = use.owner.methods(text_of(name))
+                use = Use(use.owner, methods, methods)
             yield from self._of_member(use, text_of(name), name, arguments, start)
 
     def _of_name(self, owner: Type | None, name: str, node: Node) -> Iterator[Finding]:
@@ -120,14 +116,7 @@ class ApiCheck:
         self, use: Use, name: str, name_node: Node, arguments: Node | None, start: Node
     ) -> Iterator[Finding]:
         lacking = [candidate.lacking(self.target) for candidate in use.fitting]
-        owner = use.owner.ancestors[0].type
-        if not use.owner.is_whole or not all(lacking):
-            return
-        if not lacking:
-            in_jdk = not owner.source and self.target.java <= LATEST_KNOWN
-            if self.strict and in_jdk and name:
-                last = arguments if use.named and arguments else name_node
-                yield from self._finding(f"{owner.name}.{name}", UNHEARD_OF, name_node, last, start)
+        if not (use.owner.is_whole and lacking and lacking[0] and all(lacking)):
             return
         # The arguments are to blame only where other arguments would do.
         has_legal_form = not all(candidate.lacking(self.target) for candidate in use.named)
@@ -136,7 +125,7 @@ class ApiCheck:
         )
         holder = use.fitting[0].owner.type.name
         label = f"{holder}.{name}" if name else f"new {holder}"
-        yield from self._finding(label, lacking[0] or UNHEARD_OF, name_node, last, start)
+        yield from self._finding(label, lacking[0], name_node, last, start)
 
     def _finding(
         self, api: str, lifetime: Lifetime, first: Node, last: Node, start: Node
@@ -157,7 +146,11 @@ def libraries_imported(imports: list[Import], target: Target) -> frozenset[str]:
 @cache
 def _package_lacking(package: str, target: Target) -> Lifetime | None:
     """That of its oldest class, if the target has none of them."""
-    lifetimes = [c.lifetime for c in map(jdk_class, jdk_packages()[package]) if c]
+    lifetimes = [
+        c.lifetime
+        for c in (jdk_class(f"{package}.{name}") for name in jdk_packages()[package])
+        if c
+    ]
     if any(lifetime.includes(target) for lifetime in lifetimes):
         return None
     return min(lifetimes, key=lambda lifetime: lifetime.since or LATEST_KNOWN)

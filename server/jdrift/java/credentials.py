@@ -44,7 +44,7 @@ def holds_credential(text: str) -> bool:
 def _comment_holds_one(comment: str) -> bool:
     """It may be prose, or code that is switched off."""
     code = comment[2:].replace("/*", "  ").replace("//", "  ")
-    return _gives_itself_away(comment) or without_credentials(code, in_comments=False) != code
+    return looks_like_a_key(comment) or without_credentials(code, in_comments=False) != code
 
 
 def _is_credential(value: str, before: str, after: str) -> bool:
@@ -58,10 +58,11 @@ def _is_credential(value: str, before: str, after: str) -> bool:
         if not is_vague or _OPAQUE.fullmatch(value[:_PIECE]):
             return True
     is_last = after.removeprefix(".toCharArray()").lstrip().startswith(")")
-    return bool(is_last and scanner.login.search(line)) or _gives_itself_away(value)
+    return bool(is_last and scanner.login.search(line)) or looks_like_a_key(value)
 
 
-def _gives_itself_away(text: str) -> bool:
+def looks_like_a_key(text: str) -> bool:
+    """By itself, whatever it is called."""
     scanner = _scanner()
     for start in range(0, max(1, len(text) - _OVERLAP), _PIECE - _OVERLAP):
         piece = text[start : start + _PIECE]

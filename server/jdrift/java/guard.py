@@ -3,13 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from tree_sitter import Node
-
 from jdrift.java.api_check import ApiCheck, Finding, libraries_imported
 from jdrift.java.features import FeatureCheck
-from jdrift.java.insertion import Insertion, InsertionReader, Reading, damage
-from jdrift.java.lifetime import UNHEARD_OF, Lifetime, Target
-from jdrift.java.resolve.expressions import Expressions
+from jdrift.java.insertion import Insertion, InsertionReader, Parsers, Reading
+from jdrift.java.lifetime import Lifetime, Target
 from jdrift.java.sites import Site
 from jdrift.java.symbols.classpath import NO_PROJECT, Classpath
 
@@ -24,15 +21,17 @@ class Violation:
     reason: str
     is_api: bool
     name: str
-    """Of a feature or a JDK API. Only one that does not exist can be the user's own word."""
+    """Of a feature or a JDK API, and never the user's own word."""
     lifetime: Lifetime = field(compare=False)
+    can_be_rewritten: bool = field(compare=False)
+    """None of that part is the user's."""
 
 
 class Guard:
     """For judging a finished text, on one thread at a time. Completion shares its own reading."""
 
     def __init__(self) -> None:
-        self._reader = InsertionReader()
+        self._parsers = Parsers()
 
     def violations(
         self,
@@ -40,20 +39,18 @@ class Guard:
         text: str,
         target: Target,
         classpath: Classpath = NO_PROJECT,
-        strict: bool = False,
     ) -> list[Violation]:
-        return violations_in(self._reader.read(site, text, target, classpath), strict)
+        return violations_in(InsertionReader(site, target, classpath, self._parsers).read(text))
 
 
-def violations_in(reading: Reading, strict: bool = False) -> list[Violation]:
-    """In the order of the text. `strict` adds what no Java level has."""
+def violations_in(reading: Reading) -> list[Violation]:
+    """In the order of the text."""
     in_file, alone = reading.in_file, reading.alone
     try:
         found = _blamed(in_file, _too_new_syntax(in_file))
-        found |= _blamed(in_file, _too_new_apis(in_file, strict))
+        found |= _blamed(in_file, _too_new_apis(in_file))
         if alone:
             found |= _blamed(alone, _too_new_syntax(alone))
-        found |= _blamed(in_file, _nonsense(in_file) if strict else ())
     except RecursionError:  # a chain of hundreds of calls, whose types are then unknown
         return []
     return sorted(found, key=lambda violation: (violation.end, violation))
@@ -69,6 +66,7 @@ def _blamed(insertion: Insertion, findings: Iterable[Finding]) -> set[Violation]
             f.is_api,
             f.name,
             f.lifetime,
+            f.rewrite_from >= insertion.start,
         )
         for f in findings
         if f.start < insertion.end and insertion.start < f.end
@@ -77,7 +75,7 @@ def _blamed(insertion: Insertion, findings: Iterable[Finding]) -> set[Violation]
 
 def _too_new_syntax(insertion: Insertion) -> Iterator[Finding]:
     features = FeatureCheck(insertion.target)
-    for node in insertion.nodes():
+    for node in insertion.nodes:
         for feature, mark in features.lacking_in(node, insertion.types):
             reason = f"{feature.name} {feature.lifetime.explain(insertion.target)}"
             rewrite = node if node.type in _REWRITTEN_WHOLE else mark
@@ -85,25 +83,8 @@ def _too_new_syntax(insertion: Insertion) -> Iterator[Finding]:
             yield Finding(feature.name, feature.lifetime, reason, *span, is_api=False)
 
 
-def _too_new_apis(insertion: Insertion, strict: bool) -> Iterator[Finding]:
+def _too_new_apis(insertion: Insertion) -> Iterator[Finding]:
     types, target = insertion.types, insertion.target
     existing = [entry for entry in types.names.imports if not insertion.writes_some_of(entry.node)]
-    apis = ApiCheck(types, target, libraries_imported(existing, target), strict)
-    return (finding for node in insertion.nodes() for finding in apis.findings(node))
-
-
-def _nonsense(insertion: Insertion) -> Iterator[Finding]:
-    for node in insertion.nodes():
-        encloses_it = node.start_byte < insertion.start and insertion.end < node.end_byte
-        if not encloses_it and (damage(node) or _only_the_grammar_allows(node, insertion.types)):
-            first = max(insertion.start, min(node.start_byte, insertion.end - 1))
-            end = max(first + 1, node.end_byte)
-            yield Finding("", UNHEARD_OF, "it is not Java", first, end, first, is_api=False)
-
-
-def _only_the_grammar_allows(node: Node, types: Expressions) -> bool:
-    """`List.new A()`; and `list.x y`, as a variable of the type `list.x`."""
-    if node.type not in ("object_creation_expression", "scoped_type_identifier"):
-        return False
-    head = node.children[0]
-    return head.is_named and bool(types.variable(head)) == (node.type == "scoped_type_identifier")
+    apis = ApiCheck(types, target, libraries_imported(existing, target))
+    return (finding for node in insertion.nodes for finding in apis.findings(node))

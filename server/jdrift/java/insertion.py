@@ -1,15 +1,18 @@
 """A suggestion in its place in the file: parsed, and with its names resolved."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from tree_sitter import Node, Tree
 
-from jdrift.java import repair
 from jdrift.java.lifetime import Target
+from jdrift.java.repair import Draft, Repair
+from jdrift.java.resolve.classes import Classes
 from jdrift.java.resolve.expressions import Expressions
-from jdrift.java.resolve.names import FileNames, Sources
+from jdrift.java.resolve.names import FileNames
 from jdrift.java.sites import Site
 from jdrift.java.symbols.classpath import NO_PROJECT, Classpath
 from jdrift.java.syntax import Reparser, nodes_touching
@@ -22,8 +25,9 @@ class Insertion:
     inserted: bytes
     typed: int
     """How many bytes of its statement the user wrote."""
-    target: Target
-    classpath: Classpath
+    made_up: float
+    """Where the code stops, and the ending that was made up for the parser begins."""
+    classes: Classes
     damage: int
     """How many bytes around it made no sense to the parser."""
 
@@ -31,20 +35,33 @@ class Insertion:
     def end(self) -> int:
         return self.start + len(self.inserted)
 
+    @property
+    def target(self) -> Target:
+        return self.classes.target
+
     @cached_property
     def types(self) -> Expressions:
-        sources = Sources(self.classpath, self.target)
-        sources.own = FileNames(self.tree, sources, (self.start - self.typed, self.end))
-        return Expressions(sources.own)
+        fresh = self.start - self.typed, self.end
+        names = FileNames(self.tree, self.classes, self.classes.classpath.source_set, fresh)
+        self.classes.own = self.classes.own or names
+        return Expressions(names)
 
-    def nodes(self) -> Iterator[Node]:
-        return nodes_touching(self.tree.root_node, self.start, self.end)
+    @cached_property
+    def nodes(self) -> list[Node]:
+        return list(nodes_touching(self.tree.root_node, self.start, self.end))
 
     def statement_nodes(self) -> Iterator[Node]:
         return nodes_touching(self.tree.root_node, self.start - self.typed, self.end)
 
     def writes_some_of(self, node: Node) -> bool:
         return node.start_byte < self.end and self.start < node.end_byte
+
+    def is_settled(self, node: Node) -> bool:
+        """Something follows it, so that it will not grow into `name.length()`."""
+        return node.end_byte < self.made_up
+
+    def is_whole(self, node: Node) -> bool:
+        return node.end_byte <= self.made_up
 
     def index(self, offset: int) -> int:
         """From bytes of the file to characters of the inserted text."""
@@ -57,52 +74,83 @@ class Reading:
     alone: Insertion | None
     """The statement by itself, where the file would not parse."""
 
-    @property
-    def is_broken(self) -> bool:
-        return bool(self.alone and self.alone.damage)
+
+class Parsers:
+    """They keep their last trees, from one request to the next. For one thread at a time."""
+
+    def __init__(self) -> None:
+        self.file = Reparser()
+        self.statement = Reparser()
 
 
 class InsertionReader:
-    """For one thread at a time."""
+    """Reads any number of texts at one site."""
 
-    def __init__(self) -> None:
-        self._file_parser = Reparser()
-        self._statement_parser = Reparser()
+    def __init__(
+        self,
+        site: Site,
+        target: Target,
+        classpath: Classpath = NO_PROJECT,
+        parsers: Parsers | None = None,
+    ) -> None:
+        self.site = site
+        self.classes = Classes(classpath, target)
+        self._parsers = parsers or Parsers()
+        self._repair = Repair(site)
+        self._typed = len(site.before[site.start :].encode())
+        self._insertions: dict[tuple[str, int | None], Insertion] = {}
 
-    def read(
-        self, site: Site, text: str, target: Target, classpath: Classpath = NO_PROJECT
-    ) -> Reading:
-        typed = len(site.before[site.start :].encode())
-
-        def soundest(parser: Reparser, drafts: Iterable[repair.Draft], at: Classpath) -> Insertion:
-            tried = []
-            for draft in drafts:
-                before, inserted, ending = (
-                    draft.before.encode(),
-                    text.encode(),
-                    draft.ending.encode(),
-                )
-                tree = parser.parse(before + inserted + ending + draft.after.encode())
-                nearby = nodes_touching(
-                    tree.root_node, len(before), len(before + inserted + ending)
-                )
-                tried.append(
-                    Insertion(
-                        tree, len(before), inserted, typed, target, at, sum(map(damage, nearby))
-                    )
-                )
-                if not tried[-1].damage:
-                    break
-            return min(tried, key=lambda insertion: insertion.damage)
-
-        in_file = soundest(self._file_parser, [repair.as_typed(site, text)], classpath)
-        if in_file.tree.root_node.has_error:
-            in_file = soundest(self._file_parser, repair.in_the_file(site, text), classpath)
+    def read(self, text: str) -> Reading:
+        in_file = self.in_file(text)
         if not in_file.damage:
             return Reading(in_file, None)
+        classes = Classes(NO_PROJECT, self.classes.target)
         return Reading(
-            in_file, soundest(self._statement_parser, repair.on_its_own(site, text), NO_PROJECT)
+            in_file,
+            self._soundest(self._parsers.statement, text, self._repair.alone(text), classes),
         )
+
+    def in_file(self, text: str, attempts: int | None = None) -> Insertion:
+        """`attempts` bounds how many endings are tried."""
+        if (text, attempts) not in self._insertions:
+            drafts = islice(self._repair.in_the_file(text), attempts)
+            self._insertions[text, attempts] = self._soundest(
+                self._parsers.file, text, drafts, self.classes
+            )
+        return self._insertions[text, attempts]
+
+    def _soundest(
+        self, parser: Reparser, text: str, drafts: Iterable[Draft], classes: Classes
+    ) -> Insertion:
+        tried, inserted = [], text.encode()
+        for before, ending, after, real in drafts:
+            tree, end = (
+                parser.parse(before + inserted + ending + after),
+                len(before) + len(inserted),
+            )
+            root = tree.root_node
+            nearby = nodes_touching(root, len(before), end + len(ending)) if root.has_error else ()
+            made_up = (
+                math.inf
+                if real is None
+                else end + real
+                if real
+                else len(before) + len(inserted.rstrip())
+            )
+            tried.append(
+                Insertion(
+                    tree,
+                    len(before),
+                    inserted,
+                    self._typed,
+                    made_up,
+                    classes,
+                    sum(map(damage, nearby)),
+                )
+            )
+            if not tried[-1].damage:
+                break
+        return min(tried, key=lambda insertion: insertion.damage)
 
 
 def damage(node: Node) -> int:

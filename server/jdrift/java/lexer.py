@@ -1,7 +1,8 @@
 """Java's tokens, read tolerantly: code at a cursor is rarely valid."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 # Each ends at its closing mark or, left open, where javac would give up on it.
@@ -112,3 +113,9 @@ def trailing_name(text: str) -> str:
     while start and (text[start - 1].isalnum() or text[start - 1] in "_$"):
         start -= 1
     return text[start:]
+
+
+def any_begins(names: Sequence[str], prefix: str) -> bool:
+    """Of names that are in order."""
+    at = bisect_left(names, prefix)
+    return at < len(names) and names[at].startswith(prefix)

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
-from jdrift.java.lexer import CLOSER_OF, CLOSERS, mask, words
+from jdrift.java.lexer import CLOSER_OF, CLOSERS, is_name, mask, words
 from jdrift.java.sites import Site
 
-# What the user has yet to type, before and after the missing brackets. Likeliest first.
-_ENDINGS = [("", ""), ("", ";"), ("", " {}"), (" x", ""), (" x", ";"), ("", " break;")]
-_ENDINGS += [("", " {};"), ("", " class X {}")]
+# What the user has yet to type, after the missing brackets.
+_ENDINGS = ("", ";", " {}", " -> {}", ": break;", " break;", " {};", " class X {}")
+_WITH_A_BODY = frozenset({"if", "else", "while", "for", "switch", "try", "catch", "synchronized"})
 _SURROUNDINGS = [
     ("class X { void f() { ", " } }"),
     ("class X { void f() { switch (x) { ", " } } }"),
@@ -19,42 +20,84 @@ _BRACKET = re.compile(r"[(){}\[\]]")
 _LITERAL = re.compile(r'"+')
 
 
-@dataclass(frozen=True)
-class Draft:
-    before: str
-    ending: str
-    after: str
+class Draft(NamedTuple):
+    """What stands around a text."""
+
+    before: bytes
+    ending: bytes
+    after: bytes
+    real: int | None
+    """How many bytes of the ending are the user's. None if none of it is made up."""
 
 
-def as_typed(site: Site, text: str) -> Draft:
-    """Only the suggestion's own brackets, and the file's braces, are closed."""
-    code = mask(site.after)
-    braces = len(site.braces) + code.count("{") - code.count("}")
-    return Draft(site.before, _closers(site, text), f"{site.after}\n{'}' * braces}")
+class Repair:
+    def __init__(self, site: Site) -> None:
+        self._site = site
 
+    def in_the_file(self, text: str) -> Iterator[Draft]:
+        """With each ending, the likeliest first."""
+        heads, after = self._surroundings
+        return (
+            Draft(head, ending, after, real)
+            for ending, real in self._endings(text)
+            for head in heads
+        )
 
-def in_the_file(site: Site, text: str) -> Iterator[Draft]:
-    """With each ending, and without the half-typed lines elsewhere that would derail a parser."""
-    typed = as_typed(site, text)
-    start, end = len(typed.before), len(typed.before) + len(text) + len(typed.ending)
-    source = _without_broken_lines(typed.before + text + typed.ending + typed.after, start, end)
-    before, after = source[:start], source[end:]
-    # The line above may lack only its semicolon.
-    above, newline, line = before.rpartition("\n")
-    mended = [f"{above}\n;{line}"] if newline and len(site.statement) > len(words(line)) else []
-    for inner, outer in _ENDINGS:
-        for head in (before, *mended):
-            yield Draft(head, inner + typed.ending + outer, after)
+    def alone(self, text: str) -> Iterator[Draft]:
+        """The statement alone, for when nothing around it helps. Its names then mean nothing."""
+        statement = " ".join(self._site.statement) + " " * self._site.before[-1:].isspace()
+        for ending, real in self._endings(text):
+            for opening, closing in _SURROUNDINGS:
+                yield Draft((opening + statement).encode(), ending, f"\n{closing}".encode(), real)
 
+    def _endings(self, text: str) -> Iterator[tuple[bytes, int | None]]:
+        site, rest, closers = self._site, self._rest, _closers(self._site, text)
+        written = [*site.statement, *words(text)]
+        last = (words(closers + rest) or written or [";"])[-1]
+        if last in (";", "{", "}", ":") or (site.statement_goes_on and not rest):
+            likeliest = ""
+        elif written[:1] in (["case"], ["default"]) and "->" not in written:
+            likeliest = ": break;" if self._has_old_labels else " -> {}"
+        else:
+            likeliest = " {}" if written and written[0] in _WITH_A_BODY else ";"
+        wants_operand = bool(written) and not (
+            is_name(written[-1]) or written[-1][-1] in ";{}()]\"'"
+        )
+        for outer in dict.fromkeys((likeliest, *_ENDINGS)):
+            for inner in (
+                (" x", "") if wants_operand and not written[-1][0].isdigit() else ("", " x")
+            ):
+                real = 0 if inner or closers else len(rest.encode()) if outer else None
+                yield (inner + closers + rest + outer).encode(), real
 
-def on_its_own(site: Site, text: str) -> Iterator[Draft]:
-    """The statement alone, for when nothing around it helps. Its names then mean nothing."""
-    statement = " ".join(site.statement) + " " * site.before[-1:].isspace()
-    rest = site.after.partition("\n")[0] if site.statement_goes_on else ""
-    closing_line = _closers(site, text) + rest
-    for inner, outer in _ENDINGS:
-        for opening, closing in _SURROUNDINGS:
-            yield Draft(opening + statement, inner + closing_line + outer, f"\n{closing}")
+    @cached_property
+    def _rest(self) -> str:
+        """What belongs to the statement, of the line after the cursor."""
+        line = self._site.after.partition("\n")[0] if self._site.statement_goes_on else ""
+        code = mask(line)
+        stop = re.search(r"[{};]", code)
+        return line[: stop.end() - (stop[0] == "}") if stop else len(code.rstrip())]
+
+    @cached_property
+    def _has_old_labels(self) -> bool:
+        site = self._site
+        block = mask(site.before[site.braces[-1].offset :]) if site.braces else ""
+        return bool(re.search(r"\bcase\b[^:>;]*:", block))
+
+    @cached_property
+    def _surroundings(self) -> tuple[list[bytes], bytes]:
+        """Without the half-typed lines elsewhere that would derail a parser."""
+        site, closers = self._site, _closers(self._site, "")
+        code = mask(site.after)
+        braces = len(site.braces) + code.count("{") - code.count("}")
+        start, end = len(site.before), len(site.before) + len(closers) + len(self._rest)
+        source = f"{site.before}{closers}{site.after}\n{'}' * braces}"
+        source = _without_broken_lines(source, start, end)
+        before = source[:start]
+        # The line above may lack only its semicolon.
+        above, newline, line = before.rpartition("\n")
+        mended = [f"{above}\n;{line}"] if newline and len(site.statement) > len(words(line)) else []
+        return [head.encode() for head in (before, *mended)], source[end:].encode()
 
 
 def _closers(site: Site, text: str) -> str:

@@ -12,6 +12,12 @@ CLASS_BODIES = frozenset({"class_body", "interface_body", "enum_body", "annotati
 TYPE_DECLARATIONS = frozenset(
     f"{kind}_declaration" for kind in ("class", "interface", "enum", "record", "annotation_type")
 )
+FUNCTIONS = frozenset({"lambda_expression", "method_reference"})
+BODY_OWNERS = frozenset(
+    {"method_declaration", "constructor_declaration", "compact_constructor_declaration"}
+    | {"lambda_expression", *CLASS_BODIES}
+)
+"""What a `return` or an exception leaves. For an initialiser, that is its class's body."""
 
 
 def parse(source: bytes) -> Tree:
@@ -63,10 +69,19 @@ def modifier(node: Node, keyword: str) -> Node | None:
     return child_of_type(modifiers, keyword) if modifiers else None
 
 
+def lambda_parameters(function: Node) -> list[Node]:
+    written = function.child_by_field_name("parameters")
+    return [written] if written and written.type == "identifier" else parts(written)
+
+
 def ancestors(node: Node) -> Iterator[Node]:
     while node.parent is not None:
         node = node.parent
         yield node
+
+
+def descendants(root: Node) -> Iterator[Node]:
+    return nodes_touching(root, root.start_byte, root.end_byte)
 
 
 def nodes_touching(root: Node, start: int, end: int) -> Iterator[Node]:

@@ -1,9 +1,10 @@
-"""Types and members, alike for the JDK's classes and for those in source."""
+"""Types, members and classes, alike for the JDK, for jars and for sources."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
+from jdrift.java import flags
 from jdrift.java.lifetime import ALWAYS, Lifetime
 
 ARRAY = "[]"
@@ -18,6 +19,7 @@ BOXES = {
     "float": "java.lang.Float",
     "double": "java.lang.Double",
 }
+_UNBOXED = {box: primitive for primitive, box in BOXES.items()}
 
 
 @dataclass(frozen=True)
@@ -28,16 +30,30 @@ class Type:
     """Qualified with dots; or a primitive, a type variable, or ARRAY."""
     arguments: tuple["Type | None", ...] = ()
     is_variable: bool = False
-    source: "Class | None" = field(default=None, compare=False, repr=False)
-    """Its declaration, unless that is in the JDK."""
+    declaration: "Class | None" = field(default=None, compare=False, repr=False)
+    """Unless that is in the JDK."""
+    is_guess: bool = field(default=False, compare=False)
+    """Likely enough to judge a level by, but not to call code wrong."""
 
     @property
     def is_primitive(self) -> bool:
         return self.name in BOXES
 
+    @property
+    def simple_name(self) -> str:
+        return self.name.rpartition(".")[2]
 
-OBJECT = Type("java.lang.Object")
-STRING = Type("java.lang.String")
+    def __str__(self) -> str:
+        """As a programmer would write it."""
+        arguments = [str(argument or "?") for argument in self.arguments]
+        if self.name == ARRAY:
+            return f"{arguments[0]}[]"
+        return self.simple_name + (f"<{', '.join(arguments)}>" if any(self.arguments) else "")
+
+
+OBJECT, STRING = Type("java.lang.Object"), Type("java.lang.String")
+BOOLEAN, INT, VOID, NULL = Type("boolean"), Type("int"), Type("void"), Type("null")
+THROWABLE = Type("java.lang.Throwable")
 # An element type that cannot be resolved is still no primitive.
 _SOME_CLASS = Type("?")
 Bindings = Mapping[str, Type | None]
@@ -45,29 +61,50 @@ Bindings = Mapping[str, Type | None]
 
 @dataclass(frozen=True)
 class Member:
+    name: str
     result: Type | None
     """A field's type, or what a method returns."""
-    parameters: tuple[Type | None, ...] = ()
+    flags: int = flags.PUBLIC
+    parameters: tuple[Type | None, ...] | None = None
+    """None for a field."""
     type_parameters: tuple[str, ...] = ()
-    is_varargs: bool = False
-    is_static: bool = False
-    is_abstract: bool = False
+    throws: tuple[Type | None, ...] = ()
+    parameter_names: tuple[str, ...] = ()
+    """Where they are known."""
     lifetime: Lifetime = ALWAYS
+
+    @property
+    def is_static(self) -> bool:
+        return bool(self.flags & flags.STATIC)
 
 
 class Class(Protocol):
     @property
     def name(self) -> str: ...
     @property
+    def package(self) -> str: ...
+    @property
+    def flags(self) -> int: ...
+    @property
     def lifetime(self) -> Lifetime: ...
     @property
-    def is_interface(self) -> bool: ...
+    def is_complete(self) -> bool:
+        """False if it may have members that are not listed."""
+
     @property
     def type_parameters(self) -> Sequence[str]: ...
     @property
     def supertypes(self) -> Sequence[tuple[Type | None, Lifetime]]: ...
     @property
-    def method_names(self) -> Sequence[str]: ...
+    def permitted(self) -> Sequence[Type | None]:
+        """The subtypes of a sealed type."""
+
+    @property
+    def method_names(self) -> Collection[str]: ...
+    @property
+    def field_names(self) -> Collection[str]: ...
+    @property
+    def nested_names(self) -> Collection[str]: ...
 
     def methods(self, name: str) -> Sequence[Member]: ...
     def fields(self, name: str) -> Sequence[Member]: ...
@@ -84,9 +121,22 @@ def boxed(type_: Type) -> Type:
     return Type(BOXES[type_.name]) if type_.is_primitive else type_
 
 
+def unboxed(type_: Type) -> Type:
+    return Type(_UNBOXED[type_.name]) if type_.name in _UNBOXED else type_
+
+
 def substitute(type_: Type | None, bindings: Bindings) -> Type | None:
     """A variable without a binding becomes unknown."""
     if type_ is None or type_.is_variable:
         return type_ and bindings.get(type_.name)
-    arguments = tuple(substitute(argument, bindings) for argument in type_.arguments)
-    return Type(type_.name, arguments, source=type_.source) if arguments else type_
+    if not type_.arguments:
+        return type_
+    if type_.name == ARRAY:
+        return array_of(substitute(type_.arguments[0], bindings))
+    return replace(type_, arguments=tuple(substitute(one, bindings) for one in type_.arguments))
+
+
+def sure(type_: Type | None) -> Type | None:
+    """None unless code may be called wrong because of it."""
+    is_vague = type_ is None or type_.is_variable or type_.is_guess or type_ == _SOME_CLASS
+    return None if is_vague else type_

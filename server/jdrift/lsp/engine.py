@@ -7,6 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -46,6 +47,7 @@ class Engine:
         self._interrupted = threading.Event()
         self._scorer = ShadowScorer()
         self._loaded_from: object = None
+        self._warming: asyncio.Future[None] | None = None
         self.workspaces = Workspaces(self._detector)
         self._keystrokes = Keystrokes(Completer(None))
         self.stand_in: str | None = None
@@ -108,12 +110,12 @@ class Engine:
 
     async def complete(self, request: Request) -> Suggestion | None:
         """None if a newer request came."""
-        keystrokes, located = self._keystrokes, self._locator(request)
         self.interrupt_background()
         self._superseded.set()
         stop = self._superseded = threading.Event()
         try:
-            suggestion = await self._run(lambda check: keystrokes.complete(located(), check), stop)
+            request = await self._located(request)
+            suggestion = await self._run(partial(self._keystrokes.complete, request), stop)
         except Cancelled:
             return None
         if suggestion.silence == LINE_FINISHED and stop is self._superseded:
@@ -122,22 +124,21 @@ class Engine:
 
     def warm(self, request: Request) -> None:
         """In the background. It never displaces a request, and the next one stops it."""
-        keystrokes, located = self._keystrokes, self._locator(request)
-        check_cancelled = cancelled_by(self._begin_background())
+        stop = self._begin_background()
 
-        def work() -> None:
+        async def work() -> None:
             # Whatever is wrong, a request at this place will report it.
             with suppress(Exception):
-                check_cancelled()
-                keystrokes.warm(located(), check_cancelled)
+                located = await self._located(request)
+                await self._run(partial(self._keystrokes.warm, located), stop)
 
-        self._worker.submit(work)
+        self._warming = asyncio.ensure_future(work())
 
-    def _locator(self, request: Request) -> Callable[[], Request]:
-        """For the worker to call, since finding the level may read the disk."""
+    async def _located(self, request: Request) -> Request:
+        """Not on the worker, where one folder's slow build would hold up every other's requests."""
         keeper = self.workspaces.keeper_of(request.path)
-        project = keeper.index if keeper else None
-        return lambda: replace(request, target=self.level_of(request.path).target, project=project)
+        level = await asyncio.to_thread(self.level_of, request.path)
+        return replace(request, target=level.target, project=keeper.index if keeper else None)
 
     async def score(self, gap: Gap) -> Score | None:
         """It raises Cancelled as soon as the user needs the model."""
@@ -149,11 +150,12 @@ class Engine:
         def work(check_cancelled: CheckCancelled) -> Score | None:
             if not gap.path.exists():  # under its new name, the index holds the answer
                 return None
-            module = self._detector.module_of(gap.path)
             with model.aside():
                 return self._scorer.score(completer, gap, module, keeper.index, check_cancelled)
 
-        return await self._run(work, self._begin_background())
+        stop = self._begin_background()
+        module = await asyncio.to_thread(self._detector.module_of, gap.path)
+        return await self._run(work, stop)
 
     def _begin_background(self) -> threading.Event:
         self.interrupt_background()

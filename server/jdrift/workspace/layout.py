@@ -12,7 +12,17 @@ GENERATED_SOURCES = ("target/generated-sources", "target/generated-test-sources"
 """Within a module."""
 _BUILD_FILE_ENDINGS = (
     *("pom.xml", "maven.config", ".gradle", ".gradle.kts", ".properties", ".toml"),
-    *(".classpath", ".prefs", ".iml", "misc.xml", "encodings.xml", "MANIFEST.MF"),
+    *(
+        ".classpath",
+        ".prefs",
+        ".iml",
+        "misc.xml",
+        "encodings.xml",
+        "MANIFEST.MF",
+        "extensions.xml",
+        ".java-version",
+        "lombok.config",
+    ),
 )
 
 

@@ -42,7 +42,7 @@ class Origin:
     target: Target | None
 
     def case(self, method: str, offset: int, mask: Mask) -> MaskedCase:
-        java, preview = self.target or (None, False)
+        java, preview = self.target[:2] if self.target else (None, False)
         return MaskedCase(
             java=java,
             preview=preview,

@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
-from jdrift.models.formats import prompt_format
+from jdrift.models.formats import format_of
 from jdrift.models.manifest import Family
 from jdrift.models.vocabulary import Vocabulary
 from jdrift.progress import Progress
@@ -48,7 +48,7 @@ def load_start(start: Start, progress: Progress, seed: int = 0) -> Checkpoint:
 
 
 def example_writer(checkpoint: Checkpoint) -> ExampleWriter:
-    return ExampleWriter(prompt_format(checkpoint.manifest(""), Vocabulary(checkpoint.tokenizer)))
+    return ExampleWriter(format_of(checkpoint.manifest(""), Vocabulary(checkpoint.tokenizer)))
 
 
 def padded(rows: Sequence[Sequence[int]], device: Any, filler: int = 0) -> torch.Tensor:

@@ -9,12 +9,23 @@ from typing import Any
 
 import typer
 
-from jdrift.java.jdk import table
-from jdrift.java.jdk.signatures import parse_signature
+from jdrift.java import flags
 from jdrift.java.lifetime import ALWAYS, LATEST_KNOWN, Lifetime
+from jdrift.java.symbols import jdk
+from jdrift.java.symbols.signatures import dotted, parse_signature
 from jdrift.java.types import ARRAY, CONSTRUCTOR, Type
 from jdrift_training.jdk_table.history import FIRST_RECORDED, ClassHistory, History, read_history
 from jdrift_training.jdk_table.since_tags import MemberKey, Tags, read_tags
+
+_KEPT_FLAGS = (
+    flags.ACCESS
+    | flags.STATIC
+    | flags.FINAL
+    | flags.VARARGS
+    | flags.ABSTRACT
+    | flags.ENUM
+    | flags.DEPRECATED
+)
 
 
 @dataclass
@@ -39,7 +50,7 @@ class Dater:
             self.of_member(parent, key, inherited)
             for parent in self._ancestors(owner)
             if key[0] != CONSTRUCTOR
-            and not member.modifiers & table.ABSTRACT
+            and not member.flags & flags.ABSTRACT
             and (inherited := self.classes[parent].members.get(key))
             and FIRST_RECORDED in inherited.releases
         ]
@@ -66,7 +77,7 @@ def main(jdk_home: Path) -> None:
         f"{name}\t{json.dumps(_row(name, dater), separators=(',', ':'))}\n"
         for name in sorted(classes)
     )
-    path = Path(table.__file__).with_name(table.TABLE_FILE)
+    path = Path(jdk.__file__).with_name(jdk.TABLE_FILE)
     path.write_bytes(lzma.compress("".join(lines).encode()))
     print(f"{path}: {len(classes)} classes, {path.stat().st_size // 1000} kB")
 
@@ -77,6 +88,7 @@ def _row(name: str, dater: Dater) -> list[Any]:
     supertypes = [
         [
             parent.signature,
+            0,
             _compact(ALWAYS if parent.releases == history.releases else parent.lifetime(1)),
         ]
         for parent in history.supertypes.values()
@@ -84,18 +96,17 @@ def _row(name: str, dater: Dater) -> list[Any]:
     fields: dict[str, list[Any]] = {}
     methods: dict[str, list[Any]] = {}
     for key, member in sorted(history.members.items()):
-        modifiers = member.modifiers & (
-            table.STATIC | (table.VARARGS | table.ABSTRACT) * bool(key[1])
-        )
+        kept = _KEPT_FLAGS if key[1] else _KEPT_FLAGS & ~flags.VARARGS  # a field's is `transient`
         lifetime = member.lifetime(dater.of_member(name, key, member))
-        entry = [member.signature.partition("^")[0], modifiers, _compact(lifetime)]
+        entry = [member.signature, member.flags & kept, _compact(lifetime)]
         (methods if key[1] else fields).setdefault(key[0], []).append(entry)
     variables = parse_signature(history.signature).type_parameters
     return [
         _compact(own),
-        bool(history.modifiers & table.INTERFACE),
+        history.flags,
         variables,
         supertypes,
+        [dotted(one) for one in history.permitted],
         fields,
         methods,
     ]

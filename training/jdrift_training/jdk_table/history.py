@@ -5,12 +5,12 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from jdrift.java.jdk.signatures import dotted
+from jdrift.java.flags import PROTECTED, PUBLIC, SYNTHETIC
 from jdrift.java.lifetime import LATEST_KNOWN, Lifetime
-from jdrift_training.jdk_table.class_files import ClassFile, Declaration, read_class
+from jdrift.java.symbols.class_files import ClassFile, Declaration, read_class
+from jdrift.java.symbols.signatures import dotted
 
 FIRST_RECORDED = 8
-_VISIBLE, _SYNTHETIC = 0x0001 | 0x0004, 0x1000
 _API = re.compile(r"(java|javax|org|com/sun|jdk)/(?!.*\binternal/).*\.sig")
 _MARKS = re.compile("[<>;]")
 
@@ -19,13 +19,15 @@ _MARKS = re.compile("[<>;]")
 class History:
     signature: str = ""
     """In its latest release."""
-    modifiers: int = 0
+    flags: int = 0
+    permitted: list[str] = field(default_factory=list)
     releases: dict[int, bool] = field(default_factory=dict)
     """Whether it is a preview in each."""
 
     def add(self, releases: list[int], declaration: Declaration, signature: str) -> None:
         if max(releases) > max(self.releases, default=0):
-            self.signature, self.modifiers = signature, declaration.modifiers
+            self.signature, self.flags = signature, declaration.flags
+            self.permitted = declaration.permitted
         self.releases |= dict.fromkeys(releases, declaration.is_preview)
 
     def lifetime(self, oldest: int) -> Lifetime:
@@ -67,7 +69,7 @@ def _record(history: ClassHistory, file: ClassFile, releases: list[int]) -> None
         name = dotted(re.split("[<;]", parent)[0][1:])
         history.supertypes.setdefault(name, History()).add(releases, own, parent)
     for member in file.members:
-        if member.modifiers & _VISIBLE and not member.modifiers & _SYNTHETIC:
+        if member.flags & (PUBLIC | PROTECTED) and not member.flags & SYNTHETIC:
             key = member.name, member.descriptor.rpartition(")")[0]
             history.members.setdefault(key, History()).add(releases, member, member.signature)
 

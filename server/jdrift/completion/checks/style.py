@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from jdrift.completion.checks.violation import Violation
 from jdrift.java.import_lines import IMPORT
 from jdrift.java.lexer import first_comment, mask
 from jdrift.java.sites import Site
@@ -10,7 +11,7 @@ from jdrift.java.sites import Site
 _SAME_MEMBER_THRICE = re.compile(r"(\.[\w$]+(?:\(\))?)(\1\1)(?![\w$])")
 
 
-def first_lapse(text: str, site: Site, controls: Iterable[str]) -> int | None:
+def violation(text: str, site: Site, controls: Iterable[str]) -> Violation | None:
     offsets = (
         _skipped_line(text, site),
         first_comment(text),
@@ -18,7 +19,7 @@ def first_lapse(text: str, site: Site, controls: Iterable[str]) -> int | None:
         _loop(text),
         _repeated_import(text, site),
     )
-    return min((offset for offset in offsets if offset is not None), default=None)
+    return min((Violation(offset) for offset in offsets if offset is not None), default=None)
 
 
 def _skipped_line(text: str, site: Site) -> int | None:

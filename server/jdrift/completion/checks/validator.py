@@ -1,74 +1,92 @@
-"""Judges what is written for one request: by style, by syntax, by scope and by the file's level."""
+"""Runs the checks for one request: for the search as it goes, and on what it finds."""
 
 import re
 from dataclasses import dataclass, field
 
 from jdrift.completion.analysis import Analysis
 from jdrift.completion.candidate import Candidate, Prefix
-from jdrift.completion.checks.style import first_lapse
+from jdrift.completion.checks import level, secrets, style, syntax, types
+from jdrift.completion.checks.violation import Violation
 from jdrift.completion.filters import polish
-from jdrift.completion.imports import missing_imports
 from jdrift.completion.prefixes import cut_points
 from jdrift.completion.ranking import ranked, score
 from jdrift.completion.search import Result
 from jdrift.inference.interface import Model
-from jdrift.java.guard import violations_in
+from jdrift.java.diagnostics import doubts_in
+from jdrift.java.diagnostics.names import missing_imports
 from jdrift.java.insertion import Reading
-from jdrift.java.lexer import words
-from jdrift.java.scope import first_stranger
-
-
-@dataclass(frozen=True)
-class _Banned:
-    text: str
-    """As far as the end of the violation."""
-    start: int
+from jdrift.java.lexer import KEYWORDS, is_name, tokens, words
 
 
 @dataclass
 class Validator:
     analysis: Analysis
     model: Model | None
-    minds_scope: bool = True
+    checks_types: bool = True
     vetoes: tuple[str, ...] = ()
     """Why the level ruled out what came before any text passed."""
-    _banned: list[_Banned] = field(default_factory=list)
+    _banned: dict[str, Violation] = field(default_factory=dict)
+    _verdicts: dict[tuple[str, bool], Violation | None] = field(default_factory=dict)
+    _candidates: dict[Result, Candidate] = field(default_factory=dict)
     _has_passed: bool = False
-    _readings: dict[str, Reading] = field(default_factory=dict)
 
-    def violation(self, text: str, finished: bool) -> int | None:
-        for banned in self._banned:
-            if text.startswith(banned.text) and not re.match(r"\w\w", text[len(banned.text) - 1 :]):
-                return banned.start
+    def violation(self, text: str, is_last: bool) -> Violation | None:
+        """Part-way, a text is judged as far as its last call."""
+        for banned, found in self._banned.items():
+            if text.startswith(banned) and not re.match(r"\w\w", text[len(banned) - 1 :]):
+                return Violation(found.start, found.end)
         controls = self.model.vocabulary.controls if self.model else ()
-        offset = first_lapse(text, self.analysis.site, controls)
-        if offset is not None or not finished or not (shown := self._shown(text)):
-            return offset
-        offset = self._veto(text, shown)
-        if offset is None and self._read(shown).is_broken:
-            return 0
-        self._has_passed |= offset is None
-        return offset
+        if lapse := style.violation(text, self.analysis.site, controls):
+            return lapse
+        judged = text if is_last else text[: _end_of_last_call(text)]
+        if (judged, is_last) not in self._verdicts:
+            self._verdicts[judged, is_last] = self._judge(judged, is_last)
+        return self._verdicts[judged, is_last]
 
     def scores(self, results: list[Result]) -> list[float]:
         return [score(one) for one in ranked([self.check(result) for result in results])]
 
     def check(self, result: Result) -> Candidate:
+        if result not in self._candidates:
+            self._candidates[result] = self._candidate(result)
+        return self._candidates[result]
+
+    def _judge(self, text: str, is_last: bool) -> Violation | None:
+        if not (shown := self._shown(text)):
+            return None
+        reader = self.analysis.reader
+        reading = reader.read(shown) if is_last else Reading(reader.in_file(shown, 1), None)
+        found = (
+            (level.violation(reading) if self.analysis.target else None)
+            or (syntax.violation(shown, reader) or secrets.violation(shown) if is_last else None)
+            or (types.violation(reading.in_file) if self.checks_types else None)
+        )
+        if found is None:
+            self._has_passed |= is_last
+            return None
+        start, end = (_same_place(shown[:at], text) for at in (found.start, found.end or 0))
+        found = found._replace(start=start, end=end or None)
+        if end:
+            self._banned[text[:end]] = found
+        if found.veto and not self._has_passed and found.veto not in self.vetoes:
+            self.vetoes += (found.veto,)
+        return found
+
+    def _candidate(self, result: Result) -> Candidate:
         text, shown = result.text, self._shown(result.text)
-        nll = result.hypothesis.nll + result.ruled_out
         if not shown:
-            return Candidate("", nll, result.is_finished)
-        insertion = self._read(shown).in_file
-        imports = missing_imports(insertion, self.analysis.view.others)
-        unresolved = first_stranger(insertion) if self.minds_scope else None
-        sound = text if unresolved is None else text[: _same_place(shown[:unresolved], text)]
-        prefixes = (
-            self._prefix(text[:end], prefix_nll + result.ruled_out, imports)
-            for end, prefix_nll in cut_points(result.hypothesis, sound)
+            return Candidate("", result.nll, result.is_finished)
+        insertion = self.analysis.reader.in_file(shown)
+        imports = missing_imports(insertion)
+        doubts = doubts_in(insertion) if self.checks_types else []
+        sound = min(
+            (_same_place(shown[: insertion.index(d.start)], text) for d in doubts), default=None
         )
-        return Candidate(
-            shown, nll, result.is_finished, imports, unresolved is not None, (*prefixes,)
+        prefixes = tuple(
+            self._prefix(text[:end], nll + result.ruled_out, imports)
+            for end, nll in cut_points(result.hypothesis, text[:sound])
         )
+        return Candidate(shown, result.nll, result.is_finished, imports, len(doubts), prefixes)
 
     def _prefix(self, text: str, nll: float, imports: tuple[str, ...]) -> Prefix:
         site = self.analysis.site
@@ -80,22 +98,20 @@ class Validator:
         is_spaced = bool(self.model and self.model.manifest.spaced_output)
         return polish(text, self.analysis.site, is_spaced)
 
-    def _read(self, shown: str) -> Reading:
-        if shown not in self._readings:
-            self._readings[shown] = self.analysis.read(shown)
-        return self._readings[shown]
 
-    def _veto(self, text: str, shown: str) -> int | None:
-        # A model that is pushed off its first choice is apt to invent methods and syntax.
-        strict = bool(self._banned)
-        violations = violations_in(self._read(shown), strict) if self.analysis.target else []
-        if not violations:
-            return None
-        found = violations[0]
-        start, end = (_same_place(shown[:offset], text) for offset in (found.start, found.end))
-        self._banned.append(_Banned(text[:end], start))
-        self.vetoes += () if self._has_passed else (found.reason,)
-        return start
+def _end_of_last_call(text: str) -> int:
+    """Other brackets, as those of a cast or a lambda, mean nothing until what follows them."""
+    opened, end, previous = [], 0, "name"
+    for token in tokens(text):
+        if token.text == "(":
+            opened.append(
+                previous == ">"
+                or (is_name(previous) and previous not in KEYWORDS and token.start > 0)
+            )
+        elif token.text == ")" and opened and opened.pop():
+            end = token.end
+        previous = token.text
+    return end
 
 
 def _same_place(head: str, text: str) -> int:

@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import zip_longest
 
-from jdrift.java.jdk.table import jdk_class
+from jdrift.java import flags
 from jdrift.java.lifetime import ALWAYS, Lifetime, Target
-from jdrift.java.types import OBJECT, Bindings, Class, Member, Type, substitute
+from jdrift.java.symbols.jdk import jdk_class
+from jdrift.java.symbols.synthetic import ARRAY_CLASS
+from jdrift.java.types import ARRAY, CONSTRUCTOR, OBJECT, Bindings, Class, Member, Type, substitute
 
 # Source that is being typed may inherit in a circle, with arguments that grow.
 _MAX_SUPERTYPES = 100
+_OBJECTS_METHODS = {("equals", 1), ("hashCode", 0), ("toString", 0)}
 
 
 @dataclass(frozen=True)
@@ -18,21 +23,47 @@ class Ancestor:
     lifetime: Lifetime
     """Of the inheritance: ExecutorService became AutoCloseable in Java 19."""
 
-    @property
+    @cached_property
     def bindings(self) -> Bindings:
         return dict(zip(self.declaration.type_parameters, self.type.arguments, strict=False))
 
 
 @dataclass(frozen=True)
-class Candidate:
-    """A member, as seen from the type that inherits it."""
+class Inherited:
+    """A member, as seen from a type that has it."""
 
     member: Member
     owner: Ancestor
 
+    @property
+    def result(self) -> Type | None:
+        return self._seen(self.member.result)
+
+    @property
+    def parameters(self) -> list[Type | None]:
+        return [self._seen(parameter) for parameter in self.member.parameters or ()]
+
+    @property
+    def declaration(self) -> str:
+        """As Java, without modifiers."""
+        member = self.member
+        head = f"{self.result or member.result or OBJECT.simple_name} {member.name}"
+        if member.parameters is None:
+            return member.name if member.flags & flags.ENUM else head
+        types = (
+            seen or written or OBJECT
+            for seen, written in zip(self.parameters, member.parameters, strict=True)
+        )
+        pairs = zip_longest(types, member.parameter_names, fillvalue="")
+        return f"{head}({', '.join(f'{type_} {name}'.strip() for type_, name in pairs)})"
+
     def lacking(self, target: Target) -> Lifetime | None:
         lifetimes = (self.member.lifetime, self.owner.lifetime)
         return next((lifetime for lifetime in lifetimes if not lifetime.includes(target)), None)
+
+    def _seen(self, type_: Type | None) -> Type | None:
+        own = dict.fromkeys(self.member.type_parameters)
+        return substitute(type_, {**self.owner.bindings, **own} if own else self.owner.bindings)
 
 
 @dataclass(frozen=True)
@@ -42,11 +73,32 @@ class Hierarchy:
     is_whole: bool
     """False if a supertype is unknown, so that any member may exist."""
 
-    def methods(self, name: str) -> list[Candidate]:
-        return [Candidate(m, a) for a in self.ancestors for m in a.declaration.methods(name)]
+    @cached_property
+    def is_complete(self) -> bool:
+        """Every member is surely listed."""
+        is_sure = self.is_whole and not self.ancestors[0].type.is_guess
+        return is_sure and all(ancestor.declaration.is_complete for ancestor in self.ancestors)
 
-    def fields(self, name: str) -> list[Candidate]:
-        return [Candidate(m, a) for a in self.ancestors for m in a.declaration.fields(name)]
+    def methods(self, name: str) -> list[Inherited]:
+        """Neither constructors nor an interface's static methods are inherited."""
+        own, *others = self.ancestors
+        return [Inherited(member, own) for member in own.declaration.methods(name)] + [
+            Inherited(member, ancestor)
+            for ancestor in (others if name != CONSTRUCTOR else ())
+            for member in ancestor.declaration.methods(name)
+            if not (member.is_static and ancestor.declaration.flags & flags.INTERFACE)
+        ]
+
+    def fields(self, name: str) -> list[Inherited]:
+        return [Inherited(m, a) for a in self.ancestors for m in a.declaration.fields(name)]
+
+    def members(self) -> Iterator[Inherited]:
+        """Fields, and then methods, with those that are overridden."""
+        classes = [ancestor.declaration for ancestor in self.ancestors]
+        for name in dict.fromkeys(name for one in classes for name in one.field_names):
+            yield from self.fields(name)
+        for name in sorted({name for one in classes for name in one.method_names} - {CONSTRUCTOR}):
+            yield from self.methods(name)
 
     def nested(self, name: str) -> Type | None:
         return next(filter(None, (a.declaration.nested(name) for a in self.ancestors)), None)
@@ -54,23 +106,42 @@ class Hierarchy:
     def as_a(self, name: str) -> Iterator[Ancestor]:
         return (ancestor for ancestor in self.ancestors if ancestor.type.name == name)
 
-    def function(self) -> Candidate | None:
+    def is_a(self, name: str) -> bool:
+        return any(self.as_a(name))
+
+    @cached_property
+    def function(self) -> Inherited | None:
         """The method that a lambda would implement."""
+        if not self.ancestors[0].declaration.flags & flags.INTERFACE:
+            return None
+        seen = set(_OBJECTS_METHODS)
         for ancestor in self.ancestors:
             for name in ancestor.declaration.method_names:
-                for member in ancestor.declaration.methods(name) if name != "equals" else ():
-                    if member.is_abstract:
-                        return Candidate(member, ancestor)
+                members = ancestor.declaration.methods(name)
+                for member in members:
+                    if member.flags & flags.ABSTRACT and _shape(member) not in seen:
+                        return Inherited(member, ancestor)
+                seen.update(map(_shape, members))
         return None
 
 
 def class_of(type_: Type | None) -> Class | None:
     if type_ is None or type_.is_variable:
         return None
-    return type_.source or jdk_class(type_.name)
+    return type_.declaration or (ARRAY_CLASS if type_.name == ARRAY else jdk_class(type_.name))
+
+
+def has_flag(type_: Type | None, flag: int) -> bool:
+    declaration = class_of(type_)
+    return bool(declaration and declaration.flags & flag)
 
 
 def hierarchy_of(type_: Type | None) -> Hierarchy:
+    is_lasting = type_ is None or not (type_.declaration or type_.arguments or type_.is_guess)
+    return _of_the_jdk(type_) if is_lasting else _hierarchy_of(type_)
+
+
+def _hierarchy_of(type_: Type | None) -> Hierarchy:
     found: dict[tuple[str, Lifetime], Ancestor] = {}
     is_whole = True
     queue = [(type_, ALWAYS)]
@@ -78,7 +149,7 @@ def hierarchy_of(type_: Type | None) -> Hierarchy:
         declaration = class_of(current)
         if current is None or declaration is None or len(found) > _MAX_SUPERTYPES:
             is_whole = False
-        elif current != OBJECT and (current.name, lifetime) not in found:
+        elif current.name != OBJECT.name and (current.name, lifetime) not in found:
             ancestor = found[current.name, lifetime] = Ancestor(current, declaration, lifetime)
             queue += [
                 (substitute(parent, ancestor.bindings), lifetime if since == ALWAYS else since)
@@ -86,4 +157,12 @@ def hierarchy_of(type_: Type | None) -> Hierarchy:
             ]
     root = class_of(OBJECT)
     assert root
-    return Hierarchy([*found.values(), Ancestor(OBJECT, root, ALWAYS)], is_whole)
+    own = type_ if type_ and type_.name == OBJECT.name else OBJECT
+    return Hierarchy([*found.values(), Ancestor(own, root, ALWAYS)], is_whole)
+
+
+_of_the_jdk = lru_cache(maxsize=2000)(_hierarchy_of)
+
+
+def _shape(method: Member) -> tuple[str, int]:
+    return method.name, len(method.parameters or ())

@@ -2,15 +2,17 @@
 
 from tree_sitter import Node
 
+from jdrift.java.resolve.conversions import is_numeric
 from jdrift.java.syntax import text_of
-from jdrift.java.types import STRING, Type
+from jdrift.java.types import BOOLEAN, NULL, STRING, Type, boxed, sure, unboxed
 
 _FIXED = {
     "string_literal": STRING,
     "character_literal": Type("char"),
-    **dict.fromkeys(("true", "false", "instanceof_expression"), Type("boolean")),
+    "null_literal": NULL,
+    **dict.fromkeys(("true", "false", "instanceof_expression"), BOOLEAN),
 }
-_TESTS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
+_TESTS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "!"})
 
 
 def type_of_literal(node: Node) -> Type | None:
@@ -21,12 +23,29 @@ def type_of_literal(node: Node) -> Type | None:
     return _FIXED.get(node.type)
 
 
-def type_of_operation(operator: str, left: Type | None, right: Type | None) -> Type | None:
+def type_of_operation(operator: str, *operands: Type | None) -> Type | None:
     if operator in _TESTS:
-        return Type("boolean")
-    if operator == "+" and STRING in (left, right):
+        return BOOLEAN
+    if operator == "+" and STRING in operands:
         return STRING
-    if not (left and right and left.is_primitive and right.is_primitive):
+    known = [unboxed(one) for one in map(sure, operands) if one]
+    if len(known) < len(operands) or not all(one.is_primitive for one in known):
         return None
-    names = {left.name} if operator.startswith(("<<", ">>")) else {left.name, right.name}
+    names = {one.name for one in (known[:1] if operator.startswith(("<<", ">>")) else known)}
     return Type(next((n for n in ("boolean", "double", "float", "long") if n in names), "int"))
+
+
+def type_of_choice(one: Type | None, other: Type | None) -> Type | None:
+    """Of `c ? one : other`, where that is plain."""
+    if one is None or other is None or one.is_guess or other.is_guess:
+        return None
+    if NULL in (one, other):
+        # With null, even a primitive may be unboxed again.
+        return boxed(other if one == NULL else one) if one != other else NULL
+    if (
+        is_numeric(one)
+        and is_numeric(other)
+        and {one.name, other.name} <= {"int", "long", "double"}
+    ):
+        return type_of_operation("*", one, other)
+    return one if one == other else None

@@ -1,17 +1,21 @@
 """What a type's name means in one file: through scopes, imports and the project's other files."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from tree_sitter import Node, Tree
 
-from jdrift.java.jdk.table import jdk_packages, jdk_type
-from jdrift.java.lexer import words
-from jdrift.java.lifetime import Target
-from jdrift.java.resolve.hierarchy import class_of, hierarchy_of
-from jdrift.java.resolve.source_class import SourceClass, type_parameters_of
-from jdrift.java.symbols.classpath import Classpath
+from jdrift.java import flags
+from jdrift.java.lexer import any_begins, words
+from jdrift.java.resolve.access import Vantage
+from jdrift.java.resolve.hierarchy import Hierarchy, class_of, has_flag, hierarchy_of
+from jdrift.java.symbols.declarations import members_of, type_parameters_of
+from jdrift.java.symbols.jdk import jdk_type
+from jdrift.java.symbols.sources import SourceClass
+from jdrift.java.symbols.table import SourceSet
 from jdrift.java.syntax import (
     CLASS_BODIES,
     TYPE_DECLARATIONS,
@@ -29,6 +33,7 @@ _USUAL_PACKAGES = [
     *("java.io", "java.nio", "java.nio.file", "java.nio.charset", "java.net", "java.net.http"),
     *("java.time", "java.time.format", "java.time.temporal", "java.math", "java.text"),
 ]
+_CLASS_NAME = re.compile(r"\b[A-Z][\w]*(?![\w$])")
 _ORDINARY_NAMES = frozenset({"java.lang.Record", "java.lang.Module", "java.lang.IO"})
 _PRIMITIVE_NODES = frozenset({"integral_type", "floating_point_type", "boolean_type", "void_type"})
 _LOCAL_SCOPES = frozenset({"block", "constructor_body", "switch_block_statement_group", "program"})
@@ -42,50 +47,28 @@ class Import:
     node: Node
 
 
-class Sources:
-    """The classes of the JDK and of the project, for one check."""
-
-    def __init__(self, classpath: Classpath, target: Target) -> None:
-        self.classpath = classpath
-        self.target = target
-        self.own: FileNames | None = None
-        self._types: dict[str, Type | None] = {}
-
-    def top_level(self, name: str) -> Type | None:
-        if name not in self._types:
-            self._types[name] = self._from_source(name) or jdk_type(name)
-        return self._types[name]
-
-    def qualified(self, name: str) -> Type | None:
-        outer, _, simple = name.rpartition(".")
-        if found := self.top_level(name):
-            return found
-        owner = self.qualified(outer) if outer.rpartition(".")[2][:1].isupper() else None
-        return hierarchy_of(owner).nested(simple) if owner else None
-
-    def has_package(self, name: str) -> bool:
-        return name in jdk_packages() or bool(self.classpath.table.in_package(name))
-
-    def _from_source(self, name: str) -> Type | None:
-        package, _, simple = name.rpartition(".")
-        own = self.own
-        if own and own.package == package and (found := own.declared_in(own.root, simple)):
-            return found
-        header = None if name.startswith("java.") else self.classpath.declaring(package, simple)
-        if header is None:
-            return None
-        tree = self.classpath.table.tree(header)
-        return FileNames(tree, self).declared_in(tree.root_node, simple)
+if TYPE_CHECKING:
+    from jdrift.java.resolve.classes import Classes
 
 
 class FileNames:
-    def __init__(self, tree: Tree, sources: Sources, fresh: tuple[int, int] = (0, 0)) -> None:
+    def __init__(
+        self,
+        tree: Tree,
+        classes: "Classes",
+        source_set: SourceSet,
+        fresh: tuple[int, int] = (0, 0),
+    ) -> None:
         """`fresh` is the bytes that are being written."""
-        self._fresh = fresh
         self.root = tree.root_node
-        self.sources = sources
+        self.classes = classes
+        self._source_set = source_set
+        self._fresh = fresh
         self._declared: dict[int, Type] = {}
         self._imported: dict[str, Type | None] = {}
+        self._unimported: set[str] = set()
+        self._ancestors: dict[int, list[Node]] = {}
+        self._hierarchies: dict[int, Hierarchy] = {}
 
     @cached_property
     def package(self) -> str:
@@ -104,12 +87,42 @@ class FileNames:
             if node.type == "import_declaration"
         ]
 
+    @cached_property
+    def lombok_config(self) -> frozenset[str] | None:
+        is_used = any(entry.name.startswith("lombok") for entry in self.imports)
+        return (
+            self._source_set.lombok_keys
+            if is_used or b"@lombok." in (self.root.text or b"")
+            else None
+        )
+
+    def qualified(self, name: str) -> Type | None:
+        return self.classes.qualified(name)
+
+    def classes_in_file(self) -> Iterator[Type]:
+        """Not the local and anonymous ones."""
+        nodes = list(self.root.children)
+        for node in nodes:
+            if node.type in TYPE_DECLARATIONS and (body := node.child_by_field_name("body")):
+                yield self.declared_by(body)
+                nodes += members_of(body)
+
+    def hierarchy(self, body: Node) -> Hierarchy:
+        """Of the class that has this body."""
+        found = self._hierarchies.get(body.id) or hierarchy_of(self.declared_by(body))
+        if found.is_whole:  # or else it may be part-way through finding its supertypes
+            self._hierarchies[body.id] = found
+        return found
+
+    def vantage(self, node: Node) -> Vantage:
+        return Vantage(self.package, tuple(self.enclosing_classes(node)))
+
     def declared_by(self, body: Node) -> Type:
         if body.id not in self._declared:
             nesting = [n for n in self.around(body) if n.type in TYPE_DECLARATIONS]
             path = [self.package, *(field_text(node, "name") for node in reversed(nesting))]
             name = ".".join(filter(None, path)) + ("" if body.parent in nesting else f"${body.id}")
-            self._declared[body.id] = Type(name, source=SourceClass(name, body, self))
+            self._declared[body.id] = Type(name, declaration=SourceClass(name, body, self))
         return self._declared[body.id]
 
     def declared_in(self, scope: Node, name: str) -> Type | None:
@@ -121,11 +134,13 @@ class FileNames:
 
     def around(self, node: Node) -> list[Node]:
         """Its ancestors, nearest first. tree-sitter would look for each one from the root."""
-        line, step = [], self.root
-        while step != node:
-            line.append(step)
-            step = step.child_with_descendant(node) or node
-        return line[::-1]
+        if node.id not in self._ancestors:
+            line, step = [], self.root
+            while step != node:
+                line.append(step)
+                step = step.child_with_descendant(node) or node
+            self._ancestors[node.id] = line[::-1]
+        return self._ancestors[node.id]
 
     def enclosing_classes(self, node: Node) -> Iterator[Type]:
         return (self.declared_by(body) for body in self.around(node) if body.type in CLASS_BODIES)
@@ -141,11 +156,11 @@ class FileNames:
                 if outer := self.type_written(inner[0]):
                     return hierarchy_of(outer).nested(text_of(inner[-1]))
                 name = _dotted(node)
-                return self.sources.qualified(name) if text_of(inner[-1])[:1].isupper() else None
+                return self.classes.qualified(name) if text_of(inner[-1])[:1].isupper() else None
             case "generic_type":
                 raw = self.type_written(inner[0])
                 arguments = tuple(map(self.type_written, parts(inner[-1])))
-                return raw and Type(raw.name, arguments, source=raw.source)
+                return raw and replace(raw, arguments=arguments)
             case "array_type":
                 return array_of(self.type_written(inner[0]), text_of(inner[-1]).count("["))
             case "wildcard" | "annotated_type":
@@ -159,8 +174,8 @@ class FileNames:
         for scope in self.around(where):
             found = None
             if scope.type in CLASS_BODIES:
-                hierarchy = hierarchy_of(self.declared_by(scope))
-                found = hierarchy.nested(name)
+                hierarchy = self.hierarchy(scope)
+                found = self._member_class(hierarchy, name)
                 may_be_inherited |= not hierarchy.is_whole
             elif scope.type in _LOCAL_SCOPES:
                 found = self.declared_in(scope, name)
@@ -173,55 +188,124 @@ class FileNames:
         found = self._imported[name]
         return None if may_be_inherited and self._is_only_reserved(found) else found
 
+    def _member_class(self, hierarchy: Hierarchy, name: str) -> Type | None:
+        """One that is private, or is hidden in another package, is not inherited."""
+        for ancestor in hierarchy.ancestors:
+            if (found := ancestor.declaration.nested(name)) and (declaration := class_of(found)):
+                is_hidden = declaration.flags & flags.PRIVATE or not (
+                    declaration.flags & flags.ACCESS or declaration.package == self.package
+                )
+                if ancestor is hierarchy.ancestors[0] or not is_hidden:
+                    return found
+        return None
+
     def needs_import(self, node: Node) -> bool:
         """Whether this simple name of a class surely means nothing yet."""
-        name, found = text_of(node), self.type_named(text_of(node), node)
-        if (found and not self._is_a_guess(name, found)) or self._is_used_elsewhere(name):
+        name = text_of(node)
+        found = self.type_named(name, node)
+        if (
+            name not in self._unimported
+            or found != self._imported[name]
+            or self._is_used_elsewhere(name)
+        ):
             return False
-        return not any(
-            entry.name.endswith(f".{name}") or (entry.is_wildcard and not self._is_known(entry))
-            for entry in self.imports
-        )
-
-    def _is_a_guess(self, name: str, type_: Type) -> bool:
-        package = type_.name.removesuffix(f".{name}")
-        wildcards = {entry.name for entry in self.imports if entry.is_wildcard}
-        return package in _USUAL_PACKAGES and package not in {self.package, *wildcards}
+        return all(self._is_known(entry) for entry in self.imports if entry.is_wildcard)
 
     def static_owners(self, member: str) -> list[Type | None]:
         """The classes from which a static import may bring this name."""
         static = [entry for entry in self.imports if entry.is_static]
         named = [e.name.rpartition(".")[0] for e in static if e.name.endswith(f".{member}")]
         owners = named or [entry.name for entry in static if entry.is_wildcard]
-        return [self.sources.qualified(owner) for owner in owners]
+        return [self.classes.qualified(owner) for owner in owners]
+
+    def statically_imported(self) -> Iterator[str]:
+        for entry in (entry for entry in self.imports if entry.is_static):
+            members = (
+                hierarchy_of(self.classes.qualified(entry.name)).members()
+                if entry.is_wildcard
+                else None
+            )
+            yield from (
+                (one.member.name for one in members if one.member.is_static)
+                if members
+                else [entry.name.rpartition(".")[2]]
+            )
+
+    def knows_every_member(self, where: Node, name: str = "") -> bool:
+        """False if a library's class may bring a name there, by inheritance or a static import."""
+        bodies = [scope for scope in self.around(where) if scope.type in CLASS_BODIES]
+        holders = (*map(self.hierarchy, bodies), *map(hierarchy_of, self.static_owners(name)))
+        return bool(bodies) and all(holder.is_complete for holder in holders)
+
+    def may_be_a_package(self, name: str) -> bool:
+        return name in self._root_packages
+
+    def package_may_begin(self, prefix: str) -> bool:
+        return any(root.startswith(prefix) for root in self._root_packages)
+
+    def class_may_begin(self, where: Node) -> Callable[[str], bool]:
+        """Of a simple name there, imported or not, or a qualified one."""
+        above = [
+            self.hierarchy(scope) for scope in self.around(where) if scope.type in CLASS_BODIES
+        ]
+        if not all(one.is_whole for one in above) or not all(
+            self._is_known(e) for e in self.imports if e.is_wildcard
+        ):
+            return lambda prefix: True
+        inherited = (
+            name for one in above for a in one.ancestors for name in a.declaration.nested_names
+        )
+        wildcards = (hierarchy_of(self.qualified(e.name)) for e in self.imports if e.is_wildcard)
+        imported = (name for one in wildcards for name in one.ancestors[0].declaration.nested_names)
+        own = sorted({*inherited, *imported, *_CLASS_NAME.findall(text_of(self.root))})
+        return lambda prefix: (
+            any_begins(own, prefix)
+            or self.classes.any_class_begins(prefix)
+            or self.package_may_begin(prefix)
+        )
+
+    @cached_property
+    def _root_packages(self) -> set[str]:
+        return self.classes.root_packages | {e.name.partition(".")[0] for e in self.imports}
 
     def _from_outside(self, name: str) -> Type | None:
         for entry in self.imports:
             if not entry.is_wildcard and entry.name.endswith(f".{name}"):
-                return self.sources.qualified(entry.name)
-        if neighbour := self.sources.top_level(f"{self.package}.{name}".lstrip(".")):
+                return self.classes.qualified(entry.name)
+        if neighbour := self.classes.top_level(f"{self.package}.{name}".lstrip(".")):
             return neighbour
 
         wildcards = [entry for entry in self.imports if entry.is_wildcard]
         places = ["java.lang", *(entry.name for entry in wildcards)]
-        found = [t for place in places if (t := self.sources.qualified(f"{place}.{name}"))]
+        every = (self.classes.qualified(f"{place}.{name}") for place in places)
+        found = [type_ for type_ in every if type_ and has_flag(type_, flags.PUBLIC)]
         if available := next(filter(self._is_available, found), None):
             return available
-        guesses = (jdk_type(f"{package}.{name}") for package in _USUAL_PACKAGES)
-        guess = next(filter(None, (*found, *guesses)), None)
-        if guess is None or all(map(self._is_known, wildcards)):
-            return guess
-        # A library's wildcard may bring it, as org.jooq.* does a Record, and Vavr's a List.
-        return None if self._is_only_reserved(guess) or self._is_used_elsewhere(name) else guess
+        if found:  # but not at this level, so that older code may mean a library's
+            is_open = not all(map(self._is_known, wildcards))
+            is_taken = self._is_only_reserved(found[0]) or self._is_used_elsewhere(name)
+            return None if is_open and is_taken else found[0]
+        self._unimported.add(name)
+        return self._guess(name, all(map(self._is_known, wildcards)))
+
+    def _guess(self, name: str, knows_wildcards: bool) -> Type | None:
+        """What a name that is not imported will mean, once it is."""
+        is_new = not self._is_used_elsewhere(name)
+        if is_new and knows_wildcards and (imported := self.classes.import_for(name)):
+            return self.classes.qualified(imported)
+        # A library's wildcard may bring it, as Vavr's does a List.
+        usual = (jdk_type(f"{package}.{name}") for package in _USUAL_PACKAGES)
+        guess = next(filter(None, usual), None) if is_new or knows_wildcards else None
+        return guess and replace(guess, is_guess=True)
 
     def _is_known(self, wildcard: Import) -> bool:
-        return self.sources.has_package(wildcard.name) or bool(
-            self.sources.qualified(wildcard.name)
+        return self.classes.has_package(wildcard.name) or bool(
+            self.classes.qualified(wildcard.name)
         )
 
     def _is_available(self, type_: Type) -> bool:
         declaration = class_of(type_)
-        return declaration is not None and declaration.lifetime.includes(self.sources.target)
+        return declaration is not None and declaration.lifetime.includes(self.classes.target)
 
     def _is_only_reserved(self, type_: Type | None) -> bool:
         """Older code is free to use a name that java.lang took later."""

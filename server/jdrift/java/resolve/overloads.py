@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from jdrift.java.resolve.hierarchy import class_of, hierarchy_of
-from jdrift.java.types import ARRAY, BOXES, OBJECT, Member, Type, boxed
+from jdrift.java import flags
+from jdrift.java.resolve.conversions import is_assignable
+from jdrift.java.resolve.hierarchy import Inherited, hierarchy_of
+from jdrift.java.types import ARRAY, NULL, Type, boxed, sure
 
-_NUMERIC_ORDER = ["byte", "short", "char", "int", "long", "float", "double"]
-_UNBOXED = {box: primitive for primitive, box in BOXES.items()}
-_SUPERTYPES_OF_ARRAYS = {OBJECT.name, "java.io.Serializable", "java.lang.Cloneable"}
+Parameters = Sequence[Type | None]
 
 
 @dataclass(frozen=True)
@@ -16,61 +16,99 @@ class Argument:
     type: Type | None
     is_function: bool = False
     """A lambda or a method reference, which has no type of its own."""
+    arity: int | None = None
+    """Of a lambda."""
 
 
-def parameters_for(member: Member, arguments: Sequence[Argument]) -> list[Type | None] | None:
-    """One for each argument, with varargs spread out; None if they do not fit."""
-    forms = [list(member.parameters)]
-    if member.is_varargs and (rest := member.parameters[-1]):
-        fixed = list(member.parameters[:-1])
-        forms.append(fixed + [rest.arguments[0]] * (len(arguments) - len(fixed)))
-    for form in forms:
-        if len(form) == len(arguments) and all(map(may_pass, arguments, form)):
+def parameters_for(method: Inherited, arguments: Sequence[Argument]) -> list[Type | None] | None:
+    """As declared, one for each argument, with varargs spread out; None if they do not fit."""
+    is_varargs = bool(method.member.flags & flags.VARARGS)
+    declared = _forms(method.member.parameters or (), is_varargs, len(arguments))
+    seen = _forms(method.parameters, is_varargs, len(arguments))
+    for form, wanted in zip(declared, seen, strict=True):
+        if len(form) == len(arguments) and all(map(may_pass, arguments, wanted)):
             return form
     return None
 
 
+def next_parameters(method: Inherited, arguments: Sequence[Argument]) -> list[Type | None]:
+    """The types that an argument after these may have."""
+    forms = _forms(method.parameters, bool(method.member.flags & flags.VARARGS), len(arguments) + 1)
+    longer = (form for form in forms if len(form) > len(arguments))
+    return [form[len(arguments)] for form in longer if all(map(may_pass, arguments, form))]
+
+
 def may_pass(argument: Argument, parameter: Type | None) -> bool:
-    if parameter is None or parameter.is_variable:
+    if not argument.is_function:
+        return is_assignable(argument.type, parameter)
+    if (parameter := sure(parameter)) is None:
         return True
-    if argument.is_function:
-        wanted = hierarchy_of(parameter)
-        may_inherit_one = parameter.source is not None and not wanted.is_whole
-        return may_inherit_one or wanted.function() is not None
-    given = argument.type
-    if given is None or given.is_variable:
-        return True
-    if parameter.is_primitive:
-        primitive = _UNBOXED.get(given.name, given.name)
-        if primitive in _NUMERIC_ORDER and parameter.name in _NUMERIC_ORDER:
-            return _NUMERIC_ORDER.index(primitive) <= _NUMERIC_ORDER.index(parameter.name)
-        return primitive == parameter.name
-    if ARRAY in (given.name, parameter.name):
-        return _may_pass_array(given, parameter)
-    hierarchy = hierarchy_of(boxed(given))
-    return any(hierarchy.as_a(parameter.name)) or not (hierarchy.is_whole and class_of(parameter))
+    wanted = hierarchy_of(parameter)
+    if not (function := wanted.function):
+        return parameter.declaration is not None and not wanted.is_complete
+    return argument.arity in (None, len(function.member.parameters or ()))
 
 
-def infer(parameter: Type | None, given: Type | None, bindings: dict[str, Type | None]) -> None:
-    """Binds the type variables in `parameter` that are still free."""
-    if parameter is None or given is None:
+def most_specific(fitting: list[Inherited], arguments: Sequence[Argument]) -> list[Inherited]:
+    """Without those that are overridden, or that the arguments surely do not mean."""
+    distinct: list[Inherited] = []
+    for method in fitting:
+        if not any(_overrides(other, method) for other in distinct):
+            distinct.append(method)
+    given = [sure(argument.type) for argument in arguments]
+    if len(distinct) == 1 or not all(one and hierarchy_of(boxed(one)).is_whole for one in given):
+        return distinct
+    known = [one for one in distinct if all(one.parameters)]
+    # Java first tries without boxing and varargs.
+    strict = [one for one in known if _takes_as_they_are(one.parameters, given)]
+    best = [
+        a for a in strict if all(_takes_as_they_are(b.parameters, a.parameters) for b in strict)
+    ]
+    is_settled = len(known) == len(distinct) or (best and best[0].parameters == given)
+    return best if best and is_settled else distinct
+
+
+def infer(
+    parameter: Type | None, given: Type | None, bindings: dict[str, list[Type | None]]
+) -> None:
+    """Notes what the type variables in `parameter` stand for here."""
+    if parameter is None or given == NULL:
         return
     if parameter.is_variable:
-        bindings[parameter.name] = bindings.get(parameter.name) or boxed(given)
+        is_guess = given is None or given.is_guess
+        bindings.setdefault(parameter.name, []).append(
+            given if is_guess else given and boxed(given)
+        )
     elif parameter.arguments:
-        if given.name != parameter.name:
-            views = hierarchy_of(given).as_a(parameter.name)
-            given = next((view.type for view in views), None)
-        for inner, actual in zip(
-            parameter.arguments, given.arguments if given else (), strict=False
-        ):
-            infer(inner, actual, bindings)
+        if given and given.name != parameter.name:
+            given = next((view.type for view in hierarchy_of(given).as_a(parameter.name)), None)
+        for at, inner in enumerate(parameter.arguments):
+            infer(
+                inner,
+                given.arguments[at] if given and at < len(given.arguments) else None,
+                bindings,
+            )
 
 
-def _may_pass_array(given: Type, parameter: Type) -> bool:
-    if given.name != parameter.name:
-        return parameter.name in _SUPERTYPES_OF_ARRAYS
-    [element], [wanted] = given.arguments, parameter.arguments
-    if element and wanted and (element.is_primitive or wanted.is_primitive):
-        return element == wanted
-    return may_pass(Argument(element), wanted)
+def _forms(parameters: Parameters, is_varargs: bool, count: int) -> list[list[Type | None]]:
+    if not (is_varargs and parameters):
+        return [list(parameters)]
+    *fixed, rest = parameters
+    element = rest.arguments[0] if rest and rest.name == ARRAY else None
+    return [list(parameters), fixed + [element] * (count - len(fixed))]
+
+
+def _overrides(method: Inherited, other: Inherited) -> bool:
+    def names(types: Parameters) -> list[str | None]:
+        return [
+            str(one) if one and one.name == ARRAY else one.name if one else None for one in types
+        ]
+
+    return method.owner is not other.owner and names(method.parameters) == names(other.parameters)
+
+
+def _takes_as_they_are(parameters: Parameters, given: Parameters) -> bool:
+    return len(parameters) == len(given) and all(
+        wanted and one and wanted.is_primitive == one.is_primitive and is_assignable(one, wanted)
+        for wanted, one in zip(parameters, given, strict=True)
+    )

@@ -23,7 +23,7 @@ _DECLARATIONS = Query(
     (lambda_expression parameters: (identifier) @header)
     """,
 )
-# A pattern's variable is taken to last until the end of the block, as it may.
+_PATTERNS = frozenset({"instanceof_expression", "record_pattern_component", "type_pattern"})
 _SCOPES = {
     "block": {"block", "constructor_body", "switch_block", "switch_rule", "for_statement"}
     | {"lambda_expression", "field_declaration", "program"},
@@ -39,11 +39,45 @@ class Variables:
 
     def declarations(self, use: Node, around: list[Node]) -> dict[int, Node]:
         """The declaring name nodes before this use, by the id of their scope."""
+        known = self._in(use, around).get(text_of(use), ())
+        return {scope.id: name for name, scope in known if _is_declared_for(name, use)}
+
+    def in_scope(self, use: Node, around: list[Node]) -> dict[str, Node]:
+        """Every local's declaring name node, by that name."""
+        scopes = {scope.id for scope in around}
+        return {
+            text: name
+            for text, known in self._in(use, around).items()
+            for name, scope in known
+            if scope.id in scopes and name != use and _is_declared_for(name, use)
+        }
+
+    def named_like(self, name: Node, around: list[Node]) -> list[tuple[Node, Node]]:
+        """Each declaration of that name in the method, with its scope."""
+        return self._in(name, around).get(text_of(name), [])
+
+    def _in(self, use: Node, around: list[Node]) -> dict[str, list[tuple[Node, Node]]]:
         member = _outermost_member([use, *around])
         if member.id not in self._by_member:
             self._by_member[member.id] = _declared_in(member)
-        known = self._by_member[member.id].get(text_of(use), ())
-        return {scope.id: name for name, scope in known if name.start_byte <= use.start_byte}
+        return self._by_member[member.id]
+
+
+def is_pattern(name: Node) -> bool:
+    return bool(name.parent and name.parent.type in _PATTERNS)
+
+
+def _is_declared_for(name: Node, use: Node) -> bool:
+    """In `for (Item items : items)`, the second is not yet the first."""
+    loop = name.parent
+    source = (
+        loop.child_by_field_name("value")
+        if loop and loop.type == "enhanced_for_statement"
+        else None
+    )
+    return name.start_byte <= use.start_byte and not (
+        source and use != name and use.start_byte < source.end_byte
+    )
 
 
 def _outermost_member(line: list[Node]) -> Node:
@@ -56,6 +90,20 @@ def _declared_in(member: Node) -> dict[str, list[tuple[Node, Node]]]:
     names = [(name, kind) for kind, nodes in captures.items() for name in nodes]
     found: dict[str, list[tuple[Node, Node]]] = {}
     for name, kind in sorted(names, key=lambda entry: entry[0].start_byte):
-        if scope := next((node for node in ancestors(name) if node.type in _SCOPES[kind]), None):
+        if scope := _scope_of(name, kind):
             found.setdefault(text_of(name), []).append((name, scope))
     return found
+
+
+def _scope_of(name: Node, kind: str) -> Node | None:
+    """A pattern's variable is taken to last to the end of the block, if a negation may let it."""
+    may_escape = not is_pattern(name)
+    for node in ancestors(name):
+        may_escape |= node.type == "unary_expression"
+        if node.type in _SCOPES[kind] or (
+            node.type == "if_statement"
+            and not may_escape
+            and not node.child_by_field_name("alternative")
+        ):
+            return node
+    return None

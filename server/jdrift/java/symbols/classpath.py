@@ -1,5 +1,7 @@
 """The part of the symbol table that one file is compiled against."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,21 +14,62 @@ class Classpath:
     path: Path | None = None
     """Of the file itself, which is known only as a request has it."""
     source_set: SourceSet = field(default_factory=SourceSet)
+    dependencies: frozenset[tuple[Path | None, bool]] = frozenset()
+    """The other modules that its build names, and whether their tests are meant."""
+    is_whole: bool = False
+    """Every library and module that it depends on is known."""
 
     def declaring(self, package: str, name: str) -> Header | None:
-        """Where two modules have the class, its own module's."""
-        found = [
-            header
-            for header in self.table.declaring(name)
-            if header.package == package
-            and header.path != self.path
-            and header.source_set.is_test <= self.source_set.is_test
-        ]
+        """The nearest. An import shows a dependency, whatever the build seems to say."""
+        found = [one for one in self._others(name) if one.package == package]
         return min(found, key=self._distance, default=None)
 
-    def _distance(self, header: Header) -> tuple[bool, bool, Path]:
-        own = self.source_set
-        return header.source_set.module != own.module, header.source_set != own, header.path
+    def packages_with(self, name: str) -> set[str]:
+        return {header.package for header in self._others(name)}
+
+    def is_in_reach(self, qualified: str) -> bool:
+        """For a class that is not imported yet. Main code cannot use tests."""
+        package, _, name = qualified.rpartition(".")
+        header = self.declaring(package, name)
+        return (
+            header is None or self._depends_on(header) or qualified in self.habits(name, own=True)
+        )
+
+    def habits(self, name: str, own: bool = False) -> Counter[str]:
+        """What other files import under this name: those of this module, or else of any."""
+        every = [pair for pair in self.table.importing(name) if pair[0].path != self.path]
+        near = [
+            qualified
+            for header, qualified in every
+            if header.source_set.module == self.source_set.module
+            and header.source_set.is_test <= self.source_set.is_test
+        ]
+        return Counter(near if near or own else [qualified for _, qualified in every])
+
+    def classes_in(self, package: str) -> Iterator[str]:
+        headers = (one for one in self.table.in_package(package) if self._depends_on(one))
+        return (name for header in headers for name in header.classes)
+
+    def _others(self, name: str) -> list[Header]:
+        return [
+            header
+            for header in self.table.declaring(name)
+            if header.path != self.path and header.source_set.is_test <= self.source_set.is_test
+        ]
+
+    def _depends_on(self, header: Header) -> bool:
+        module, is_test = header.source_set[:2]
+        is_own = module == self.source_set.module and is_test <= self.source_set.is_test
+        return is_own or (module, is_test) in self.dependencies
+
+    def _distance(self, header: Header) -> tuple[bool, bool, bool, Path]:
+        own, other = self.source_set, header.source_set
+        return (
+            not self._depends_on(header),
+            other.module != own.module,
+            other.is_test != own.is_test,
+            header.path,
+        )
 
 
 NO_PROJECT = Classpath()

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -24,6 +24,8 @@ class SourceSet(NamedTuple):
 
     module: Path | None = None
     is_test: bool = False
+    lombok_keys: frozenset[str] = frozenset()
+    """Those that its lombok.config files set, in lower case and without `lombok.`."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -58,46 +60,71 @@ class Header:
         )
 
 
+_Entries = dict[str, dict[Header, str]]
+
+
 class SymbolTable:
-    """One thread may change it while another reads: each entry is replaced whole."""
+    """One thread may change it while another reads: each answer is a copy, made in one step."""
 
     def __init__(self, read: Callable[[Path], str | None] = lambda path: None) -> None:
         self._read = read
         self._headers: dict[Path, Header] = {}
-        self._by_class: dict[str, tuple[Header, ...]] = {}
-        self._by_package: dict[str, tuple[Header, ...]] = {}
+        self._by_class: _Entries = {}
+        self._by_package: _Entries = {}
+        self._by_import: _Entries = {}
+        self._class_names: list[str] | None = None
         self.tree = lru_cache(_KEPT_TREES)(self._parse)
 
     def put(self, path: Path, header: Header | None) -> None:
         """None for a file that is gone."""
-        old = self._headers.pop(path, None)
+        old = self._headers.get(path)
         if header:
             self._headers[path] = header
-        for name in {*(old.classes if old else ()), *(header.classes if header else ())}:
-            _swap(self._by_class, name, old, header if header and name in header.classes else None)
-        for name in {one.package for one in (old, header) if one}:
-            _swap(
-                self._by_package, name, old, header if header and name == header.package else None
-            )
+            self._enter(header)
+        elif old:
+            del self._headers[path]
+        if old:
+            self._remove(old)
+        if (old and old.classes) != (header and header.classes):
+            self._class_names = None
 
     def header(self, path: Path) -> Header | None:
         return self._headers.get(path)
 
     def declaring(self, simple_name: str) -> tuple[Header, ...]:
-        return self._by_class.get(simple_name, ())
+        return tuple(self._by_class.get(simple_name, ()))
 
     def in_package(self, package: str) -> tuple[Header, ...]:
-        return self._by_package.get(package, ())
+        return tuple(self._by_package.get(package, ()))
+
+    def importing(self, simple_name: str) -> list[tuple[Header, str]]:
+        """Each file that imports something of that name, and what."""
+        return list(self._by_import.get(simple_name, {}).copy().items())
+
+    def packages(self) -> list[str]:
+        return list(self._by_package)
+
+    def class_names(self) -> list[str]:
+        """In order."""
+        names = self._class_names = self._class_names or sorted(self._by_class.copy())
+        return names
 
     def _parse(self, header: Header) -> Tree:
         return parse((self._read(header.path) or "").encode())
 
+    def _enter(self, header: Header) -> None:
+        for entries, key, value in self._entries_of(header):
+            entries.setdefault(key, {})[header] = value
 
-def _swap(
-    entries: dict[str, tuple[Header, ...]], key: str, old: Header | None, new: Header | None
-) -> None:
-    kept = [one for one in entries.get(key, ()) if one is not old] + [new] * bool(new)
-    if kept:
-        entries[key] = tuple(filter(None, kept))
-    else:
-        entries.pop(key, None)
+    def _remove(self, header: Header) -> None:
+        for entries, key, _ in self._entries_of(header):
+            entries.get(key, {}).pop(header, None)
+            if not entries.get(key):
+                entries.pop(key, None)
+
+    def _entries_of(self, header: Header) -> Iterator[tuple[_Entries, str, str]]:
+        yield self._by_package, header.package, ""
+        for name in header.classes:
+            yield self._by_class, name, ""
+        for name in (*header.imports, *header.static_imports):
+            yield self._by_import, sys.intern(name.rpartition(".")[2]), name

@@ -9,7 +9,7 @@ from jdrift.models.formats.words import Words
 from jdrift.models.manifest import Manifest, PromptFormatName
 from jdrift.models.vocabulary import Vocabulary
 
-__all__ = ["PromptFormat", "prompt_format"]
+__all__ = ["PromptFormat", "format_of"]
 
 _FORMATS: dict[PromptFormatName, type[PromptFormat]] = {
     "prefix": Prefix,
@@ -20,5 +20,5 @@ _FORMATS: dict[PromptFormatName, type[PromptFormat]] = {
 }
 
 
-def prompt_format(manifest: Manifest, vocabulary: Vocabulary) -> PromptFormat:
+def format_of(manifest: Manifest, vocabulary: Vocabulary) -> PromptFormat:
     return _FORMATS[manifest.prompt_format](manifest, vocabulary)

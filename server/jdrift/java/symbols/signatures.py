@@ -1,7 +1,8 @@
 """Reads the generic signatures and descriptors of class files (JVMS 4.7.9.1)."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from jdrift.java.types import Type, array_of
 
@@ -11,17 +12,20 @@ _PRIMITIVES = {
 }
 _NAME = re.compile(r"[^<;:.]+")
 
+Link = Callable[[str], Type | None]
+"""Finds a class by its qualified name."""
+
 
 @dataclass(frozen=True)
 class Signature:
     type_parameters: tuple[str, ...]
     parameters: tuple[Type | None, ...]
     types: tuple[Type | None, ...]
-    """A class's supertypes, a field's type, or a method's result."""
+    """A class's supertypes, a field's type, or a method's result and then its exceptions."""
 
 
-def parse_signature(text: str) -> Signature:
-    reader = _Reader(text.partition("^")[0])  # without its exceptions
+def parse_signature(text: str, link: Link = Type) -> Signature:
+    reader = _Reader(text.replace("^", ""), link)
     variables = reader.type_parameters()
     parameters = reader.types_until(")") if reader.take("(") else ()
     return Signature(variables, parameters, reader.types_until(""))
@@ -34,6 +38,7 @@ def dotted(binary_name: str) -> str:
 @dataclass
 class _Reader:
     rest: str
+    link: Link
 
     def take(self, mark: str) -> bool:
         found = self.rest[:1] == mark
@@ -78,4 +83,7 @@ class _Reader:
             name += "." + self.name()
             arguments = self.types_until(">") if self.take("<") else ()
         self.take(";")
-        return Type(name, arguments, is_variable=kind == "T")
+        if kind == "T":
+            return Type(name, is_variable=True)
+        raw = self.link(name)
+        return replace(raw, arguments=arguments) if raw and arguments else raw

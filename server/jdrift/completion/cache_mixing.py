@@ -1,0 +1,71 @@
+"""The project cache beside a model: it raises the tokens that it has seen, and drafts ahead."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jdrift.completion.hypothesis import Hypothesis
+from jdrift.index.ngram import Continuation, ProjectCache
+from jdrift.models.vocabulary import Vocabulary
+
+_BOOST = 5
+_DRAFT_TOKENS = 5
+_LEAST_DRAFT_PROBABILITY = 0.05
+
+Probs = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class CacheMixer:
+    cache: ProjectCache
+    vocabulary: Vocabulary
+    weight: float
+
+    def continuations(self, hypothesis: Hypothesis) -> list[Continuation]:
+        return self.cache.continuations(hypothesis.text)
+
+    def draft(self, hypothesis: Hypothesis, known: list[Continuation]) -> tuple[int, ...]:
+        """The cache's likeliest text, for speculative decoding."""
+        if hypothesis.query.preamble and not hypothesis.length:  # control tokens may come first
+            return ()
+        if not known or known[0].probability < _LEAST_DRAFT_PROBABILITY or "\n" in known[0].text:
+            return ()
+        spelt = _spelt(hypothesis, (b"", *hypothesis.healing_prefixes)[-1], known[0].text)
+        return tuple(self.vocabulary.spelling_out(spelt)[:_DRAFT_TOKENS])
+
+    def mix_in(self, probs: Probs, hypothesis: Hypothesis, known: list[Continuation]) -> None:
+        """The cache raises what the model finds plausible, and has a small share of its own.
+
+        A share alone would also take from the tokens that the model is rightly sure of.
+        """
+        if not self.weight or not (votes := self._votes(probs, hypothesis, known)):
+            return
+        tokens, shares, total = list(votes), np.array(list(votes.values())), probs.sum()
+        probs[tokens] *= 1 + _BOOST * shares
+        probs *= (1 - self.weight * shares.sum()) * total / probs.sum()
+        probs[tokens] += self.weight * shares * total
+
+    def _votes(
+        self, probs: Probs, hypothesis: Hypothesis, known: list[Continuation]
+    ) -> dict[int, float]:
+        """Each of the cache's continuations votes for the token that begins it."""
+        may_add_a_space = hypothesis.query.hides_gap and not hypothesis.answer
+        starts = hypothesis.healing_prefixes or (b"", b" ")[: 1 + may_add_a_space]
+        votes: dict[int, float] = {}
+        for text, probability in known:
+            spelt = (
+                self.vocabulary.first_token(_spelt(hypothesis, start, text)) for start in starts
+            )
+            firsts = [token for token in spelt if token is not None and probs[token]]
+            if firsts and not text.startswith("\n"):  # the model knows the layout better
+                token = max(firsts, key=probs.__getitem__)
+                votes[token] = votes.get(token, 0) + probability
+        return votes
+
+
+def _spelt(hypothesis: Hypothesis, prefix: bytes, text: str) -> bytes:
+    """The bytes that the model has yet to write, if it is to go on with this text."""
+    query = hypothesis.query
+    written = b"" if prefix else (query.healing_prefixes[0] + hypothesis.answer)[-1:]
+    return query.spell(written + prefix, text)[len(written) :]

@@ -1,0 +1,11 @@
+"""Text that is not Java, or not where it stands."""
+
+from jdrift.completion.checks.violation import Violation
+from jdrift.java.insertion import InsertionReader
+
+
+def violation(text: str, reader: InsertionReader) -> Violation | None:
+    """Where the code around it is broken already, it need only parse by itself."""
+    alone = reader.read(text).alone
+    is_broken = alone and (alone.damage or (text.endswith(";") and not reader.in_file("").damage))
+    return Violation(0) if is_broken else None

@@ -1,0 +1,88 @@
+"""Keeps a decoder to the names that exist, and raises those that fit."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from jdrift.java.completions import ANYTHING, Completions
+from jdrift.java.lexer import any_begins, ends_in_comment_or_literal, trailing_name
+
+# How much likelier a name is if it has the type that is expected.
+FIT_BOOST = 3.0
+_FIRST_WORD = re.compile(r"([\w$]*)(\s*)([\w$]*)(.?)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class _Names:
+    completions: Completions
+
+    def weight(self, name: str, is_whole: bool) -> float:
+        """0 if no name begins so, or, once it is whole, is so."""
+        found = self.completions
+        if is_whole:
+            is_fit, exists = name in found.fitting, name in found.names
+        else:
+            is_fit, exists = any_begins(self._fitting, name), any_begins(self._names, name)
+        return FIT_BOOST if is_fit else float(exists or found.may_begin(name))
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return sorted(self.completions.names)
+
+    @cached_property
+    def _fitting(self) -> list[str]:
+        return sorted(self.completions.fitting)
+
+
+class NameConstraints:
+    def __init__(self, before: str, completions_at: Callable[[str], Completions]) -> None:
+        """`before` ends at the cursor. `completions_at` is given what is written up to a name."""
+        self._typed = trailing_name(before)
+        self._completions_at = completions_at
+        self._names: dict[str, _Names] = {}
+
+    def weigher(self, text: str) -> Callable[[str], float]:
+        """For each piece that may follow the text: what to multiply its probability by."""
+        if ends_in_comment_or_literal(text):
+            return lambda piece: 1.0
+        head, begun = self._split(text)
+        so_far = self._weight(head, begun, False) if begun else 1.0
+
+        def weight(piece: str) -> float:
+            if not piece:
+                return 1.0
+            found = _FIRST_WORD.match(piece)
+            assert found
+            more, gap, following, mark = found.groups()
+            is_whole = bool(gap or mark)
+            own = self._weight(head, begun + more, is_whole) if begun + more else 1.0
+            if own and following:
+                own *= self._weight(text + more + gap, following, bool(mark))
+            return own / so_far if so_far else 0.0
+
+        return weight
+
+    def is_inside_a_name(self, text: str) -> bool:
+        """One that has to be a name from a list."""
+        head, begun = self._split(text)
+        if not begun or begun[0].isdigit() or ends_in_comment_or_literal(text):
+            return False
+        return not self._at(head).completions.may_begin(begun)
+
+    def _split(self, text: str) -> tuple[str, str]:
+        name = trailing_name(text)
+        head = text.removesuffix(name)
+        return head, name if head else self._typed + name
+
+    def _weight(self, head: str, name: str, is_whole: bool) -> float:
+        return 1.0 if name[0].isdigit() else self._at(head).weight(name, is_whole)
+
+    def _at(self, head: str) -> _Names:
+        if head not in self._names:
+            self._names[head] = _Names(self._completions_at(head))
+        return self._names[head]
+
+
+def unconstrained() -> NameConstraints:
+    return NameConstraints("", lambda head: ANYTHING)

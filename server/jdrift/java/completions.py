@@ -1,0 +1,248 @@
+"""The names that can be written at a place, and which of them suit it."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from jdrift.java import flags
+from jdrift.java.import_lines import IMPORT
+from jdrift.java.insertion import Insertion, InsertionReader
+from jdrift.java.lexer import KEYWORDS, is_name, mask, words
+from jdrift.java.resolve.conversions import surely_fits
+from jdrift.java.resolve.expressions import Expressions
+from jdrift.java.resolve.hierarchy import Hierarchy, Inherited, class_of, has_flag, hierarchy_of
+from jdrift.java.resolve.overloads import Argument, may_pass
+from jdrift.java.resolve.positions import SELECTIONS, has_instance, is_value
+from jdrift.java.resolve.switches import labels_of, selector_of
+from jdrift.java.syntax import CLASS_BODIES, child_of_type, text_of
+from jdrift.java.types import ARRAY, BOXES, Type, sure
+
+_PLACEHOLDER = "$"
+# The first ending is nearly always the one, and a place that does not parse is left open.
+_ATTEMPTS = 2
+_ENDS_A_TYPE = re.compile(r"(?:[\w?>\]]>|\]|\.\.\.)\s+[\w$]*$")
+_CONTEXTUAL_KEYWORDS = ("record", "sealed", "non", "val")
+
+
+@dataclass(frozen=True)
+class Completions:
+    names: frozenset[str] = frozenset()
+    fitting: frozenset[str] = frozenset()
+    """Those whose type is one that is expected there."""
+    may_begin: Callable[[str], bool] = lambda prefix: True
+    """Whether a name that is not listed may begin so."""
+    members: tuple[Inherited, ...] = ()
+    """Of the receiver, after a dot."""
+    expected: tuple[Type, ...] = ()
+
+
+ANYTHING = Completions()
+
+
+def no_other(prefix: str) -> bool:
+    return False
+
+
+def completions_at(reader: InsertionReader, head: str) -> Completions:
+    """For a name that begins where `head`, written at the cursor, ends; or that is partly typed."""
+    site = reader.site
+    statement = site.before[site.start :] + head
+    written = words(statement + _PLACEHOLDER)[:-1]
+    previous = written[-1] if written else ""
+    if written[:1] == ["import"]:
+        return _in_an_import(reader, written[1:])
+    if (
+        previous == "@"
+        or _ENDS_A_TYPE.search(statement)
+        or (is_name(previous) and previous not in KEYWORDS)
+    ):
+        return ANYTHING
+    is_call = previous in (".", "new", "", ";", "{", "}") and site.rest_of_line[:1] != ["("]
+    insertion = reader.in_file(head + _PLACEHOLDER + "()" * is_call, _ATTEMPTS)
+    at = insertion.start + len(head.encode())
+    node = insertion.tree.root_node.descendant_for_byte_range(at, at + 1)
+    if insertion.damage or node is None or node.type not in ("identifier", "type_identifier"):
+        return ANYTHING
+    try:
+        return _at(node, insertion)
+    except RecursionError:  # a chain of hundreds of calls
+        return ANYTHING
+
+
+def _at(node: Node, insertion: Insertion) -> Completions:
+    types = insertion.types
+    parent, *around = types.names.around(node)
+    if parent.type == "switch_label":
+        return _labels(around[2], node, types)
+    if parent.type == "object_creation_expression":
+        return _created(parent, types)
+    if parent.type == "scoped_type_identifier":
+        owner = hierarchy_of(types.names.type_written(parent.children[0]))
+        return (
+            Completions(frozenset(_nested(owner)), may_begin=no_other)
+            if owner.is_complete
+            else ANYTHING
+        )
+    if parent.type in SELECTIONS and parent.children[0] != node:
+        return _members(parent, types)
+    if parent.type == "method_invocation":
+        return _simple_names(node, parent, types)
+    return _simple_names(node, node, types) if is_value(node, parent) else ANYTHING
+
+
+def _members(selection: Node, types: Expressions) -> Completions:
+    receiver = types.receiver_of(selection)
+    if receiver is None:
+        return ANYTHING
+    if receiver.is_primitive and types.type_of(selection.children[0]):
+        return Completions(may_begin=no_other) if sure(receiver) else ANYTHING
+    owner, target = hierarchy_of(receiver), types.names.classes.target
+    is_class = not types.type_of(selection.children[0]) and not child_of_type(selection, "super")
+    is_reference = selection.type == "method_reference"
+    members = [
+        one
+        for one in types.visible(selection, owner, list(owner.members()))
+        if (
+            one.member.parameters is not None
+            if is_reference
+            else one.member.is_static == is_class or _is_own(selection)
+        )
+    ]
+    names = {one.member.name for one in members}
+    if is_class:
+        names |= (
+            {"new"}
+            if is_reference
+            else {"class", *_nested(owner), *_own_words(selection, receiver, types)}
+        )
+    elif not is_reference and any(_nested(owner)):
+        names.add("new")
+    expected = types.inference.expected(selection)
+    # What the level lacks stays a name, so that the guard can say why it is not suggested.
+    members = [one for one in members if not one.lacking(target)]
+    fitting = _fitting(((one.member.name, one.result) for one in members), expected)
+    may_begin = no_other if owner.is_complete else ANYTHING.may_begin
+    return Completions(frozenset(names), fitting, may_begin, tuple(members), tuple(expected))
+
+
+def _is_own(selection: Node) -> bool:
+    return selection.children[0].type in ("this", "super")
+
+
+def _own_words(selection: Node, named: Type, types: Expressions) -> list[str]:
+    """As in `Outer.this` and `Base.super`."""
+    enclosing = map(hierarchy_of, types.names.enclosing_classes(selection))
+    return ["this", "super"] if any(one.is_a(named.name) for one in enclosing) else []
+
+
+def _nested(owner: Hierarchy) -> Iterator[str]:
+    return (name for ancestor in owner.ancestors for name in ancestor.declaration.nested_names)
+
+
+def _labels(switch: Node, node: Node, types: Expressions) -> Completions:
+    selector = sure(selector_of(switch, types))
+    if not (declaration := class_of(selector)) or not declaration.is_complete:
+        return ANYTHING
+    used = {words(text_of(label))[0] for label in labels_of(switch) if label != node}
+    if not declaration.flags & flags.ENUM:
+        cases = {one.simple_name for one in declaration.permitted if one}
+        return Completions(frozenset(cases), frozenset(cases - used))
+    fields = (field for name in declaration.field_names for field in declaration.fields(name))
+    constants = {field.name for field in fields if field.flags & flags.ENUM}
+    others = (
+        {"null", "default", declaration.name.rpartition(".")[2]}
+        if types.names.classes.target.java >= 21
+        else set()
+    )
+    return Completions(
+        frozenset((constants | others) - used), frozenset(constants - used), no_other
+    )
+
+
+def _created(creation: Node, types: Expressions) -> Completions:
+    names, expected = types.names, types.inference.expected(creation)
+    elements = (one.arguments[0] if one.name == ARRAY else one for one in expected)
+    fitting = {one.simple_name for one in elements if one and not has_flag(one, flags.ABSTRACT)}
+    may_begin = names.class_may_begin(creation)
+    return Completions(
+        frozenset({*BOXES, *fitting}), frozenset(fitting), may_begin, expected=tuple(expected)
+    )
+
+
+def _simple_names(node: Node, value: Node, types: Expressions) -> Completions:
+    """`value` is the expression that the name stands for."""
+    names, expected = types.names, types.inference.expected(value)
+    around = names.around(node)
+    local = types.variables.in_scope(node, around)
+    found: list[tuple[str, Type | None]] = [
+        (name, types.local_type(one) if expected else None) for name, one in local.items()
+    ]
+    vantage = names.vantage(node)
+    for body in (scope for scope in around if scope.type in CLASS_BODIES):
+        is_static = not has_instance(node, body, types)
+        found += [
+            (one.member.name, one.result if expected else None)
+            for one in names.hierarchy(body).members()
+            if (one.member.is_static or not is_static) and vantage.sees(one)
+        ]
+    found += [(name, None) for name in names.statically_imported()]
+    listed = frozenset({*(name for name, _ in found), *KEYWORDS, *_CONTEXTUAL_KEYWORDS})
+    is_open = not names.knows_every_member(node) or _may_begin_a_lambda(value, expected, types)
+
+    def may_begin(prefix: str) -> bool:
+        return (
+            is_open
+            or not prefix[0].islower()
+            or names.package_may_begin(prefix)
+            or names.classes.any_class_begins(prefix)
+        )
+
+    return Completions(listed, _fitting(found, expected), may_begin, expected=tuple(expected))
+
+
+def _may_begin_a_lambda(value: Node, expected: list[Type], types: Expressions) -> bool:
+    """Its parameters are new names."""
+    parent = types.names.around(value)[0]
+    if parent.type == "parenthesized_expression":
+        outer = types.names.around(parent)[0]
+        return not outer.type.endswith("_statement") or outer.type == "return_statement"
+    if parent.type in (
+        "binary_expression",
+        "unary_expression",
+        "array_access",
+        "expression_statement",
+    ):
+        return False
+    if parent.type == "argument_list":
+        return types.inference.may_take_a_function(value)
+    return not expected or any(may_pass(Argument(None, is_function=True), one) for one in expected)
+
+
+def _fitting(named: Iterable[tuple[str, Type | None]], expected: list[Type]) -> frozenset[str]:
+    pairs = named if expected else ()
+    return frozenset(
+        name for name, type_ in pairs if any(surely_fits(type_, one) for one in expected)
+    )
+
+
+def _in_an_import(reader: InsertionReader, written: list[str]) -> Completions:
+    classes, is_static = reader.classes, written[:1] == ["static"]
+    outer = "".join(written[is_static:]).removesuffix(".")
+    if owner := classes.qualified(outer):
+        hierarchy = hierarchy_of(owner)
+        statics = (
+            one.member.name for one in hierarchy.members() if is_static and one.member.is_static
+        )
+        names, is_closed = {*_nested(hierarchy), *statics}, hierarchy.is_complete
+    else:
+        names = {*classes.children_of(outer), *(() if written else ("static", "module"))}
+        is_closed = classes.classpath.is_whole or f"{outer}.".startswith("java.")
+    source = mask(reader.site.before + reader.site.after)
+    names -= {
+        name.rpartition(".")[2]
+        for _, name in IMPORT.findall(source)
+        if name.rpartition(".")[0] == outer and not is_static
+    }
+    return Completions(frozenset(names), may_begin=no_other if is_closed else ANYTHING.may_begin)

@@ -1,0 +1,33 @@
+"""What javac would say of an insertion, where that is sure. Of an unknown type, nothing."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from tree_sitter import Node
+
+from jdrift.java.diagnostics import flow, members, names, statements, type_names, values
+from jdrift.java.diagnostics.diagnostic import Diagnostic
+from jdrift.java.insertion import Insertion
+
+Check = Callable[[Node, Insertion], Iterator[Diagnostic]]
+
+_ERRORS = (names.errors, type_names.errors, members.errors, values.errors, statements.errors)
+_DOUBTS = (names.doubts, members.doubts, flow.doubts)
+
+
+def errors_in(insertion: Insertion) -> list[Diagnostic]:
+    """What no code elsewhere in the method could make right, in the order of writing."""
+    return _found(insertion, _ERRORS)
+
+
+def doubts_in(insertion: Insertion) -> list[Diagnostic]:
+    """What fails as the file stands, but an import or a `throws` may yet be added for."""
+    return _found(insertion, _DOUBTS)
+
+
+def _found(insertion: Insertion, checks: Iterable[Check]) -> list[Diagnostic]:
+    nodes = [node for node in insertion.nodes if node.is_named] if not insertion.damage else []
+    try:
+        found = [one for check in checks for node in nodes for one in check(node, insertion)]
+    except RecursionError:  # a chain of hundreds of calls, whose types are then unknown
+        return []
+    return sorted(found, key=lambda one: (one.end, -one.start))

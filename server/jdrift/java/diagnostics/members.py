@@ -1,0 +1,119 @@
+"""Calls, fields and instance creation."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from jdrift.java import flags
+from jdrift.java.diagnostics.diagnostic import Diagnostic
+from jdrift.java.insertion import Insertion
+from jdrift.java.resolve.expressions import Use
+from jdrift.java.resolve.hierarchy import has_flag
+from jdrift.java.resolve.overloads import may_pass, next_parameters
+from jdrift.java.resolve.positions import SELECTIONS, has_instance
+from jdrift.java.syntax import child_of_type, parts, text_of
+from jdrift.java.types import NULL, VOID, sure
+
+_CALLS = frozenset(
+    {"method_invocation", "object_creation_expression", "explicit_constructor_invocation"}
+)
+_PSEUDO_MEMBERS = ("this", "super", "class")
+
+
+def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
+    if node.type in SELECTIONS:
+        name = node.child_by_field_name("name") or node.children[-1]
+        if _is_ours(name, node, insertion) and (reason := _wrong_selection(node, name, insertion)):
+            yield Diagnostic.at(name, reason)
+    if node.type == "object_creation_expression":
+        yield from _wrong_creation(node, insertion)
+    if node.type in _CALLS:
+        yield from _wrong_arguments(node, insertion)
+
+
+def doubts(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
+    """`"%s".format(x)` compiles, but nobody means it."""
+    receiver = node.child_by_field_name("object") if node.type == "method_invocation" else None
+    name = node.child_by_field_name("name")
+    if receiver and name and insertion.writes_some_of(name) and insertion.types.type_of(receiver):
+        fitting = insertion.types.use(node).fitting
+        if fitting and all(one.member.is_static for one in fitting) and receiver.type != "this":
+            yield Diagnostic.at(name, f"{text_of(name)} is static")
+
+
+def _is_ours(name: Node, selection: Node, insertion: Insertion) -> bool:
+    """Also a name that the user typed, if the suggestion makes it a field or a call."""
+    return insertion.writes_some_of(name) or (
+        name.end_byte == insertion.start and selection.type == "field_access"
+    )
+
+
+def _wrong_selection(node: Node, name_node: Node, insertion: Insertion) -> str | None:
+    types, name = insertion.types, text_of(name_node)
+    if name in _PSEUDO_MEMBERS:
+        return None
+    use, receiver = types.use(node), node.children[0] if node.children[0] != name_node else None
+    value = sure(types.type_of(receiver))
+    if value and (value.is_primitive or value in (VOID, NULL)):
+        return f"{value} has no members"
+    if not use.owner.is_complete:
+        return None
+    is_static = (
+        receiver is not None and not types.type_of(receiver) and not child_of_type(node, "super")
+    )
+    if not use.named:
+        is_class = node.type == "field_access" and is_static and use.owner.nested(name)
+        may_become_a_call = not insertion.is_settled(node) and node.type == "field_access"
+        is_array = name == "new" and use.owner.ancestors[0].type.name == "[]"
+        if is_class or is_array or (may_become_a_call and use.owner.methods(name)):
+            return None
+        return f"there is no {name} to be used here"
+    needs_instance = not any(one.member.is_static for one in use.fitting or use.named)
+    has_none = is_static or (use.scope and not has_instance(node, use.scope, types))
+    is_wrong = needs_instance and has_none and node.type != "method_reference"
+    return f"{name} is not static" if is_wrong else None
+
+
+def _wrong_creation(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
+    types, written = insertion.types, node.child_by_field_name("type")
+    if written is None or not insertion.writes_some_of(node):
+        return
+    if node.children[0].is_named and types.as_type_name(node.children[0]):
+        yield Diagnostic.at(node.children[2], "only an instance has inner classes")
+    forbidden = flags.ENUM | (flags.FINAL if child_of_type(node, "class_body") else flags.ABSTRACT)
+    if insertion.is_settled(node) and has_flag(created := sure(types.type_of(node)), forbidden):
+        yield Diagnostic(f"{created} cannot be instantiated", written.start_byte, node.end_byte + 1)
+
+
+def _wrong_arguments(call: Node, insertion: Insertion) -> Iterator[Diagnostic]:
+    types, written = insertion.types, call.child_by_field_name("arguments")
+    name = call.child_by_field_name("name") or call.child_by_field_name("type") or call.children[0]
+    if written is None or not (insertion.writes_some_of(written) or insertion.writes_some_of(name)):
+        return
+    use = types.use(call)
+    if use.fitting or not _is_all_known(call, use):
+        return
+    nodes, given = parts(written), types.arguments(call)
+    for at, node in enumerate(nodes):
+        if not insertion.is_settled(node):
+            return
+        options = (p for method in use.named for p in next_parameters(method, given[:at]))
+        if not any(may_pass(given[at], parameter) for parameter in options):
+            if node.end_byte >= insertion.start:
+                yield Diagnostic.at(node, f"no {text_of(name)} takes this argument")
+            return
+    if insertion.is_whole(written):
+        start = nodes[-1].end_byte if nodes else written.start_byte + 1
+        yield Diagnostic(f"no {text_of(name)} takes these arguments", start, written.end_byte)
+
+
+def _is_all_known(call: Node, use: Use) -> bool:
+    if call.type == "method_invocation":
+        return use.owner.is_complete and bool(use.named)
+    own = use.owner.ancestors[0]
+    is_found = use.owner.is_whole or len(use.owner.ancestors) > 1
+    return (
+        is_found
+        and own.declaration.is_complete
+        and not own.declaration.flags & (flags.INTERFACE | flags.ENUM)
+    )

@@ -1,0 +1,140 @@
+"""Simple names: of variables, and of classes."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+from tree_sitter import Node
+
+from jdrift.java.diagnostics.diagnostic import Diagnostic
+from jdrift.java.insertion import Insertion
+from jdrift.java.resolve.expressions import Expressions, Use
+from jdrift.java.resolve.positions import has_instance, is_receiver, is_value
+from jdrift.java.resolve.variables import is_pattern
+from jdrift.java.syntax import CLASS_BODIES, descendants, parts, text_of
+
+_ASSIGNMENTS = ("assignment_expression", "update_expression")
+
+
+def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
+    if node.type not in ("identifier", "this", "super") or not insertion.writes_some_of(node):
+        return
+    types = insertion.types
+    if node.type != "identifier":
+        reason = _lacks_an_instance(node, types)
+    elif is_value(node, types.names.around(node)[0]):
+        reason = (
+            _misused(node, types) if types.variable(node) or insertion.is_settled(node) else None
+        )
+    else:
+        reason = f"{text_of(node)} is already defined" if _is_redeclared(node, types) else None
+    if reason:
+        yield Diagnostic.at(node, reason)
+
+
+def doubts(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
+    """A class that nothing declares may be in a library that is not known."""
+    if insertion.writes_some_of(node) and _is_unimported(node, insertion.types):
+        name = text_of(node)
+        if not insertion.classes.import_for(name):
+            yield Diagnostic.at(node, f"{name} is not imported")
+
+
+def missing_imports(insertion: Insertion) -> tuple[str, ...]:
+    """For its whole statement, since the user may have typed `Scanner in =` or `Files.`."""
+    nodes = insertion.statement_nodes()
+    missing = {text_of(node) for node in nodes if _is_unimported(node, insertion.types)}
+    return tuple(sorted(filter(None, map(insertion.classes.import_for, missing))))
+
+
+def is_undeclared(node: Node, types: Expressions) -> bool:
+    """Of an identifier that is used as a value."""
+    name, parent = text_of(node), types.names.around(node)[0]
+    if types.variable(node) or not types.names.knows_every_member(node, name):
+        return False
+    may_be_a_class = name[0].isupper() and (not name.isupper() or "_" not in name)
+    may_be_a_package = parent.type == "field_access" and types.names.may_be_a_package(name)
+    is_qualifier = may_be_a_class or may_be_a_package or types.as_type_name(node)
+    return not (is_receiver(node, parent) and is_qualifier)
+
+
+def _is_unimported(node: Node, types: Expressions) -> bool:
+    if node.type not in ("identifier", "type_identifier") or not text_of(node)[:1].isupper():
+        return False
+    parent = types.names.around(node)[0]
+    if node.type == "type_identifier":
+        is_qualified = parent.type == "scoped_type_identifier" and parent.children[0] != node
+        is_a_class = not is_qualified and parent.type != "type_parameter"
+    else:
+        is_annotation = parent.type in ("annotation", "marker_annotation", "record_pattern")
+        is_a_class = is_annotation or (is_receiver(node, parent) and not types.variable(node))
+    return is_a_class and types.names.needs_import(node)
+
+
+def _lacks_an_instance(keyword: Node, types: Expressions) -> str | None:
+    around = types.names.around(keyword)
+    is_qualified = keyword.prev_sibling is not None and keyword.prev_sibling.type == "."
+    is_a_value = around[0].type not in (
+        "explicit_constructor_invocation",
+        "receiver_parameter",
+        "wildcard",
+    )
+    body = next((one for one in around if one.type in CLASS_BODIES), None)
+    if is_a_value and not is_qualified and body and not has_instance(keyword, body, types):
+        return f"there is no `{keyword.type}` here"
+    return None
+
+
+def _misused(node: Node, types: Expressions) -> str | None:
+    found, name = types.variable(node), text_of(node)
+    if found is None:
+        return f"{name} is not declared" if is_undeclared(node, types) else None
+    if not isinstance(found, Use):
+        return _misused_local(node, found, types)
+    needs_an_instance = not found.named[0].member.is_static and found.owner.is_complete
+    if needs_an_instance and found.scope and not has_instance(node, found.scope, types):
+        return f"{name} is not static"
+    return None
+
+
+def _misused_local(node: Node, declared: Node, types: Expressions) -> str | None:
+    declarator, *scopes = types.names.around(declared)
+    around, is_declarator = types.names.around(node), declarator.type == "variable_declarator"
+    if is_declarator and declarator in around and not _is_reassigned(declared, declarator, types):
+        return f"{text_of(node)} has no value yet"
+    closures = (
+        one for one in around if one.type == "lambda_expression" or one.type in CLASS_BODIES
+    )
+    closure = next(closures, None)
+    if closure is None or closure.start_byte <= declared.start_byte:
+        return None
+    # One that is declared without a value may be given one, though not in the closure.
+    has_value = not is_declarator or declarator.child_by_field_name("value")
+    is_changed = _is_reassigned(declared, scopes[1] if has_value else closure, types)
+    return f"{text_of(node)} is not effectively final" if is_changed else None
+
+
+def _is_reassigned(declared: Node, scope: Node, types: Expressions) -> bool:
+    targets = (parts(one)[0] for one in descendants(scope) if one.type in _ASSIGNMENTS)
+    return any(one.text == declared.text and types.variable(one) == declared for one in targets)
+
+
+def _is_redeclared(name: Node, types: Expressions) -> bool:
+    around = types.names.around(name)
+    alike = [pair for pair in types.variables.named_like(name, around) if not is_pattern(pair[0])]
+    if text_of(name) == "_" or not any(other == name for other, _ in alike):
+        return False
+    scopes = list(takewhile(lambda one: one.type not in CLASS_BODIES, around))
+    return any(
+        other.start_byte < name.start_byte and scope in scopes and _reaches(scope, name)
+        for other, scope in alike
+    )
+
+
+def _reaches(scope: Node, name: Node) -> bool:
+    """A resource does not reach the catch clauses, nor a loop's variable what it iterates over."""
+    body = scope.child_by_field_name("body")
+    if body is None or scope.type not in ("try_with_resources_statement", "enhanced_for_statement"):
+        return True
+    return name.start_byte < body.end_byte and (
+        scope.type.startswith("try") or body.start_byte < name.start_byte
+    )

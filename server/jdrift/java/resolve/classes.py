@@ -1,0 +1,87 @@
+"""Finds a class by its qualified name, in all that one file is compiled against."""
+
+from functools import cache, cached_property, partial
+
+from jdrift.java import flags
+from jdrift.java.lexer import any_begins
+from jdrift.java.lifetime import Target
+from jdrift.java.resolve.hierarchy import hierarchy_of
+from jdrift.java.resolve.imports import import_for
+from jdrift.java.resolve.names import FileNames
+from jdrift.java.symbols.classpath import Classpath
+from jdrift.java.symbols.jdk import jdk_class, jdk_class_names, jdk_packages, jdk_type
+from jdrift.java.symbols.table import Header
+from jdrift.java.types import Type
+
+_USUAL_ROOTS = {"com", "org", "net", "io", "jakarta"}
+
+
+class Classes:
+    """For one request, during which no other file changes."""
+
+    def __init__(self, classpath: Classpath, target: Target) -> None:
+        self.classpath = classpath
+        self.target = target
+        self.own: FileNames | None = None
+        """The file itself, as other files' signatures see it."""
+        self.import_for = cache(partial(import_for, classes=self))
+        self._types: dict[str, Type | None] = {}
+        self._files: dict[Header, FileNames] = {}
+
+    def top_level(self, name: str) -> Type | None:
+        if name not in self._types:
+            self._types[name] = self._from_source(name) or jdk_type(name)
+        return self._types[name]
+
+    def qualified(self, name: str) -> Type | None:
+        outer, _, simple = name.rpartition(".")
+        if found := self.top_level(name):
+            return found
+        owner = self.qualified(outer) if outer.rpartition(".")[2][:1].isupper() else None
+        return hierarchy_of(owner).nested(simple) if owner else None
+
+    def has_package(self, name: str) -> bool:
+        return name in jdk_packages() or bool(self.classpath.table.in_package(name))
+
+    def children_of(self, package: str) -> set[str]:
+        """Its classes, and the packages just below it."""
+        jdk = (f"{package}.{name}" for name in jdk_packages().get(package, ()))
+        usable = (
+            one
+            for one in map(jdk_class, jdk)
+            if one and one.flags & flags.PUBLIC and one.lifetime.includes(self.target)
+        )
+        prefix = f"{package}." if package else ""
+        below = (one.removeprefix(prefix) for one in self._packages if one.startswith(prefix))
+        return {
+            *(one.name.removeprefix(prefix) for one in usable),
+            *self.classpath.classes_in(package),
+            *(one.partition(".")[0] for one in below if one),
+        }
+
+    @cached_property
+    def root_packages(self) -> set[str]:
+        return {one.partition(".")[0] for one in self._packages} | _USUAL_ROOTS
+
+    def any_class_begins(self, prefix: str) -> bool:
+        return any(
+            any_begins(names, prefix)
+            for names in (jdk_class_names(), self.classpath.table.class_names())
+        )
+
+    @cached_property
+    def _packages(self) -> list[str]:
+        return [*jdk_packages(), *self.classpath.table.packages()]
+
+    def _from_source(self, name: str) -> Type | None:
+        package, _, simple = name.rpartition(".")
+        own = self.own
+        if own and own.package == package and (found := own.declared_in(own.root, simple)):
+            return found
+        if (header := self.classpath.declaring(package, simple)) is None:
+            return None
+        if header not in self._files:
+            tree = self.classpath.table.tree(header)
+            self._files[header] = FileNames(tree, self, header.source_set)
+        names = self._files[header]
+        return names.declared_in(names.root, simple)

@@ -1,0 +1,129 @@
+"""Reads what a class file declares (JVMS chapter 4)."""
+
+import struct
+from dataclasses import dataclass, field
+
+from jdrift.java import flags
+
+# Sizes of the constants that are skipped, by tag.
+_CONSTANT_SIZES = {3: 4, 4: 4, 5: 8, 6: 8, 8: 2, 9: 4, 10: 4, 11: 4, 12: 4, 15: 3, 16: 2}
+_CONSTANT_SIZES |= {17: 4, 18: 4, 19: 2, 20: 2}
+_UTF8, _LONG, _DOUBLE, _CLASS = 1, 5, 6, 7
+
+
+@dataclass
+class Declaration:
+    name: str
+    flags: int
+    descriptor: str
+    signature: str
+    """With generics, where it has any, and with what it throws."""
+    is_preview: bool = False
+    permitted: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class ClassFile:
+    declaration: Declaration
+    """Its descriptor lists the supertypes."""
+    members: list[Declaration]
+
+
+def read_class(content: bytes) -> ClassFile:
+    reader = _Reader(content)
+    access, name = reader.number(), reader.class_name()
+    parents = [reader.class_name(), *reader.class_names()]
+    members = []
+    for _ in ("fields", "methods"):
+        for _ in range(reader.number()):
+            member_access = reader.number()
+            members.append(reader.declaration(reader.text(), member_access, reader.text()))
+    descriptor = "".join(f"L{parent};" for parent in parents if parent)
+    return ClassFile(reader.declaration(name, access, descriptor), members)
+
+
+class _Reader:
+    def __init__(self, content: bytes) -> None:
+        self._content, self._at = content, 8
+        self._constants: dict[int, int] = {}
+        """Where each one starts."""
+        index, count = 1, self.number()
+        while index < count:
+            tag = content[self._at]
+            self._at = self._constants[index] = self._at + 1
+            size = self.number() if tag == _UTF8 else 2 if tag == _CLASS else _CONSTANT_SIZES[tag]
+            self._at += size
+            index += 2 if tag in (_LONG, _DOUBLE) else 1
+
+    def number(self, size: int = 2) -> int:
+        self._at += size
+        value: int = struct.unpack_from(">" + " BH I"[size], self._content, self._at - size)[0]
+        return value
+
+    def text(self) -> str:
+        return self._text(self.number())
+
+    def class_name(self) -> str:
+        index = self.number()
+        return self._text(self._constant(index)) if index else ""
+
+    def class_names(self) -> list[str]:
+        return [self.class_name() for _ in range(self.number())]
+
+    def declaration(self, name: str, access: int, descriptor: str) -> Declaration:
+        found, throws = Declaration(name, access, descriptor, descriptor), []
+        for _ in range(self.number()):
+            attribute, length = self.text(), self.number(4)
+            end = self._at + length
+            match attribute:
+                case "Signature":
+                    found.signature = self.text()
+                case "Exceptions":
+                    throws = self.class_names()
+                case "PermittedSubclasses":
+                    found.permitted = self.class_names()
+                case "Deprecated":
+                    found.flags |= flags.DEPRECATED
+                case "Record":
+                    found.flags |= flags.RECORD
+                case "InnerClasses":
+                    self._read_own_nesting(found)
+                case "RuntimeVisibleAnnotations" | "RuntimeInvisibleAnnotations":
+                    kinds = [self._annotation() for _ in range(self.number())]
+                    found.is_preview |= any("PreviewFeature" in kind for kind in kinds)
+            self._at = end
+        if "^" not in found.signature:
+            found.signature += "".join(f"^L{exception};" for exception in throws)
+        return found
+
+    def _read_own_nesting(self, found: Declaration) -> None:
+        """Only here is a nested class private or static."""
+        for _ in range(self.number()):
+            inner, _, _, access = self.class_name(), self.number(), self.number(), self.number()
+            if inner == found.name:
+                found.flags = found.flags & (flags.RECORD | flags.DEPRECATED) | access
+
+    def _constant(self, index: int) -> int:
+        start = self._constants[index]
+        return int.from_bytes(self._content[start : start + 2])
+
+    def _text(self, index: int) -> str:
+        start = self._constants[index] + 2
+        return self._content[start : start + self._constant(index)].decode(errors="replace")
+
+    def _annotation(self) -> str:
+        kind = self.text()
+        for _ in range(self.number()):
+            self.number()
+            self._skip_value()
+        return kind
+
+    def _skip_value(self) -> None:
+        match chr(self.number(1)):
+            case "@":
+                self._annotation()
+            case "[":
+                for _ in range(self.number()):
+                    self._skip_value()
+            case tag:
+                self._at += 4 if tag == "e" else 2
