@@ -1,1 +1,1 @@
-"""Builds, reduced to one Level per source file."""
+"""Builds, reduced to a level and a classpath per source file."""

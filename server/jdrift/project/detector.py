@@ -1,4 +1,4 @@
-"""The level of any source file: which kind of build answers, and for how long its answer holds."""
+"""The level and classpath of any source file: which build answers, and for how long."""
 
 import logging
 import os
@@ -11,14 +11,16 @@ from pathlib import Path
 from jdrift.errors import kind_and_place
 from jdrift.project import gradle, ide, maven, setting
 from jdrift.project.charsets import DEFAULT_CODEC, codec_of
-from jdrift.project.dependencies import Dependencies
+from jdrift.project.dependencies import Classpaths, Dependencies
 from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.gradle.build_logic import BUILD_FILES
 from jdrift.project.level import Level, Module, innermost
+from jdrift.project.maven import classpath as maven_classpath
 from jdrift.project.memo import Memo
 from jdrift.workspace.disk import absolute, stamp_of
 
 Reader = Callable[[Path, BuildFiles], Module | None]
+ClasspathReader = Callable[[Path, BuildFiles], Classpaths | None]
 
 GRADLE_SCRIPTS = (*BUILD_FILES, "settings.gradle", "settings.gradle.kts")
 _REMEDY = f"state the level in the build, or in a {setting.SETTING_FILE} with a line like java = 17"
@@ -39,12 +41,18 @@ class Detector:
     Thread-safe, and a thread waits only for the files that its own answer needs.
     """
 
-    def __init__(self, m2: Path | None = None) -> None:
-        """`m2` is Maven's folder, if not ~/.m2."""
+    def __init__(self, m2: Path | None = None, gradle_home: Path | None = None) -> None:
+        """Maven's folder, if not ~/.m2, and Gradle's, if not GRADLE_USER_HOME or ~/.gradle."""
         home = Path(os.path.expanduser("~"))  # noqa: PTH111 - Path.home() raises if there is none
-        self._maven: Reader = partial(maven.module_in, m2=m2 or home / ".m2")
+        m2 = m2 or home / ".m2"
+        self._maven: Reader = partial(maven.module_in, m2=m2)
+        self._classpath_readers: dict[Reader, ClasspathReader] = {
+            self._maven: partial(maven_classpath.classpaths_in, m2=m2),
+            _gradle_module: lambda folder, files: None,
+        }
         self._parsed, self._readings = Memo(), Memo()
         self._last_good: dict[tuple[Reader, Path], Module] = {}
+        self._last_classpaths: dict[tuple[ClasspathReader, Path], Classpaths | None] = {}
 
     def level_of(self, path: Path) -> Level:
         """Never raises. The file need not exist."""
@@ -59,14 +67,25 @@ class Detector:
         """The codec that the build, or else an IDE, declares for a source file. Never raises."""
         file = absolute(path)
         settings = (self._read(ide.charsets_in, folder) for folder in file.parents)
-        for module in chain(self._nearest_builds(file), filter(None, settings)):
+        for module in chain(self._nearest_builds(file).values(), filter(None, settings)):
             if charset := innermost(module.charsets, file):
                 return codec_of(charset)
         return DEFAULT_CODEC
 
     def dependencies_of(self, path: Path) -> Dependencies:
         """The compile classpath of a source file. Never raises. The file need not exist."""
-        return Dependencies(problems=(f"the dependencies of {path.name} are not read",))
+        file, answers = absolute(path), []
+        for reader, module in self._nearest_builds(file).items():
+            if classpaths := self._classpaths(self._classpath_readers[reader], module.folder):
+                if (found := classpaths.of(file)).is_whole:
+                    return found
+                answers.append(found)
+        if answers:  # Of two builds, the one that is in use has had its libraries downloaded.
+            return max(answers, key=lambda found: len(found.libraries))
+        for folder in file.parents:
+            if classpaths := self._classpaths(ide.classpaths_in, folder):
+                return classpaths.of(file)
+        return Dependencies(problems=("no build file above this file",))
 
     def module_of(self, file: Path) -> Module | None:
         """Whatever answers for this absolute path."""
@@ -77,7 +96,7 @@ class Detector:
 
         if chosen := self._nearest(setting.module_in, file.parents):
             return chosen
-        builds = self._nearest_builds(file)
+        builds = list(self._nearest_builds(file).values())
         # A build that knows comes before its broken neighbour.
         builds.sort(key=lambda module: module.level_of(file).java is None)
         if known := next(filter(answers, builds), None):
@@ -85,12 +104,28 @@ class Detector:
         build = builds[0] if builds else None
         return self._ide_settings(file, build) or build
 
-    def _nearest_builds(self, file: Path) -> list[Module]:
+    def _nearest_builds(self, file: Path) -> dict[Reader, Module]:
         """Two, if Maven and Gradle share a folder."""
-        found = [self._nearest(self._maven, file.parents), self._read(_gradle_module, file.parent)]
-        builds = [module for module in found if module]
-        depth = max((len(module.folder.parts) for module in builds), default=0)
-        return [module for module in builds if len(module.folder.parts) == depth]
+        found = {
+            self._maven: self._nearest(self._maven, file.parents),
+            _gradle_module: self._read(_gradle_module, file.parent),
+        }
+        builds = {reader: module for reader, module in found.items() if module}
+        depth = max((len(module.folder.parts) for module in builds.values()), default=0)
+        return {reader: one for reader, one in builds.items() if len(one.folder.parts) == depth}
+
+    def _classpaths(self, reader: ClasspathReader, folder: Path) -> Classpaths | None:
+        return BuildFiles(self._parsed).shared(self._classpaths_afresh, reader, folder)
+
+    def _classpaths_afresh(
+        self, reader: ClasspathReader, folder: Path, files: BuildFiles
+    ) -> Classpaths | None:
+        try:
+            found = self._last_classpaths[reader, folder] = reader(folder, files)
+        except Exception as error:
+            last_good = self._last_classpaths.get((reader, folder)) or Classpaths(Dependencies())
+            return last_good.despite(_problem_of(error, folder))
+        return found
 
     def _ide_settings(self, file: Path, build: Module | None) -> Module | None:
         # The module settings above a build's folder are those of another module.
@@ -115,12 +150,8 @@ class Detector:
     def _read_afresh(self, reader: Reader, folder: Path, files: BuildFiles) -> Module | None:
         try:
             module = reader(folder, files)
-        except BrokenBuild as error:
-            return self._despite(str(error), reader, folder)
-        except Exception as error:  # Our own bug must not stop completion either.
-            logger.error("%s", kind_and_place(error))
-            problem = f"the build of {folder} cannot be read ({type(error).__name__})"
-            return self._despite(problem, reader, folder)
+        except Exception as error:
+            return self._despite(_problem_of(error, folder), reader, folder)
         if module and module.main.problem:  # a level that is half typed
             last_good = self._despite(module.main.problem, reader, module.folder)
             return replace(last_good, charsets=module.charsets)
@@ -154,6 +185,14 @@ class Detector:
             ):
                 return above
         return folder
+
+
+def _problem_of(error: Exception, folder: Path) -> str:
+    """Our own bug must not stop completion either."""
+    if isinstance(error, BrokenBuild):
+        return str(error)
+    logger.error("%s", kind_and_place(error))
+    return f"the build of {folder} cannot be read ({type(error).__name__})"
 
 
 def _gradle_module(folder: Path, files: BuildFiles) -> Module | None:

@@ -1,6 +1,6 @@
 """The only way to a build file, so that an answer knows which files it depends on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import TypeVar
 
@@ -35,7 +35,12 @@ class BuildFiles:
             and path.drive.lower() != next(iter(self._seen), path).drive.lower()
         ):
             return False
-        return self._seen.setdefault(path, stamp_of(path)) is not None
+        if path not in self._seen:
+            self._seen[path] = stamp_of(path)
+        return self._seen[path] is not None
+
+    def is_file(self, path: Path) -> bool:
+        return self.exists(path) and path.is_file()
 
     def children(self, folder: Path) -> list[Path]:
         try:
@@ -45,7 +50,7 @@ class BuildFiles:
 
     def parse(self, path: Path, parser: Callable[[Path, bytes], Parsed]) -> Parsed | None:
         """None if there is no such file. Modules share the result, so they must not change it."""
-        if not self.exists(path) or not path.is_file():
+        if not self.is_file(path):
             return None
         with self._memo.slot(path, parser) as slot:
             if slot.content is None or slot.content[0] != self._seen[path]:
@@ -54,13 +59,14 @@ class BuildFiles:
             outcome: Parsed | BrokenBuild = slot.content[1]
         return _result(outcome)
 
-    def shared(self, folder: Path, name: str, work: Callable[[], Parsed]) -> Parsed:
-        """What `work` gave another reader of these files, if none of them has changed since."""
-        with self._memo.slot(folder, name) as slot:
+    def shared(self, work: Callable[..., Parsed], *arguments: Hashable) -> Parsed:
+        """`work(*arguments, files)`, which runs again only if a file that it read has changed."""
+        with self._memo.slot(work, *arguments) as slot:
             if slot.content is None or not _unchanged(slot.content[0]):
-                done = _outcome(work)
-                slot.content = dict(self._seen), done
-            self._seen |= slot.content[0] | self._seen
+                own = BuildFiles(self._memo)
+                slot.content = own._seen, _outcome(lambda: work(*arguments, own))
+            for path, stamp in slot.content[0].items():
+                self._seen.setdefault(path, stamp)
             outcome: Parsed | BrokenBuild = slot.content[1]
         return _result(outcome)
 

@@ -3,11 +3,13 @@
 import re
 from pathlib import Path
 
+from jdrift.project.dependencies import Classpaths, Findings
 from jdrift.project.files import BuildFiles
 from jdrift.project.java_properties import parse_properties
 from jdrift.project.level import Charsets, Level, Module, java_number
 from jdrift.project.osgi import bundle_level
 from jdrift.project.xml import Node, parse_xml
+from jdrift.workspace.disk import absolute
 
 _COMPILER = "org.eclipse.jdt.core.compiler"
 _EXECUTION_ENVIRONMENT = re.compile(r"[\w.]*JRE_CONTAINER/.*/(?:JavaSE|J2SE)-([0-9.]+)/?")
@@ -22,6 +24,36 @@ def module_settings_in(folder: Path, files: BuildFiles) -> Module | None:
         or bundle_level(folder, files)
     )
     return Module(folder, level) if level else None
+
+
+def classpaths_in(folder: Path, files: BuildFiles) -> Classpaths | None:
+    """Eclipse's `.classpath`, for a folder that has no build."""
+    if not (classpath := files.parse(folder / ".classpath", parse_xml)):
+        return None
+    main, tests, roots = Findings(files), Findings(files), []
+    for entry in classpath.find_all("classpathentry"):
+        kind, path = entry.attributes.get("kind"), entry.attributes.get("path", "")
+        marks = (mark.attributes for mark in entry.find_all("attributes", "attribute"))
+        of_tests = {"name": "test", "value": "true"} in marks
+        if kind == "src" and not path.startswith("/"):
+            roots += [absolute(folder / path)] * of_tests
+        elif kind != "output" and "JRE_CONTAINER" not in path:
+            for findings in (tests,) if of_tests else (main, tests):
+                _add_entry(entry, folder, findings)
+    return Classpaths(main.finish(), tuple((root, tests.finish()) for root in roots))
+
+
+def _add_entry(entry: Node, folder: Path, findings: Findings) -> None:
+    kind, path = entry.attributes.get("kind"), entry.attributes.get("path", "")
+    # A path from the root is first of all one in Eclipse's workspace.
+    beside = absolute(folder.parent / path.lstrip("/"))
+    is_beside = path.startswith("/") and findings.files.exists(beside)
+    if kind == "lib":
+        findings.add_file(beside if is_beside else absolute(folder / path))
+        return
+    if kind == "src" and is_beside:
+        findings.add_module(beside)
+    findings.problems.append(f"{entry.place}: the libraries of {path} are not read")
 
 
 def project_settings_in(folder: Path, files: BuildFiles) -> Module | None:

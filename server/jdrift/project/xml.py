@@ -1,6 +1,5 @@
 """XML as immutable nodes that know their file and line, without namespaces or comments."""
 
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ _HARMLESS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Node:
     name: str
     text: str = ""
@@ -44,7 +43,8 @@ class Node:
         return node.text if node else ""
 
 
-def parse_xml(path: Path, content: bytes) -> Node:
+def parse_xml(path: Path, content: bytes, skipped: tuple[str, ...] = ()) -> Node:
+    """Elements with a `skipped` name are left out, at any depth."""
     parser: Any = etree.XMLParser(
         resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True, recover=True
     )
@@ -60,6 +60,7 @@ def parse_xml(path: Path, content: bytes) -> Node:
             raise BrokenBuild(f"{path}:{error.line} is not valid XML ({cause})")
     if root is None:
         raise BrokenBuild(f"{path} is not XML")
+    etree.strip_elements(root, *(f"{{*}}{name}" for name in skipped))
     return _node(root, str(path))
 
 
@@ -70,10 +71,10 @@ def _declares_entities(root: Any) -> bool:
 
 def _node(element: Any, path: str) -> Node:
     return Node(
-        re.split("[}:]", element.tag)[-1],
+        element.tag.rpartition("}")[2].rpartition(":")[2],
         _text(element),
         f"{path}:{element.sourceline}",
-        tuple(_node(child, path) for child in element if isinstance(child.tag, str)),
+        tuple([_node(child, path) for child in element if isinstance(child.tag, str)]),
         dict(element.items()),
     )
 

@@ -8,7 +8,7 @@ from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.gradle.build_logic import BUILD_FILES, build_file_of
 from jdrift.project.gradle.configuration import Configuration
 from jdrift.project.gradle.precedence import charset_of_task, level_of_task
-from jdrift.project.gradle.settings import ROOT, Settings, settings_in, single_project
+from jdrift.project.gradle.settings import ROOT, Settings, build_at, settings_in, single_project
 from jdrift.project.gradle.tasks import MAIN_TASK
 from jdrift.project.level import Level, Module
 
@@ -18,10 +18,11 @@ def module_of(file: Path, files: BuildFiles) -> Module | None:
     if not (located := _locate(file, files)):
         return None
     settings, project = located
-    return files.shared(settings.root, project, lambda: _interpret(settings, project, files))
+    return files.shared(_interpret, settings.root, project)
 
 
-def _interpret(settings: Settings, project: str, files: BuildFiles) -> Module:
+def _interpret(root: Path, project: str, files: BuildFiles) -> Module:
+    settings = build_at(root, files)
     folder = settings.folder_of(project)
     script = build_file_of(settings, project, files) or folder
     build = Configuration(settings, project, files)
@@ -48,9 +49,9 @@ def _interpret(settings: Settings, project: str, files: BuildFiles) -> Module:
     charsets = {folder: charset_of_task(build.state, project, MAIN_TASK)}
     for task, folders in build.source_sets.folders.items():
         level, charset = level_of(task), charset_of_task(build.state, project, task)
-        for root in folders:  # a folder that main shares is main's
-            roots.setdefault(root, level)
-            charsets.setdefault(root, charset)
+        for sources in folders:  # a folder that main shares is main's
+            roots.setdefault(sources, level)
+            charsets.setdefault(sources, charset)
     for overlay in files.children(folder / "src/main"):
         if re.fullmatch(r"java-?\d+", overlay.name):
             roots.setdefault(overlay, Level(None, f"no source set of {script} names {overlay}"))

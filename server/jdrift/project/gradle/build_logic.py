@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jdrift.project.files import BuildFiles
 from jdrift.project.gradle.catalogs import catalog_entry
-from jdrift.project.gradle.settings import ROOT, Settings, settings_in, single_project
+from jdrift.project.gradle.settings import ROOT, Settings, build_at
 from jdrift.project.gradle.sources import parse_statements
 from jdrift.project.gradle.tree import NOTHING, Node
 from jdrift.project.gradle.values import text_of
@@ -88,7 +88,7 @@ class BuildLogic:
         found = []
         build_src = self._settings.root / "buildSrc"
         for root in (build_src, *self._settings.included_builds):
-            settings = settings_in(root, self._files) or single_project(root)
+            settings = build_at(root, self._files)
             for project, folder in settings.folders.items():
                 build_file = build_file_of(settings, project, self._files)
                 is_build_src = root == build_src and project == ROOT

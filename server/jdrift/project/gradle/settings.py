@@ -49,6 +49,10 @@ def settings_in(folder: Path, files: BuildFiles) -> Settings | None:
     return found or files.parse(folder / "settings.gradle.kts", _parse_settings)
 
 
+def build_at(root: Path, files: BuildFiles) -> Settings:
+    return settings_in(root, files) or single_project(root)
+
+
 def lineage(project: str) -> tuple[str, ...]:
     """From the root down to the project."""
     names = [name for name in project.split(":") if name]

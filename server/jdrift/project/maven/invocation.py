@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from jdrift.project.files import BuildFiles
+from jdrift.project.maven.repository import LocalRepository, Repository
 from jdrift.project.xml import Node, parse_xml
-from jdrift.workspace.disk import decode
+from jdrift.workspace.disk import absolute, decode
 
 _OPTION = re.compile(
     r"""(?<!\S)(?:(?:-D|--define[=\s])\s*["']?(?P<name>[^\s="']+)(?:=["']?(?P<value>[^\s"']*))?"""
@@ -17,8 +18,8 @@ _OPTION = re.compile(
 
 @dataclass(frozen=True)
 class Invocation:
-    repository: Path
-    settings: Node
+    repository: Repository
+    settings: Node = field(default_factory=lambda: Node("settings"))
     properties: dict[str, Node] = field(default_factory=dict)
     """Given with -D. They override those of every pom."""
     switches: dict[str, bool] = field(default_factory=dict)
@@ -31,10 +32,11 @@ def invocation_for(folder: Path, m2: Path, files: BuildFiles) -> Invocation:
     config = top and files.parse(top / ".mvn/maven.config", _parse_config)
     properties, switches = config or ({}, {})
     repository = properties.get("maven.repo.local") or settings.find("localRepository")
+    local = m2 / "repository"
+    if repository and repository.text:
+        local = absolute((top or folder) / _expanded(repository.text, m2.parent))
     return Invocation(
-        (top or folder) / _expanded(repository.text, m2.parent)
-        if repository and repository.text
-        else m2 / "repository",
+        LocalRepository(local, files),
         settings,
         properties,
         {node.text: True for node in settings.find_all("activeProfiles", "*")} | switches,

@@ -1,15 +1,31 @@
 """We cannot know which JDK runs Maven. This chooses, where profiles make it matter."""
 
+import os
+import shutil
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
+from jdrift.project.files import BuildFiles
+from jdrift.project.java_properties import parse_properties
 from jdrift.project.level import Level
 from jdrift.project.maven import sources
+from jdrift.project.maven.conventions import version_key
 from jdrift.project.maven.lineage import Lineage
 from jdrift.project.maven.model import Model
 
 _LIKELY_JDKS = (25, 21, 17, 11, 8)
 _OLDEST_LEVEL_SINCE = {9: 6, 12: 7, 20: 8}
+
+
+def downloading_jdk(java: int | None, files: BuildFiles) -> int:
+    """The one that `mvn` would start here, unless it is too old for a module of this level."""
+    program = shutil.which("java")
+    home = os.environ.get("JAVA_HOME") or (program and Path(program).resolve().parent.parent)
+    release = files.parse(Path(home, "release"), parse_properties) if home else None
+    stated = (release or {}).get("JAVA_VERSION")
+    numbers = version_key(stated.text.strip('"').removeprefix("1.")) if stated else ()
+    return max(numbers[0] if numbers else _LIKELY_JDKS[0], java or 0)
 
 
 def models_by_jdk(model_for: Callable[[int | None], Model]) -> list[Model]:

@@ -1,16 +1,25 @@
 """A pom's parents: beside it, then in the local repository, then by convention."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.maven.conventions import conventional_pom
+from jdrift.project.maven.repository import Coordinates, Repository
+from jdrift.project.maven.versions import select_version
 from jdrift.project.xml import Node, parse_xml
 
 POM = "pom.xml"
-_COORDINATES = ("groupId", "artifactId", "version")
+COORDINATES = ("groupId", "artifactId", "version")
+_NOT_ABOUT_DEPENDENCIES = (
+    *("build", "reporting", "developers", "contributors", "licenses", "mailingLists", "scm"),
+    *("repositories", "pluginRepositories", "modules", "description", "organization"),
+)
+
+PomParser = Callable[[Path, bytes], Node]
 
 
 @dataclass(frozen=True)
@@ -34,19 +43,28 @@ class Lineage:
     """A pom that stands in for the unread parent."""
 
 
-def parse_pom(path: Path, content: bytes) -> Node:
-    project = parse_xml(path, content)
+def parse_pom(path: Path, content: bytes, skipped: tuple[str, ...] = ()) -> Node:
+    project = parse_xml(path, content, skipped)
     if project.name != "project":
         raise BrokenBuild(f"{project.place} is not a pom: it starts with <{project.name}>")
     return project
 
 
-def lineage_of(pom: Pom, repository: Path, files: BuildFiles) -> Lineage:
+def parse_dependencies(path: Path, content: bytes) -> Node:
+    """Most of a library's pom is about its own build, and a classpath reads hundreds."""
+    return parse_pom(path, content, _NOT_ABOUT_DEPENDENCIES)
+
+
+def lineage_of(
+    pom: Pom, repository: Repository, files: BuildFiles, parser: PomParser = parse_pom
+) -> Lineage:
+    """`parser` reads the parents that are in the repository."""
     poms = [pom]
     while (parent := poms[-1].project.find("parent")) is not None:
-        found = _find(parent, poms[-1], repository, files)
+        published = partial(_in_repository, parent, repository, files, parser)
+        found = _find(parent, poms[-1], files, published)
         if found is None:
-            coordinates = ":".join(map(parent.text_of, _COORDINATES))
+            coordinates = ":".join(map(parent.text_of, COORDINATES))
             return Lineage(tuple(poms), coordinates, _convention(parent))
         if any(found.path.samefile(seen.path) for seen in poms):
             raise BrokenBuild(f"{parent.place} makes a cycle of parents, back to {found.path}")
@@ -54,21 +72,23 @@ def lineage_of(pom: Pom, repository: Path, files: BuildFiles) -> Lineage:
     return Lineage(tuple(poms))
 
 
-def _find(parent: Node, child: Pom, repository: Path, files: BuildFiles) -> Pom | None:
+def _find(
+    parent: Node, child: Pom, files: BuildFiles, published: Callable[[], Pom | None]
+) -> Pom | None:
     if not child.own:
-        return _in_repository(parent, repository, files)
+        return published()
     folder, relative = child.path.parent, parent.find("relativePath")
-    beside = [_pom_at(folder, relative.text if relative else "..")]
+    beside = [pom_at(folder, relative.text if relative else "..")]
     if (relative is None or relative.text) and (found := _among(beside, parent, files)):
         return found
     try:
         found = _among(_reactor(folder, parent, files), parent, files)
     except BrokenBuild:
         # That pom may well have nothing to do with this module, if the parent is a published one.
-        if not (_in_repository(parent, repository, files) or _convention(parent)):
+        if not (published() or _convention(parent)):
             raise
         found = None
-    return found or _in_repository(parent, repository, files)
+    return found or published()
 
 
 def _among(paths: Iterable[Path], parent: Node, files: BuildFiles) -> Pom | None:
@@ -91,15 +111,15 @@ def _reactor(folder: Path, parent: Node, files: BuildFiles) -> Iterator[Path]:
             for module in aggregator.find_all("modules", "module"):
                 name = module.text.rstrip("/").rpartition("/")[2]
                 if "parent" in name or artifact.endswith(name):
-                    yield _pom_at(above, module.text)
+                    yield pom_at(above, module.text)
 
 
 def _convention(parent: Node) -> Node | None:
-    group, artifact, version = map(parent.text_of, _COORDINATES)
+    group, artifact, version = map(parent.text_of, COORDINATES)
     return conventional_pom(f"{group}:{artifact}", version, parent.place)
 
 
-def _pom_at(folder: Path, relative: str) -> Path:
+def pom_at(folder: Path, relative: str) -> Path:
     path = Path(os.path.normpath(folder / relative.replace("\\", "/")))
     return path if path.suffix in (".xml", ".pom") else path / POM
 
@@ -109,11 +129,19 @@ def _is_named_by(parent: Node, pom: Pom) -> bool:
         # Maven 4 lets a child leave out coordinates; `${revision}` and ranges match any version.
         return wanted in (found, "") or "${" in wanted + found or wanted.startswith(("[", "("))
 
-    return all(agree(parent.text_of(name), pom.coordinate(name)) for name in _COORDINATES)
+    return all(agree(parent.text_of(name), pom.coordinate(name)) for name in COORDINATES)
 
 
-def _in_repository(parent: Node, repository: Path, files: BuildFiles) -> Pom | None:
-    group, artifact, version = map(parent.text_of, _COORDINATES)
-    path = repository.joinpath(*group.split("."), artifact, version, f"{artifact}-{version}.pom")
-    project = files.parse(path, parse_pom)
-    return Pom(path, project, own=False) if project else None
+def _in_repository(
+    parent: Node, repository: Repository, files: BuildFiles, parser: PomParser
+) -> Pom | None:
+    named = select_version(Coordinates(*map(parent.text_of, COORDINATES)), repository)
+    return published_pom(named, repository, files, parser)
+
+
+def published_pom(
+    named: Coordinates, repository: Repository, files: BuildFiles, parser: PomParser
+) -> Pom | None:
+    path = repository.find(named, "pom")
+    project = files.parse(path, parser) if path else None
+    return Pom(path, project, own=False) if path and project else None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jdrift.project.level import Level
 from jdrift.project.maven import tycho
-from jdrift.project.maven.lineage import Lineage
+from jdrift.project.maven.lineage import COORDINATES, Lineage
 from jdrift.project.maven.plugin import COMPILER, LIFECYCLE, Plugin, compiler_among
 from jdrift.project.maven.profiles import Circumstances, active_profiles
 from jdrift.project.maven.properties import Properties
@@ -38,7 +38,6 @@ def effective_model(lineage: Lineage, given: Circumstances) -> Model:
     projects = [pom.project for pom in lineage.poms]
     if lineage.convention:
         projects.append(lineage.convention)
-    definitions: dict[str, Node] = {}
     build = {
         "directory": Node("directory", "target"),
         "sourceDirectory": Node("sourceDirectory", "src/main/java"),
@@ -52,18 +51,14 @@ def effective_model(lineage: Lineage, given: Circumstances) -> Model:
     for project in reversed(projects):
         inherited = project is not projects[0]
         for layer in (project, *active_profiles(project, given)):
-            definitions |= _by_name(layer, "properties")
             build |= _by_name(layer, "build")
             dependencies |= {one.text for one in layer.find_all("dependencies", "*", "artifactId")}
             plugins = layer.find_all("build", "plugins", "plugin")
             declared = compiler_among(plugins, artifact, inherited).over(declared)
             plugins = layer.find_all("build", "pluginManagement", "plugins", "plugin")
             managed = compiler_among(plugins, artifact, inherited).over(managed)
-    for profile in active_profiles(given.invocation.settings, given):
-        definitions |= _by_name(profile, "properties")
-    definitions |= given.invocation.properties
+    definitions = definitions_of(projects, given)
     definitions |= {f"project.build.{name}": node for name, node in build.items()}
-    definitions |= dict.fromkeys(("basedir", "project.basedir"), Node("", str(given.folder)))
     compiler = declared.over(managed).over(LIFECYCLE)
     return Model(
         given.folder,
@@ -77,6 +72,30 @@ def effective_model(lineage: Lineage, given: Circumstances) -> Model:
         bundle_level(given.folder, given.files) if is_bundle else None,
         frozenset(dependencies),
     )
+
+
+def definitions_of(projects: list[Node], given: Circumstances) -> dict[str, Node]:
+    """What `${name}` stands for in the first of these poms, which inherits from the rest."""
+    definitions: dict[str, Node] = {}
+    for project in reversed(projects):
+        for layer in (project, *active_profiles(project, given)):
+            definitions |= _by_name(layer, "properties")
+    for profile in active_profiles(given.invocation.settings, given):
+        definitions |= _by_name(profile, "properties")
+    definitions |= given.invocation.properties
+    for path, node in _coordinates_of(projects[0]).items():
+        definitions.setdefault(path, node)
+        for name in (f"project.{path}", f"pom.{path}"):
+            if f"${{{name}}}" not in node.text:  # or else a property of that name is meant
+                definitions[name] = node
+    folder = Node("", str(given.folder))
+    return definitions | dict.fromkeys(("basedir", "project.basedir", "pom.basedir"), folder)
+
+
+def _coordinates_of(project: Node) -> dict[str, Node]:
+    parent = {name: node for name in COORDINATES if (node := project.find("parent", name))}
+    own = {name: node for name in COORDINATES if (node := project.find(name))}
+    return parent | own | {f"parent.{name}": node for name, node in parent.items()}
 
 
 def _by_name(layer: Node, section: str) -> dict[str, Node]:

@@ -29,6 +29,15 @@ class Circumstances:
     """The JDK that runs Maven. With None, no profile that asks for one is active."""
 
 
+def platform_properties() -> dict[str, Node]:
+    """Those of os-maven-plugin, with which a pom picks this machine's native jars."""
+    name = {"mac os x": "osx"}.get(_OS_NAME, _OS_NAME)
+    machine = platform.machine().lower()
+    arch = {"amd64": "x86_64", "aarch64": "aarch_64", "arm64": "aarch_64"}.get(machine, machine)
+    detected = {"name": name, "arch": arch, "classifier": f"{name}-{arch}"}
+    return {f"os.detected.{key}": Node(key, text) for key, text in detected.items()}
+
+
 def active_profiles(holder: Node, given: Circumstances) -> list[Node]:
     """Those of one pom, or of settings.xml, in their order: the last one wins."""
     switches = given.invocation.switches

@@ -42,6 +42,9 @@ class Properties:
             self._values[name] = self.expand(node, (*waiting, name))
         return self._values[name]
 
+    def text(self, written: str, place: str) -> str:
+        return self.expand(Node("", written, place)).text if "${" in written else written
+
     def expand(self, node: Node, waiting: tuple[str, ...] = ()) -> Value:
         trail: tuple[str, ...] = (node.place,)
         length = len(node.text)

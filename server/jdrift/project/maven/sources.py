@@ -65,6 +65,20 @@ def charsets(model: Model) -> Charsets:
     return tuple(found.items())
 
 
+def roots_of_tests(model: Model) -> list[Path]:
+    """All of `src/test`, for its overlays, and what build-helper-maven-plugin adds."""
+    roots = [usual_root(model, "testCompile"), model.folder / "src/test"]
+    roots.append(model.path(model.build["directory"]) / "generated-test-sources")
+    roots += [root for run in compilations(model, "testCompile") for root in run.roots]
+    roots += [root for root, _ in declared_sources(model, "testCompile")]
+    for pom in model.lineage.poms:
+        for layer in (pom.project, *pom.project.find_all("profiles", "profile")):
+            for run in layer.find_all("build", "plugins", "plugin", "executions", "execution"):
+                if any(goal.text == "add-test-source" for goal in run.find_all("goals", "goal")):
+                    roots += map(model.path, run.find_all("configuration", "sources", "*"))
+    return roots
+
+
 def declared_sources(model: Model, goal: str) -> list[tuple[Path, Level]]:
     """Maven 4's <sources>."""
     scope = "main" if goal == "compile" else "test"

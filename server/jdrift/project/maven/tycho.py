@@ -5,6 +5,7 @@ from pathlib import Path
 
 from jdrift.project.files import BuildFiles
 from jdrift.project.maven.lineage import POM, Lineage, Pom, lineage_of, parse_pom
+from jdrift.project.maven.repository import Repository
 from jdrift.project.osgi import BUILD_PROPERTIES, MANIFEST
 from jdrift.project.xml import Node, parse_xml
 
@@ -21,7 +22,7 @@ def is_pomless_bundle(folder: Path, files: BuildFiles) -> bool:
     return any(node.text in _POMLESS_EXTENSIONS for node in extensions.find_all("*", "artifactId"))
 
 
-def pomless_lineage(folder: Path, repository: Path, files: BuildFiles) -> Lineage:
+def pomless_lineage(folder: Path, repository: Repository, files: BuildFiles) -> Lineage:
     """Tycho makes up a pom, whose parent is the nearest one above."""
     bundle = Pom(folder / MANIFEST, Node("project", children=(Node("packaging", PACKAGINGS[0]),)))
     for above in folder.parents:
