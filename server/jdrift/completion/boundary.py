@@ -95,7 +95,7 @@ class _Scan:
             return self._wants_one_line()
         in_type_arguments = head.count("<") > head.count(">")
         return (
-            token.text in ",("
+            token.text in (",", "(", "->")
             and self.site.rest_of_line[:1] == [token.text]
             and not in_type_arguments
         )

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from jdrift.java.completions import ANYTHING, Completions
-from jdrift.java.lexer import any_begins, ends_in_comment_or_literal, trailing_name
+from jdrift.java.lexer import any_begins, ends_in_comment_or_literal, is_name, trailing_name
 
 # How much likelier a name is if it has the type that is expected.
 FIT_BOOST = 3.0
+_BEFORE_A_NAME = re.compile(r"(?:\.|::|\b(?:new|case)\s|\bcase\s[\w\s,]*,)\s*$")
 _FIRST_WORD = re.compile(r"([\w$]*)(\s*)([\w$]*)(.?)", re.DOTALL)
 
 
@@ -38,7 +39,7 @@ class _Names:
 class NameConstraints:
     def __init__(self, before: str, completions_at: Callable[[str], Completions]) -> None:
         """`before` ends at the cursor. `completions_at` is given what is written up to a name."""
-        self._typed = trailing_name(before)
+        self._typed, self._line = trailing_name(before), before.rpartition("\n")[2]
         self._completions_at = completions_at
         self._names: dict[str, _Names] = {}
 
@@ -47,6 +48,8 @@ class NameConstraints:
         if ends_in_comment_or_literal(text):
             return lambda piece: 1.0
         head, begun = self._split(text)
+        may_want_one = not begun and _BEFORE_A_NAME.search(self._line + text)
+        wants_a_name = may_want_one and self._at(head).completions.is_required
         so_far = self._weight(head, begun, False) if begun else 1.0
 
         def weight(piece: str) -> float:
@@ -56,7 +59,12 @@ class NameConstraints:
             assert found
             more, gap, following, mark = found.groups()
             is_whole = bool(gap or mark)
+            first = (more or following or mark)[:1]
+            if wants_a_name and first and not (is_name(first) or first in "<*"):
+                return 0.0
             own = self._weight(head, begun + more, is_whole) if begun + more else 1.0
+            if own and following and following[0].isdigit() and begun + more == "case":
+                return float(not self._at(text + more + gap).completions.is_required)
             if own and following:
                 own *= self._weight(text + more + gap, following, bool(mark))
             return own / so_far if so_far else 0.0

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from jdrift.cancellation import CheckCancelled, never_cancelled
 from jdrift.index.arrangement import Arrangement
+from jdrift.index.classpaths import Classpaths
 from jdrift.index.lexicon import Lexicon
 from jdrift.index.source_file import SourceFile, is_generated
-from jdrift.java.symbols.classpath import Classpath
+from jdrift.java.symbols.classpath import Classpath, Dependencies
 from jdrift.java.symbols.table import Header, SourceSet, SymbolTable
 from jdrift.project.detector import Detector
 from jdrift.project.workspace import open_workspace
@@ -40,10 +41,13 @@ class _Entry(NamedTuple):
 class ProjectIndex:
     """One thread may refresh it while another asks. What it hands out never changes."""
 
-    def __init__(self, root: Path, detector: Detector | None = None) -> None:
+    def __init__(self, root: Path, detector: Detector | None = None, waits: bool = True) -> None:
+        """Unless it `waits`, a request does without libraries until `classpaths` is refreshed."""
         self.root = root
         self.detector = detector or Detector()
         self.workspace = open_workspace(root, self.detector)
+        self.classpaths = Classpaths(self.detector)
+        self._waits = waits
         self._lock = threading.RLock()
         self._idle = threading.Event()
         self._idle.set()
@@ -109,7 +113,13 @@ class ProjectIndex:
         self._unread.add(path)
 
     def classpath(self, path: Path) -> Classpath:
-        return Classpath(self._symbols, path, self._catch_up(path).source_set)
+        source_set = self._catch_up(path).source_set
+        self.classpaths.want(source_set, path)
+        if self._waits and self.classpaths.of(source_set) is None:
+            self.classpaths.refresh()
+        return Classpath(
+            self._symbols, path, source_set, self.classpaths.of(source_set) or Dependencies()
+        )
 
     def around(self, path: Path) -> Arrangement:
         """Never with the file itself: a request's text is all that is known of that."""
@@ -125,12 +135,15 @@ class ProjectIndex:
     def _place_in(self, folder: Path) -> _Place:
         file = folder / "Any.java"
         module, encoding = self.detector.module_of(file), self.detector.encoding_of(file)
+        lombok = self.workspace.lombok_config(folder)
         if module is None:
-            return _Place(SourceSet(), None, encoding)
+            return _Place(SourceSet(lombok_config=lombok), None, encoding)
         inside = (
             folder.parts[len(module.folder.parts) :] if folder.is_relative_to(module.folder) else ()
         )
-        source_set = SourceSet(module.folder, any("test" in part.lower() for part in inside[:2]))
+        source_set = SourceSet(
+            module.folder, any("test" in part.lower() for part in inside[:2]), lombok
+        )
         return _Place(source_set, module.level_of(file).java, encoding)
 
     def _catch_up(self, path: Path) -> _Place:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
@@ -34,8 +34,10 @@ class Completions:
     may_begin: Callable[[str], bool] = lambda prefix: True
     """Whether a name that is not listed may begin so."""
     members: tuple[Inherited, ...] = ()
-    """Of the receiver, after a dot."""
+    """Of the receiver after a dot, or of the enum at a label."""
     expected: tuple[Type, ...] = ()
+    is_required: bool = False
+    """Nothing but a name can stand there."""
 
 
 ANYTHING = Completions()
@@ -66,7 +68,8 @@ def completions_at(reader: InsertionReader, head: str) -> Completions:
     if insertion.damage or node is None or node.type not in ("identifier", "type_identifier"):
         return ANYTHING
     try:
-        return _at(node, insertion)
+        found = _at(node, insertion)
+        return replace(found, is_required=True) if previous in (".", "::", "new") else found
     except RecursionError:  # a chain of hundreds of calls
         return ANYTHING
 
@@ -149,16 +152,15 @@ def _labels(switch: Node, node: Node, types: Expressions) -> Completions:
     if not declaration.flags & flags.ENUM:
         cases = {one.simple_name for one in declaration.permitted if one}
         return Completions(frozenset(cases), frozenset(cases - used))
-    fields = (field for name in declaration.field_names for field in declaration.fields(name))
-    constants = {field.name for field in fields if field.flags & flags.ENUM}
+    members = (one for one in hierarchy_of(selector).members() if one.member.flags & flags.ENUM)
+    unused = tuple(one for one in members if one.member.name not in used)
+    constants = frozenset(one.member.name for one in unused)
     others = (
         {"null", "default", declaration.name.rpartition(".")[2]}
         if types.names.classes.target.java >= 21
         else set()
     )
-    return Completions(
-        frozenset((constants | others) - used), frozenset(constants - used), no_other
-    )
+    return Completions(constants | (others - used), constants, no_other, unused, is_required=True)
 
 
 def _created(creation: Node, types: Expressions) -> Completions:
@@ -191,13 +193,10 @@ def _simple_names(node: Node, value: Node, types: Expressions) -> Completions:
     listed = frozenset({*(name for name, _ in found), *KEYWORDS, *_CONTEXTUAL_KEYWORDS})
     is_open = not names.knows_every_member(node) or _may_begin_a_lambda(value, expected, types)
 
+    is_a_class = names.class_may_begin(node)
+
     def may_begin(prefix: str) -> bool:
-        return (
-            is_open
-            or not prefix[0].islower()
-            or names.package_may_begin(prefix)
-            or names.classes.any_class_begins(prefix)
-        )
+        return is_open or not prefix[0].islower() or is_a_class(prefix)
 
     return Completions(listed, _fitting(found, expected), may_begin, expected=tuple(expected))
 
@@ -238,7 +237,7 @@ def _in_an_import(reader: InsertionReader, written: list[str]) -> Completions:
         names, is_closed = {*_nested(hierarchy), *statics}, hierarchy.is_complete
     else:
         names = {*classes.children_of(outer), *(() if written else ("static", "module"))}
-        is_closed = classes.classpath.is_whole or f"{outer}.".startswith("java.")
+        is_closed = classes.classpath.dependencies.is_whole or f"{outer}.".startswith("java.")
     source = mask(reader.site.before + reader.site.after)
     names -= {
         name.rpartition(".")[2]

@@ -21,7 +21,8 @@ class Workspaces:
         """Starts on the folders that are new, and forgets those that are gone."""
         old = self._keepers
         self._keepers = {
-            root: old.get(root) or IndexKeeper(ProjectIndex(root, self._detector), on_change)
+            root: old.get(root)
+            or IndexKeeper(ProjectIndex(root, self._detector, waits=False), on_change)
             for root in dict.fromkeys(roots)
         }
         for root in old.keys() - self._keepers.keys():

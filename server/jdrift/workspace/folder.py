@@ -10,6 +10,7 @@ from jdrift.workspace.layout import GENERATED_SOURCES, marks_a_module
 from jdrift.workspace.walk import own_files, walk
 
 MAX_SOURCE_BYTES = 1_000_000
+_LOMBOK_CONFIG = "lombok.config"
 
 
 class Sources(NamedTuple):
@@ -25,6 +26,7 @@ class Workspace:
         self.encoding_of = encoding_of
         self._buffers: dict[Path, str] = {}
         self._generated_roots: set[Path] = set()
+        self._lombok_configs: dict[Path, str] = {}
         self._problems: dict[Path, str] = {}
 
     @property
@@ -40,6 +42,18 @@ class Workspace:
             for path, problem in self._problems.copy().items()
             if not _overlap(path, within) or (path.suffix == ".java" and path in listing.files)
         }
+        self._lombok_configs = {
+            **{
+                at: text
+                for at, text in self._lombok_configs.items()
+                if not (at / _LOMBOK_CONFIG).is_relative_to(within)
+            },
+            **{
+                file.parent: self.read(file) or ""
+                for file in listing.files
+                if file.name == _LOMBOK_CONFIG
+            },
+        }
         modules = {file.parent for file in listing.files if marks_a_module(file.name)}
         self._generated_roots = {
             *(root for root in self._generated_roots if not root.parents[1].is_relative_to(within)),
@@ -50,6 +64,11 @@ class Workspace:
         return Sources(
             [file for file in listing.files if file.suffix == ".java"], sorted(generated)
         )
+
+    def lombok_config(self, folder: Path) -> str:
+        """All that apply there, the nearest last."""
+        configs = sorted(self._lombok_configs.items())
+        return "\n".join(text for at, text in configs if folder.is_relative_to(at))
 
     def own_sources(self) -> list[Path]:
         """For a command, which stops at an ignore file that it cannot read."""

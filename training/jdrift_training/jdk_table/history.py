@@ -8,11 +8,10 @@ from pathlib import Path
 from jdrift.java.flags import PROTECTED, PUBLIC, SYNTHETIC
 from jdrift.java.lifetime import LATEST_KNOWN, Lifetime
 from jdrift.java.symbols.class_files import ClassFile, Declaration, read_class
-from jdrift.java.symbols.signatures import dotted
+from jdrift.java.symbols.signatures import dotted, supertypes_in
 
 FIRST_RECORDED = 8
 _API = re.compile(r"(java|javax|org|com/sun|jdk)/(?!.*\binternal/).*\.sig")
-_MARKS = re.compile("[<>;]")
 
 
 @dataclass
@@ -65,21 +64,10 @@ def read_history(ct_sym: Path) -> dict[str, ClassHistory]:
 def _record(history: ClassHistory, file: ClassFile, releases: list[int]) -> None:
     own = file.declaration
     history.add(releases, own, own.signature)
-    for parent in _supertypes(own.signature):
+    for parent in supertypes_in(own.signature):
         name = dotted(re.split("[<;]", parent)[0][1:])
         history.supertypes.setdefault(name, History()).add(releases, own, parent)
     for member in file.members:
         if member.flags & (PUBLIC | PROTECTED) and not member.flags & SYNTHETIC:
             key = member.name, member.descriptor.rpartition(")")[0]
             history.members.setdefault(key, History()).add(releases, member, member.signature)
-
-
-def _supertypes(signature: str) -> list[str]:
-    """Splits a class's signature at depth 0, leaving out its type parameters."""
-    found, start, depth = [], 0, 0
-    for mark in _MARKS.finditer(signature):
-        depth += (mark[0] == "<") - (mark[0] == ">")
-        if not depth and (mark[0] == ";" or signature[start] == "<"):
-            found.append(signature[start : mark.end()])
-            start = mark.end()
-    return [part for part in found if not part.startswith("<")]

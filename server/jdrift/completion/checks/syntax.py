@@ -7,5 +7,7 @@ from jdrift.java.insertion import InsertionReader
 def violation(text: str, reader: InsertionReader) -> Violation | None:
     """Where the code around it is broken already, it need only parse by itself."""
     alone = reader.read(text).alone
-    is_broken = alone and (alone.damage or (text.endswith(";") and not reader.in_file("").damage))
+    is_broken = alone and (
+        alone.damage or (text.endswith((";", "}")) and not reader.in_file("").damage)
+    )
     return Violation(0) if is_broken else None

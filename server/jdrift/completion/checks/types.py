@@ -7,12 +7,8 @@ from jdrift.java.insertion import Insertion
 
 def violation(insertion: Insertion) -> Violation | None:
     for error in errors_in(insertion)[:1]:
+        rest = insertion.inserted[max(0, error.end - insertion.start - 1) :]
         # What is wrong only because of the code after the cursor may yet go on to be right.
-        is_final = (
-            error.end <= insertion.end
-            and insertion.inserted[error.end - insertion.start - 1 :][:1].strip()
-        )
-        return Violation(
-            insertion.index(error.start), insertion.index(error.end) if is_final else None
-        )
+        end = insertion.index(insertion.end - len(rest.lstrip()) + 1) if rest.strip() else None
+        return Violation(insertion.index(error.start), end)
     return None

@@ -10,7 +10,15 @@ from jdrift.java.insertion import Insertion
 from jdrift.java.resolve.expressions import Expressions, Use
 from jdrift.java.resolve.positions import has_instance, is_receiver, is_value
 from jdrift.java.resolve.variables import is_pattern
-from jdrift.java.syntax import CLASS_BODIES, descendants, parts, text_of
+from jdrift.java.syntax import (
+    BODY_OWNERS,
+    CLASS_BODIES,
+    descendants,
+    field_text,
+    modifier,
+    parts,
+    text_of,
+)
 
 _ASSIGNMENTS = ("assignment_expression", "update_expression")
 
@@ -33,6 +41,14 @@ def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
 
 def doubts(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
     """A class that nothing declares may be in a library that is not known."""
+    if (
+        node.type == "import_declaration"
+        and insertion.is_whole(node)
+        and insertion.writes_some_of(node)
+    ):
+        names = insertion.types.names
+        if not all(names.is_found(entry) for entry in names.imports if entry.node == node):
+            yield Diagnostic.at(node, "it is not known to be on the classpath")
     if insertion.writes_some_of(node) and _is_unimported(node, insertion.types):
         name = text_of(node)
         if not insertion.classes.import_for(name):
@@ -93,7 +109,24 @@ def _misused(node: Node, types: Expressions) -> str | None:
     needs_an_instance = not found.named[0].member.is_static and found.owner.is_complete
     if needs_an_instance and found.scope and not has_instance(node, found.scope, types):
         return f"{name} is not static"
-    return None
+    return (
+        f"{name} has no value yet"
+        if found.scope and _is_a_later_field(node, found.scope, types)
+        else None
+    )
+
+
+def _is_a_later_field(node: Node, body: Node, types: Expressions) -> bool:
+    """As seen from another's initialiser, or its own."""
+    inside = list(takewhile(lambda one: one != body, types.names.around(node)))
+    if inside[-1].type != "field_declaration" or any(one.type in BODY_OWNERS for one in inside):
+        return False
+    fields = (one for member in parts(body) for one in member.children_by_field_name("declarator"))
+    own = next((one for one in fields if field_text(one, "name") == text_of(node)), None)
+    is_static = bool(own and own.parent and modifier(own.parent, "static"))
+    return bool(
+        own and own.end_byte > node.start_byte and is_static == bool(modifier(inside[-1], "static"))
+    )
 
 
 def _misused_local(node: Node, declared: Node, types: Expressions) -> str | None:

@@ -1,5 +1,7 @@
 """Finds a class by its qualified name, in all that one file is compiled against."""
 
+import re
+from dataclasses import replace
 from functools import cache, cached_property, partial
 
 from jdrift.java import flags
@@ -9,10 +11,12 @@ from jdrift.java.resolve.hierarchy import hierarchy_of
 from jdrift.java.resolve.imports import import_for
 from jdrift.java.resolve.names import FileNames
 from jdrift.java.symbols.classpath import Classpath
-from jdrift.java.symbols.jdk import jdk_class, jdk_class_names, jdk_packages, jdk_type
+from jdrift.java.symbols.jdk import jdk_class, jdk_class_names, jdk_packages
 from jdrift.java.symbols.table import Header
+from jdrift.java.syntax import text_of
 from jdrift.java.types import Type
 
+_CLASS_NAME = re.compile(r"\b[A-Z]\w*+(?!\$)")
 _USUAL_ROOTS = {"com", "org", "net", "io", "jakarta"}
 
 
@@ -22,6 +26,7 @@ class Classes:
     def __init__(self, classpath: Classpath, target: Target) -> None:
         self.classpath = classpath
         self.target = target
+        self._libraries = classpath.dependencies.libraries
         self.own: FileNames | None = None
         """The file itself, as other files' signatures see it."""
         self.import_for = cache(partial(import_for, classes=self))
@@ -30,7 +35,7 @@ class Classes:
 
     def top_level(self, name: str) -> Type | None:
         if name not in self._types:
-            self._types[name] = self._from_source(name) or jdk_type(name)
+            self._types[name] = self._from_source(name) or self._libraries.link(name)
         return self._types[name]
 
     def qualified(self, name: str) -> Type | None:
@@ -41,7 +46,11 @@ class Classes:
         return hierarchy_of(owner).nested(simple) if owner else None
 
     def has_package(self, name: str) -> bool:
-        return name in jdk_packages() or bool(self.classpath.table.in_package(name))
+        return (
+            name in jdk_packages()
+            or self._libraries.has_package(name)
+            or self.classpath.table.has_package(name)
+        )
 
     def children_of(self, package: str) -> set[str]:
         """Its classes, and the packages just below it."""
@@ -63,15 +72,20 @@ class Classes:
     def root_packages(self) -> set[str]:
         return {one.partition(".")[0] for one in self._packages} | _USUAL_ROOTS
 
+    @cached_property
+    def mentioned(self) -> set[str]:
+        """What may be the name of a class, anywhere in the file itself."""
+        return set(_CLASS_NAME.findall(text_of(self.own.root))) if self.own else set()
+
     def any_class_begins(self, prefix: str) -> bool:
-        return any(
+        return self._libraries.any_class_begins(prefix) or any(
             any_begins(names, prefix)
             for names in (jdk_class_names(), self.classpath.table.class_names())
         )
 
     @cached_property
     def _packages(self) -> list[str]:
-        return [*jdk_packages(), *self.classpath.table.packages()]
+        return [*jdk_packages(), *self.classpath.table.packages(), *self._libraries.packages]
 
     def _from_source(self, name: str) -> Type | None:
         package, _, simple = name.rpartition(".")
@@ -84,4 +98,6 @@ class Classes:
             tree = self.classpath.table.tree(header)
             self._files[header] = FileNames(tree, self, header.source_set)
         names = self._files[header]
-        return names.declared_in(names.root, simple)
+        found = names.declared_in(names.root, simple)
+        is_sure = self.classpath.is_surely_compiled(header)
+        return found if is_sure or not found else replace(found, is_guess=True)

@@ -76,8 +76,10 @@ class Hierarchy:
     @cached_property
     def is_complete(self) -> bool:
         """Every member is surely listed."""
-        is_sure = self.is_whole and not self.ancestors[0].type.is_guess
-        return is_sure and all(ancestor.declaration.is_complete for ancestor in self.ancestors)
+        above = self.ancestors
+        return self.is_whole and all(
+            a.declaration.is_complete and not a.type.is_guess for a in above
+        )
 
     def methods(self, name: str) -> list[Inherited]:
         """Neither constructors nor an interface's static methods are inherited."""

@@ -29,7 +29,7 @@ def _settled(habits: Counter[str], usable: set[str], classes: "Classes") -> str 
     known = Counter(
         {one: count for one, count in habits.items() if one in usable or _is_usable(one, classes)}
     )
-    rivals = known if classes.classpath.is_whole else habits
+    rivals = known if classes.classpath.dependencies.is_whole else habits
     if not known:
         return None
     [(best, count)] = known.most_common(1)

@@ -1,6 +1,5 @@
 """What a type's name means in one file: through scopes, imports and the project's other files."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node, Tree
 
 from jdrift.java import flags
-from jdrift.java.lexer import any_begins, words
+from jdrift.java.lexer import words
 from jdrift.java.resolve.access import Vantage
 from jdrift.java.resolve.hierarchy import Hierarchy, class_of, has_flag, hierarchy_of
 from jdrift.java.symbols.declarations import members_of, type_parameters_of
@@ -33,7 +32,6 @@ _USUAL_PACKAGES = [
     *("java.io", "java.nio", "java.nio.file", "java.nio.charset", "java.net", "java.net.http"),
     *("java.time", "java.time.format", "java.time.temporal", "java.math", "java.text"),
 ]
-_CLASS_NAME = re.compile(r"\b[A-Z][\w]*(?![\w$])")
 _ORDINARY_NAMES = frozenset({"java.lang.Record", "java.lang.Module", "java.lang.IO"})
 _PRIMITIVE_NODES = frozenset({"integral_type", "floating_point_type", "boolean_type", "void_type"})
 _LOCAL_SCOPES = frozenset({"block", "constructor_body", "switch_block_statement_group", "program"})
@@ -88,10 +86,10 @@ class FileNames:
         ]
 
     @cached_property
-    def lombok_config(self) -> frozenset[str] | None:
+    def lombok_config(self) -> str | None:
         is_used = any(entry.name.startswith("lombok") for entry in self.imports)
         return (
-            self._source_set.lombok_keys
+            self._source_set.lombok_config
             if is_used or b"@lombok." in (self.root.text or b"")
             else None
         )
@@ -240,29 +238,22 @@ class FileNames:
     def may_be_a_package(self, name: str) -> bool:
         return name in self._root_packages
 
-    def package_may_begin(self, prefix: str) -> bool:
-        return any(root.startswith(prefix) for root in self._root_packages)
-
     def class_may_begin(self, where: Node) -> Callable[[str], bool]:
-        """Of a simple name there, imported or not, or a qualified one."""
-        above = [
-            self.hierarchy(scope) for scope in self.around(where) if scope.type in CLASS_BODIES
-        ]
-        if not all(one.is_whole for one in above) or not all(
-            self._is_known(e) for e in self.imports if e.is_wildcard
-        ):
-            return lambda prefix: True
-        inherited = (
-            name for one in above for a in one.ancestors for name in a.declaration.nested_names
-        )
-        wildcards = (hierarchy_of(self.qualified(e.name)) for e in self.imports if e.is_wildcard)
-        imported = (name for one in wildcards for name in one.ancestors[0].declaration.nested_names)
-        own = sorted({*inherited, *imported, *_CLASS_NAME.findall(text_of(self.root))})
-        return lambda prefix: (
-            any_begins(own, prefix)
-            or self.classes.any_class_begins(prefix)
-            or self.package_may_begin(prefix)
-        )
+        """Of a simple name there, imported or not, or of a qualified one."""
+        above = [self.hierarchy(one) for one in self.around(where) if one.type in CLASS_BODIES]
+        wildcards = [entry for entry in self.imports if entry.is_wildcard]
+        is_open = not (all(one.is_whole for one in above) and all(map(self._is_known, wildcards)))
+        holders = (*above, *(hierarchy_of(self.qualified(entry.name)) for entry in wildcards))
+
+        def may_begin(prefix: str) -> bool:
+            if (is_open and prefix[0].isupper()) or self.classes.any_class_begins(prefix):
+                return True
+            classes = (a.declaration for one in holders for a in one.ancestors)
+            nested = (name for one in classes for name in one.nested_names)
+            names = (*self._root_packages, *self.classes.mentioned, *nested)
+            return any(name.startswith(prefix) for name in names)
+
+        return may_begin
 
     @cached_property
     def _root_packages(self) -> set[str]:
@@ -297,6 +288,14 @@ class FileNames:
         usual = (jdk_type(f"{package}.{name}") for package in _USUAL_PACKAGES)
         guess = next(filter(None, usual), None) if is_new or knows_wildcards else None
         return guess and replace(guess, is_guess=True)
+
+    def is_found(self, entry: Import) -> bool:
+        """Or else the project's other files import it too."""
+        owner, _, name = entry.name.rpartition(".")
+        if entry.is_wildcard:
+            return self._is_known(entry)
+        is_habit = entry.name in self.classes.classpath.habits(name)
+        return is_habit or bool(self.qualified(owner if entry.is_static else entry.name))
 
     def _is_known(self, wildcard: Import) -> bool:
         return self.classes.has_package(wildcard.name) or bool(

@@ -81,6 +81,6 @@ class BinaryClass:
             parameters,
             parsed.type_parameters,
             tuple(throws),
-            entry.parameter_names,
+            entry.parameter_names if len(entry.parameter_names) == len(parsed.parameters) else (),
             entry.lifetime,
         )

@@ -4,6 +4,7 @@ import struct
 from dataclasses import dataclass, field
 
 from jdrift.java import flags
+from jdrift.java.types import CONSTRUCTOR
 
 # Sizes of the constants that are skipped, by tag.
 _CONSTANT_SIZES = {3: 4, 4: 4, 5: 8, 6: 8, 8: 2, 9: 4, 10: 4, 11: 4, 12: 4, 15: 3, 16: 2}
@@ -20,6 +21,7 @@ class Declaration:
     """With generics, where it has any, and with what it throws."""
     is_preview: bool = False
     permitted: list[str] = field(default_factory=list)
+    parameter_names: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,19 @@ def read_class(content: bytes) -> ClassFile:
             member_access = reader.number()
             members.append(reader.declaration(reader.text(), member_access, reader.text()))
     descriptor = "".join(f"L{parent};" for parent in parents if parent)
-    return ClassFile(reader.declaration(name, access, descriptor), members)
+    own = reader.declaration(name, access, descriptor)
+    for member in members:
+        # An inner class's constructor takes the outer instance, which no caller writes.
+        outer = f"(L{name.rpartition('$')[0]};"
+        is_inner = member.name == CONSTRUCTOR and not own.flags & flags.STATIC
+        if (
+            is_inner
+            and member.signature.startswith(outer)
+            and member.signature.startswith(member.descriptor)
+        ):
+            member.signature = "(" + member.signature.removeprefix(outer)
+            member.parameter_names = []
+    return ClassFile(own, members)
 
 
 class _Reader:
@@ -82,6 +96,10 @@ class _Reader:
                     throws = self.class_names()
                 case "PermittedSubclasses":
                     found.permitted = self.class_names()
+                case "MethodParameters":
+                    found.parameter_names = self._parameter_names()
+                case "Code" if not found.parameter_names:
+                    found.parameter_names = self._first_locals(found)
                 case "Deprecated":
                     found.flags |= flags.DEPRECATED
                 case "Record":
@@ -95,6 +113,28 @@ class _Reader:
         if "^" not in found.signature:
             found.signature += "".join(f"^L{exception};" for exception in throws)
         return found
+
+    def _parameter_names(self) -> list[str]:
+        indexes = [self.number(4) >> 16 for _ in range(self.number(1))]
+        return [self._text(index) for index in indexes] if all(indexes) else []
+
+    def _first_locals(self, method: Declaration) -> list[str]:
+        """The parameters, in a class that was compiled for debugging."""
+        self._at += 4
+        code = self.number(4)
+        self._at += code
+        handlers = self.number()
+        self._at += 8 * handlers
+        for _ in range(self.number()):
+            attribute, length = self.text(), self.number(4)
+            if attribute == "LocalVariableTable":
+                rows = struct.iter_unpack(">5H", self._content[self._at + 2 : self._at + length])
+                first = sorted((slot, name) for start, _, name, _, slot in rows if start == 0)
+                return [
+                    self._text(name) for slot, name in first if slot or method.flags & flags.STATIC
+                ]
+            self._at += length
+        return []
 
     def _read_own_nesting(self, found: Declaration) -> None:
         """Only here is a nested class private or static."""

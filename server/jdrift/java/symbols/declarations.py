@@ -16,8 +16,8 @@ class Names(Protocol):
     @property
     def package(self) -> str: ...
     @property
-    def lombok_config(self) -> frozenset[str] | None:
-        """The keys that are set for it; None if the file does not use Lombok."""
+    def lombok_config(self) -> str | None:
+        """None if the file does not use Lombok."""
 
     def type_written(self, node: Node | None) -> Type | None: ...
     def declared_by(self, body: Node) -> Type: ...

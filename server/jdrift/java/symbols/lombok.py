@@ -33,7 +33,8 @@ _LOGGERS = {
 }
 _NOT_FOLLOWED = {"Delegate", "WithBy", "Wither", "FieldDefaults"}
 # Of lombok.config: they change what members are called, or who may use them.
-_RENAMING_KEYS = ("accessors.", "fielddefaults.", "log.fieldname", "getter.", "builder.", "noargs")
+_RENAMING_KEYS = ("accessors.", "fielddefaults.", "getter.", "builder.", "noargs")
+_SETTING = re.compile(r"(?im)^\s*lombok\.([\w.]+)\s*\+?=\s*(\S+)")
 _ACCESS_LEVELS = {"PRIVATE": flags.PRIVATE, "PROTECTED": flags.PROTECTED, "PACKAGE": 0, "MODULE": 0}
 _Annotations = dict[str, Node]
 
@@ -77,9 +78,10 @@ def generated(node: Node, own: Type, names: Names) -> Generated:
     on_class, fields = annotations_of(node), list(_fields(node, names))
     methods = members_of(body) if (body := node.child_by_field_name("body")) else []
     used = {*on_class, *(name for member in methods for name in annotations_of(member))}
+    config = {key.lower(): value for key, value in _SETTING.findall(names.lombok_config)}
     made = Generated(is_value="Value" in on_class)
     made.forced_flags = flags.STATIC * ("UtilityClass" in on_class)
-    is_renamed = any(key.startswith(_RENAMING_KEYS) for key in names.lombok_config)
+    is_renamed = any(key.startswith(_RENAMING_KEYS) for key in config)
     made.is_complete = not (is_renamed or used & _NOT_FOLLOWED or _fills_a_builder(node))
     # `this`, with its own variables, so that a receiver's arguments carry over.
     own = replace(own, arguments=tuple(Type(n, is_variable=True) for n in type_parameters_of(node)))
@@ -95,8 +97,9 @@ def generated(node: Node, own: Type, names: Names) -> Generated:
         _add_builder(made, annotations_of(method)["Builder"], own, names.package, None)
         made.is_complete &= method.type == "constructor_declaration"
     for logger in on_class.keys() & _LOGGERS.keys():
-        made.fields["log"] = [
-            Member("log", names.qualified(_LOGGERS[logger]), flags.PRIVATE | flags.STATIC)
+        name = config.get("log.fieldname", "log")
+        made.fields[name] = [
+            Member(name, names.qualified(_LOGGERS[logger]), flags.PRIVATE | flags.STATIC)
         ]
     if "FieldNameConstants" in on_class:
         made.classes["Fields"] = SyntheticClass(f"{own.name}.Fields", is_complete=False)

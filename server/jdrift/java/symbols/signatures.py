@@ -10,6 +10,7 @@ _PRIMITIVES = {
     **{"Z": "boolean", "B": "byte", "C": "char", "S": "short", "I": "int"},
     **{"J": "long", "F": "float", "D": "double", "V": "void"},
 }
+_MARKS = re.compile("[<>;]")
 _NAME = re.compile(r"[^<;:.]+")
 
 Link = Callable[[str], Type | None]
@@ -29,6 +30,17 @@ def parse_signature(text: str, link: Link = Type) -> Signature:
     variables = reader.type_parameters()
     parameters = reader.types_until(")") if reader.take("(") else ()
     return Signature(variables, parameters, reader.types_until(""))
+
+
+def supertypes_in(signature: str) -> list[str]:
+    """Splits a class's signature at depth 0, leaving out its type parameters."""
+    found, start, depth = [], 0, 0
+    for mark in _MARKS.finditer(signature):
+        depth += (mark[0] == "<") - (mark[0] == ">")
+        if not depth and (mark[0] == ";" or signature[start] == "<"):
+            found.append(signature[start : mark.end()])
+            start = mark.end()
+    return [part for part in found if not part.startswith("<")]
 
 
 def dotted(binary_name: str) -> str:

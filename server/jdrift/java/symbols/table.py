@@ -24,8 +24,8 @@ class SourceSet(NamedTuple):
 
     module: Path | None = None
     is_test: bool = False
-    lombok_keys: frozenset[str] = frozenset()
-    """Those that its lombok.config files set, in lower case and without `lombok.`."""
+    lombok_config: str = ""
+    """The text of those files, the nearest last."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -39,6 +39,11 @@ class Header:
     static_imports: tuple[str, ...]
     classes: tuple[str, ...]
     """The simple names of those at its top level."""
+
+    @property
+    def source_root(self) -> Path:
+        depth = self.package.count(".") + bool(self.package)
+        return self.path.parents[min(depth, len(self.path.parents) - 1)]
 
     @classmethod
     def read(cls, path: Path, text: str, source_set: SourceSet) -> "Header":
@@ -96,6 +101,9 @@ class SymbolTable:
 
     def in_package(self, package: str) -> tuple[Header, ...]:
         return tuple(self._by_package.get(package, ()))
+
+    def has_package(self, package: str) -> bool:
+        return package in self._by_package
 
     def importing(self, simple_name: str) -> list[tuple[Header, str]]:
         """Each file that imports something of that name, and what."""

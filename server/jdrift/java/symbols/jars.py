@@ -1,0 +1,173 @@
+"""The classes in a jar, each read when it is needed. Its list is kept on disk for all projects."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from pathlib import Path
+from struct import error as StructError
+
+from jdrift.errors import JdriftError, first_line
+from jdrift.java import flags
+from jdrift.java.lifetime import ALWAYS
+from jdrift.java.symbols.binary import Entry, Stub
+from jdrift.java.symbols.class_files import ClassFile, read_class
+from jdrift.java.symbols.signatures import dotted, parse_signature, supertypes_in
+from jdrift.storage import Record, data_home, digest
+
+MAX_JAR_BYTES = 500_000_000
+MAX_CLASSES = 200_000
+_MAX_CLASS_BYTES = 10_000_000
+_OPEN_JARS = 24
+# Not a local or anonymous class, whose name has a digit after the `$`.
+_CLASS = re.compile(r"(?:META-INF/versions/(\d+)/)?((?:\w+/)*\w+(?:\$[^\W\d]\w*)*)\.class")
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    StructError,
+    OSError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    LookupError,
+)
+
+
+class _Listing(Record):
+    packages: dict[str, str]
+    """The classes of each, as `Map Map$Entry`."""
+    releases: dict[str, list[int]]
+    """Of a multi-release jar: the Java releases that have their own version of a class."""
+
+
+class Jar:
+    def __init__(self, path: Path, listing: _Listing) -> None:
+        self.path = path
+        self._listing = listing
+        self._classes: dict[str, frozenset[str]] = {}
+        self._stubs: dict[str, Stub | None] = {}
+
+    @property
+    def packages(self) -> Iterable[str]:
+        return self._listing.packages.keys()
+
+    def classes_in(self, package: str) -> frozenset[str]:
+        if package not in self._classes:
+            self._classes[package] = frozenset(self._listing.packages.get(package, "").split())
+        return self._classes[package]
+
+    def packages_with(self, name: str) -> list[str]:
+        return [package for package, names in self._padded if f" {name} " in names]
+
+    def any_class_begins(self, prefix: str) -> bool:
+        return f" {prefix}" in self._all_names
+
+    def stub(self, package: str, name: str, java: int) -> Stub | None:
+        """None if the class is damaged, or is only for a later Java."""
+        entry = f"{package.replace('.', '/')}/{name}".lstrip("/")
+        release = max(
+            (one for one in self._listing.releases.get(entry, ()) if one <= java), default=0
+        )
+        entry = f"META-INF/versions/{release}/{entry}" if release else entry
+        if entry not in self._stubs:
+            self._stubs[entry] = None
+            with suppress(*_DAMAGE), _opened(self).open(f"{entry}.class") as file:
+                inner = (
+                    one.removeprefix(f"{name}$")
+                    for one in self.classes_in(package)
+                    if one.startswith(f"{name}$")
+                )
+                nested = [one for one in inner if "$" not in one]
+                self._stubs[entry] = _stub(read_class(file.read(_MAX_CLASS_BYTES)), package, nested)
+        return self._stubs[entry]
+
+    @cached_property
+    def _padded(self) -> list[tuple[str, str]]:
+        return [(package, f" {names} ") for package, names in self._listing.packages.items()]
+
+    @cached_property
+    def _all_names(self) -> str:
+        return "".join(names for _, names in self._padded)
+
+
+def open_jar(path: Path) -> Jar:
+    try:
+        status = path.stat()
+        if status.st_size > MAX_JAR_BYTES:
+            raise JdriftError(f"{path} is over the limit of {MAX_JAR_BYTES:,} bytes")
+        return _jar(path, digest(str(path), status.st_size, status.st_mtime_ns))
+    except _DAMAGE as error:
+        raise JdriftError(
+            f"{path} is damaged ({first_line(error)}): delete it, and download it again"
+        ) from error
+
+
+@lru_cache(maxsize=2000)
+def _jar(path: Path, key: str) -> Jar:
+    kept = data_home() / "libraries" / f"{key}.json"
+    with suppress(JdriftError, OSError):
+        return Jar(path, _Listing.read(kept))
+    listing = _list(path)
+    with suppress(JdriftError, OSError):  # it only saves time
+        listing.write(kept)
+    return Jar(path, listing)
+
+
+def _list(path: Path) -> _Listing:
+    with zipfile.ZipFile(path) as archive:
+        found = list(filter(None, map(_CLASS.fullmatch, archive.namelist())))
+        has_versions = any(one[1] for one in found) and _is_multi_release(archive)
+    if len(found) > MAX_CLASSES:
+        raise JdriftError(f"{path} is over the limit of {MAX_CLASSES:,} classes")
+    packages: dict[str, list[str]] = {}
+    releases: dict[str, list[int]] = {}
+    for release, name in (one.groups() for one in found if has_versions or not one[1]):
+        package, _, simple = name.rpartition("/")
+        packages.setdefault(package.replace("/", "."), []).append(simple)
+        if release:
+            releases.setdefault(name, []).append(int(release))
+    return _Listing(
+        packages={name: " ".join(one) for name, one in packages.items()}, releases=releases
+    )
+
+
+def _is_multi_release(archive: zipfile.ZipFile) -> bool:
+    with suppress(KeyError), archive.open("META-INF/MANIFEST.MF") as manifest:
+        return bool(re.search(rb"(?im)^Multi-Release: true", manifest.read(_MAX_CLASS_BYTES)))
+    return False
+
+
+@lru_cache(maxsize=_OPEN_JARS)
+def _opened(jar: Jar) -> zipfile.ZipFile:
+    return zipfile.ZipFile(jar.path)
+
+
+def _stub(file: ClassFile, package: str, nested: list[str]) -> Stub:
+    own = file.declaration
+    fields: dict[str, list[Entry]] = {}
+    methods: dict[str, list[Entry]] = {}
+    for one in file.members:
+        if not one.flags & (flags.PRIVATE | flags.SYNTHETIC) and one.name != "<clinit>":
+            is_method = one.descriptor.startswith("(")
+            access = (
+                one.flags if is_method else one.flags & ~flags.VARARGS
+            )  # a field's is `transient`
+            entry = Entry(one.signature, access, ALWAYS, tuple(one.parameter_names))
+            (methods if is_method else fields).setdefault(one.name, []).append(entry)
+    variables = parse_signature(own.signature).type_parameters
+    parents = [Entry(one) for one in supertypes_in(own.signature)]
+    permitted = [dotted(one) for one in own.permitted]
+    return Stub(
+        dotted(own.name),
+        package,
+        own.flags,
+        ALWAYS,
+        variables,
+        parents,
+        permitted,
+        nested,
+        fields,
+        methods,
+    )
