@@ -116,7 +116,7 @@ async def _type(editor: Editor, visit: Visit, tally: Tally) -> list[str]:
         ):
             start = time.perf_counter()
             editor.type(key.text, key.after)
-            offers.append(offer := await editor.ask(automatic=True))
+            offers.append(offer := (await editor.ask(automatic=True)).text)
             seconds = time.perf_counter() - start
             if not isinstance(site_of(request), Silence):
                 tally.add(visit, number, seconds, editor.server)

@@ -69,7 +69,8 @@ def texts(cells):
 async def test_the_cheating_server_does_find_an_answer_on_disk(vault):
     before, after = SECRETS.split("zq1")
     async with start_editor(CHEAT, vault) as editor:
-        assert await editor.complete(vault / "src/main/java/app/Vault.java", before, after) == "zq1"
+        found = await editor.complete(vault / "src/main/java/app/Vault.java", before, after)
+    assert found.text == "zq1"
 
 
 def test_a_server_can_find_no_answer_on_disk_or_in_its_memory(vault, tmp_path, monkeypatch):

@@ -1,6 +1,6 @@
 """A run on disk: a line that describes it, and then a line for each prediction."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,12 +9,61 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
+from jdrift.completion.request import Choice
 from jdrift.errors import JdriftError, needing_space
 from jdrift.scoring.match import exact_match
 from jdrift.storage import Record, alone_with, write_atomically
 from jdrift_training.dataset.cases import MaskedCase
 
 Mode = Literal["editor", "paper", "server"]
+
+
+class FileCount(BaseModel, frozen=True):
+    java: int | None
+    files: int
+    left_out: int
+    """Those that do not compile as they stand."""
+
+
+class Compilation(BaseModel, frozen=True):
+    """How javac found the project."""
+
+    jdk: str
+    processors: bool
+    files: tuple[FileCount, ...]
+    first_error: str | None
+    fingerprint: str
+    """Of all that may change a verdict."""
+
+    @property
+    def warning(self) -> str | None:
+        left_out, files = sum(n.left_out for n in self.files), sum(n.files for n in self.files)
+        return self.first_error and (
+            f"{left_out:,} of {files:,} files do not compile as they stand, and are left out."
+            f" The first is {self.first_error}"
+        )
+
+
+class CompileError(BaseModel, frozen=True):
+    line: int
+    message: str
+    is_outside: bool
+    """In neither the suggestion's statement nor its imports."""
+
+
+class Verdict(BaseModel, frozen=True):
+    """javac's. Only a finished suggestion is compiled."""
+
+    is_finished: bool
+    errors: tuple[CompileError, ...] = ()
+
+    @property
+    def compiles(self) -> bool:
+        return self.is_finished and not self.errors
+
+    @property
+    def fails_only_outside(self) -> bool:
+        return bool(self.errors) and all(error.is_outside for error in self.errors)
 
 
 class Header(Record):
@@ -25,6 +74,7 @@ class Header(Record):
     """The dataset or project."""
     fingerprint: str
     """Of the model, the code that ran it, and the sources. A run resumes only if it is the same."""
+    compilation: Compilation | None = None
 
 
 class Prediction(BaseModel, frozen=True):
@@ -37,6 +87,19 @@ class Prediction(BaseModel, frozen=True):
     """For the file's level, by the guard's verdict. None if the level is unknown."""
     new_apis: tuple[str, ...]
     """The JDK APIs from after Java 8 that the true method uses."""
+    imports: tuple[str, ...] = ()
+    automatic_imports: tuple[str, ...] = ()
+    verdict: Verdict | None = None
+    automatic_verdict: Verdict | None = None
+    """None until javac has judged the run."""
+
+    @property
+    def manual(self) -> Choice:
+        return Choice(self.text, self.imports)
+
+    @property
+    def automatic(self) -> Choice | None:
+        return None if self.unasked is None else Choice(self.unasked, self.automatic_imports)
 
     @cached_property
     def is_right(self) -> bool:
@@ -48,6 +111,11 @@ class Run:
     path: Path
     header: Header
     predictions: list[Prediction]
+
+    def only(self, ids: Container[str]) -> "Run":
+        """The last prediction for each of these cases."""
+        latest = {one.case.id: one for one in self.predictions}
+        return Run(self.path, self.header, [one for key, one in latest.items() if key in ids])
 
 
 def read_run(path: Path) -> Run:
@@ -75,6 +143,8 @@ def resuming(path: Path, header: Header) -> Iterator[tuple[Run, Callable[[Predic
             raise JdriftError(
                 f"{path} is from another model, mode, source or release: name a new file with --out"
             )
+        if header.compilation:
+            run = _with_compilation(run, header.compilation)
         write_atomically(path, "".join(map(_line, [run.header, *run.predictions])))
         with needing_space(path), path.open("a", encoding="utf-8", buffering=1) as file:
 
@@ -83,6 +153,15 @@ def resuming(path: Path, header: Header) -> Iterator[tuple[Run, Callable[[Predic
                 run.predictions.append(prediction)
 
             yield run, keep
+
+
+def _with_compilation(run: Run, compilation: Compilation) -> Run:
+    """Another JDK or classpath voids the verdicts, but not the suggestions."""
+    old, predictions = run.header.compilation, run.predictions
+    if old and old.fingerprint != compilation.fingerprint:
+        void = {"verdict": None, "automatic_verdict": None}
+        predictions = [one.model_copy(update=void) for one in predictions]
+    return Run(run.path, run.header.model_copy(update={"compilation": compilation}), predictions)
 
 
 def _line(record: BaseModel) -> str:

@@ -42,45 +42,71 @@ def run_benchmark(
         fingerprint=fingerprint,
     )
     name = f"{slug(source.name)}-{identity.mode}-{fingerprint}.jsonl"
-    with resuming(out or data_home() / "results" / name, header) as (run, keep):
+    path = out or data_home() / "results" / name
+    return answer_cases(subject, suite, cases, path, header, progress, unasked)
+
+
+def answer_cases(
+    subject: Subject,
+    suite: Suite,
+    cases: list[MaskedCase],
+    path: Path,
+    header: Header,
+    progress: Progress,
+    automatic: bool,
+    with_ages: bool = True,
+) -> Run:
+    """For a caller that knows best when its results are stale."""
+    with resuming(path, header) as (run, keep):
         done = {prediction.case.id for prediction in run.predictions}
         left = [case for case in cases if case.id not in done]
-        progress(f"{len(cases) - len(left):,} of {len(cases):,} cases")
-        start = reported = time.monotonic()
-        for count, prediction in enumerate(_predictions(subject, suite, left, unasked), 1):
+        predictions = _predictions(subject, suite, left, automatic, with_ages)
+        for prediction in counting(predictions, len(left), len(cases), progress, "cases"):
             keep(prediction)
-            if (now := time.monotonic()) - reported > _SECONDS_BETWEEN_REPORTS:
-                reported, to_go = now, len(left) - count
-                minutes = (now - start) / count * to_go / 60
-                progress(f"{len(cases) - to_go:,} of {len(cases):,} cases, {minutes:,.0f} min left")
-    wanted = {case.id for case in cases}
-    return Run(run.path, header, [one for one in run.predictions if one.case.id in wanted])
+    return run.only({case.id for case in cases})
+
+
+def counting(
+    predictions: Iterator[Prediction], left: int, total: int, progress: Progress, noun: str
+) -> Iterator[Prediction]:
+    """Reports how far they have come."""
+    progress(f"{total - left:,} of {total:,} {noun}")
+    start = reported = time.monotonic()
+    for count, prediction in enumerate(predictions, 1):
+        yield prediction
+        if (now := time.monotonic()) - reported > _SECONDS_BETWEEN_REPORTS:
+            reported, to_go = now, left - count
+            minutes = (now - start) / count * to_go / 60
+            progress(f"{total - to_go:,} of {total:,} {noun}, {minutes:,.0f} min left")
 
 
 def _predictions(
-    subject: Subject, suite: Suite, cases: list[MaskedCase], unasked: bool
+    subject: Subject, suite: Suite, cases: list[MaskedCase], automatic: bool, with_ages: bool
 ) -> Iterator[Prediction]:
     for repository, group in groupby(cases, lambda case: (case.repository, case.commit)):
         with (
             scratch_copy(suite.folders.get(repository)) as scratch,
             subject.working_in(scratch) as prepare,
         ):
-            judge = AgeJudge(scratch.project)
+            ages = AgeJudge(scratch.project) if with_ages else None
             for case, foreseen in _foreseen(subject, suite, scratch, list(group)):
                 with (
                     scratch.hiding(case, suite.headings.get(case.id)) as question,
                     prepare() as predict,
                 ):
                     start = time.perf_counter()
-                    text = predict(question, False)
+                    manual = predict(question, False)
                     ms = round(1000 * (time.perf_counter() - start + foreseen), 1)
+                    shown = predict(question, True) if automatic else None
                     yield Prediction(
                         case=case,
-                        text=text,
-                        unasked=predict(question, True) if unasked else None,
+                        text=manual.text,
+                        imports=manual.imports,
+                        unasked=shown.text if shown else None,
+                        automatic_imports=shown.imports if shown else (),
                         ms=ms,
-                        too_new=judge.is_too_new(question, text),
-                        new_apis=judge.new_apis(question, case.answer),
+                        too_new=ages.is_too_new(question, manual.text) if ages else None,
+                        new_apis=ages.new_apis(question, case.answer) if ages else (),
                     )
 
 

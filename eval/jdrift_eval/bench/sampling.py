@@ -1,14 +1,14 @@
 """Chooses a run's cases. A larger limit only adds to what a smaller one chose."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice, zip_longest
 
 from jdrift.scoring.masking import Scenario
 from jdrift.storage import digest
 from jdrift_training.dataset.cases import MaskedCase
 
-Cell = tuple[int, int]
+Cell = tuple[int, ...]
 
 
 def cell_of(case: MaskedCase) -> Cell:
@@ -16,7 +16,12 @@ def cell_of(case: MaskedCase) -> Cell:
     return case.java or 0, list(Scenario).index(case.scenario)
 
 
-def choose(cases: Iterable[MaskedCase], limit: int | None, seed: int) -> list[MaskedCase]:
+def choose(
+    cases: Iterable[MaskedCase],
+    limit: int | None,
+    seed: int,
+    cell_of: Callable[[MaskedCase], Cell] = cell_of,
+) -> list[MaskedCase]:
     """Shares the limit equally among the cells. Returns them file by file."""
     cells: dict[Cell, list[tuple[str, MaskedCase]]] = defaultdict(list)
 

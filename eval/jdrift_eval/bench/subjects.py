@@ -1,7 +1,7 @@
 """What can be benchmarked: the deployed Completer, a raw model, or a language server."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, AsyncExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,7 +11,7 @@ from typing import Protocol
 from jdrift.cancellation import never_cancelled
 from jdrift.completion.completer import Completer
 from jdrift.completion.decoding import ModelDecoder
-from jdrift.completion.request import Ablation, Request
+from jdrift.completion.request import Ablation, Choice, Request
 from jdrift.completion.search import Budget, Result, search
 from jdrift.inference.interface import Model
 from jdrift.inference.onnx_model import OnnxModel, load_model
@@ -28,7 +28,7 @@ from jdrift_eval.bench.scratch import Question, Scratch, scratch_copy
 _STUDY_TARGET_TOKENS = 256
 _CUDA_BATCH = 32
 
-Predict = Callable[[Question, bool], str]
+Predict = Callable[[Question, bool], Choice]
 """The flag is set for an automatic request, which follows the invoked one."""
 Prepare = Callable[[], AbstractContextManager[Predict]]
 """Called for each case once its answer is hidden. It is not timed."""
@@ -77,12 +77,12 @@ class Deployed:
     def working_in(self, scratch: Scratch) -> Iterator[Prepare]:
         completer, project = Completer(self.model, self.without, self._routes), scratch.project
 
-        def predict(asked: Question, automatic: bool) -> str:
+        def predict(asked: Question, automatic: bool) -> Choice:
             if not automatic:
                 self.model.forget()
             text, cursor = asked.before + asked.after, len(asked.before)
             request = Request(text, cursor, automatic, asked.target, asked.path, project)
-            return completer.complete(request).text
+            return next(iter(completer.complete(request).choices), Choice(""))
 
         yield lambda: nullcontext(predict)
 
@@ -127,7 +127,7 @@ class Raw:
     def working_in(self, scratch: Scratch) -> Iterator[Prepare]:
         model = self.model
 
-        def predict(asked: Question, automatic: bool) -> str:
+        def write(asked: Question) -> str:
             model.forget()
             if model.format.ends_its_answers:
                 query = _study_query(model, asked)
@@ -136,11 +136,10 @@ class Raw:
                 )
             # Other models were never taught where an answer ends.
             site = find_site(asked.method_before, asked.method_after)
-            return search(ModelDecoder(model, site, never_cancelled), _AnythingGoes(), Budget())[
-                0
-            ].text
+            decoder = ModelDecoder(model, site, never_cancelled)
+            return search(decoder, _AnythingGoes(), Budget())[0].text
 
-        yield lambda: nullcontext(predict)
+        yield lambda: nullcontext(lambda asked, automatic: Choice(write(asked)))
 
 
 @dataclass
@@ -151,6 +150,8 @@ class OverLsp:
     """
 
     command: list[str]
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """Added to this process's."""
 
     @cached_property
     def _name_and_model(self) -> tuple[str, str | None]:
@@ -173,15 +174,25 @@ class OverLsp:
     @contextmanager
     def _asking(self, root: Path) -> Iterator[Predict]:
         with self._editor(root) as (editor, loop):
-            yield lambda asked, automatic: loop.run(
-                editor.complete(asked.path, asked.before, asked.after, automatic)
-            )
+            last: Question | None = None
+
+            def predict(asked: Question, automatic: bool) -> Choice:
+                nonlocal last
+                if last and last.path != asked.path:
+                    # It is whole again on disk, which a watcher would see only a little later.
+                    editor.open(last.path, last.before, last.after)
+                    editor.close()
+                last = asked
+                return loop.run(editor.complete(asked.path, asked.before, asked.after, automatic))
+
+            yield predict
 
     @contextmanager
     def _editor(self, root: Path) -> Iterator[tuple[Editor, asyncio.Runner]]:
         with asyncio.Runner() as loop:
             stack = AsyncExitStack()
-            editor = loop.run(stack.enter_async_context(start_editor(self.command, root)))
+            starting = start_editor(self.command, root, environment=self.environment)
+            editor = loop.run(stack.enter_async_context(starting))
             try:
                 yield editor, loop
             finally:

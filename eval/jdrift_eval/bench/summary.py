@@ -52,9 +52,14 @@ def summarise(run: Run) -> list[CellSummary]:
     return [_summary(run, cell, trivial) for cell in by_cell(run.predictions)]
 
 
+def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
+    low, high = binomtest(successes, trials).proportion_ci(method="wilson")
+    return float(low), float(high)
+
+
 def _summary(run: Run, cell: list[Prediction], trivial: Ngrams) -> CellSummary:
     right = sum(one.is_right for one in cell)
-    low, high = binomtest(right, len(cell)).proportion_ci(method="wilson")
+    low, high = wilson_interval(right, len(cell))
     pairs = [(one.text, one.case.answer) for one in cell]
     unasked = [(one.unasked, one.case.answer) for one in cell if one.unasked is not None]
     p50, p95 = np.percentile([one.ms for one in cell], [50, 95]).round(1).tolist()
@@ -64,8 +69,8 @@ def _summary(run: Run, cell: list[Prediction], trivial: Ngrams) -> CellSummary:
         n=len(cell),
         repositories=len({one.case.repository for one in cell} - {""}),
         exact_match=right / len(cell),
-        exact_match_low=float(low),
-        exact_match_high=float(high),
+        exact_match_low=low,
+        exact_match_high=high,
         study_match=fmean(study_match(*pair) for pair in pairs),
         crystal_bleu=fmean(crystal_bleu(*pair, trivial) for pair in pairs),
         edit_similarity=fmean(edit_similarity(*pair) for pair in pairs),

@@ -9,6 +9,7 @@ import jinja2
 from jdrift.scoring.masking import Scenario
 from jdrift_eval.bench.results import Prediction, Run
 from jdrift_eval.bench.summary import summarise
+from jdrift_eval.compiles.summary import summarise_verdicts
 from jdrift_eval.report import figures, tables
 from jdrift_eval.statistics.analysis import Analysis, tallies_in
 from jdrift_eval.statistics.counts import read_counts
@@ -39,6 +40,8 @@ def render(analysis: Analysis, page: str = "page.html", **more: object) -> str:
         crystal_bleu={label: figures.crystal_bleu_figure(run) for label, run in runs},
         new_apis={key: figures.new_apis_figure(rows) for key, rows in new_apis.items()},
         scores={label: tables.summary_table(summarise(run)) for label, run in runs},
+        compiles={label: tables.compiles_table(summarise_verdicts(run)) for label, run in runs},
+        rejected={label: _sample_rejected(run) for label, run in runs},
         versions=_beside_the_study(analysis),
         eras=tables.eras_table(analysis.eras),
         pairings=tables.pairings_table(analysis.pairings),
@@ -60,7 +63,14 @@ def _beside_the_study(analysis: Analysis) -> tables.Table:
 
 
 def _sample_failures(run: Run) -> list[Prediction]:
-    wrong = [one for one in run.predictions if not one.is_right]
+    return _sample([one for one in run.predictions if not one.is_right])
+
+
+def _sample_rejected(run: Run) -> list[Prediction]:
+    return _sample([one for one in run.predictions if one.verdict and one.verdict.errors])
+
+
+def _sample(wrong: list[Prediction]) -> list[Prediction]:
     random.Random(0).shuffle(wrong)
     return [
         one

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from jdrift_eval.bench.summary import CellSummary
+from jdrift_eval.compiles.summary import VerdictCounts, VersionSummary
 from jdrift_eval.statistics.bootstrap import Interval
 from jdrift_eval.statistics.eras import Era
 from jdrift_eval.statistics.new_apis import NewApis
@@ -87,7 +88,7 @@ def summary_table(cells: Sequence[CellSummary]) -> Table:
             "scenario": cell.scenario,
             "n": str(cell.n),
             "exact": percent(cell.exact_match),
-            "95% interval": _span((cell.exact_match_low, cell.exact_match_high)),
+            "95% interval": interval_text((cell.exact_match_low, cell.exact_match_high)),
             "CrystalBLEU": f"{cell.crystal_bleu:.2f}",
             "edit sim": f"{cell.edit_similarity:.2f}",
             "too new": percent(cell.too_new),
@@ -99,6 +100,35 @@ def summary_table(cells: Sequence[CellSummary]) -> Table:
         for cell in cells
     ]
     return Table("Scores", records)
+
+
+def compiles_table(rows: Sequence[VersionSummary]) -> Table:
+    records = [
+        {
+            "java": str(row.java or "unknown"),
+            "trigger": trigger,
+            "n": str(row.n),
+            **_verdict_counts(counts),
+            "files left out": f"{row.files_left_out} of {row.files}",
+        }
+        for row in rows
+        for trigger, counts in (("manual", row.manual), ("automatic", row.automatic))
+        if counts
+    ]
+    return Table("Finished suggestions that javac accepts", records)
+
+
+def _verdict_counts(counts: VerdictCounts) -> dict[str, str]:
+    low, high = counts.compiles_low, counts.compiles_high
+    return {
+        "silent": str(counts.silent),
+        "unfinished": str(counts.unfinished),
+        "finished": str(counts.finished),
+        "compiles": percent(counts.compiles),
+        "95% interval": interval_text(None if low is None or high is None else (low, high)),
+        "failures": str(counts.failures),
+        "only outside": str(counts.failures_outside),
+    }
 
 
 def versions_table(rows: Sequence[Comparison]) -> Table:
@@ -119,7 +149,7 @@ def eras_table(rows: Sequence[Era]) -> Table:
             "n": str(row.n),
             "repositories": str(row.repositories),
             "exact": percent(row.exact_match),
-            "95% interval": _span(row.interval),
+            "95% interval": interval_text(row.interval),
             **gap(row.difference, row.difference_interval),
         }
         for row in rows
@@ -172,7 +202,7 @@ def _verdict(odds: Odds) -> dict[str, str]:
 def gap(difference: float | None, interval: Interval | None) -> dict[str, str]:
     return {
         "gap, points": _NOTHING if difference is None else f"{100 * difference:+.1f}",
-        "gap's interval": _span(interval, "+"),
+        "gap's interval": interval_text(interval, "+"),
     }
 
 
@@ -184,5 +214,5 @@ def percent(share: float | None) -> str:
     return _NOTHING if share is None else f"{share:.1%}"
 
 
-def _span(interval: Interval | None, sign: str = "") -> str:
+def interval_text(interval: Interval | None, sign: str = "") -> str:
     return " to ".join(f"{100 * end:{sign}.1f}" for end in interval) if interval else _NOTHING

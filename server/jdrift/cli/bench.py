@@ -1,21 +1,17 @@
-import os
-import shlex
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from jdrift.cli.loading import Base, NeededDevice, announced, loaded, stored_model
+from jdrift.cli.bench_metrics import SETTINGS, bench_compiles, bench_exact, bench_tokens
+from jdrift.cli.bench_options import Sample, SubjectOptions
+from jdrift.cli.loading import Base, NeededDevice
 from jdrift.cli.output import JsonOption
 from jdrift.completion.request import Ablation
 from jdrift.errors import JdriftError
 from jdrift.inference.runtime import Device
 from jdrift.scoring.masking import Scenario
-from jdrift.terminal import notice, print_json, print_table, print_tables, progress_line
-
-_SETTINGS: list[Literal["static", "dynamic", "maintenance"]] = ["static", "dynamic", "maintenance"]
 
 
 def bench(
@@ -34,9 +30,21 @@ def bench(
         ),
     ] = None,
     metric: Annotated[
-        Literal["exact", "mrr", "bugs"],
-        typer.Option(help="Exact match; each token's rank; or the entropy of fixed lines."),
+        Literal["exact", "compiles", "mrr", "bugs"],
+        typer.Option(
+            help="Exact match; javac's verdict; each token's rank; or the entropy of fixed lines."
+        ),
     ] = "exact",
+    classpath: Annotated[
+        list[str] | None,
+        typer.Option(help="For compiles: a path list, or a file that holds one; repeatable."),
+    ] = None,
+    processors: Annotated[
+        bool,
+        typer.Option(
+            "--processors", help="For compiles: run the classpath's annotation processors."
+        ),
+    ] = False,
     mirrors: Annotated[
         Path | None, typer.Option(help="For bugs: a dataset's git histories.")
     ] = None,
@@ -69,91 +77,29 @@ def bench(
     as_json: JsonOption = False,
 ) -> None:
     """Score the deployed model for each Java version. Run it again to resume."""
-    from jdrift_eval.bench.run import run_benchmark
-    from jdrift_eval.bench.sampling import choose
-    from jdrift_eval.bench.subjects import Deployed, OverLsp, Raw, Subject
-    from jdrift_eval.bench.suites import open_suite
-    from jdrift_eval.bench.summary import summarise
-    from jdrift_eval.report.tables import summary_table
-    from jdrift_training.dataset.records import Part
-
-    known: Sequence[str] = [*Scenario] if metric == "exact" else _SETTINGS * (metric == "mrr")
+    known: Sequence[str] = {"mrr": SETTINGS, "bugs": ()}.get(metric, [*Scenario])
     if wrong := next((one for one in scenario or () if one not in known), None):
         raise JdriftError(
             f"--metric {metric} has no scenario {wrong}: it has {', '.join(known) or 'none'}"
         )
     if mirrors and metric != "bugs":
         raise JdriftError("--mirrors is for --metric bugs: drop it")
-    if metric != "exact":
-        from jdrift_eval.words.bench import WordBench
-        from jdrift_training.nlm.projects import sides_of
-
-        if server or mode or without or java or out or batch:
-            raise JdriftError(
-                f"--metric {metric} has no --server, --mode, --without, --java, --out or --batch"
-            )
-        with progress_line() as progress:
-            sides = sides_of(path.resolve(), Part(part), corpus)
-            judge = WordBench(
-                loaded(stored_model(progress, model, base), device), *sides, limit, seed, progress
-            )
-            settings = [one for one in _SETTINGS if one in (scenario or ())]
-            rows, table = judge.ranks(settings) if metric == "mrr" else judge.bugs(mirrors)
-        if as_json:
-            print_json(rows)
-        else:
-            print_tables([table])
-        return
+    if (classpath or processors) and metric != "compiles":
+        raise JdriftError("--classpath and --processors are for --metric compiles: add that")
+    if metric in ("mrr", "bugs") and (server or mode or without or java or out or batch):
+        raise JdriftError(
+            f"--metric {metric} has no --server, --mode, --without, --java, --out or --batch"
+        )
     if server is not None and (model or mode == "paper"):
         raise JdriftError("a server uses its own model, as an editor: drop --model and --mode")
     if without and (server is not None or mode == "paper"):
         raise JdriftError("--without is for the editor's mode, in this process: drop it")
-    with progress_line() as progress:
-        progress(f"Reading {path}")
-        suite = open_suite(path.resolve(), Part(part), seed, corpus)
-        wanted = (
-            case
-            for case in suite.cases()
-            if (not java or case.java in java) and case.scenario in (scenario or Scenario)
-        )
-        if not (cases := choose(wanted, limit, seed)):
-            which = "such " if java or scenario else ""
-            raise JdriftError(
-                f"{path} has no {which}cases: it needs methods of 2 to 49 statements outside tests,"
-                " or a dataset's test set"
-            )
-        subject: Subject
-        if server is not None:
-            subject = OverLsp(_split(server))
-        else:
-            is_raw = mode == "paper" if mode else not (suite.folders or without)
-            stored, ablations = (
-                stored_model(progress, model, base),
-                tuple(sorted({*(without or ())})),
-            )
-            subject = Raw(stored, device, batch) if is_raw else Deployed(stored, device, ablations)
-            announced(subject.model, device)
-        if batch and batch > 1 and not (isinstance(subject, Raw) and subject.batch):
-            notice("one case at a time: only a study's model, in the paper's mode, takes batches")
-        run = run_benchmark(subject, suite, cases, path.resolve(), out and out.resolve(), progress)
 
-    for missing in sorted(set(java or ()) - {case.java for case in cases}):
-        notice(f"there are no cases for Java {missing}")
-    cells = summarise(run)
-    if as_json:
-        print_json([asdict(cell) for cell in cells])
+    sample = Sample(path, part, corpus, java or (), scenario or (), limit, seed)
+    subject = SubjectOptions(model, base, device, mode, without or (), server, batch)
+    if metric == "exact":
+        bench_exact(sample, subject, out and out.resolve(), as_json)
+    elif metric == "compiles":
+        bench_compiles(sample, subject, out and out.resolve(), as_json, classpath or (), processors)
     else:
-        table = summary_table(cells)
-        print_table(table.headings, table.rows)
-    notice(f"{run.header.model}, {run.header.mode} mode; the predictions are in {run.path}")
-
-
-def _split(command: str) -> list[str]:
-    try:
-        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
-    except ValueError as error:
-        raise JdriftError(f"--server is not a command: {error}") from error
-    if not words:
-        raise JdriftError('--server needs a command, as in "jdrift serve"')
-    # The server runs in a scratch folder.
-    return [str(Path(word).absolute()) if Path(word).is_file() else word for word in words]
+        bench_tokens(metric, sample, subject, mirrors, as_json)

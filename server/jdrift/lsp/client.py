@@ -4,7 +4,7 @@ import asyncio
 import os
 import shlex
 import sys
-from collections.abc import AsyncIterator, Awaitable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,8 +14,10 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.client import LanguageClient
 
+from jdrift.completion.request import Choice
 from jdrift.errors import JdriftError, first_line
 from jdrift.lsp.documents import Document
+from jdrift.lsp.imports import ADD_IMPORTS
 from jdrift.lsp.server import CURSOR_MOVED, STATUS, STATUS_CHANGED
 from jdrift.storage import data_home
 
@@ -39,7 +41,9 @@ class Editor:
         """None unless the server is jdrift."""
         self._uri = self._before = self._after = ""
 
-    async def complete(self, path: Path, before: str, after: str, automatic: bool = False) -> str:
+    async def complete(
+        self, path: Path, before: str, after: str, automatic: bool = False
+    ) -> Choice:
         """What accepting the first suggestion would add. Lines end in LF."""
         self.open(path, before, after)
         suggestion = await self.ask(automatic)
@@ -75,7 +79,7 @@ class Editor:
         line = self._before.rpartition("\n")[2]
         return types.Position(self._before.count("\n"), Document(line, "utf-16").width(line))
 
-    async def ask(self, automatic: bool) -> str:
+    async def ask(self, automatic: bool) -> Choice:
         before, after, cursor = self._before, self._after, self._cursor
         kinds = types.InlineCompletionTriggerKind
         context = types.InlineCompletionContext(kinds.Automatic if automatic else kinds.Invoked)
@@ -85,13 +89,16 @@ class Editor:
         answer = await _answer(self._client.text_document_inline_completion_async(params))
         items = answer.items if isinstance(answer, types.InlineCompletionList) else answer
         if not items:
-            return ""
+            return Choice("")
         text = items[0].insert_text
         text = text if isinstance(text, str) else text.value
         edited = Document(before + after, "utf-16").replace(
             items[0].range or types.Range(cursor, cursor), text
         )
-        return edited.text.removeprefix(before).removesuffix(after)
+        command = items[0].command
+        arguments = command.arguments if command and command.command == ADD_IMPORTS else None
+        imports = tuple(map(str, arguments or ()))[1:]  # the first is the document
+        return Choice(edited.text.removeprefix(before).removesuffix(after), imports)
 
 
 @asynccontextmanager
@@ -100,14 +107,14 @@ async def start_editor(
     root: Path | None = None,
     monitored: bool = False,
     hurried: bool = False,
+    environment: Mapping[str, str] | None = None,
 ) -> AsyncIterator[Editor]:
     """Returns once the server is ready. It runs in the workspace's root."""
     client = LanguageClient("jdrift-benchmark", "1")
     client.feature(STATUS_CHANGED)(lambda params: None)
+    variables = {**os.environ, "JDRIFT_HOME": str(data_home()), **(environment or {})}
     try:
-        await client.start_io(
-            *command, cwd=root, env=os.environ | {"JDRIFT_HOME": str(data_home())}
-        )
+        await client.start_io(*command, cwd=root, env=variables)
     except OSError as error:
         raise JdriftError(f"{shlex.join(command)} cannot be started: {error.strerror}") from error
     process = client._server

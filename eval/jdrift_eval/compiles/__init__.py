@@ -1,0 +1,1 @@
+"""`jdrift bench --metric compiles`: the user's javac judges each suggestion."""

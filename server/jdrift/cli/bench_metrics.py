@@ -1,0 +1,106 @@
+"""A function for each metric of `jdrift bench`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from jdrift.cli.bench_options import Sample, SubjectOptions
+from jdrift.cli.loading import loaded, stored_model
+from jdrift.errors import JdriftError
+from jdrift.progress import Progress
+from jdrift.terminal import notice, print_json, print_table, print_tables, progress_line
+
+if TYPE_CHECKING:
+    from jdrift_eval.bench.results import Run
+    from jdrift_training.dataset.cases import MaskedCase
+
+SETTINGS: list[Literal["static", "dynamic", "maintenance"]] = ["static", "dynamic", "maintenance"]
+
+
+def bench_exact(sample: Sample, subject: SubjectOptions, out: Path | None, as_json: bool) -> None:
+    from jdrift_eval.bench.summary import summarise
+    from jdrift_eval.report.tables import summary_table
+
+    with progress_line() as progress:
+        progress(f"Reading {sample.path}")
+        run = _ask(sample, sample.draw(sample.candidates()), subject, out, progress)
+    cells = summarise(run)
+    if as_json:
+        print_json([asdict(cell) for cell in cells])
+    else:
+        table = summary_table(cells)
+        print_table(table.headings, table.rows)
+    _say_where(run)
+
+
+def bench_compiles(
+    sample: Sample,
+    subject: SubjectOptions,
+    out: Path | None,
+    as_json: bool,
+    classpath: Sequence[str],
+    processors: bool,
+) -> None:
+    from jdrift_eval.compiles.classpath import read_classpath
+    from jdrift_eval.compiles.judge import open_judge
+    from jdrift_eval.compiles.summary import summarise_verdicts
+    from jdrift_eval.report.tables import compiles_table
+
+    project, libraries = sample.path.resolve(), read_classpath(classpath, notice)
+    with progress_line() as progress:
+        progress(f"Reading {sample.path}")
+        if [*sample.suite.folders.values()] != [project]:
+            raise JdriftError("--metric compiles needs a Java project, not a dataset: name one")
+        with open_judge(project, libraries, processors, progress) as judge:
+            cases = judge.choose(sample.candidates, sample.draw)
+            if warning := judge.compilation().warning:
+                notice(warning)
+            run = judge.judged(_ask(sample, cases, subject, out, progress), progress)
+    rows = [
+        row for row in summarise_verdicts(run) if not sample.versions or row.java in sample.versions
+    ]
+    if as_json:
+        print_json([row.as_json() for row in rows])
+    else:
+        table = compiles_table(rows)
+        print_table(table.headings, table.rows)
+    _say_where(run)
+
+
+def bench_tokens(
+    metric: str, sample: Sample, subject: SubjectOptions, mirrors: Path | None, as_json: bool
+) -> None:
+    """`mrr` and `bugs`, which judge one token at a time."""
+    from jdrift_eval.words.bench import WordBench
+    from jdrift_training.dataset.records import Part
+    from jdrift_training.nlm.projects import sides_of
+
+    with progress_line() as progress:
+        sides = sides_of(sample.path.resolve(), Part(sample.part), sample.corpus)
+        model = loaded(stored_model(progress, subject.model, subject.base), subject.device)
+        judge = WordBench(model, *sides, sample.limit, sample.seed, progress)
+        settings = [one for one in SETTINGS if one in sample.scenarios]
+        rows, table = judge.ranks(settings) if metric == "mrr" else judge.bugs(mirrors)
+    if as_json:
+        print_json(rows)
+    else:
+        print_tables([table])
+
+
+def _ask(
+    sample: Sample,
+    cases: list["MaskedCase"],
+    subject: SubjectOptions,
+    out: Path | None,
+    progress: Progress,
+) -> "Run":
+    from jdrift_eval.bench.run import run_benchmark
+
+    sample.check(cases)
+    suite, source = sample.suite, sample.path.resolve()
+    return run_benchmark(subject.load(suite, progress), suite, cases, source, out, progress)
+
+
+def _say_where(run: "Run") -> None:
+    notice(f"{run.header.model}, {run.header.mode} mode; the predictions are in {run.path}")
