@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import typer
 
-from benchmarks.gaps import sample_gaps
+from benchmarks.speed.half_lines import sample_gaps
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Request
 from jdrift.inference.onnx_model import load_model

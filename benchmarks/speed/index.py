@@ -13,7 +13,7 @@ from statistics import median
 import psutil
 import typer
 
-from benchmarks.gaps import Gap, sample_gaps
+from benchmarks.speed.half_lines import Gap, sample_gaps
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Request
 from jdrift.index.project_index import ProjectIndex

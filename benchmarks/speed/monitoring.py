@@ -12,7 +12,7 @@ from statistics import median
 
 import typer
 
-from benchmarks.gaps import sample_gaps
+from benchmarks.speed.half_lines import sample_gaps
 from jdrift.lsp.client import OWN_SERVER, start_editor
 
 

@@ -1,4 +1,4 @@
-"""Places in real code at which to ask for a suggestion."""
+"""Places in real code at which to time a request: the middles of lines."""
 
 import random
 import re

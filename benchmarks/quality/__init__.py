@@ -1,0 +1,1 @@
+"""How right suggestions are, for this tree and for other commits of it."""
