@@ -14,6 +14,7 @@ from jdrift.project.charsets import DEFAULT_CODEC, codec_of
 from jdrift.project.dependencies import Classpaths, Dependencies
 from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.gradle.build_logic import BUILD_FILES
+from jdrift.project.gradle.dependencies import classpath as gradle_classpath
 from jdrift.project.level import Level, Module, innermost
 from jdrift.project.maven import classpath as maven_classpath
 from jdrift.project.memo import Memo
@@ -45,10 +46,13 @@ class Detector:
         """Maven's folder, if not ~/.m2, and Gradle's, if not GRADLE_USER_HOME or ~/.gradle."""
         home = Path(os.path.expanduser("~"))  # noqa: PTH111 - Path.home() raises if there is none
         m2 = m2 or home / ".m2"
+        gradle_home = absolute(
+            gradle_home or Path(os.environ.get("GRADLE_USER_HOME") or home / ".gradle")
+        )
         self._maven: Reader = partial(maven.module_in, m2=m2)
         self._classpath_readers: dict[Reader, ClasspathReader] = {
             self._maven: partial(maven_classpath.classpaths_in, m2=m2),
-            _gradle_module: lambda folder, files: None,
+            _gradle_module: partial(gradle_classpath.classpaths_in, home=gradle_home, m2=m2),
         }
         self._parsed, self._readings = Memo(), Memo()
         self._last_good: dict[tuple[Reader, Path], Module] = {}

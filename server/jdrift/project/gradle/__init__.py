@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from jdrift.project.files import BrokenBuild, BuildFiles
+from jdrift.project.files import BuildFiles
 from jdrift.project.gradle.build_logic import BUILD_FILES, build_file_of
 from jdrift.project.gradle.configuration import Configuration
 from jdrift.project.gradle.precedence import charset_of_task, level_of_task
@@ -15,7 +15,7 @@ from jdrift.project.level import Level, Module
 
 def module_of(file: Path, files: BuildFiles) -> Module | None:
     """None if the file is in no Gradle build. Only the file's folder matters."""
-    if not (located := _locate(file, files)):
+    if not (located := locate(file, files)):
         return None
     settings, project = located
     return files.shared(_interpret, settings.root, project)
@@ -26,13 +26,9 @@ def _interpret(root: Path, project: str, files: BuildFiles) -> Module:
     folder = settings.folder_of(project)
     script = build_file_of(settings, project, files) or folder
     build = Configuration(settings, project, files)
-    try:
-        build.follow()
-    except RecursionError:
-        raise BrokenBuild(f"{script}:1: the build is nested too deeply") from None
-
+    build.follow()
     if_unset = f"{script} gets no release, sourceCompatibility or toolchain from the build's files"
-    if project in build.plugins.have_foreign:
+    if project in build.plugins.foreign:
         if_unset += "; a third-party plugin may set one"
     unread = [f"the script applied at {place} was not read" for place in build.plugins.unread[:1]]
     if_unset = "; ".join([if_unset, *unread])
@@ -58,7 +54,7 @@ def _interpret(root: Path, project: str, files: BuildFiles) -> Module:
     return Module(folder, level_of(MAIN_TASK), tuple(roots.items()), tuple(charsets.items()))
 
 
-def _locate(file: Path, files: BuildFiles) -> tuple[Settings, str] | None:
+def locate(file: Path, files: BuildFiles) -> tuple[Settings, str] | None:
     """The build, and the path of the innermost project that holds the file."""
     below: list[Path] = []
     settings = None

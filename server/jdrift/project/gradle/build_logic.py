@@ -52,7 +52,7 @@ class BuildLogic:
                     "implementation-class"
                 )
                 return entry.text.rpartition(".")[2] if entry else None
-        for settings, _, build_file in self._projects:
+        for settings, _, build_file in self.projects:
             declared = self._files.parse(build_file, _plugin_ids) if build_file else None
             for written, class_name in declared or ():
                 if self._id_in(written, settings) == plugin:
@@ -84,7 +84,8 @@ class BuildLogic:
         return found
 
     @cached_property
-    def _projects(self) -> list[tuple[Settings, Path, Path | None]]:
+    def projects(self) -> list[tuple[Settings, Path, Path | None]]:
+        """Those that make plugins: each one's build, folder and script."""
         found = []
         build_src = self._settings.root / "buildSrc"
         for root in (build_src, *self._settings.included_builds):
@@ -99,7 +100,7 @@ class BuildLogic:
     @cached_property
     def _sources(self) -> list[Path]:
         return [
-            path for _, folder, _ in self._projects for path in self._walk(folder / "src/main", 0)
+            path for _, folder, _ in self.projects for path in self._walk(folder / "src/main", 0)
         ]
 
     def _walk(self, folder: Path, depth: int) -> Iterator[Path]:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from jdrift.project.files import BuildFiles
+from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.gradle.build_logic import build_file_of
 from jdrift.project.gradle.calls import Call, Caller
 from jdrift.project.gradle.compiler import ELSEWHERE, Compiler
@@ -43,6 +43,16 @@ class Configuration(Caller):
         self.source_sets = SourceSets(self, self._tasks, settings.folder_of(module))
 
     def follow(self) -> None:
+        try:
+            self._run_scripts()
+            self._add_undeclared_source_sets()
+            self._tasks.finish()
+        except RecursionError:
+            script = build_file_of(self._settings, self._module, self._files)
+            where = script or self._settings.folder_of(self._module)
+            raise BrokenBuild(f"{where}:1: the build is nested too deeply") from None
+
+    def _run_scripts(self) -> None:
         self._properties.check_files(self._module)
         self._run_settings_hooks()
         for project in lineage(self._module):
@@ -52,11 +62,12 @@ class Configuration(Caller):
                 self.plugins.finish(project)
             self._projects.run_after(project)
         self._projects.run_after("")
-        # Plugins add source sets too, such as test fixtures and test suites.
+
+    def _add_undeclared_source_sets(self) -> None:
+        """Plugins add some, such as test fixtures and test suites."""
         for folder in self._files.children(self._settings.folder_of(self._module) / "src"):
             if self._files.exists(folder / "java"):
                 self.source_sets.add(folder.name)
-        self._tasks.finish()
 
     def read(self, owner: Handle, name: str, where: str) -> Value | None:
         self._realize(owner)

@@ -7,6 +7,7 @@ from typing import Self
 from jdrift.project.gradle.project_lists import folded
 from jdrift.project.gradle.tokens import Token, is_kotlin
 from jdrift.project.gradle.tree import NOTHING, Node, call, invocation, member
+from jdrift.project.gradle.values import Value
 
 END = Token("end", "", 0, starts_line=True)
 
@@ -167,6 +168,8 @@ class ExpressionParser(ABC):
             if is_cast and len(token.inside) == 1 and token.inside[0].text[:1].isupper():
                 return self._postfix()
             return self._piece(token)
+        if token.kind == "[" and [inner.text for inner in token.inside] == [":"]:
+            return Node("constant", "", line, value=Value({}))
         if token.kind == "[":
             return folded(Node("list", "", line, tuple(self.within(token).operands())), self.path)
         if token.kind == "{":

@@ -124,6 +124,8 @@ def method(receiver: Value, name: str, arguments: list[Value], where: str) -> Va
         return method(arguments[0], "contains", [receiver], where)
     if name == "+" and isinstance(data, tuple | Handle):
         return Value(tuple(flattened([receiver, *arguments])), where)
+    if name == "+" and isinstance(data, dict) and isinstance(arguments[0].data, dict):
+        return map_of([receiver, *arguments])
     if name == "+" and isinstance(data, str):
         return joined([receiver, *arguments], receiver.origin)
     if not all(map(is_known, flattened(arguments))):

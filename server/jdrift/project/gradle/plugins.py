@@ -51,8 +51,8 @@ class Plugins:
         """Where a script is applied that is remote, missing or named by a computed value."""
         self._applying: list[tuple[Path, str]] = []
         self._waiting: dict[tuple[str, str], list[tuple[Closure, str | None]]] = {}
-        self.have_foreign: set[str] = set()
-        """Projects with a plugin or script whose code is not in the build."""
+        self.foreign: dict[str, list[str]] = {}
+        """Projects with a plugin or script whose code is not in the build, and those plugins."""
 
     def run_script(self, path: Path, project: str, where: str) -> bool:
         if (path, project) in self._applying:
@@ -120,7 +120,7 @@ class Plugins:
             self._tasks.handle(MAIN_TASK)
             self._tasks.handle(TEST_TASK)
         if name not in _CORE and not self._apply_local(project, name, plugin, where):
-            self.have_foreign.add(project)
+            self.foreign.setdefault(project, []).append(name)
         for closure, doubt in self._waiting.get((project, name), []):
             self._state.maybe(doubt, partial(self._script.invoke, closure, [NULL], None))
 
@@ -139,7 +139,7 @@ class Plugins:
 
     def has(self, project: str, name: str, where: str) -> Value:
         applied = self._state["plugin", project, name]
-        if applied == NULL and project in self.have_foreign and (name in _CORE or not name):
+        if applied == NULL and project in self.foreign and (name in _CORE or not name):
             return unknown(f"a plugin that was not read may apply {name}", where)
         return applied
 
@@ -166,7 +166,7 @@ class Plugins:
         path = resolved(self._settings.folder_of(project), text or "")
         if not text or "://" in text or not self.run_script(path, project, call.where):
             self.unread.append(call.where)
-            self.have_foreign.add(project)
+            self.foreign.setdefault(project, [])
 
 
 def _id_of(plugin: Value) -> str:

@@ -2,11 +2,11 @@
 
 from jdrift.project.files import BuildFiles
 from jdrift.project.gradle.calls import Call, Caller
+from jdrift.project.gradle.catalog_file import accessor
 from jdrift.project.gradle.catalogs import DEFAULT_CATALOG, catalog_entry
 from jdrift.project.gradle.settings import Settings, lineage
-from jdrift.project.gradle.sources import accessor
 from jdrift.project.gradle.state import Closure
-from jdrift.project.gradle.values import NULL, Handle, Value, one_of, options_of
+from jdrift.project.gradle.values import NULL, Handle, Value, one_of, options_of, text_of
 from jdrift.project.java_properties import Property, parse_properties
 from jdrift.workspace.disk import decode
 
@@ -19,7 +19,10 @@ _GETTERS = frozenset(
      ("project", "[]"), ("extra", "get"), ("extra", "[]"), ("extra", "findProperty"),
      ("properties", "get"), ("properties", "[]")}
 )  # fmt: skip
-_FINDERS = {"findVersion": "versions", "findPlugin": "plugins"}
+_FINDERS = {
+    "findVersion": "versions", "findPlugin": "plugins", "findLibrary": "libraries",
+    "findBundle": "bundles",
+}  # fmt: skip
 _TESTS = frozenset({("project", "hasProperty"), ("extra", "has"), ("properties", "containsKey")})
 
 
@@ -44,6 +47,13 @@ class Properties:
             if found := self._own(holder, name):
                 return found
         return None
+
+    def texts(self, project: str) -> dict[str, str]:
+        """Every property that the project sees and that has a known text."""
+        keys = (key for key in self._state if isinstance(key, tuple) and key[0] == "extra")
+        names = {key[2] for key in keys}.union(*map(self._file_of, lineage(project)))
+        found = {name: text_of(self.find(project, name) or NULL) for name in sorted(names)}
+        return {name: text for name, text in found.items() if text is not None}
 
     def in_root_file(self, name: str) -> Value | None:
         return self._in_file(":", name)
@@ -111,8 +121,6 @@ class Properties:
             return catalog_entry(self._settings, self._files, owner.project, name)
         if call.name == "asProvider" or not owner.name:
             return Value(owner)
-        if not owner.name.startswith(("versions.", "plugins.")):
-            return None
         return self._script.call_on(self.plain(Value(owner)), call)
 
     def _is_catalog(self, name: str) -> bool:
@@ -125,8 +133,11 @@ class Properties:
         return self._in_file(project, name) or self.in_root_file(name)
 
     def _in_file(self, project: str, name: str) -> Value | None:
+        found = self._file_of(project).get(name)
+        return Value(*found) if found else None
+
+    def _file_of(self, project: str) -> dict[str, Property]:
         if project not in self._loaded:
             path = self._settings.folder_of(project) / "gradle.properties"
             self._loaded[project] = self._files.parse(path, parse_properties) or {}
-        found = self._loaded[project].get(name)
-        return Value(*found) if found else None
+        return self._loaded[project]

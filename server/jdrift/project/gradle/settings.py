@@ -7,13 +7,15 @@ from pathlib import Path
 
 from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.gradle.calls import Call, Caller
-from jdrift.project.gradle.sources import accessor, parse_statements
+from jdrift.project.gradle.catalog_file import VERSION, Reference, accessor, bundle
+from jdrift.project.gradle.sources import parse_statements
 from jdrift.project.gradle.state import Closure, Scope
 from jdrift.project.gradle.tree import Node
 from jdrift.project.gradle.values import NULL, Handle, Value, flattened, text_of
 
 ROOT = ":"
 _BLOCKS = frozenset({"pluginManagement", "dependencyResolutionManagement", "gradle", "lifecycle"})
+_TABLES = {"version": "versions", "plugin": "plugins", "library": "libraries", "bundle": "bundles"}
 _HOOKS = frozenset({"beforeProject", "allprojects", "afterProject", "rootProject"})
 
 
@@ -30,6 +32,8 @@ class Settings:
     catalog_entries: dict[str, dict[str, Value]] = field(default_factory=dict)
     hooks: list[tuple[str, Node, Path]] = field(default_factory=list)
     """Closures such as `gradle.beforeProject { … }`."""
+    plugin_blocks: list[tuple[Node, Path]] = field(default_factory=list)
+    """`plugins { … }`, where a plugin's version may be given for all projects."""
     complete: bool = True
     """False if projects may be included in ways that could not be followed."""
 
@@ -117,6 +121,8 @@ class _SettingsReader(Caller):
             return Value(resolved(settings.root, text))
         if owner.kind == "catalog":
             return self._describe_catalog(owner.name, call)
+        if owner.kind == "alias":
+            return self._give_version(owner, call)
         target: Value | None = None
         if owner.kind == "catalogs":
             target = Value(Handle("catalog", name=text or name))
@@ -132,6 +138,9 @@ class _SettingsReader(Caller):
             target = Value(Handle("project", lineage(text)[-1]))
         elif name in _HOOKS and call.closure:
             settings.hooks.append((name, call.closure.node, call.scope.path))
+            return NULL
+        elif name == "plugins" and call.closure:
+            settings.plugin_blocks.append((call.closure.node, call.scope.path))
             return NULL
         elif call.closure:
             target = self.read(owner, name, call.where)
@@ -160,8 +169,21 @@ class _SettingsReader(Caller):
         entries = self.settings.catalog_entries.setdefault(catalog, {})
         if call.name == "from" and isinstance(call.first.data, Path):
             self.settings.catalog_files[catalog] = call.first.data
-        elif call.name in ("version", "plugin") and call.text and len(call.arguments) == 2:
-            entries[accessor(f"{call.name}s", call.text)] = call.arguments[1]
-        else:
+            return NULL
+        if call.name not in _TABLES or not call.text or len(call.arguments) < 2:
             return None
+        key, values = accessor(_TABLES[call.name], call.text), flattened(call.arguments[1:])
+        texts = list(filter(None, map(text_of, values)))
+        if call.name in ("version", "plugin"):
+            entries[key] = call.arguments[1]
+        elif len(texts) == len(values):
+            entries[key] = bundle(texts) if call.name == "bundle" else Value(":".join(texts))
+        return Value(Handle("alias", catalog, key))
+
+    def _give_version(self, alias: Handle, call: Call) -> Value:
+        entries = self.settings.catalog_entries[alias.project]
+        if call.name == "version":
+            entries[alias.name + VERSION] = call.first
+        elif call.name == "versionRef":
+            entries[alias.name + VERSION] = Value(Reference(accessor("versions", call.text or "")))
         return NULL

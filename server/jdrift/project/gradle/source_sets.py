@@ -8,7 +8,7 @@ from jdrift.project.gradle.settings import resolved
 from jdrift.project.gradle.tasks import MAIN_TASK, Tasks
 from jdrift.project.gradle.values import NULL, Handle, Value, flattened, major_of, text_of
 
-_BY_NAME = frozenset({"create", "register", "named", "getByName", "maybeCreate", "[]"})
+BY_NAME = frozenset({"create", "register", "named", "getByName", "maybeCreate", "[]"})
 _NOT_NAMES = frozenset({"all", "each", "forEach", "configureEach", "matching"})
 
 
@@ -26,12 +26,12 @@ class SourceSets:
         self._project = tasks.project
         self.folders: dict[str, list[Path]] = {}
         """By task, the main one first."""
-        self._names = {"main", "test"}
+        self.names = {"main", "test"}
         for name in ("main", "test"):
             self.folders[task_of(name)] = [folder / "src" / name / "java"]
 
     def add(self, name: str) -> Value:
-        self._names.add(name)
+        self.names.add(name)
         self.folders.setdefault(task_of(name), [self._folder / "src" / name / "java"])
         self._tasks.handle(task_of(name))
         return Value(Handle("source set", self._project, name))
@@ -43,7 +43,7 @@ class SourceSets:
                 return Value(Handle("source sets", owner.project)) if is_ours else ELSEWHERE
             case "project", "multiRelease" if owner.project == self._project:
                 return Value(Handle("multi-release", owner.project))
-            case "source sets", _ if name in self._names:
+            case "source sets", _ if name in self.names:
                 return self.add(name)
             case "source set", "java":
                 return Value(Handle("sources", owner.project, task_of(owner.name)))
@@ -72,11 +72,11 @@ class SourceSets:
         if (owner.kind, name) == ("multi-release", "targetVersions"):
             return self._target_versions(call)
         found = self.read(owner, name, call.where) if call.closure else None
-        if owner.kind == "source sets" and name in _BY_NAME and call.text:
+        if owner.kind == "source sets" and name in BY_NAME and call.text:
             found = self.add(call.text)
         elif owner.kind == "source sets" and call.closure and not call.arguments:
             if name in _NOT_NAMES:
-                every = [self.add(known) for known in sorted(self._names)]
+                every = [self.add(known) for known in sorted(self.names)]
                 self._script.for_each(every, call.closure, delegating=True)
                 return NULL
             found = self.add(name)

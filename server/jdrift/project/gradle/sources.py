@@ -1,7 +1,5 @@
 """Parsers of a build's files, in the form that `BuildFiles.parse` shares among modules."""
 
-import re
-import tomllib
 from dataclasses import dataclass
 from heapq import merge
 from pathlib import Path
@@ -11,10 +9,7 @@ from jdrift.project.gradle.project_lists import configured_by, last_name
 from jdrift.project.gradle.statements import Parser
 from jdrift.project.gradle.tokens import tokenize
 from jdrift.project.gradle.tree import Node
-from jdrift.project.gradle.values import Value
 from jdrift.workspace.disk import decode
-
-_TOML_KEY = re.compile(r"""\s*(?:\[\s*(\w+)|["']?([\w.-]+)["']?\s*=)""")
 
 Numbered = list[tuple[int, Node]]
 
@@ -50,33 +45,3 @@ def parse_statements(path: Path, content: bytes) -> tuple[Node, ...]:
     except RecursionError:
         line = tokens[min(parser.at, len(tokens) - 1)].line
         raise BrokenBuild(f"{path}:{line}: the code is nested too deeply") from None
-
-
-def parse_catalog(path: Path, content: bytes) -> dict[str, Value]:
-    """Versions and plugin ids by accessor, such as `versions.java.release`."""
-    text = decode(path, content)
-    try:
-        tables = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        line = re.search(r"line (\d+)", str(error))
-        last = text.rstrip().count("\n") + 1
-        raise BrokenBuild(f"{path}:{line[1] if line else last}: {error}") from None
-    table, lines = "", {}
-    for number, row in enumerate(text.split("\n"), 1):  # tomllib keeps no positions
-        if match := _TOML_KEY.match(row):
-            table = match[1] or table
-            lines[table, (match[2] or "").partition(".")[0]] = number
-    found = {}
-    for table in ("versions", "plugins"):
-        entries = tables.get(table)
-        for alias, entry in entries.items() if isinstance(entries, dict) else ():
-            if isinstance(entry, dict):
-                keys = ("id", "strictly", "require", "prefer")
-                entry = next((entry[key] for key in keys if key in entry), "")
-            where = f"{path}:{lines.get((table, alias), 1)}"
-            found[accessor(table, alias)] = Value(str(entry).partition(":")[0], where)
-    return found
-
-
-def accessor(table: str, alias: str) -> str:
-    return f"{table}.{re.sub('[-_]', '.', alias)}"

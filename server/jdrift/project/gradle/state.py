@@ -87,6 +87,9 @@ class State:
     def __contains__(self, key: Hashable) -> bool:
         return key in self._layers
 
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self._layers)
+
     def either(self, reason: str, *branches: Callable[[], Value]) -> Value:
         """Follows each branch, and leaves a choice wherever their effects differ."""
         before, doubt, frame = self._layers, self.doubt, self._frame

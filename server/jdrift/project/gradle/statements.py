@@ -130,13 +130,13 @@ class Parser(ExpressionParser):
     def _command(self) -> Node:
         """An expression, or calls without parentheses: `id 'x' version '1' apply false`."""
         node = self.expression()
-        if node.kind in ("name", "member") and self._argument_follows():
+        if node.kind in ("name", "member", "string") and self._argument_follows():
             node = invocation(node, self._bare_arguments())
         while node.kind == "call" and self.peek().kind == "name" and self._argument_follows():
             callee = member(node, self.take().text, node.line)
             node = invocation(callee, self._bare_arguments()) if self.peek() is not END else callee
         if node.kind == "call" and node.text == "apply" and node.parts[-1].text == "false":
-            return NOTHING  # a plugin that is only put on the class path
+            return Node("unapplied", "", node.line, node.parts[:1])
         if node.kind == "assign":
             return Node("assign", "", node.line, (node.parts[0], self._whole(node.parts[1])))
         return node

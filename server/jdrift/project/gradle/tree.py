@@ -30,6 +30,7 @@ class Node:
     | assign                     |              | target, value                    |
     | if                         |              | condition, then, else            |
     | return                     |              | value                            |
+    | unapplied                  |              | the plugin before `apply false`  |
     | opaque                     |              | statements that may not run      |
 
     Operators are calls: `a + b` is `a.+(b)`.

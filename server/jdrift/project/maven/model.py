@@ -84,9 +84,9 @@ def definitions_of(projects: list[Node], given: Circumstances) -> dict[str, Node
         definitions |= _by_name(profile, "properties")
     definitions |= given.invocation.properties
     for path, node in _coordinates_of(projects[0]).items():
-        definitions.setdefault(path, node)
-        for name in (f"project.{path}", f"pom.{path}"):
-            if f"${{{name}}}" not in node.text:  # or else a property of that name is meant
+        for name in (f"project.{path}", f"pom.{path}", path):
+            is_property = f"${{{name}}}" in node.text or (name == path and name in definitions)
+            if not is_property:
                 definitions[name] = node
     folder = Node("", str(given.folder))
     return definitions | dict.fromkeys(("basedir", "project.basedir", "pom.basedir"), folder)

@@ -1,0 +1,187 @@
+"""The compile classpath of each of a module's source sets."""
+
+import re
+from pathlib import Path
+
+from jdrift.project.dependencies import Classpaths, Dependencies, Findings, Library
+from jdrift.project.files import BrokenBuild, BuildFiles
+from jdrift.project.gradle import locate, module_of
+from jdrift.project.gradle.dependencies.cache import Cache
+from jdrift.project.gradle.dependencies.locks import locked
+from jdrift.project.gradle.dependencies.metadata import Metadata, request_for
+from jdrift.project.gradle.dependencies.model import (
+    Bucket,
+    Declarations,
+    Kind,
+    ModuleId,
+    Request,
+    configuration_of,
+)
+from jdrift.project.gradle.dependencies.reader import declarations_of
+from jdrift.project.gradle.dependencies.resolution import Context, resolve
+from jdrift.project.gradle.dependencies.versions import is_dynamic
+from jdrift.project.gradle.settings import ROOT, Settings, lineage
+from jdrift.project.maven.descriptors import Descriptors
+from jdrift.project.maven.invocation import Invocation, invocation_for
+from jdrift.project.maven.profiles import Circumstances
+from jdrift.project.maven.repository import Coordinates, LocalRepository, Repository
+from jdrift.project.xml import Node
+
+
+def classpaths_in(folder: Path, files: BuildFiles, home: Path, m2: Path) -> Classpaths | None:
+    """`home` is Gradle's user home."""
+    # Where the settings could not be followed, a project without a script is told by its sources.
+    for probe in (folder / "Any.java", folder / "src/main/Any.java"):
+        module, located = module_of(probe, files), locate(probe, files)
+        if module and located and module.folder == folder:
+            cache = Cache(home, files, _maven_local(folder, m2, files))
+            return _Resolver(*located, files, cache, module.main.java).classpaths()
+    return None
+
+
+def _maven_local(folder: Path, m2: Path, files: BuildFiles) -> Repository:
+    try:
+        return invocation_for(folder, m2, files).repository
+    except BrokenBuild:  # Most Gradle builds never read Maven's settings.
+        return LocalRepository(m2 / "repository", files)
+
+
+class _Resolver:
+    def __init__(
+        self, settings: Settings, project: str, files: BuildFiles, cache: Cache, java: int | None
+    ) -> None:
+        self._settings, self._project, self._files, self._cache = settings, project, files, cache
+        self._folder = settings.folder_of(project)
+        self._own: Declarations = files.shared(declarations_of, settings.root, project)
+        self._metadata = Metadata(self._descriptors({}), files, java)
+        self._exports: dict[tuple[str, str], Bucket] = {}
+        # Settings may rename a project, and `projects.myLib` stands for `:my-lib`.
+        named = {self._path_of(key): key for key in settings.folders}
+        self._keys = {_loosely(path): key for path, key in named.items()} | named
+        self._management = Findings(files)
+        self._managed = self._read_management()
+
+    def classpaths(self) -> Classpaths:
+        found = {name: self._classpath(name) for name in self._own.source_sets}
+        roots: dict[Path, Dependencies] = {}
+        for name, folders in self._own.source_sets.items():
+            for folder in folders:  # a folder that main shares is main's
+                roots.setdefault(folder, found[name])
+        return Classpaths(found["main"], tuple(roots.items()))
+
+    def _classpath(self, source_set: str) -> Dependencies:
+        name = configuration_of(source_set, "compileClasspath")
+        root, lock = self._own.gathered(name), locked(self._folder, name, self._files)
+        pins = self._managed_versions(root) | {one.module: one.version for one in lock}
+        management, exclusions = self._own.management, None
+        if management and management.applies_exclusions:
+            exclusions = {module: one.exclusions for module, one in self._managed.items()}
+        reached = resolve(root, Context(self._metadata, self._exported_by, pins, exclusions))
+        # The lock also knows what a plugin added.
+        modules = {one.module for one in reached}
+        reached += [one for one in lock if one.module not in modules]
+
+        before = self._management
+        findings = Findings(self._files, missing=[*before.missing], problems=[*before.problems])
+        for request in sorted(reached, key=lambda one: one.file is None):
+            self._add(request, findings)
+        for one in reached if not findings.missing else ():  # A missing BOM would explain it.
+            if one.artifact and not one.version:
+                findings.problems.append(f"nothing gives {':'.join(one.module)} a version")
+        program = "./gradlew" if self._files.exists(self._settings.root / "gradlew") else "gradle"
+        task = (
+            f"{self._path_of(self._project).rstrip(':')}:{configuration_of(source_set, 'classes')}"
+        )
+        return findings.finish(f"{program} {task}", self._settings.root)
+
+    def _add(self, request: Request, findings: Findings) -> None:
+        findings.problems += filter(None, [request.problem])
+        if request.file:
+            findings.add_file(request.file)
+        elif request.project:
+            key = self._key_of(request.project)
+            if key is None:
+                findings.problems.append(f"the settings include no project {request.project}")
+            elif key != self._project and request.kind != Kind.PLATFORM:
+                has_tests = (
+                    request.kind == Kind.TEST_FIXTURES or "test" in request.classifier.lower()
+                )
+                findings.add_module(self._settings.folder_of(key), has_tests)
+        elif request.version:
+            self._add_library(request, findings)
+
+    def _add_library(self, request: Request, findings: Findings) -> None:
+        named = Coordinates(*request.module, request.version)
+        component = self._metadata.of(named, request.kind)
+        findings.missing += component.missing
+        findings.problems += component.problems
+        files = component.files
+        if request.classifier or request.extension != "jar":
+            files = ((named.file_name(request.extension, request.classifier),),)
+        for names in files:
+            jars = (self._cache.find_file(named, name) for name in names)
+            if names[0].endswith(".aar"):
+                findings.problems.append(f"{named} is an Android archive, which is not read")
+            elif not names[0].endswith(".jar"):
+                continue
+            elif jar := next(filter(None, jars), None):
+                findings.libraries.append(Library(*named, jar))
+            else:
+                findings.missing.append(":".join(filter(None, (*named, request.classifier))))
+
+    def _exported_by(self, request: Request) -> Bucket:
+        if (key := self._key_of(request.project)) is None:
+            return Bucket()
+        name = "testFixturesApiElements" if request.kind == Kind.TEST_FIXTURES else "apiElements"
+        if (key, name) not in self._exports:
+            try:
+                theirs = self._files.shared(declarations_of, self._settings.root, key).gathered(
+                    name
+                )
+            except BrokenBuild as error:
+                theirs = Bucket([Request(problem=str(error))])
+            theirs.requests = [one for one in theirs.requests if one.kind != Kind.RULE]
+            self._exports[key, name] = theirs
+        return self._exports[key, name]
+
+    def _read_management(self) -> dict[ModuleId, Request]:
+        if not (management := self._own.management):
+            return {}
+        boms, findings = self._descriptors(management.properties), self._management
+        managed: list[Request] = []
+        for one in management.boms:
+            if one.version:
+                bom = boms.of(Coordinates(*one.module, one.version))
+                managed += map(request_for, bom.managed.values())
+                findings.missing += bom.missing
+                findings.problems += bom.problems
+            elif one.artifact:
+                findings.problems.append(f"the version of {':'.join(one.module)} cannot be read")
+        findings.problems += (
+            one.problem for one in management.boms + management.entries if one.problem
+        )
+        return {one.module: one for one in (*managed, *management.entries) if one.version}
+
+    def _managed_versions(self, root: Bucket) -> dict[ModuleId, str]:
+        """Under Spring's plugin, a version that the script states is managed too."""
+        stated = (one for one in root.requests if one.kind == Kind.LIBRARY and self._own.management)
+        fixed = (one for one in stated if one.version and not is_dynamic(one.version))
+        return {one.module: one.version for one in (*self._managed.values(), *fixed)}
+
+    def _descriptors(self, properties: dict[str, str]) -> Descriptors:
+        nodes = {name: Node(name, text, str(self._folder)) for name, text in properties.items()}
+        invocation = Invocation(self._cache, properties=nodes)
+        return Descriptors(Circumstances(self._folder, invocation, self._files))
+
+    def _key_of(self, path: str) -> str | None:
+        if key := self._keys.get(path) or self._keys.get(_loosely(path)):
+            return key
+        is_there = path in self._settings.folders or not self._settings.complete
+        return path if is_there and self._files.exists(self._settings.folder_of(path)) else None
+
+    def _path_of(self, key: str) -> str:
+        return ROOT + ":".join(map(self._settings.name_of, lineage(key)[1:]))
+
+
+def _loosely(path: str) -> str:
+    return re.sub("[-_]", "", path).lower()

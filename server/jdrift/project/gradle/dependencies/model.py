@@ -1,0 +1,109 @@
+"""What a project's scripts say of dependencies, as plain data."""
+
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from pathlib import Path
+
+from jdrift.project.gradle.catalog_file import STRICT
+from jdrift.project.maven.dependency import Exclusions
+
+ModuleId = tuple[str, str]
+"""Group and artifact."""
+EVERYTHING: Exclusions = frozenset({("*", "*")})
+ALL = "*"
+"""The configuration that every classpath extends."""
+
+
+class Kind(Enum):
+    LIBRARY = auto()
+    PLATFORM = auto()
+    TEST_FIXTURES = auto()
+    OUTPUT = auto()
+    """The classes of another project's source set, without its dependencies."""
+    CONSTRAINT = auto()
+    RULE = auto()
+    """Of a resolution strategy, which holds for its own project and not for consumers."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """For a module, a project or a file. With none of them, it holds only a problem."""
+
+    group: str = ""
+    artifact: str = ""
+    version: str = ""
+    classifier: str = ""
+    """For a project, the source set or the configuration that is asked for."""
+    extension: str = "jar"
+    kind: Kind = Kind.LIBRARY
+    is_forced: bool = False
+    exclusions: Exclusions = frozenset()
+    project: str = ""
+    file: Path | None = None
+    problem: str = ""
+
+    @property
+    def module(self) -> ModuleId:
+        return self.group, self.artifact
+
+    def at_version(self, written: str) -> "Request":
+        version, strict, preferred = written.partition(STRICT)
+        return replace(self, version=preferred or version, is_forced=bool(strict))
+
+
+@dataclass
+class Bucket:
+    """A configuration."""
+
+    requests: list[Request] = field(default_factory=list)
+    parents: list[str] = field(default_factory=list)
+    exclusions: Exclusions = frozenset()
+    is_transitive: bool = True
+
+
+@dataclass
+class Management:
+    """What Spring's dependency-management plugin is told."""
+
+    boms: list[Request] = field(default_factory=list)
+    """The last one wins."""
+    entries: list[Request] = field(default_factory=list)
+    properties: dict[str, str] = field(default_factory=dict)
+    """They override those of the BOMs."""
+    applies_exclusions: bool = True
+
+
+@dataclass(frozen=True)
+class Declarations:
+    buckets: dict[str, Bucket]
+    source_sets: dict[str, list[Path]]
+    management: Management | None
+
+    def gathered(self, configuration: str) -> Bucket:
+        """With all that it extends."""
+        found, seen = Bucket(), {configuration, ALL}
+        waiting = [ALL, configuration]
+        while waiting:
+            bucket = self.buckets.get(waiting.pop(), Bucket())
+            found.requests += bucket.requests
+            found.exclusions |= bucket.exclusions
+            waiting += [name for name in reversed(bucket.parents) if name not in seen]
+            seen.update(bucket.parents)
+        if not self.buckets.get(configuration, found).is_transitive:
+            found.requests = [replace(one, exclusions=EVERYTHING) for one in found.requests]
+        return found
+
+
+def configuration_of(source_set: str, role: str) -> str:
+    """`testCompileOnly` for `test` and `compileOnly`."""
+    return role if source_set == "main" else f"{source_set}{role[0].upper()}{role[1:]}"
+
+
+def parse_notation(text: str) -> Request | None:
+    """`group:name:version:classifier@extension`"""
+    written, _, extension = text.strip().partition("@")
+    if not 2 <= len(parts := written.split(":")) <= 4 or not parts[1]:
+        return None
+    group, artifact, version, classifier = (*parts, "", "")[:4]
+    found = Request(group, artifact, "", classifier, extension or "jar").at_version(version)
+    return replace(found, exclusions=EVERYTHING) if extension else found
