@@ -80,7 +80,9 @@ async def test_five_windows_at_once(own_home):
 
 
 def test_the_doctor_passes_a_sound_install_and_finds_a_damaged_model_and_build(own_home, tmp_path):
-    assert {**states(own_home, SHOP), "disk": "ok"} == dict.fromkeys(
+    found = states(own_home, SHOP)
+    assert found.pop("libraries") != "wrong"  # this machine need not have downloaded them
+    assert {**found, "disk": "ok"} == dict.fromkeys(
         ["runtime", "export", "model", "device", "adapters", "events", "disk", "privacy", "level"],
         "ok",
     )

@@ -10,16 +10,11 @@ from jdrift.project.detector import Detector
 from jdrift.project.gradle import sources
 from jdrift.project.gradle.configuration import Configuration
 from jdrift.project.gradle.interpreter import Interpreter
+from project.published import save
 
 SOURCE = "src/main/java/A.java"
 LEVEL = "java.sourceCompatibility = 11"
 PATIENCE = 20  # seconds, which only a failing test waits
-
-
-def save(top, files):
-    for name, text in files.items():
-        (top / name).parent.mkdir(parents=True, exist_ok=True)
-        (top / name).write_text(text, "utf-8")
 
 
 def listed(count, form="'m{}'"):

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -32,6 +32,7 @@ from jdrift.workspace.walk import own_files
 
 _BYTES_FOR_A_MODEL = 2_000_000_000
 _MOST_FILES = 20_000
+_MOST_SOURCE_SETS = 100
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ class _Examination:
     path: Path
     device: Device
     model: OnnxModel | None = None
+    detector: Detector = field(default_factory=Detector)
 
     def checks(self) -> Iterator[Check]:
         yield (runtime := _run("runtime", self._runtime))
@@ -80,6 +82,7 @@ class _Examination:
         if os.name != "nt":  # it has access lists, and no modes
             yield _run("privacy", self._privacy)
         yield _run("level", self._level)
+        yield _run("libraries", self._libraries)
 
     def _runtime(self) -> str:
         build = "CUDA" if has_cuda_build() else "CPU"
@@ -171,14 +174,31 @@ class _Examination:
         return found
 
     def _level(self) -> str:
-        detector = Detector()
-        if not (levels := [detector.level_of(file) for file in self._one_file_a_folder]):
+        if not (levels := [self.detector.level_of(file) for file in self._one_file_a_folder]):
             raise _Note(f"{self.path} has no Java: name a project, as in `jdrift doctor FOLDER`")
         if problem := next((level.problem for level in levels if level.problem), None):
             raise JdriftError(problem)
         if unknown := next((level for level in levels if level.java is None), None):
             raise _Note(f"unknown for some files: {unknown.source}")
         return f"Java {', '.join(map(str, sorted({level.java or 0 for level in levels})))}"
+
+    def _libraries(self) -> str:
+        if not self.path.exists() or not self._one_file_a_folder:
+            raise _Note("they are checked in a project")
+        source_sets = {_source_set_of(file): file for file in self._one_file_a_folder}
+        files = list(source_sets.values())[:_MOST_SOURCE_SETS]
+        found = list(map(self.detector.dependencies_of, files))
+        count = len({library.jar for one in found for library in one.libraries})
+        summary = f"{count:,} {'jar' if count == 1 else 'jars'}"
+        if len(files) < len(source_sets):
+            summary += f" in the first {len(files)} source sets"
+        if lacking := next((one for one in found if one.missing), None):
+            others = len({name for one in found for name in one.missing}) - 1
+            more = f" and {others:,} more are" if others else " is"
+            raise _Note(f"{summary}; {lacking.missing[0]}{more} not on disk: {lacking.remedy}")
+        if problem := next((one.problems[0] for one in found if one.problems), None):
+            raise _Note(f"{summary}, and there may be others: {problem}")
+        return summary
 
     @cached_property
     def _one_file_a_folder(self) -> list[Path]:
@@ -190,6 +210,10 @@ class _Examination:
             else [self.path]
         )
         return list({file.parent: file for file in files}.values())
+
+
+def _source_set_of(file: Path) -> Path:
+    return next((above for above in file.parents if above.parent.name == "src"), file.parent)
 
 
 def _run(name: str, check: Callable[[], str]) -> Check:

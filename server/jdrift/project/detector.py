@@ -26,6 +26,7 @@ ClasspathReader = Callable[[Path, BuildFiles], Classpaths | None]
 GRADLE_SCRIPTS = (*BUILD_FILES, "settings.gradle", "settings.gradle.kts")
 _REMEDY = f"state the level in the build, or in a {setting.SETTING_FILE} with a line like java = 17"
 _REPAIR = f"correct it, or set the level in {setting.SETTING_FILE}"
+_NO_BUILD = Classpaths(Dependencies(problems=("no build file above this file",)))
 
 logger = logging.getLogger(__name__)
 
@@ -78,18 +79,21 @@ class Detector:
 
     def dependencies_of(self, path: Path) -> Dependencies:
         """The compile classpath of a source file. Never raises. The file need not exist."""
-        file, answers = absolute(path), []
+        file = absolute(path)
+        return self.classpaths_of(file).of(file)
+
+    def classpaths_of(self, file: Path) -> Classpaths:
+        """Those of the module that holds this absolute path."""
+        builds = []
         for reader, module in self._nearest_builds(file).items():
             if classpaths := self._classpaths(self._classpath_readers[reader], module.folder):
-                if (found := classpaths.of(file)).is_whole:
-                    return found
-                answers.append(found)
-        if answers:  # Of two builds, the one that is in use has had its libraries downloaded.
-            return max(answers, key=lambda found: len(found.libraries))
-        for folder in file.parents:
-            if classpaths := self._classpaths(ide.classpaths_in, folder):
-                return classpaths.of(file)
-        return Dependencies(problems=("no build file above this file",))
+                if classpaths.of(file).is_whole:
+                    return classpaths
+                builds.append(classpaths)
+        if builds:  # Of two builds, the one that is in use has had its libraries downloaded.
+            return max(builds, key=lambda classpaths: len(classpaths.of(file).libraries))
+        of_eclipse = (self._classpaths(ide.classpaths_in, folder) for folder in file.parents)
+        return next(filter(None, of_eclipse), _NO_BUILD)
 
     def module_of(self, file: Path) -> Module | None:
         """Whatever answers for this absolute path."""

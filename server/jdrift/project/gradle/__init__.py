@@ -1,10 +1,11 @@
 """Java levels from Gradle builds, by reading their scripts and never by running them."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from jdrift.project.files import BuildFiles
+from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.gradle.build_logic import BUILD_FILES, build_file_of
 from jdrift.project.gradle.configuration import Configuration
 from jdrift.project.gradle.precedence import charset_of_task, level_of_task
@@ -54,6 +55,16 @@ def _interpret(root: Path, project: str, files: BuildFiles) -> Module:
     return Module(folder, level_of(MAIN_TASK), tuple(roots.items()), tuple(charsets.items()))
 
 
+def _is_a_project_above(settings: Settings, files: BuildFiles) -> bool:
+    """A generator leaves a settings script in each project, which the outer build ignores."""
+    if len(settings.folders) > 1:
+        return False
+    with suppress(BrokenBuild):
+        outer = next(filter(None, (settings_in(up, files) for up in settings.root.parents)), None)
+        return outer is not None and settings.root in outer.projects
+    return False
+
+
 def locate(file: Path, files: BuildFiles) -> tuple[Settings, str] | None:
     """The build, and the path of the innermost project that holds the file."""
     below: list[Path] = []
@@ -62,8 +73,9 @@ def locate(file: Path, files: BuildFiles) -> tuple[Settings, str] | None:
         settings = settings_in(folder, files)
         if not settings and folder.name == "buildSrc":
             settings = single_project(folder)
-        if settings:
+        if settings and not _is_a_project_above(settings, files):
             break
+        settings = None
         below.append(folder)
     for folder in below:
         if settings and folder in settings.projects:

@@ -86,9 +86,7 @@ class Configurations:
                 return Value(Handle(name, project))
             case "dependencies", "constraints":
                 return Value(Handle("constraints", project))
-            case "configurations", _ if not self._script.read(
-                Handle("project", project), name, where
-            ):
+            case "configurations", _ if self._may_be_a_configuration(project, name, where):
                 return self._named(project, ALL if name == "all" else name)
             case "configuration", "name":
                 return Value(owner.name)
@@ -236,6 +234,10 @@ class Configurations:
         if doubt := self._script.state.doubt:
             self.add(configuration.name, Request(problem=f"{where} is left out: {doubt}"))
         return not doubt
+
+    def _may_be_a_configuration(self, project: str, name: str, where: str) -> bool:
+        """In the block, a bare name makes one, unless it is a class or the project's property."""
+        return name[:1].islower() and not self._script.read(Handle("project", project), name, where)
 
     def _named(self, project: str, name: str) -> Value:
         self._buckets.setdefault(name, Bucket())
