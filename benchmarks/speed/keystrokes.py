@@ -107,7 +107,7 @@ async def _type(editor: Editor, visit: Visit, tally: Tally) -> list[str]:
     """Keys at which jdrift does not consult its model at all are not counted, for any engine."""
     offers = []
     with tally.charging(editor.server):
-        editor.open(visit.path, visit.before, visit.after)
+        await editor.open(visit.path, visit.before, visit.after)
         if visit.pauses_first:
             editor.rest()
             await asyncio.sleep(_PAUSE_SECONDS)

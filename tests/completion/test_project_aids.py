@@ -1,9 +1,8 @@
 """The context, the cache, the search, the gate and imports, through the Completer."""
 
-from dataclasses import dataclass
+import re
 from itertools import takewhile
 
-import numpy as np
 import pytest
 
 from jdrift.completion.completer import Completer
@@ -16,44 +15,14 @@ from jdrift.java.sites import find_site
 from jdrift.models.manifest import Tuning
 from jdrift.scoring.calibration import Trial, calibrate
 from support import java
+from support.odds import OddsModel
 from support.scripted import (
     CURSOR,
     VOCABULARY,
-    ScriptedModel,
     in_a_method,
     scripted_model,
     write_files,
 )
-
-
-@dataclass(frozen=True)
-class OddsState:
-    odds: dict
-    line: bytes
-
-    @property
-    def logits(self):
-        chances = np.full(len(VOCABULARY.spellings), 1e-12)
-        for line, chance in self.odds.items():
-            if line.encode().startswith(self.line) and (rest := line.encode()[len(self.line) :]):
-                chances[VOCABULARY.first_token(rest[:1])] += chance
-        return np.log(chances)[None].astype(np.float32)
-
-
-class OddsModel(ScriptedModel):
-    """Writes one of some lines, a character at a time, with these probabilities."""
-
-    def __init__(self, odds, **manifest):
-        super().__init__([], **manifest)
-        self.odds = odds
-
-    def read(self, prompt, check_cancelled=None):
-        self.prompts.append(prompt)
-        return OddsState(self.odds, spelt(prompt.decoder_ids).rpartition(b"\n")[2].lstrip())
-
-
-def spelt(tokens):
-    return VOCABULARY.spell(tokens)
 
 
 def ask(model, source, root=None, automatic=False, without=(Ablation.CACHE,), java=17):
@@ -131,11 +100,11 @@ def test_the_prompt_holds_the_context_within_its_budget_and_its_start_stays(tmp_
         model.manifest = model.manifest.model_copy(update={"context_tokens": 768})
         ask(model, source.replace(CURSOR, typed + CURSOR), tmp_path)
         prompts.append(model.prompts[0].decoder_ids)
-    text = spelt(prompts[0]).decode()
+    text = VOCABULARY.spell(prompts[0]).decode()
     assert all(line in text for line in ("Till till;", "void ring(long cents);", "till.ring(42);"))
     assert "jam" not in text and max(map(len, prompts)) <= 768
     shared = list(takewhile(lambda tokens: len(set(tokens)) == 1, zip(*prompts, strict=False)))
-    assert b"return 199; }\n" in spelt(tokens[0] for tokens in shared)
+    assert b"return 199; }\n" in VOCABULARY.spell(tokens[0] for tokens in shared)
 
 
 def test_t5s_512_positions_hold_the_context_too(tmp_path, tiny_codet5, monkeypatch):
@@ -248,3 +217,18 @@ def test_calibration_distrusts_a_model_that_is_confidently_wrong():
     assert tuning({right: 1}) == Tuning(calibrated_on="here")
     assert tuning({wrong: 0.9, right: 0.1}).cache_weight > Tuning().cache_weight
     assert tuning({wrong: 1}).least_confidence > Tuning().least_confidence
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        "package a;⟦\n\nimport b.B;\n\nimport static c.C.d;⟧\n",
+        "import static a.A.a;⟦\nimport static c.C.d;⟧\n\nimport b.B;\n",
+        "⟦import static c.C.d;\n⟧import static z.Z.*;\nimport b.B;\n",
+    ],
+)
+def test_static_imports_are_a_group_of_their_own(result):
+    text = re.sub("⟦.*?⟧", "", result, flags=re.DOTALL)
+    for at, lines in sorted(import_edits(text, ["static c.C.d", "b.B"]).items(), reverse=True):
+        text = f"{text[:at]}⟦{lines}⟧{text[at:]}"
+    assert text == result

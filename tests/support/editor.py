@@ -54,9 +54,9 @@ class Editor:
     async def status(self, uri=URI):
         return await self.client.protocol.send_request_async("jdrift/status", {"uri": uri})
 
-    async def wait_for(self, condition):
+    async def wait_for(self, condition, uri=URI):
         async with asyncio.timeout(120):
-            while not condition(status := await self.status()):
+            while not condition(status := await self.status(uri)):
                 await asyncio.sleep(0.05)
         return status
 

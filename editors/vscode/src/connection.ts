@@ -5,7 +5,7 @@ import { dirname } from "node:path";
 import { createInterface } from "node:readline";
 import type { LogOutputChannel, Position, Uri } from "vscode";
 import { CloseAction, ErrorAction, LanguageClient, type Middleware } from "vscode-languageclient/node";
-import { CURSOR_MOVED, JAVA_DOCUMENTS, STATUS_CHANGED, STATUS_REQUEST, type Status } from "./protocol";
+import { CLASSPATH, CURSOR_MOVED, JAVA_DOCUMENTS, STATUS_CHANGED, STATUS_REQUEST, type Status } from "./protocol";
 
 const GRACE_MS = 2000;
 
@@ -79,6 +79,10 @@ export class Connection {
   cursorMoved(uri: Uri, position: Position): Promise<void> {
     const converter = this.client.code2ProtocolConverter;
     return this.client.sendNotification(CURSOR_MOVED, { uri: converter.asUri(uri), position: converter.asPosition(position) });
+  }
+
+  classpath(project: Uri, main: string[], test: string[]): Promise<void> {
+    return this.client.sendNotification(CLASSPATH, { uri: this.client.code2ProtocolConverter.asUri(project), main, test });
   }
 
   /** Resolves when the process is gone, so that two models are never in memory at once. */

@@ -1,5 +1,6 @@
 import { commands, window, workspace, type ExtensionContext } from "vscode";
 import { installAdapter, listAdapters, removeAdapter, rollBackAdapter } from "./adapters";
+import { followClasspath } from "./classpath";
 import { followCursor } from "./cursor";
 import { announceDrift, trainAdapter } from "./drift";
 import { importMiddleware } from "./imports";
@@ -24,6 +25,7 @@ export function activate(context: ExtensionContext): void {
   context.subscriptions.push(
     log,
     showStatusBar(server, pause, ({ drift }) => drift && void announceDrift(drift, context.globalState)),
+    followClasspath(server),
     followCursor(server, pause),
     server.onDidChangePhase(announce),
     commands.registerCommand("jdrift.restart", () => server.restart()),

@@ -28,6 +28,7 @@ export function statusLabel(status: Status): Label {
     status.adapter && `Adapter for ${status.adapter_java ? `Java ${status.adapter_java}` : "this project"}: ${status.adapter}`,
     status.device && `Device: ${status.device}${status.device_reason ? ` (${status.device_reason})` : ""}`,
     `State: ${status.state}${status.reason ? ` (${status.reason})` : ""}`,
+    status.libraries_problem && `Libraries: ${status.libraries_problem}`,
     status.drift && `Drift: ${status.drift.verdict}. ${status.drift.summary}`,
     status.monitoring_problem && `Not recording: ${status.monitoring_problem}`,
     status.refusal && `Last request refused: ${status.refusal}`,

@@ -3,6 +3,7 @@
 export const STATUS_REQUEST = "jdrift/status";
 export const STATUS_CHANGED = "jdrift/statusChanged";
 export const CURSOR_MOVED = "jdrift/cursorMoved";
+export const CLASSPATH = "jdrift/classpath";
 
 export const JAVA_DOCUMENTS = [
   { language: "java", scheme: "file" },
@@ -26,6 +27,8 @@ export interface Status {
   state: "loading" | "ready" | "degraded";
   /** Loading progress, or why the service is degraded. */
   reason: string | null;
+  /** Which of the file's libraries cannot be read, and what to run. */
+  libraries_problem: string | null;
   /** Why the last request for this file was refused. */
   refusal: string | null;
   /** Why the level ruled out the model's first choice for that request. */

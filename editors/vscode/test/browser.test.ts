@@ -118,6 +118,18 @@ describe("in VS Code", () => {
     await saveAndExpect("orders.remove(id);");
   });
 
+  check("continues the member that is selected in a list that a dot opens", async () => {
+    await typeInCancel("Order order = orders.get(id); int quantity = order.");
+    await ui.intelliSense.waitFor();
+    await ui.selectInIntelliSense("quantity");
+    await ui.seeGhostText("quantity();");
+    await ui.press("Tab");
+    await ui.intelliSense.waitFor({ state: "hidden" });
+    await ui.seeGhostText(";");
+    await ui.press("Tab");
+    await saveAndExpect("Order order = orders.get(id); int quantity = order.quantity();");
+  });
+
   check("follows the active file's level", async () => {
     await ui.open("Invoice.java");
     await ui.seeStatus(/Java 8 · .+ · ready/);

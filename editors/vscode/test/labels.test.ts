@@ -18,6 +18,7 @@ const READY: Status = {
   veto: null,
   drift: null,
   monitoring_problem: null,
+  libraries_problem: null,
 };
 
 function check(change: Partial<Status>, text: string, tooltip: RegExp): void {

@@ -180,7 +180,7 @@ class OverLsp:
                 nonlocal last
                 if last and last.path != asked.path:
                     # It is whole again on disk, which a watcher would see only a little later.
-                    editor.open(last.path, last.before, last.after)
+                    loop.run(editor.open(last.path, last.before, last.after))
                     editor.close()
                 last = asked
                 return loop.run(editor.complete(asked.path, asked.before, asked.after, automatic))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from tree_sitter import Node
+
 from jdrift.completion import limits
 from jdrift.completion.request import Request
 from jdrift.index.arrangement import Arrangement
@@ -15,6 +17,7 @@ from jdrift.java.lexer import ends_in_comment_or_literal, words
 from jdrift.java.lifetime import LATEST_KNOWN, Target
 from jdrift.java.sites import Site, SiteKind, find_site
 from jdrift.java.symbols.classpath import NO_PROJECT
+from jdrift.java.undeclared import undeclared_below
 from jdrift.workspace.disk import with_line_feeds
 
 LINE_FINISHED = "the line is finished"
@@ -42,6 +45,15 @@ class Analysis:
     @cached_property
     def at_cursor(self) -> Completions:
         return completions_at(self.reader, "")
+
+    @cached_property
+    def undeclared(self) -> dict[str, Node]:
+        """What a statement that begins here may have to declare."""
+        return (
+            undeclared_below(self.reader.in_file(""))
+            if self.site.braces and not self.site.statement
+            else {}
+        )
 
     def completions_at(self, head: str) -> Completions:
         return completions_at(self.reader, head) if head else self.at_cursor

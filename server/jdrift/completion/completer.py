@@ -22,6 +22,7 @@ from jdrift.completion.hypothesis import Decoder
 from jdrift.completion.ranking import ALTERNATIVES, MARGIN, rank_automatic, rank_manual
 from jdrift.completion.request import Ablation, Choice, Request, Suggestion
 from jdrift.completion.search import Budget, search
+from jdrift.completion.seeds import seeds_at
 from jdrift.index.ngram import ProjectCache
 from jdrift.inference.interface import Model
 from jdrift.inference.router import Route, Routing
@@ -90,7 +91,8 @@ class Completer:
         on_query(decoder.root().query)
         prompted = time.perf_counter()
         validator = Validator(analysis, self.model, Ablation.TYPES not in self._without)
-        proposals = search(decoder, validator, self._budget(request))
+        seeds = [] if Ablation.TYPES in self._without else seeds_at(analysis)
+        proposals = search(decoder, validator, self._budget(request), seeds)
         candidates = [validator.check(proposal) for proposal in proposals]
         choices = self._rank(candidates, request)
 

@@ -1,15 +1,18 @@
 """Keeps a decoder to the names that exist, and raises those that fit."""
 
+import math
 import re
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 from jdrift.java.completions import ANYTHING, Completions
-from jdrift.java.lexer import any_begins, ends_in_comment_or_literal, is_name, trailing_name
+from jdrift.java.lexer import ends_in_comment_or_literal, is_name, trailing_name
 
-# How much likelier a name is if it has the type that is expected.
-FIT_BOOST = 3.0
+# How much likelier each of these facts makes a name.
+_FITTING, _UNUSED, _ALIKE, _DEPRECATED = 3.0, 3.0, 3.0, 0.2
+_DOUBTFUL = 0.05
 _BEFORE_A_NAME = re.compile(r"(?:\.|::|\b(?:new|case)\s|\bcase\s[\w\s,]*,)\s*$")
 _FIRST_WORD = re.compile(r"([\w$]*)(\s*)([\w$]*)(.?)", re.DOTALL)
 
@@ -20,20 +23,30 @@ class _Names:
 
     def weight(self, name: str, is_whole: bool) -> float:
         """0 if no name begins so, or, once it is whole, is so."""
+        names, at = self._names, bisect_left(self._names, name)
+        end = (
+            at + (names[at : at + 1] == [name])
+            if is_whole
+            else bisect_left(names, f"{name}\U0010ffff")
+        )
+        listed = max(map(self._relevance, names[at:end]), default=0.0)
+        if is_whole and listed:
+            return listed
+        is_doubtful = is_whole and self.completions.is_doubtful(name)
+        return max(listed, self.completions.may_begin(name) * (_DOUBTFUL if is_doubtful else 1.0))
+
+    def _relevance(self, name: str) -> float:
         found = self.completions
-        if is_whole:
-            is_fit, exists = name in found.fitting, name in found.names
-        else:
-            is_fit, exists = any_begins(self._fitting, name), any_begins(self._names, name)
-        return FIT_BOOST if is_fit else float(exists or found.may_begin(name))
+        facts = found.fitting, found.unused, found.alike, found.deprecated
+        factors = _FITTING, _UNUSED, _ALIKE, _DEPRECATED
+        return (
+            math.prod(factor for factor, names in zip(factors, facts, strict=True) if name in names)
+            * 1.0
+        )
 
     @cached_property
     def _names(self) -> list[str]:
         return sorted(self.completions.names)
-
-    @cached_property
-    def _fitting(self) -> list[str]:
-        return sorted(self.completions.fitting)
 
 
 class NameConstraints:
@@ -72,11 +85,13 @@ class NameConstraints:
         return weight
 
     def is_inside_a_name(self, text: str) -> bool:
-        """One that has to be a name from a list."""
+        """One that has to be a name from a list, or is likelier if it becomes one."""
         head, begun = self._split(text)
         if not begun or begun[0].isdigit() or ends_in_comment_or_literal(text):
             return False
-        return not self._at(head).completions.may_begin(begun)
+        return (
+            not self._at(head).completions.may_begin(begun) or self._weight(head, begun, False) > 1
+        )
 
     def _split(self, text: str) -> tuple[str, str]:
         name = trailing_name(text)

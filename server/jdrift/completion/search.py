@@ -2,8 +2,8 @@
 
 import math
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
 from jdrift.completion.boundary import find_boundary, is_finished
@@ -18,6 +18,7 @@ _DETOUR_STEPS = 64
 _SEARCH_STEPS = 24
 # A way round a veto is at least a fiftieth as likely as what was vetoed. Nobody writes the rest.
 _DETOUR_NLL = 4.0
+_SEED_NLL, _UNSEEDED_NLL = 0.7, 2.0
 
 
 class Budget(NamedTuple):
@@ -51,9 +52,14 @@ class Judge(Protocol):
         """Of those that differ, the best first."""
 
 
-def search(decoder: Decoder, judge: Judge, budget: Budget) -> list[Result]:
-    """After its first result it goes on along the frontier, while that could do better."""
-    run = _Search(decoder, judge, budget)
+def search(
+    decoder: Decoder, judge: Judge, budget: Budget, seeds: Sequence[str] = ()
+) -> list[Result]:
+    """After its first result it goes on along the frontier, while that could do better.
+
+    `seeds` are beginnings that are likelier than any of the decoder's own, the likeliest first.
+    """
+    run = _Search(decoder, judge, budget, seeds)
     if (first := run.next_result()) is None:
         return run.salvage()
     results = [first]
@@ -72,6 +78,7 @@ class _Search:
     decoder: Decoder
     judge: Judge
     budget: Budget
+    seeds: Sequence[str]
     step_limit: float = math.inf
     _deadline: float = math.inf
     _frontier: list[Hypothesis] = field(default_factory=list)
@@ -80,7 +87,11 @@ class _Search:
     _before_violation: str = ""
 
     def __post_init__(self) -> None:
-        self._frontier.append(self.decoder.root())
+        root = self.decoder.root()
+        self._frontier = [replace(root, nll=_UNSEEDED_NLL * bool(self.seeds))] + [
+            self.decoder.root(after=replace(root, nll=rank * _SEED_NLL).rewritten("", seed))
+            for rank, seed in enumerate(self.seeds)
+        ]
 
     def next_result(self, to_beat: float = math.inf) -> Result | None:
         is_first = to_beat == math.inf

@@ -11,12 +11,22 @@ from jdrift.java.symbols.libraries import Libraries
 from jdrift.java.symbols.table import SourceSet
 from jdrift.project import dependencies as build
 from jdrift.project.detector import Detector
+from jdrift.workspace.disk import Stamp, stamp_of
+
+_Declared = tuple[build.Dependencies, int, tuple[Path, ...]]
 
 
 class _Resolved(NamedTuple):
-    declared: tuple[build.Dependencies, int]
+    declared: _Declared
     dependencies: Dependencies
     problem: str | None
+    unread: dict[Path, Stamp]
+    """Jars that may have been part-way through a download."""
+
+    def is_stale(self, declared: _Declared) -> bool:
+        return declared != self.declared or any(
+            stamp_of(at) != stamp for at, stamp in self.unread.items()
+        )
 
 
 class Classpaths:
@@ -25,7 +35,12 @@ class Classpaths:
     def __init__(self, detector: Detector) -> None:
         self._detector = detector
         self._wanted: dict[SourceSet, Path] = {}
+        self._given: dict[tuple[Path | None, bool], tuple[Path, ...]] = {}
         self._resolved: dict[SourceSet, _Resolved] = {}
+
+    def give(self, module: Path, is_test: bool, entries: tuple[Path, ...]) -> None:
+        """Jars and folders of classes, from an editor that has resolved the build itself."""
+        self._given[module, is_test] = entries
 
     def want(self, source_set: SourceSet, file: Path) -> None:
         self._wanted.setdefault(source_set, file)
@@ -43,30 +58,43 @@ class Classpaths:
         """Follows the builds and the downloads. Says whether anything changed."""
         earlier = self._resolved.copy()
         for source_set, file in self._wanted.copy().items():
+            java = self._detector.level_of(file).java or LATEST_KNOWN
             declared = (
                 self._detector.dependencies_of(file),
-                self._detector.level_of(file).java or LATEST_KNOWN,
+                java,
+                self._given.get(source_set[:2], ()),
             )
-            if source_set not in earlier or earlier[source_set].declared != declared:
-                self._resolved[source_set] = _resolve(*declared)
+            if source_set not in earlier or earlier[source_set].is_stale(declared):
+                self._resolved[source_set] = self._resolve(*declared)
         return self._resolved != earlier
 
-
-def _resolve(declared: build.Dependencies, java: int) -> _Resolved:
-    jars: list[Jar] = []
-    problems = [
-        f"{len(declared.missing)} of its libraries cannot be found: {declared.remedy}"
-    ] * bool(declared.missing)
-    for library in declared.libraries:
-        try:
-            jars.append(open_jar(library.jar))
-        except JdriftError as error:
-            problems.append(str(error))
-    modules = {
-        *((one, False) for one in declared.modules),
-        *((one, True) for one in declared.test_modules),
-    }
-    found = Dependencies(
-        Libraries(jars, java), frozenset(modules), declared.is_whole and not problems
-    )
-    return _Resolved((declared, java), found, next(iter(problems), None))
+    def _resolve(
+        self, declared: build.Dependencies, java: int, given: tuple[Path, ...]
+    ) -> _Resolved:
+        """An editor's classpath may be that for running, which lacks what is only provided."""
+        paths = dict.fromkeys(
+            [
+                *(one for one in given if one.suffix == ".jar"),
+                *(one.jar for one in declared.libraries),
+            ]
+        )
+        jars: list[Jar] = []
+        problems, unread = [], {}
+        if declared.missing and not given:
+            problems.append(
+                f"{len(declared.missing)} of its libraries cannot be found: {declared.remedy}"
+            )
+        for path in paths:
+            try:
+                jars.append(open_jar(path))
+            except JdriftError as error:
+                problems.append(str(error))
+                unread[path] = stamp_of(path)
+        built = (
+            self._detector.module_of(one / "Any.java") for one in given if one.suffix != ".jar"
+        )
+        main = [*declared.modules, *(module.folder for module in built if module)]
+        modules = {*((one, False) for one in main), *((one, True) for one in declared.test_modules)}
+        is_whole = (declared.is_whole or bool(given)) and not problems
+        found = Dependencies(Libraries(jars, java), frozenset(modules), is_whole)
+        return _Resolved((declared, java, given), found, next(iter(problems), None), unread)

@@ -121,6 +121,9 @@ class ProjectIndex:
             self._symbols, path, source_set, self.classpaths.of(source_set) or Dependencies()
         )
 
+    def source_set(self, path: Path) -> SourceSet:
+        return self._place_in(path.parent).source_set
+
     def around(self, path: Path) -> Arrangement:
         """Never with the file itself: a request's text is all that is known of that."""
         place = self._catch_up(path)

@@ -16,6 +16,7 @@ from jdrift.workspace.layout import is_build_file
 # Past this many changes at once, one look at everything is quicker.
 _MANY_CHANGES = 50
 _SECONDS_TO_RETRY = 3
+_SECONDS_BETWEEN_LOOKS = 1
 
 logger = logging.getLogger(__name__)
 logging.getLogger("watchfiles").setLevel(logging.ERROR)
@@ -27,9 +28,37 @@ class IndexKeeper:
         self.index = index
         self.is_built = False
         self._failure: str | None = None
+        self._libraries_failed = False
         self._on_change = on_change
         self._stopped = threading.Event()
+        self._is_wanted = threading.Event()
         threading.Thread(target=self._keep, name="index", daemon=True).start()
+        threading.Thread(target=self._keep_libraries, name="libraries", daemon=True).start()
+
+    def libraries_of(self, path: Path) -> tuple[bool, str | None]:
+        """Whether they have been read, and what is wrong with them. Asking has them read."""
+        classpaths, source_set = self.index.classpaths, self.index.source_set(path)
+        classpaths.want(source_set, path)
+        if not (are_read := classpaths.of(source_set) is not None or self._libraries_failed):
+            self._is_wanted.set()
+        return are_read, classpaths.problem(source_set)
+
+    def _keep_libraries(self) -> None:
+        try:
+            while not self._stopped.is_set():
+                self._is_wanted.wait(_SECONDS_BETWEEN_LOOKS)
+                self._is_wanted.clear()
+                for path in self.index.workspace.open_paths():
+                    self.index.classpaths.want(self.index.source_set(path), path)
+                if self.index.classpaths.refresh():
+                    self._on_change()
+        except Exception as error:
+            logger.error("%s", kind_and_place(error))
+            self._libraries_failed, self._failure = (
+                True,
+                "reading the libraries failed: see the log",
+            )
+            self._on_change()
 
     @property
     def problem(self) -> str | None:

@@ -1,8 +1,10 @@
 """The names that can be written at a place, and which of them suit it."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from tree_sitter import Node
 
@@ -10,6 +12,7 @@ from jdrift.java import flags
 from jdrift.java.import_lines import IMPORT
 from jdrift.java.insertion import Insertion, InsertionReader
 from jdrift.java.lexer import KEYWORDS, is_name, mask, words
+from jdrift.java.resolve.classes import Classes
 from jdrift.java.resolve.conversions import surely_fits
 from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.resolve.hierarchy import Hierarchy, Inherited, class_of, has_flag, hierarchy_of
@@ -23,6 +26,8 @@ _PLACEHOLDER = "$"
 # The first ending is nearly always the one, and a place that does not parse is left open.
 _ATTEMPTS = 2
 _ENDS_A_TYPE = re.compile(r"(?:[\w?>\]]>|\]|\.\.\.)\s+[\w$]*$")
+_METHODS = ("method_declaration", "constructor_declaration")
+_ACCESSOR = re.compile(r"^(?:get|is|set|with)(?=[A-Z])")
 _CONTEXTUAL_KEYWORDS = ("record", "sealed", "non", "val")
 
 
@@ -36,6 +41,13 @@ class Completions:
     members: tuple[Inherited, ...] = ()
     """Of the receiver after a dot, or of the enum at a label."""
     expected: tuple[Type, ...] = ()
+    unused: frozenset[str] = frozenset()
+    """Locals and parameters that nothing uses yet."""
+    alike: frozenset[str] = frozenset()
+    """Those that are called like the parameter or the variable that gets the value."""
+    deprecated: frozenset[str] = frozenset()
+    is_doubtful: Callable[[str], bool] = lambda name: False
+    """Of a whole name that is not listed: it looks like a class, and none is called so."""
     is_required: bool = False
     """Nothing but a name can stand there."""
 
@@ -65,13 +77,19 @@ def completions_at(reader: InsertionReader, head: str) -> Completions:
     insertion = reader.in_file(head + _PLACEHOLDER + "()" * is_call, _ATTEMPTS)
     at = insertion.start + len(head.encode())
     node = insertion.tree.root_node.descendant_for_byte_range(at, at + 1)
-    if insertion.damage or node is None or node.type not in ("identifier", "type_identifier"):
-        return ANYTHING
     try:
-        found = _at(node, insertion)
-        return replace(found, is_required=True) if previous in (".", "::", "new") else found
+        is_sound = node and node.type in ("identifier", "type_identifier") and not insertion.damage
+        found = _at(node, insertion) if node and is_sound else ANYTHING
+        if previous not in (".", "::", "case", "class", "interface", "enum", "package"):
+            found = replace(found, is_doubtful=partial(_is_no_class, reader.classes))
+        is_required = found.is_required or previous in (".", "::", "new")
+        return replace(found, names=found.names | insertion.unread_names, is_required=is_required)
     except RecursionError:  # a chain of hundreds of calls
         return ANYTHING
+
+
+def _is_no_class(classes: Classes, name: str) -> bool:
+    return name[0].isupper() and not name.isupper() and not classes.has_class(name)
 
 
 def _at(node: Node, insertion: Insertion) -> Completions:
@@ -123,11 +141,24 @@ def _members(selection: Node, types: Expressions) -> Completions:
     elif not is_reference and any(_nested(owner)):
         names.add("new")
     expected = types.inference.expected(selection)
-    # What the level lacks stays a name, so that the guard can say why it is not suggested.
-    members = [one for one in members if not one.lacking(target)]
     fitting = _fitting(((one.member.name, one.result) for one in members), expected)
+    # What the level lacks stays a name, so that the guard can say why, and give the older way.
+    members = [one for one in members if not one.lacking(target)]
     may_begin = no_other if owner.is_complete else ANYTHING.may_begin
-    return Completions(frozenset(names), fitting, may_begin, tuple(members), tuple(expected))
+    current = {one.member.name for one in members if not one.member.flags & flags.DEPRECATED}
+    deprecated = (
+        frozenset(one.member.name for one in members if one.owner.type.declaration) - current
+    )
+    alike = _alike(names, selection, types)
+    return Completions(
+        frozenset(names),
+        fitting,
+        may_begin,
+        tuple(members),
+        tuple(expected),
+        alike=alike,
+        deprecated=deprecated,
+    )
 
 
 def _is_own(selection: Node) -> bool:
@@ -189,7 +220,7 @@ def _simple_names(node: Node, value: Node, types: Expressions) -> Completions:
             for one in names.hierarchy(body).members()
             if (one.member.is_static or not is_static) and vantage.sees(one)
         ]
-    found += [(name, None) for name in names.statically_imported()]
+    found += [(name, None) for name in (*names.statically_imported(), *names.classes.static_names)]
     listed = frozenset({*(name for name, _ in found), *KEYWORDS, *_CONTEXTUAL_KEYWORDS})
     is_open = not names.knows_every_member(node) or _may_begin_a_lambda(value, expected, types)
 
@@ -198,7 +229,22 @@ def _simple_names(node: Node, value: Node, types: Expressions) -> Completions:
     def may_begin(prefix: str) -> bool:
         return is_open or not prefix[0].islower() or is_a_class(prefix)
 
-    return Completions(listed, _fitting(found, expected), may_begin, expected=tuple(expected))
+    owner = next((one for one in reversed(around) if one.type in _METHODS), None)
+    counts = Counter(words(text_of(owner)))
+    unused = frozenset(name for name in local if counts[name] == 1)
+    alike = _alike((name for name, _ in found), value, types)
+    return Completions(
+        listed, _fitting(found, expected), may_begin, (), tuple(expected), unused, alike
+    )
+
+
+def _alike(names: Iterable[str], value: Node, types: Expressions) -> frozenset[str]:
+    wanted = {_stem(name) for name in types.inference.recipient_names(value) if len(name) > 1}
+    return frozenset(name for name in names if _stem(name) in wanted) if wanted else frozenset()
+
+
+def _stem(name: str) -> str:
+    return _ACCESSOR.sub("", name).lower()
 
 
 def _may_begin_a_lambda(value: Node, expected: list[Type], types: Expressions) -> bool:

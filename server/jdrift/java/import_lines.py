@@ -16,15 +16,22 @@ _LICENCE = re.compile(r"\ufeff?(\s*(//[^\r\n]*|/\*(?!\*)[\s\S]*?\*/))*\s*")
 def import_edits(text: str, names: Iterable[str]) -> dict[int, str]:
     """What to insert, by offset. Imports that are in order stay so."""
     header, newline = list(_HEADER_LINE.finditer(mask(text.replace("\r", "\n")))), line_ending(text)
-    imports = {line[2]: line for line in header if line[1] == "import"}
     edits: dict[int, str] = {}
-    for name in sorted({*names} - {*imports}):
-        above = imports.get(max((other for other in imports if other < name), default=""))
-        if above or (header and not imports):
+    for name in sorted({*names}, key=lambda name: (name.startswith("static "), name)):
+        *static, qualified = name.split()
+        # Static imports are a group of their own.
+        group = {line[2]: line for line in header if line[1].split() == ["import", *static]}
+        if qualified in group:
+            continue
+        above = group.get(max((other for other in group if other < qualified), default=""))
+        if above or (header and not group):
             at = _end_of(_REST_OF_LINE, text, (above or header[-1]).end())
-            line = newline * (1 if above or at in edits else 2) + f"import {name};"
+            is_in_its_group = above or (
+                at in edits and bool(static) == ("import static " in edits[at])
+            )
+            line = newline * (1 if is_in_its_group else 2) + f"import {name};"
         else:
-            at = imports[min(imports)].start() if imports else _end_of(_LICENCE, text, 0)
+            at = group[min(group)].start() if group else _end_of(_LICENCE, text, 0)
             line = f"import {name};{newline}"
         edits[at] = edits.get(at, "") + line
     return edits

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
 from tree_sitter import Node, Tree
 
+from jdrift.java.lexer import is_name, trailing_name, words
 from jdrift.java.lifetime import Target
 from jdrift.java.repair import Draft, Repair
 from jdrift.java.resolve.classes import Classes
@@ -15,7 +16,7 @@ from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.resolve.names import FileNames
 from jdrift.java.sites import Site
 from jdrift.java.symbols.classpath import NO_PROJECT, Classpath
-from jdrift.java.syntax import Reparser, nodes_touching
+from jdrift.java.syntax import Reparser, nodes_touching, text_of
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Insertion:
     made_up: float
     """Where the code stops, and the ending that was made up for the parser begins."""
     classes: Classes
+    blanked: str
+    """Broken lines elsewhere, which the parser did not see."""
     damage: int
     """How many bytes around it made no sense to the parser."""
 
@@ -49,6 +52,21 @@ class Insertion:
     @cached_property
     def nodes(self) -> list[Node]:
         return list(nodes_touching(self.tree.root_node, self.start, self.end))
+
+    @cached_property
+    def unread_names(self) -> frozenset[str]:
+        """Those in code that does not parse, which may declare them."""
+        broken, stack = [self.blanked], [self.tree.root_node]
+        for node in stack:
+            broken += [text_of(node)] if node.is_error else []
+            stack += [child for child in node.children if child.has_error and not node.is_error]
+        return frozenset(filter(is_name, trailing_name, words(" ".join(broken))))
+
+    def covering(self, node: Node) -> "Insertion":
+        """As if it had written that node, and not its own text."""
+        other = replace(self, start=node.start_byte, inserted=node.text or b"", made_up=math.inf)
+        other.__dict__["types"] = self.types
+        return other
 
     def statement_nodes(self) -> Iterator[Node]:
         return nodes_touching(self.tree.root_node, self.start - self.typed, self.end)
@@ -94,7 +112,11 @@ class InsertionReader:
         parsers: Parsers | None = None,
     ) -> None:
         self.site = site
-        self.classes = Classes(classpath, target)
+        self.classes = Classes(
+            classpath,
+            target,
+            f"{site.before.removesuffix(trailing_name(site.before))} {site.after}",
+        )
         self._parsers = parsers or Parsers()
         self._repair = Repair(site)
         self._typed = len(site.before[site.start :].encode())
@@ -130,24 +152,9 @@ class InsertionReader:
             )
             root = tree.root_node
             nearby = nodes_touching(root, len(before), end + len(ending)) if root.has_error else ()
-            made_up = (
-                math.inf
-                if real is None
-                else end + real
-                if real
-                else len(before) + len(inserted.rstrip())
-            )
-            tried.append(
-                Insertion(
-                    tree,
-                    len(before),
-                    inserted,
-                    self._typed,
-                    made_up,
-                    classes,
-                    sum(map(damage, nearby)),
-                )
-            )
+            stop = end + real if real else len(before) + len(inserted.rstrip())
+            place = tree, len(before), inserted, self._typed, math.inf if real is None else stop
+            tried.append(Insertion(*place, classes, self._repair.blanked, sum(map(damage, nearby))))
             if not tried[-1].damage:
                 break
         return min(tried, key=lambda insertion: insertion.damage)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from jdrift.java.lexer import CLOSER_OF, CLOSERS, is_name, mask, words
-from jdrift.java.sites import Site
+from jdrift.java.sites import Site, opens_a_body
 
 # What the user has yet to type, after the missing brackets.
 _ENDINGS = ("", ";", " {}", " -> {}", ": break;", " break;", " {};", " class X {}")
@@ -16,6 +16,7 @@ _SURROUNDINGS = [
     ("class X { void f() { switch (x) { ", " } } }"),
     ("class X { ", " }"),
 ]
+_MOST_BROKEN_LINES = 100
 _BRACKET = re.compile(r"[(){}\[\]]")
 _LITERAL = re.compile(r'"+')
 
@@ -50,25 +51,55 @@ class Repair:
             for opening, closing in _SURROUNDINGS:
                 yield Draft((opening + statement).encode(), ending, f"\n{closing}".encode(), real)
 
+    @cached_property
+    def blanked(self) -> str:
+        """The lines that the parser does not see."""
+        return " ".join(self._source[start:end] for start, end in self._broken_lines)
+
     def _endings(self, text: str) -> Iterator[tuple[bytes, int | None]]:
-        site, rest, closers = self._site, self._rest, _closers(self._site, text)
-        written = [*site.statement, *words(text)]
-        last = (words(closers + rest) or written or [";"])[-1]
-        if last in (";", "{", "}", ":") or (site.statement_goes_on and not rest):
-            likeliest = ""
-        elif written[:1] in (["case"], ["default"]) and "->" not in written:
-            likeliest = ": break;" if self._has_old_labels else " -> {}"
-        else:
-            likeliest = " {}" if written and written[0] in _WITH_A_BODY else ";"
-        wants_operand = bool(written) and not (
-            is_name(written[-1]) or written[-1][-1] in ";{}()]\"'"
-        )
+        site, rest = self._site, self._rest
+        closers, statement = self._closing(text)
+        goes_on_below = site.statement_goes_on and not rest
+        likeliest = "" if goes_on_below else self._ending_of([*statement, *words(closers + rest)])
+        last = (words(text) or site.statement or [";"])[-1]
+        has_operand = is_name(last) or last[-1] in ";{}()]\"'" or last[0].isdigit()
         for outer in dict.fromkeys((likeliest, *_ENDINGS)):
-            for inner in (
-                (" x", "") if wants_operand and not written[-1][0].isdigit() else ("", " x")
-            ):
+            for inner in ("", " x") if has_operand else (" x", ""):
                 real = 0 if inner or closers else len(rest.encode()) if outer else None
                 yield (inner + closers + rest + outer).encode(), real
+
+    def _closing(self, text: str) -> tuple[str, list[str]]:
+        """What closes the brackets that are left open, and the outermost statement so far."""
+        site = self._site
+        opened = [bracket.opener for bracket in site.brackets[len(site.brackets) - site.unclosed :]]
+        statements = [list(site.statement)]  # one for each open brace
+        for word in words(text):
+            if word in CLOSERS and opened and opened.pop() == "{":
+                statements.pop()
+            statements[-1].append(word)
+            if word in CLOSER_OF:
+                opened.append(word)
+            if word == "{":
+                statements.append([])
+            elif (
+                word in (";", "}", ":") and opened[-1:] in ([], ["{"]) and _is_over(statements[-1])
+            ):
+                statements[-1] = []
+        closers = ""
+        for opener in reversed(opened):
+            if opener == "{":
+                inner = statements.pop()
+                is_array = statements[-1][-2:-1] in (["="], ["]"])
+                closers += "" if is_array else self._ending_of(inner)
+            closers += CLOSER_OF[opener]
+        return closers, statements[0]
+
+    def _ending_of(self, statement: list[str]) -> str:
+        if not statement or statement[-1] in (";", "{") or _is_over(statement):
+            return ""
+        if statement[0] in ("case", "default") and "->" not in statement:
+            return ": break;" if self._has_old_labels else " -> {}"
+        return " {}" if statement[0] in _WITH_A_BODY else ";"
 
     @cached_property
     def _rest(self) -> str:
@@ -85,44 +116,54 @@ class Repair:
         return bool(re.search(r"\bcase\b[^:>;]*:", block))
 
     @cached_property
+    def _source(self) -> str:
+        """With its brackets closed."""
+        site, code = self._site, mask(self._site.after)
+        braces = len(site.braces) + code.count("{") - code.count("}")
+        return f"{site.before}{self._closing('')[0]}{site.after}\n{'}' * braces}"
+
+    @cached_property
+    def _statement_end(self) -> int:
+        return len(self._site.before) + len(self._closing("")[0]) + len(self._rest)
+
+    @cached_property
+    def _broken_lines(self) -> list[tuple[int, int]]:
+        spans = _broken_lines(self._source)
+        return [(a, b) for a, b in spans if b < len(self._site.before) or self._statement_end < a]
+
+    @cached_property
     def _surroundings(self) -> tuple[list[bytes], bytes]:
         """Without the half-typed lines elsewhere that would derail a parser."""
-        site, closers = self._site, _closers(self._site, "")
-        code = mask(site.after)
-        braces = len(site.braces) + code.count("{") - code.count("}")
-        start, end = len(site.before), len(site.before) + len(closers) + len(self._rest)
-        source = f"{site.before}{closers}{site.after}\n{'}' * braces}"
-        source = _without_broken_lines(source, start, end)
-        before = source[:start]
+        source = self._source
+        for start, end in self._broken_lines:
+            source = source[:start] + " " * (end - start) + source[end:]
+        before = source[: len(self._site.before)]
         # The line above may lack only its semicolon.
         above, newline, line = before.rpartition("\n")
-        mended = [f"{above}\n;{line}"] if newline and len(site.statement) > len(words(line)) else []
-        return [head.encode() for head in (before, *mended)], source[end:].encode()
+        has_begun_above = newline and len(self._site.statement) > len(words(line))
+        mended = [f"{above}\n;{line}"] if has_begun_above else []
+        return [head.encode() for head in (before, *mended)], source[self._statement_end :].encode()
 
 
-def _closers(site: Site, text: str) -> str:
-    opened = [bracket.opener for bracket in site.brackets[len(site.brackets) - site.unclosed :]]
-    for word in words(text):
-        if word in CLOSER_OF:
-            opened.append(word)
-        elif word in CLOSERS and opened:
-            opened.pop()
-    return "".join(CLOSER_OF[opener] for opener in reversed(opened))
+def _is_over(statement: list[str]) -> bool:
+    if statement[-1] == ":":
+        return statement[0] in ("case", "default")
+    return statement[-1] == ";" or (
+        statement[-1] == "}"
+        and opens_a_body(statement[: statement.index("{")] if "{" in statement else [])
+    )
 
 
-def _without_broken_lines(source: str, keep_from: int, keep_to: int) -> str:
-    """The same offsets."""
-    code = mask(source)
-    pieces, done = [], 0
-    for offset in sorted({*_unclosed_literals(source, code), *_unclosed_brackets(code)}):
+def _broken_lines(source: str) -> Iterator[tuple[int, int]]:
+    code, done = mask(source), 0
+    found = sorted({*_unclosed_literals(source, code), *_unclosed_brackets(code)})
+    for offset in found[:_MOST_BROKEN_LINES]:
         line_start, line_end = code.rfind("\n", 0, offset) + 1, code.find("\n", offset)
         start = max(line_start, *(code.rfind(mark, line_start, offset) + 1 for mark in ";{}"))
         stop = re.compile(r"[;{}]").search(code, offset, line_end)
         end = stop.start() if stop else line_end
-        if done <= start < end and (end < keep_from or keep_to < start):
-            pieces += [source[done:start], " " * (end - start)]
-            done = end
-    return "".join(pieces) + source[done:]
+        if done <= start < end:
+            yield start, (done := end)
 
 
 def _unclosed_literals(source: str, code: str) -> Iterator[int]:

@@ -127,12 +127,13 @@ def find_site(before: str, after: str) -> Site:
     statement = words(before[statement_start:])
     unit = indent_unit(before + after)
 
-    kind = SiteKind.STATEMENT
+    kind, is_first = SiteKind.STATEMENT, bool(braces) and not code[braces[-1].offset + 1 :].strip()
     if brackets and brackets[0].keyword in _CONDITION_KEYWORDS:
         kind = SiteKind.CONDITION
-    elif braces and not code[braces[-1].offset + 1 :].strip():
+    elif is_first:
         header = code[braces[-1].statement_start : braces[-1].offset].rstrip()
-        if not header.endswith(("=", "]", "(", ",")):  # not an array's elements
+        is_empty = words(after[:_LOOKAHEAD])[:1] in ([], ["}"])
+        if is_empty and not header.endswith(("=", "]", "(", ",")):  # not an array's elements
             kind = SiteKind.BLOCK
 
     line = before[before.rfind("\n") + 1 :]

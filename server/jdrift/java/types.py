@@ -32,6 +32,8 @@ class Type:
     is_variable: bool = False
     declaration: "Class | None" = field(default=None, compare=False, repr=False)
     """Unless that is in the JDK."""
+    is_bound: bool = field(default=False, compare=False)
+    """Of a wildcard, or of a variable that was inferred: the type itself may be another."""
     is_guess: bool = field(default=False, compare=False)
     """Likely enough to judge a level by, but not to call code wrong."""
 
@@ -125,10 +127,15 @@ def unboxed(type_: Type) -> Type:
     return Type(_UNBOXED[type_.name]) if type_.name in _UNBOXED else type_
 
 
+def as_bound(type_: Type | None) -> Type | None:
+    return type_ and replace(type_, is_bound=True)
+
+
 def substitute(type_: Type | None, bindings: Bindings) -> Type | None:
     """A variable without a binding becomes unknown."""
     if type_ is None or type_.is_variable:
-        return type_ and bindings.get(type_.name)
+        found = type_ and bindings.get(type_.name)
+        return as_bound(found) if type_ and type_.is_bound else found
     if not type_.arguments:
         return type_
     if type_.name == ARRAY:

@@ -45,15 +45,18 @@ class Editor:
         self, path: Path, before: str, after: str, automatic: bool = False
     ) -> Choice:
         """What accepting the first suggestion would add. Lines end in LF."""
-        self.open(path, before, after)
+        await self.open(path, before, after)
         suggestion = await self.ask(automatic)
         self.close()
         return suggestion
 
-    def open(self, path: Path, before: str, after: str) -> None:
+    async def open(self, path: Path, before: str, after: str) -> None:
+        """Returns once jdrift has read the file's libraries."""
         self._uri, self._before, self._after = path.absolute().as_uri(), before, after
         item = types.TextDocumentItem(self._uri, "java", 1, before + after)
         self._client.text_document_did_open(types.DidOpenTextDocumentParams(item))
+        if self.model:
+            await _settled_status(self._client, self._uri)
 
     def close(self) -> None:
         name = types.TextDocumentIdentifier(self._uri)
@@ -153,12 +156,16 @@ def _greeting(root: Path | None, monitored: bool, hurried: bool) -> types.Initia
     )
 
 
+async def _settled_status(client: LanguageClient, uri: str = "") -> Any:
+    while True:
+        status: Any = await _answer(client.protocol.send_request_async(STATUS, {"uri": uri}))
+        if status.state != "loading":
+            return status
+        await asyncio.sleep(0.05)
+
+
 async def _loaded_model(client: LanguageClient) -> str:
-    status: Any
-    while (
-        status := await _answer(client.protocol.send_request_async(STATUS, {}))
-    ).state == "loading":
-        await asyncio.sleep(0.1)
+    status = await _settled_status(client)
     if status.state != "ready":
         raise JdriftError(status.reason)
     return str(status.model)

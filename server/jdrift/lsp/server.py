@@ -34,6 +34,7 @@ from jdrift.workspace.disk import absolute, with_line_feeds
 STATUS = "jdrift/status"
 STATUS_CHANGED = "jdrift/statusChanged"
 CURSOR_MOVED = "jdrift/cursorMoved"
+CLASSPATH = "jdrift/classpath"
 _POLL_SECONDS = 1
 
 logger = logging.getLogger(__name__)
@@ -68,6 +69,7 @@ class Server(LanguageServer):
         self.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(follow_folders)
         self.feature(STATUS)(status)
         self.feature(CURSOR_MOVED)(cursor_moved)
+        self.feature(CLASSPATH)(take_classpath)
         self.command(imports.ADD_IMPORTS)(add_imports)
         self.feature(types.TEXT_DOCUMENT_DID_SAVE)(did_save)
         self.protocol.on_edit = self._edited
@@ -150,6 +152,13 @@ def cursor_moved(ls: Server, params: Any) -> None:
         ls.engine.warm(Request(document.text, offset, path=_path_of(params.uri)))
 
 
+def take_classpath(ls: Server, params: Any) -> None:
+    if module := _path_of(params.uri):
+        ls.engine.workspaces.give_classpath(
+            module, params.main, getattr(params, "test", params.main)
+        )
+
+
 async def inline_completion(
     ls: Server, params: types.InlineCompletionParams
 ) -> types.InlineCompletionList:
@@ -184,6 +193,11 @@ async def status(ls: Server, params: Any) -> dict[str, Any]:
     ls.reported_levels[uri] = level
     route = await asyncio.to_thread(engine.completer.route, level.target, _path_of(uri))
     state, reason = engine.condition(_path_of(uri), level, route)
+    has_libraries, libraries_problem = await asyncio.to_thread(
+        engine.workspaces.libraries_of, _path_of(uri)
+    )
+    if state == "ready" and not has_libraries:
+        state, reason = "loading", "Reading the libraries"
     model = engine.completer.model
     return {
         "java": level.java,
@@ -197,6 +211,7 @@ async def status(ls: Server, params: Any) -> dict[str, Any]:
         "device_reason": model.device_reason if model else None,
         "state": state,
         "reason": reason,
+        "libraries_problem": libraries_problem,
         "drift": ls.monitoring and ls.monitoring.drift(_path_of(uri), level.java, route),
         "monitoring_problem": ls.monitoring and ls.monitoring.recorder.problem,
         **ls.outcomes.get(uri, Outcome())._asdict(),

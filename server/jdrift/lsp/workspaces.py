@@ -32,6 +32,17 @@ class Workspaces:
         holding = [root for root in self._keepers if path and path.is_relative_to(root)]
         return self._keepers[max(holding, key=lambda root: len(root.parts))] if holding else None
 
+    def libraries_of(self, path: Path | None) -> tuple[bool, str | None]:
+        keeper = self.keeper_of(path)
+        return keeper.libraries_of(path) if keeper and path else (True, None)
+
+    def give_classpath(self, module: Path, main: Iterable[str], test: Iterable[str]) -> None:
+        if keeper := self.keeper_of(module):
+            for is_test, entries in ((False, main), (True, test)):
+                keeper.index.classpaths.give(
+                    module, is_test, tuple(filter(Path.is_absolute, map(Path, entries)))
+                )
+
     def edit(self, path: Path | None, text: str | None) -> None:
         if path and (keeper := self.keeper_of(path)):
             keeper.index.edit(path, text)

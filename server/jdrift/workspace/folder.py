@@ -101,6 +101,9 @@ class Workspace:
         else:
             self._buffers[path] = text
 
+    def open_paths(self) -> list[Path]:
+        return list(self._buffers)
+
     def is_open(self, path: Path) -> bool:
         return path in self._buffers
 

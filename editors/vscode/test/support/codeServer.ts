@@ -8,6 +8,7 @@ import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { canRun } from "../../src/locate";
+import { writeMemberList } from "./memberList";
 import { CONSTRAINTS, EXAMPLE, findTools, VSIX } from "./tools";
 import { until } from "./until";
 
@@ -49,6 +50,7 @@ export class CodeServer {
     write(config, { "bind-addr": "127.0.0.1:0", auth: "password", password: this.password });
     const folders = ["--config", config, "--user-data-dir", this.data, "--extensions-dir", join(this.root, "extensions")];
     const env = editorEnvironment();
+    writeMemberList(join(this.root, "extensions/test.members-1.0.0"));
     await promisify(execFile)(program, [...folders, "--install-extension", VSIX], { env });
 
     const offline = ["--disable-telemetry", "--disable-update-check", "--disable-proxy"];

@@ -55,7 +55,7 @@ export class Workbench {
   }
 
   async selectInIntelliSense(label: string): Promise<void> {
-    await this.press("Control+Space");
+    if (!(await this.intelliSense.isVisible())) await this.press("Control+Space");
     const selected = this.intelliSense.locator(".monaco-list-row.focused .label-name");
     await selected.waitFor();
     await until(async () => {

@@ -16,6 +16,7 @@ from jdrift.java.diagnostics import doubts_in
 from jdrift.java.diagnostics.names import missing_imports
 from jdrift.java.insertion import Reading
 from jdrift.java.lexer import KEYWORDS, is_name, tokens, words
+from jdrift.java.undeclared import misfits_below
 
 
 @dataclass
@@ -32,9 +33,10 @@ class Validator:
 
     def violation(self, text: str, is_last: bool) -> Violation | None:
         """Part-way, a text is judged as far as its last call."""
+        code = text.lstrip()
         for banned, found in self._banned.items():
-            if text.startswith(banned) and not re.match(r"\w\w", text[len(banned) - 1 :]):
-                return Violation(found.start, found.end)
+            if code.startswith(banned) and not re.match(r"\w\w", code[len(banned) - 1 :]):
+                return Violation(found.start, len(text) - len(code) + len(banned))
         controls = self.model.vocabulary.controls if self.model else ()
         if lapse := style.violation(text, self.analysis.site, controls):
             return lapse
@@ -67,7 +69,7 @@ class Validator:
         start, end = (_same_place(shown[:at], text) for at in (found.start, found.end or 0))
         found = found._replace(start=start, end=end or None)
         if end:
-            self._banned[text[:end]] = found
+            self._banned[text[:end].lstrip()] = found
         if found.veto and not self._has_passed and found.veto not in self.vetoes:
             self.vetoes += (found.veto,)
         return found
@@ -79,14 +81,23 @@ class Validator:
         insertion = self.analysis.reader.in_file(shown)
         imports = missing_imports(insertion)
         doubts = doubts_in(insertion) if self.checks_types else []
-        sound = min(
-            (_same_place(shown[: insertion.index(d.start)], text) for d in doubts), default=None
+        below = set(self.analysis.undeclared) if self.checks_types else set()
+        # One statement declares one variable.
+        misfits = bool(below) and misfits_below(insertion, below) == len(below)
+        sound = (
+            0
+            if misfits
+            else min(
+                (_same_place(shown[: insertion.index(d.start)], text) for d in doubts), default=None
+            )
         )
         prefixes = tuple(
             self._prefix(text[:end], nll + result.ruled_out, imports)
             for end, nll in cut_points(result.hypothesis, text[:sound])
         )
-        return Candidate(shown, result.nll, result.is_finished, imports, len(doubts), prefixes)
+        return Candidate(
+            shown, result.nll, result.is_finished, imports, len(doubts) + misfits, prefixes
+        )
 
     def _prefix(self, text: str, nll: float, imports: tuple[str, ...]) -> Prefix:
         site = self.analysis.site

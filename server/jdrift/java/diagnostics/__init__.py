@@ -7,6 +7,7 @@ from tree_sitter import Node
 from jdrift.java.diagnostics import flow, members, names, statements, type_names, values
 from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.insertion import Insertion
+from jdrift.java.syntax import text_of
 
 Check = Callable[[Node, Insertion], Iterator[Diagnostic]]
 
@@ -26,6 +27,13 @@ def doubts_in(insertion: Insertion) -> list[Diagnostic]:
 
 def _found(insertion: Insertion, checks: Iterable[Check]) -> list[Diagnostic]:
     nodes = [node for node in insertion.nodes if node.is_named] if not insertion.damage else []
+    if unread := insertion.unread_names:
+        nodes = [
+            one
+            for one in nodes
+            if text_of(one.child_by_field_name("name") or one.child_by_field_name("field") or one)
+            not in unread
+        ]
     try:
         found = [one for check in checks for node in nodes for one in check(node, insertion)]
     except RecursionError:  # a chain of hundreds of calls, whose types are then unknown

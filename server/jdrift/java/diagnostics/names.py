@@ -49,7 +49,9 @@ def doubts(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
         names = insertion.types.names
         if not all(names.is_found(entry) for entry in names.imports if entry.node == node):
             yield Diagnostic.at(node, "it is not known to be on the classpath")
-    if insertion.writes_some_of(node) and _is_unimported(node, insertion.types):
+    # A name that touches the cursor is finished by whatever follows it.
+    is_ours = insertion.writes_some_of(node) or node.end_byte == insertion.start
+    if is_ours and _is_unimported(node, insertion.types):
         name = text_of(node)
         if not insertion.classes.import_for(name):
             yield Diagnostic.at(node, f"{name} is not imported")
@@ -57,9 +59,16 @@ def doubts(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
 
 def missing_imports(insertion: Insertion) -> tuple[str, ...]:
     """For its whole statement, since the user may have typed `Scanner in =` or `Files.`."""
-    nodes = insertion.statement_nodes()
-    missing = {text_of(node) for node in nodes if _is_unimported(node, insertion.types)}
-    return tuple(sorted(filter(None, map(insertion.classes.import_for, missing))))
+    nodes, types = list(insertion.statement_nodes()), insertion.types
+    missing = {text_of(node) for node in nodes if _is_unimported(node, types)}
+    calls = (
+        one
+        for one in nodes
+        if one.type == "method_invocation" and one.start_byte >= insertion.start - insertion.typed
+    )
+    methods = (use.named[0] for use in map(types.use, calls) if use.is_unimported)
+    static = {f"static {one.owner.type.name}.{one.member.name}" for one in methods}
+    return tuple(sorted({*filter(None, map(insertion.classes.import_for, missing)), *static}))
 
 
 def is_undeclared(node: Node, types: Expressions) -> bool:

@@ -8,10 +8,10 @@ from jdrift.java import flags
 from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.insertion import Insertion
 from jdrift.java.resolve.conversions import is_assignable, is_numeric
-from jdrift.java.resolve.expressions import Expressions
+from jdrift.java.resolve.expressions import Expressions, Use
 from jdrift.java.resolve.hierarchy import has_flag, hierarchy_of
 from jdrift.java.resolve.switches import is_an_expression, labels_of, selector_of
-from jdrift.java.syntax import BODY_OWNERS, CLASS_BODIES, parts, text_of
+from jdrift.java.syntax import BODY_OWNERS, CLASS_BODIES, field_text, parts, text_of
 from jdrift.java.types import VOID, sure
 
 _WITH_AN_EFFECT = frozenset(
@@ -26,7 +26,9 @@ _NEEDING_BRACES = frozenset(
 def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
     if node.type == "switch_label":
         yield from _wrong_labels(node, insertion)
-    elif node.type.endswith(("_statement", "_declaration")) and insertion.writes_some_of(node):
+    elif node.type.endswith(
+        ("_statement", "_declaration", "_constructor_invocation")
+    ) and insertion.writes_some_of(node):
         if node.type == "return_statement":
             yield from _wrong_return(node, insertion)
         elif insertion.is_whole(node) and (reason := _misplaced(node, insertion.types)):
@@ -38,9 +40,52 @@ def _misplaced(node: Node, types: Expressions) -> str | None:
     if node.type == "expression_statement" and parts(node)[0].type not in _WITH_AN_EFFECT:
         is_result = parent.type == "switch_rule" and is_an_expression(around[1])
         return None if is_result else "it is not a statement"
+    if node.type == "expression_statement" and parts(node)[0].type == "assignment_expression":
+        return _pointless_assignment(parts(node)[0], parent, types)
+    if node.type == "explicit_constructor_invocation" and node.children[0].type == "this":
+        own = [
+            types.local_type(one.child_by_field_name("name") or one)
+            for one in parts(around[0].child_by_field_name("parameters"))
+        ]
+        fitting = types.use(node).fitting
+        return (
+            "it calls itself"
+            if len(fitting) == 1 and all(own) and fitting[0].member.parameters == (*own,)
+            else None
+        )
     if node.type == "local_variable_declaration" and parent.type in _NEEDING_BRACES:
         return None if parent.child_by_field_name("init") == node else "a declaration needs braces"
     return None
+
+
+def _pointless_assignment(assignment: Node, block: Node, types: Expressions) -> str | None:
+    target, value = parts(assignment)[0], parts(assignment)[-1]
+    if field_text(assignment, "operator") == "=" and target.text == value.text:
+        return "it assigns a variable to itself"
+    if block.type != "constructor_body" or not (name := _final_field(target, types)):
+        return None
+    others = (parts(one)[0] for one in parts(block) if one.type == "expression_statement")
+    targets = (
+        parts(one)[0] for one in others if one.type == "assignment_expression" and one != assignment
+    )
+    return (
+        f"{name} is assigned twice"
+        if any(_final_field(one, types) == name for one in targets)
+        else None
+    )
+
+
+def _final_field(target: Node, types: Expressions) -> str | None:
+    is_own = target.type == "field_access" and target.children[0].type == "this"
+    found = (
+        types.use(target)
+        if is_own
+        else types.variable(target)
+        if target.type == "identifier"
+        else None
+    )
+    field = found.named[0].member if isinstance(found, Use) and found.named else None
+    return field.name if field and field.flags & flags.FINAL else None
 
 
 def _wrong_return(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:

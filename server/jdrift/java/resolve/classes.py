@@ -10,20 +10,22 @@ from jdrift.java.lifetime import Target
 from jdrift.java.resolve.hierarchy import hierarchy_of
 from jdrift.java.resolve.imports import import_for
 from jdrift.java.resolve.names import FileNames
+from jdrift.java.resolve.static_imports import static_names
 from jdrift.java.symbols.classpath import Classpath
-from jdrift.java.symbols.jdk import jdk_class, jdk_class_names, jdk_packages
+from jdrift.java.symbols.jdk import jdk_class, jdk_class_names, jdk_classes, jdk_packages
 from jdrift.java.symbols.table import Header
-from jdrift.java.syntax import text_of
 from jdrift.java.types import Type
 
-_CLASS_NAME = re.compile(r"\b[A-Z]\w*+(?!\$)")
+_CLASS_NAME = re.compile(r"\b[A-Z]\w*")
 _USUAL_ROOTS = {"com", "org", "net", "io", "jakarta"}
 
 
 class Classes:
     """For one request, during which no other file changes."""
 
-    def __init__(self, classpath: Classpath, target: Target) -> None:
+    def __init__(self, classpath: Classpath, target: Target, text: str = "") -> None:
+        """`text` is the file's own."""
+        self._text = text
         self.classpath = classpath
         self.target = target
         self._libraries = classpath.dependencies.libraries
@@ -75,7 +77,20 @@ class Classes:
     @cached_property
     def mentioned(self) -> set[str]:
         """What may be the name of a class, anywhere in the file itself."""
-        return set(_CLASS_NAME.findall(text_of(self.own.root))) if self.own else set()
+        return set(_CLASS_NAME.findall(self._text))
+
+    def has_class(self, name: str) -> bool:
+        """By its simple name, imported or not."""
+        return (
+            name in self.mentioned
+            or name in jdk_classes()
+            or bool(self.classpath.packages_with(name))
+        )
+
+    @cached_property
+    def static_names(self) -> set[str]:
+        """Those that a static import could bring."""
+        return static_names(self)
 
     def any_class_begins(self, prefix: str) -> bool:
         return self._libraries.any_class_begins(prefix) or any(

@@ -59,13 +59,19 @@ def _is_subtype(given: Type, wanted: Type) -> bool:
         return is_assignable(element, other)
     hierarchy = hierarchy_of(given)
     if view := next(hierarchy.as_a(wanted.name), None):
-        return all(map(_are_related, view.type.arguments, wanted.arguments))
+        return all(map(_may_be_the_same, view.type.arguments, wanted.arguments))
     may_inherit_it = not hierarchy.is_whole and not has_flag(wanted, flags.FINAL)
     return may_inherit_it or class_of(wanted) is None or class_of(given) is None
 
 
+def _may_be_the_same(one: Type | None, other: Type | None) -> bool:
+    """Of type arguments."""
+    one, other = sure(one), sure(other)
+    is_exact = one and other and not (one.is_bound or other.is_bound)
+    return _are_related(one, other) and not (is_exact and one and other and one.name != other.name)
+
+
 def _are_related(one: Type | None, other: Type | None) -> bool:
-    """Either may stand for a wildcard."""
     return is_assignable(one, other) or is_assignable(other, one)
 
 

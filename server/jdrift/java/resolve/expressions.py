@@ -10,6 +10,7 @@ from jdrift.java.resolve.inference import Inference
 from jdrift.java.resolve.literals import type_of_choice, type_of_literal, type_of_operation
 from jdrift.java.resolve.names import FileNames
 from jdrift.java.resolve.overloads import Argument, parameters_for
+from jdrift.java.resolve.static_imports import static_methods
 from jdrift.java.resolve.variables import Variables
 from jdrift.java.symbols.declarations import declared_type, type_node_of
 from jdrift.java.syntax import (
@@ -35,6 +36,8 @@ class Use:
     """Those which the arguments do not rule out."""
     scope: Node | None = None
     """For a simple name: the body of the class that has it."""
+    is_unimported: bool = False
+    """For a simple name: it needs a static import."""
 
 
 class Expressions:
@@ -148,8 +151,21 @@ class Expressions:
         imported = [hierarchy_of(owner) for owner in self.names.static_owners(name)]
         named = [one for owner in imported for one in owner.methods(name) if one.member.is_static]
         is_sure &= all(owner.is_complete for owner in imported)
+        if is_sure and not named and (use := self._unimported(call, name)):
+            return use
         owner = next((one for one in imported if one.methods(name)), hierarchy_of(OBJECT))
         return Use(replace(owner, is_whole=is_sure), named, named)
+
+    def _unimported(self, call: Node, name: str) -> Use | None:
+        """Of the classes that it may come from, the first that the arguments allow."""
+        given = self.arguments(call)
+        options = list(static_methods(name, self.names.classes))
+        fitting = (
+            named for named in options if any(parameters_for(m, given) is not None for m in named)
+        )
+        if not (named := next(fitting, None) or next(iter(options), None)):
+            return None
+        return Use(hierarchy_of(named[0].owner.type), named, named, is_unimported=True)
 
     def _inherited(
         self, owner: Hierarchy, members: list[Inherited], where: Node

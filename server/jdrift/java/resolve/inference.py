@@ -25,6 +25,7 @@ from jdrift.java.types import (
     Bindings,
     Type,
     array_of,
+    as_bound,
     substitute,
 )
 
@@ -177,6 +178,21 @@ class Inference:
                 found = [Type("java.lang.Iterable", (element,)), array_of(element)]
         return list(dict.fromkeys(filter(None, found)))
 
+    def recipient_names(self, node: Node) -> list[str]:
+        """Of the parameter, the variable or the getter that its value goes to."""
+        parent, *around = self._names.around(node)
+        match parent.type:
+            case "argument_list":
+                at, methods = parts(parent).index(node), self._types.use(around[0]).named
+                names = [
+                    name for one in methods for name in one.member.parameter_names[at : at + 1]
+                ]
+                called = field_text(around[0], "name")
+                return names + [called] * called.startswith(("set", "with"))
+            case "variable_declarator" | "assignment_expression" if parent.children[0] != node:
+                return [text_of(parent.children[0]).rpartition(".")[2]]
+        return []
+
     def may_take_a_function(self, argument: Node) -> bool:
         arguments, call, *_ = self._names.around(argument)
         use, earlier = (
@@ -237,4 +253,4 @@ class Inference:
 
 
 def _agreed(types: list[Type | None]) -> Type | None:
-    return types[0] if types and all(one == types[0] for one in types) else None
+    return as_bound(types[0]) if types and all(one == types[0] for one in types) else None

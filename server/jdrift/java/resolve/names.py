@@ -23,7 +23,7 @@ from jdrift.java.syntax import (
     parts,
     text_of,
 )
-from jdrift.java.types import Type, array_of
+from jdrift.java.types import Type, array_of, as_bound
 
 # Where the editor would find a name that is not imported yet, as a suggestion's often is not.
 _USUAL_PACKAGES = [
@@ -161,7 +161,9 @@ class FileNames:
                 return raw and replace(raw, arguments=arguments)
             case "array_type":
                 return array_of(self.type_written(inner[0]), text_of(inner[-1]).count("["))
-            case "wildcard" | "annotated_type":
+            case "wildcard":
+                return as_bound(self.type_written(inner[-1])) if inner else None
+            case "annotated_type":
                 return self.type_written(inner[-1]) if inner else None
             case "catch_type":
                 return self.type_written(inner[0]) if len(inner) == 1 else None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from jdrift.java.types import Type, array_of
+from jdrift.java.types import Type, array_of, as_bound
 
 _PRIMITIVES = {
     **{"Z": "boolean", "B": "byte", "C": "char", "S": "short", "I": "int"},
@@ -84,7 +84,7 @@ class _Reader:
         if kind in _PRIMITIVES:
             return Type(_PRIMITIVES[kind])
         if kind in "+-":
-            return self.type()
+            return as_bound(self.type())
         if kind == "[":
             return array_of(self.type())
         if kind == "*":

@@ -77,6 +77,7 @@ class SymbolTable:
         self._by_class: _Entries = {}
         self._by_package: _Entries = {}
         self._by_import: _Entries = {}
+        self._by_static: _Entries = {}
         self._class_names: list[str] | None = None
         self.tree = lru_cache(_KEPT_TREES)(self._parse)
 
@@ -109,6 +110,10 @@ class SymbolTable:
         """Each file that imports something of that name, and what."""
         return list(self._by_import.get(simple_name, {}).copy().items())
 
+    def statically_imported(self) -> list[str]:
+        """The simple names, in any file."""
+        return list(self._by_static)
+
     def packages(self) -> list[str]:
         return list(self._by_package)
 
@@ -134,5 +139,7 @@ class SymbolTable:
         yield self._by_package, header.package, ""
         for name in header.classes:
             yield self._by_class, name, ""
+        for name in header.static_imports:
+            yield self._by_static, name.rpartition(".")[2], ""
         for name in (*header.imports, *header.static_imports):
             yield self._by_import, sys.intern(name.rpartition(".")[2]), name

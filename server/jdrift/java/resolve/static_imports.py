@@ -1,0 +1,62 @@
+"""The classes from which a method could be imported statically."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from jdrift.java import flags
+from jdrift.java.resolve.hierarchy import Inherited, hierarchy_of
+
+if TYPE_CHECKING:
+    from jdrift.java.resolve.classes import Classes
+
+# Those that tests import so by custom. Where two have a method, the earlier is the likelier.
+_CUSTOMARY = (
+    "org.junit.jupiter.api.Assertions",
+    "org.assertj.core.api.Assertions",
+    "com.google.common.truth.Truth",
+    "org.hamcrest.MatcherAssert",
+    "org.junit.Assert",
+    "org.testng.Assert",
+    "org.mockito.Mockito",
+    "org.mockito.BDDMockito",
+    "org.springframework.test.web.servlet.request.MockMvcRequestBuilders",
+    "org.springframework.test.web.servlet.result.MockMvcResultMatchers",
+    "org.hamcrest.Matchers",
+)
+
+
+def static_methods(name: str, classes: "Classes") -> Iterator[list[Inherited]]:
+    """Those of each class in turn: first what the project's other files import."""
+    habits = Counter(
+        one.rpartition(".")[0] for one in classes.classpath.habits(name, own=True).elements()
+    )
+    for owner in dict.fromkeys(
+        [*(one for one, _ in habits.most_common()), *_whole_classes(classes)]
+    ):
+        hierarchy = hierarchy_of(classes.qualified(owner))
+        if found := list(filter(_is_importable, hierarchy.methods(name))):
+            yield found
+
+
+def static_names(classes: "Classes") -> set[str]:
+    owners = (hierarchy_of(classes.qualified(owner)) for owner in _whole_classes(classes))
+    declarations = (ancestor.declaration for owner in owners for ancestor in owner.ancestors[:-1])
+    return {
+        *classes.classpath.table.statically_imported(),
+        *(name for one in declarations for name in one.method_names),
+    }
+
+
+def _whole_classes(classes: "Classes") -> list[str]:
+    wildcards = [
+        one.removesuffix(".*") for one, _ in classes.classpath.habits("*", own=True).most_common()
+    ]
+    named = [one for one in wildcards if one.rpartition(".")[2][:1].isupper()]
+    return named + [*_CUSTOMARY] * classes.classpath.source_set.is_test
+
+
+def _is_importable(one: Inherited) -> bool:
+    return one.member.is_static and bool(
+        one.member.flags & one.owner.declaration.flags & flags.PUBLIC
+    )

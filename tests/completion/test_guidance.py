@@ -1,0 +1,90 @@
+"""Whole requests, in which the model would rather write what cannot compile."""
+
+import pytest
+
+from jdrift.completion.completer import Completer
+from jdrift.completion.request import Ablation, Request
+from jdrift.index.project_index import ProjectIndex
+from jdrift.java.lifetime import Target
+from support.odds import OddsModel
+from support.scripted import CURSOR, write_files
+
+DEPOT = {
+    "Crate.java": "class Crate { private int grams; int mass() { return 0; } String sticker() { return null; } }",
+    "Load.java": "enum Load { EMPTY, HALF_FULL, BRIMMING }",
+    "Parcel.java": "import lombok.Data; @Data class Parcel { private String owner; }",
+    "Summary.java": "record Summary(String topic, long lag) {}",
+}
+YARD = """import java.util.*;
+class Yard {
+    int f(Crate crate, Load load, Parcel parcel, Summary summary, String[] names, List<String> list) {
+        ▮
+    }
+}"""
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    (index := ProjectIndex(write_files(tmp_path_factory.mktemp("depot"), DEPOT))).refresh()
+    return index
+
+
+def suggest(project, code, says, java=17, automatic=False, source=YARD):
+    """Each of `says` is half as likely as the one before."""
+    source = source.replace(CURSOR, code)
+    typed = source.partition(CURSOR)[0].rpartition("\n")[2].lstrip()
+    model = OddsModel({typed + text: 0.5**rank for rank, text in enumerate(says)})
+    place = Target(java), project.root / "Yard.java", project
+    request = Request(source.replace(CURSOR, ""), source.index(CURSOR), automatic, *place)
+    return Completer(model, [Ablation.CACHE, Ablation.CONTEXT]).complete(request)
+
+
+@pytest.mark.parametrize(
+    ("code", "says", "expected"),
+    [
+        ("int n = crate.▮", ["grams;", "getMass();", "sticker();", "mass();"], "mass();"),
+        ("String s = crate.get▮", ["Name();"], ""),
+        ("int n = Crate.▮", ["grams;", "mass();"], ""),
+        ("return names.si▮", ["ze();"], ""),
+        ("boolean b = load == Load.FU▮", ["LL;"], ""),
+        ("String s = parcel.▮", ["getName();", "owner;", "getOwner();"], "getOwner();"),
+        ("boolean b = summary.▮", ["getLag() > 0;", "lag > 0;", "lag() > 0;"], "lag() > 0;"),
+        ("list.stream().map(String::▮);", ["size", "length"], "length"),
+        ("Object o = new ▮", ["Nowhere();", "List<>();", "Crate(1);", "Crate();"], "Crate();"),
+        ("int n = ▮", ["weight;", "crate;", "names.length;"], "names.length;"),
+        ("String s = list.get(▮);", ["crate);", "0, 1);", "0);"], "0"),
+        ("switch (load) { case EMPTY: case ▮ }", ["FULL: break;", "1: break;", "EMPTY: break;", "BRIMMING: break;"], "BRIMMING: break;"),
+        ("return switch (load) { case EMPTY -> 0; case HALF_FULL, ▮ -> 1; };", ["FULL -> 1;", "BRIMMING -> 2;"], "BRIMMING"),
+        # The expected type tips the balance between two that compile.
+        ("String s = crate.▮", ['mass() + "";', "sticker();"], "sticker();"),
+        ("Object o = ▮", ["Missing.of();", "crate;"], "crate;"),
+        ("Object o = ▮", ['"AKIA' + 'QWERTYUIOPASDFGH";', '"a";'], '"a";'),
+    ],
+)  # fmt: skip
+def test_only_what_compiles_is_suggested(project, code, says, expected):
+    assert suggest(project, code, says).text == expected
+
+
+def test_no_return_in_a_compact_constructor(project):
+    source = "record Lag(long n) {\n  Lag {\n    if (n < 0) ▮\n  }\n}"
+    says = ["return null;", "return;", "throw new Error();"]
+    assert suggest(project, CURSOR, says, source=source).text == "throw new Error();"
+
+
+def test_a_doubt_is_not_shown_automatically(project):
+    assert suggest(project, "Object o = crate == ▮", ["Missing.of();"], automatic=True).text == ""
+    assert suggest(project, "Object o = crate == ▮", ["Missing.of();"]).text == "Missing.of();"
+
+
+@pytest.mark.parametrize(
+    ("code", "says", "expected"),
+    [
+        ("list = List.▮", ['of("a");', *["copyOf(list);"] * 7, "class.cast(list);"], ""),
+        ("String s = names[0].stri▮", ["p();", "pLeading();"], ""),
+        ("String s = names[0].▮", ["strip();", "intern();", *[""] * 5, "trim();"], "trim();"),
+        ("list = ▮", ['List.of("a");', "null;", *[""] * 5, 'Arrays.asList("a");'], 'Arrays.asList("a");'),
+    ],
+)  # fmt: skip
+def test_an_old_level_gets_its_ordinary_way_or_nothing(project, code, says, expected):
+    suggestion = suggest(project, code, says, java=8)
+    assert (suggestion.text, "needs Java" in suggestion.vetoes[0]) == (expected, True)
