@@ -1,7 +1,9 @@
 """The compile classpath of each of a module's source sets."""
 
 import re
+from functools import partial
 from pathlib import Path
+from typing import get_args
 
 from jdrift.project.dependencies import Classpaths, Dependencies, Findings, Library
 from jdrift.project.files import BrokenBuild, BuildFiles
@@ -15,10 +17,11 @@ from jdrift.project.gradle.dependencies.model import (
     Kind,
     ModuleId,
     Request,
+    Usage,
     configuration_of,
 )
 from jdrift.project.gradle.dependencies.reader import declarations_of
-from jdrift.project.gradle.dependencies.resolution import Context, resolve
+from jdrift.project.gradle.dependencies.resolution import Context, excluded_by_maven, resolve
 from jdrift.project.gradle.dependencies.versions import is_dynamic
 from jdrift.project.gradle.settings import ROOT, Settings, lineage
 from jdrift.project.maven.descriptors import Descriptors
@@ -53,7 +56,8 @@ class _Resolver:
         self._settings, self._project, self._files, self._cache = settings, project, files, cache
         self._folder = settings.folder_of(project)
         self._own: Declarations = files.shared(declarations_of, settings.root, project)
-        self._metadata = Metadata(self._descriptors({}), files, java)
+        poms = self._descriptors({})
+        self._metadata = {usage: Metadata(poms, files, java, usage) for usage in get_args(Usage)}
         self._exports: dict[tuple[str, str], Bucket] = {}
         # Settings may rename a project, and `projects.myLib` stands for `:my-lib`.
         named = {self._path_of(key): key for key in settings.folders}
@@ -73,10 +77,15 @@ class _Resolver:
         name = configuration_of(source_set, "compileClasspath")
         root, lock = self._own.gathered(name), locked(self._folder, name, self._files)
         pins = self._managed_versions(root) | {one.module: one.version for one in lock}
-        management, exclusions = self._own.management, None
-        if management and management.applies_exclusions:
-            exclusions = {module: one.exclusions for module, one in self._managed.items()}
-        reached = resolve(root, Context(self._metadata, self._exported_by, pins, exclusions))
+
+        def context(usage: Usage) -> Context:
+            return Context(self._metadata[usage], partial(self._exported_by, usage), pins)
+
+        if self._own.management and self._own.management.applies_exclusions:
+            managed = {module: one.exclusions for module, one in self._managed.items()}
+            # The plugin looks at what is needed to run, even for a compile classpath.
+            root.exclusions |= excluded_by_maven(root, context("runtime"), managed)
+        reached = resolve(root, context("api"))
         # The lock also knows what a plugin added.
         modules = {one.module for one in reached}
         reached += [one for one in lock if one.module not in modules]
@@ -112,7 +121,7 @@ class _Resolver:
 
     def _add_library(self, request: Request, findings: Findings) -> None:
         named = Coordinates(*request.module, request.version)
-        component = self._metadata.of(named, request.kind)
+        component = self._metadata["api"].of(named, request.kind)
         findings.missing += component.missing
         findings.problems += component.problems
         files = component.files
@@ -129,10 +138,11 @@ class _Resolver:
             else:
                 findings.missing.append(":".join(filter(None, (*named, request.classifier))))
 
-    def _exported_by(self, request: Request) -> Bucket:
+    def _exported_by(self, usage: Usage, request: Request) -> Bucket:
         if (key := self._key_of(request.project)) is None:
             return Bucket()
-        name = "testFixturesApiElements" if request.kind == Kind.TEST_FIXTURES else "apiElements"
+        source_set = "testFixtures" if request.kind == Kind.TEST_FIXTURES else "main"
+        name = configuration_of(source_set, f"{usage}Elements")
         if (key, name) not in self._exports:
             try:
                 theirs = self._files.shared(declarations_of, self._settings.root, key).gathered(

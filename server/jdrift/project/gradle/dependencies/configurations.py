@@ -26,6 +26,7 @@ _EXTENDS = {
     "compileClasspath": ("compileOnly", "implementation"),
     "runtimeClasspath": ("implementation", "runtimeOnly"),
     "apiElements": ("api", "compileOnlyApi"),
+    "runtimeElements": ("implementation", "runtimeOnly"),
     "compileOnly": ("compileOnlyApi",),
     "implementation": ("api",),
     "api": ("compile",),

@@ -1,4 +1,4 @@
-"""What a published module gives a compile classpath: by its `.module` file, or else its pom."""
+"""What a published module gives a classpath: by its `.module` file, or else its pom."""
 
 import json
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from typing import Any
 
 from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.gradle.catalog_file import rich_version
-from jdrift.project.gradle.dependencies.model import Kind, Request
+from jdrift.project.gradle.dependencies.model import Kind, Request, Usage
 from jdrift.project.maven.dependency import Dependency
 from jdrift.project.maven.descriptors import Descriptor, Descriptors
 from jdrift.project.maven.repository import Coordinates
@@ -41,8 +41,10 @@ class _Variant:
 
 
 class Metadata:
-    def __init__(self, descriptors: Descriptors, files: BuildFiles, java: int | None) -> None:
-        self._descriptors, self._files, self._java = descriptors, files, java
+    def __init__(
+        self, descriptors: Descriptors, files: BuildFiles, java: int | None, usage: Usage
+    ) -> None:
+        self._descriptors, self._files, self._java, self._usage = descriptors, files, java, usage
         self.repository = descriptors.repository
         self._read: dict[tuple[Coordinates, Kind], Component] = {}
 
@@ -78,7 +80,7 @@ class Metadata:
         return (
             java <= (self._java or java),
             *(attribute(name, values[0]) in values for name, values in _PREFERRED.items()),
-            str(attribute("org.gradle.usage")).startswith("java-api"),
+            str(attribute("org.gradle.usage")).startswith(f"java-{self._usage}"),
             java,
         )
 
@@ -87,7 +89,7 @@ class Metadata:
         found = Component(missing=pom.missing, problems=pom.problems)
         if pom.relocation and pom.relocation[:2] != named[:2]:
             # Gradle keeps what the new one needs at this version, even if another version wins.
-            needed = _needed_by(self._descriptors.of(pom.relocation))
+            needed = self._needed_by(self._descriptors.of(pom.relocation))
             return replace(found, requests=(Request(*pom.relocation, kind=kind), *needed))
         if kind == Kind.PLATFORM:
             managed = (one for one in pom.managed.values() if one.scope in ("", "compile"))
@@ -97,12 +99,11 @@ class Metadata:
         has_file = pom.packaging != "pom" or self.repository.find_file(named, name)
         if kind == Kind.TEST_FIXTURES:
             name = named.file_name("jar", "test-fixtures")
-        return replace(found, requests=_needed_by(pom), files=((name,),) if has_file else ())
+        return replace(found, requests=self._needed_by(pom), files=((name,),) if has_file else ())
 
-
-def _needed_by(pom: Descriptor) -> tuple[Request, ...]:
-    needed = (one for one in pom.dependencies if one.scope == "compile" and not one.optional)
-    return tuple(map(request_for, needed))
+    def _needed_by(self, pom: Descriptor) -> tuple[Request, ...]:
+        needed = (one for one in pom.dependencies if one.scope in ("compile", self._usage))
+        return tuple(request_for(one) for one in needed if not one.optional)
 
 
 def request_for(one: Dependency) -> Request:

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
+from typing import Literal
 
 from jdrift.project.gradle.catalog_file import STRICT
 from jdrift.project.maven.dependency import Exclusions
 
+Usage = Literal["api", "runtime"]
 ModuleId = tuple[str, str]
 """Group and artifact."""
 EVERYTHING: Exclusions = frozenset({("*", "*")})

@@ -16,7 +16,6 @@ _MAX_PASSES = 50
 
 _Target = ModuleId | str | None
 """A module, a project, or the root."""
-_Edges = dict[_Target, list[Request]]
 
 
 @dataclass(frozen=True)
@@ -26,18 +25,11 @@ class Context:
     """What a project passes on to those that depend on it."""
     pins: dict[ModuleId, str]
     """Versions from a lock file or Spring's plugin. They beat whatever is asked for."""
-    managed_exclusions: dict[ModuleId, Exclusions] | None
-    """Those of Spring's plugin, if it makes exclusions work as in Maven."""
 
 
 def resolve(root: Bucket, context: Context) -> list[Request]:
     """What is reached, nearest first, each at the version that won."""
-    graph = _settled(root, context)
-    if context.managed_exclusions is not None:
-        dropped = graph.used.keys() - _kept_by_maven(graph.edges, context.managed_exclusions)
-        if dropped:
-            graph = _settled(replace(root, exclusions=root.exclusions | dropped), context)
-    return list(graph.reached)
+    return list(_settled(root, context).reached)
 
 
 def _settled(root: Bucket, context: Context) -> "_Graph":
@@ -55,19 +47,22 @@ def _settled(root: Bucket, context: Context) -> "_Graph":
     return graph
 
 
-def _kept_by_maven(edges: _Edges, managed: dict[ModuleId, Exclusions]) -> set[ModuleId]:
-    """Only the nearest path to a module decides what is excluded below it."""
+def excluded_by_maven(
+    root: Bucket, context: Context, managed: dict[ModuleId, Exclusions]
+) -> Exclusions:
+    """As Spring's plugin has it: the nearest path to a module decides what is excluded below it."""
+    graph = _settled(root, context)
     inherited: dict[_Target, Exclusions] = {None: frozenset()}
     waiting: deque[_Target] = deque([None])
     while waiting:
         parent = waiting.popleft()
-        for request in edges.get(parent, ()):
+        for request in graph.edges.get(parent, ()):
             child = request.project or request.module
             if child not in inherited and not excludes(inherited[parent], *request.module):
                 in_pom = request.exclusions if isinstance(parent, tuple) else frozenset()
                 inherited[child] = inherited[parent].union(in_pom, managed.get(request.module, ()))
                 waiting.append(child)
-    return {target for target in inherited if isinstance(target, tuple)}
+    return frozenset(module for module in graph.used if module not in inherited)
 
 
 class _Graph:
@@ -78,7 +73,7 @@ class _Graph:
         self._waiting: deque[tuple[Request, Exclusions]] = deque()
         self.used: dict[ModuleId, str] = {}
         self.reached: dict[Request, None] = {}
-        self.edges: _Edges = {}
+        self.edges: dict[_Target, list[Request]] = {}
         self._ask(None, root.requests, root.exclusions)
         while self._waiting:
             self._visit(*self._waiting.popleft())
