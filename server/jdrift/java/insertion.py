@@ -60,7 +60,7 @@ class Insertion:
         for node in stack:
             broken += [text_of(node)] if node.is_error else []
             stack += [child for child in node.children if child.has_error and not node.is_error]
-        return frozenset(filter(is_name, trailing_name, words(" ".join(broken))))
+        return frozenset(filter(is_name, words(" ".join(broken))))
 
     def covering(self, node: Node) -> "Insertion":
         """As if it had written that node, and not its own text."""
