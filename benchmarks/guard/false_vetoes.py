@@ -1,6 +1,6 @@
-"""The share of real statements that the guard vetoes at their own level.
+"""The share of real statements that the checks would not let a model write.
 
-python -m benchmarks.guard.false_vetoes MANIFEST.tsv CHECKOUTS
+python -m benchmarks.guard.false_vetoes PROJECT...
 """
 
 import random
@@ -11,44 +11,57 @@ from pathlib import Path
 import typer
 from tree_sitter import Node
 
-from benchmarks.guard.corpus import Repository, Split, read_repositories
-from jdrift.java.guard import Guard
-from jdrift.java.sites import find_site
+from jdrift.completion.analysis import Silence, analyse
+from jdrift.completion.checks import level, types
+from jdrift.completion.request import Request
+from jdrift.index.project_index import ProjectIndex
+from jdrift.java.completions import completions_at
+from jdrift.java.insertion import InsertionReader, Recent
+from jdrift.java.lexer import is_name, tokens
 from jdrift.java.syntax import parse, parts
-from jdrift.project.detector import Detector
-from jdrift.project.workspace import open_workspace
 
-_STATEMENTS_PER_REPOSITORY = 500
 _STATEMENTS_PER_FILE = 25
 _MAX_STATEMENT_BYTES = 400
 
 
-def main(manifest: Path, checkouts: Path, split: Split = Split.HELD_OUT) -> None:
+def main(projects: list[Path], statements: int = 1000) -> None:
     """Prints each veto. All count as wrong, though code may break its own level."""
-    guard, detector = Guard(), Detector()
     total = vetoed = 0
-    for repository in read_repositories(manifest, checkouts, split):
-        project = repository.index()
-        for path, before, text, after in islice(_sample(repository), _STATEMENTS_PER_REPOSITORY):
-            if target := detector.level_of(path).target:
-                total += 1
-                for found in guard.violations(
-                    find_site(before, after), text, target, project.classpath(path)
-                )[:1]:
-                    vetoed += 1
-                    print(f"{repository.name} {path.name}, Java {target.java}: {found.reason}")
+    recent = Recent()
+    for folder in projects:
+        (project := ProjectIndex(folder.resolve())).refresh()
+        for request, text in islice(_sample(project), statements):
+            if isinstance(analysis := analyse(request, recent), Silence):
+                continue
+            total += 1
+            if reason := _veto(analysis.reader, text):
+                vetoed += 1
+                print(f"{request.path}: {reason}: {' '.join(text.split())}")
     print(f"{vetoed} of {total} statements vetoed: {vetoed / total:.3%}")
 
 
-def _sample(repository: Repository) -> Iterator[tuple[Path, str, str, str]]:
-    workspace = open_workspace(repository.root)
-    rng, files = random.Random(0), repository.files()
+def _veto(reader: InsertionReader, text: str) -> str | None:
+    reading = reader.read(text)
+    if found := level.violation(reading) or types.violation(reading.in_file):
+        return found.veto or f"the types, at {found.start}"
+    for token in tokens(text):
+        if is_name(name := token.text):
+            allowed = completions_at(reader, text[: token.start])
+            if name not in allowed.names and not allowed.may_begin(name):
+                return f"{name} cannot be written"
+    return None
+
+
+def _sample(project: ProjectIndex) -> Iterator[tuple[Request, str]]:
+    rng, files = random.Random(0), sorted(project.paths())
     for path in rng.sample(files, len(files)):
-        source = (workspace.read(path) or "").encode()
+        source = (project.workspace.read(path) or "").encode()
+        target = project.detector.level_of(path).target
         nodes = list(_statements(parse(source).root_node))
         for node in rng.sample(nodes, min(len(nodes), _STATEMENTS_PER_FILE)):
             start, end = node.byte_range
-            yield path, source[:start].decode(), source[start:end].decode(), source[end:].decode()
+            before, text, after = source[:start].decode(), source[start:end], source[end:].decode()
+            yield Request(before + after, len(before), False, target, path, project), text.decode()
 
 
 def _statements(root: Node) -> Iterator[Node]:

@@ -1,6 +1,6 @@
 """Real Java typed key by key through `jdrift serve`, with the model in use, beside its peers.
 
-python -m benchmarks.speed.keystrokes FOLDER [--llama PROGRAM --gguf FILE]
+python -m benchmarks.speed.keystrokes FOLDER [--beside TREE,HOME] [--llama PROGRAM --gguf FILE]
 
 Each key waits for its answer. The engines take turns, a visit at a time. Its requests
 are recorded, so give it a JDRIFT_HOME of its own.
@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import psutil
@@ -69,30 +70,51 @@ class Tally:
 
 
 def main(
-    folder: Path, visits: int = 20, llama: Path | None = None, gguf: Path | None = None
+    folder: Path,
+    visits: int = 20,
+    llama: Path | None = None,
+    gguf: Path | None = None,
+    beside: Annotated[
+        str,
+        typer.Option(metavar="TREE,HOME", help="Another checkout of jdrift, and its data folder."),
+    ] = "",
 ) -> None:
     sample = sample_visits(folder := folder.resolve(), visits)
-    tallies = asyncio.run(_replay(folder, sample, (llama, gguf) if llama and gguf else None))
+    tallies = asyncio.run(
+        _replay(folder, sample, (llama, gguf) if llama and gguf else None, beside)
+    )
     print(f"{len(sample)} visits, {len(tallies['jdrift'].ms):,} keys; times in ms")
     print(measure_floor())
     print_table(_HEADINGS, ([name, *tally.row()] for name, tally in tallies.items()))
     ours = tallies["jdrift"]
     fifths = (f"{max(part):.0f}" for part in np.array_split(ours.megabytes, 5))
-    print(f"jdrift: {ours.shown} shown, {ours.right} right; MB by fifths: {' '.join(fifths)}")
+    for name, tally in tallies.items():
+        print(f"{name}: {tally.shown} shown, {tally.right} right" if tally.shown else "", end="; ")
+    print(f"jdrift's MB by fifths: {' '.join(fifths)}")
 
 
 async def _replay(
-    folder: Path, visits: list[Visit], llama: tuple[Path, Path] | None
+    folder: Path, visits: list[Visit], llama: tuple[Path, Path] | None, beside: str
 ) -> dict[str, Tally]:
     async with AsyncExitStack() as stack:
         started = start_editor(OWN_SERVER, folder, monitored=True, hurried=True)
         editor, ours = await stack.enter_async_context(started), Tally()
         peer = _Peer(stack.enter_context(start_llama(*llama)), folder) if llama else None
+        tallies, others = {"jdrift": ours}, []
+        if beside:
+            tree, home = (Path(one).resolve() for one in beside.split(","))
+            environment = {"PYTHONPATH": str(tree / "server"), "JDRIFT_HOME": str(home)}
+            started = start_editor(OWN_SERVER, folder, True, True, environment)
+            others.append(
+                (await stack.enter_async_context(started), tallies.setdefault(tree.name, Tally()))
+            )
         for visit in visits:
+            for other, tally in others:
+                await _type(other, visit, tally)
             offers = await _type(editor, visit, ours)
             if peer:
                 peer.type(visit, offers)
-        return {"jdrift": ours} | (peer.tallies if peer else {})
+        return tallies | (peer.tallies if peer else {})
 
 
 def _requests(visit: Visit, project: ProjectIndex | None = None) -> list[Request]:

@@ -74,7 +74,7 @@ def test_while_adapters_are_installed(tmp_path, tiny_codet5):
         )
 
     for done in kill_while(install):
-        route = Router(registry, widths).route(17)
+        route = Router(tiny_codet5, registry).route(17)
         assert route.problem is None
         assert int(route.adapter.name) >= done - 1
         assert {one.name for one in registry.routes().histories[17]} >= {*map(str, range(done))}

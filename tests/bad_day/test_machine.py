@@ -63,7 +63,7 @@ async def test_no_network_and_no_model(tmp_path):
     async with editor_on(tmp_path) as editor:
         status = await editor.status()
         assert status.state == "degraded" and "could not be downloaded" in status.reason
-        source = "class A {\n  void f() {\n    items.add(name);\n    items.ad▮\n  }\n}\n"
+        source = "class A extends B {\n  void f() {\n    items.add(name);\n    items.ad▮\n  }\n}\n"
         assert (await editor.texts(editor.open(source)))[0] == "d(name);"
 
 

@@ -10,11 +10,10 @@ from jdrift.completion.completer import Completer
 from jdrift.completion.context import gather_context
 from jdrift.completion.request import Request
 from jdrift.index import project_index
-from jdrift.index.members import members
 from jdrift.index.ngram import ProjectCache
 from jdrift.index.project_index import ProjectIndex
 from jdrift.index.watch import IndexKeeper
-from jdrift.java.insertion import Parsers
+from jdrift.java.insertion import Recent
 from jdrift.workspace.folder import MAX_SOURCE_BYTES
 from support.scripted import CURSOR, in_a_method, write_files
 
@@ -38,7 +37,7 @@ def analysis_of(index, source, name="app/Asking.java"):
     request = Request(
         source.replace(CURSOR, ""), source.index(CURSOR), path=index.root / name, project=index
     )
-    return analyse(request, Parsers())
+    return analyse(request, Recent())
 
 
 def test_the_cache_answers_alone(tmp_path):
@@ -111,7 +110,7 @@ def test_a_migrated_module_moves_nearer(tmp_path):
     index = indexed(tmp_path, {".jdrift.toml": "java = 8", "app/B.java": SECRET})
     write_files(tmp_path, {".jdrift.toml": "java = 17"})
     index.refresh()
-    assert index.around(tmp_path / "app/A.java").nearness.tolist() == [1]
+    assert index.around(tmp_path / "app/A.java")[0].nearness.tolist() == [1]
 
 
 def test_comments_and_long_literals_leave_whole_statements(tmp_path):
@@ -121,24 +120,19 @@ def test_comments_and_long_literals_leave_whole_statements(tmp_path):
     assert similar.endswith('throw new Oops("", cause);')
 
 
-def test_members(tmp_path):
+def test_the_outline(tmp_path):
     source = """@Entity(name = "a") public class A<T> extends B { @Id @a.Size(max = {1})
         private final Map<K, V> cache = new Map<>() { int hidden; }; static { int local; }
-        A(int x) { int local = 0; } @Override public <U> List<U> get(U u) throws E { for (;;) { } }
-        enum E { P(1, 2), Q { int hidden; }; int size; } interface I { void run(); } Runnable r = () -> { int local; }; }▮"""
-    view = analysis_of(ProjectIndex(tmp_path), source).view
-    assert [member.declaration for member in members(view.lexicon, view.before)] == [
-        *(
-            "Map<K, V> cache",
-            "A(int x)",
-            "<U> List<U> get(U u)",
-            "P",
-            "Q",
-            "int size",
-            "void run()",
-            "Runnable r",
-        )
-    ]
+        @Override public List<U> get(U u) throws E { for (;;) { ▮ } }
+        enum E { P(1, 2), Q { int hidden; }; int size; } interface I { void run(); } }"""
+    fields, methods = (
+        ["Map<K, V> cache", "P", "Q", "int size"],
+        ["List<U> get(U u)", "E[] values()", "E valueOf(String)", "void run()"],
+    )
+    assert gather_context(analysis_of(ProjectIndex(tmp_path), source)).outline == (
+        *fields,
+        *methods,
+    )
 
 
 def test_past_the_limit_the_rest_is_left_out(tmp_path, monkeypatch):
@@ -153,7 +147,7 @@ def test_past_the_limit_the_rest_is_left_out(tmp_path, monkeypatch):
 def test_neighbours_follow_a_change_of_level_that_no_watcher_saw(tmp_path):
     index = indexed(tmp_path, {"A.java": SECRET, "B.java": SECRET, ".jdrift.toml": "java = 8"})
     (tmp_path / ".jdrift.toml").write_text("java = 17")
-    assert [file.java for file in index.around(tmp_path / "A.java").files] == [17]
+    assert [file.java for file in index.around(tmp_path / "A.java")[0].files] == [17]
 
 
 def test_it_follows_the_disk(tmp_path):

@@ -95,6 +95,8 @@ def test_javac_agrees_with_the_cases(project, tmp_path):
         ("class A { <T extends lib.Node> void f(T t) { ▮ } }", "t.visit();"),
         ("class A { lib.B b; int f() { return ▮ } }", "java.util.Arrays.stream(b.all()).sum();"),
         ("class A { void e( { } void f() { ▮ } }", "e();"),
+        ("class A { String s; int e() { return Math.\n } void f() { ▮ } }", "s.trim();"),
+        ("class A { String s; int e() { return 1 +\n } void f() { ▮ } }", "s.trim();"),
         # What the user wrote, or has yet to write, is not the suggestion's fault.
         ("class A { void f(String s) { missing(▮); } }", "s"),
         ("class A { void f(String s) { int n = s.substring(▮); } }", "1"),

@@ -229,7 +229,7 @@ def test_fp32_is_kept_when_no_scheme_agrees(codet5, tmp_path, monkeypatch):
 
 def test_a_bare_state_dict_is_prompted_as_in_the_study(codet5, tmp_path):
     condition = "class A {\n  int x;\n  void f() {\n    if (▮) {}\n  }\n}\n"
-    block = "class A {\n  void g() {\n    ▮\n  }\n}\n"
+    block = "class A extends B {\n  void g() {\n    ▮\n  }\n}\n"
     lessons = {condition: ["x > 0"], block: ['a("\\n");\\n    b();']}
     checkpoints.write_study_checkpoint(tmp_path / "pytorch_model.bin", codet5, lessons)
     (folder := tmp_path / "export").mkdir()

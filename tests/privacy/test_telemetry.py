@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -22,6 +23,7 @@ def python(home, *arguments, **more):
     opt_outs = (*SWITCHES, "DO_NOT_TRACK", "DISABLE_TELEMETRY")
     clean = {name: value for name, value in environment(home).items() if name not in opt_outs}
     command = [sys.executable, *arguments]
+    more["PYTHONPATH"] = str(Path(__file__).parents[2])  # for the benchmarks
     return subprocess.check_output(command, env=clean | more, cwd=home, text=True)
 
 
@@ -29,7 +31,7 @@ def python(home, *arguments, **more):
     "arguments",
     [
         ["-m", "jdrift", "doctor"],
-        ["-m", "jdrift", "model", "pull", "some/model"],
+        ["-m", "jdrift", "model", "export", "some/model", "folder"],
         ["-c", "from jdrift.inference.runtime import onnxruntime; onnxruntime()"],
         ["-c", "import jdrift_training, onnxruntime"],
         ["-c", "import benchmarks.speed.peer_worker, onnxruntime"],

@@ -186,13 +186,13 @@ def test_the_scratch_copy_ranks_a_modules_files_as_the_editor_does(has_build, tm
     (project / "src/main/java/Elsewhere.java").write_text("class Elsewhere {}")
     case = next(open_suite(project, Part.TEST, 0).cases())
     (editors := ProjectIndex(project)).refresh()
-    expected = editors.around(project / case.path).nearness.tolist()
+    expected = editors.around(project / case.path)[0].nearness.tolist()
     if not has_build:
         (project / "pom.xml").unlink()
     with scratch_copy(project) as workspace:
         (index := ProjectIndex(workspace.root)).refresh()
         with workspace.hiding(case) as question:
-            assert index.around(question.path).nearness.tolist() == expected
+            assert index.around(question.path)[0].nearness.tolist() == expected
             assert Detector().level_of(question.path).java == 11
 
 

@@ -140,7 +140,10 @@ def test_training_data_has_context_and_cursors_inside_words_but_no_held_out_code
 
 @pytest.mark.parametrize("typed", ["", "ord", "orders.", "orders.remove(", "orders.remove(i"])
 def test_a_model_that_gives_the_lesson_back_completes_the_code(typed, tiny_codet5):
-    before, after = f"class A {{\n  void f() {{\n    int i;\n    return {typed}", "\n  }\n}\n"
+    before, after = (
+        f"class A extends B {{\n  B f() {{\n    int i;\n    return {typed}",
+        "\n  }\n}\n",
+    )
     answer, request = "orders.remove(id);"[len(typed) :], Request(before + after, len(before))
     for real in (tiny_codet5, ScriptedModel([])):
         query = Completer(real).query(request)

@@ -81,9 +81,7 @@ def test_the_graph_scores_as_torch_does_and_rewinds(trained, exact):
 
 
 async def test_it_serves_with_javas_own_spacing(trained):
-    source = (
-        "class A {\n    void stop() {\n        if (running) {\n            ▮\n        }\n    }\n}\n"
-    )
+    source = "class A extends B {\n    void stop() {\n        if (running) {\n            ▮\n        }\n    }\n}\n"
     async with editor_on(trained[2]) as editor:
         for typed in ("eng", "engine", "engine.", "engine.shutD", "engine.shutDownNow("):
             text, *_ = await editor.texts(editor.open(source.replace("▮", typed + "▮")))

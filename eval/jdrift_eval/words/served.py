@@ -76,7 +76,9 @@ class TextGuesser:
         return sum(self._bits(file, span))
 
     def _likeliest(self, before: str, answer: str) -> dict[str, float]:
-        search = ModelDecoder(self._model, find_site(before, ""), never_cancelled, width=_WIDTH)
+        search = ModelDecoder(
+            self._model, find_site(before, ""), never_cancelled, width=_WIDTH, least_ratio=0
+        )
 
         def expand(steps: Sequence[Step[Hypothesis]], least: float) -> Iterator[Step[Hypothesis]]:
             for hypothesis in (

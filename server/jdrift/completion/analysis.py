@@ -11,7 +11,7 @@ from jdrift.index.arrangement import Arrangement
 from jdrift.index.lexicon import Lexicon
 from jdrift.index.view import View
 from jdrift.java.completions import Completions, completions_at
-from jdrift.java.insertion import InsertionReader, Parsers
+from jdrift.java.insertion import InsertionReader, Recent
 from jdrift.java.layout import line_ending
 from jdrift.java.lexer import ends_in_comment_or_literal, words
 from jdrift.java.lifetime import LATEST_KNOWN, Target
@@ -62,7 +62,7 @@ class Analysis:
         return (self.padding + text).replace("\n", self.newline)
 
 
-def analyse(request: Request, parsers: Parsers) -> Analysis | Silence:
+def analyse(request: Request, recent: Recent) -> Analysis | Silence:
     if isinstance(site := site_of(request), Silence):
         return site
     padding = "" if site.line_before else site.indent
@@ -70,9 +70,10 @@ def analyse(request: Request, parsers: Parsers) -> Analysis | Silence:
         site, before=site.before + padding, start=site.start + len(padding) * (not site.statement)
     )
     project, path = request.project, request.path
-    others = project.around(path) if project and path else Arrangement(Lexicon())
-    classpath = project.classpath(path) if project and path else NO_PROJECT
-    reader = InsertionReader(site, request.target or Target(LATEST_KNOWN), classpath, parsers)
+    others, classpath = (
+        project.around(path) if project and path else (Arrangement(Lexicon()), NO_PROJECT)
+    )
+    reader = InsertionReader(site, request.target or Target(LATEST_KNOWN), classpath, recent)
     view = View(others, site.before, site.after)
     return Analysis(site, request.target, view, reader, padding, line_ending(request.text))
 

@@ -26,7 +26,7 @@ from jdrift.completion.seeds import seeds_at
 from jdrift.index.ngram import ProjectCache
 from jdrift.inference.interface import Model
 from jdrift.inference.router import Route, Routing
-from jdrift.java.insertion import Parsers
+from jdrift.java.insertion import Recent
 from jdrift.java.lifetime import Target
 from jdrift.models.formats.window import NO_CONTEXT
 from jdrift.models.manifest import Tuning
@@ -50,7 +50,7 @@ class Completer:
         self.router = None if Ablation.ADAPTERS in without else router
         self._without = without
         self._tuning = tuning or (model.manifest.tuning if model else Tuning())
-        self._parsers = Parsers()
+        self._recent = Recent()
 
     @property
     def source(self) -> Literal["model", "cache"]:
@@ -75,7 +75,7 @@ class Completer:
     def query(self, request: Request) -> Query | None:
         """What `complete` would ask the model. Adapters are trained on these."""
         if isinstance(
-            analysis := analyse(replace(request, automatic=False), self._parsers), Silence
+            analysis := analyse(replace(request, automatic=False), self._recent), Silence
         ):
             return None
         return self._prompt(analysis, request, Route(), never_cancelled).root().query
@@ -84,7 +84,7 @@ class Completer:
         self, request: Request, route: Route, check_cancelled: CheckCancelled, on_query: OnQuery
     ) -> Suggestion:
         start = time.perf_counter()
-        analysis = analyse(request, self._parsers)
+        analysis = analyse(request, self._recent)
         if isinstance(analysis, Silence):
             return Suggestion(silence=analysis.reason, site=analysis.site)
         decoder = self._prompt(analysis, request, route, check_cancelled)

@@ -12,7 +12,7 @@ from jdrift.java.lexer import ends_in_comment_or_literal, is_name, trailing_name
 
 # How much likelier each of these facts makes a name.
 _FITTING, _UNUSED, _ALIKE, _DEPRECATED = 3.0, 3.0, 3.0, 0.2
-_DOUBTFUL = 0.05
+_DOUBTFUL = 0.005
 _BEFORE_A_NAME = re.compile(r"(?:\.|::|\b(?:new|case)\s|\bcase\s[\w\s,]*,)\s*$")
 _FIRST_WORD = re.compile(r"([\w$]*)(\s*)([\w$]*)(.?)", re.DOTALL)
 

@@ -1,20 +1,21 @@
 """What a prompt is told of the project, beyond the code at the cursor."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from jdrift.completion.analysis import Analysis
-from jdrift.index.lexicon import joined
-from jdrift.index.members import members
 from jdrift.index.similar import similar_statements
 from jdrift.index.view import View
 from jdrift.java.lexer import trailing_name
+from jdrift.java.resolve.hierarchy import Inherited, hierarchy_of
+from jdrift.java.types import CONSTRUCTOR
 from jdrift.models.formats.window import Context
 
 _SIMILAR = 8
 _WITH_A_LEAD_IN = 4
 _LONGEST_LEAD_IN = 40
 _MEMBERS = 8
+_OUTLINE = 40
 
 
 def gather_context(analysis: Analysis) -> Context:
@@ -22,7 +23,7 @@ def gather_context(analysis: Analysis) -> Context:
     numbers = islice(similar_statements(view, len(site.statement)), _SIMILAR)
     offered = _receivers_members(analysis)
     return Context(
-        outline=tuple(_outline(view)),
+        outline=tuple(islice(_outline(analysis), _OUTLINE)),
         members=tuple(offered),
         similar=tuple(_snippet(view, n, rank < _WITH_A_LEAD_IN) for rank, n in enumerate(numbers)),
     )
@@ -36,10 +37,23 @@ def _snippet(view: View, number: int, leads_in: bool) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _outline(view: View) -> Iterator[str]:
-    """Fields first."""
-    own = members(view.lexicon, joined([view.before, view.after]))
-    return (member.declaration for member in sorted(own, key=lambda member: member.is_method))
+def _outline(analysis: Analysis) -> Iterator[str]:
+    """The file's fields, and then its methods."""
+    names = analysis.reader.classes.own or analysis.reader.in_file("").types.names
+    owners = [hierarchy_of(type_).ancestors[0] for type_ in names.classes_in_file()]
+    fields = (
+        (one, name, one.declaration.fields)
+        for one in owners
+        for name in one.declaration.field_names
+    )
+    methods = (
+        (one, name, one.declaration.methods)
+        for one in owners
+        for name in one.declaration.method_names
+    )
+    for owner, name, members in chain(fields, methods):
+        if name != CONSTRUCTOR:
+            yield from (Inherited(member, owner).declaration for member in members(name))
 
 
 def _receivers_members(analysis: Analysis) -> list[str]:

@@ -22,8 +22,8 @@ from jdrift.models.prompt import Prompt, Query
 
 _MAX_SETTLING_STEPS = 12
 _LEAST_PROBABILITY = 1e-300
-# How far down the model's ranking a name is looked for, and how far below the best that exists.
-_MOST_TOKENS, _LEAST_RATIO = 300, 1e-3
+# How far down the model's ranking a name is looked for.
+_MOST_TOKENS = 300
 # A name that the model finds this much less likely than one that does not exist is a detour.
 _LEAST_SHARE = 1e-4
 
@@ -49,6 +49,8 @@ class ModelDecoder:
     """What to ask at the cursor, if that is known."""
     width: int = 8
     """How many tokens are kept at each step."""
+    least_ratio: float = 1e-3
+    """Of each one's probability to the best's. Healing keeps all, since it may need any."""
     steps: int = 0
 
     def root(self, after: Hypothesis | None = None) -> Hypothesis:
@@ -126,16 +128,17 @@ class ModelDecoder:
         text, spellings = hypothesis.text, self.model.vocabulary.spellings
         weigh = self.constraints.weigher(text)
         successors: list[Hypothesis] = []
+        ratio = 0 if hypothesis.healing_prefixes or not text else self.least_ratio
         total, allowed, ruled_out, least = probs.sum(), 0.0, 0.0, 0.0
         for token, prob in islice(_likeliest(probs), _MOST_TOKENS):
-            if len(successors) == self.width or (prob < least and text):
+            if len(successors) == self.width or prob < least:
                 break
             longer = hypothesis.extended(token, spellings[token], _nll(prob))
             if weight := weigh(longer.text[len(text) :]):
                 successors.append(
                     longer if weight == 1 else replace(longer, nll=longer.nll - math.log(weight))
                 )
-                allowed, least = allowed + prob, least or prob * _LEAST_RATIO * bool(ruled_out)
+                allowed, least = allowed + prob, least or prob * ratio
             else:
                 ruled_out += prob
         # The tokens that were not looked at are taken to be like those that were.

@@ -12,6 +12,8 @@ ALTERNATIVES = 3
 MARGIN = 3.0
 _DOUBT_NLL = 3.0
 _NOTHING_NLL = 1.5
+# What is this unlikely is only what the checks left over.
+_HOPELESS_NLL = 20.0
 
 
 def score(candidate: Candidate) -> float:
@@ -30,7 +32,7 @@ def ranked(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 
 def rank_manual(candidates: Sequence[Candidate]) -> list[Choice]:
-    best = ranked(candidates)[:ALTERNATIVES]
+    best = [one for one in ranked(candidates) if one.nll < _HOPELESS_NLL][:ALTERNATIVES]
     close = [one for one in best if one.text and score(one) <= score(best[0]) + MARGIN]
     return [Choice(one.text, one.imports) for one in close] if best and best[0].text else []
 

@@ -16,8 +16,8 @@ MAX_TOKENS = {SiteKind.STATEMENT: 48, SiteKind.CONDITION: 40, SiteKind.BLOCK: 80
 # Model steps that may be added to a request: to get round a violation, and to find better.
 _DETOUR_STEPS = 64
 _SEARCH_STEPS = 24
-# A way round a veto is at least a fiftieth as likely as what was vetoed. Nobody writes the rest.
-_DETOUR_NLL = 4.0
+# How much less likely than a violation a way round it may be. Nobody writes the rest.
+_VETO_DETOUR_NLL, _DETOUR_NLL = 4.0, 11.0
 _SEED_NLL, _UNSEEDED_NLL = 0.7, 2.0
 
 
@@ -137,8 +137,8 @@ class _Search:
         kept = text[: violation.start].rstrip()
         whole = kept[: find_boundary(self.decoder.site, kept).length]
         self._before_violation = self._before_violation or whole
-        if violation.veto:
-            self._max_detour_nll = min(self._max_detour_nll, hypothesis.nll + _DETOUR_NLL)
+        detour = _VETO_DETOUR_NLL if violation.veto else _DETOUR_NLL
+        self._max_detour_nll = min(self._max_detour_nll, hypothesis.nll + detour)
         if violation.replacement:
             gap = text[len(kept) : len(text) - len(text[len(kept) :].lstrip())]
             rewritten = hypothesis.rewritten(kept + gap, violation.replacement)

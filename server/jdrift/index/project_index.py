@@ -14,7 +14,7 @@ from jdrift.index.arrangement import Arrangement
 from jdrift.index.classpaths import Classpaths
 from jdrift.index.lexicon import Lexicon
 from jdrift.index.source_file import SourceFile, is_generated
-from jdrift.java.symbols.classpath import Classpath, Dependencies
+from jdrift.java.symbols.classpath import UNKNOWN, Classpath
 from jdrift.java.symbols.table import Header, SourceSet, SymbolTable
 from jdrift.project.detector import Detector
 from jdrift.project.workspace import open_workspace
@@ -113,18 +113,9 @@ class ProjectIndex:
         self._unread.add(path)
 
     def classpath(self, path: Path) -> Classpath:
-        source_set = self._catch_up(path).source_set
-        self.classpaths.want(source_set, path)
-        if self._waits and self.classpaths.of(source_set) is None:
-            self.classpaths.refresh()
-        return Classpath(
-            self._symbols, path, source_set, self.classpaths.of(source_set) or Dependencies()
-        )
+        return self._classpath(path, self._catch_up(path))
 
-    def source_set(self, path: Path) -> SourceSet:
-        return self._place_in(path.parent).source_set
-
-    def around(self, path: Path) -> Arrangement:
+    def around(self, path: Path) -> tuple[Arrangement, Classpath]:
         """Never with the file itself: a request's text is all that is known of that."""
         place = self._catch_up(path)
         with self._lock:
@@ -133,7 +124,18 @@ class ProjectIndex:
                 module, java = place.source_set.module, place.java
                 arranged = Arrangement(self._lexicon, others, path, module, java, self._edits)
                 self._arranged = path, place, arranged
-            return self._arranged[2]
+            arranged = self._arranged[2]
+        return arranged, self._classpath(path, place)
+
+    def source_set(self, path: Path) -> SourceSet:
+        return self._place_in(path.parent).source_set
+
+    def _classpath(self, path: Path, place: _Place) -> Classpath:
+        self.classpaths.want(place.source_set, path)
+        if self._waits and self.classpaths.of(place.source_set) is None:
+            self.classpaths.refresh()
+        dependencies = self.classpaths.of(place.source_set) or UNKNOWN
+        return Classpath(self._symbols, path, place.source_set, dependencies)
 
     def _place_in(self, folder: Path) -> _Place:
         file = folder / "Any.java"

@@ -17,6 +17,7 @@ from jdrift.workspace.layout import is_build_file
 _MANY_CHANGES = 50
 _SECONDS_TO_RETRY = 3
 _SECONDS_BETWEEN_LOOKS = 1
+_A_MOMENT = 0.5
 
 logger = logging.getLogger(__name__)
 logging.getLogger("watchfiles").setLevel(logging.ERROR)
@@ -32,6 +33,7 @@ class IndexKeeper:
         self._on_change = on_change
         self._stopped = threading.Event()
         self._is_wanted = threading.Event()
+        self._refreshed = threading.Condition()
         threading.Thread(target=self._keep, name="index", daemon=True).start()
         threading.Thread(target=self._keep_libraries, name="libraries", daemon=True).start()
 
@@ -39,9 +41,15 @@ class IndexKeeper:
         """Whether they have been read, and what is wrong with them. Asking has them read."""
         classpaths, source_set = self.index.classpaths, self.index.source_set(path)
         classpaths.want(source_set, path)
-        if not (are_read := classpaths.of(source_set) is not None or self._libraries_failed):
-            self._is_wanted.set()
-        return are_read, classpaths.problem(source_set)
+
+        def are_read() -> bool:
+            return classpaths.of(source_set) is not None or self._libraries_failed
+
+        with self._refreshed:
+            if not are_read():
+                self._is_wanted.set()
+            # Most are read in a moment, which is not worth a change of state.
+            return self._refreshed.wait_for(are_read, _A_MOMENT), classpaths.problem(source_set)
 
     def _keep_libraries(self) -> None:
         try:
@@ -51,6 +59,8 @@ class IndexKeeper:
                 for path in self.index.workspace.open_paths():
                     self.index.classpaths.want(self.index.source_set(path), path)
                 if self.index.classpaths.refresh():
+                    with self._refreshed:
+                        self._refreshed.notify_all()
                     self._on_change()
         except Exception as error:
             logger.error("%s", kind_and_place(error))

@@ -124,7 +124,7 @@ def _members(selection: Node, types: Expressions) -> Completions:
     is_reference = selection.type == "method_reference"
     members = [
         one
-        for one in types.visible(selection, owner, list(owner.members()))
+        for one in types.visible(selection, owner, owner.members)
         if (
             one.member.parameters is not None
             if is_reference
@@ -183,7 +183,7 @@ def _labels(switch: Node, node: Node, types: Expressions) -> Completions:
     if not declaration.flags & flags.ENUM:
         cases = {one.simple_name for one in declaration.permitted if one}
         return Completions(frozenset(cases), frozenset(cases - used))
-    members = (one for one in hierarchy_of(selector).members() if one.member.flags & flags.ENUM)
+    members = (one for one in hierarchy_of(selector).members if one.member.flags & flags.ENUM)
     unused = tuple(one for one in members if one.member.name not in used)
     constants = frozenset(one.member.name for one in unused)
     others = (
@@ -217,7 +217,7 @@ def _simple_names(node: Node, value: Node, types: Expressions) -> Completions:
         is_static = not has_instance(node, body, types)
         found += [
             (one.member.name, one.result if expected else None)
-            for one in names.hierarchy(body).members()
+            for one in names.hierarchy(body).members
             if (one.member.is_static or not is_static) and vantage.sees(one)
         ]
     found += [(name, None) for name in (*names.statically_imported(), *names.classes.static_names)]
@@ -278,7 +278,7 @@ def _in_an_import(reader: InsertionReader, written: list[str]) -> Completions:
     if owner := classes.qualified(outer):
         hierarchy = hierarchy_of(owner)
         statics = (
-            one.member.name for one in hierarchy.members() if is_static and one.member.is_static
+            one.member.name for one in hierarchy.members if is_static and one.member.is_static
         )
         names, is_closed = {*_nested(hierarchy), *statics}, hierarchy.is_complete
     else:

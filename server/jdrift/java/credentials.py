@@ -53,7 +53,7 @@ def _is_credential(value: str, before: str, after: str) -> bool:
     scanner, line = _scanner(), before[max(before.rfind(mark) for mark in ";{}") + 1 :]
     named = scanner.name_before.search(line) or scanner.name_after.match(after)
     if named:
-        # Parsers have tokens, and maps keys.
+        # Recent have tokens, and maps keys.
         is_vague = named["word"].lower() in ("token", "key")
         if not is_vague or _OPAQUE.fullmatch(value[:_PIECE]):
             return True

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from jdrift.java.api_check import ApiCheck, Finding, libraries_imported
 from jdrift.java.features import FeatureCheck
-from jdrift.java.insertion import Insertion, InsertionReader, Parsers, Reading
+from jdrift.java.insertion import Insertion, InsertionReader, Reading, Recent
 from jdrift.java.lifetime import Lifetime, Target
 from jdrift.java.sites import Site
 from jdrift.java.symbols.classpath import NO_PROJECT, Classpath
@@ -31,7 +31,7 @@ class Guard:
     """For judging a finished text, on one thread at a time. Completion shares its own reading."""
 
     def __init__(self) -> None:
-        self._parsers = Parsers()
+        self._recent = Recent()
 
     def violations(
         self,
@@ -40,7 +40,7 @@ class Guard:
         target: Target,
         classpath: Classpath = NO_PROJECT,
     ) -> list[Violation]:
-        return violations_in(InsertionReader(site, target, classpath, self._parsers).read(text))
+        return violations_in(InsertionReader(site, target, classpath, self._recent).read(text))
 
 
 def violations_in(reading: Reading) -> list[Violation]:

@@ -18,6 +18,8 @@ from jdrift.java.sites import Site
 from jdrift.java.symbols.classpath import NO_PROJECT, Classpath
 from jdrift.java.syntax import Reparser, nodes_touching, text_of
 
+_BODIES = ("block", "constructor_body")
+
 
 @dataclass(frozen=True)
 class Insertion:
@@ -46,6 +48,13 @@ class Insertion:
     def types(self) -> Expressions:
         fresh = self.start - self.typed, self.end
         names = FileNames(self.tree, self.classes, self.classes.classpath.source_set, fresh)
+        if self.damage:
+            return Expressions(names)
+        if self.classes.own and any(
+            node.type in _BODIES and node.start_byte < self.start <= self.end < node.end_byte
+            for node in self.nodes
+        ):
+            names.share(self.classes.own)
         self.classes.own = self.classes.own or names
         return Expressions(names)
 
@@ -93,12 +102,22 @@ class Reading:
     """The statement by itself, where the file would not parse."""
 
 
-class Parsers:
-    """They keep their last trees, from one request to the next. For one thread at a time."""
+class Recent:
+    """What one request leaves for the next: trees, and classes. For one thread at a time."""
 
     def __init__(self) -> None:
         self.file = Reparser()
         self.statement = Reparser()
+        self._classes: tuple[object, Classes] | None = None
+
+    def classes(self, site: Site, target: Target, classpath: Classpath) -> Classes:
+        """The same for as long as only one statement changes."""
+        elsewhere = site.before[: site.start], site.after.partition("\n")[2]
+        key = elsewhere, target, classpath, classpath.table.revision
+        if not (self._classes and self._classes[0] == key and len(site.braces) > 1):
+            text = f"{site.before.removesuffix(trailing_name(site.before))} {site.after}"
+            self._classes = key, Classes(classpath, target, text)
+        return self._classes[1]
 
 
 class InsertionReader:
@@ -109,15 +128,11 @@ class InsertionReader:
         site: Site,
         target: Target,
         classpath: Classpath = NO_PROJECT,
-        parsers: Parsers | None = None,
+        recent: Recent | None = None,
     ) -> None:
         self.site = site
-        self.classes = Classes(
-            classpath,
-            target,
-            f"{site.before.removesuffix(trailing_name(site.before))} {site.after}",
-        )
-        self._parsers = parsers or Parsers()
+        self._recent = recent or Recent()
+        self.classes = self._recent.classes(site, target, classpath)
         self._repair = Repair(site)
         self._typed = len(site.before[site.start :].encode())
         self._insertions: dict[tuple[str, int | None], Insertion] = {}
@@ -129,7 +144,7 @@ class InsertionReader:
         classes = Classes(NO_PROJECT, self.classes.target)
         return Reading(
             in_file,
-            self._soundest(self._parsers.statement, text, self._repair.alone(text), classes),
+            self._soundest(self._recent.statement, text, self._repair.alone(text), classes),
         )
 
     def in_file(self, text: str, attempts: int | None = None) -> Insertion:
@@ -137,7 +152,7 @@ class InsertionReader:
         if (text, attempts) not in self._insertions:
             drafts = islice(self._repair.in_the_file(text), attempts)
             self._insertions[text, attempts] = self._soundest(
-                self._parsers.file, text, drafts, self.classes
+                self._recent.file, text, drafts, self.classes
             )
         return self._insertions[text, attempts]
 

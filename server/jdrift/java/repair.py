@@ -19,6 +19,7 @@ _SURROUNDINGS = [
 _MOST_BROKEN_LINES = 100
 _BRACKET = re.compile(r"[(){}\[\]]")
 _LITERAL = re.compile(r'"+')
+_DANGLING = re.compile(r"(?:[.=*/%&|^!?<>]|::|(?<![-+])[-+]|\b(?:new|instanceof))(?=\s*\})")
 
 
 class Draft(NamedTuple):
@@ -156,7 +157,8 @@ def _is_over(statement: list[str]) -> bool:
 
 def _broken_lines(source: str) -> Iterator[tuple[int, int]]:
     code, done = mask(source), 0
-    found = sorted({*_unclosed_literals(source, code), *_unclosed_brackets(code)})
+    dangling = (mark.start() for mark in _DANGLING.finditer(code))
+    found = sorted({*_unclosed_literals(source, code), *_unclosed_brackets(code), *dangling})
     for offset in found[:_MOST_BROKEN_LINES]:
         line_start, line_end = code.rfind("\n", 0, offset) + 1, code.find("\n", offset)
         start = max(line_start, *(code.rfind(mark, line_start, offset) + 1 for mark in ";{}"))

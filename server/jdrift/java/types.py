@@ -74,6 +74,8 @@ class Member:
     parameter_names: tuple[str, ...] = ()
     """Where they are known."""
     lifetime: Lifetime = ALWAYS
+    written: str = field(default="", compare=False)
+    """Its declaration in source, without modifiers, value or body."""
 
     @property
     def is_static(self) -> bool:

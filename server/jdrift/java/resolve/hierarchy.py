@@ -35,7 +35,7 @@ class Inherited:
     member: Member
     owner: Ancestor
 
-    @property
+    @cached_property
     def result(self) -> Type | None:
         return self._seen(self.member.result)
 
@@ -47,6 +47,8 @@ class Inherited:
     def declaration(self) -> str:
         """As Java, without modifiers."""
         member = self.member
+        if member.written:
+            return member.written
         head = f"{self.result or member.result or OBJECT.simple_name} {member.name}"
         if member.parameters is None:
             return member.name if member.flags & flags.ENUM else head
@@ -94,8 +96,12 @@ class Hierarchy:
     def fields(self, name: str) -> list[Inherited]:
         return [Inherited(m, a) for a in self.ancestors for m in a.declaration.fields(name)]
 
-    def members(self) -> Iterator[Inherited]:
+    @cached_property
+    def members(self) -> list[Inherited]:
         """Fields, and then methods, with those that are overridden."""
+        return list(self._members())
+
+    def _members(self) -> Iterator[Inherited]:
         classes = [ancestor.declaration for ancestor in self.ancestors]
         for name in dict.fromkeys(name for one in classes for name in one.field_names):
             yield from self.fields(name)

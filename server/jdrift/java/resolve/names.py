@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node, Tree
 
 from jdrift.java import flags
-from jdrift.java.lexer import words
+from jdrift.java.lexer import any_begins, words
 from jdrift.java.resolve.access import Vantage
 from jdrift.java.resolve.hierarchy import Hierarchy, class_of, has_flag, hierarchy_of
 from jdrift.java.symbols.declarations import members_of, type_parameters_of
@@ -32,6 +32,9 @@ _USUAL_PACKAGES = [
     *("java.io", "java.nio", "java.nio.file", "java.nio.charset", "java.net", "java.net.http"),
     *("java.time", "java.time.format", "java.time.temporal", "java.math", "java.text"),
 ]
+_HOLDING_MEMBERS = frozenset(
+    {*TYPE_DECLARATIONS, *CLASS_BODIES, "enum_body_declarations", "program"}
+)
 _ORDINARY_NAMES = frozenset({"java.lang.Record", "java.lang.Module", "java.lang.IO"})
 _PRIMITIVE_NODES = frozenset({"integral_type", "floating_point_type", "boolean_type", "void_type"})
 _LOCAL_SCOPES = frozenset({"block", "constructor_body", "switch_block_statement_group", "program"})
@@ -63,10 +66,11 @@ class FileNames:
         self._source_set = source_set
         self._fresh = fresh
         self._declared: dict[int, Type] = {}
+        self._members: dict[str, Type] = {}
         self._imported: dict[str, Type | None] = {}
         self._unimported: set[str] = set()
         self._ancestors: dict[int, list[Node]] = {}
-        self._hierarchies: dict[int, Hierarchy] = {}
+        self._hierarchies: dict[object, Hierarchy] = {}
 
     @cached_property
     def package(self) -> str:
@@ -107,9 +111,10 @@ class FileNames:
 
     def hierarchy(self, body: Node) -> Hierarchy:
         """Of the class that has this body."""
-        found = self._hierarchies.get(body.id) or hierarchy_of(self.declared_by(body))
+        type_ = self.declared_by(body)
+        found = self._hierarchies.get(type_.declaration) or hierarchy_of(type_)
         if found.is_whole:  # or else it may be part-way through finding its supertypes
-            self._hierarchies[body.id] = found
+            self._hierarchies[type_.declaration] = found
         return found
 
     def vantage(self, node: Node) -> Vantage:
@@ -117,11 +122,25 @@ class FileNames:
 
     def declared_by(self, body: Node) -> Type:
         if body.id not in self._declared:
-            nesting = [n for n in self.around(body) if n.type in TYPE_DECLARATIONS]
+            around = self.around(body)
+            nesting = [n for n in around if n.type in TYPE_DECLARATIONS]
             path = [self.package, *(field_text(node, "name") for node in reversed(nesting))]
             name = ".".join(filter(None, path)) + ("" if body.parent in nesting else f"${body.id}")
-            self._declared[body.id] = Type(name, declaration=SourceClass(name, body, self))
+            found = Type(name, declaration=SourceClass(name, body, self))
+            is_a_member = all(node.type in _HOLDING_MEMBERS for node in around)
+            self._declared[body.id] = (
+                self._members.setdefault(name, found) if is_a_member else found
+            )
         return self._declared[body.id]
+
+    def share(self, other: "FileNames") -> None:
+        """The same file but for a method's body, so that all else means the same in both."""
+        self._members, self._imported, self._unimported = (
+            other._members,
+            other._imported,
+            other._unimported,
+        )
+        self.imports, self._hierarchies = other.imports, other._hierarchies
 
     def declared_in(self, scope: Node, name: str) -> Type | None:
         for node in scope.children:
@@ -221,7 +240,7 @@ class FileNames:
     def statically_imported(self) -> Iterator[str]:
         for entry in (entry for entry in self.imports if entry.is_static):
             members = (
-                hierarchy_of(self.classes.qualified(entry.name)).members()
+                hierarchy_of(self.classes.qualified(entry.name)).members
                 if entry.is_wildcard
                 else None
             )
@@ -247,13 +266,14 @@ class FileNames:
         is_open = not (all(one.is_whole for one in above) and all(map(self._is_known, wildcards)))
         holders = (*above, *(hierarchy_of(self.qualified(entry.name)) for entry in wildcards))
 
+        nested = (
+            name for one in holders for a in one.ancestors for name in a.declaration.nested_names
+        )
+        near = sorted({*self._root_packages, *self.classes.mentioned, *nested})
+
         def may_begin(prefix: str) -> bool:
-            if (is_open and prefix[0].isupper()) or self.classes.any_class_begins(prefix):
-                return True
-            classes = (a.declaration for one in holders for a in one.ancestors)
-            nested = (name for one in classes for name in one.nested_names)
-            names = (*self._root_packages, *self.classes.mentioned, *nested)
-            return any(name.startswith(prefix) for name in names)
+            is_possible = (is_open and prefix[0].isupper()) or any_begins(near, prefix)
+            return is_possible or self.classes.any_class_begins(prefix)
 
         return may_begin
 

@@ -18,13 +18,16 @@ class Dependencies:
     """There are no others."""
 
 
+UNKNOWN = Dependencies()
+
+
 @dataclass(frozen=True)
 class Classpath:
     table: SymbolTable = field(default_factory=SymbolTable)
     path: Path | None = None
     """Of the file itself, which is known only as a request has it."""
     source_set: SourceSet = field(default_factory=SourceSet)
-    dependencies: Dependencies = field(default_factory=Dependencies)
+    dependencies: Dependencies = UNKNOWN
 
     def declaring(self, package: str, name: str) -> Header | None:
         """The nearest. An import shows a dependency, whatever the build seems to say."""

@@ -1,6 +1,6 @@
 """A class declared in source, read from its syntax as far as it is asked about."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -14,9 +14,10 @@ from jdrift.java.symbols.declarations import (
     declared_type,
     flags_of,
     members_of,
+    type_node_of,
     type_parameters_of,
 )
-from jdrift.java.syntax import TYPE_DECLARATIONS, child_of_type, field_text, parts
+from jdrift.java.syntax import TYPE_DECLARATIONS, child_of_type, field_text, parts, text_of
 from jdrift.java.types import CONSTRUCTOR, STRING, Member, Type, array_of
 
 _FLAGS_OF_KIND = {
@@ -46,6 +47,7 @@ class SourceClass:
         self._names = names
         self._supertypes: list[tuple[Type | None, Lifetime]] | None = None
         self._lombok: lombok.Generated | None = None
+        self._fields: dict[str, list[Member]] = {}
         self._methods: dict[str, list[Member]] = {}
 
     @cached_property
@@ -87,12 +89,9 @@ class SourceClass:
         ]
 
     @cached_property
-    def method_names(self) -> set[str]:
-        return {
-            *self._index[0],
-            *(member.name for member in self._implied),
-            *self._generated.methods,
-        }
+    def method_names(self) -> Collection[str]:
+        implied = (member.name for member in self._implied)
+        return dict.fromkeys((*self._index[0], *implied, *self._generated.methods))
 
     @cached_property
     def field_names(self) -> list[str]:
@@ -113,8 +112,10 @@ class SourceClass:
         return self._methods[name]
 
     def fields(self, name: str) -> list[Member]:
-        found = [self._field(name, node) for node in self._index[1].get(name, ())]
-        return found or self._generated.fields.get(name, [])
+        if name not in self._fields:
+            found = [self._field(name, node) for node in self._index[1].get(name, ())]
+            self._fields[name] = found or self._generated.fields.get(name, [])
+        return self._fields[name]
 
     def nested(self, name: str) -> Type | None:
         bodies = (node.child_by_field_name("body") for node in self._index[2].get(name, ()))
@@ -214,7 +215,12 @@ class SourceClass:
             access = flags.PRIVATE | flags.FINAL  # a record's component
         else:
             access = flags_of(holder) | _CONSTANT * bool(self.flags & flags.INTERFACE)
-        return Member(name, declared_type(node, self._names), self._generated.field_flags(access))
+        return Member(
+            name,
+            declared_type(node, self._names),
+            self._generated.field_flags(access),
+            written=_one_line(type_node_of(node), name),
+        )
 
     def _method(self, name: str, node: Node) -> Member:
         written = [
@@ -239,7 +245,14 @@ class SourceClass:
             type_parameters_of(node) if node != self._node else (),
             tuple(map(self._names.type_written, parts(child_of_type(node, "throws")))),
             tuple(field_text(one, "name") for one in written),
+            written=_one_line(
+                node.child_by_field_name("type"), name + field_text(node, "parameters")
+            ),
         )
+
+
+def _one_line(type_: Node | None, rest: str) -> str:
+    return " ".join(f"{text_of(type_)} {rest}".split())
 
 
 def _declarator(parameter: Node) -> Node:

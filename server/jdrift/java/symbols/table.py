@@ -79,11 +79,13 @@ class SymbolTable:
         self._by_import: _Entries = {}
         self._by_static: _Entries = {}
         self._class_names: list[str] | None = None
+        self.revision = 0
         self.tree = lru_cache(_KEPT_TREES)(self._parse)
 
     def put(self, path: Path, header: Header | None) -> None:
         """None for a file that is gone."""
         old = self._headers.get(path)
+        self.revision += 1
         if header:
             self._headers[path] = header
             self._enter(header)

@@ -1,4 +1,4 @@
-"""Parsers of a build's files, in the form that `BuildFiles.parse` shares among modules."""
+"""Recent of a build's files, in the form that `BuildFiles.parse` shares among modules."""
 
 from dataclasses import dataclass
 from heapq import merge
