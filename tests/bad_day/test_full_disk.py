@@ -11,12 +11,12 @@ import numpy as np
 import pytest
 
 from jdrift import storage
+from jdrift.convert import hub
 from jdrift.errors import JdriftError
 from jdrift.inference.router import Router
 from jdrift.models.adapters.registry import Registry, Routes
 from jdrift.models.store import ModelStore
 from jdrift.monitor.store import EventStore
-from jdrift_training.export import hub
 from support import java
 from support.process import jdrift, jdrift_json, refusal
 from support.scores import scores

@@ -12,7 +12,7 @@ from jdrift.errors import JdriftError
 from jdrift.inference.router import Router, levels_in_reach
 from jdrift.models.adapters.peft_folder import CONFIG, WEIGHTS, read_peft_folder
 from jdrift.models.adapters.registry import Registry
-from jdrift_training.export.checkpoint import load_checkpoint
+from jdrift_training.pretrained import load_checkpoint
 from support.checkpoints import ARGUMENT, teach_adapter, write_adapter
 from support.editor import editor_on
 from support.process import jdrift, jdrift_json, refusal

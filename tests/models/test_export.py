@@ -13,8 +13,8 @@ from jdrift.models.adapters.peft_folder import read_peft_folder
 from jdrift.models.manifest import MANIFEST, Manifest
 from jdrift.models.prompt import Prompt
 from jdrift.scoring import checks
-from jdrift_training.export.checkpoint import load_checkpoint
 from jdrift_training.export.pipeline import export, greedy_reference, write_precision
+from jdrift_training.pretrained import load_checkpoint
 from support import checkpoints
 from support.scripted import java_tokenizer, suggest
 

@@ -3,12 +3,12 @@ from pathlib import Path
 import pytest
 from tokenizers import Tokenizer, models
 
+from jdrift.convert.tokenizer import load_tokenizer
 from jdrift.java.sites import find_site
 from jdrift.models.formats import format_of
 from jdrift.models.formats.fim import FIM_TOKENS
 from jdrift.models.manifest import Manifest
 from jdrift.models.vocabulary import Vocabulary
-from jdrift_training.export.tokenizer import load_tokenizer
 from support.checkpoints import write_decoder
 from support.scripted import CURSOR, java_tokenizer
 

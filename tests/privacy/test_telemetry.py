@@ -45,5 +45,5 @@ def test_it_is_off_before_onnx_runtime_is_imported(tmp_path, arguments, inherite
 
 
 def test_the_hub_client_has_it_off_outside_an_export_too(tmp_path):
-    code = "import jdrift_training.export.hub, huggingface_hub.constants as c;"
+    code = "import jdrift.convert.hub, huggingface_hub.constants as c;"
     assert python(tmp_path, "-c", code + "print(c.HF_HUB_DISABLE_TELEMETRY)") == "True\n"

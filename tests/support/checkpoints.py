@@ -7,12 +7,12 @@ import torch
 import transformers
 from tokenizers import AddedToken
 
+from jdrift.convert.tokenizer import load_tokenizer
 from jdrift.java.sites import find_site
 from jdrift.models.formats import format_of
 from jdrift.models.formats.fim import FIM_TOKENS
 from jdrift.models.manifest import Manifest
 from jdrift.models.vocabulary import Vocabulary
-from jdrift_training.export.tokenizer import load_tokenizer
 from support.scripted import CURSOR, java_tokenizer
 
 SENTINELS = [f"<extra_id_{number}>" for number in range(100)]

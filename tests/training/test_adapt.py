@@ -9,13 +9,14 @@ import pytest
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Request
 from jdrift.errors import JdriftError
+from jdrift.models.provenance import TRAINING_FILE
 from jdrift_eval.adapt.data import dataset_of
 from jdrift_eval.adapt.gate import Verdict
 from jdrift_eval.adapt.training_data import TrainingData
 from jdrift_eval.bench.suites import open_suite
 from jdrift_training.dataset.records import DATASET_FILE, Dataset, Part
 from jdrift_training.finetune.examples import ExampleWriter
-from jdrift_training.finetune.job import TRAINING_FILE, Training
+from jdrift_training.finetune.job import Training
 from support import java
 from support.process import in_process
 from support.scripted import ScriptedModel

@@ -17,17 +17,18 @@ from jdrift.errors import JdriftError
 from jdrift.models.adapters.adapter import Adapter, stacked
 from jdrift.models.adapters.peft_folder import WEIGHTS, read_peft_folder
 from jdrift.models.prompt import Prompt
+from jdrift.models.provenance import TRAINING_FILE
 from jdrift.models.vocabulary import Vocabulary
-from jdrift_training.export.checkpoint import load_checkpoint
 from jdrift_training.export.pipeline import greedy_reference
 from jdrift_training.finetune import checkpoints, run
 from jdrift_training.finetune.batches import batches
 from jdrift_training.finetune.examples import Example
 from jdrift_training.finetune.greedy import greedy_answers
 from jdrift_training.finetune.java_characters import with_java_characters
-from jdrift_training.finetune.job import TRAINING_FILE, Job, Recipe, Start, Training
+from jdrift_training.finetune.job import Job, Recipe, Start, Training
 from jdrift_training.finetune.learner import Learner, load_start
 from jdrift_training.nlm.job import nlm_job
+from jdrift_training.pretrained import load_checkpoint
 from support import java
 from support.checkpoints import write_adapter
 from support.process import environment, in_process

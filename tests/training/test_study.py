@@ -8,7 +8,7 @@ from jdrift.errors import JdriftError
 from jdrift_eval.study import presets
 from jdrift_eval.study.folder import open_study
 from jdrift_training.dataset.records import SplitBy
-from jdrift_training.export.checkpoint import load_checkpoint
+from jdrift_training.pretrained import load_checkpoint
 from support import java
 from support.process import in_process
 

@@ -10,9 +10,10 @@ from pathlib import Path
 import pytest
 
 from jdrift.models.adapters.registry import Registry
+from jdrift.models.provenance import is_private
 from jdrift.models.store import ModelStore
 from jdrift_eval.study.folder import Beginning
-from jdrift_training.finetune.job import Training, is_private
+from jdrift_training.finetune.job import Training
 from jdrift_training.finetune.run import _Search
 from support.process import jdrift, jdrift_json
 

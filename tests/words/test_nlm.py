@@ -18,11 +18,11 @@ from jdrift.models.vocabulary import Vocabulary
 from jdrift_eval.words.adapting import TorchReader, dynamic_guesser
 from jdrift_eval.words.marked import MarkedGuesser
 from jdrift_eval.words.served import served_guesser
-from jdrift_training.export.checkpoint import load_checkpoint
 from jdrift_training.finetune.job import Recipe
 from jdrift_training.nlm.job import nlm_job
 from jdrift_training.nlm.pieces import learn_tokenizer
 from jdrift_training.nlm.projects import JavaFile, Project
+from jdrift_training.pretrained import load_checkpoint
 from support import java
 from support.editor import editor_on
 from support.process import in_process, jdrift, refusal

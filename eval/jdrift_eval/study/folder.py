@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from jdrift.convert.hub import description_folder
+from jdrift.convert.tokenizer import read_json
 from jdrift.errors import JdriftError
 from jdrift.models.acquire import canonical_name
 from jdrift.models.store import ModelStore
@@ -14,8 +16,6 @@ from jdrift_eval.study.presets import Preset
 from jdrift_training.corpus.sources import DEFAULT, find_sources
 from jdrift_training.dataset.prepare import prepare_dataset, public_folder
 from jdrift_training.dataset.records import Settings, SplitBy
-from jdrift_training.export.hub import description_folder
-from jdrift_training.export.tokenizer import read_json
 
 STUDY_FILE = "study.json"
 REPORT_FILE = "report.html"

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from jdrift.models.provenance import TRAINING_FILE
 from jdrift.progress import Progress
 from jdrift_eval.study.design import Arm
 from jdrift_eval.study.folder import Study
 from jdrift_training.dataset.records import DATASET_FILE, Dataset, Part
-from jdrift_training.finetune.job import TRAINING_FILE, Job, Recipe, Start
+from jdrift_training.finetune.job import Job, Recipe, Start
 from jdrift_training.finetune.learner import example_writer, load_start
 from jdrift_training.finetune.loop import State, fit
 from jdrift_training.finetune.run import search_steps

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
+from jdrift.models.provenance import TRAINING_FILE
 from jdrift_eval.report import figures
 from jdrift_eval.report.page import render
 from jdrift_eval.report.tables import Table, gap, p_text, percent
@@ -11,7 +12,7 @@ from jdrift_eval.study.forecast import Shortfall, shortfalls
 from jdrift_eval.words import vocabulary
 from jdrift_training.dataset.parquet import read_cases
 from jdrift_training.dataset.records import TRAINING_JAVA, Part
-from jdrift_training.finetune.job import TRAINING_FILE, Training
+from jdrift_training.finetune.job import Training
 from jdrift_training.finetune.workers import hardware
 
 

@@ -1,5 +1,6 @@
 """Trains and tests each of a study's models, and skips what is done."""
 
+from jdrift.models.provenance import TRAINING_FILE
 from jdrift.progress import Progress
 from jdrift_eval.bench.results import Header, resuming
 from jdrift_eval.bench.suites import open_suite
@@ -8,7 +9,7 @@ from jdrift_eval.study.folder import Study
 from jdrift_eval.study.testing import Examinee, predictions
 from jdrift_training.dataset.prepare import is_public
 from jdrift_training.dataset.records import Part
-from jdrift_training.finetune.job import TRAINING_FILE, Job, Start, Training
+from jdrift_training.finetune.job import Job, Start, Training
 from jdrift_training.finetune.learner import example_writer, load_start
 from jdrift_training.finetune.run import train
 

@@ -8,12 +8,12 @@ import torch
 from jdrift.models.vocabulary import Vocabulary
 from jdrift.progress import Progress
 from jdrift_eval.words.marked import MarkedGuesser, Pieces, Probs
-from jdrift_training.export.checkpoint import load_checkpoint
-from jdrift_training.export.gru import Gru
 from jdrift_training.finetune.job import Job, Recipe, Start
 from jdrift_training.finetune.loop import State, fit
+from jdrift_training.nlm.gru import Gru
 from jdrift_training.nlm.job import examples_of
 from jdrift_training.nlm.projects import JavaFile
+from jdrift_training.pretrained import load_checkpoint
 
 # Both were chosen on the default corpus's evaluation repositories.
 _DYNAMIC_RATE = 0.1

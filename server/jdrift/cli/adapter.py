@@ -13,6 +13,7 @@ from jdrift.inference.runtime import Device
 from jdrift.models.acquire import canonical_name
 from jdrift.models.adapters.peft_folder import CONFIG, WEIGHTS, read_peft_folder
 from jdrift.models.adapters.registry import SHORT_HASH, Registry
+from jdrift.models.provenance import is_private
 from jdrift.models.selection import read_selection
 from jdrift.models.store import ModelStore
 from jdrift.terminal import notice, print_json, print_table, progress_line
@@ -45,8 +46,6 @@ def install(
     ] = False,
 ) -> None:
     """Serve an adapter for a level, in running servers too."""
-    from jdrift_training.finetune.job import is_private
-
     if not (java or workspace):
         raise JdriftError("name a level with --java, or a project with --workspace")
     workspace = chosen_workspace(workspace, share)
@@ -56,7 +55,7 @@ def install(
         raise JdriftError(f"{name!a} is not a UTF-8 name: rename the folder")
     with progress_line() as progress:
         if not (folder := Path(name)).is_absolute():
-            from jdrift_training.export.hub import download
+            from jdrift.convert.hub import download
 
             folder = download(name, [CONFIG, WEIGHTS], progress)
         elif not folder.is_dir():

@@ -134,7 +134,7 @@ def export(name: str, folder: Path, base: Base = None) -> None:
 
     onnxruntime()  # better to miss it now than after the download
     try:
-        from jdrift_training.export.hub import description_folder
+        from jdrift.convert.hub import description_folder
 
         description_folder(name, progress)  # a refusal need not wait for torch to load
         from jdrift_training.export.pipeline import export

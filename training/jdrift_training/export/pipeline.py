@@ -14,6 +14,7 @@ from jdrift.inference.runtime import CudaUnavailable, Device, has_cuda_build
 from jdrift.models.acquire import origin_stamp
 from jdrift.models.manifest import MANIFEST, TOKENIZER, Family, Precision, Reference
 from jdrift.models.prompt import Prompt
+from jdrift.models.provenance import is_private
 from jdrift.progress import Progress
 from jdrift.scoring import checks
 from jdrift.scoring.calibration import calibrate
@@ -21,9 +22,8 @@ from jdrift.scoring.cases import easy_cases
 from jdrift.scoring.trials import BUILT_IN, built_in_trials
 from jdrift.storage import sha256
 from jdrift_training.export import gru, llama, t5
-from jdrift_training.export.checkpoint import Checkpoint, load_checkpoint
 from jdrift_training.export.graph import write_probe
-from jdrift_training.finetune.job import is_private
+from jdrift_training.pretrained import Checkpoint, load_checkpoint
 
 # Fastest first. A dynamic scale spans all the tokens of a step, so a decoder that reuses part
 # of its last prompt would answer differently from a cold one.

@@ -7,7 +7,7 @@ from dataclasses import replace
 import torch
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 
-from jdrift_training.export.checkpoint import Checkpoint
+from jdrift_training.pretrained import Checkpoint
 
 _STUDY_LINE_BREAK = "\\n"
 # About that of a common piece, so that the new ones are chosen where they fit.

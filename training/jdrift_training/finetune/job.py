@@ -4,7 +4,6 @@ import hashlib
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from pydantic import BaseModel
 
@@ -13,8 +12,6 @@ from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.peft_folder import Matrices
 from jdrift.storage import Record, digest
 from jdrift_training.finetune.examples import Example
-
-TRAINING_FILE = "training.json"
 
 
 class Recipe(BaseModel, frozen=True):
@@ -104,12 +101,3 @@ class Training(Record):
     @property
     def best(self) -> Evaluation | None:
         return max(self.evaluations, key=lambda one: one.merit, default=None)
-
-
-def is_private(name: str) -> bool:
-    """Whether jdrift trained this model or adapter on someone's own code."""
-    record = Path(name, TRAINING_FILE)
-    if not (record.is_absolute() and record.is_file()):
-        return False
-    is_ours = b'"format_version"' in record.read_bytes()  # other trainers use the name too
-    return is_ours and Training.read(record).private

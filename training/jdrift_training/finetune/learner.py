@@ -15,10 +15,10 @@ from jdrift.models.formats import format_of
 from jdrift.models.manifest import Family
 from jdrift.models.vocabulary import Vocabulary
 from jdrift.progress import Progress
-from jdrift_training.export.checkpoint import Checkpoint, blank_gru, load_checkpoint
 from jdrift_training.finetune.examples import Example, ExampleWriter
 from jdrift_training.finetune.java_characters import with_java_characters
 from jdrift_training.finetune.job import BlankStart, Recipe, Start
+from jdrift_training.pretrained import Checkpoint, blank_gru, load_checkpoint
 
 _ADAPTED: dict[Family, list[str]] = {"t5": ["q", "v"], "decoder": ["q_proj", "v_proj"]}
 # What one pass may hold, to stay within a few gigabytes.

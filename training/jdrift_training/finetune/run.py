@@ -8,10 +8,11 @@ from pathlib import Path
 from pydantic import Field
 
 from jdrift.errors import JdriftError
+from jdrift.models.provenance import TRAINING_FILE, is_private
 from jdrift.progress import Progress
 from jdrift.storage import Record, alone_with, draft_folder, move_into_place
 from jdrift_training.finetune.checkpoints import Checkpoints
-from jdrift_training.finetune.job import TRAINING_FILE, Evaluation, Job, Training, is_private
+from jdrift_training.finetune.job import Evaluation, Job, Training
 from jdrift_training.finetune.learner import Learner
 from jdrift_training.finetune.loop import State, fit
 from jdrift_training.finetune.workers import hardware, together

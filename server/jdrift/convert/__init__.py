@@ -1,0 +1,1 @@
+"""From a Hugging Face checkpoint to a checked folder of ONNX graphs, on numpy alone."""
