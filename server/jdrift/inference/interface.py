@@ -36,3 +36,8 @@ class Model(Protocol):
     def format(self) -> PromptFormat: ...
 
     def read(self, prompt: Prompt, check_cancelled: CheckCancelled = never_cancelled) -> State: ...
+
+    def scores(
+        self, prompt: Prompt, keep: int, check_cancelled: CheckCancelled = never_cancelled
+    ) -> Logits:
+        """What follows each of the prompt's last `keep` tokens."""

@@ -1,0 +1,75 @@
+"""The places in a file at which a model is judged: its idioms, and the ends of other statements."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+from jdrift.java.idioms import VAR, Idiom
+from jdrift.java.lexer import comments_and_literals, nesting, tokens
+from jdrift.scoring.masking import METHOD_STATEMENTS, Scenario, masked_methods
+
+_LONGEST_SITE = 2000
+_BLANK_LINE = re.compile(r"[ \t]*\0[ \t]*\n|\0")
+
+
+class Kind(StrEnum):
+    IDIOM = "idiom"
+    VAR = "var"
+    STATEMENT = "statement"
+
+
+class Place(NamedTuple):
+    start: int
+    end: int
+    """Of what has to be written."""
+    kind: Kind
+    name: str = ""
+    """Of an idiom."""
+
+
+def places_in(text: str, idioms: Iterable[Idiom]) -> list[Place]:
+    """In order. No statement's end holds an idiom."""
+    modern = [
+        Place(one.start, one.end, Kind.VAR if one.name == VAR else Kind.IDIOM, one.name)
+        for one in idioms
+    ]
+    ends = [one.end for one in modern]
+
+    def is_plain(place: Place) -> bool:
+        following = modern[bisect_right(ends, place.start) :][:1]
+        return not following or following[0].start >= place.end
+
+    statements = (
+        Place(method.start + mask.start, method.start + mask.end, Kind.STATEMENT)
+        for method in filter(None, masked_methods(text, token_masks=METHOD_STATEMENTS.stop))
+        for mask in method.masks
+        if mask.scenario == Scenario.TOKEN
+    )
+    return sorted([*modern, *filter(is_plain, statements)])
+
+
+def unwritten_until(text: str, place: Place) -> int:
+    """How much is not there yet as the place is typed, in an editor that closes brackets."""
+    if place.kind == Kind.STATEMENT:
+        return place.end
+    depth, end = 0, place.end
+    for token in tokens(text[place.start : place.start + _LONGEST_SITE]):
+        is_past = place.start + token.start >= place.end
+        if is_past and depth <= 0 and (token.text == "{" or nesting(token.text) < 0):
+            break
+        depth, end = depth + nesting(token.text), max(end, place.start + token.end)
+        if is_past and depth <= 0 and token.text == ";":
+            break
+    return end
+
+
+def without_block_comments(text: str) -> str:
+    """A window then holds more code for the same tokens."""
+    pieces, done = [], 0
+    for found in comments_and_literals(text):
+        if found[0].startswith("/*"):
+            pieces.append(text[done : found.start()])
+            done = found.end()
+    return _BLANK_LINE.sub(lambda gap: " " * (gap[0] == "\0"), "\0".join([*pieces, text[done:]]))

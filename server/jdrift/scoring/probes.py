@@ -1,0 +1,128 @@
+"""Judges a model at many places in one pass, by showing it the true text: teacher forcing."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from jdrift.cancellation import CheckCancelled, never_cancelled
+from jdrift.inference.interface import Logits, Model
+from jdrift.java.sites import find_site
+from jdrift.models.adapters.adapter import Adapter
+from jdrift.models.formats import PromptFormat
+from jdrift.models.prompt import Prompt
+from jdrift.models.vocabulary import Vocabulary
+from jdrift.scoring.places import Place, unwritten_until
+
+# A window's first half is only read, and its second half is scored.
+_HALF_WINDOW = 192
+_MOST_PLACE_TOKENS = 64
+
+
+class Span(NamedTuple):
+    """A place, in tokens. The first and the last may reach past it."""
+
+    place: Place
+    start: int
+    end: int
+    typed: bytes
+    """The part of the first token that lies before it."""
+    last: bytes
+    """The last token, as far as the place goes."""
+
+
+@dataclass(frozen=True)
+class Probe:
+    prompt: Prompt
+    tokens: tuple[int, ...]
+    """What truly follows the prompt."""
+    spans: tuple[Span, ...]
+
+
+class Score(NamedTuple):
+    place: Place
+    is_right: bool
+    """Each of its tokens is the model's first choice."""
+    nll: float
+
+
+class Tokenized:
+    """Running text, with the way from its characters to its tokens."""
+
+    def __init__(self, vocabulary: Vocabulary, text: str) -> None:
+        self.ids = vocabulary.encode(text)
+        self._text = text
+        self._spellings = [vocabulary.spellings[token] for token in self.ids]
+        ends = list(accumulate(map(len, self._spellings), initial=0))
+        added = ends[-1] - len(text.encode())  # SentencePiece puts a space in front
+        self._starts = [end - added for end in ends]
+
+    def span(self, place: Place) -> Span:
+        start = len(self._text[: place.start].encode())
+        end = start + len(self._text[place.start : place.end].encode())
+        first, stop = bisect_right(self._starts, start) - 1, bisect_left(self._starts, end)
+        typed = self._spellings[first][: start - self._starts[first]]
+        last = self._spellings[stop - 1][: end - self._starts[stop - 1]]
+        return Span(place, first, stop, typed, last)
+
+
+def probes_of(format_: PromptFormat, text: str, places: Sequence[Place]) -> Iterator[Probe]:
+    """Places are in order. Only a model that reads running text takes several in a pass."""
+    if not format_.learns_running_text:
+        yield from (_masked(format_, text, place) for place in places)
+        return
+    half = min(_HALF_WINDOW, format_.manifest.context_tokens // 2)
+    tokenized = Tokenized(format_.vocabulary, text)
+    spans = [span for span in map(tokenized.span, places) if span.start]
+    spans = [span for span in spans if span.end - span.start <= min(half, _MOST_PLACE_TOKENS)]
+    while spans:
+        start = spans[0].start
+        inside = [span for span in spans if span.end <= start + half]
+        spans = [span for span in spans if span.end > start + half]
+        end = max(span.end for span in inside)
+        yield Probe(
+            Prompt((), tuple(tokenized.ids[max(0, end - 2 * half) : start])),
+            tuple(tokenized.ids[start:end]),
+            tuple(one._replace(start=one.start - start, end=one.end - start) for one in inside),
+        )
+
+
+def score(
+    model: Model,
+    probe: Probe,
+    adapter: Adapter | None = None,
+    check_cancelled: CheckCancelled = never_cancelled,
+) -> list[Score]:
+    whole = replace(probe.prompt.followed_by(probe.tokens[:-1]), adapter=adapter)
+    rows = model.scores(whole, len(probe.tokens), check_cancelled)
+    return [_score(model.vocabulary, rows, probe.tokens, span) for span in probe.spans]
+
+
+def _masked(format_: PromptFormat, text: str, place: Place) -> Probe:
+    before, after = text[: place.start], text[unwritten_until(text, place) :]
+    query = format_.query(find_site(before, after))
+    tokens = format_.answer_tokens(query, before, text[place.start : place.end], "")
+    opening, closing = map(len, format_.frame)
+    tokens = tokens[: len(tokens) - closing][:_MOST_PLACE_TOKENS]
+    last = format_.vocabulary.spellings[tokens[-1]]
+    return Probe(query.prompt, tuple(tokens), (Span(place, opening, len(tokens), b"", last),))
+
+
+def _score(vocabulary: Vocabulary, rows: Logits, tokens: Sequence[int], span: Span) -> Score:
+    is_right, nll = True, 0.0
+    for at in range(span.start, span.end):
+        row = rows[at, : len(vocabulary.spellings)]
+        typed = span.typed if at == span.start else b""
+        possible = vocabulary.starting_with(typed) if typed else slice(None)
+        right = vocabulary.starting_with(span.last) if at == span.end - 1 else [tokens[at]]
+        is_right &= bool(row[right].max() >= row[possible].max())
+        nll += _log_sum_exp(row[possible]) - _log_sum_exp(row[right])
+    return Score(span.place, is_right, nll)
+
+
+def _log_sum_exp(logits: Logits) -> float:
+    largest = logits.max()
+    return float(largest + np.log(np.exp(logits - largest).sum()))
