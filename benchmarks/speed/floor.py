@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from jdrift.convert.graph import Graph
 from jdrift.inference.runtime import Device, Session, thread_count
-from jdrift_training.export.graph import Graph
 
 _BYTES = 512_000_000
 _TOKENS, _WIDTH, _LAYERS = 256, 1024, 16

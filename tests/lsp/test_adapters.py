@@ -217,7 +217,7 @@ def test_a_spoilt_adapter_is_refused(tmp_path, adapters, tiny_codet5, spoil, cau
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"target_modules": ["q", "k"]}, "has no input"),
+        ({"target_modules": ["q", "lm_head"]}, "has no input"),
         ({"use_dora": True}, "DoRA"),
         ({"modules_to_save": ["final_layer_norm"]}, "whole modules"),
     ],

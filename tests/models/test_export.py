@@ -7,13 +7,15 @@ import pytest
 import torch
 import transformers
 
+from jdrift.convert.description import describe
+from jdrift.convert.pipeline import Converter, export
 from jdrift.inference.onnx_model import OnnxModel
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.peft_folder import read_peft_folder
 from jdrift.models.manifest import MANIFEST, Manifest
 from jdrift.models.prompt import Prompt
 from jdrift.scoring import checks
-from jdrift_training.export.pipeline import export, greedy_reference, write_precision
+from jdrift_training.parity import greedy_tokens, matches_transformers
 from jdrift_training.pretrained import load_checkpoint
 from support import checkpoints
 from support.scripted import java_tokenizer, suggest
@@ -57,15 +59,11 @@ def pair(request, tmp_path_factory):
 
 @pytest.fixture(scope="module", params=["fp16", "int8-rotated", "int8-blocks"])
 def served(request, pair, tmp_path_factory):
-    checkpoint = load_checkpoint(str(pair[0]), None, silent)
-    return in_precision(checkpoint, tmp_path_factory.mktemp("served"), request.param)
+    return in_precision(pair[0], tmp_path_factory.mktemp("served"), request.param)
 
 
-def in_precision(checkpoint, folder, precision):
-    checkpoint.tokenizer.save(str(folder / "tokenizer.json"))
-    with torch.no_grad():
-        write_precision(checkpoint, folder, precision)
-    return OnnxModel(folder, checkpoint.manifest(""), precision)
+def in_precision(source, folder, precision):
+    return Converter(describe(str(source), None, silent), silent).build(folder, precision)
 
 
 def reference(source):
@@ -137,11 +135,11 @@ def test_a_draft_saves_steps_and_changes_no_score(pair):
 def test_smaller_weights_score_nearly_as_fp32_does(pair, served, tmp_path):
     """With an adapter, and past the cache's first capacity."""
     source, exact = pair
-    checkpoints.write_adapter(tmp_path, reference(source), r=2)
+    checkpoints.write_adapter(tmp_path, reference(source), r=2, target_modules="all-linear")
     matrices = read_peft_folder(tmp_path, str(source), served.lora_widths)
     gentle = Adapter("", str(tmp_path))
     for model in (exact, served):
-        model.adapters.pin(gentle, {name: matrix / 2 for name, matrix in matrices.items()})
+        model.adapters.pin(gentle, {name: matrix / 4 for name, matrix in matrices.items()})
     plain = prompt_for(exact, 200 if exact.manifest.family == "t5" else 1000)
     for prompt in (plain, replace(plain, adapter=gentle)):
         expected, actual = (one.read(prompt).extend([7, 8, 9], 3).logits for one in (exact, served))
@@ -152,7 +150,8 @@ def test_smaller_weights_score_nearly_as_fp32_does(pair, served, tmp_path):
 def test_half_precision_survives_a_feed_forward_layer_that_would_overflow(codet5, tmp_path):
     checkpoint = load_checkpoint(str(codet5), None, silent)
     checkpoint.model.encoder.block[0].layer[1].DenseReluDense.wo.weight.data *= 1e6
-    model = in_precision(checkpoint, tmp_path, "fp16")
+    checkpoint.save(tmp_path / "source")
+    model = in_precision(tmp_path / "source", tmp_path, "fp16")
     prompt = prompt_for(model)
     expected = torch_logits(checkpoint.model, prompt.encoder_ids, [0])
     np.testing.assert_allclose(model.read(prompt).logits, expected, atol=0.05)
@@ -163,7 +162,7 @@ def test_a_batch_writes_what_each_prompt_would_alone(pair):
     assert model.takes_batches == (model.manifest.family == "t5")
     if model.takes_batches:
         prompts = [prompt_for(model, length) for length in (9, 150, 40)]
-        alone = [list(greedy_reference(reference(pair[0]), one).output) for one in prompts]
+        alone = [greedy_tokens(reference(pair[0]), one) for one in prompts]
         assert model.write_all(prompts, end=-1, most=8) == alone
         assert model.write_all(prompts, end=alone[1][0], most=8)[1] == []
 
@@ -182,6 +181,8 @@ def test_a_reused_prompt_reads_as_a_cold_one(served):
     "settings",
     [
         {"r": 1},
+        {"r": 4, "target_modules": "all-linear"},
+        {"r": 2, "target_modules": r".*(block|layers)\.1\..*\.(k|o|wi|wi_1|k_proj|up_proj)"},
         {"r": 16, "use_rslora": True},
         {"r": 4, "rank_pattern": {r"1\..*\.v.*": 2}, "alpha_pattern": {"q|q_proj": 1}},
     ],
@@ -197,7 +198,7 @@ def test_an_adapter_gives_pefts_logits_and_greedy_output(pair, tmp_path, setting
     expected = torch_logits(adapted, prompt.encoder_ids, list(prompt.decoder_ids))[-1:]
     np.testing.assert_allclose(model.read(prompt).logits, expected, atol=1e-3)
     assert not np.allclose(base, expected, atol=1e-2)
-    for token in greedy_reference(adapted, plain).output:
+    for token in greedy_tokens(adapted, plain):
         assert model.read(prompt).logits.argmax() == token
         prompt = replace(prompt, decoder_ids=(*prompt.decoder_ids, token))
     np.testing.assert_allclose(model.read(plain).logits, base, atol=1e-4)
@@ -210,13 +211,11 @@ def test_the_prompt_format_follows_the_tokenizer(pair):
 
 
 def test_parity_fails_when_the_reference_differs(pair):
-    _, model = pair
-    manifest = model.manifest
-    wrong = manifest.references[0].model_copy(update={"output": (7, 8, 9)})
-    assert checks.matches_reference(model)
-    model.manifest = manifest.model_copy(update={"references": (wrong,)})
-    assert not checks.matches_reference(model)
-    model.manifest = manifest
+    source, model = pair
+    other = reference(source)
+    assert matches_transformers(model, other)
+    other.lm_head.weight = torch.nn.Parameter(-other.lm_head.weight)
+    assert not matches_transformers(model, other)
 
 
 def test_fp32_is_kept_when_no_scheme_agrees(codet5, tmp_path, monkeypatch):

@@ -1,8 +1,8 @@
 import pytest
 import transformers
 
+from jdrift.convert import pipeline
 from jdrift.models.manifest import MANIFEST, Manifest
-from jdrift_training.export import pipeline
 from support import checkpoints
 from support.process import jdrift
 

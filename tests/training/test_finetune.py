@@ -19,7 +19,6 @@ from jdrift.models.adapters.peft_folder import WEIGHTS, read_peft_folder
 from jdrift.models.prompt import Prompt
 from jdrift.models.provenance import TRAINING_FILE
 from jdrift.models.vocabulary import Vocabulary
-from jdrift_training.export.pipeline import greedy_reference
 from jdrift_training.finetune import checkpoints, run
 from jdrift_training.finetune.batches import batches
 from jdrift_training.finetune.examples import Example
@@ -28,6 +27,7 @@ from jdrift_training.finetune.java_characters import with_java_characters
 from jdrift_training.finetune.job import Job, Recipe, Start, Training
 from jdrift_training.finetune.learner import Learner, load_start
 from jdrift_training.nlm.job import nlm_job
+from jdrift_training.parity import greedy_tokens
 from jdrift_training.pretrained import load_checkpoint
 from support import java
 from support.checkpoints import write_adapter
@@ -69,7 +69,7 @@ def test_padding_changes_neither_loss_nor_exact_match(family, request):
     with torch.no_grad():
         for at in (1, 4):
             prompt = Prompt(tuple(examples[at].encoder_ids), tuple(examples[at].decoder_ids))
-            own = greedy_reference(learner.model, prompt, at).output
+            own = tuple(greedy_tokens(learner.model, prompt, at))
             examples[at] = Example.of(prompt.encoder_ids, prompt.decoder_ids, own)
         loss, right = learner(examples)
         assert float(loss) == pytest.approx(sum(float(learner([e])[0]) for e in examples), rel=1e-4)
@@ -195,7 +195,7 @@ def test_stacked_adapters_serve_as_they_were_trained(codet5, tiny_codet5, tmp_pa
 def test_answers_in_a_batch_are_those_given_alone(codet5):
     model = load_checkpoint(str(codet5), None, quiet).model
     prompts = [Prompt(tuple(one.encoder_ids), (0,)) for one in made_up(12)]
-    first = greedy_reference(model, prompts[0], 4).output
+    first = tuple(greedy_tokens(model, prompts[0], 4))
     answers = greedy_answers(model, prompts, end := first[-1], 6)
     assert answers[0] == list(first[: first.index(end)])
     assert answers == [greedy_answers(model, [prompt], end, 6)[0] for prompt in prompts]

@@ -31,7 +31,7 @@ def test_the_model_is_found_with_its_calibration_and_can_be_removed(home):
     assert (row["model"], row["active"], row["precision"]) == (MODEL, True, "int8-dynamic")
     manifest = ModelStore(home).find(MODEL).manifest
     assert (manifest.prompt_format, manifest.tuning.calibrated_on) == ("span", "built-in cases")
-    assert manifest.references[0].opening == (0,)
+    assert manifest.is_outdated
     jdrift(home, "model", "remove", MODEL)
     assert jdrift_json(home, "model", "list") == []
 

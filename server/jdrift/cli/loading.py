@@ -11,6 +11,7 @@ from jdrift.inference.runtime import Device, require_cuda
 from jdrift.models.acquire import acquire, canonical_name
 from jdrift.models.selection import read_selection, selected_model
 from jdrift.models.store import ModelStore, StoredModel
+from jdrift.models.upgrade import upgraded
 from jdrift.progress import Progress
 from jdrift.terminal import notice
 
@@ -48,7 +49,8 @@ def stored_model(
 def named_model(progress: Progress, typed: str, base: str | None) -> StoredModel:
     store = ModelStore()
     lender = base and canonical_name(store, base)
-    return acquire(store, canonical_name(store, typed), progress, lender)
+    model = acquire(store, canonical_name(store, typed), progress, lender)
+    return upgraded(store, model, progress, notice)
 
 
 def _say_if_it_served(store: ModelStore, model: StoredModel) -> None:

@@ -9,7 +9,6 @@ import typer
 from jdrift.cli import model_check
 from jdrift.cli.loading import Base, named_model
 from jdrift.cli.output import JsonOption, model_label
-from jdrift.errors import JdriftError, pip_install
 from jdrift.inference.runtime import onnxruntime
 from jdrift.models import selection
 from jdrift.models.acquire import PROGRESS_PREFIX, canonical_name, fp16_caveat, stored_name
@@ -122,7 +121,7 @@ def remove(source: Source) -> None:
 
 
 @app.command(hidden=True)
-def export(name: str, folder: Path, base: Base = None) -> None:
+def export(name: str, folder: Path, base: Base = None, previous: Path | None = None) -> None:
     """The child process that `acquire` starts."""
 
     def exit_with_parent() -> None:
@@ -133,19 +132,11 @@ def export(name: str, folder: Path, base: Base = None) -> None:
         print(f"\n{PROGRESS_PREFIX}{step}", flush=True)
 
     onnxruntime()  # better to miss it now than after the download
-    try:
-        from jdrift.convert.hub import description_folder
+    from jdrift.convert.pipeline import export
 
-        description_folder(name, progress)  # a refusal need not wait for torch to load
-        from jdrift_training.export.pipeline import export
-    except ModuleNotFoundError as error:
-        raise JdriftError(
-            f"{name} cannot be exported without {error.name}: {pip_install()},"
-            " or import a model that was exported elsewhere"
-        ) from error
     # Only now: on Windows, a blocked read of stdin stalls the loading of libraries.
     threading.Thread(target=exit_with_parent, daemon=True).start()
-    export(name, folder, base, progress)
+    export(name, folder, base, progress, previous)
 
 
 def _acquire(source: str, base: str | None = None) -> StoredModel:

@@ -1,3 +1,4 @@
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -5,11 +6,13 @@ import typer
 
 from jdrift.cli.loading import NeededDevice, loaded, stored_model
 from jdrift.cli.output import JsonOption, model_label
-from jdrift.errors import JdriftError
+from jdrift.errors import JdriftError, pip_install
 from jdrift.inference.onnx_model import OnnxModel
 from jdrift.inference.runtime import Device
+from jdrift.models.acquire import origin_stamp
 from jdrift.models.selection import read_selection
 from jdrift.models.store import ModelStore
+from jdrift.progress import Progress
 from jdrift.scoring import checks
 from jdrift.scoring.calibration import calibrate
 from jdrift.scoring.trials import project_trials
@@ -38,9 +41,8 @@ def check(
         served = loaded(stored, device)
         progress("Completing easy Java cases")
         results = checks.run_easy_cases(served)
-        progress("Comparing fp32 with transformers' output")
         exact = OnnxModel(stored.folder, manifest, "fp32")
-        parity = checks.matches_reference(exact)
+        parity, verdict = _parity(exact, progress)
         progress("Comparing the served weights with fp32")
         expected = checks.top_tokens(exact)
         agreement = checks.agreement(expected, checks.top_tokens(served))
@@ -77,7 +79,7 @@ def check(
             ["", ""],
             [
                 ["model", f"{model_label(manifest.name, stand_in)} on {served.device}"],
-                ["parity", f"fp32 greedy output {'equals' if parity else 'is NOT'} transformers'"],
+                ["parity", verdict],
                 [
                     "weights",
                     f"{served.precision}: {agreement:.1%} top-1 agreement with fp32",
@@ -91,5 +93,24 @@ def check(
                 ["speed", f"{ms:.0f} ms for a cold request (median of those cases)"],
             ],
         )
-    if not parity:
+    if parity is False:
         raise JdriftError(f"{manifest.name} is not faithful here: remove it and pull it again")
+
+
+def _parity(exact: OnnxModel, progress: Progress) -> tuple[bool | None, str]:
+    """None where transformers, or the checkpoint, is not at hand."""
+    manifest = exact.manifest
+    if not (find_spec("torch") and find_spec("transformers")):
+        return None, f"not checked without transformers: {pip_install('train')}"
+    if origin_stamp(manifest.name) != manifest.origin_stamp:
+        return None, "not checked: its checkpoint is gone or has changed"
+    from jdrift_training.parity import matches_transformers
+    from jdrift_training.pretrained import load_checkpoint
+
+    try:
+        reference = load_checkpoint(manifest.name, manifest.base, progress).model
+    except JdriftError as error:
+        return None, f"not checked: {error}"
+    progress("Comparing fp32 with transformers")
+    same = matches_transformers(exact, reference)
+    return same, f"fp32 greedy output {'equals' if same else 'is NOT'} transformers'"

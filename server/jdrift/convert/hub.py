@@ -8,6 +8,7 @@ from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HfHubHTTPError
 from tqdm.asyncio import tqdm_asyncio
 
+from jdrift.convert.tokenizer import read_json
 from jdrift.errors import JdriftError, needing_space
 from jdrift.progress import Progress
 
@@ -37,6 +38,16 @@ def weights_folder(name: str, progress: Progress) -> Path:
         if any(folder.glob(patterns[0])):
             return folder
     raise JdriftError(f"{name} has no weights: it needs model.safetensors or pytorch_model.bin")
+
+
+def weight_files(folder: Path) -> list[Path]:
+    """Its one file, or the shards that its index names, since older ones may lie beside them."""
+    shards, index = next(pair for pair in _WEIGHT_FILES if any(folder.glob(pair[0])))
+    whole, files = folder / shards.replace("*", ""), sorted(folder.glob(shards))
+    if whole.is_file():
+        return [whole]
+    places = read_json(folder / index).get("weight_map") if (folder / index).is_file() else None
+    return [file for file in files if not isinstance(places, dict) or file.name in places.values()]
 
 
 def download(name: str, patterns: list[str], progress: Progress) -> Path:

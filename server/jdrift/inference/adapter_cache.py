@@ -40,6 +40,10 @@ class AdapterCache:
         with self._lock:
             return self._pinned.get(adapter) or self._recent[adapter]
 
+    def held(self) -> list[Matrices]:
+        with self._lock:
+            return [*self._pinned.values(), *self._recent.values()]
+
 
 def _concatenated(parts: list[Matrices]) -> Matrices:
     """The sum of two low-rank products is the product of their concatenations."""

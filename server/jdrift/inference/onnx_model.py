@@ -16,7 +16,8 @@ from jdrift.errors import JdriftError
 from jdrift.inference.adapter_cache import AdapterCache
 from jdrift.inference.interface import Logits
 from jdrift.inference.kv_cache import LENGTH, GrowingKVCache, KVCache, StaticKVCache, Tensors
-from jdrift.inference.runtime import CudaUnavailable, Device, Session, require_cuda
+from jdrift.inference.lora import AdaptableGraph
+from jdrift.inference.runtime import CudaUnavailable, Device, require_cuda
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.formats import format_of
 from jdrift.models.manifest import TOKENIZER, Manifest, Precision
@@ -74,8 +75,11 @@ class OnnxModel:
         self.device_reason = "it was asked for"
         graphs = folder / precision
         has_encoder = manifest.family == "t5"
-        self._encoder = Session(graphs / "encoder.onnx", device) if has_encoder else None
-        self._decoder = Session(graphs / "decoder.onnx", device)
+        self._encoder = AdaptableGraph(graphs / "encoder.onnx", device) if has_encoder else None
+        self._decoder = AdaptableGraph(graphs / "decoder.onnx", device)
+        self._graphs = [one for one in (self._encoder, self._decoder) if one]
+        self.lora_widths = {k: v for one in self._graphs for k, v in one.widths().items()}
+        self.takes_batches = PADDING in self._decoder.session.optional_inputs
         self.vocabulary = Vocabulary(Tokenizer.from_file(str(folder / TOKENIZER)))
         self.format = format_of(manifest, self.vocabulary)
         self.adapters = AdapterCache()
@@ -84,19 +88,11 @@ class OnnxModel:
         self.runs = 0
         """Of either graph."""
 
-    @property
-    def lora_widths(self) -> dict[str, int]:
-        sessions = filter(None, (self._encoder, self._decoder))
-        inputs = (entry for session in sessions for entry in session.optional_inputs.values())
-        return {
-            entry.name: entry.shape[entry.name.endswith("B")]
-            for entry in inputs
-            if entry.name != PADDING
-        }
-
-    @property
-    def takes_batches(self) -> bool:
-        return PADDING in self._decoder.optional_inputs
+    def prepare(self) -> None:
+        """Makes room for each adapter that has been loaded, which spares its first request that."""
+        self._memory.cache, self._placed = None, (None, {})  # they hold the sessions
+        for graph in self._graphs:
+            graph.open_for(self.adapters.held())
 
     def read(self, prompt: Prompt, check_cancelled: CheckCancelled = never_cancelled) -> _State:
         check_cancelled()
@@ -136,8 +132,9 @@ class OnnxModel:
                 prompt.encoder_ids,
                 0,
             )
-        constants = self._constants(ids, {PADDING: self._decoder.place(padding)})
-        cache = GrowingKVCache(self._decoder, constants, len(prompts))
+        decoder = self._decoder.session
+        constants = self._constants(ids, {PADDING: decoder.place(padding)})
+        cache = GrowingKVCache(decoder, constants, len(prompts))
         written = np.array([prompt.decoder_ids for prompt in prompts], np.int64)
         while written.shape[1] <= most and not (written[:, 1:] == end).any(axis=1).all():
             logits = cache.read_rows(written[:, -1:].copy())[:, : len(self.vocabulary.spellings)]
@@ -168,25 +165,29 @@ class OnnxModel:
             ids = np.array([prompt.encoder_ids], np.int64)
             constants = self._constants(ids, self._matrices(prompt.adapter))
             capacity = self.manifest.context_tokens + _ANSWER_TOKENS
-            memory.read_with = wanted
+            decoder, memory.read_with = self._decoder.session, wanted
             memory.cache = (
-                StaticKVCache(self._decoder, constants, capacity)
-                if LENGTH in self._decoder.inputs
-                else GrowingKVCache(self._decoder, constants)
+                StaticKVCache(decoder, constants, capacity)
+                if LENGTH in decoder.inputs
+                else GrowingKVCache(decoder, constants)
             )
         return memory.cache
 
     def _matrices(self, adapter: Adapter | None) -> Tensors:
         if adapter and adapter != self._placed[0]:
             matrices = self.adapters.weights(adapter)
-            placed = {name: self._decoder.place(one) for name, one in matrices.items()}
-            self._placed = adapter, placed
+            if not all(graph.takes(matrices) for graph in self._graphs):
+                self.prepare()
+            fed = (pair for graph in self._graphs for pair in graph.feed(matrices).items())
+            place = self._decoder.session.place
+            self._placed = adapter, {name: place(matrix) for name, matrix in fed}
         return self._placed[1] if adapter else {}
 
     def _constants(self, encoder_ids: np.ndarray, optional: Tensors) -> Tensors:
         """What the decoder is given at every step: those inputs, and the encoder's output."""
-        constants = self._decoder.taken(optional)
-        if encoder := self._encoder:
+        constants = self._decoder.session.taken(optional)
+        if self._encoder:
+            encoder = self._encoder.session
             encoded = encoder.run({"ids": encoder_ids}, encoder.taken(optional))
             constants |= zip(encoder.outputs, encoded, strict=True)
             self.runs += 1

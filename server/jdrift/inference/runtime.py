@@ -21,6 +21,7 @@ SATURATION_PROBE = "probe.onnx"
 _BUILDS = "onnxruntime", "onnxruntime-gpu"
 _CUDA = "CUDAExecutionProvider"
 _CPU = "CPUExecutionProvider"
+_WEIGHTS_FOLDER = "session.model_external_initializers_file_folder_path"
 # Decoding is bound by memory, so more threads only take cores from the editor.
 _MAX_THREADS = 4
 
@@ -78,8 +79,10 @@ def thread_count() -> int:
 class Session:
     """One graph. All that it returns stays on its device, but for the logits."""
 
-    def __init__(self, graph: Path, device: Device) -> None:
-        self._session = _open(graph, device)
+    def __init__(self, graph: Path, device: Device, edited: bytes | None = None) -> None:
+        """`edited` takes the place of the graph's own file, and has the same weights."""
+        self._session = _open(graph, device, edited)
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
         self._device = device.value
         self.inputs = {entry.name: entry for entry in self._session.get_inputs()}
         self.optional_inputs = {e.name: e for e in self._session.get_overridable_initializers()}
@@ -115,7 +118,7 @@ class Session:
         return binding.get_outputs()
 
 
-def _open(graph: Path, device: Device) -> Any:
+def _open(graph: Path, device: Device, edited: bytes | None) -> Any:
     ort = onnxruntime()
     options = ort.SessionOptions()
     options.intra_op_num_threads = thread_count()
@@ -127,13 +130,16 @@ def _open(graph: Path, device: Device) -> Any:
     probe = graph.with_name(SATURATION_PROBE)
     if probe.is_file() and _saturates(probe):
         options.add_session_config_entry("session.x64quantprecision", "1")  # exact, but slower
+    if edited:
+        options.add_session_config_entry(_WEIGHTS_FOLDER, str(graph.parent))
+    source = edited or graph
     if device != Device.CUDA:
-        return ort.InferenceSession(graph, options, providers=[_CPU])
+        return ort.InferenceSession(source, options, providers=[_CPU])
 
     try:
         with redirect_stdout(sys.stderr):  # it prints its complaints
             ort.preload_dlls()
-        session = ort.InferenceSession(graph, options, providers=[_CUDA], enable_fallback=False)
+        session = ort.InferenceSession(source, options, providers=[_CUDA], enable_fallback=False)
     except Exception as error:  # its error types share no base class
         raise CudaUnavailable(first_line(error), "Check the NVIDIA driver") from error
     if _CUDA not in session.get_providers():

@@ -23,7 +23,8 @@ from jdrift.inference.runtime import Device, require_cuda
 from jdrift.lsp.workspaces import Workspaces
 from jdrift.models.adapters.registry import Registry
 from jdrift.models.selection import selected_model, selection_stamp
-from jdrift.models.store import ModelStore
+from jdrift.models.store import ModelStore, StoredModel
+from jdrift.models.upgrade import upgraded
 from jdrift.monitor.shadow import Gap, ShadowScorer
 from jdrift.monitor.signals import Score
 from jdrift.progress import Progress
@@ -33,6 +34,8 @@ from jdrift.workspace.disk import stamp_of
 
 State = Literal["loading", "ready", "degraded"]
 Result = TypeVar("Result")
+
+_USUAL_LEVELS = 8, 11, 17, 21, 25
 
 logger = logging.getLogger(__name__)
 
@@ -48,6 +51,8 @@ class Engine:
         self._scorer = ShadowScorer()
         self._loaded_from: object = None
         self._warming: asyncio.Future[None] | None = None
+        self._outdated: str | None = None
+        """Why the model that serves takes only some adapters."""
         self.workspaces = Workspaces(self._detector)
         self._keystrokes = Keystrokes(Completer(None))
         self.stand_in: str | None = None
@@ -105,7 +110,8 @@ class Engine:
         if not self.workspaces.are_built:
             return "loading", "Indexing the project"
         keeper = self.workspaces.keeper_of(path)
-        problem = level.problem or route.problem or (keeper.problem if keeper else None)
+        unserved = route.problem and (self._outdated or route.problem)
+        problem = level.problem or unserved or (keeper.problem if keeper else None)
         return ("degraded" if problem else "ready"), problem
 
     async def complete(self, request: Request) -> Suggestion | None:
@@ -181,11 +187,29 @@ class Engine:
         try:
             if self._device == Device.CUDA:
                 require_cuda()  # before any download
-            selected = selected_model(self._store, progress, logger.warning)
+            selected = selected_model(self._store, progress, logger.warning, upgrade=False)
         finally:
             # Not earlier: getting the default model changes the store too.
             self._loaded_from = selection_stamp(self._store)
         progress(f"Loading {selected.stored.manifest.name}")
         model = load_model(selected.stored, self._device)
         logger.info("Running on %s: %s", model.device, model.device_reason)
-        return Completer(model, router=Router(model)), selected.stand_in
+        self._outdated = None
+        if model.manifest.is_outdated:
+            self._upgrade(selected.stored)
+        router = Router(model)
+        for java in _USUAL_LEVELS:
+            router.route(java)
+        model.prepare()
+        return Completer(model, router=router), selected.stand_in
+
+    def _upgrade(self, stored: StoredModel) -> None:
+        """In the background. The new copy then makes this one stale, as a `model pull` does."""
+
+        def failed(reason: str) -> None:
+            self._outdated = reason
+            logger.warning("%s", reason)
+
+        self._outdated = f"{stored.manifest.name} is being exported again, to take every adapter"
+        work = partial(upgraded, self._store, stored, logger.info, failed, background=True)
+        threading.Thread(target=work, name="upgrade", daemon=True).start()

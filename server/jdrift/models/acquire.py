@@ -6,7 +6,10 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from jdrift.errors import JdriftError
 from jdrift.models.manifest import MANIFEST, TOKENIZER, Manifest
@@ -15,6 +18,7 @@ from jdrift.progress import Progress
 
 PROGRESS_PREFIX = "progress: "
 """Marks the export process's lines that are meant for the user."""
+_LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)  # Windows has no niceness
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
 
@@ -48,7 +52,7 @@ def acquire(
         elif Path(name).is_absolute() and not Path(name).exists():
             raise JdriftError(f"{name} does not exist: give a folder or a hub name")
         else:
-            _export_in_child(name, scratch, base, progress)
+            export_in_child(name, scratch, base, progress)
         return store.add(scratch)
 
 
@@ -78,7 +82,7 @@ def _up_to_date(store: ModelStore, name: str, base: str | None) -> StoredModel |
     if _is_export(name):
         manifest = Manifest.read(Path(name) / MANIFEST)
         model = store.find(manifest.name)
-        same = model is not None and _untuned(model.manifest) == _untuned(manifest)
+        same = model is not None and _stands_for(model.manifest, manifest)
     else:
         model = store.find(name)
         same = model is not None and origin_stamp(name) in ("", model.manifest.origin_stamp)
@@ -91,9 +95,11 @@ def _up_to_date(store: ModelStore, name: str, base: str | None) -> StoredModel |
     return model
 
 
-def _untuned(manifest: Manifest) -> dict[str, object]:
-    """The stored copy may have been calibrated since."""
-    return manifest.model_dump(exclude={"tuning"})
+def _stands_for(stored: Manifest, offered: Manifest) -> bool:
+    """The stored copy may have been calibrated since, or exported again in a newer format."""
+    if stored.format_version > offered.format_version:
+        return (stored.identity, stored.private) == (offered.identity, offered.private)
+    return stored.model_dump(exclude={"tuning"}) == offered.model_dump(exclude={"tuning"})
 
 
 def _copy_export(folder: Path, target: Path) -> None:
@@ -111,11 +117,21 @@ def _copy_export(folder: Path, target: Path) -> None:
     manifest.write(target / MANIFEST)
 
 
-def _export_in_child(name: str, target: Path, base: str | None, progress: Progress) -> None:
+def export_in_child(
+    name: str,
+    target: Path,
+    base: str | None,
+    progress: Progress,
+    previous: Path | None = None,
+    background: bool = False,
+) -> None:
+    """The memory that an export takes goes back to the system with its process."""
     # -P: the working directory may be a project, whose files must not be imported.
     command = [sys.executable, "-P", "-m", "jdrift", "model", "export", name, str(target)]
+    command += ["--base", base] if base else []
+    command += ["--previous", str(previous)] if previous else []
     with subprocess.Popen(
-        command + (["--base", base] if base else []),
+        command,
         stdin=subprocess.PIPE,  # it exits when this closes, so it cannot outlive us
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -124,6 +140,9 @@ def _export_in_child(name: str, target: Path, base: str | None, progress: Progre
         env=os.environ | {"PYTHONUTF8": "1"},
     ) as child:
         assert child.stdout
+        if background:
+            with suppress(psutil.Error):
+                psutil.Process(child.pid).nice(_LOW_PRIORITY)
         last_words = ""
         for line in map(str.strip, child.stdout):
             if line.startswith(PROGRESS_PREFIX):

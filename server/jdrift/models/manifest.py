@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, StringConstraints
 
 from jdrift.errors import JdriftError
-from jdrift.storage import Record, sha256
+from jdrift.storage import Record, digest, sha256
 
 MANIFEST = "manifest.json"
 TOKENIZER = "tokenizer.json"
@@ -17,14 +17,6 @@ PromptFormatName = Literal["span", "study", "prefix", "fim", "words"]
 Precision = Literal["fp32", "fp16", "int8-dynamic", "int8-rotated", "int8-blocks"]
 # A manifest may come from another machine, so its paths cannot leave the folder.
 FileName = Annotated[str, StringConstraints(pattern=r"^([a-z0-9-]+/)?[a-z]+\.[a-z]+$")]
-
-
-class Reference(BaseModel):
-    """What transformers generated greedily, so that parity can be checked without it."""
-
-    source: tuple[int, ...]
-    opening: tuple[int, ...]
-    output: tuple[int, ...]
 
 
 class Tuning(BaseModel, frozen=True):
@@ -38,6 +30,8 @@ class Tuning(BaseModel, frozen=True):
 
 
 class Manifest(Record):
+    format_version: int = 2
+    """The graphs of format 1 take a LoRA on attention's q and v only."""
     name: str
     """The hub name or folder that it came from."""
     origin_stamp: str = ""
@@ -51,6 +45,8 @@ class Manifest(Record):
     prompt_format: PromptFormatName
     context_tokens: int
     decoder_start: int | None = None
+    rope_frequencies: tuple[float, ...] = ()
+    """Radians a position, by which a cached key's channels i and i + head size / 2 are turned."""
     spaced_output: bool = False
     """It writes `a . b ( )` for `a.b()`."""
     precision: Precision = "fp32"
@@ -59,9 +55,20 @@ class Manifest(Record):
     """Top-1 agreement with fp32 of each scheme that was tried."""
     tuning: Tuning = Tuning()
     easy_cases_passed: int = 0
-    references: tuple[Reference, ...] = ()
     files: dict[FileName, str] = Field(default_factory=dict)
     """SHA-256 by path."""
+    first_export: str | None = None
+    """The `identity` of the export whose place this took, if that had the same weights."""
+
+    @property
+    def identity(self) -> str:
+        """Names the model by its content. Exporting it again, in a newer format, keeps it."""
+        return self.first_export or digest(self.files)
+
+    @property
+    def is_outdated(self) -> bool:
+        """A GRU takes no adapter, and its graph has not changed."""
+        return self.format_version < 2 and self.family != "gru"
 
     def verify(self, folder: Path, prefixes: tuple[str, ...] = ("",)) -> None:
         """Checks the files whose paths start with any of the prefixes."""

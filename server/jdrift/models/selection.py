@@ -7,6 +7,7 @@ from jdrift.errors import JdriftError
 from jdrift.models.acquire import acquire, fp16_caveat
 from jdrift.models.manifest import MANIFEST, Manifest
 from jdrift.models.store import ModelStore, StoredModel
+from jdrift.models.upgrade import upgraded
 from jdrift.progress import Progress
 from jdrift.storage import Record
 
@@ -65,8 +66,10 @@ def select(store: ModelStore, selection: Selection) -> None:
     selection.write(selection_path(store))
 
 
-def selected_model(store: ModelStore, progress: Progress, notice: Progress) -> SelectedModel:
-    """Gets the default model if none was ever chosen."""
+def selected_model(
+    store: ModelStore, progress: Progress, notice: Progress, upgrade: bool = True
+) -> SelectedModel:
+    """Gets the default model if none was ever chosen. Without `upgrade`, it may be outdated."""
     selection = read_selection(store)
     if selection is None or not (selection.named_by_user or store.find(selection.name)):
         selection = pull_default(store, progress, notice)
@@ -77,6 +80,8 @@ def selected_model(store: ModelStore, progress: Progress, notice: Progress) -> S
             " or `jdrift model use` for the default"
         )
     check_shared(stored, selection)
+    if upgrade:
+        stored = upgraded(store, stored, progress, notice)
     return SelectedModel(stored, selection.stand_in)
 
 
@@ -101,7 +106,7 @@ def pull_default(store: ModelStore, progress: Progress, notice: Progress) -> Sel
 
 def acquire_default(store: ModelStore, progress: Progress, notice: Progress) -> Selection:
     def get(name: str) -> Manifest:
-        manifest = acquire(store, name, progress).manifest
+        manifest = upgraded(store, acquire(store, name, progress), progress, notice).manifest
         if caveat := fp16_caveat(manifest):
             notice(caveat)
         return manifest

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from jdrift.inference.router import Route
 from jdrift.models.manifest import Manifest
-from jdrift.storage import digest
 
 LATENCY = "latency"
 LATENCY_BOUNDS = (0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1.0, 2.5, 5.0)
@@ -62,7 +61,7 @@ class Setup(NamedTuple):
     @classmethod
     def of(cls, java: int, model: Manifest, route: Route) -> "Setup":
         adapters = (one.sha256 if one else "" for one in (route.for_level, route.for_project))
-        return cls(java, digest(model.files), *adapters)
+        return cls(java, model.identity, *adapters)
 
 
 @dataclass(frozen=True, slots=True)

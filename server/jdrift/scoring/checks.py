@@ -1,4 +1,4 @@
-"""A model's parity, quality and speed. None of it needs torch."""
+"""A model's quality and speed, and how far its smaller weights agree with fp32."""
 
 import time
 from dataclasses import dataclass
@@ -9,13 +9,11 @@ from jdrift.completion.request import Ablation, Request
 from jdrift.inference.interface import Model
 from jdrift.inference.onnx_model import OnnxModel
 from jdrift.java.sites import find_site
-from jdrift.models.prompt import Prompt, Query
+from jdrift.models.prompt import Query
 from jdrift.scoring.cases import Case, easy_cases, line_cases
 from jdrift.scoring.match import exact_match
 
 MIN_AGREEMENT = 0.97
-# Two engines may order logits this close either way.
-_TIE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -31,17 +29,6 @@ class EasyResult:
 
 def query_for(model: Model, case: Case) -> Query:
     return model.format.query(find_site(case.before, case.after))
-
-
-def matches_reference(model: Model) -> bool:
-    """Whether greedy decoding gives what transformers gave at export."""
-    for reference in model.manifest.references:
-        state = model.read(Prompt(reference.source, reference.opening))
-        for token in reference.output:
-            if not state.logits[-1, token] >= state.logits[-1].max() - _TIE:
-                return False
-            state = state.extend([token])
-    return bool(model.manifest.references)
 
 
 def top_tokens(model: Model) -> list[int]:

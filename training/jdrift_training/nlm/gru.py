@@ -6,9 +6,8 @@ import torch
 import transformers
 from transformers.modeling_outputs import CausalLMOutput
 
+from jdrift.convert.configs import WIDEST_GRU_EMBEDDING
 from jdrift.convert.description import GRU_ARCHITECTURE
-
-_WIDEST_EMBEDDING = 512
 
 
 class GruConfig(transformers.PreTrainedConfig):
@@ -24,7 +23,7 @@ class Gru(transformers.PreTrainedModel):
 
     def __init__(self, config: GruConfig) -> None:
         super().__init__(config)
-        width = min(config.features, _WIDEST_EMBEDDING)
+        width = min(config.features, WIDEST_GRU_EMBEDDING)
         self.embedding = torch.nn.Embedding(config.vocab_size, width)
         self.recurrence = torch.nn.GRU(width, config.features, batch_first=True)
         self.head = torch.nn.Linear(config.features, config.vocab_size)

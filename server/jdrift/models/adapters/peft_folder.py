@@ -7,20 +7,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, FiniteFloat, PositiveInt, ValidationError
 
-from jdrift.errors import JdriftError, first_line
+from jdrift.errors import JdriftError
+from jdrift.models.tensors import FLOATS, UnreadableTensors, read_tensors
 from jdrift.storage import first_problem
 
 CONFIG, WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
+PICKLED_WEIGHTS = "adapter_model.bin"
 MAX_BYTES = 500_000_000
 # Trained weights are near 1. Far above that, a layer's output overflows.
 _DIVERGED = 1e6
 _TENSOR = re.compile(r"(?:base_model\.model\.)?(.+\.lora_[AB])\.weight")
 _CACHED_FROM_THE_HUB = re.compile(r"models--[^/\\]+?--([^/\\]+)[/\\]snapshots")
-_FLOATS = {"F64": "<f8", "F32": "<f4", "F16": "<f2"}
 # Settings with which an adapter is more than a product added to a frozen layer.
 _UNSUPPORTED = {
     "use_dora": "uses DoRA",
@@ -37,9 +37,9 @@ _UNSUPPORTED = {
 _CHANGES_THE_BASE = ("pissa", "olora", "corda", "loftq", "lora_ga", "astra")
 
 Matrices = dict[str, NDArray[np.float32]]
-"""By graph input: A is [in, rank], and B is [rank, out] with the scale multiplied in."""
+"""MODULE.lora_A is [in, rank], and MODULE.lora_B is [rank, out] with the scale multiplied in."""
 Widths = Mapping[str, int]
-"""By graph input: the side of the matrix that is not its rank."""
+"""By the same names: the side of the matrix that is not its rank."""
 
 
 class _Config(BaseModel):
@@ -82,7 +82,7 @@ def read_peft_folder(folder: Path, model: str, widths: Widths, same_base: bool =
         raise JdriftError(
             f"belongs to {base}, not {model}: use that model, or --same-base if they are one"
         )
-    tensors = _read_tensors(folder / WEIGHTS, widths)
+    tensors = _read_tensors(folder, widths)
     matrices: Matrices = {}
     for module in sorted({name.rpartition(".")[0] for name in tensors}):
         down, up = f"{module}.lora_A", f"{module}.lora_B"
@@ -99,6 +99,8 @@ def check_fit(matrices: Matrices, model: str, widths: Widths) -> None:
         if name.endswith("_A"):
             b = matrices[other := name.removesuffix("A") + "B"]
             rank = a.shape[-1]
+            if name not in widths:
+                raise JdriftError(_no_such_layer(name))
             if (a.shape, b.shape) != ((widths.get(name), rank), (rank, widths.get(other))):
                 raise JdriftError(f"does not fit {model}, at {name}: it belongs to another base")
             if not float(np.abs(a).max()) * float(np.abs(b).max()) < _DIVERGED:
@@ -135,31 +137,35 @@ def _last_name(model: str) -> str:
     return (cached[1] if cached else re.split(r"[/\\]", model.rstrip("/\\"))[-1]).lower()
 
 
-def _read_tensors(path: Path, widths: Widths) -> Matrices:
-    if not path.is_file():
-        raise JdriftError(f"has no {WEIGHTS}: save it with a current PEFT")
+def _read_tensors(folder: Path, widths: Widths) -> Matrices:
+    files = (folder / name for name in (WEIGHTS, PICKLED_WEIGHTS))
+    if (path := next(filter(Path.is_file, files), None)) is None:
+        raise JdriftError(f"has no {WEIGHTS} or {PICKLED_WEIGHTS}: name a folder that PEFT saved")
     if path.stat().st_size > MAX_BYTES:
         raise JdriftError(f"is over the limit of {MAX_BYTES:,} bytes")
     try:
-        entries = safetensors.deserialize(path.read_bytes())
-    except safetensors.SafetensorError as error:
-        raise JdriftError(f"is cut short or damaged ({first_line(error)}): get it again") from error
+        entries = read_tensors(path)
+    except UnreadableTensors as error:
+        raise JdriftError(
+            f"is cut short, damaged or holds more than tensors ({error}): get it again"
+        ) from error
     if not entries:
         raise JdriftError("has no weights: train it again")
     tensors = {}
-    for key, entry in sorted(entries, key=lambda pair: pair[0]):
+    for key, tensor in sorted(entries.items()):
         name = _TENSOR.fullmatch(key)
-        if not name or name[1] not in widths or len(entry["shape"]) != 2:
-            raise JdriftError(
-                f"changes {key}, for which the model has no input: adapt only attention's q and v"
-            )
-        tensors[name[1]] = _as_floats(entry["data"], entry["dtype"]).reshape(entry["shape"])
+        if not name or name[1] not in widths:
+            raise JdriftError(_no_such_layer(key))
+        if tensor.ndim != 2 or not tensor.size:
+            raise JdriftError(f"has no matrix at {key}: save it again")
+        if tensor.dtype not in FLOATS:
+            raise JdriftError(f"has {tensor.dtype} weights: save it in fp32, fp16 or bf16")
+        tensors[name[1]] = tensor.astype(np.float32)
     return tensors
 
 
-def _as_floats(data: bytes, dtype: str) -> NDArray[np.float32]:
-    if dtype == "BF16":  # the upper half of a float32; numpy has no such type
-        return (np.frombuffer(data, "<u2").astype(np.uint32) << 16).view(np.float32)
-    if dtype not in _FLOATS:
-        raise JdriftError(f"has {dtype} weights: save it in fp32, fp16 or bf16")
-    return np.frombuffer(data, _FLOATS[dtype]).astype(np.float32)
+def _no_such_layer(name: str) -> str:
+    return (
+        f"changes {name}, for which the stored model has no input:"
+        " adapt only the linear layers of its blocks"
+    )

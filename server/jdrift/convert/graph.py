@@ -7,20 +7,20 @@ from typing import Any
 
 import numpy as np
 import onnx
-import torch
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from jdrift.errors import JdriftError
-from jdrift.inference.runtime import SATURATION_PROBE
-from jdrift.models.manifest import Precision
-from jdrift_training.export.quantise import (
+from jdrift.convert.quantise import (
     BLOCK_SIZE,
     ROTATION,
     quantise_blocks,
     quantise_rows,
     rotated,
 )
+from jdrift.convert.weights import Array, Linear
+from jdrift.inference.lora import LINEARS_KEY, PRODUCTS, Product
+from jdrift.inference.runtime import SATURATION_PROBE
+from jdrift.models.manifest import Precision
 
 FLOAT, HALF = TensorProto.FLOAT, TensorProto.FLOAT16
 INT32, INT64 = TensorProto.INT32, TensorProto.INT64
@@ -30,11 +30,6 @@ ALIGNMENT = 4096
 _CACHE_PARTS = "key", "value"
 
 Shape = Sequence[int | str]
-
-
-def weights_of(*layers: Any) -> NDArray[np.float32]:
-    """The layers' weights, joined so that one product serves them all."""
-    return torch.cat([layer.weight for layer in layers]).detach().numpy()
 
 
 class Graph:
@@ -48,14 +43,15 @@ class Graph:
         self._inputs: list[onnx.ValueInfoProto] = []
         self._outputs: list[onnx.ValueInfoProto] = []
         self._initializers: list[TensorProto] = []
+        self._products: list[Product] = []
 
     def input(self, name: str, shape: Shape, dtype: int = FLOAT) -> str:
         self._inputs.append(helper.make_tensor_value_info(name, dtype, shape))
         return name
 
-    def optional_input(self, name: str, shape: Shape, default: NDArray[np.float32]) -> str:
-        self._initializers.append(numpy_helper.from_array(default, name))
-        return self.input(name, shape)
+    def optional_input(self, name: str, shape: Shape, default: NDArray[Any]) -> str:
+        self._initializers.append(tensor := numpy_helper.from_array(default, name))
+        return self.input(name, shape, tensor.data_type)
 
     def output(self, name: str, value: str, dtype: int = FLOAT) -> None:
         """It renames the value, since a copy would not be the buffer that the caller has bound."""
@@ -97,12 +93,12 @@ class Graph:
         self._initializers.append(tensor)
         return tensor.name
 
-    def embed(self, ids: str, table: NDArray[np.float32]) -> str:
+    def embed(self, ids: str, table: Array) -> str:
         if self.precision == "fp32":
             return self.op("Gather", self.weight(table), ids)
         return self.op("Cast", self.op("Gather", self.weight(table.astype("f2")), ids), to=FLOAT)
 
-    def linear(self, x: str, weight: NDArray[np.float32], sensitive: bool = False) -> str:
+    def linear(self, x: str, weight: Array, sensitive: bool = False) -> str:
         """x [rows, tokens, in] times weight [out, in]. A sensitive one is scaled token by token."""
         match self.precision:
             case "fp32":
@@ -122,26 +118,27 @@ class Graph:
             else self._rotated(x, weight)
         )
 
-    def wide_linear(self, x: str, layer: Any) -> str:
-        """The product that ends a feed-forward layer, whose values overflow half precision."""
-        if self.precision != "fp16":
-            return self.linears(x, layer)[0]
-        return self._biased(self.op("MatMul", x, self.weight(weights_of(layer).T)), layer)
+    def fused(self, x: str, *layers: Linear, wide: bool = False) -> str:
+        """The layers' outputs side by side, from one product, to which a LoRA can be added.
 
-    def linears(self, x: str, *layers: Any) -> list[str]:
-        """What each torch Linear makes of x, from one matrix product."""
-        parts = [self.linear(x, weights_of(*layers))]
-        if len(layers) > 1:
-            sizes = self.ints([layer.out_features for layer in layers])
-            parts = self.ops("Split", parts[0], sizes, axis=-1, outputs=len(layers))
-        return [self._biased(part, layer) for part, layer in zip(parts, layers, strict=True)]
+        A wide one ends a feed-forward layer, and its values overflow half precision.
+        """
+        weight = np.concatenate([layer.weight for layer in layers])
+        if wide and self.precision == "fp16":
+            y = self.op("MatMul", x, self.weight(weight.T))
+        else:
+            y = self.linear(x, weight)
+        modules = {layer.name: len(layer.weight) for layer in layers}
+        self._products.append(Product(x=x, y=y, inputs=weight.shape[1], modules=modules))
+        if biases := [layer.bias for layer in layers if layer.bias is not None]:
+            return self.op("Add", y, self.weight(np.concatenate(biases)))
+        return y
 
-    def _biased(self, x: str, layer: Any) -> str:
-        return (
-            x if layer.bias is None else self.op("Add", x, self.weight(layer.bias.detach().numpy()))
-        )
+    def linears(self, x: str, *layers: Linear) -> list[str]:
+        sizes = self.ints([len(layer.weight) for layer in layers])
+        return self.ops("Split", self.fused(x, *layers), sizes, axis=-1, outputs=len(layers))
 
-    def _in_blocks(self, x: str, weight: NDArray[np.float32]) -> str:
+    def _in_blocks(self, x: str, weight: Array) -> str:
         blocks, scales = quantise_blocks(weight)
         return self.op(
             "MatMulNBits",
@@ -154,7 +151,7 @@ class Graph:
             domain=RUNTIME_OPS,
         )
 
-    def _rotated(self, x: str, weight: NDArray[np.float32]) -> str:
+    def _rotated(self, x: str, weight: Array) -> str:
         """One scale for a whole token lets the fastest integer kernel run."""
         x = self.op("Reshape", x, self.ints([0, 0, -1, len(ROTATION)]))
         x = self.op("Reshape", self.op("MatMul", x, self._rotation), self.ints([0, 0, -1]))
@@ -171,28 +168,8 @@ class Graph:
     def _rotation(self) -> str:
         return self.constant(ROTATION)
 
-    def lora(self, name: str, layer: Any, x: str, projected: str) -> str:
-        """projected + x A B. A and B are inputs of any rank, which default to rank zero."""
-        rank = f"{name}.rank"
-        shapes: dict[str, Shape] = {"A": [layer.in_features, rank], "B": [rank, layer.out_features]}
-        for matrix, shape in shapes.items():
-            empty = np.zeros([0 if size == rank else int(size) for size in shape], np.float32)
-            x = self.op("MatMul", x, self.optional_input(f"{name}.lora_{matrix}", shape, empty))
-        return self.op("Add", projected, x)
-
-    def activation(self, x: str, name: str) -> str:
-        match name:
-            case "relu":
-                return self.op("Relu", x)
-            case "silu":
-                return self.op("Mul", x, self.op("Sigmoid", x))
-            case "gelu_new":
-                return self.op("Gelu", x, approximate="tanh")
-        raise JdriftError(f"the activation {name} is not supported: choose another model")
-
-    def rms_norm(self, x: str, norm: Any) -> str:
-        scale = self.weight(weights_of(norm))
-        return self.op("RMSNormalization", x, scale, epsilon=norm.variance_epsilon)
+    def rms_norm(self, x: str, scale: Array, epsilon: float) -> str:
+        return self.op("RMSNormalization", x, self.weight(scale), epsilon=epsilon)
 
     def slice(self, x: str, start: str, end: str, axis: int) -> str:
         return self.op("Slice", x, start, end, self.ints([axis]))
@@ -229,7 +206,9 @@ class Graph:
             self._nodes, self._path.stem, self._inputs, self._outputs, self._initializers
         )
         opsets = [helper.make_opsetid("", 23), helper.make_opsetid(RUNTIME_OPS, 1)]
-        onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=11), self._path)
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=11)
+        helper.set_model_props(model, {LINEARS_KEY: PRODUCTS.dump_json(self._products).decode()})
+        onnx.save(model, self._path)
 
 
 def write_probe(folder: Path) -> None:

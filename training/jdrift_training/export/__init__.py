@@ -1,1 +1,0 @@
-"""From a Hugging Face checkpoint to a checked folder of ONNX graphs."""
