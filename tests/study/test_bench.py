@@ -216,7 +216,7 @@ def test_ages(tmp_path):
         judge = AgeJudge(workspace.project)
         assert judge.is_too_new(question, 's.formatted() == ""')
         assert not judge.is_too_new(question, "s.isBlank()")
-        assert judge.new_apis(question, case.answer) == ("java.lang.String.strip",)
+        assert judge.new_apis(question, case.answer) == ("String.strip",)
 
 
 def test_similarity():

@@ -16,11 +16,17 @@ TEST_METHODS = 40
 TINY = {"source_tokens": 48, "answer_tokens": 4, "base_cases": 32, "second_cases": 16, "evaluation_cases": 8, "cell_cases": 2, "experiment_cell_cases": 2}  # fmt: skip
 
 
+def modernised(project, version):
+    for path in project.rglob("*.java") if version > 8 else ():
+        path.write_text(path.read_text("utf-8").replace("use(", "java.util.List.of("), "utf-8")
+    return project
+
+
 @pytest.fixture(scope="module")
 def sources(tmp_path_factory):
     root = tmp_path_factory.mktemp("study")
     return [
-        java.write_project(root / f"{v}{side}", v, files=20, methods=4)
+        modernised(java.write_project(root / f"{v}{side}", v, files=20, methods=4), v)
         for v in (5, 8, 17)
         for side in "ab"
     ]
@@ -69,8 +75,12 @@ def test_a_whole_study_resumes_and_reports(sources, codet5, tmp_path, monkeypatc
     assert [(r["subject"], r["java"], r["n"]) for r in rows if r["test"] == "own version"] == [
         (base, version, 6) for base in ("pretrained", "scratch") for version in (5, 17)
     ]
+    assert [(r["subject"], r["java"], r["n"]) for r in rows if r["test"] == "idioms"] == [
+        *(("pretrained", 17, 2), ("scratch", 17, 2))
+    ]
     page = (folder / "report.html").read_text("utf-8")
     assert {"1", "2", "3", "5"} <= set(re.findall(r"<h2>Figure (\d)", page))
+    assert "Idioms, by version" in page and "Idioms, before and after" in page
     trained = load_checkpoint(str(folder / "models/scratch"), None, print)
     assert (trained.prompt_format, trained.context_tokens) == ("study", 48)
 

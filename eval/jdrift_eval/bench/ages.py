@@ -2,11 +2,10 @@
 
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.guard import Guard
-from jdrift.java.lifetime import Target
+from jdrift.java.idioms import BASELINE, Idiom, idioms_in
 from jdrift.java.sites import find_site
 from jdrift.workspace.disk import with_line_feeds
 from jdrift_eval.bench.scratch import Question
-from jdrift_training.dataset.records import TRAINING_JAVA
 
 
 class AgeJudge:
@@ -15,6 +14,7 @@ class AgeJudge:
     def __init__(self, project: ProjectIndex) -> None:
         self._classpath = project.classpath
         self._guard = Guard()
+        self._last: tuple[str, list[Idiom]] = "", []
 
     def is_too_new(self, asked: Question, text: str) -> bool | None:
         if asked.target is None:
@@ -27,14 +27,12 @@ class AgeJudge:
         )
 
     def new_apis(self, asked: Question, answer: str) -> tuple[str, ...]:
-        if asked.target is None or asked.target.java <= TRAINING_JAVA:
+        if asked.target is None or asked.target.java <= BASELINE:
             return ()
-        site = find_site(
-            asked.before.removesuffix(asked.method_before),
-            asked.after.removeprefix(asked.method_after),
-        )
-        method = asked.method_before + answer + asked.method_after
-        found = self._guard.violations(
-            site, method, Target(TRAINING_JAVA), self._classpath(asked.path)
-        )
-        return tuple(sorted({one.name for one in found if one.is_api}))
+        text = asked.before + answer + asked.after
+        if self._last[0] != text:  # a file's cases come together
+            self._last = text, idioms_in(text, self._classpath(asked.path))
+        start = len(asked.before) - len(asked.method_before)
+        end = len(asked.before) + len(answer) + len(asked.method_after)
+        inside = (one for one in self._last[1] if start <= one.start < end)
+        return tuple(sorted({one.name for one in inside if one.is_api}))

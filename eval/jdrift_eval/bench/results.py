@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from jdrift.completion.request import Choice
 from jdrift.errors import JdriftError, needing_space
-from jdrift.scoring.match import exact_match
+from jdrift.scoring.match import begins_with_idiom, exact_match
 from jdrift.storage import Record, alone_with, write_atomically
 from jdrift_training.dataset.cases import MaskedCase
 
@@ -103,6 +103,14 @@ class Prediction(BaseModel, frozen=True):
 
     @cached_property
     def is_right(self) -> bool:
+        case = self.case
+        return (
+            begins_with_idiom(self.text, case.idiom, case.before) if case.idiom else self.is_whole
+        )
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """It is all that was hidden."""
         return exact_match(self.text, self.case.answer)
 
 

@@ -68,7 +68,7 @@ class Scratch:
             before, after = f"class Lone {{\n{case.before}", f"{case.after}\n}}\n"
         self._state_level(path, case.target)
         self.write(path, before + after)
-        heading = heading or case.scenario.name
+        heading = heading or case.heading
         yield Question(path, case.target, before, after, case.before, case.after, heading)
         self.write(path, text)
 
@@ -88,7 +88,7 @@ class Scratch:
         """The file, and where its answer starts. A stored offset may count another decoding."""
         is_ours = path.resolve().is_relative_to(self.root)
         text = (self._workspace.read(path) if is_ours else None) or ""
-        copies = re.finditer(re.escape(case.before + case.answer + case.after), text)
+        copies = re.finditer(re.escape(case.method), text)
         if not (starts := [copy.start() + len(case.before) for copy in copies]):
             raise JdriftError(
                 f"{case.path} of {case.repository} has changed since its cases were made:"

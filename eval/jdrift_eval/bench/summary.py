@@ -16,6 +16,14 @@ from jdrift_eval.bench.similarity import Ngrams, crystal_bleu, edit_similarity, 
 
 
 @dataclass(frozen=True)
+class FeatureSummary:
+    feature: str
+    n: int
+    exact_match: float
+    whole_match: float
+
+
+@dataclass(frozen=True)
 class CellSummary:
     java: int | None
     scenario: Scenario
@@ -25,6 +33,10 @@ class CellSummary:
     exact_match_low: float
     exact_match_high: float
     """Wilson's 95% interval, which takes cases to be independent."""
+    whole_match: float
+    """The share that got all the hidden text. Only at an idiom does less count as a match."""
+    features: list[FeatureSummary]
+    """Of idioms, the commonest first."""
     study_match: float
     crystal_bleu: float
     edit_similarity: float
@@ -71,6 +83,8 @@ def _summary(run: Run, cell: list[Prediction], trivial: Ngrams) -> CellSummary:
         exact_match=right / len(cell),
         exact_match_low=low,
         exact_match_high=high,
+        whole_match=fmean(one.is_whole for one in cell),
+        features=_features(cell),
         study_match=fmean(study_match(*pair) for pair in pairs),
         crystal_bleu=fmean(crystal_bleu(*pair, trivial) for pair in pairs),
         edit_similarity=fmean(edit_similarity(*pair) for pair in pairs),
@@ -84,6 +98,16 @@ def _summary(run: Run, cell: list[Prediction], trivial: Ngrams) -> CellSummary:
         mode=run.header.mode,
         results=str(run.path),
     )
+
+
+def _features(cell: list[Prediction]) -> list[FeatureSummary]:
+    def summary(name: str) -> FeatureSummary:
+        own = [one for one in cell if one.case.feature == name]
+        right, whole = fmean(one.is_right for one in own), fmean(one.is_whole for one in own)
+        return FeatureSummary(name, len(own), right, whole)
+
+    names = {one.case.feature for one in cell} - {""}
+    return sorted(map(summary, names), key=lambda one: (-one.n, one.feature))
 
 
 def _share(verdicts: Iterable[bool]) -> float | None:

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import matplotlib
@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from scipy.stats import binomtest
 
-from jdrift.scoring.masking import Scenario
+from jdrift.scoring.masking import STUDY_SCENARIOS, Scenario
 from jdrift_eval.bench.results import Run
 from jdrift_eval.bench.similarity import crystal_bleu, trivial_ngrams
 from jdrift_eval.bench.summary import by_cell
@@ -70,7 +70,7 @@ def vocabulary_svg(rows: Sequence[Measured]) -> str:
 
 @matplotlib.rc_context(_STYLE)
 def crystal_bleu_figure(run: Run) -> str:
-    figure, panels = _panels("CrystalBLEU", shares=False)
+    figure, panels = _panels("CrystalBLEU", (p.case.scenario for p in run.predictions), False)
     trivial = trivial_ngrams(one.case for one in run.predictions)
     for scenario, panel in panels.items():
         cells = [cell for cell in by_cell(run.predictions) if cell[0].case.scenario == scenario]
@@ -81,7 +81,7 @@ def crystal_bleu_figure(run: Run) -> str:
 
 @matplotlib.rc_context(_STYLE)
 def exact_match_figure(ours: Mapping[str, list[Tally]], study: Mapping[str, list[Tally]]) -> str:
-    figure, panels = _panels("exact match")
+    figure, panels = _panels("exact match", (t.scenario for ts in ours.values() for t in ts))
     versions = sorted(
         {t.java for side in (ours, study) for ts in side.values() for t in ts if t.java}
     )
@@ -101,7 +101,7 @@ def exact_match_figure(ours: Mapping[str, list[Tally]], study: Mapping[str, list
 
 @matplotlib.rc_context(_STYLE)
 def new_apis_figure(rows: Sequence[NewApis]) -> str:
-    figure, panels = _panels("exact match")
+    figure, panels = _panels("exact match", (row.scenario for row in rows))
     for scenario, panel in panels.items():
         own = [row for row in rows if row.scenario == scenario]
         _boxes(panel, [row.subsets for row in own], [f"{r.java or 'all'}\nn={r.n}" for r in own])
@@ -112,7 +112,9 @@ def new_apis_figure(rows: Sequence[NewApis]) -> str:
 @matplotlib.rc_context(_STYLE)
 def gains_figure(own: Mapping[int, list[Pairing]], java_8: Mapping[int, list[Pairing]]) -> str:
     """By the version that was trained on: the changes on that version, and on Java 8."""
-    figure, panels = _panels("change in exact match")
+    figure, panels = _panels(
+        "change in exact match", (r.scenario for rs in own.values() for r in rs)
+    )
     sides = ("its own version", own, -0.2, "firebrick"), ("Java 8", java_8, 0.2, "orange")
     reach = max(
         abs(r.difference) for _, side, _, _ in sides for rows in side.values() for r in rows
@@ -131,14 +133,21 @@ def gains_figure(own: Mapping[int, list[Pairing]], java_8: Mapping[int, list[Pai
     return _image(figure)
 
 
-def _panels(label: str, shares: bool = True) -> tuple[Figure, dict[Scenario, Axes]]:
+def _panels(
+    label: str, present: Iterable[str], shares: bool = True
+) -> tuple[Figure, dict[Scenario, Axes]]:
+    """One for each scenario that is present, but `var`."""
+    found = set(present) - {Scenario.VAR}
+    shown = [one for one in Scenario if one in found] or list(STUDY_SCENARIOS)
     figure = Figure((10, 3.4), layout="constrained")
-    panels = dict(zip(Scenario, figure.subplots(1, len(Scenario), sharey=True), strict=True))
+    panels = dict(
+        zip(shown, figure.subplots(1, len(shown), sharey=True, squeeze=False)[0], strict=True)
+    )
     for scenario, panel in panels.items():
         panel.set(title=scenario, xlabel="Java", ylim=(-0.03, 1.03))
         if shares:
             panel.yaxis.set_major_formatter(PercentFormatter(1))
-    panels[Scenario.TOKEN].set_ylabel(label)
+    panels[shown[0]].set_ylabel(label)
     return figure, panels
 
 

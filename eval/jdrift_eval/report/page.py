@@ -43,6 +43,7 @@ def render(analysis: Analysis, page: str = "page.html", **more: object) -> str:
         compiles={label: tables.compiles_table(summarise_verdicts(run)) for label, run in runs},
         rejected={label: _sample_rejected(run) for label, run in runs},
         versions=_beside_the_study(analysis),
+        idioms=tables.idioms_tables(analysis.idioms),
         eras=tables.eras_table(analysis.eras),
         pairings=tables.pairings_table(analysis.pairings),
         new_apis_table=tables.new_apis_table(analysis.new_apis),

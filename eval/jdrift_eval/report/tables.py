@@ -8,6 +8,7 @@ from jdrift_eval.bench.summary import CellSummary
 from jdrift_eval.compiles.summary import VerdictCounts, VersionSummary
 from jdrift_eval.statistics.bootstrap import Interval
 from jdrift_eval.statistics.eras import Era
+from jdrift_eval.statistics.idioms import IdiomScore
 from jdrift_eval.statistics.new_apis import NewApis
 from jdrift_eval.statistics.paired import ALL, Pairing
 from jdrift_eval.statistics.versions import Comparison, Odds
@@ -82,6 +83,7 @@ def _bits(entropy: float | None) -> str:
 
 
 def summary_table(cells: Sequence[CellSummary]) -> Table:
+    has_idioms = any(cell.features for cell in cells)
     records = [
         {
             "java": str(cell.java or "unknown"),
@@ -89,6 +91,7 @@ def summary_table(cells: Sequence[CellSummary]) -> Table:
             "n": str(cell.n),
             "exact": percent(cell.exact_match),
             "95% interval": interval_text((cell.exact_match_low, cell.exact_match_high)),
+            **({"whole": percent(cell.whole_match)} if has_idioms else {}),
             "CrystalBLEU": f"{cell.crystal_bleu:.2f}",
             "edit sim": f"{cell.edit_similarity:.2f}",
             "too new": percent(cell.too_new),
@@ -100,6 +103,44 @@ def summary_table(cells: Sequence[CellSummary]) -> Table:
         for cell in cells
     ]
     return Table("Scores", records)
+
+
+def features_table(cells: Sequence[CellSummary]) -> Table:
+    records = [
+        {
+            "java": str(cell.java or "unknown"),
+            "feature": one.feature,
+            "n": str(one.n),
+            "exact": percent(one.exact_match),
+            "whole": percent(one.whole_match),
+        }
+        for cell in cells
+        for one in cell.features
+    ]
+    return Table("Idioms, by feature", records)
+
+
+def idioms_tables(rows: Sequence[IdiomScore]) -> tuple[Table, Table]:
+    """By version, and by feature."""
+    is_paired = any(row.difference is not None for row in rows)
+
+    def cells(row: IdiomScore) -> dict[str, str]:
+        return {
+            "n": str(row.n),
+            "repositories": str(row.repositories),
+            "exact": percent(row.exact_match),
+            "95% interval": interval_text(row.interval),
+            "whole": percent(row.whole_match),
+            **(gap(row.difference, row.difference_interval) if is_paired else {}),
+        }
+
+    versions = [
+        {"model": r.model, "java": str(r.java or "unknown"), "scenario": r.scenario, **cells(r)}
+        for r in rows
+        if not r.feature
+    ]
+    features = [{"model": r.model, "feature": r.feature, **cells(r)} for r in rows if r.feature]
+    return Table("Idioms, by version", versions), Table("Idioms, by feature", features)
 
 
 def compiles_table(rows: Sequence[VersionSummary]) -> Table:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from jdrift.errors import JdriftError
-from jdrift_eval.bench.results import Run, read_run
+from jdrift_eval.bench.results import Prediction, Run, read_run
 from jdrift_eval.bench.summary import by_cell
 from jdrift_eval.statistics.counts import (
     Counts,
@@ -17,6 +17,7 @@ from jdrift_eval.statistics.counts import (
     reference_among,
 )
 from jdrift_eval.statistics.eras import Era, compare_eras
+from jdrift_eval.statistics.idioms import IdiomScore, compare_idioms
 from jdrift_eval.statistics.new_apis import NewApis, compare_new_apis
 from jdrift_eval.statistics.paired import Pairing, compare_runs
 from jdrift_eval.statistics.versions import Comparison, compare_versions
@@ -33,10 +34,11 @@ class Analysis:
     eras: list[Era] = field(default_factory=list)
     pairings: list[Pairing] = field(default_factory=list)
     new_apis: list[NewApis] = field(default_factory=list)
+    idioms: list[IdiomScore] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
     def rows(self) -> list[dict[str, Any]]:
-        results = (*self.versions, *self.eras, *self.pairings, *self.new_apis)
+        results = (*self.versions, *self.eras, *self.pairings, *self.new_apis, *self.idioms)
         return [_EVERY_ROW | vars(result) for result in results]
 
 
@@ -85,7 +87,9 @@ def tallies_in(counts: list[Counts]) -> dict[str, list[Tally]]:
 
 
 def _add_run(analysis: Analysis, label: str, run: Run, reference: int | None) -> None:
+    earlier: list[Prediction] = []
     for against, first in list(analysis.runs.items())[:1]:
+        earlier = first.predictions
         pairings = compare_runs(label, run.predictions, against, first.predictions)
         analysis.pairings += pairings
         if not pairings:
@@ -95,6 +99,7 @@ def _add_run(analysis: Analysis, label: str, run: Run, reference: int | None) ->
     if not eras:
         analysis.notices.append(f"{run.path} has too few repositories for intervals over them")
     analysis.new_apis += compare_new_apis(label, run.predictions)
+    analysis.idioms += compare_idioms(label, run.predictions, earlier)
 
 
 def _first_mark(path: Path) -> str:

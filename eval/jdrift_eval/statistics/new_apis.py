@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from jdrift.java.lexer import words
-from jdrift.scoring.masking import Scenario
+from jdrift.scoring.masking import STUDY_SCENARIOS, Scenario
 from jdrift_eval.bench.results import Prediction
 from jdrift_eval.bench.summary import by_cell
 from jdrift_eval.statistics.versions import Odds, fisher_family
@@ -42,10 +42,13 @@ class NewApis(Odds):
 
 
 def compare_new_apis(model: str, predictions: list[Prediction]) -> list[NewApis]:
-    modern = [one for one in predictions if (one.case.java or 0) > TRAINING_JAVA]
+    studied = (one for one in predictions if one.case.scenario in STUDY_SCENARIOS)
+    modern = [one for one in studied if (one.case.java or 0) > TRAINING_JAVA]
     cells = [(cell[0].case.java, cell[0].case.scenario, cell) for cell in by_cell(modern)]
     if len({java for java, _, _ in cells}) > 1:
-        cells += [(None, s, [one for one in modern if one.case.scenario == s]) for s in Scenario]
+        cells += [
+            (None, s, [one for one in modern if one.case.scenario == s]) for s in STUDY_SCENARIOS
+        ]
 
     results = []
     for found_by, is_new in _DETECTORS.items():
@@ -71,7 +74,7 @@ def compare_new_apis(model: str, predictions: list[Prediction]) -> list[NewApis]
 
 def on_the_study_list(prediction: Prediction) -> bool:
     case = prediction.case
-    method = _spaced(case.before + case.answer + case.after)
+    method = _spaced(case.method)
     lists = (names for since, names in _STUDY_LIST.items() if since <= (case.java or 0))
     return any(_spaced(name) in method for names in lists for name in names.split())
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from jdrift.scoring.masking import Scenario
 from jdrift.scoring.match import mcnemar
 from jdrift_eval.bench.results import Prediction
 from jdrift_eval.bench.summary import by_cell
@@ -29,7 +30,7 @@ class Pairing(Odds):
 def compare_runs(
     model: str, predictions: list[Prediction], against: str, theirs: list[Prediction]
 ) -> list[Pairing]:
-    """One row for each cell, corrected together; then one for all the shared cases."""
+    """One row for each cell, corrected together; then one for all the shared cases but `var`."""
     was_right = {one.case.id: one.is_right for one in theirs}
     shared = [one for one in predictions if one.case.id in was_right]
 
@@ -54,5 +55,6 @@ def compare_runs(
 
     cells = [pairing(cell, cell[0].case.java, cell[0].case.scenario) for cell in by_cell(shared)]
     corrected = zip(cells, adjusted([cell.p for cell in cells]), strict=True)
-    whole = [pairing(shared, None, ALL)] if shared else []
+    pooled = [one for one in shared if one.case.scenario != Scenario.VAR]
+    whole = [pairing(pooled, None, ALL)] if pooled else []
     return [replace(cell, p_adjusted=p) for cell, p in corrected] + whole

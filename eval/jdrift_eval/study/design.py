@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from jdrift.errors import JdriftError
-from jdrift.scoring.masking import Scenario
+from jdrift.scoring.masking import STUDY_SCENARIOS, Scenario
 from jdrift_eval.bench.sampling import choose
+from jdrift_eval.bench.suites import open_suite
 from jdrift_eval.study.presets import Preset
 from jdrift_training.dataset.cases import MaskedCase, sample
 from jdrift_training.dataset.parquet import read_cases
@@ -62,6 +64,8 @@ class Design:
                 " add repositories"
             )
         self.tests = _test_cases(sets, preset.cell_cases)
+        self.idioms = _idiom_cases(dataset, preset.cell_cases)
+        """A stratum of their own: the study's figures do not count them."""
         self.bases = [
             self._base(name, recipe, sets)
             for name, recipe in ((PRETRAINED, preset.pretrained), (SCRATCH, preset.scratch))
@@ -72,10 +76,14 @@ class Design:
             for java in self._versions(sets):
                 cases = sample(sets[Part.TRAIN][java], preset.second_cases)
                 arm = self.tuned[base.name, java] = self._second(base, java, "", cases, sets)
-                arm.test_on(self.tests[java] + self.tests[TRAINING_JAVA])
+                arm.test_on(self.tests[java] + self.idioms[java] + self.tests[TRAINING_JAVA])
         self.contrasts = self._contrasts(
             sets if by_repository == dataset else _read_sets(by_repository)
         )
+
+    @property
+    def every_test(self) -> Cases:
+        return list(chain(*self.tests.values(), *self.idioms.values()))
 
     def _versions(self, sets: Sets) -> list[int]:
         possible = (java for java, cases in sets[Part.TEST].items() if cases)
@@ -91,7 +99,7 @@ class Design:
         arm = self.arms[name] = Arm(
             name, None, recipe, train, self._evaluation(sets, TRAINING_JAVA)
         )
-        arm.test_on([case for cases in self.tests.values() for case in cases])
+        arm.test_on(self.every_test)
         return arm
 
     def _second(self, base: Arm, java: int, kind: str, train: Cases, sets: Sets) -> Arm:
@@ -140,8 +148,16 @@ def _read_sets(dataset: Path) -> Sets:
 
 
 def _test_cases(sets: Sets, per_cell: int | None) -> dict[int, Cases]:
-    limit = per_cell and per_cell * len(Scenario)
+    limit = per_cell and per_cell * len(STUDY_SCENARIOS)
     return {java: choose(cases, limit, 0) for java, cases in sorted(sets[Part.TEST].items())}
+
+
+def _idiom_cases(dataset: Path, per_cell: int | None) -> dict[int, Cases]:
+    found: dict[int, Cases] = defaultdict(list)
+    for case in open_suite(dataset, Part.TEST, 0).idioms():
+        if case.scenario == Scenario.IDIOM:
+            found[case.java or 0].append(case)
+    return defaultdict(list, {java: choose(found[java], per_cell, 0) for java in sorted(found)})
 
 
 def _other_methods(pool: Iterable[MaskedCase], tested: Cases) -> Cases:

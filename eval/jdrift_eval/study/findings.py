@@ -41,7 +41,7 @@ class Findings:
     @cached_property
     def analysis(self) -> Analysis:
         """Of the two Java 8 models, on every version."""
-        cases = [case for cases in self._design.tests.values() for case in cases]
+        cases = self._design.every_test
         runs: dict[str, Run] = {
             arm.name: replace(self._runs[arm.name], predictions=self._predictions(arm, cases))
             for arm in self._design.bases
@@ -51,16 +51,17 @@ class Findings:
     @cached_property
     def gains(self) -> list[tuple[Change, Change]]:
         """Of each second fine-tuning: on its own version, and on Java 8."""
-
-        def change(base: str, java: int, tested: int) -> Change:
-            arms, cases = self._design.arms, self._design.tests[tested]
-            new, old = self._design.tuned[base, java], arms[base]
-            return _change(base, java, self._predictions(new, cases), self._predictions(old, cases))
-
+        tests = self._design.tests
         return [
-            (change(base, java, java), change(base, java, TRAINING_JAVA))
+            (self._gain(base, java, tests[java]), self._gain(base, java, tests[TRAINING_JAVA]))
             for base, java in self._design.tuned
         ]
+
+    @cached_property
+    def idiom_gains(self) -> list[Change]:
+        """Of each second fine-tuning, at the idioms of its own version."""
+        idioms = self._design.idioms
+        return [self._gain(base, v, idioms[v]) for base, v in self._design.tuned if idioms[v]]
 
     @cached_property
     def contrasts(self) -> list[Change]:
@@ -94,8 +95,13 @@ class Findings:
         return [
             *(row("own version", own) for own, _ in self.gains),
             *(row("java 8", java_8) for _, java_8 in self.gains),
+            *(row("idioms", change) for change in self.idiom_gains),
             *(row("version or project", change) for change in self.contrasts),
         ]
+
+    def _gain(self, base: str, java: int, cases: Cases) -> Change:
+        new, old = self._design.tuned[base, java], self._design.arms[base]
+        return _change(base, java, self._predictions(new, cases), self._predictions(old, cases))
 
     def _predictions(self, arm: Arm, cases: Cases) -> list[Prediction]:
         wanted = {case.id for case in cases}

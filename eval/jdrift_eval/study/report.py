@@ -34,6 +34,7 @@ def render_study(findings: Findings) -> str:
         unseen=_unseen_table(study.dataset),
         gain_figures={base: _gains_figure(findings, base) for base in bases if findings.gains},
         gains=gains_table(findings),
+        idiom_gains=idiom_gains_table(findings),
         contrasts=contrasts_table(findings),
     )
 
@@ -45,6 +46,14 @@ def gains_table(findings: Findings) -> Table:
         for java, change in ((own.java, own), (TRAINING_JAVA, java_8))
     ]
     return Table("Exact match before and after a second fine-tuning", records)
+
+
+def idiom_gains_table(findings: Findings) -> Table:
+    records = [
+        {"model": change.subject, "java": str(change.java), **_cells(change)}
+        for change in findings.idiom_gains
+    ]
+    return Table("Idioms, before and after a second fine-tuning on their version", records)
 
 
 def contrasts_table(findings: Findings) -> Table:
@@ -91,7 +100,7 @@ def _unseen_table(dataset: Path) -> Table:
 def _methods(dataset: Path, part: Part) -> dict[int, set[str]]:
     methods = defaultdict(set)
     for case in read_cases(part.file(dataset)):
-        methods[case.java or 0].add(case.before + case.answer + case.after)
+        methods[case.java or 0].add(case.method)
     return methods
 
 

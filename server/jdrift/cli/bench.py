@@ -11,7 +11,9 @@ from jdrift.cli.output import JsonOption
 from jdrift.completion.request import Ablation
 from jdrift.errors import JdriftError
 from jdrift.inference.runtime import Device
-from jdrift.scoring.masking import Scenario
+from jdrift.scoring.masking import STUDY_SCENARIOS, Scenario
+
+_SCENARIOS = (*STUDY_SCENARIOS, Scenario.IDIOM)
 
 
 def bench(
@@ -26,7 +28,7 @@ def bench(
     scenario: Annotated[
         list[str] | None,
         typer.Option(
-            help="Only token, construct or block; for MRR, static, dynamic or maintenance."
+            help="Only token, construct, block or idiom; for MRR, static, dynamic or maintenance."
         ),
     ] = None,
     metric: Annotated[
@@ -77,7 +79,7 @@ def bench(
     as_json: JsonOption = False,
 ) -> None:
     """Score the deployed model for each Java version. Run it again to resume."""
-    known: Sequence[str] = {"mrr": SETTINGS, "bugs": ()}.get(metric, [*Scenario])
+    known: Sequence[str] = {"mrr": SETTINGS, "bugs": ()}.get(metric, _SCENARIOS)
     if wrong := next((one for one in scenario or () if one not in known), None):
         raise JdriftError(
             f"--metric {metric} has no scenario {wrong}: it has {', '.join(known) or 'none'}"

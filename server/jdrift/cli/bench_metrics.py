@@ -20,7 +20,7 @@ SETTINGS: list[Literal["static", "dynamic", "maintenance"]] = ["static", "dynami
 
 def bench_exact(sample: Sample, subject: SubjectOptions, out: Path | None, as_json: bool) -> None:
     from jdrift_eval.bench.summary import summarise
-    from jdrift_eval.report.tables import summary_table
+    from jdrift_eval.report.tables import features_table, summary_table
 
     with progress_line() as progress:
         progress(f"Reading {sample.path}")
@@ -31,6 +31,9 @@ def bench_exact(sample: Sample, subject: SubjectOptions, out: Path | None, as_js
     else:
         table = summary_table(cells)
         print_table(table.headings, table.rows)
+        if (features := features_table(cells)).records:
+            print()
+            print_tables([features])
     _say_where(run)
 
 

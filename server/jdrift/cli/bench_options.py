@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -13,7 +14,7 @@ from jdrift.completion.request import Ablation
 from jdrift.errors import JdriftError
 from jdrift.inference.runtime import Device
 from jdrift.progress import Progress
-from jdrift.scoring.masking import Scenario
+from jdrift.scoring.masking import STUDY_SCENARIOS, Scenario
 from jdrift.terminal import notice
 
 if TYPE_CHECKING:
@@ -40,9 +41,11 @@ class Sample:
         return open_suite(self.path.resolve(), Part(self.part), self.seed, self.corpus)
 
     def candidates(self) -> Iterator["MaskedCase"]:
-        for case in self.suite.cases():
-            is_of_version = not self.versions or case.java in self.versions
-            if is_of_version and case.scenario in (self.scenarios or Scenario):
+        wanted = set(self.scenarios or STUDY_SCENARIOS)
+        studied = self.suite.cases() if wanted - {Scenario.IDIOM} else ()
+        idioms = self.suite.idioms() if Scenario.IDIOM in wanted else ()
+        for case in chain((one for one in studied if one.scenario in wanted), idioms):
+            if not self.versions or case.java in self.versions:
                 yield case
 
     def draw(self, candidates: Iterable["MaskedCase"]) -> list["MaskedCase"]:
@@ -51,6 +54,11 @@ class Sample:
         return choose(candidates, self.limit, self.seed)
 
     def check(self, cases: Sequence["MaskedCase"]) -> None:
+        if not cases and set(self.scenarios) == {Scenario.IDIOM}:
+            raise JdriftError(
+                f"{self.path} has no idioms: it needs code outside tests that uses something newer"
+                " than Java 8"
+            )
         if not cases:
             which = "such " if self.versions or self.scenarios else ""
             raise JdriftError(

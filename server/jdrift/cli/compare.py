@@ -31,6 +31,7 @@ def compare(
     else:
         every = (
             tables.versions_table(analysis.versions),
+            *tables.idioms_tables(analysis.idioms),
             tables.eras_table(analysis.eras),
             tables.new_apis_table(analysis.new_apis),
             tables.pairings_table(analysis.pairings),

@@ -61,5 +61,6 @@ def study(
         if as_json:
             print_json(findings.rows())
         else:
-            print_tables([report.gains_table(findings), report.contrasts_table(findings)])
+            tables = report.gains_table, report.idiom_gains_table, report.contrasts_table
+            print_tables(table(findings) for table in tables)
         notice(f"the report is in {folder / REPORT_FILE}")

@@ -49,6 +49,12 @@ class Scenario(StrEnum):
     TOKEN = "token"
     CONSTRUCT = "construct"
     BLOCK = "block"
+    IDIOM = "idiom"
+    VAR = "var"
+    """An idiom too, but a project's habit more than a level's, and so counted apart."""
+
+
+STUDY_SCENARIOS = (Scenario.TOKEN, Scenario.CONSTRUCT, Scenario.BLOCK)
 
 
 class Mask(NamedTuple):
@@ -105,7 +111,7 @@ def _method(
         Scenario.CONSTRUCT: _conditions(inner),
         Scenario.BLOCK: _blocks(inner, [statement.start_byte for statement in statements]),
     }
-    masks = (Mask(kind, a - start, b - start) for kind in Scenario for a, b in spans[kind])
+    masks = (Mask(kind, a - start, b - start) for kind in spans for a, b in spans[kind])
     return Method(text, start, tuple(masks))
 
 

@@ -2,7 +2,7 @@
 
 import math
 
-from jdrift.java.lexer import words
+from jdrift.java.lexer import trailing_name, words
 
 
 def exact_match(prediction: str, answer: str) -> bool:
@@ -14,6 +14,16 @@ def begins_answer(prediction: str, answer: str) -> bool:
     """The answer's first tokens, or all of them."""
     written = words(prediction)
     return bool(written) and written == words(answer)[: len(written)]
+
+
+def begins_with_idiom(prediction: str, idiom: str, before: str) -> bool:
+    """Whatever follows it. A name at the end of `before` may run on into the prediction."""
+    name = trailing_name(before)
+    *whole, last = words(name + idiom)
+    written = words(name + prediction)[: len(whole) + 1]
+    if last == '"""':  # a text block is one token, and only its opening is the idiom
+        written[-1:] = [word[:3] for word in written[-1:]]
+    return written == [*whole, last]
 
 
 def study_match(prediction: str, answer: str) -> bool:

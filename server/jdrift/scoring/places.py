@@ -29,12 +29,13 @@ class Place(NamedTuple):
     """Of an idiom."""
 
 
+def idiom_place(idiom: Idiom) -> Place:
+    return Place(idiom.start, idiom.end, Kind.VAR if idiom.name == VAR else Kind.IDIOM, idiom.name)
+
+
 def places_in(text: str, idioms: Iterable[Idiom]) -> list[Place]:
     """In order. No statement's end holds an idiom."""
-    modern = [
-        Place(one.start, one.end, Kind.VAR if one.name == VAR else Kind.IDIOM, one.name)
-        for one in idioms
-    ]
+    modern = list(map(idiom_place, idioms))
     ends = [one.end for one in modern]
 
     def is_plain(place: Place) -> bool:

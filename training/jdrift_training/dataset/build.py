@@ -8,7 +8,7 @@ import numpy as np
 
 from jdrift.errors import JdriftError
 from jdrift.progress import Progress
-from jdrift.scoring.masking import Scenario
+from jdrift.scoring.masking import STUDY_SCENARIOS
 from jdrift.storage import alone_with, draft_folder, move_into_place
 from jdrift_training.corpus.records import read_corpus
 from jdrift_training.dataset.card import card
@@ -111,7 +111,7 @@ def _size(methods: Methods) -> Size:
     return Size(
         repositories=len(np.unique(methods["repository"])),
         methods=len(methods),
-        cases=dict(zip(Scenario, cases, strict=True)),
+        cases=dict(zip(STUDY_SCENARIOS, cases, strict=True)),
     )
 
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from jdrift.scoring.masking import Scenario
+from jdrift.scoring.masking import STUDY_SCENARIOS
 from jdrift_training.dataset.balance import MARGIN, smallest_sample
 from jdrift_training.dataset.complexity import METRICS
 from jdrift_training.dataset.records import TRAINING_JAVA, Dataset, Part, Size, SplitBy
 
 _STUDY_METRICS = (7.7, 28.1, 18.2, 27.9, 37.5, 1.3)
-_SIZE_HEADINGS = ("repositories", "methods", *(f"{scenario} cases" for scenario in Scenario))
+_SIZE_HEADINGS = ("repositories", "methods", *(f"{one} cases" for one in STUDY_SCENARIOS))
 _COUNTS = {
     "files": "Java files",
     "test_files": "left out as tests, or as over 1 MB",

@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 
 from jdrift.java.lifetime import Target
-from jdrift.scoring.masking import Mask, Scenario
+from jdrift.scoring.masking import STUDY_SCENARIOS, Mask, Scenario
 from jdrift.storage import digest
 
 
@@ -22,7 +22,19 @@ class MaskedCase:
     before: str
     answer: str
     after: str
-    """These three make up the method."""
+    """These three make up the method, or the member that holds an idiom."""
+    feature: str = ""
+    idiom: str = ""
+    """An idiom's name, and its own text, with which the answer begins."""
+
+    @property
+    def method(self) -> str:
+        return self.before + self.answer + self.after
+
+    @property
+    def heading(self) -> str:
+        """The study's word for the scenario. To its models, an idiom is the end of a statement."""
+        return (self.scenario if self.scenario in STUDY_SCENARIOS else Scenario.TOKEN).name
 
     @property
     def id(self) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from jdrift.scoring.masking import Method, Scenario
+from jdrift.scoring.masking import STUDY_SCENARIOS, Method, Scenario
 
 METRICS = (
     "lines in a method",
@@ -22,7 +22,7 @@ Measures = NDArray[np.float64]
 
 def measure(method: Method) -> list[list[float]]:
     lines = _line_lengths(method.text)
-    masked: dict[Scenario, list[list[int]]] = {scenario: [] for scenario in Scenario}
+    masked: dict[Scenario, list[list[int]]] = {scenario: [] for scenario in STUDY_SCENARIOS}
     for mask in method.masks:
         masked[mask.scenario].append(_line_lengths(method.text[mask.start : mask.end]))
     characters = [sum(map(sum, masks)) for masks in masked.values()]
