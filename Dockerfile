@@ -17,14 +17,17 @@ ENTRYPOINT ["jdrift"]
 CMD ["serve"]
 
 FROM base AS cuda
-# CUDA and cuDNN come as Python packages. The host gives the driver.
-ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
-RUN pip install --constraint constraints.txt ".[cuda]"
+# "train" adds torch.
+ARG EXTRAS=""
+# CUDA 13 and cuDNN come as Python packages. The host gives the driver, and is refused if it is older.
+ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility NVIDIA_REQUIRE_CUDA="cuda>=13.0"
+RUN pip install --constraint constraints.txt ".[cuda${EXTRAS:+,$EXTRAS}]"
 USER jdrift
 
 FROM base AS cpu
+ARG EXTRAS=""
 # On Linux, torch's default build brings gigabytes of CUDA. Name the index of its CPU build here.
 ARG TORCH_INDEX=""
-RUN pip install --no-deps --constraint constraints.txt ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} torch \
-    && pip install --constraint constraints.txt ".[cpu]"
+RUN if [ -n "$TORCH_INDEX" ]; then pip install --no-deps --constraint constraints.txt --index-url "$TORCH_INDEX" torch; fi \
+    && pip install --constraint constraints.txt ".[cpu${EXTRAS:+,$EXTRAS}]"
 USER jdrift

@@ -9,7 +9,7 @@ GAPS := \
 
 .PHONY: run test lint extension gpu-check
 
-run: .venv/installed
+run: .venv/light
 	@for gap in $(GAPS); do \
 		printf '\n%s\n' "$$gap"; \
 		$(BIN)/jdrift complete "$(SHOP)/$$gap" || exit; \
@@ -33,8 +33,13 @@ gpu-check:
 	.venv-cuda/bin/pip install --quiet --constraint constraints.txt --editable ".[cuda]"
 	.venv-cuda/bin/python -m benchmarks.speed.gpu
 
-.venv/installed: pyproject.toml constraints.txt
+# All but training.
+.venv/light: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[cpu,dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[cpu]"
 	$(BIN)/python -m compileall -q server training eval
+	touch $@
+
+.venv/installed: .venv/light
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[cpu,train,dev]"
 	touch $@

@@ -16,6 +16,8 @@ jobs:
     container: node:22-bookworm
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # tests/upgrade runs the last release
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba

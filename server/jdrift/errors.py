@@ -8,6 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import distributions
 
+from jdrift.platforms import Platform
+
+TRAINING_PACKAGES = "torch", "transformers", "peft", "accelerate"
+EXTRA_OF = dict.fromkeys(TRAINING_PACKAGES, "train") | {"pyarrow": "dataset"}
 _NO_SPACE = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 
@@ -51,6 +55,8 @@ def _lack_of_space(error: BaseException | None) -> str | None:
 def pip_install(extra: str | None = None) -> str:
     """The remedy for a missing package. pip adds the extra to the jdrift that is installed."""
     extra = extra or ("cuda" if any(distributions(name="onnxruntime-gpu")) else "cpu")
+    if problem := Platform.current().lacks(extra):
+        return problem
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
     return f'run `{python} -m pip install "jdrift[{extra}]"`'
 

@@ -83,7 +83,17 @@ def test_the_doctor_passes_a_sound_install_and_finds_a_damaged_model_and_build(o
     found = states(own_home, SHOP)
     assert found.pop("libraries") != "wrong"  # this machine need not have downloaded them
     assert {**found, "disk": "ok"} == dict.fromkeys(
-        ["runtime", "export", "model", "device", "adapters", "events", "disk", "privacy", "level"],
+        [
+            "runtime",
+            "training",
+            "model",
+            "device",
+            "adapters",
+            "events",
+            "disk",
+            "privacy",
+            "level",
+        ],
         "ok",
     )
     next(own_home.glob("models/*/tokenizer.json")).write_text("{")

@@ -10,6 +10,7 @@ import pytest
 from typer.testing import CliRunner
 
 from jdrift.cli import app
+from jdrift.errors import EXTRA_OF
 from jdrift.models import selection
 from jdrift.models.acquire import acquire
 from jdrift.models.manifest import Tuning
@@ -20,6 +21,11 @@ from support.java import write_project
 from support.process import JDRIFT, environment, jdrift, jdrift_json, publish, refusal
 
 EXAMPLE = Path(__file__).parents[2] / "examples/shop/billing/src/main/java/shop/Invoice.java:16:21"
+HIDE_THE_EXTRAS = f"""
+from importlib.machinery import PathFinder
+find = PathFinder.find_spec
+PathFinder.find_spec = lambda name, *more: None if name in {[*EXTRA_OF]} else find(name, *more)
+"""
 
 
 def active(home):
@@ -71,17 +77,21 @@ def test_a_named_model_is_never_replaced(tmp_path, llama):
     assert jdrift_json(tmp_path, "model", "list") == []
 
 
-def test_an_export_imports_and_serves_without_torch(tmp_path, served_home, codet5):
-    for library in ("torch", "transformers", "onnx"):
-        (tmp_path / f"{library}.py").write_text(f"raise ModuleNotFoundError(name={library!r})")
-    bare = {"PYTHONPATH": str(tmp_path)}
-    home = tmp_path / "home"
-    assert "cannot be exported without torch" in refusal(home, "model", "import", codet5, **bare)
-
-    (tmp_path / "huggingface_hub.py").write_text("raise ModuleNotFoundError")
-    jdrift(home, "model", "import", active(served_home)["folder"], **bare)
-    assert jdrift_json(home, "complete", EXAMPLE, **bare)["model"] == str(codet5)
-    assert jdrift_json(home, "model", "check", **bare)["parity"]
+def test_all_but_training_works_without_torch(tmp_path, codet5):
+    (tmp_path / "sitecustomize.py").write_text(HIDE_THE_EXTRAS)
+    home, light = tmp_path / "home", {"PYTHONPATH": str(tmp_path)}
+    project = write_project(tmp_path / "shop", 11, files=3)
+    jdrift(home, "model", "import", codet5, **light)
+    assert jdrift_json(home, "complete", EXAMPLE, **light)["model"] == str(codet5)
+    assert jdrift_json(home, "model", "check", **light)["parity"] is None
+    jdrift(home, "bench", project, "--limit", 3, "--out", results := tmp_path / "a.jsonl", **light)
+    jdrift(home, "compare", results, **light)
+    jdrift(home, "drift", **light)
+    states = {row["check"]: row["state"] for row in jdrift_json(home, "doctor", **light)}
+    assert (states["model"], states["training"]) == ("ok", "note")
+    assert '"jdrift[train]"' in refusal(home, "train", "adapter", "--java", 11, project, **light)
+    dataset = Path(__file__).parents[1] / "study/stored/dataset"
+    assert '"jdrift[dataset]"' in refusal(home, "bench", dataset, **light)
 
 
 def test_an_imported_export_keeps_its_calibration(tmp_path, served_home):
@@ -127,7 +137,7 @@ def test_two_imports_at_once_export_once(tmp_path, llama):
 
 def test_a_killed_import_leaves_nothing_half_made(tmp_path, llama):
     with start_import(tmp_path, llama) as run:
-        next(line for line in run.stderr if "Checking the export" in line)
+        next(line for line in run.stderr if "Reading Java in fp32" in line)
         children = psutil.Process(run.pid).children()
         run.kill()
     _, alive = psutil.wait_procs(children, timeout=10)

@@ -5,10 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-import transformers
 
-from jdrift.convert.description import describe
-from jdrift.convert.pipeline import Converter, export
+from jdrift.convert.pipeline import export
 from jdrift.inference.onnx_model import OnnxModel
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.peft_folder import read_peft_folder
@@ -18,11 +16,8 @@ from jdrift.scoring import checks
 from jdrift_training.parity import greedy_tokens, matches_transformers
 from jdrift_training.pretrained import load_checkpoint
 from support import checkpoints
-from support.scripted import java_tokenizer, suggest
-
-
-def silent(message):
-    pass
+from support.graphs import in_precision, prompt_for, reference, silent, torch_logits
+from support.scripted import suggest
 
 
 def exported(name, folder, base=None):
@@ -30,20 +25,9 @@ def exported(name, folder, base=None):
     return Manifest.read(folder / MANIFEST)
 
 
-def write_t5(folder, **variant):
-    torch.manual_seed(0)
-    tokenizer = java_tokenizer(["<pad>", "</s>", "<extra_id_0>"])
-    shape = {"d_model": 64, "d_ff": 80, "d_kv": 8, "num_heads": 4, "num_layers": 2}
-    config = transformers.T5Config(
-        vocab_size=tokenizer.get_vocab_size(), decoder_start_token_id=0, **shape, **variant
-    )
-    transformers.T5ForConditionalGeneration(config).save_pretrained(folder)
-    tokenizer.save(str(folder / "tokenizer.json"))
-
-
 WRITERS = {
-    "t5": write_t5,
-    "gated t5": lambda folder: write_t5(folder, feed_forward_proj="gated-gelu"),
+    "t5": checkpoints.write_t5,
+    "gated t5": lambda folder: checkpoints.write_t5(folder, feed_forward_proj="gated-gelu"),
     "llama": lambda folder: checkpoints.write_decoder(folder, "llama"),
     "qwen2": lambda folder: checkpoints.write_decoder(folder, "qwen2"),
 }
@@ -60,29 +44,6 @@ def pair(request, tmp_path_factory):
 @pytest.fixture(scope="module", params=["fp16", "int8-rotated", "int8-blocks"])
 def served(request, pair, tmp_path_factory):
     return in_precision(pair[0], tmp_path_factory.mktemp("served"), request.param)
-
-
-def in_precision(source, folder, precision):
-    return Converter(describe(str(source), None, silent), silent).build(folder, precision)
-
-
-def reference(source):
-    return load_checkpoint(str(source), None, silent).model
-
-
-def prompt_for(model, length=150):
-    ids = tuple(np.random.default_rng(0).integers(5, 500, length).tolist())
-    return Prompt(ids, (0,)) if model.manifest.family == "t5" else Prompt((), ids)
-
-
-def torch_logits(model, source, tokens):
-    ids = torch.tensor([tokens])
-    inputs = (
-        {"input_ids": torch.tensor([source]), "decoder_input_ids": ids}
-        if source
-        else {"input_ids": ids}
-    )
-    return model(**inputs).logits[0].detach().numpy()
 
 
 def test_greedy_output_equals_transformers(pair):

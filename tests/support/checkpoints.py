@@ -65,6 +65,19 @@ def write_codet5(folder):
     return folder
 
 
+def write_t5(folder, **variant):
+    """Random weights."""
+    torch.manual_seed(0)
+    tokenizer = java_tokenizer(["<pad>", "</s>", "<extra_id_0>"])
+    shape = {"d_model": 64, "d_ff": 80, "d_kv": 8, "num_heads": 4, "num_layers": 2}
+    config = transformers.T5Config(
+        vocab_size=tokenizer.get_vocab_size(), decoder_start_token_id=0, **shape, **variant
+    )
+    transformers.T5ForConditionalGeneration(config).save_pretrained(folder)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    return folder
+
+
 def write_study_checkpoint(file, base, lessons):
     """A bare state dict, which writes no sentinel."""
     torch.manual_seed(0)
@@ -90,7 +103,7 @@ def teach_adapter(folder, base, lessons):
     adapted.save_pretrained(folder, save_embedding_layers=False)
 
 
-def write_decoder(folder, architecture):
+def write_decoder(folder, architecture, **variant):
     """Random weights. Qwen2 has awkward widths, biases and, as the real one does, plain fill-in tokens."""
     torch.manual_seed(0)
     tokenizer = java_tokenizer(["<|endoftext|>"])
@@ -105,6 +118,7 @@ def write_decoder(folder, architecture):
         num_attention_heads=4,
         num_key_value_heads=2,
         initializer_range=0.2,
+        **variant,
     )
     model = transformers.AutoModelForCausalLM.from_config(config)
     for name, parameter in model.named_parameters():

@@ -8,8 +8,17 @@ import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
 import { locate, type Machine } from "./locate";
 
-const PYTHONS = ["python3", "python", "py", "python3.13", "python3.12", "python3.11"];
-const IS_RECENT = "import sys; sys.exit(sys.version_info < (3, 11))";
+const VERSIONS = ["3.14", "3.13", "3.12", "3.11"];
+/** A program, and the version to ask it for if it is Windows' launcher. */
+type Python = [string, ...string[]];
+const PYTHONS: Python[] = [
+  ["python3"],
+  ["python"],
+  ...VERSIONS.map((version): Python => [`python${version}`]),
+  ...VERSIONS.map((version): Python => ["py", `-${version}`]),
+];
+/** How platforms.py begins to say what is missing. */
+const UNSUPPORTED = "unsupported: ";
 const FINISHED = "installed";
 const PREFIX = "env-";
 const DAY_MS = 86_400_000;
@@ -17,6 +26,7 @@ const MAX_OUTPUT_BYTES = 100_000_000;
 
 export class BundledServer {
   private readonly wheel: string;
+  private readonly platforms: string;
   /** Changes with the wheel, so that a new extension never talks to an old server. */
   private readonly prefix: string;
 
@@ -27,6 +37,7 @@ export class BundledServer {
   ) {
     const folder = join(extensionFolder, "server");
     this.wheel = join(folder, fs.readdirSync(folder).find((name) => name.endsWith(".whl")) ?? "");
+    this.platforms = join(folder, "platforms.py");
     this.prefix = `${PREFIX}${createHash("sha256").update(fs.readFileSync(this.wheel)).digest("hex").slice(0, 8)}-`;
   }
 
@@ -40,23 +51,24 @@ export class BundledServer {
   }
 
   /** Each try has a folder of its own, so that two windows, or a crash, cannot spoil one. */
-  async install(report: (line: string) => void, signal: AbortSignal): Promise<void> {
+  async install(extras: string[], report: (line: string) => void, signal: AbortSignal): Promise<void> {
     fs.mkdirSync(this.storage, { recursive: true });
-    const run = (program: string, ...args: string[]) =>
+    const run = ([program, ...version]: Python, ...args: string[]) =>
       new Promise<void>((resolve, reject) => {
         const options = { cwd: this.storage, signal, windowsHide: true, maxBuffer: MAX_OUTPUT_BYTES };
-        const child = execFile(program, ["-I", ...args], options, (error, output, log) => {
+        const child = execFile(program, [...version, "-I", ...args], options, (error, output, log) => {
           if (error) reject(new Error(causeIn(`${output}\n${log}`) ?? error.message));
           else resolve();
         });
         for (const stream of [child.stdout, child.stderr]) if (stream) createInterface(stream).on("line", report);
       });
 
-    const python = await this.findPython((program) => run(program, "-c", IS_RECENT));
+    const python = await this.findPython((one) => run(one, this.platforms, ...extras));
     const folder = fs.mkdtempSync(join(this.storage, this.prefix));
     try {
       await run(python, "-m", "venv", folder);
-      await run(this.inside(folder, "python"), "-m", "pip", "install", "--no-input", "--no-compile", `${this.wheel}[cpu]`);
+      const wanted = `${this.wheel}[${extras.join(",")}]`;
+      await run([this.inside(folder, "python")], "-m", "pip", "install", "--no-input", "--no-compile", wanted);
       fs.writeFileSync(join(folder, FINISHED), "");
     } catch (error) {
       await remove(folder);
@@ -68,12 +80,20 @@ export class BundledServer {
     await Promise.all(outdated.map((name) => remove(join(this.storage, name))));
   }
 
-  private async findPython(check: (program: string) => Promise<void>): Promise<string> {
-    for (const name of PYTHONS) {
+  /** The first that has wheels. Failing that, it says what the first that ran is missing. */
+  private async findPython(check: (python: Python) => Promise<void>): Promise<Python> {
+    let missing: string | undefined;
+    for (const [name, ...version] of PYTHONS) {
       const found = locate(name, this.machine);
-      if ("program" in found && (await check(found.program).then(() => true, () => false))) return found.program;
+      if (!("program" in found)) continue;
+      try {
+        await check([found.program, ...version]);
+        return [found.program, ...version];
+      } catch (error) {
+        missing ??= String(error).split(UNSUPPORTED)[1];
+      }
     }
-    throw new Error("it needs Python 3.11 or later on PATH. Install that, and restart VS Code");
+    throw new Error(missing ?? "it needs a Python from 3.11 to 3.14 on PATH. Install one, and restart VS Code");
   }
 
   private age(...names: string[]): number | undefined {

@@ -29,7 +29,11 @@ export function activate(context: ExtensionContext): void {
     followCursor(server, pause),
     server.onDidChangePhase(announce),
     commands.registerCommand("jdrift.restart", () => server.restart()),
-    commands.registerCommand("jdrift.installServer", async () => (await installServer(log)) && server.restart()),
+    commands.registerCommand("jdrift.installServer", async (training?: unknown) => {
+      const installed = await installServer(log, training === true);
+      if (installed) await server.restart();
+      return installed;
+    }),
     commands.registerCommand("jdrift.pause", () => pause.set(true)),
     commands.registerCommand("jdrift.resume", () => pause.set(false)),
     commands.registerCommand("jdrift.openLog", () => log.show(true)),

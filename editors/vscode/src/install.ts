@@ -37,14 +37,18 @@ export function findProgram(): Located {
   return own ? { program: own } : found;
 }
 
+export function isBundled(program: string): boolean {
+  return program === bundled?.program();
+}
+
 /** Resolves to whether it is now installed. */
-export function installServer(log: LogOutputChannel): Thenable<boolean> {
+export function installServer(log: LogOutputChannel, training: boolean): Thenable<boolean> {
   const shown = { location: ProgressLocation.Notification, title: "Installing the jdrift server", cancellable: true };
   installing ??= window.withProgress(shown, async (progress, cancel) => {
     const stop = new AbortController();
     cancel.onCancellationRequested(() => stop.abort());
     try {
-      await bundled?.install((line) => {
+      await bundled?.install(training ? ["cpu", "train"] : ["cpu"], (line) => {
         log.info(line);
         progress.report({ message: plainText(line.trim().slice(0, 80)) });
       }, stop.signal);

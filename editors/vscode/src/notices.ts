@@ -6,7 +6,7 @@ import type { Phase } from "./server";
 import { openSettings } from "./settings";
 
 const INSTALL = "Install";
-const OFFER = "Install the one that comes with this extension? pip downloads PyTorch for it, which can take several gigabytes.";
+const OFFER = "Install the one that comes with this extension? It takes about 600 MB.";
 
 export async function announce(phase: Phase): Promise<void> {
   if (phase.kind === "missing") {

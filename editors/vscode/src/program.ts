@@ -3,11 +3,13 @@
 import { execFile } from "node:child_process";
 import { homedir } from "node:os";
 import { createInterface } from "node:readline";
-import { ProgressLocation, window, type ProgressOptions } from "vscode";
-import { findProgram } from "./install";
+import { commands, ProgressLocation, window, type ProgressOptions } from "vscode";
+import { findProgram, isBundled } from "./install";
 import { plainText } from "./labels";
 
 const MAX_OUTPUT_BYTES = 100_000_000; // Hours of progress lines.
+const NEEDS_TRAINING = "jdrift[train]";
+const OFFER = "Training needs PyTorch, which can take several gigabytes. Install it?";
 
 type Outcome = { output: string } | { problem: string };
 
@@ -35,8 +37,15 @@ export async function runJdrift(parameters: string[], shown?: ProgressOptions): 
         cancel.onCancellationRequested(() => child.kill("SIGINT")); // Except on Windows, it then tidies up.
       }),
   );
-  if (outcome && "problem" in outcome) void window.showErrorMessage(plainText(outcome.problem));
-  return outcome && "output" in outcome ? outcome.output : undefined;
+  if (!outcome || "output" in outcome) return outcome?.output;
+  // The user's own environment is theirs to change, and the message has the command for it.
+  if (outcome.problem.includes(NEEDS_TRAINING) && "program" in found && isBundled(found.program)) {
+    const accepted = await window.showInformationMessage(OFFER, "Install");
+    if (accepted && (await commands.executeCommand("jdrift.installServer", true))) return runJdrift(parameters, shown);
+  } else {
+    void window.showErrorMessage(plainText(outcome.problem));
+  }
+  return undefined;
 }
 
 export async function reportJdrift(parameters: string[], shown?: ProgressOptions): Promise<void> {

@@ -23,7 +23,7 @@ from jdrift.cli import (
     train,
     vocabulary,
 )
-from jdrift.errors import JdriftError, needing_space, pip_install
+from jdrift.errors import EXTRA_OF, JdriftError, needing_space, pip_install
 from jdrift.permissions import restrict_data_folder
 from jdrift.storage import data_home
 from jdrift.terminal import notice
@@ -69,6 +69,7 @@ def main() -> None:
     except (JdriftError, OSError) as error:
         notice(str(error))
         sys.exit(1)
-    except ModuleNotFoundError as error:  # a light install, which can only serve
-        notice(f"this needs {error.name}: {pip_install()}")
+    except ModuleNotFoundError as error:  # an extra is not installed
+        package = str(error.name).partition(".")[0]
+        notice(f"this needs {package}: {pip_install(EXTRA_OF.get(package))}")
         sys.exit(1)

@@ -15,10 +15,17 @@ import typer
 
 from jdrift.cli.loading import DeviceOption
 from jdrift.cli.output import JsonOption, model_label
-from jdrift.errors import JdriftError, pip_install
+from jdrift.errors import TRAINING_PACKAGES, JdriftError, pip_install
 from jdrift.inference.onnx_model import OnnxModel, load_model
 from jdrift.inference.router import Router
-from jdrift.inference.runtime import Device, has_cuda_build, onnxruntime, require_cuda, thread_count
+from jdrift.inference.runtime import (
+    CUDA_NEEDS,
+    Device,
+    has_cuda_build,
+    onnxruntime,
+    require_cuda,
+    thread_count,
+)
 from jdrift.models.adapters.registry import Registry
 from jdrift.models.selection import check_shared, read_selection
 from jdrift.models.store import ModelStore
@@ -72,7 +79,7 @@ class _Examination:
 
     def checks(self) -> Iterator[Check]:
         yield (runtime := _run("runtime", self._runtime))
-        yield _run("export", self._export)
+        yield _run("training", self._training)
         if runtime.state == "ok":
             yield _run("model", self._model)
             yield _run("device", self._device)
@@ -90,18 +97,14 @@ class _Examination:
             f"jdrift {version('jdrift')}, ONNX Runtime {onnxruntime().__version__}, {build} build"
         )
 
-    def _export(self) -> str:
-        if missing := next(
-            (one for one in ("torch", "transformers", "onnx") if not find_spec(one)), None
-        ):
-            raise _Note(f"without {missing}, only exported models can be imported: {pip_install()}")
+    def _training(self) -> str:
+        if missing := next((one for one in TRAINING_PACKAGES if not find_spec(one)), None):
+            raise _Note(f"only training needs {missing}, which is missing: {pip_install('train')}")
         return f"torch {version('torch')}, transformers {version('transformers')}"
 
     def _model(self) -> str:
         store = ModelStore()
         if (selection := read_selection(store)) is None:
-            if not find_spec("torch"):
-                raise JdriftError("there is none: run `jdrift model import` on an exported one")
             raise _Note("none yet: the first use gets one, or run `jdrift model pull`")
         if (stored := store.find(selection.name)) is None:
             raise JdriftError(
@@ -109,7 +112,10 @@ class _Examination:
             )
         check_shared(stored, selection)
         self.model = load_model(stored, Device.CPU if self.device == Device.CPU else Device.AUTO)
-        return f"{model_label(selection.name, selection.stand_in)}, {self.model.precision}"
+        found = f"{model_label(selection.name, selection.stand_in)}, {self.model.precision}"
+        if stored.manifest.is_outdated:
+            raise _Note(f"{found}, in an older format: its next use exports it again")
+        return found
 
     def _device(self) -> str:
         if self.device == Device.CUDA:
@@ -119,9 +125,7 @@ class _Examination:
         if self.model.device == Device.CUDA:
             return f"cuda: {self.model.device_reason}"
         if self.device != Device.CPU and has_cuda_build():
-            raise JdriftError(
-                f"CUDA cannot be used ({self.model.device_reason}): check the NVIDIA driver"
-            )
+            raise JdriftError(f"CUDA cannot be used ({self.model.device_reason}). {CUDA_NEEDS}")
         return f"cpu, {thread_count()} threads: {self.model.device_reason}"
 
     def _adapters(self) -> str:

@@ -10,6 +10,7 @@ from tqdm.asyncio import tqdm_asyncio
 
 from jdrift.convert.tokenizer import read_json
 from jdrift.errors import JdriftError, needing_space
+from jdrift.models.adapters.peft_folder import CONFIG, PICKLED_WEIGHTS, WEIGHTS
 from jdrift.progress import Progress
 
 DESCRIPTION_FILES = [
@@ -38,6 +39,11 @@ def weights_folder(name: str, progress: Progress) -> Path:
         if any(folder.glob(patterns[0])):
             return folder
     raise JdriftError(f"{name} has no weights: it needs model.safetensors or pytorch_model.bin")
+
+
+def adapter_folder(name: str, progress: Progress) -> Path:
+    folder = download(name, [CONFIG, WEIGHTS], progress)
+    return folder if (folder / WEIGHTS).is_file() else download(name, [PICKLED_WEIGHTS], progress)
 
 
 def weight_files(folder: Path) -> list[Path]:

@@ -176,6 +176,8 @@ class OnnxModel:
     def _matrices(self, adapter: Adapter | None) -> Tensors:
         if adapter and adapter != self._placed[0]:
             matrices = self.adapters.weights(adapter)
+            if unknown := matrices.keys() - self.lora_widths.keys():  # never serve part of one
+                raise JdriftError(f"{self.manifest.name} has no input for {min(unknown)}")
             if not all(graph.takes(matrices) for graph in self._graphs):
                 self.prepare()
             fed = (pair for graph in self._graphs for pair in graph.feed(matrices).items())

@@ -16,8 +16,10 @@ import psutil
 from numpy.typing import NDArray
 
 from jdrift.errors import JdriftError, first_line, pip_install
+from jdrift.platforms import Platform
 
 SATURATION_PROBE = "probe.onnx"
+CUDA_NEEDS = "It needs a driver for CUDA 13, and a GPU of compute capability 7.5 or later"
 _BUILDS = "onnxruntime", "onnxruntime-gpu"
 _CUDA = "CUDAExecutionProvider"
 _CPU = "CPUExecutionProvider"
@@ -66,9 +68,8 @@ def has_cuda_build() -> bool:
 
 def require_cuda() -> None:
     if not has_cuda_build():
-        raise CudaUnavailable(
-            "this ONNX Runtime is a CPU build", f"Uninstall it and {pip_install('cuda')}"
-        )
+        remedy = Platform.current().lacks("cuda") or f"Uninstall it and {pip_install('cuda')}"
+        raise CudaUnavailable("this ONNX Runtime is a CPU build", remedy)
 
 
 def thread_count() -> int:
@@ -141,9 +142,9 @@ def _open(graph: Path, device: Device, edited: bytes | None) -> Any:
             ort.preload_dlls()
         session = ort.InferenceSession(source, options, providers=[_CUDA], enable_fallback=False)
     except Exception as error:  # its error types share no base class
-        raise CudaUnavailable(first_line(error), "Check the NVIDIA driver") from error
+        raise CudaUnavailable(first_line(error), CUDA_NEEDS) from error
     if _CUDA not in session.get_providers():
-        raise CudaUnavailable("the CUDA provider did not load", "Check the NVIDIA driver and cuDNN")
+        raise CudaUnavailable("the CUDA provider did not load", CUDA_NEEDS)
     return session
 
 
