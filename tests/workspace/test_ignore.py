@@ -3,6 +3,7 @@
 import os
 import random
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ from jdrift.index.project_index import ProjectIndex
 from jdrift.java.guard import Guard
 from jdrift.java.lifetime import Target
 from jdrift.java.sites import find_site
-from jdrift.workspace.walk import own_files
+from jdrift.workspace.walk import not_ignored, own_files
 from jdrift_eval.replay.history import History
 from support.java import commit_all
 from support.scripted import write_files
@@ -63,6 +64,34 @@ def test_a_worktree_has_its_repositorys_excludes(tmp_path):
     assert names(write_files(tmp_path / "branch", {"src/Keys.java": KEYS})) == ["A.java"]
 
 
+def test_the_users_excludes_may_keep_a_file(tmp_path):
+    files = {"src/Keys.java": KEYS, ".git/info/exclude": "/src/*\n!/src/A.java"}
+    assert names(repository(tmp_path / "shop", files)) == ["A.java"]
+
+
+@pytest.mark.parametrize("link", ["link", "shop/link"])
+def test_a_folder_that_is_opened_through_a_link_keeps_its_rules(tmp_path, link):
+    root = repository(tmp_path / "shop", {"src/Keys.java": KEYS, ".gitignore": "/src/Keys.java"})
+    (opened := tmp_path / link).symlink_to(root / "src")
+    assert indexed(opened).paths() == [opened / "A.java"]
+
+
+@pytest.mark.parametrize("comment", [b"", b"# caf\xe9\n"])
+def test_case_is_ignored_where_git_ignores_it(tmp_path, comment):
+    root = repository(tmp_path / "shop", {"src/Keys.java": KEYS})
+    (root / ".gitignore").write_bytes(comment + b"keys.java")
+    git(root, "config", "core.ignoreCase", "false")
+    assert names(root) == ["A.java", "Keys.java"]
+    git(root, "config", "core.ignoreCase", "true")
+    assert names(root) == ["A.java"]
+    assert not_ignored(root, ["src/A.java", "src/Keys.java"]) == {"src/A.java"}
+
+
+def test_an_ignore_above_the_folder_holds_without_git(tmp_path):
+    files = {"src/A.java": "class A {}", "src/Keys.java": KEYS, ".ignore": "/src/Keys.java"}
+    assert names(write_files(tmp_path / "shop", files) / "src") == ["A.java"]
+
+
 def test_no_gitignore_overrides_an_ignore(tmp_path):
     files = {"src/Keys.java": KEYS, ".ignore": "Keys.java", "src/.gitignore": "!*.java"}
     assert names(repository(tmp_path / "shop", files)) == ["A.java"]
@@ -98,6 +127,9 @@ def test_rules_as_people_save_them(tmp_path, saved):
     ("content", "cause"),
     [
         ("Keys.java".encode("utf-16"), "is UTF-16"),
+        ("密钥/\nKeys.java".encode("utf-16"), "is UTF-16"),
+        (b"target/\n" + "Keys.java\r\n".encode("utf-16-le"), "is UTF-16"),  # by PowerShell's >>
+        (b"target/\rKeys.java\r", "ends its lines with CR"),
         (None, "cannot be read"),
     ],
 )
@@ -116,9 +148,31 @@ def test_nothing_is_read_below_rules_that_cannot_be(tmp_path, content, cause):
     assert (len(index.paths()), index.workspace.problem) == (2, None)
 
 
-def test_a_name_that_is_not_utf8_stops_nothing(tmp_path):
-    write_files(tmp_path, {os.fsdecode(b"caf\xe9/B.java"): KEYS, "z/A.java": KEYS})
-    assert "A.java" in names(tmp_path)
+@pytest.mark.parametrize(
+    ("name", "named"),
+    [(b"caf\xe9/B.java", r"caf\xe9"), (b"z/\xe9.java", r"z/\xe9.java"), (b"caf\xe9.txt", None)],
+)
+def test_a_name_that_is_not_utf8_is_named_and_stops_nothing(tmp_path, name, named):
+    index = indexed(write_files(tmp_path, {os.fsdecode(name): KEYS, "z/A.java": KEYS}))
+    assert index.paths() == own_files(tmp_path) == [tmp_path / "z/A.java"]
+    assert index.workspace.problem == (
+        named and f"{tmp_path}/{named} is not read, since its name is not UTF-8: rename it"
+    )
+
+
+def test_an_opened_folder_whose_name_is_not_utf8_says_so(tmp_path):
+    root = write_files(tmp_path / os.fsdecode(b"caf\xe9"), {"A.java": KEYS})
+    with pytest.raises(JdriftError, match="name is not UTF-8"):
+        own_files(root)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere names do not depend on the locale")
+def test_a_locale_that_cannot_spell_a_name_is_named(tmp_path):
+    write_files(tmp_path, {"café/A.java": KEYS})
+    script = "from jdrift.workspace.walk import *; print(ascii(walk(Path.cwd()).misnamed))"
+    locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    said = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=locale)
+    assert rb"caf\xe9 is not read, since the locale is not UTF-8" in said
 
 
 def test_git_agrees_on_random_rules(tmp_path):

@@ -1,11 +1,14 @@
 """One file on disk: its name, whether it has changed, and its content."""
 
 import os
+import re
 from pathlib import Path
 
 from jdrift.errors import JdriftError
 
 Stamp = tuple[int, int, int] | None
+# Every other byte is NUL. It may begin part-way, where PowerShell's `>>` has added a line.
+_UTF_16 = re.compile("\0(?:[^\0]?\0){2}")
 
 
 class Unreadable(JdriftError):
@@ -39,7 +42,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
 def decode(path: Path, content: bytes, encoding: str = "utf-8") -> str:
     """Lines end in LF. A stray byte, as in a Latin-1 comment, becomes U+FFFD."""
     text = content.decode(encoding, errors="replace").removeprefix("\ufeff")
-    if "\0" in text[:4]:  # every other byte of UTF-16
+    if "\0" in text[:4] or _UTF_16.search(text):
         raise Unreadable(f"{path} is UTF-16, and not {encoding}: save it as {encoding}")
     return with_line_feeds(text)
 

@@ -37,7 +37,7 @@ class Workspace:
     def sources(self, within: Path | None = None) -> Sources:
         within = within or self.root
         listing = walk(self.root, within)
-        self._problems = listing.problems | {
+        self._problems = (listing.problems | listing.misnamed) | {
             path: problem
             for path, problem in self._problems.copy().items()
             if not _overlap(path, within) or (path.suffix == ".java" and path in listing.files)

@@ -17,7 +17,10 @@ def patterns_in(path: Path) -> list[str]:
         return []
     if not path.is_file():
         raise Unreadable(f"{path} cannot be read")
-    return decode(path, read_bytes(path, _MAX_BYTES)).split("\n")
+    text = decode(path, content := read_bytes(path, _MAX_BYTES))
+    if b"\r" in content.strip() and b"\n" not in content:  # to git, that is one line
+        raise Unreadable(f"{path} ends its lines with CR alone: save it with LF")
+    return text.split("\n")
 
 
 def misleads_rignore(pattern: str) -> bool:
@@ -37,13 +40,18 @@ def excludes_of(repository: Path) -> list[Path]:
     return [file for file in files if os.path.lexists(file)]
 
 
+def ignores_case(repository: Path) -> bool:
+    """As git does on Windows and macOS."""
+    return _ask_git(repository, "config", "--bool", "core.ignoreCase") == "true"
+
+
 def anchored(patterns: list[str]) -> list[str]:
     """Those that hide a path from the repository's root, and not a name at any depth."""
     return [one for one in patterns if "/" in one.rstrip("/ ") and not one.startswith(("#", "!"))]
 
 
 def _ask_git(repository: Path, *question: str) -> str:
-    """Neither question runs a hook, or any program that the repository names."""
+    """No question runs a hook, or any program that the repository names."""
     command = ["git", "-C", str(repository), *question]
     try:
         answer = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)

@@ -1,6 +1,7 @@
 """A project's own files: not its build output, and nothing that is ignored."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from jdrift.workspace.ignore import (
     IGNORE_FILES,
     anchored,
     excludes_of,
+    ignores_case,
     misleads_rignore,
     patterns_in,
 )
@@ -29,28 +31,52 @@ class Listing:
     """In order. Without links, which may lead out of the project."""
     problems: dict[Path, str] = field(default_factory=dict)
     """Why each of these folders is left out whole."""
+    misnamed: dict[Path, str] = field(default_factory=dict)
+    """Likewise for folders and sources whose names rignore cannot spell. They hide no rules."""
 
 
 def own_files(top: Path, suffix: str = "") -> list[Path]:
     """For a command, which stops at an ignore file that it cannot read."""
-    listing = walk(top)
+    return [file for file in _all_of(walk(top)) if file.name.endswith(suffix)]
+
+
+def _all_of(listing: Listing) -> list[Path]:
     for problem in listing.problems.values():
         raise Unreadable(problem)
-    return [file for file in listing.files if file.name.endswith(suffix)]
+    return listing.files
 
 
 def walk(top: Path, within: Path | None = None) -> Listing:
     """`within` narrows it to one file or folder.
 
-    The rules of the repository around `top` hold too, unless they ignore it whole.
+    The rules above `top` hold too, unless they ignore it whole. If it is opened through a link,
+    those are the rules of where it really lies.
     """
-    walker = _Walker(top, within or top)
-    if repository := repository_of(top):
-        walker.visit(repository, is_git=True)
+    real = Path(os.path.realpath(top))
+    listing = _walk(real, real / (within or top).relative_to(top))
+    if real == top:
+        return listing
+
+    def as_opened(path: Path) -> Path:
+        return top / path.relative_to(real) if path.is_relative_to(real) else top
+
+    return Listing(
+        list(map(as_opened, listing.files)),
+        {as_opened(path): why for path, why in listing.problems.items()},
+        {as_opened(path): why for path, why in listing.misnamed.items()},
+    )
+
+
+def _walk(top: Path, within: Path) -> Listing:
+    if not _is_utf8(top):
+        return Listing(problems={top: _misnamed(top)})
+    walker, repository = _Walker(top, within), repository_of(top)
+    with_rules = (above for above in reversed(top.parents) if os.path.lexists(above / ".ignore"))
+    root = repository or next(with_rules, top)
+    walker.visit(root, is_git=bool(repository))
     if not (walker.has_reached_top or walker.listing.problems):
-        walker.visit(top, is_git=False)
-        repository = None
-    files, root = walker.listing.files, repository or top
+        walker.visit(root := top, is_git=False)
+    files = walker.listing.files
     if walker.was_misled:
         kept = not_ignored(root, (file.relative_to(root).as_posix() for file in files))
         files[:] = [file for file in files if file.relative_to(root).as_posix() in kept]
@@ -77,7 +103,10 @@ def not_ignored(root: Path, names: Iterable[str]) -> set[str]:
                 )
         for path in paths:
             (scratch / path).touch()
-        return {file.relative_to(scratch).as_posix() for file in own_files(scratch)}
+        walker = _Walker(scratch, scratch)
+        walker.visit(scratch, is_git=True, settings_of=root)
+        kept = {file.relative_to(scratch) for file in _all_of(walker.listing)}
+    return {path.as_posix() for path in kept & paths}
 
 
 class _Walker:
@@ -90,20 +119,23 @@ class _Walker:
         self.has_reached_top = False
         self.was_misled = False
 
-    def visit(self, start: Path, is_git: bool) -> None:
+    def visit(self, start: Path, is_git: bool, settings_of: Path | None = None) -> None:
         excludes = excludes_of(start) if is_git else []
         above = [folder / ".ignore" for folder in start.parents] if is_git else []
         if not self._enter(start, *excludes, *above):
             return
+        # It reads a plain repository's own file itself.
+        unknown = [path for path in excludes if path != start / ".git" / EXCLUDE_FILE]
         entries = rignore.walk(
             start,
             ignore_hidden=False,
             read_parents_ignores=is_git,
             require_git=is_git,
             read_global_git_ignore=False,
-            additional_ignores=[str(path) for path in excludes],
+            additional_ignores=[str(path) for path in unknown],
             # rignore would anchor these at the working folder, and not at the repository.
-            overrides=[f"!{one}" for path in excludes for one in anchored(patterns_in(path))],
+            overrides=[f"!{one}" for path in unknown for one in anchored(patterns_in(path))],
+            case_insensitive=is_git and ignores_case(settings_of or start),
             should_exclude_entry=self._leaves_out,
         )
         self.listing.files += filter(os.path.isfile, _readable(entries))
@@ -128,12 +160,21 @@ class _Walker:
 
     def _enter(self, folder: Path, *other_rules: Path) -> bool:
         self.has_reached_top |= folder == self._top
+        self._find_misnamed(folder)
         try:
             for path in (*other_rules, *(folder / name for name in IGNORE_FILES)):
                 self.was_misled |= any(map(misleads_rignore, patterns_in(path)))
         except Unreadable as error:
             self.listing.problems[folder] = f"{error}, so nothing in {folder} is read"
         return folder not in self.listing.problems
+
+    def _find_misnamed(self, folder: Path) -> None:
+        """rignore drops them before it asks about them."""
+        with suppress(OSError):
+            names = filterfalse(str.isascii, os.listdir(folder))  # noqa: PTH208 - far faster
+            for path in filterfalse(_is_utf8, map(folder.joinpath, names)):
+                if str(path).startswith(self._below) and (path.suffix == ".java" or path.is_dir()):
+                    self.listing.misnamed[path] = _misnamed(path)
 
 
 def _readable(entries: rignore.Walker) -> Iterator[Path]:
@@ -142,3 +183,17 @@ def _readable(entries: rignore.Walker) -> Iterator[Path]:
         with suppress(OSError, ValueError):
             yield from iter(entries)
             return
+
+
+def _printable(path: Path) -> str:
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
+def _is_utf8(path: Path) -> bool:
+    return _printable(path) == str(path)
+
+
+def _misnamed(path: Path) -> str:
+    is_the_name = sys.getfilesystemencoding() == "utf-8"
+    cause = "its name is not UTF-8: rename it" if is_the_name else "the locale is not UTF-8"
+    return f"{_printable(path)} is not read, since {cause}"
