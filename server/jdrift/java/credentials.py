@@ -9,6 +9,8 @@ from jdrift.java.lexer import comments_and_literals, is_comment
 
 # How far from a literal a name may stand and still say what the literal is.
 _REACH = 120
+# How much of an earlier literal is kept for that: its end may be a name, as a property's is.
+_NAME = 40
 # Some of the scanner's patterns are quadratic, so a long text is read in overlapping pieces.
 _PIECE, _OVERLAP = 600, 200
 _RUN = re.compile(r"[\w+/=-]{16,}", re.ASCII)
@@ -16,21 +18,42 @@ _HEXADECIMAL = re.compile(r"(?=\d*+[a-fA-F])[0-9a-fA-F]{20,}")
 # Bits a character, as the scanner's defaults have them.
 _BASE64_ENTROPY, _HEX_ENTROPY = 4.5, 3.0
 _OPAQUE = re.compile(r"(?=\S*\d)(?=\S*[A-Za-z])[\w+/=.~-]{10,}")
-_AUTHORIZATION = re.compile(r"(?:Basic|Bearer) (?=\S*[\d=])[\w+/=.-]{12}")
-_WRAPPERS = r"(?:new String\(|\w+\.(?:of|valueOf)\()?"
-_TAKE_A_PASSWORD = r"getConnection|Authentication(?:Token)?|basicAuth|Credentials?(?:\.\w+)?"
+_WITHIN_TEXT = re.compile(
+    r"(?:Basic|Bearer|[Tt]oken) (?=\S*[\d=])[\w+/=.-]{12}"
+    r"|://:[^\s@/$%{]{3,}@"  # a URL with no user, as Redis has them
+    r"|jdbc:oracle:\w+:\w+/[^\s@$%{]{3,}@"
+    r"|(?i:identified by) '[^'$%{?\"]{3}"
+)
+_PLACEHOLDER = re.compile(r"[$#]\{(?:(?P<name>[\w.-]+):(?P<default>[^$#{}]*)\})?")
+# Between two literals of one value: a sum, or the arms of a condition.
+_JOINERS = ("+", ":")
+_ARRAY = re.compile(r"[=\]]\s*\{")
+_END_OF_STATEMENT = re.compile(r".*(?:[;}]|(?<![=\]\s])\s*\{)", re.DOTALL)
+_WRAPPERS = r'(?:new String\(|[\w.()]+\.(?:of|valueOf|encode)\(|\{|[^?,"]*\?)?'
+_END_IN_A_PASSWORD = (
+    r"getConnection|Authentication(?:Token)?|basicAuth|Credentials?(?:\.\w+)?"
+    r"|signWith|(?:key|trust)Store\.load"
+)
+_TAKE_A_KEY = r"bearerAuth|HMAC\d+"
 
 
 def without_credentials(text: str, in_comments: bool = True) -> str:
     """A literal that holds one is emptied, and a comment dropped."""
-    pieces, done = [], 0
+    pieces, done, end = [], 0, 0
+    statement, follows_one = "", False
     for found in comments_and_literals(text):
+        code = text[max(end, found.start() - _REACH) : found.start()]
         start, end = found.span()
+        statement = _continued(statement, code)
         if is_comment(found[0]):
             is_secret = in_comments and _comment_holds_one(found[0])
         else:
-            around = text[max(0, start - _REACH) : start], text[end : end + _REACH]
-            is_secret = found[0][0] == '"' and _is_credential(found[0].strip('"'), *around)
+            value, after = found[0].strip('"'), text[end : end + _REACH]
+            is_secret = follows_one = found[0][0] == '"' and (
+                (follows_one and _goes_on(statement, code))
+                or _is_credential(value, statement, after)
+            )
+            statement += f'"{value[-_NAME:]}"'
         if is_secret:
             pieces += [text[done:start], " " if is_comment(found[0]) else '""']
             done = end
@@ -41,6 +64,16 @@ def holds_credential(text: str) -> bool:
     return without_credentials(text) != text
 
 
+def _continued(statement: str, code: str) -> str:
+    """Without comments. A `;` within a literal, as in a JDBC URL, ends nothing."""
+    ended = _END_OF_STATEMENT.match(code)
+    return (code[ended.end() :] if ended else statement + code)[-_REACH:]
+
+
+def _goes_on(statement: str, code: str) -> bool:
+    return code.strip() in _JOINERS or (code.strip() == "," and bool(_ARRAY.search(statement)))
+
+
 def _comment_holds_one(comment: str) -> bool:
     """It may be prose, or code that is switched off."""
     code = comment[2:].replace("/*", "  ").replace("//", "  ")
@@ -48,17 +81,19 @@ def _comment_holds_one(comment: str) -> bool:
 
 
 def _is_credential(value: str, before: str, after: str) -> bool:
-    if len(value) < 3 or value.startswith(("${", "#{")):  # a placeholder
+    if placeholder := _PLACEHOLDER.match(value):
+        return _is_credential(placeholder["default"] or "", f"{placeholder['name']} =", "")
+    if len(value) < 3:
         return False
-    scanner, line = _scanner(), before[max(before.rfind(mark) for mark in ";{}") + 1 :]
-    named = scanner.name_before.search(line) or scanner.name_after.match(after)
+    scanner = _scanner()
+    named = scanner.name_before.search(before) or scanner.name_after.match(after)
     if named:
-        # Recent have tokens, and maps keys.
-        is_vague = named["word"].lower() in ("token", "key")
+        # Lexers have tokens, and maps keys. `keyStorePassword` says more.
+        is_vague = all(word.lower() in ("token", "key") for word in scanner.word.findall(named[0]))
         if not is_vague or _OPAQUE.fullmatch(value[:_PIECE]):
             return True
     is_last = after.removeprefix(".toCharArray()").lstrip().startswith(")")
-    return bool(is_last and scanner.login.search(line)) or looks_like_a_key(value)
+    return bool(is_last and scanner.login.search(before)) or looks_like_a_key(value)
 
 
 def looks_like_a_key(text: str) -> bool:
@@ -69,7 +104,7 @@ def looks_like_a_key(text: str) -> bool:
         runs = _RUN.findall(piece)
         may_be_a_key = runs or "://" in piece
         if (
-            _AUTHORIZATION.search(piece)
+            _WITHIN_TEXT.search(piece)
             or (("=" in piece or ":" in piece) and scanner.setting.search(piece))
             or (may_be_a_key and any(format.search(piece) for format in scanner.formats))
             or any(map(scanner.is_random, runs))
@@ -83,6 +118,7 @@ class _Scanner:
     formats: list[re.Pattern[str]]
     """Of providers' keys."""
     entropy: Callable[[str], float]
+    word: re.Pattern[str]
     name_before: re.Pattern[str]
     name_after: re.Pattern[str]
     login: re.Pattern[str]
@@ -107,7 +143,12 @@ def _scanner() -> _Scanner:
     kinds = get_mapping_from_secret_type_to_class().values()
     detectors = [kind() for kind in kinds if issubclass(kind, RegexBasedDetector)]
     words = "|".join((*DENYLIST, "passphrase", "credential", "access_?key"))
-    name = rf"(?P<word>{words}|(?<!contains)key)(?-i:(?![a-z]{{2}}))\w*+"
+    word = rf"(?:{words}|\bpass\b|\bpw\b|(?<!contains)key)(?-i:(?![a-z]{{2}}))"
+    name = rf"{word}\w*+"
+    # Any other call, such as `requireNonNull(password, "…")`, takes a message there.
+    setter = r"(?P<setter>(?:put|set\w*|with\w*)\([\w.]*?)?"
+    link = r'\s*[=!]?=|(?:\(\))?\.equals\w*\(|\(|"\s*,|(?(setter)\s*,|(?!))'
+    arguments = r"(?:[^()]|\([^()]*\))*"
 
     def pattern(text: str) -> re.Pattern[str]:
         return re.compile(text, re.IGNORECASE)
@@ -115,8 +156,11 @@ def _scanner() -> _Scanner:
     return _Scanner(
         [format for detector in detectors for format in detector.denylist],
         Base64HighEntropyString().calculate_shannon_entropy,
-        name_before=pattern(rf'{name}(?:\s*[=!]?=|(?:\(\))?\.equals\w*\(|\(|",)\s*{_WRAPPERS}$'),
+        word=pattern(word),
+        name_before=pattern(rf"{setter}{name}(?:{link})\s*{_WRAPPERS}\s*$"),
         name_after=pattern(rf"\.equals\w*\([\w.]*?{name}"),
-        login=pattern(rf"(?:{_TAKE_A_PASSWORD})\([^()]*,\s*$"),
-        setting=pattern(rf"""(?:{words})(?:=|\\?["']\s*:\s*\\?["'])[^\s"'$%{{?&\\]{{3}}"""),
+        login=pattern(rf"(?:(?:{_END_IN_A_PASSWORD})\({arguments},|(?:{_TAKE_A_KEY})\()\s*$"),
+        setting=pattern(
+            rf"""(?:{words})(?:=(?:\\?["'])?|\\?["']\s*:\s*\\?["'])[^\s"'$%{{?&\\]{{3}}"""
+        ),
     )
