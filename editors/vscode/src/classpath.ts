@@ -14,44 +14,53 @@ interface JavaApi {
   serverReady(): Promise<boolean>;
   getClasspaths(uri: string, options: { scope: "runtime" | "test" }): Promise<Classpaths>;
   onDidClasspathUpdate: Event<Uri>;
+  onDidProjectsImport: Event<Uri[]>;
 }
 
 export function followClasspath(server: Server): Disposable {
   let java: JavaApi | undefined;
-  /** A file of each project that the server has been told of. */
-  const told = new Map<string, Uri>();
+  /** The roots of the projects that the server has been told of. */
+  const told = new Set<string>();
 
-  async function tell(file: Uri): Promise<void> {
+  async function tell(fileOrRoot: string): Promise<void> {
     if (!java || server.phase.kind !== "running") return;
     const { connection } = server.phase;
-    const main = await java.getClasspaths(file.toString(), { scope: "runtime" });
-    const test = await java.getClasspaths(file.toString(), { scope: "test" });
-    told.set(main.projectRoot, file);
+    const main = await java.getClasspaths(fileOrRoot, { scope: "runtime" });
+    const test = await java.getClasspaths(fileOrRoot, { scope: "test" });
+    told.add(main.projectRoot);
     await connection.classpath(Uri.parse(main.projectRoot), entries(main), entries(test));
   }
 
-  function refresh(): void {
+  // It fails for a file outside every project, whose build the server then reads itself.
+  const tryToTell = (fileOrRoot: string) => void tell(fileOrRoot).catch(() => undefined);
+
+  /** Not the other projects: each question takes a lock in the Java server. */
+  function refreshActive(): void {
     const document = window.activeTextEditor?.document;
-    const active = document && languages.match(JAVA_DOCUMENTS, document) ? [document.uri] : [];
-    // It fails for a file outside every project, whose build the server then reads itself.
-    for (const file of new Set([...active, ...told.values()])) tell(file).catch(() => undefined);
+    if (document && languages.match(JAVA_DOCUMENTS, document)) tryToTell(document.uri.toString());
   }
 
-  const subscriptions = [server.onDidChangePhase(refresh), window.onDidChangeActiveTextEditor(refresh)];
+  /** One project's change reaches those that depend on it. */
+  function refresh(): void {
+    told.forEach(tryToTell);
+    refreshActive();
+  }
+
+  const subscriptions = [server.onDidChangePhase(refresh), window.onDidChangeActiveTextEditor(refreshActive)];
 
   /** In its lightweight mode it is never ready. */
   async function connect(): Promise<void> {
     const api = await extensions.getExtension<JavaApi>("redhat.java")?.activate();
     if (!api || !(await api.serverReady()) || java) return;
     java = api;
-    subscriptions.push(api.onDidClasspathUpdate(refresh));
+    subscriptions.push(api.onDidClasspathUpdate(refresh), api.onDidProjectsImport(refresh));
     refresh();
   }
 
   const tryToConnect = () => void connect().catch(() => undefined);
   subscriptions.push(extensions.onDidChange(tryToConnect));
   tryToConnect();
-  return new Disposable(() => Disposable.from(...subscriptions).dispose() as void);
+  return new Disposable(() => void Disposable.from(...subscriptions).dispose());
 }
 
 function entries({ classpaths, modulepaths }: Classpaths): string[] {

@@ -4,14 +4,14 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { after, before, describe, it } from "node:test";
+import { describe } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { chromium, type Browser } from "playwright-core";
 import { writeAdapter } from "./support/adapter";
 import { CodeServer, write } from "./support/codeServer";
 import { EXAMPLE, findTools, MADE_UP_JAVA, MADE_UP_SCORES, userPath } from "./support/tools";
-import { PATIENCE_MS, until } from "./support/until";
-import { Workbench } from "./support/workbench";
+import { LOADING_MS, PATIENCE_MS, until } from "./support/until";
+import { inOneWindow } from "./support/window";
+import type { Workbench } from "./support/workbench";
 
 const ORDER_BOOK = "orders/src/main/java/shop/OrderBook.java";
 const ORIGINAL = readFileSync(join(EXAMPLE, ORDER_BOOK), "utf8");
@@ -22,53 +22,17 @@ const INDENT = " ".repeat(8);
 const TYPED = "orders.rem";
 const GHOST = "ove(id);";
 const INSTALLING_MS = 10 * 60_000;
-const LOADING_MS = 3 * PATIENCE_MS;
 
 describe("in VS Code", () => {
   const tools = findTools();
   const python = join(dirname(tools.jdrift), "python");
-  const editor = new CodeServer();
-  let browser: Browser | undefined;
+  const editor = new CodeServer(EXAMPLE);
   let ui: Workbench;
-  let failed = false;
+  const check = inOneWindow(editor, (opened) => (ui = opened));
 
-  before(async () => {
-    editor.configure({ "jdrift.server.path": tools.jdrift, "jdrift.timeBudgetMs": PATIENCE_MS });
-    // A project must not be able to choose the program that runs.
-    write(join(editor.project, ".vscode/settings.json"), { "jdrift.server.path": "/chosen/by/the/project" });
-    for (const name of ["venv", "pip"]) writeFileSync(join(editor.project, `${name}.py`), "raise SystemExit(9)");
-    const address = await editor.start(tools.codeServer);
-    browser = await chromium.launch({ executablePath: tools.chromium, args: ["--disable-gpu", "--disable-quic"] });
-    const page = await browser.newPage({ viewport: { width: 1100, height: 620 } });
-    page.setDefaultTimeout(PATIENCE_MS);
-    ui = new Workbench(page);
-    await ui.signIn(address, editor.password, editor.project);
-  });
-
-  after(async () => {
-    try {
-      await browser?.close();
-    } finally {
-      editor.stop();
-    }
-  });
-
-  /** A case that, on failing, prints the extension's log and spares the later ones from each waiting in vain. */
-  function check(name: string, body: () => Promise<void>): void {
-    it(name, async (test) => {
-      if (failed) {
-        test.skip("an earlier case failed");
-        return;
-      }
-      try {
-        await body();
-      } catch (error) {
-        failed = true;
-        test.diagnostic(editor.log().split("\n").slice(-30).join("\n"));
-        throw error;
-      }
-    });
-  }
+  // A project must not be able to choose the program that runs.
+  write(join(editor.project, ".vscode/settings.json"), { "jdrift.server.path": "/chosen/by/the/project" });
+  for (const name of ["venv", "pip"]) writeFileSync(join(editor.project, `${name}.py`), "raise SystemExit(9)");
 
   /** Replaces the body of `cancel` with `text`, key by key. */
   async function typeInCancel(text: string): Promise<void> {
@@ -166,6 +130,7 @@ describe("in VS Code", () => {
     await typeInCancel("List<Order> all = new LinkedL");
     await ui.seeGhostText("ist<>();");
     await ui.press("Tab");
+    await ui.seeLine("import java.util.LinkedList;");
     await until(async () => {
       await ui.press("ControlOrMeta+s");
       const saved = readFileSync(join(editor.project, ORDER_BOOK), "utf8");
@@ -178,8 +143,13 @@ describe("in VS Code", () => {
   check("follows a change of level in the build", async () => {
     const pom = join(editor.project, "orders/pom.xml");
     const original = readFileSync(pom, "utf8");
-    writeFileSync(pom, original.replace(">17<", ">21<"));
+    const above = original.slice(0, original.indexOf(">17<") + 1).split("\n");
+    await ui.open("orders/pom.xml", above.length, (above.at(-1) ?? "").length + 1);
+    for (const key of ["Delete", "Delete", "2", "1", "ControlOrMeta+s"]) await ui.press(key);
+    await until(() => assert.equal(readFileSync(pom, "utf8"), original.replace(">17<", ">21<")));
+    await ui.open("OrderBook.java");
     await ui.seeStatus(/Java 21/);
+    // As a checkout would, with no event in the editor.
     writeFileSync(pom, original);
     await ui.seeStatus(/Java 17/);
   });

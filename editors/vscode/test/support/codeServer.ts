@@ -1,4 +1,4 @@
-// A throwaway code-server on the loopback interface, with the extension installed and a copy of the example project.
+// A throwaway code-server on the loopback interface, with the extension installed and a copy of an example project.
 
 import assert from "node:assert/strict";
 import { execFile, execFileSync, spawn, type ChildProcess } from "node:child_process";
@@ -8,8 +8,8 @@ import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { canRun } from "../../src/locate";
-import { writeMemberList } from "./memberList";
-import { CONSTRAINTS, EXAMPLE, findTools, VSIX } from "./tools";
+import { writeJavaExtension } from "./javaExtension";
+import { CONSTRAINTS, findTools, VSIX } from "./tools";
 import { until } from "./until";
 
 // These keep the editor offline and uncluttered. Suggestions are left at their defaults, as users have them.
@@ -36,21 +36,25 @@ const SETTINGS = {
 
 export class CodeServer {
   private readonly root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "jdrift-")));
-  readonly project = join(this.root, "shop");
+  readonly project: string;
   /** The editor has a terminal, so other users of the machine must not get in. */
   readonly password = randomUUID();
   private readonly data = join(this.root, "data");
   private child?: ChildProcess;
 
+  constructor(example: string) {
+    this.project = join(this.root, basename(example));
+    fs.cpSync(example, this.project, { recursive: true });
+  }
+
   /** Resolves to the editor's address. */
   async start(program: string): Promise<string> {
-    fs.cpSync(EXAMPLE, this.project, { recursive: true });
     write(join(this.data, "User/settings.json"), SETTINGS);
     const config = join(this.root, "config.yaml");
     write(config, { "bind-addr": "127.0.0.1:0", auth: "password", password: this.password });
     const folders = ["--config", config, "--user-data-dir", this.data, "--extensions-dir", join(this.root, "extensions")];
     const env = editorEnvironment();
-    writeMemberList(join(this.root, "extensions/test.members-1.0.0"));
+    writeJavaExtension(join(this.root, "extensions/redhat.java-1.0.0"));
     await promisify(execFile)(program, [...folders, "--install-extension", VSIX], { env });
 
     const offline = ["--disable-telemetry", "--disable-update-check", "--disable-proxy"];

@@ -9,6 +9,7 @@ const PATH = (process.env.PATH ?? "").split(delimiter);
 
 export const VSIX = join(EXTENSION, "jdrift.vsix");
 export const EXAMPLE = join(REPOSITORY, "examples/shop");
+export const WEB_EXAMPLE = join(REPOSITORY, "examples/web");
 export const CONSTRAINTS = join(REPOSITORY, "constraints.txt");
 export const MADE_UP_JAVA = join(REPOSITORY, "tests/support/java.py");
 export const MADE_UP_SCORES = join(REPOSITORY, "tests/support/scores.py");

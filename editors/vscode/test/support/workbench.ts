@@ -1,6 +1,7 @@
 // VS Code as a user meets it. Everything that depends on its markup is here.
 
 import assert from "node:assert/strict";
+import { basename } from "node:path";
 import type { Locator, Page } from "playwright-core";
 import { until } from "./until";
 
@@ -29,8 +30,8 @@ export class Workbench {
     await this.page.getByRole("treeitem", { name: "pom.xml" }).waitFor();
   }
 
-  async open(name: string, line = 1): Promise<void> {
-    await this.pick(`${name}:${line}`, name);
+  async open(name: string, line = 1, column = 1): Promise<void> {
+    await this.pick(`${name}:${line}:${column}`, basename(name));
     await this.page.locator(`.editor-instance .monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
   }
 
@@ -77,8 +78,13 @@ export class Workbench {
     return (await parts.allTextContents()).join("").replaceAll("\u00a0", " ");
   }
 
-  async seeGhostText(expected: string): Promise<void> {
-    await until(async () => assert.equal(await this.ghostText(), expected));
+  async seeGhostText(expected: string, patience?: number): Promise<void> {
+    await until(async () => assert.equal(await this.ghostText(), expected), patience);
+  }
+
+  /** Unlike saving, this ends no undo step. */
+  async seeLine(text: string, timeout?: number): Promise<void> {
+    await this.editor.locator(".view-line", { hasText: text }).waitFor({ timeout });
   }
 
   async seeStatus(expected: RegExp, patience?: number): Promise<string> {
