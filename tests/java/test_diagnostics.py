@@ -97,6 +97,11 @@ def test_javac_agrees_with_the_cases(project, tmp_path):
         ("class A { void e( { } void f() { ▮ } }", "e();"),
         ("class A { String s; int e() { return Math.\n } void f() { ▮ } }", "s.trim();"),
         ("class A { String s; int e() { return 1 +\n } void f() { ▮ } }", "s.trim();"),
+        (
+            "interface Any { Object build(); } interface Of<T> { T build(); }"
+            " interface Builder extends Any, Of<String> {} class A { int f(Builder b) { return ▮ } }",
+            "b.build().length();",
+        ),
         # What the user wrote, or has yet to write, is not the suggestion's fault.
         ("class A { void f(String s) { missing(▮); } }", "s"),
         ("class A { void f(String s) { int n = s.substring(▮); } }", "1"),

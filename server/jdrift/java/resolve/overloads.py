@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from jdrift.java import flags
-from jdrift.java.resolve.conversions import is_assignable
+from jdrift.java.resolve.conversions import is_assignable, surely_fits
 from jdrift.java.resolve.hierarchy import Inherited, hierarchy_of
 from jdrift.java.types import ARRAY, NULL, Type, boxed, sure
 
@@ -53,8 +53,11 @@ def most_specific(fitting: list[Inherited], arguments: Sequence[Argument]) -> li
     """Without those that are overridden, or that the arguments surely do not mean."""
     distinct: list[Inherited] = []
     for method in fitting:
-        if not any(_overrides(other, method) for other in distinct):
+        alike = next((at for at, one in enumerate(distinct) if _overrides(one, method)), None)
+        if alike is None:
             distinct.append(method)
+        elif _may_give_narrower(method, distinct[alike]):
+            distinct[alike] = method
     given = [sure(argument.type) for argument in arguments]
     if len(distinct) == 1 or not all(one and hierarchy_of(boxed(one)).is_whole for one in given):
         return distinct
@@ -105,6 +108,13 @@ def _overrides(method: Inherited, other: Inherited) -> bool:
         ]
 
     return method.owner is not other.owner and names(method.parameters) == names(other.parameters)
+
+
+def _may_give_narrower(method: Inherited, nearer: Inherited) -> bool:
+    """Of one method that is inherited along two lines, the narrower result counts."""
+    is_overridden = hierarchy_of(nearer.owner.type).is_a(method.owner.type.name)
+    is_settled = nearer.result == method.result or surely_fits(nearer.result, method.result)
+    return not (is_overridden or is_settled or nearer.result is None)
 
 
 def _takes_as_they_are(parameters: Parameters, given: Parameters) -> bool:
