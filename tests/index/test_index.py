@@ -120,6 +120,14 @@ def test_comments_and_long_literals_leave_whole_statements(tmp_path):
     assert similar.endswith('throw new Oops("", cause);')
 
 
+def test_text_that_was_decoded_wrongly_is_not_offered(tmp_path):
+    (tmp_path / "B.java").write_bytes(in_a_method('title.set("Größe", 2);').encode("latin-1"))
+    similar, *_ = gather_context(
+        analysis_of(indexed(tmp_path, {}), in_a_method("title.set(▮"))
+    ).similar
+    assert similar.endswith('title.set("", 2);')
+
+
 def test_the_outline(tmp_path):
     source = """@Entity(name = "a") public class A<T> extends B { @Id @a.Size(max = {1})
         private final Map<K, V> cache = new Map<>() { int hidden; }; static { int local; }

@@ -18,6 +18,7 @@ from jdrift.completion.checks.validator import Validator
 from jdrift.completion.constraints import NameConstraints, unconstrained
 from jdrift.completion.context import gather_context
 from jdrift.completion.decoding import ModelDecoder
+from jdrift.completion.habits import var_weight
 from jdrift.completion.hypothesis import Decoder
 from jdrift.completion.ranking import ALTERNATIVES, MARGIN, rank_automatic, rank_manual
 from jdrift.completion.request import Ablation, Choice, Request, Suggestion
@@ -113,8 +114,11 @@ class Completer:
         site, model = analysis.site, self.model
         project_cache = ProjectCache(analysis.view, site.before)
         is_guided = Ablation.TYPES not in self._without
+        habit = partial(var_weight, analysis.view)
         constraints = (
-            NameConstraints(site.before, analysis.completions_at) if is_guided else unconstrained()
+            NameConstraints(site.before, analysis.completions_at, habit)
+            if is_guided
+            else unconstrained()
         )
         if model is None:
             return CacheDecoder(project_cache, site, check_cancelled, constraints)

@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from jdrift.java.completions import ANYTHING, Completions
 from jdrift.java.lexer import ends_in_comment_or_literal, is_name, trailing_name
@@ -50,10 +50,15 @@ class _Names:
 
 
 class NameConstraints:
-    def __init__(self, before: str, completions_at: Callable[[str], Completions]) -> None:
+    def __init__(
+        self,
+        before: str,
+        completions_at: Callable[[str], Completions],
+        var_weight: Callable[[], float] = lambda: 1.0,
+    ) -> None:
         """`before` ends at the cursor. `completions_at` is given what is written up to a name."""
         self._typed, self._line = trailing_name(before), before.rpartition("\n")[2]
-        self._completions_at = completions_at
+        self._completions_at, self._var_weight = completions_at, cache(var_weight)
         self._names: dict[str, _Names] = {}
 
     def weigher(self, text: str) -> Callable[[str], float]:
@@ -80,6 +85,8 @@ class NameConstraints:
                 return float(not self._at(text + more + gap).completions.is_required)
             if own and following:
                 own *= self._weight(text + more + gap, following, bool(mark))
+            if (following or more) == "var" and not begun and not wants_a_name:
+                own *= self._var_weight()
             return own / so_far if so_far else 0.0
 
         return weight

@@ -81,8 +81,8 @@ class Lexicon:
         return "".join(pieces).strip()
 
     def _add(self, word: str) -> int:
-        if len(word) > _LONGEST_WORD or "\n" in word:
-            word = '""'  # nobody wants it suggested
+        if len(word) > _LONGEST_WORD or "\n" in word or "\ufffd" in word:
+            word = '""'  # nobody wants it suggested, nor text that was decoded wrongly
         if (number := self.find(word)) is None:
             number = self._ids[word] = len(self)  # first, for a thread that is reading
             self._words.append(word)
