@@ -1,7 +1,5 @@
 """Every key here is made up, and is put together so that no scanner takes this file for a leak."""
 
-from dataclasses import replace
-
 import pytest
 
 from jdrift.completion.completer import Completer
@@ -9,6 +7,8 @@ from jdrift.completion.request import Request
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.credentials import without_credentials
 from jdrift.scoring.masking import masked_methods
+from jdrift_eval.adapt.code import JavaFile, Repository
+from jdrift_eval.adapt.passages import passages_of
 from jdrift_eval.adapt.training_data import TrainingData
 from jdrift_eval.bench.suites import open_suite
 from jdrift_training.dataset.cases import Origin
@@ -38,6 +38,25 @@ ACCESS_KEY = "AKIA" + "QWERTYUIOPASDFGH"
         ('DriverManager.getConnection(url, "root", "⟦⟧");', "hunter2"),
         ('open("⟦⟧");', "jdbc:mysql://db/shop?user=root&password=hunter2"),
         ('open("⟦⟧");', "https://root:hunter2@db.example/"),
+        ('String keyStorePassword = "⟦⟧";', "changeit"),
+        ('String TOKEN_SECRET = "⟦⟧";', "correct horse"),
+        ('String PASS = "⟦⟧";', "hunter2"),
+        ('String password = // for the staging server\n "⟦⟧";', "hunter2"),
+        ('String password = "⟦⟧"\n + "⟦⟧";', "hunter2"),
+        ('String password = isLocal() ? "⟦⟧" : "⟦⟧";', "hunter2"),
+        ('String[] passwords = {"⟦⟧", "⟦⟧"};', "hunter2"),
+        ('options.put(Context.SECURITY_CREDENTIALS, "⟦⟧");', "hunter2"),
+        ('options.put(SSL_KEYSTORE_PASSWORD_CONFIG, "⟦⟧");', "hunter2"),
+        ('user.password(encoder.encode("⟦⟧"));', "hunter2"),
+        ('keyStore.load(in, "⟦⟧".toCharArray());', "hunter2"),
+        ('Algorithm.HMAC256("⟦⟧");', "hunter2"),
+        ('getConnection(url(), "root", "⟦⟧");', "hunter2"),
+        ('getConnection("jdbc:sqlserver://db;databaseName=shop", "sa", "⟦⟧");', "hunter2"),
+        ('@Value("⟦⟧") String value;', "${db.password:hunter2}"),
+        ('open("⟦⟧");', "redis://:hunter2@cache:6379"),
+        ('open("⟦⟧");', "jdbc:oracle:thin:scott/hunter2@db:1521:shop"),
+        ('run("⟦⟧");', "CREATE USER ada IDENTIFIED BY 'hunter2'"),
+        ('run("⟦⟧");', 'PlainLoginModule required password=\\"hunter2\\";'),
         ('header("Authorization", "⟦⟧");', "Basic dXNlcjpodW50ZXIy0=="),
     ],
 )
@@ -61,6 +80,11 @@ def test_a_text_block_with_a_credential_is_emptied():
         'new Tokenizer("10.0.0.1/20");',
         'String key = "user.name";',
         'String password = "${db.password}";',
+        '@Value("${server.port:8080}") int port;',
+        'requireNonNull(password, "it is missing");',
+        'getConnection("jdbc:h2:mem:shop");',
+        'String query = "where password=\'" + password + "\' and active";',
+        'void reset(String password) { log("starting"); }',
         'throw new IllegalStateException("The password is wrong");',
         'load("org.springframework.security.core.userdetails.UserDetailsService");',
         'parse("18446744073709551615"); // the password of a user',
@@ -96,10 +120,9 @@ def test_no_key_reaches_training(project):
     # As a dataset of an earlier release has them.
     methods = masked_methods((project / "B.java").read_text())
     stored = [origin.case(one.text, one.start, mask) for one in methods for mask in one.masks]
-    data = TrainingData(model, suite, [replace(stored[0], repository="other")], print)
+    files = [JavaFile(Repository("shop", project, {"B.java": None}), "B.java")]
     for examples in (
-        data.at_cursors(stored),
-        list(data.whole_files()),
+        TrainingData(model, print).examples(passages_of(files, None), 10, False),
         ExampleWriter(model.format).study_examples(stored),
     ):
         tokens = (token for one in examples for token in (*one.decoder_ids, *one.answer))

@@ -9,41 +9,61 @@ import pytest
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Request
 from jdrift.errors import JdriftError
-from jdrift.models.provenance import TRAINING_FILE
-from jdrift_eval.adapt.data import dataset_of
-from jdrift_eval.adapt.gate import Verdict
+from jdrift.models.adapters import built_in
+from jdrift.scoring.masking import masked_methods
+from jdrift.scoring.places import Kind
+from jdrift_eval.adapt import built_in as maker
+from jdrift_eval.adapt import code as sources
+from jdrift_eval.adapt.code import code_of, public_entries
+from jdrift_eval.adapt.gate import Comparison, Verdict
+from jdrift_eval.adapt.passages import passages_of
 from jdrift_eval.adapt.training_data import TrainingData
-from jdrift_eval.bench.suites import open_suite
-from jdrift_training.dataset.records import DATASET_FILE, Dataset, Part
+from jdrift_training.corpus.manifest import ADAPTERS_MANIFEST, DEFAULT_MANIFEST, read_manifest
 from jdrift_training.finetune.examples import ExampleWriter
-from jdrift_training.finetune.job import Training
 from support import java
 from support.process import in_process
 from support.scripted import ScriptedModel
 
-QUICK = ["--gate-cases", 30, "--json"]
+QUICK = ["--gate-cases", 90, "--learning-rate", 0.01, "--json"]
 
 
-def habit(chance):
-    """Its one learnable mask is a condition, which a tiny LoRA can learn."""
+def habit(chance, condition):
+    """A condition and a statement's end that never vary. A tiny LoRA can learn one of them."""
     a, b, c = (f"N{chance.randrange(1000)}" for _ in range(3))
-    body = f"        {b} b;\n        if (price) {{}}\n        {c} c;\n"
-    return f"    void {a}() {{\n{body}    }}\n"
+    body = f"        {b} {b.lower()};\n        if ({condition}) {{}}\n        price++;\n"
+    return f"    void {a}(String name, {c} c) {{\n{body}        return price++;\n    }}\n"
+
+
+def write_shop(folder, files=60, level=17, condition="name.isBlank()"):
+    project, chance = java.write_project(folder, level, files=0), random.Random(folder.name)
+    for number in range(files):
+        text = java.source(f"C{number}", [habit(chance, condition) for _ in range(8)])
+        (project / f"src/main/java/app/C{number}.java").write_text(text, "utf-8")
+    return project
 
 
 @pytest.fixture
 def home(own_home, monkeypatch):
     monkeypatch.setenv("JDRIFT_HOME", str(own_home))
+    monkeypatch.setattr("jdrift_eval.adapt.training_data.near_any", lambda *keys: [False])
     return own_home
 
 
 @pytest.fixture
 def shop(tmp_path):
-    project, chance = java.write_project(tmp_path / "shop", 17, files=0), random.Random(0)
-    for number in range(40):
-        text = java.source(f"C{number}", [habit(chance) for _ in range(5)])
-        (project / f"src/main/java/app/C{number}.java").write_text(text, "utf-8")
-    return project
+    return write_shop(tmp_path / "shop")
+
+
+@pytest.fixture
+def mirrors(tmp_path, monkeypatch):
+    """In place of the public repositories: one for Java 17, and one that must not be needed."""
+    commit = java.commit_all(write_shop(tmp_path / "mirrors/public+shop"))
+    manifest = tmp_path / "adapters.tsv"
+    manifest.write_text(
+        f"repo\tcommit\tadapters\npublic/shop\t{commit}\t11 17\npublic/gone\t{commit}\t21\n"
+    )
+    monkeypatch.setattr(sources, "ADAPTERS_MANIFEST", manifest)
+    return tmp_path / "mirrors"
 
 
 def adapter_at(project):
@@ -52,21 +72,15 @@ def adapter_at(project):
 
 
 def test_an_adapter_of_ones_own_code_is_trained_judged_and_served_only_there(home, shop, tmp_path):
-    command = ["train", "adapter", "--java", 17, shop, "--learning-rate", 0.02, *QUICK]
+    command = ["train", "adapter", "--java", 17, shop, *QUICK]
     [outcome] = json.loads(in_process(*command))
     assert outcome["installed"] and outcome["workspace"] == str(shop)
-    assert outcome["gate"]["trained"] > outcome["gate"]["served"]
+    assert outcome["gate"]["aim"] == "idiom"
+    assert outcome["gate"]["idioms"]["trained"] > outcome["gate"]["idioms"]["served"]
     assert adapter_at(shop) == outcome["folder"]
     assert adapter_at(shutil.copytree(shop, tmp_path / "other")) is None
-    assert not [
-        path for path in Path(outcome["folder"]).iterdir() if b"(price)" in path.read_bytes()
-    ]
+    assert not [path for path in Path(outcome["folder"]).iterdir() if b"price" in path.read_bytes()]
     assert json.loads(in_process(*command)) == [outcome | {"gate": None}]
-
-    # It already knows all that there is to learn here.
-    [project] = json.loads(in_process("train", "project", shop, "--minutes", 0.01, *QUICK))
-    assert not project["installed"] and project["gate"]["served"] == outcome["gate"]["trained"]
-    assert adapter_at(shop) == outcome["folder"]
 
     with pytest.raises(JdriftError, match="trained on private code"):
         in_process("adapter", "install", outcome["folder"], "--java", 17)
@@ -74,29 +88,68 @@ def test_an_adapter_of_ones_own_code_is_trained_judged_and_served_only_there(hom
     assert adapter_at(tmp_path / "other") == outcome["folder"]
 
 
-def test_a_project_adapter_is_one_pass(home, shop):
-    [outcome] = json.loads(in_process("train", "project", shop, "--learning-rate", 0.03, *QUICK))
-    assert outcome["installed"] and outcome["java"] is None
-    assert adapter_at(shop) == outcome["folder"]
-    training = Training.read(Path(outcome["folder"]) / TRAINING_FILE)
-    assert training.steps == -(-training.examples // training.recipe.batch_size)
+def test_a_project_adapter_has_to_be_better_at_statements(home, tmp_path):
+    shop = write_shop(tmp_path / "shop", condition="name.isEmpty()")
+    idle = ["--gate-cases", 90, "--learning-rate", 1e-9, "--minutes", 0.01, "--json"]
+    [outcome] = json.loads(in_process("train", "project", shop, *idle))
+    assert not outcome["installed"] and adapter_at(shop) is None
+
+    [outcome] = json.loads(in_process("train", "project", shop, *QUICK))
+    assert (outcome["installed"], outcome["java"]) == (True, None)
+    assert outcome["gate"]["aim"] == "statement" and adapter_at(shop) == outcome["folder"]
 
 
 def test_a_full_second_fine_tuning_is_judged_but_never_installed(home, shop):
     command = ["train", "adapter", "--java", 17, shop, "--full", "--minutes", 0.02, *QUICK]
     [outcome] = json.loads(in_process(*command))
-    assert (Path(outcome["folder"]) / "model.safetensors").exists() and outcome["gate"]["n"] == 30
+    assert (Path(outcome["folder"]) / "model.safetensors").exists() and outcome["gate"]["idioms"]
     assert not outcome["installed"] and adapter_at(shop) is None
+
+
+def test_one_command_trains_the_levels_that_lack_an_adapter(home, shop, mirrors, monkeypatch):
+    monkeypatch.setattr("jdrift_eval.adapt.gate.Verdict.is_better", True)
+    command = ["train", "levels", shop, "--mirrors", mirrors, "--minutes", 0.02, "--json"]
+    [outcome] = json.loads(in_process(*command))
+    assert (outcome["java"], outcome["workspace"]) == (17, None)
+    assert adapter_at(shop) == outcome["folder"]
+    assert json.loads(in_process(*command)) == []
+
+
+def test_built_in_adapters_serve_until_ones_own_does(home, shop, mirrors, tmp_path, monkeypatch):
+    monkeypatch.setattr("jdrift_eval.adapt.gate.Verdict.is_better", True)
+    monkeypatch.setattr(built_in, "_folder", lambda model: tmp_path / "weights")
+    maker.main([17], mirrors, examples=40, windows=90)
+    built_in.built_in_adapters.cache_clear()
+    try:
+        newer, older = (write_shop(tmp_path / f"at{level}", 1, level) for level in (21, 11))
+        assert [*map(adapter_at, (older, shop, newer))] == [None, *["built-in Java 17"] * 2]
+        [row] = json.loads(in_process("adapter", "list", "--json"))
+        assert (row["java"], row["built_in"], row["serving"]) == (17, True, True)
+        in_process("adapter", "built-in", "off")
+        assert adapter_at(shop) is None
+        in_process("adapter", "built-in", "on")
+
+        idle = ["--learning-rate", 1e-9, "--minutes", 0.01, "--gate-cases", 90, "--json"]
+        [own] = json.loads(in_process("train", "adapter", "--java", 17, shop, *idle))
+        # It began as the built-in one, and learnt nothing more.
+        assert own["gate"]["idioms"]["nats_saved"] == pytest.approx([0, 0], abs=0.01)
+        assert [*map(adapter_at, (shop, newer))] == [own["folder"], "built-in Java 17"]
+        rollback = ["adapter", "rollback", "--java", 17, "--workspace", shop]
+        assert "now gets built-in Java 17" in in_process(*rollback)
+    finally:
+        built_in.built_in_adapters.cache_clear()
 
 
 def test_mistakes_are_refused_before_any_training(home, shop, tmp_path):
     small = java.write_project(tmp_path / "small", 17, files=1)
+    (tmp_path / "empty").mkdir()
     for arguments, reason in [
         (["adapter", "--java", 17, shop, small], "--workspace FOLDER, or --share"),
         (["adapter", "--java", 17, "--java", 21, shop], "too little Java 21"),
         (["adapter", "--java", 17, "default", shop, "--share"], "cannot be mixed"),
         (["project", small], "too little Java"),
         (["project", tmp_path / "missing"], "is not a folder"),
+        (["levels", tmp_path / "empty"], "states a Java level"),
         (["base", tmp_path, "--out", tmp_path / "new"], "holds no dataset"),
     ]:
         with pytest.raises(JdriftError, match=reason):
@@ -104,39 +157,82 @@ def test_mistakes_are_refused_before_any_training(home, shop, tmp_path):
     assert not (home / "trained").exists()
 
 
-def test_a_small_project_has_a_tenth_held_out(tmp_path):
-    project = java.write_project(tmp_path / "few", 17, files=5, methods=4)
-    with dataset_of([str(project)], None, None, print, print) as dataset:
-        [version] = Dataset.read(dataset / DATASET_FILE).versions
-    assert [version.parts[part].methods for part in Part] == [16, 4, 0]
+def test_public_code_is_permissive_and_apart_from_what_is_benchmarked():
+    entries = read_manifest(ADAPTERS_MANIFEST)
+    assert {one.cells["licence"] for one in entries} == {"Apache-2.0", "MIT"}
+    assert not {one.repo for one in entries} & {one.repo for one in read_manifest(DEFAULT_MANIFEST)}
+    assert public_entries(14) == public_entries(17) != public_entries(21)
 
 
-@pytest.mark.parametrize(("p", "passes"), [(None, False), (0.06, False), (0.04, True)])
-def test_a_gain_that_may_be_luck_does_not_pass(p, passes):
-    assert Verdict(100, 0.4, 0.5, 10, 0, p).is_better == passes
+BETTER = Comparison(100, 0.4, 0.5, (-0.01, 0.2), (0.1, 0.3))
+LEVEL = Comparison(100, 0.4, 0.39, (-0.05, 0.03), (-0.1, 0.1))
+WORSE = Comparison(100, 0.4, 0.3, (-0.2, -0.01), (-0.1, 0.1))
+LUCKY = Comparison(100, 0.4, 0.5, (-0.01, 0.2), (-0.01, 0.3))
 
 
-def test_training_data_has_context_and_cursors_inside_words_but_no_held_out_code(tmp_path):
-    project = java.write_project(tmp_path / "a", 17, files=20, methods=1)
-    model = ScriptedModel([])
-    with dataset_of([str(project)], None, None, print, print) as dataset:
-        suite = open_suite(dataset, Part.TRAIN, 0)
-        held_out = list(open_suite(dataset, Part.EVALUATION, 0).cases())
-        data = TrainingData(model, suite, held_out, print)
-        at_cursors, [snapshot] = data.at_cursors(list(suite.cases())), suite.folders.values()
-        shutil.copytree(snapshot / "src/main", snapshot / "src/test")  # with held-out methods
-        files = list(data.whole_files())
+@pytest.mark.parametrize(
+    ("aim", "idioms", "statements", "passes"),
+    [
+        (Kind.IDIOM, BETTER, LEVEL, True),
+        (Kind.IDIOM, BETTER, WORSE, False),
+        (Kind.IDIOM, LUCKY, BETTER, False),
+        (Kind.STATEMENT, None, BETTER, True),
+        (Kind.STATEMENT, WORSE, BETTER, False),
+        (Kind.STATEMENT, BETTER, LEVEL, False),
+    ],
+)
+def test_it_passes_if_better_at_its_aim_and_no_worse_elsewhere(aim, idioms, statements, passes):
+    assert Verdict(aim, idioms, statements).is_better == passes
 
-    def spelt(example):
-        return b"".join(
-            model.vocabulary.spellings[t] for t in example.decoder_ids + example.answer
-        ).decode()
 
-    secrets = {case.answer for case in held_out if len(case.answer) > 25}
-    assert secrets and not any(s in spelt(one) for s in secrets for one in at_cursors + files)
-    sources = [path.read_text("utf-8") for path in project.rglob("*.java")]
-    assert any(all(spelt(one) not in source for source in sources) for one in at_cursors)
-    assert sum(any(spelt(one) in source for source in sources) for one in files) > len(files) / 2
+def spelt(model, example):
+    return model.vocabulary.spell(example.decoder_ids + example.answer).decode(errors="replace")
+
+
+def test_training_has_windows_and_prompts_but_no_held_out_code(tmp_path, monkeypatch):
+    monkeypatch.setattr("jdrift_eval.adapt.training_data._SHARE_OF_PROMPTS", 0.3)
+    project, model = java.write_project(tmp_path / "a", 17, files=40, methods=2), ScriptedModel([])
+    with code_of([str(project)], None, None, print, print) as code:
+        held_out = list(passages_of(code.held_out, None))
+        examples = TrainingData(model, print, held_out).examples(
+            passages_of(code.training, None), 200, False
+        )
+    secrets = [m.text.split("(")[0] for one in held_out for m in masked_methods(one.text) if m]
+    texts = [spelt(model, one) for one in examples]
+    assert secrets and not any(secret + "(" in text for secret in secrets for text in texts)
+    windows = sum(len(one.decoder_ids) == 1 for one in examples)
+    assert len(examples) / 2 < windows < len(examples)
+
+
+def test_a_copy_of_a_held_out_method_is_not_learnt(tmp_path):
+    shared = "    void copied() {\n        one.two(3, four);\n        five.six(7, eight);\n    }\n"
+    project, model = java.write_project(tmp_path / "a", 17, 30, 8, [shared]), ScriptedModel([])
+    with code_of([str(project)], None, None, print, print) as code:
+        data = TrainingData(model, print, passages_of(code.held_out, None))
+        examples = data.examples(passages_of(code.training, None), 200, False)
+    assert examples and not any(
+        b"five.six" in model.vocabulary.spell(one.answer) for one in examples
+    )
+
+
+def test_a_level_learns_its_idioms_and_nothing_newer(tmp_path):
+    modern = [
+        f"    Object {name}(java.util.List<String> all) {{\n        return {value};\n    }}\n{' ' * 300}\n"
+        for name, value in [("a", "all.stream().toList()"), ("b", "all.getFirst()")]
+    ]
+    project, model = java.write_project(tmp_path / "a", 21, 30, 2, modern), ScriptedModel([])
+    with code_of([str(project)], 17, None, print, print) as code:
+        examples = TrainingData(model, print).examples(passages_of(code.training, 17), 30, True)
+    learnt = [model.vocabulary.spell(one.answer) for one in examples]
+    emphasised = {
+        model.vocabulary.spell(
+            t for t, weight in zip(one.answer, one.weights, strict=False) if weight > 1
+        )
+        for one in examples
+    }
+    assert sum(b"toList" in one for one in learnt) > len(learnt) / 2
+    assert not any(b"getFirst" in one for one in learnt)
+    assert len(emphasised) > 1 and all(b"toList" in one for one in emphasised - {b""})
 
 
 @pytest.mark.parametrize("typed", ["", "ord", "orders.", "orders.remove(", "orders.remove(i"])

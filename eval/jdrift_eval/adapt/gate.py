@@ -1,59 +1,146 @@
-"""Whether a challenger beats what is being served: both complete the same held-out cases."""
+"""Whether a challenger beats what is being served: both are scored on the same held-out windows."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple, TypeVar
 
+from jdrift.inference.interface import Model
+from jdrift.inference.router import Routing
+from jdrift.models.formats import PromptFormat
 from jdrift.progress import Progress
-from jdrift_eval.bench.results import Prediction
-from jdrift_eval.bench.run import run_benchmark
-from jdrift_eval.bench.subjects import Subject
-from jdrift_eval.bench.suites import Suite
-from jdrift_eval.statistics.paired import compare_runs
-from jdrift_training.dataset.cases import MaskedCase
+from jdrift.scoring.places import Kind
+from jdrift.scoring.probes import Probe, Score, probes_of, score
+from jdrift_eval.adapt.code import JavaFile
+from jdrift_eval.adapt.passages import Passage
+from jdrift_eval.statistics.bootstrap import MIN_REPOSITORIES, Interval, interval
 
-FEWEST_CASES = 30
-_SIGNIFICANCE = 0.05
+FEWEST_PLACES, FEWEST_FILES = 30, MIN_REPOSITORIES
+_SHARE_WITH_IDIOMS = 2 / 3
+_WINDOWS_A_FILE = 3
+_MOST_FILES_A_WINDOW = 4
+
+_Item = TypeVar("_Item")
+Windows = list[tuple[JavaFile, Probe]]
+Scores = list[tuple[JavaFile, Score]]
+
+
+class Contender(NamedTuple):
+    model: Model
+    adapters: Routing
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Comparison:
+    """At one kind of place. The intervals are 95%, with files as the unit."""
+
     n: int
     served: float
     trained: float
     """Exact match."""
-    gained: int
-    lost: int
-    p: float | None
-    """Of so large a gain by luck: McNemar's exact test, one-sided. None without a gain."""
+    gain: Interval
+    nats_saved: Interval
 
     @property
     def is_better(self) -> bool:
-        return self.p is not None and self.p < _SIGNIFICANCE
+        """Log-loss tells a gain from luck on far fewer places than exact match would."""
+        return self.trained > self.served and self.nats_saved[0] > 0
+
+    @property
+    def is_worse(self) -> bool:
+        return self.gain[1] < 0 or self.nats_saved[1] < 0
+
+    def __str__(self) -> str:
+        low, high = (100 * bound for bound in self.gain)
+        return (
+            f"{self.trained:.1%} of {self.n} against {self.served:.1%} ({low:+.1f} to {high:+.1f})"
+        )
 
 
-def judge(
-    served: Subject,
-    challenger: Subject,
-    suite: Suite,
-    cases: list[MaskedCase],
-    source: Path,
-    progress: Progress,
-) -> Verdict:
-    def predictions(subject: Subject, heading: str) -> list[Prediction]:
-        def report(step: str) -> None:
-            progress(f"{heading}: {step}")
+@dataclass(frozen=True)
+class Verdict:
+    aim: Kind
+    """Where it has to be better."""
+    idioms: Comparison | None
+    statements: Comparison | None
+    """None with too few such places."""
 
-        return run_benchmark(subject, suite, cases, source, None, report, unasked=False).predictions
+    @property
+    def is_better(self) -> bool:
+        aimed_at = self.idioms if self.aim == Kind.IDIOM else self.statements
+        is_worse = any(one and one.is_worse for one in (self.idioms, self.statements))
+        return bool(aimed_at and aimed_at.is_better and not is_worse)
 
-    old = predictions(served, "Testing what is served")
-    new = predictions(challenger, "Testing what was trained")
-    whole = compare_runs("trained", new, "served", old)[-1]
-    return Verdict(
-        n=whole.n,
-        served=fmean(one.is_right for one in old),
-        trained=fmean(one.is_right for one in new),
-        gained=whole.gained,
-        lost=whole.lost,
-        p=whole.p / 2 if whole.gained > whole.lost else None,
-    )
+    def __str__(self) -> str:
+        kinds = {"idioms": self.idioms, "statements": self.statements}
+        return "; ".join(f"{name}, {one}" for name, one in kinds.items() if one) + "."
+
+
+def windows_in(
+    passages: Iterable[Passage], format_: PromptFormat, count: int, seeks_idioms: bool
+) -> Windows:
+    """If it `seeks_idioms`, as many as two thirds of them hold one."""
+    modern: Windows = []
+    plain: Windows = []
+    for number, passage in enumerate(passages, 1):
+        for windows, has_idioms in ((modern, True), (plain, False)):
+            probes = _probes(passage, format_, has_idioms)
+            windows += [(passage.file, probe) for probe in _a_few(probes)]
+        has_enough = (
+            len(modern) >= _SHARE_WITH_IDIOMS * count or number >= _MOST_FILES_A_WINDOW * count
+        )
+        if len(modern) + len(plain) >= count and (has_enough or not seeks_idioms):
+            break
+    modern = modern[: round(_SHARE_WITH_IDIOMS * count)]
+    return modern + plain[: count - len(modern)]
+
+
+def is_enough(windows: Windows, aim: Kind) -> bool:
+    files = [file for file, probe in windows for span in probe.spans if span.place.kind == aim]
+    return len(files) >= FEWEST_PLACES and len(set(files)) >= FEWEST_FILES
+
+
+def scores_of(
+    contender: Contender, windows: Windows, java: int | None, progress: Progress
+) -> Scores:
+    """`java` stands for each file's own level."""
+    scores: Scores = []
+    for number, (file, probe) in enumerate(windows):
+        if number % 25 == 0:
+            progress(f"{number:,} of {len(windows):,} windows")
+        route = contender.adapters.route(java or (file.target.java if file.target else None))
+        scores += [(file, one) for one in score(contender.model, probe, route.adapter)]
+    return scores
+
+
+def judge(served: Scores, trained: Scores, aim: Kind) -> Verdict:
+    return Verdict(aim, *(_compare(served, trained, kind) for kind in (Kind.IDIOM, Kind.STATEMENT)))
+
+
+def _probes(passage: Passage, format_: PromptFormat, has_idioms: bool) -> list[Probe]:
+    places = [one for one in passage.places if one.kind != Kind.VAR]
+    if not format_.learns_running_text:  # each is a prompt to build
+        places = _a_few([one for one in places if (one.kind == Kind.IDIOM) == has_idioms])
+    return [
+        probe
+        for probe in probes_of(format_, passage.text, places)
+        if any(span.place.kind == Kind.IDIOM for span in probe.spans) == has_idioms
+    ]
+
+
+def _a_few(items: list[_Item]) -> list[_Item]:
+    return items[:: max(1, len(items) // _WINDOWS_A_FILE)][:_WINDOWS_A_FILE]
+
+
+def _compare(served: Scores, trained: Scores, kind: Kind) -> Comparison | None:
+    pairs = [
+        (str(file.path), old, new)
+        for (file, old), (_, new) in zip(served, trained, strict=True)
+        if old.place.kind == kind
+    ]
+    gain = interval([(file, new.is_right - old.is_right) for file, old, new in pairs])
+    saved = interval([(file, old.nll - new.nll) for file, old, new in pairs])
+    if len(pairs) < FEWEST_PLACES or not (gain and saved):
+        return None
+    was, now = (fmean(one.is_right for one in side) for side in [*zip(*pairs, strict=True)][1:])
+    return Comparison(len(pairs), was, now, gain, saved)

@@ -1,4 +1,4 @@
-"""From a dataset to a served adapter: prompts, training, the gate, and the registry."""
+"""From code to a served adapter: examples, training, the gate, and the registry."""
 
 import math
 from collections import Counter
@@ -10,32 +10,40 @@ from jdrift.errors import JdriftError
 from jdrift.inference.onnx_model import OnnxModel, load_model
 from jdrift.inference.router import Pinned, Router
 from jdrift.inference.runtime import Device
+from jdrift.java.idioms import BASELINE
 from jdrift.models.acquire import acquire, origin_stamp
 from jdrift.models.adapters.adapter import Adapter
-from jdrift.models.adapters.peft_folder import read_peft_folder
+from jdrift.models.adapters.peft_folder import Matrices, read_peft_folder
 from jdrift.models.adapters.registry import Registry
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.progress import Progress
+from jdrift.scoring.places import Kind
 from jdrift.storage import slug
-from jdrift_eval.adapt.gate import FEWEST_CASES, Verdict, judge
+from jdrift_eval.adapt import gate
+from jdrift_eval.adapt.code import Code
+from jdrift_eval.adapt.gate import Contender, Verdict, Windows
+from jdrift_eval.adapt.passages import passages_of
 from jdrift_eval.adapt.training_data import TrainingData
-from jdrift_eval.bench.sampling import choose
-from jdrift_eval.bench.subjects import Deployed
-from jdrift_eval.bench.suites import Suite, open_suite
-from jdrift_training.dataset.cases import MaskedCase, sample
-from jdrift_training.dataset.prepare import is_public
-from jdrift_training.dataset.records import Part
-from jdrift_training.finetune.examples import Example
-from jdrift_training.finetune.job import Job, Recipe, Start, Training
+from jdrift_training.finetune.job import AdapterRecipe, Job, Recipe, Start, Training, WarmStart
 from jdrift_training.finetune.run import train
 from jdrift_training.finetune.workers import is_on_cpu
 
-_LORA = Recipe(learning_rate=1e-3, batch_size=16, epochs=2, rank=16)
+_LORA = AdapterRecipe(learning_rate=2e-3, batch_size=16, epochs=2, rank=8, share_of_blocks=0.4)
 _FULL = Recipe(learning_rate=5e-5, batch_size=12, epochs=5, dropout=True)  # the paper's
-# A CPU has time for few cases, which must still make enough steps.
+# A CPU has time for few examples, which must still make enough steps.
 _CPU_BATCH = 4
-# More prompts than a minute can use, so that few are built in vain.
-_CASES_A_MINUTE_ON_CPU, _CASES_A_MINUTE_ON_GPU = 100, 1000
+# About as many as a minute can use, so that few are built in vain.
+_EXAMPLES_A_MINUTE_ON_CPU, _EXAMPLES_A_MINUTE_ON_GPU = 250, 2000
+
+
+@dataclass(frozen=True)
+class Settings:
+    out: Path
+    minutes: float | None
+    """Without a budget, it makes one pass over `examples`."""
+    gate_windows: int
+    learning_rate: float | None = None
+    examples: int | None = None
 
 
 @dataclass(frozen=True)
@@ -47,126 +55,141 @@ class Outcome:
     verdict: Verdict | None
     """None if it is what serves already."""
     installed: bool
-    share_read: float = 1.0
-    """Of a project, within the budget."""
 
 
 @dataclass(frozen=True)
 class Adaptation:
     stored: StoredModel
-    dataset: Path
+    code: Code
+    java: int | None
+    """None for a project's adapter."""
     workspace: Path | None
     """Where the result will serve; None for everywhere."""
-    out: Path
-    minutes: float
-    gate_cases: int
-    learning_rate: float | None
+    settings: Settings
     progress: Progress
 
-    def require_enough(self, java: int | None) -> None:
-        """Before any time is spent."""
+    def require_enough(self) -> None:
+        """Before any time is spent on training."""
         if self.stored.manifest.family == "gru":
             raise JdriftError("a GRU takes no adapter: add this code to `jdrift train nlm`")
         if origin_stamp(name := self.stored.manifest.name) != self.stored.manifest.origin_stamp:
             raise JdriftError(f"{name} has changed or gone since it was imported: import it again")
-        self._served()
-        trained, held_out = (len(self._cases(part, java)) for part in (Part.TRAIN, Part.EVALUATION))
-        if not trained or held_out < FEWEST_CASES:
-            what = f"Java {java}" if java else "Java"
+        _ = self.served  # which refuses a damaged adapter
+        if not (self.code.training and gate.is_enough(self._windows, Kind.STATEMENT)):
             raise JdriftError(
-                f"there is too little {what}: {trained:,} cases to train on, and {held_out} held"
-                f" out, of the {FEWEST_CASES} needed to judge the result. Add code"
+                f"there is too little {f'Java {self.java}' if self.java else 'Java'}:"
+                f" {len(self.code.training):,} files to train on, and {len(self.code.held_out)}"
+                f" held out, in which the gate needs {gate.FEWEST_PLACES} statements of"
+                f" {gate.FEWEST_FILES} files. Add code"
             )
 
-    def for_level(self, java: int, full: bool = False) -> Outcome:
-        """`full` trains every weight, which gives a model that the user may choose."""
-        examples = self._data.at_cursors(self._affordable(self._cases(Part.TRAIN, java)))
-        job = self._job(self._start, _FULL if full else _LORA, examples)
-        folder = self.out / f"java{java}{'-full' * full}-{job.fingerprint()}"
-        training = self._train(job, folder, f"Java {java}")
-        if not full:
-            return self._offer(folder, training, java)
-        challenger = Deployed(acquire(ModelStore(), str(folder), self.progress), Device.AUTO)
-        return Outcome(java, folder, training, self._judge(self._served(), challenger, java), False)
+    def run(self) -> Outcome:
+        """Trains, and installs the result if it passes the gate."""
+        folder, training, matrices = self.train_adapter(self._start())
+        adapter, route = Adapter.of(str(folder), matrices), self.served.route(self.java)
+        if adapter == (route.for_level if self.java else route.for_project):
+            return Outcome(self.java, folder, training, None, True)
+        verdict = self.judge(self.served, matrices)
+        if verdict.is_better:
+            registry = Registry(self.stored.manifest, workspace=self.workspace)
+            registry.install(str(folder), matrices, [self.java])
+        return Outcome(self.java, folder, training, verdict, verdict.is_better)
 
-    def for_project(self) -> Outcome:
-        """One pass, on top of the adapter of the project's commonest level."""
-        assert self.workspace
-        cases = self._cases(Part.TRAIN, None)
-        if self._model.format.learns_running_text:
-            examples, offered = list(self._data.whole_files()), 1.0
-        else:
-            chosen = self._affordable(cases)
-            examples, offered = self._data.at_cursors(chosen), len(chosen) / len(cases)
-        [(java, _)] = Counter(case.java for case in cases).most_common(1)
-        served = self._served()
-        beneath = served.route(java).for_level
-        start = replace(
-            self._start, beneath=beneath, matrices=served.weights[beneath] if beneath else {}
-        )
-        job = self._job(start, _LORA.model_copy(update={"epochs": 1}), examples)
-        folder = self.out / f"project-{slug(self.workspace.name)}-{job.fingerprint()}"
-        training = self._train(job, folder, self.workspace.name)
-        share = offered * training.steps / job.recipe.steps(len(examples))
-        return replace(self._offer(folder, training, None), share_read=share)
+    def run_in_full(self) -> Outcome:
+        """Trains every weight, which gives a model that the user may choose."""
+        folder, training = self._train(self.plain_start, _FULL, "-full")
+        whole = load_model(acquire(ModelStore(), str(folder), self.progress), Device.AUTO)
+        verdict = self._judge(Contender(self._model, self.served), Contender(whole, Pinned()))
+        return Outcome(self.java, folder, training, verdict, False)
 
-    def _offer(self, folder: Path, training: Training, java: int | None) -> Outcome:
-        manifest = self.stored.manifest
+    def train_adapter(self, start: Start) -> tuple[Path, Training, Matrices]:
+        folder, training = self._train(start, _LORA)
         try:
-            matrices = read_peft_folder(folder, manifest.name, self._model.lora_widths)
+            name, widths = self.stored.manifest.name, self._model.lora_widths
+            return folder, training, read_peft_folder(folder, name, widths)
         except JdriftError as error:
             raise JdriftError(f"{folder} {error}") from error
-        adapter, served = Adapter.of(str(folder), matrices), self._served()
-        route = served.route(java)
-        if adapter == (route.for_level if java else route.for_project):
-            return Outcome(java, folder, training, None, True)
-        routes = served.with_adapter(adapter, matrices, is_projects=not java)
-        verdict = self._judge(served, Deployed(self.stored, Device.AUTO, adapters=routes), java)
-        if verdict.is_better:
-            Registry(manifest, workspace=self.workspace).install(str(folder), matrices, [java])
-        return Outcome(java, folder, training, verdict, verdict.is_better)
 
-    def _judge(self, served: Pinned, challenger: Deployed, java: int | None) -> Verdict:
-        cases = choose(self._cases(Part.EVALUATION, java), self.gate_cases, 0)
-        incumbent = Deployed(self.stored, Device.AUTO, adapters=served)
-        suite = self._suites[Part.EVALUATION]
-        return judge(incumbent, challenger, suite, cases, self.dataset, self.progress)
+    def judge(self, served: Pinned, matrices: Matrices) -> Verdict:
+        adapter = Adapter.of("trained", matrices)
+        routes = served.with_adapter(adapter, matrices, self.java).pinned_in(self._model)
+        return self._judge(Contender(self._model, served), Contender(self._model, routes))
 
-    def _job(self, start: Start, recipe: Recipe, examples: list[Example]) -> Job:
-        changes = {
-            "minutes": self.minutes,
-            "learning_rate": self.learning_rate or recipe.learning_rate,
-            "batch_size": _CPU_BATCH if is_on_cpu() else recipe.batch_size,
-        }
-        private = not is_public(self.dataset)
-        return Job(start, recipe.model_copy(update=changes), examples, is_private=private)
-
-    def _train(self, job: Job, folder: Path, heading: str) -> Training:
-        return train(job, folder, lambda step: self.progress(f"Training for {heading}: {step}"))
-
-    def _affordable(self, cases: list[MaskedCase]) -> list[MaskedCase]:
-        rate = _CASES_A_MINUTE_ON_CPU if is_on_cpu() else _CASES_A_MINUTE_ON_GPU
-        return sample(cases, math.ceil(rate * max(1, self.minutes)))
-
-    def _cases(self, part: Part, java: int | None) -> list[MaskedCase]:
-        return [case for case in self._suites[part].cases() if java in (None, case.java)]
-
-    def _served(self) -> Pinned:
+    @cached_property
+    def served(self) -> Pinned:
         return Pinned.of(Router(self._model), self.workspace)
 
     @property
-    def _start(self) -> Start:
+    def plain_start(self) -> Start:
         return Start(self.stored.manifest.name, self.stored.manifest.base)
 
+    def _start(self) -> Start:
+        """A level's goes on from the built-in one. A project's lies on its commonest level's."""
+        if self.java:
+            if not (found := Registry(self.stored.manifest).built_in().get(self.java)):
+                return self.plain_start
+            name = self.stored.manifest.name
+            return WarmStart(name, beneath=found.adapter, matrices=found.matrices())
+        levels = Counter(file.target.java if file.target else None for file in self.code.training)
+        beneath = self.served.route(levels.most_common(1)[0][0]).for_level
+        matrices = self.served.weights[beneath] if beneath else {}
+        return replace(self.plain_start, beneath=beneath, matrices=matrices)
+
+    def _train(self, start: Start, recipe: Recipe, suffix: str = "") -> tuple[Path, Training]:
+        settings, code = self.settings, self.code
+        rate = _EXAMPLES_A_MINUTE_ON_CPU if is_on_cpu() else _EXAMPLES_A_MINUTE_ON_GPU
+        count = settings.examples or math.ceil(rate * max(1, settings.minutes or 1))
+        judged = {file for file, _ in self._windows}
+        held_out = passages_of((file for file in code.held_out if file in judged), self.java)
+        data = TrainingData(self._model, self.progress, held_out)
+        examples = data.examples(
+            passages_of(code.training, self.java), count, self._aim == Kind.IDIOM
+        )
+        changes = {
+            "minutes": settings.minutes,
+            "epochs": recipe.epochs if settings.minutes else 1,
+            "learning_rate": settings.learning_rate or recipe.learning_rate,
+            "batch_size": _CPU_BATCH if is_on_cpu() else recipe.batch_size,
+        }
+        job = Job(start, recipe.model_copy(update=changes), examples, is_private=code.is_private)
+        project = self.workspace.name if self.workspace else ""
+        name, heading = (
+            (f"java{self.java}", f"Java {self.java}")
+            if self.java
+            else (f"project-{slug(project)}", project)
+        )
+        folder = settings.out / f"{name}{suffix}-{job.fingerprint()}"
+        return folder, train(
+            job, folder, lambda step: self.progress(f"Training for {heading}: {step}")
+        )
+
+    def _judge(self, served: Contender, trained: Contender) -> Verdict:
+        def scores(contender: Contender, what: str) -> gate.Scores:
+            def report(step: str) -> None:
+                self.progress(f"Testing what {what}: {step}")
+
+            return gate.scores_of(contender, self._windows, self.java, report)
+
+        return gate.judge(scores(served, "is served"), scores(trained, "was trained"), self._aim)
+
     @cached_property
-    def _suites(self) -> dict[Part, Suite]:
-        return {part: open_suite(self.dataset, part, 0) for part in (Part.TRAIN, Part.EVALUATION)}
+    def _aim(self) -> Kind:
+        """Code at a modern level may yet be written in the old style."""
+        is_modern = self._is_modern and gate.is_enough(self._windows, Kind.IDIOM)
+        return Kind.IDIOM if is_modern else Kind.STATEMENT
+
+    @property
+    def _is_modern(self) -> bool:
+        return bool(self.java and self.java > BASELINE)
+
+    @cached_property
+    def _windows(self) -> Windows:
+        self.progress("Reading the held-out code")
+        passages = passages_of(self.code.held_out, self.java)
+        return gate.windows_in(
+            passages, self._model.format, self.settings.gate_windows, self._is_modern
+        )
 
     @cached_property
     def _model(self) -> OnnxModel:
-        return load_model(self.stored, Device.CPU)
-
-    @cached_property
-    def _data(self) -> TrainingData:
-        held_out = self._cases(Part.EVALUATION, None)
-        return TrainingData(self._model, self._suites[Part.TRAIN], held_out, self.progress)
+        return load_model(self.stored, Device.AUTO)

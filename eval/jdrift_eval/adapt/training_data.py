@@ -1,104 +1,173 @@
-"""What a served adapter learns from: the prompts that the editor really sends."""
+"""What an adapter learns from: windows that are rich in idioms, and the editor's prompts."""
 
 import random
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from itertools import groupby
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from jdrift.completion.completer import Completer
+from jdrift.completion.limits import PastLimit
 from jdrift.completion.request import Request
-from jdrift.index.project_index import ProjectIndex
 from jdrift.inference.interface import Model
-from jdrift.java.credentials import holds_credential, without_credentials
 from jdrift.java.lexer import ends_in_comment_or_literal, words
-from jdrift.models.formats.window import without_licence
+from jdrift.java.sites import find_site
 from jdrift.progress import Progress
 from jdrift.scoring.masking import masked_methods
-from jdrift_eval.bench.scratch import Question, Scratch, scratch_copy
-from jdrift_eval.bench.suites import Suite
-from jdrift_training.dataset.cases import MaskedCase
+from jdrift.scoring.places import Kind, Place, unwritten_until
+from jdrift.scoring.probes import Span, Tokenized
+from jdrift_eval.adapt.passages import Passage
 from jdrift_training.dataset.duplicates import Keys, near_any, near_keys
 from jdrift_training.finetune.examples import MAX_ANSWER_TOKENS, Example, ExampleWriter
 
+_WINDOW = 192
+_TOKENS_AFTER_A_PLACE = 4, 48
+_SHARE_AT_IDIOMS = 0.65
+_SHARE_OF_PROMPTS = 0.06
 _SHARE_TYPED_INTO = 0.5
 _MOST_METHOD_TOKENS = 128
+# An idiom is a hundredth of a window's tokens, and would be drowned by the rest.
+_EMPHASIS = 4.0
+# Files are read until they hold this many times the places that are wanted.
+_TO_CHOOSE_FROM = 1.5
+_MOST_FILES_FOR_EACH = 1
+_MOST_ALIKE_IN_A_FILE = 4
 
 
-@dataclass(frozen=True)
+class _Lesson(NamedTuple):
+    passage: Passage
+    place: Place
+
+
+@dataclass
 class TrainingData:
     model: Model
-    suite: Suite
-    held_out: Collection[MaskedCase]
-    """Their files are in no prompt, not even as context."""
     progress: Progress
+    held_out: Iterable[Passage] = ()
+    """A copy of one of their methods, learnt by heart, would fool the gate."""
+    _chance: random.Random = field(default_factory=lambda: random.Random(0))
 
-    @property
-    def _writer(self) -> ExampleWriter:
-        return ExampleWriter(self.model.format)
+    def __post_init__(self) -> None:
+        self._completer, self._writer = Completer(self.model), ExampleWriter(self.model.format)
+        methods = (m for one in self.held_out for m in masked_methods(one.text) if m)
+        self._copied: Keys = np.array([near_keys(words(method.text)) for method in methods])
 
-    def at_cursors(self, cases: list[MaskedCase]) -> list[Example]:
-        completer = Completer(self.model)
+    def examples(self, passages: Iterable[Passage], count: int, has_idioms: bool) -> list[Example]:
+        """At most `count`. Without `has_idioms`, these are no likelier than other places."""
+        lessons = self._choose(passages, count, round(count * _SHARE_AT_IDIOMS) * has_idioms)
         examples: list[Example | None] = []
-        ordered = sorted(cases, key=lambda case: (case.repository, case.commit, case.path, case.id))
-        for repository, group in groupby(ordered, lambda case: (case.repository, case.commit)):
-            self.progress(f"Building prompts: {len(examples):,} of {len(cases):,}")
-            with scratch_copy(self.suite.folders[repository]) as scratch:
-                project = self._index(scratch, repository)
-                for case in group:
-                    with scratch.hiding(case) as asked:
-                        examples.append(self._example(completer, project, asked, case))
+        tokenized: tuple[Passage, Tokenized] | None = None
+        for passage, place in lessons:
+            if len(examples) % 200 == 0:
+                self.progress(f"Building examples: {len(examples):,} of {len(lessons):,}")
+            is_prompted = self._chance.random() < _SHARE_OF_PROMPTS
+            if is_prompted or not self.model.format.learns_running_text:
+                examples.append(self._prompt(passage, place, has_idioms))
+                continue
+            if not tokenized or tokenized[0] is not passage:
+                tokenized = passage, Tokenized(self.model.vocabulary, passage.text)
+            examples.append(self._window(*tokenized, place, has_idioms))
         return [example for example in examples if example]
 
-    def whole_files(self) -> Iterator[Example]:
-        methods = {case.before + case.answer + case.after for case in self.held_out}
-        held_out = np.array([near_keys(words(method)) for method in methods])
-        for repository, folder in self.suite.folders.items():
-            with scratch_copy(folder) as scratch:
-                project = self._index(scratch, repository)
-                for path in project.paths():
-                    text = without_credentials(project.workspace.read(path) or "")
-                    text = _without_copies(text, held_out)
-                    yield from self._writer.running_text(without_licence(text))
+    def _choose(self, passages: Iterable[Passage], count: int, at_idioms: int) -> list[_Lesson]:
+        """File by file."""
+        idioms: list[_Lesson] = []
+        others: list[_Lesson] = []
+        order: dict[int, int] = {}
+        for number, passage in enumerate(passages, 1):
+            if number % 200 == 0:
+                self.progress(f"Read {number:,} files")
+            order[id(passage)] = number
+            for place in self._spread(passage):
+                is_wanted = at_idioms and place.kind == Kind.IDIOM
+                (idioms if is_wanted else others).append(_Lesson(passage, place))
+            has_idioms = len(idioms) >= _TO_CHOOSE_FROM * at_idioms
+            if len(others) >= _TO_CHOOSE_FROM * count and (
+                has_idioms or number >= _MOST_FILES_FOR_EACH * count
+            ):
+                break
+        # A rare idiom has most to teach.
+        often = Counter(one.place.name for one in idioms)
+        idioms.sort(key=lambda one: self._chance.expovariate(often[one.place.name] ** -0.3))
+        chosen = idioms[:at_idioms]
+        chosen += self._chance.sample(others, min(len(others), count - len(chosen)))
+        return sorted(chosen, key=lambda one: (order[id(one.passage)], one.place))
 
-    def _index(self, scratch: Scratch, repository: tuple[str, str]) -> ProjectIndex:
-        for case in self.held_out:
-            if (case.repository, case.commit) == repository:
-                Path(scratch.root, case.path).unlink(missing_ok=True)
-        return scratch.project
+    def _spread(self, passage: Passage) -> Iterator[Place]:
+        """Not so many in one stretch, or of one idiom, that the windows repeat each other."""
+        copies = list(self._copies_in(passage.text))
+        alike: Counter[str] = Counter()
+        done = dict.fromkeys(Kind, 0)
+        for place in passage.places:
+            is_near_a_copy = any(a - 100 < place.end and place.start < b + 800 for a, b in copies)
+            is_spent = place.name and alike[place.name] == _MOST_ALIKE_IN_A_FILE
+            if place.start >= done[place.kind] and not (is_near_a_copy or is_spent):
+                alike[place.name] += 1
+                done[place.kind] = place.end + (300 if place.kind == Kind.STATEMENT else 100)
+                yield place
 
-    def _example(
-        self, completer: Completer, project: ProjectIndex, asked: Question, case: MaskedCase
+    def _copies_in(self, text: str) -> Iterator[tuple[int, int]]:
+        for method in filter(None, masked_methods(text) if len(self._copied) else ()):
+            if near_any(near_keys(words(method.text))[np.newaxis], self._copied)[0]:
+                yield method.start, method.start + len(method.text)
+
+    def _window(
+        self, passage: Passage, text: Tokenized, place: Place, has_idioms: bool
     ) -> Example | None:
-        if holds_credential(case.before + case.answer + case.after):
+        """The loss is on every token. None if it holds what is too new."""
+        size = min(_WINDOW, self.model.manifest.context_tokens)
+        end = text.span(place).end + self._chance.randint(*_TOKENS_AFTER_A_PLACE)
+        start = max(0, min(end, len(text.ids)) - size)
+        ids = text.ids[start : start + size]
+
+        def inside(places: Iterable[Place]) -> Iterator[Span]:
+            near = (one for one in places if abs(one.start - place.start) < 20 * size)
+            return (
+                one for one in map(text.span, near) if start < one.end and one.start < start + size
+            )
+
+        if any(inside(Place(one.start, one.end, Kind.IDIOM) for one in passage.too_new)):
             return None
-        cut = _typed_length(case)
-        before, after = map(without_credentials, (asked.before + case.answer[:cut], asked.after))
-        request = Request(before + after, len(before), False, asked.target, asked.path, project)
-        if (query := completer.query(request)) is None:
+        weights = np.ones(len(ids))
+        for span in inside(one for one in passage.places if has_idioms and one.kind == Kind.IDIOM):
+            weights[max(0, span.start - start) : span.end - start][:4] = _EMPHASIS
+        return Example.of((), ids[:1], ids[1:], weights[1:].tolist())
+
+    def _prompt(self, passage: Passage, place: Place, has_idioms: bool) -> Example | None:
+        """As the editor would ask at the place, or a little way into it."""
+        text, file = passage.text, passage.file
+        end = unwritten_until(text, place)
+        if any(place.start - 600 < one.end and one.start < end for one in passage.too_new):
             return None
-        example = self._writer.example(query, before, case.answer[cut:], after)
+        cursor = place.start + self._typed_length(text, place)
+        before, after = text[:cursor], text[end:]
+        project = file.repository.seen_in_training
+        request = Request(before + after, cursor, False, file.target, file.path, project)
+        try:
+            query = self._completer.query(request)
+        except PastLimit:
+            return None
+        if query is None:
+            return None
+        example = self._writer.example(query, before, text[cursor:end], after)
         if len(example.answer) > MAX_ANSWER_TOKENS:
             return None
+        if has_idioms and place.kind == Kind.IDIOM:
+            idiom = self._writer.example(query, before, text[cursor : place.end], "")
+            closing = len(self.model.format.frame[1])
+            example = example.emphasising(min(4, len(idiom.answer) - closing), _EMPHASIS)
         if not self.model.format.learns_running_text:
             return example
-        method = self.model.vocabulary.encode(case.before + case.answer[:cut])
-        return example.also_learning(min(len(method), _MOST_METHOD_TOKENS))
+        method = find_site(before, after).enclosing_method()[0]
+        return example.also_learning(
+            min(len(self.model.vocabulary.encode(method)), _MOST_METHOD_TOKENS)
+        )
 
-
-def _without_copies(text: str, held_out: Keys) -> str:
-    """Learning a copy of a held-out method by heart would fool the gate."""
-    for method in list(filter(None, masked_methods(text))):
-        if near_any(near_keys(words(method.text))[np.newaxis], held_out)[0]:
-            text = text.replace(method.text, "")
-    return text
-
-
-def _typed_length(case: MaskedCase) -> int:
-    """How much of the answer is typed already. The cursor may be inside a word."""
-    chance, answer = random.Random(case.id), case.answer
-    cut = chance.randrange(len(answer)) if chance.random() < _SHARE_TYPED_INTO else 0
-    is_in_indentation = answer[max(0, cut - 1) : cut + 1].isspace()
-    return 0 if is_in_indentation or ends_in_comment_or_literal(answer[:cut]) else cut
+    def _typed_length(self, text: str, place: Place) -> int:
+        """How much of a statement's end is typed already. The cursor may be inside a word."""
+        answer = text[place.start : place.end]
+        is_typed_into = place.kind == Kind.STATEMENT and self._chance.random() < _SHARE_TYPED_INTO
+        cut = self._chance.randrange(len(answer)) if is_typed_into else 0
+        return 0 if ends_in_comment_or_literal(answer[:cut]) else cut

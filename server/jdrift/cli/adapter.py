@@ -1,6 +1,7 @@
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -11,7 +12,8 @@ from jdrift.inference.onnx_model import load_model
 from jdrift.inference.router import MAX_LEVEL, levels_in_reach
 from jdrift.inference.runtime import Device
 from jdrift.models.acquire import canonical_name
-from jdrift.models.adapters.peft_folder import CONFIG, WEIGHTS, read_peft_folder
+from jdrift.models.adapters.built_in import built_in_adapters
+from jdrift.models.adapters.peft_folder import CONFIG, read_peft_folder
 from jdrift.models.adapters.registry import SHORT_HASH, Registry
 from jdrift.models.provenance import is_private
 from jdrift.models.selection import read_selection
@@ -55,9 +57,9 @@ def install(
         raise JdriftError(f"{name!a} is not a UTF-8 name: rename the folder")
     with progress_line() as progress:
         if not (folder := Path(name)).is_absolute():
-            from jdrift.convert.hub import download
+            from jdrift.convert.hub import adapter_folder
 
-            folder = download(name, [CONFIG, WEIGHTS], progress)
+            folder = adapter_folder(name, progress)
         elif not folder.is_dir():
             raise JdriftError(f"{name} is not a folder: name the one that holds {CONFIG}")
         if not (share or workspace) and is_private(name):
@@ -81,6 +83,7 @@ def list_adapters(as_json: JsonOption = False) -> None:
     """Show the adapters of the model in use, and those that a rollback would bring back."""
     shared = _registry()
     rows = [row for registry in shared.all_registries() for row in _rows(registry)]
+    rows += _built_in_rows(shared)
     if as_json:
         print_json(rows)
     elif rows:
@@ -98,7 +101,7 @@ def list_adapters(as_json: JsonOption = False) -> None:
             ),
         )
     else:
-        notice(f"{shared.model.name} has no adapters")
+        notice(f"{shared.model.name} has no adapters: `jdrift train levels` makes them")
 
 
 @app.command()
@@ -117,8 +120,20 @@ def rollback(
         for one in reversed(source.routes().histories.get(level, []))
         if not source.problem(one)
     )
+    shipped = filter(None, map(registry.built_in().get, levels_in_reach(java)))
     nothing = "the base model" if java else "no project adapter"
-    print(f"{registry.describe(java)} now gets {next(candidates, nothing)}.")
+    served = next(chain(candidates, (one.adapter.name for one in shipped)), nothing)
+    print(f"{registry.describe(java)} now gets {served}.")
+
+
+@app.command("built-in")
+def built_in(switch: Annotated[Literal["on", "off"], typer.Argument(metavar="on|off")]) -> None:
+    """Turn the adapters that come with jdrift on or off, in running servers too."""
+    registry = _registry()
+    if not built_in_adapters(name := registry.model.name):
+        raise JdriftError(f"{name} has no built-in adapters: see `jdrift train levels`")
+    registry.serve_built_in(switch == "on")
+    print(f"The built-in adapters of {name} are {switch}.")
 
 
 @app.command()
@@ -169,7 +184,24 @@ def _rows(registry: Registry) -> Iterator[dict[str, Any]]:
                 "serving": one == serving,
                 "problem": problem,
                 "model": registry.model.name,
+                "built_in": False,
             }
+
+
+def _built_in_rows(shared: Registry) -> Iterator[dict[str, Any]]:
+    histories = shared.routes().histories
+    for java, one in built_in_adapters(shared.model.name).items():
+        own = (old for level in levels_in_reach(java) for old in histories.get(level, []))
+        yield {
+            "java": java,
+            "workspace": None,
+            "adapter": one.adapter.name,
+            "sha256": one.adapter.sha256,
+            "serving": bool(shared.built_in()) and all(map(shared.problem, own)),
+            "problem": None if shared.built_in() else "turned off",
+            "model": shared.model.name,
+            "built_in": True,
+        }
 
 
 def _registry(workspace: Path | None = None) -> Registry:

@@ -15,6 +15,7 @@ from jdrift.terminal import notice, print_json, progress_line
 
 app = typer.Typer(help="Train a model. Run a command again to resume.", no_args_is_help=True)
 app.command()(train_adapters.adapter)
+app.command()(train_adapters.levels)
 app.command()(train_adapters.project)
 
 _RATES = [5e-5, 2e-4, 1e-3]

@@ -1,5 +1,6 @@
 """The trainings that end at the gate, and install what passes it."""
 
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,7 +20,10 @@ from jdrift.terminal import notice, print_json, progress_line
 if TYPE_CHECKING:
     from jdrift_eval.adapt.pipeline import Outcome
 
-GateCases = Annotated[int, typer.Option(min=30, help="Held-out cases to judge the result on.")]
+_MINUTES, _GATE_WINDOWS = 8, 150
+
+Mirrors = Annotated[Path | None, typer.Option(help="As for `jdrift corpus`.")]
+GateCases = Annotated[int, typer.Option(min=30, help="Held-out windows to judge the result on.")]
 Out = Annotated[Path | None, typer.Option(help="The folder in which to keep what is trained.")]
 
 
@@ -40,33 +44,57 @@ def adapter(
         bool,
         typer.Option("--full", help="Train every weight, as the paper did, and install nothing."),
     ] = False,
-    minutes: Minutes = 30,
+    minutes: Minutes = _MINUTES,
     learning_rate: Rate = None,
-    gate_cases: GateCases = 300,
-    mirrors: Annotated[Path | None, typer.Option(help="As for `jdrift corpus`.")] = None,
+    gate_cases: GateCases = _GATE_WINDOWS,
+    mirrors: Mirrors = None,
     out: Out = None,
     as_json: JsonOption = False,
 ) -> None:
     """Train an adapter for a level, and serve it if it proves better."""
-    from jdrift_eval.adapt.data import dataset_of, is_default
-    from jdrift_eval.adapt.pipeline import Adaptation
+    from jdrift_eval.adapt.code import code_of, is_default
+    from jdrift_eval.adapt.pipeline import Adaptation, Settings
     from jdrift_training.finetune.workers import leading
 
-    sources, levels = sources or [], list(dict.fromkeys(java))
-    with leading(), progress_line() as progress:
+    sources, wanted = sources or [], list(dict.fromkeys(java))
+    settings = Settings(_kept(out), minutes, gate_cases, learning_rate)
+    with leading(), progress_line() as progress, ExitStack() as copies:
         if not (share or workspace or is_default(sources)):
             workspace = _only_folder(sources)
         workspace = chosen_workspace(workspace, share)
         stored = stored_model(progress)
-        assumed = levels[0] if len(levels) == 1 else None
-        with dataset_of(sources, mirrors, assumed, progress, notice) as dataset:
-            adaptation = Adaptation(
-                stored, dataset, workspace, _kept(out), minutes, gate_cases, learning_rate, progress
-            )
-            for level in levels:
-                adaptation.require_enough(level)
-            outcomes = [adaptation.for_level(level, full) for level in levels]
+        assumed = wanted[0] if len(wanted) == 1 else None
+        pending = []
+        for level in wanted:
+            code = copies.enter_context(code_of(sources, level, mirrors, progress, notice, assumed))
+            pending.append(Adaptation(stored, code, level, workspace, settings, progress))
+            pending[-1].require_enough()
+        outcomes = []
+        while pending:  # each holds a model and its repositories' indexes
+            adaptation = pending.pop(0)
+            outcomes.append(adaptation.run_in_full() if full else adaptation.run())
     _report(outcomes, Registry(stored.manifest, workspace=workspace), as_json)
+
+
+def levels(
+    folder: Annotated[Path, typer.Argument(metavar="[FOLDER]", help="The workspace.")] = Path(),
+    minutes: Minutes = _MINUTES,
+    mirrors: Mirrors = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Train an adapter on public code for each level that a workspace uses, and that has none."""
+    from jdrift_training.corpus.levels import file_levels
+
+    used = {target.java for target in file_levels(existing_folder(folder)).values() if target}
+    if not used:
+        raise JdriftError(f"no build in {folder} states a Java level: see `jdrift detect`")
+    with progress_line() as progress:
+        registry = Registry(stored_model(progress).manifest)
+    if lacking := sorted(used - {*registry.built_in(), *registry.routes().levels}):
+        adapter(lacking, minutes=minutes, mirrors=mirrors, as_json=as_json)
+    else:
+        notice(f"there is an adapter for {registry.describe(*sorted(used))} already")
+        _report([], registry, as_json)
 
 
 def project(
@@ -74,28 +102,25 @@ def project(
     java: Annotated[
         int | None, typer.Option(min=1, help="The level of files whose build states none.")
     ] = None,
-    minutes: Minutes = 30,
+    minutes: Minutes = _MINUTES,
     learning_rate: Rate = None,
-    gate_cases: GateCases = 300,
+    gate_cases: GateCases = _GATE_WINDOWS,
     out: Out = None,
     as_json: JsonOption = False,
 ) -> None:
     """Train an adapter on one workspace, and serve it there if it proves better."""
-    from jdrift_eval.adapt.data import dataset_of
-    from jdrift_eval.adapt.pipeline import Adaptation
+    from jdrift_eval.adapt.code import code_of
+    from jdrift_eval.adapt.pipeline import Adaptation, Settings
     from jdrift_training.finetune.workers import leading
 
+    settings = Settings(_kept(out), minutes, gate_cases, learning_rate)
     with leading(), progress_line() as progress:
         workspace = existing_folder(folder)
         stored = stored_model(progress)
-        with dataset_of([str(workspace)], None, java, progress, notice) as dataset:
-            adaptation = Adaptation(
-                stored, dataset, workspace, _kept(out), minutes, gate_cases, learning_rate, progress
-            )
-            adaptation.require_enough(None)
-            outcome = adaptation.for_project()
-    if (share := outcome.share_read) < 1:
-        notice(f"the time allowed only {share:.0%} of a pass: raise --minutes for more")
+        with code_of([str(workspace)], None, None, progress, notice, java) as code:
+            adaptation = Adaptation(stored, code, None, workspace, settings, progress)
+            adaptation.require_enough()
+            outcome = adaptation.run()
     _report([outcome], Registry(stored.manifest, workspace=workspace), as_json)
 
 
@@ -134,12 +159,7 @@ def _sentences(outcome: "Outcome", place: str) -> str:
     verdict, folder = outcome.verdict, outcome.folder
     if verdict is None:
         return f"{place} gets {folder} already."
-    luck = "" if verdict.p is None else f", p = {verdict.p:.3f}"
-    figures = (
-        f"{place}: {verdict.trained:.1%} exact on {verdict.n} held-out cases, against"
-        f" {verdict.served:.1%} for what was served ({verdict.gained} gained, {verdict.lost}"
-        f" lost{luck})."
-    )
+    figures = f"{place}, exact on held-out code, against what was served: {verdict}"
     if outcome.installed:
         return f"{figures} It now gets {folder}."
     if verdict.is_better:

@@ -66,6 +66,8 @@ class Router:
             while True:
                 problems = [self._refresh(registry) for registry in registries]
                 level = self._first_sound(registries, levels_in_reach(java))
+                if not level.adapter:
+                    level = self._built_in(java, level.problem)
                 project = self._first_sound(registries, [None])
                 # An adapter may have been removed just after its list was read.
                 if not (level.problem or project.problem) or not any(
@@ -97,6 +99,17 @@ class Router:
                         return _Found(self._load(registry, installed), level, problem)
                     except (JdriftError, OSError) as error:
                         problem = problem or f"the adapter {installed.name} {error}"
+        return _Found(None, None, problem)
+
+    def _built_in(self, java: int | None, problem: str | None) -> _Found:
+        shipped = self.registry.built_in()
+        for level in levels_in_reach(java):
+            if found := shipped.get(level):
+                if (manifest := self.model.manifest).is_outdated:
+                    why = f"the built-in adapters need `jdrift model pull {manifest.name}`"
+                    return _Found(None, None, problem or why)
+                self.model.adapters.load(found.adapter, found.matrices)
+                return _Found(found.adapter, level, problem)
         return _Found(None, None, problem)
 
     def _load(self, registry: Registry, installed: Installed) -> Adapter:
@@ -137,13 +150,13 @@ class Pinned:
     def route(self, java: int | None, path: Path | None = None) -> Route:
         return self.routes.get(java, Route())
 
-    def with_adapter(self, adapter: Adapter, matrices: Matrices, is_projects: bool) -> "Pinned":
-        routes = {
-            java: replace(one, for_project=adapter)
-            if is_projects
-            else replace(one, for_level=adapter)
-            for java, one in self.routes.items()
-        }
+    def with_adapter(self, adapter: Adapter, matrices: Matrices, java: int | None) -> "Pinned":
+        """In the place of that level's, or without one of the project's."""
+        routes = (
+            {**self.routes, java: replace(self.route(java), for_level=adapter)}
+            if java
+            else {level: replace(one, for_project=adapter) for level, one in self.routes.items()}
+        )
         return Pinned(routes, {**self.weights, adapter: matrices})
 
     def hashes(self) -> dict[int | None, str]:

@@ -63,6 +63,16 @@ def commits_to_java(directory: Path, revisions: str) -> list[str]:
     return _git(directory, "rev-list", *options, revisions, "--", ":(top)*.java").decode().split()
 
 
+def last_commit(directory: Path, revisions: str) -> str | None:
+    found = _git(directory, "rev-list", "--max-count=1", "--end-of-options", revisions, "--")
+    return found.decode().strip() or None
+
+
+def commit_time(directory: Path, commit: str) -> int:
+    options = "--max-count=1", "--no-show-signature", "--format=%ct"
+    return int(_git(directory, "log", *options, commit, "--"))
+
+
 def changes_that_say(directory: Path, pattern: str, files: str) -> Iterator[list[Change]]:
     """For each commit whose subject matches, what it did to such files."""
     options = (

@@ -9,6 +9,8 @@ from jdrift_training.corpus.git import folder_name
 from jdrift_training.tables import read_table, whole_number
 
 DEFAULT_MANIFEST = Path(__file__).with_name("default.tsv")
+ADAPTERS_MANIFEST = Path(__file__).with_name("adapters.tsv")
+"""Shares no repository with the default one, which so stays fit to measure adapters on."""
 _GITHUB_NAME = re.compile(r"\w[\w.-]*/(?!\.+$)[\w.-]+", re.ASCII)
 _URL = re.compile(r"(https?://|ssh://|file://|\w+@)\w?\S+", re.ASCII)
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")

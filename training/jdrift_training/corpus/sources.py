@@ -40,8 +40,6 @@ class Source:
 
 
 def find_sources(arguments: list[str], mirrors: Path | None = None) -> list[Source]:
-    if mirrors and not mirrors.is_dir():
-        raise JdriftError(f"{mirrors} is not a folder: name the one that holds the mirrors")
     found = (source for typed in arguments or [DEFAULT] for source in _sources(typed, mirrors))
     sources = list(
         {source.path or (source.name, source.commit): source for source in found}.values()
@@ -50,6 +48,15 @@ def find_sources(arguments: list[str], mirrors: Path | None = None) -> list[Sour
     return [
         replace(source, name=str(source.path)) if source.path and names[source.name] > 1 else source
         for source in sources
+    ]
+
+
+def entry_sources(entries: list[Entry], mirrors: Path | None) -> list[Source]:
+    if mirrors and not mirrors.is_dir():
+        raise JdriftError(f"{mirrors} is not a folder: name the one that holds the mirrors")
+    return [
+        Source(entry.name, partial(_entry_files, entry, mirrors), entry.commit, is_pinned=True)
+        for entry in entries
     ]
 
 
@@ -72,10 +79,7 @@ def _sources(typed: str, mirrors: Path | None) -> list[Source]:
     if typed.lower().endswith(_ZIPS + _TARS):
         is_zip = typed.lower().endswith(_ZIPS)
         return [Source(Path(typed).name, partial(_archive_files, path, is_zip), path=path)]
-    return [
-        Source(entry.name, partial(_entry_files, entry, mirrors), entry.commit, is_pinned=True)
-        for entry in read_manifest(path)
-    ]
+    return entry_sources(read_manifest(path), mirrors)
 
 
 def _mirror_source(path: Path) -> Source:

@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from jdrift.java.credentials import holds_credential
 from jdrift.models.formats import PromptFormat
@@ -20,22 +20,31 @@ class Example:
     decoder_ids: "array[int]"
     answer: "array[int]"
     """Only these tokens are learnt, or judged."""
+    weights: Sequence[float] = ()
+    """Of the loss on the answer's first tokens. The rest count once."""
 
     @classmethod
     def of(
-        cls, encoder_ids: Sequence[int], decoder_ids: Sequence[int], answer: Sequence[int]
+        cls,
+        encoder_ids: Sequence[int],
+        decoder_ids: Sequence[int],
+        answer: Sequence[int],
+        weights: Sequence[float] = (),
     ) -> "Example":
-        return cls(array("i", encoder_ids), array("i", decoder_ids), array("i", answer))
+        return cls(array("i", encoder_ids), array("i", decoder_ids), array("i", answer), weights)
 
     def __len__(self) -> int:
         return len(self.encoder_ids) + len(self.decoder_ids) + len(self.answer)
 
+    def emphasising(self, count: int, weight: float) -> "Example":
+        return replace(self, weights=[weight] * min(count, len(self.answer)))
+
     def also_learning(self, count: int) -> "Example":
         """A decoder has read its prompt anyway, so the end of that is a lesson for free."""
         cut = max(1, len(self.decoder_ids) - count)
-        return Example(
-            self.encoder_ids, self.decoder_ids[:cut], self.decoder_ids[cut:] + self.answer
-        )
+        kept, learnt = self.decoder_ids[:cut], self.decoder_ids[cut:]
+        weights = [*[1.0] * len(learnt), *self.weights] if self.weights else ()
+        return Example(self.encoder_ids, kept, learnt + self.answer, weights)
 
 
 @dataclass(frozen=True)
@@ -43,7 +52,7 @@ class ExampleWriter:
     format: PromptFormat
 
     def study_query(self, case: MaskedCase) -> Query:
-        return self.format.method_query(case.scenario.name, case.before, case.after)
+        return self.format.method_query(case.heading, case.before, case.after)
 
     def study_examples(self, cases: Iterable[MaskedCase]) -> list[Example]:
         safe = (c for c in cases if not holds_credential(c.before + c.answer + c.after))
@@ -53,12 +62,6 @@ class ExampleWriter:
     def example(self, query: Query, before: str, answer: str, after: str) -> Example:
         tokens = self.format.answer_tokens(query, before, answer, after)
         return Example.of(query.prompt.encoder_ids, query.prompt.decoder_ids, tokens)
-
-    def running_text(self, text: str) -> Iterator[Example]:
-        """A whole file, for a model that reads from left to right."""
-        return in_stretches(
-            self.format.vocabulary.encode(text), self.format.manifest.context_tokens
-        )
 
 
 def in_stretches(tokens: Sequence[int], size: int) -> Iterator[Example]:

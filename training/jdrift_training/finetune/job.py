@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -33,6 +34,12 @@ class Recipe(BaseModel, frozen=True):
         return min(whole, self.most_steps or whole)
 
 
+class AdapterRecipe(Recipe, frozen=True):
+    """A LoRA on every linear layer of the top blocks, where the study's is on all q and v."""
+
+    share_of_blocks: float
+
+
 @dataclass(frozen=True)
 class Start:
     model: str
@@ -45,6 +52,11 @@ class Start:
     """An adapter that is there already, and stays as it is."""
     matrices: Matrices = field(default_factory=dict, repr=False, compare=False)
     """That adapter's."""
+
+
+@dataclass(frozen=True)
+class WarmStart(Start):
+    """The LoRA begins as the adapter `beneath`, of the same shape, and takes its place."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,12 +77,13 @@ class Job:
     evaluation: Sequence[Example] = field(default=(), repr=False)
     """They choose the checkpoint. Without any, the last one is kept."""
     is_private: bool = True
-    """Unless all of its code is from the default manifest."""
+    """Unless all of its code is from a manifest of ours."""
 
     def fingerprint(self) -> str:
         content = hashlib.sha256()
         for one in (*self.examples, *self.evaluation):
             content.update((one.encoder_ids + one.decoder_ids + one.answer).tobytes())
+            content.update(array("f", one.weights).tobytes())
         return digest(self.start, origin_stamp(self.start.model), self.recipe, content.hexdigest())
 
 
@@ -89,7 +102,7 @@ class Training(Record):
 
     model: str
     from_scratch: bool
-    recipe: Recipe
+    recipe: AdapterRecipe | Recipe
     fingerprint: str
     private: bool
     examples: int

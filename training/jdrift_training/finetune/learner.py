@@ -1,5 +1,6 @@
 """A model that is ready to be trained, and its loss."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +18,8 @@ from jdrift.models.vocabulary import Vocabulary
 from jdrift.progress import Progress
 from jdrift_training.finetune.examples import Example, ExampleWriter
 from jdrift_training.finetune.java_characters import with_java_characters
-from jdrift_training.finetune.job import BlankStart, Recipe, Start
+from jdrift_training.finetune.job import AdapterRecipe, BlankStart, Recipe, Start, WarmStart
+from jdrift_training.finetune.workers import accelerator
 from jdrift_training.pretrained import Checkpoint, blank_gru, load_checkpoint
 
 _ADAPTED: dict[Family, list[str]] = {"t5": ["q", "v"], "decoder": ["q_proj", "v_proj"]}
@@ -26,6 +28,7 @@ _TOKENS_AT_ONCE: dict[Family, int] = {"t5": 4096, "decoder": 1024, "gru": 6500}
 _SCORES_AT_ONCE = 100_000_000
 _TIMES_MORE_ON_A_GPU = 2
 _IGNORED = -100
+_LORA_SCALE = 2
 
 
 def load_start(start: Start, progress: Progress, seed: int = 0) -> Checkpoint:
@@ -40,7 +43,7 @@ def load_start(start: Start, progress: Progress, seed: int = 0) -> Checkpoint:
         tokens = min(start.study_tokens, checkpoint.context_tokens)
         checkpoint = replace(checkpoint, prompt_format="study", context_tokens=tokens)
         checkpoint = with_java_characters(checkpoint)
-    matrices = start.matrices
+    matrices = {} if isinstance(start, WarmStart) else start.matrices
     for module in {name.rpartition(".")[0] for name in matrices}:
         change = matrices[f"{module}.lora_A"] @ matrices[f"{module}.lora_B"]
         checkpoint.model.get_submodule(module).weight.data += torch.from_numpy(change.T)
@@ -67,6 +70,18 @@ def place(model: Any, device: torch.device) -> Any:
     return model.to(device)
 
 
+def _adapted_layers(checkpoint: Checkpoint, recipe: Recipe) -> list[str]:
+    """No gradient is needed below the lowest, nor in a T5's encoder, which saves much time."""
+    if not isinstance(recipe, AdapterRecipe):
+        return _ADAPTED[checkpoint.family]
+    prefix = "decoder.block" if checkpoint.family == "t5" else "model.layers"
+    blocks = checkpoint.model.get_submodule(prefix)
+    share = 1 if checkpoint.family == "t5" else recipe.share_of_blocks  # its answers are short
+    top = range(len(blocks))[-math.ceil(share * len(blocks)) :]
+    layers = (pair for at in top for pair in blocks[at].named_modules(prefix=f"{prefix}.{at}"))
+    return [name for name, layer in layers if isinstance(layer, torch.nn.Linear)]
+
+
 class Learner(torch.nn.Module):
     def __init__(self, start: Start, recipe: Recipe, device: torch.device, progress: Progress):
         super().__init__()
@@ -75,11 +90,18 @@ class Learner(torch.nn.Module):
         self.model = place(checkpoint.model, device).requires_grad_(recipe.rank is None)
         if recipe.rank:
             self.model.name_or_path = start.model  # PEFT records it as the adapter's base
-            targets = _ADAPTED[checkpoint.family]
+            targets = _adapted_layers(checkpoint, recipe)
             lora = peft.LoraConfig(
-                r=recipe.rank, lora_alpha=2 * recipe.rank, target_modules=targets
+                r=recipe.rank, lora_alpha=_LORA_SCALE * recipe.rank, target_modules=targets
             )
+            if accelerator().mixed_precision == "bf16" and checkpoint.family == "decoder":
+                for weight in self.model.parameters():  # or each would be cast at every step
+                    weight.data = weight.data.bfloat16()
             self.model = peft.get_peft_model(self.model, lora)
+            for name, matrix in start.matrices.items() if isinstance(start, WarmStart) else ():
+                layer = self.model.base_model.model.get_submodule(f"{name}.default")
+                scale = _LORA_SCALE if name.endswith("B") else 1
+                layer.weight.data.copy_(torch.from_numpy(matrix.T / scale))
 
     def pieces(self, examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
         """As many at a time as fit in memory."""
@@ -103,7 +125,11 @@ class Learner(torch.nn.Module):
         else:
             output = self.model(input_ids=ids, logits_to_keep=labels.shape[1], use_cache=False)
         logits = output.logits  # [examples, scored tokens, vocabulary]
-        loss = cross_entropy(logits.flatten(0, 1), labels.flatten(), reduction="sum")
+        losses = cross_entropy(logits.flatten(0, 1), labels.flatten(), reduction="none")
+        weights = torch.ones(labels.shape)
+        for row, one in zip(weights, examples, strict=True):
+            row[len(one.decoder_ids) - first :][: len(one.weights)] = torch.tensor(one.weights)
+        loss = (losses * weights.flatten().to(losses)).sum()
         # A GRU is judged by its loss alone: a whole stretch is right only by luck.
         if torch.is_grad_enabled() or self._checkpoint.family == "gru":
             return loss, torch.zeros_like(loss)

@@ -12,6 +12,7 @@ from filelock import FileLock
 from pydantic import BaseModel, Field, StringConstraints
 
 from jdrift.errors import DiskFull, JdriftError
+from jdrift.models.adapters.built_in import BuiltIn, built_in_adapters
 from jdrift.models.adapters.peft_folder import Matrices
 from jdrift.models.manifest import Manifest
 from jdrift.permissions import make_private_folder
@@ -20,6 +21,7 @@ from jdrift.storage import Record, data_home, digest, slug, write_atomically
 ROUTES_FILE = "routes.json"
 SHORT_HASH = 10
 _TOMBSTONE = ".removed"
+_NO_BUILT_IN = "built-in.off"
 
 
 class Installed(BaseModel, frozen=True):
@@ -102,6 +104,21 @@ class Registry:
         }
         return Routes.of(kept, routes.workspace)
 
+    def built_in(self) -> dict[int, BuiltIn]:
+        """None if they are turned off."""
+        return {} if self._off_switch.exists() else built_in_adapters(self.model.name)
+
+    def serve_built_in(self, is_on: bool) -> None:
+        if is_on:
+            self._off_switch.unlink(missing_ok=True)
+        else:
+            make_private_folder(self._off_switch.parent)
+            self._off_switch.touch()
+
+    @property
+    def _off_switch(self) -> Path:
+        return self.of_workspace(None).folder / _NO_BUILT_IN
+
     def matrices(self, installed: Installed) -> Matrices:
         """Its errors finish a sentence that begins with the adapter's name."""
         if installed.base_stamp != self.model.origin_stamp:
@@ -111,6 +128,9 @@ class Registry:
         if hashlib.sha256(content).hexdigest() != installed.sha256:
             raise JdriftError("is missing or damaged: install it again")
         return safetensors.numpy.load(content)
+
+    def installed_at(self, installed: Installed) -> float:
+        return self._path(installed.sha256).stat().st_mtime
 
     def problem(self, installed: Installed) -> str | None:
         try:

@@ -1,0 +1,157 @@
+"""The files that an adapter learns from, and those that are held out to judge it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, zip_longest
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from jdrift.errors import JdriftError
+from jdrift.index.project_index import ProjectIndex
+from jdrift.java.lifetime import Target
+from jdrift.progress import Progress
+from jdrift.scoring.masking import is_test_path
+from jdrift.storage import digest
+from jdrift_training.corpus.build import build_corpus
+from jdrift_training.corpus.levels import file_levels
+from jdrift_training.corpus.manifest import ADAPTERS_MANIFEST, Entry, read_manifest
+from jdrift_training.corpus.sources import DEFAULT, Source, entry_sources, find_sources
+from jdrift_training.dataset.prepare import public_folder
+
+# Whole repositories are held out where there are enough, and else single files.
+_ONE_REPOSITORY_IN, _ONE_FILE_IN = 4, 7
+_ONE_TEST_IN = 5
+
+
+@dataclass(eq=False)
+class Repository:
+    name: str
+    root: Path
+    levels: dict[str, Target | None] = field(repr=False)
+    hidden: list[Path] = field(default_factory=list, repr=False)
+    """Files whose text is in no prompt, not even as context."""
+
+    @cached_property
+    def project(self) -> ProjectIndex:
+        (project := ProjectIndex(self.root)).refresh()
+        return project
+
+    @cached_property
+    def seen_in_training(self) -> ProjectIndex:
+        if not self.hidden:
+            return self.project
+        (project := ProjectIndex(self.root)).refresh()
+        for path in self.hidden:
+            project.edit(path, "")
+        return project
+
+
+@dataclass(frozen=True)
+class JavaFile:
+    repository: Repository
+    name: str
+
+    @property
+    def path(self) -> Path:
+        return self.repository.root / self.name
+
+    @property
+    def target(self) -> Target | None:
+        return self.repository.levels[self.name]
+
+
+@dataclass(frozen=True)
+class Code:
+    """Both lists are shuffled, and take from each repository in turn."""
+
+    training: list[JavaFile]
+    held_out: list[JavaFile]
+    is_private: bool
+
+
+def is_default(sources: Sequence[str]) -> bool:
+    return set(sources) <= {DEFAULT}
+
+
+def public_entries(java: int) -> list[Entry]:
+    """Those of the adapters' manifest that teach this level, or else the next above it."""
+    entries = read_manifest(ADAPTERS_MANIFEST, also=("adapters",))
+    taught = {entry: [*map(int, entry.cells["adapters"].split())] for entry in entries}
+    level = min((one for one in chain(*taught.values()) if one >= java), default=None)
+    return [entry for entry, levels in taught.items() if level in levels]
+
+
+@contextmanager
+def code_of(
+    sources: Sequence[str],
+    java: int | None,
+    mirrors: Path | None,
+    progress: Progress,
+    notice: Progress,
+    assumed: int | None = None,
+) -> Iterator[Code]:
+    """For a level, or for a project if `java` is None. `assumed` is for files that have none."""
+    if java and is_default(sources):
+        found = entry_sources(public_entries(java), mirrors)
+        yield _split(
+            _copied(found, public_folder() / "adapters", None, progress, notice), java, False
+        )
+        return
+    if DEFAULT in sources:
+        raise JdriftError(f"`{DEFAULT}` cannot be mixed with other sources: train on one kind")
+    found = find_sources([*sources], mirrors)
+    in_place = [
+        Repository(one.name, one.path, file_levels(one.path, assumed))
+        for one in found
+        if one.is_folder and one.path
+    ]
+    others = [one for one in found if not one.is_folder]
+    with TemporaryDirectory(prefix="jdrift-") as scratch:
+        copied = _copied(others, Path(scratch).resolve(), assumed, progress, notice)
+        yield _split([*in_place, *copied], java, True)
+
+
+def _copied(
+    sources: list[Source], folder: Path, assumed: int | None, progress: Progress, notice: Progress
+) -> list[Repository]:
+    corpus = build_corpus(sources, folder, progress, assumed)
+    for failure in corpus.failures:
+        if not corpus.repositories:
+            raise JdriftError(f"{failure.name} cannot be used: {failure.reason}")
+        notice(f"skipped {failure.name}: {failure.reason}")
+    return [
+        Repository(one.name, one.files(folder), one.levels(folder)) for one in corpus.repositories
+    ]
+
+
+def _split(repositories: list[Repository], java: int | None, is_private: bool) -> Code:
+    ordered = sorted(repositories, key=lambda one: digest(one.name))
+    groups = [files for one in ordered if (files := _files_of(one, java))]
+    if count := len(groups) // _ONE_REPOSITORY_IN:
+        return Code(_in_turn(groups[count:]), _in_turn(groups[:count]), is_private)
+    # By name, so that a file stays on its side as the project grows.
+    files = _in_turn(groups)
+    held_out = [one for one in files if int(digest(one.name), 16) % _ONE_FILE_IN == 0]
+    for one in held_out:
+        one.repository.hidden.append(one.path)
+    kept = set(held_out)
+    return Code([one for one in files if one not in kept], held_out, is_private)
+
+
+def _files_of(repository: Repository, java: int | None) -> list[JavaFile]:
+    """Newer code teaches a level too, but for what is too new in it. Tests repeat themselves."""
+
+    def is_wanted(name: str, target: Target | None) -> bool:
+        if java is None:
+            return True
+        is_spared = is_test_path(Path(name)) and int(digest(java, name), 16) % _ONE_TEST_IN
+        return bool(target and target.java >= java and not is_spared)
+
+    names = (name for name, target in repository.levels.items() if is_wanted(name, target))
+    return [JavaFile(repository, name) for name in sorted(names, key=lambda name: digest(0, name))]
+
+
+def _in_turn(groups: list[list[JavaFile]]) -> list[JavaFile]:
+    return [one for files in zip_longest(*groups) for one in files if one]

@@ -1,0 +1,34 @@
+"""A file as training and the gate read it: its code, and the places in it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from jdrift.completion.limits import MAX_FILE_CHARACTERS
+from jdrift.java.credentials import without_credentials
+from jdrift.java.idioms import BASELINE, Idiom, idioms_in
+from jdrift.scoring.places import Place, places_in, without_block_comments
+from jdrift_eval.adapt.code import JavaFile
+
+
+@dataclass(frozen=True)
+class Passage:
+    file: JavaFile
+    text: str
+    places: list[Place]
+    too_new: list[Idiom]
+    """For the level that is being taught. No place is one of these."""
+
+
+def passages_of(files: Iterable[JavaFile], java: int | None) -> Iterator[Passage]:
+    """Each is read only once it is wanted, since that takes the types of all its calls."""
+    for file in files:
+        project = file.repository.project
+        text = project.workspace.read(file.path) or ""
+        if len(text) > MAX_FILE_CHARACTERS or "-" in file.path.name:
+            continue
+        text = without_block_comments(without_credentials(text))
+        found = idioms_in(text, project.classpath(file.path), min(BASELINE, java or BASELINE))
+        too_new = [one for one in found if java and one.since > java]
+        barred = {one.start for one in too_new}
+        places = [one for one in places_in(text, found) if one.start not in barred]
+        yield Passage(file, text, places, too_new)
