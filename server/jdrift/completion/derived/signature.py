@@ -1,0 +1,71 @@
+"""A method's or constructor's header, read from text that need not parse."""
+
+import re
+from typing import NamedTuple
+
+from jdrift.java.lexer import mask
+
+ACCESS = ("public", "protected", "private")
+_MODIFIERS = "|".join((*ACCESS, "static|final|abstract|default|synchronized|native|sealed"))
+_ANNOTATION = r"@[\w.]++(?:\((?:[^()]++|\([^()]*+\))*+\))?"
+_LEAD = re.compile(rf"\s*+({_ANNOTATION}|{_MODIFIERS})\s++")
+_METHOD = re.compile(
+    r"([\w$\s<>\[\],.?&@]*?)\s*\b([\w$]+)\s*\((.*)\)\s*(throws\s[^()]*)?", re.DOTALL
+)
+_PARAMETER = re.compile(r"(.*[\s.>\]])([\w$]+)\s*", re.DOTALL)
+
+
+class Variable(NamedTuple):
+    type: str
+    name: str
+
+
+class Signature(NamedTuple):
+    lead: tuple[str, ...]
+    """Annotations and modifiers."""
+    result: str
+    """With any type parameters. Empty for a constructor."""
+    name: str
+    parameters: tuple[Variable, ...] = ()
+    throws: str = ""
+    """With the keyword."""
+
+    @property
+    def names(self) -> list[str]:
+        return [one.name for one in self.parameters]
+
+
+def split_lead(text: str) -> tuple[tuple[str, ...], str]:
+    """The finished annotations and modifiers, and what follows them."""
+    code, lead, at = mask(text), [], 0
+    while found := _LEAD.match(code, at):
+        lead.append(found[1])
+        at = found.end()
+    return tuple(lead), code[at:].lstrip()
+
+
+def read_signature(text: str) -> Signature | None:
+    lead, rest = split_lead(text)
+    if not (found := _METHOD.fullmatch(rest)):
+        return None
+    parameters = tuple(filter(None, map(read_parameter, split_list(found[3]))))
+    return Signature(lead, _tidy(found[1]), found[2], parameters, _tidy(found[4] or ""))
+
+
+def read_parameter(text: str) -> Variable | None:
+    found = _PARAMETER.fullmatch(split_lead(text)[1])
+    return Variable(_tidy(found[1]), found[2]) if found else None
+
+
+def split_list(text: str) -> list[str]:
+    """At the commas between parameters."""
+    pieces, depth = [""], 0
+    for piece in text.split(","):
+        pieces[-1] += piece
+        depth += sum(map(piece.count, "<(")) - sum(map(piece.count, ">)"))
+        pieces[-1:] = [pieces[-1] + ","] if depth > 0 else [pieces[-1], ""]
+    return pieces[:-1] if depth <= 0 else [*pieces[:-1], pieces[-1][:-1]]
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.split())
