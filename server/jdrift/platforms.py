@@ -54,7 +54,8 @@ class Platform(NamedTuple):
             if (self.system, self.processor) == ("macOS", _X64) and extra != "cuda":
                 return f"{here}. On Apple silicon, use an arm64 Python; on Intel, the container"
             return f"{here}. Use {'the CPU' if extra == 'cuda' else 'another machine for that'}"
-        oldest = _OLDEST_SYSTEM[self.system]
+        is_cuda_on_arm = (extra, self.processor) == ("cuda", _ARM64)
+        oldest = (2, 34) if is_cuda_on_arm else _OLDEST_SYSTEM[self.system]
         if self.release < oldest:
             needed = f"{'glibc' if self.system == 'Linux' else self.system} {_dotted(oldest)}"
             return f"{library} needs {needed} or later. Upgrade the system, or use the container"

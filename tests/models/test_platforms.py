@@ -23,6 +23,7 @@ WINDOWS_ON_ARM = Platform("Windows", "arm64", (), (3, 13))
         (MAC._replace(processor="x86-64", python=(3, 9)), "cpu", "use an arm64 Python"),
         (MAC._replace(release=(13, 6)), "cpu", "needs macOS 14"),
         (LINUX._replace(release=()), "cpu", "needs glibc 2.28"),  # musl
+        (LINUX._replace(processor="arm64", release=(2, 31)), "cuda", "needs glibc 2.34"),
         (LINUX._replace(processor="32 bits"), "cpu", "Linux on 32 bits"),
         (LINUX._replace(python=(3, 15)), "cpu", "Python 3.15. Install a Python from 3.11 to 3.14"),
     ],

@@ -24,6 +24,7 @@ from jdrift.cli import (
     vocabulary,
 )
 from jdrift.errors import EXTRA_OF, JdriftError, needing_space, pip_install
+from jdrift.monitor.swaps import counting_swaps
 from jdrift.permissions import restrict_data_folder
 from jdrift.storage import data_home
 from jdrift.terminal import notice
@@ -56,6 +57,8 @@ app.add_typer(train.app, name="train")
 def _before_any_command(context: typer.Context) -> None:
     if context.invoked_subcommand != "doctor":  # which changes nothing
         restrict_data_folder(data_home())
+    if context.invoked_subcommand in ("adapter", "train"):
+        context.with_resource(counting_swaps())
 
 
 def main() -> None:

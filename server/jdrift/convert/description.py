@@ -40,7 +40,7 @@ class _Settings(BaseModel):
 
     vocab_size: int
     max_position_embeddings: int = 2048
-    prompts: Prompts | None = Field(default=None, alias=PROMPTS_KEY)
+    jdrift: Prompts | None = None
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def describe(name: str, base: str | None, progress: Progress) -> Description:
     longest = CONTEXT_TOKENS[family]
     if family == "decoder":
         longest = min(longest, known.max_position_embeddings * 3 // 4)
-    if own := known.prompts:
+    if own := known.jdrift:
         prompt_format, longest = own.prompt_format, min(longest, own.context_tokens)
     return Description(name, settings, tokenizer, family, prompt_format, longest, state_dict)
 

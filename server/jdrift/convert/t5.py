@@ -80,10 +80,8 @@ class _Writer:
 
     def _projections(self, attention: str, letters: str) -> list[Linear]:
         inward = self.config.num_heads * self.config.d_kv, self.config.d_model
-        return [
-            self.weights.linear(f"{attention}.{one}", *inward[:: -1 if one == "o" else 1])
-            for one in letters
-        ]
+        shapes = dict.fromkeys("qkv", inward) | {"o": inward[::-1]}
+        return [self.weights.linear(f"{attention}.{one}", *shapes[one]) for one in letters]
 
     def _padding(self) -> str:
         """[rows, 1, 1, source]. Nothing in an 8-bit graph, which is never given a batch."""
@@ -164,4 +162,5 @@ def _buckets(config: T5Config, ahead: NDArray[np.int64], both_ways: bool) -> NDA
         config.relative_attention_max_distance / exact
     )
     far = np.minimum(exact + (share * (count - exact) + 1e-9).astype(np.int64), count - 1)
-    return np.where(distance < exact, distance, far) + count * (both_ways & (ahead > 0))
+    buckets = np.where(distance < exact, distance, far)
+    return np.where(both_ways & (ahead > 0), buckets + count, buckets)

@@ -19,6 +19,7 @@ from jdrift.inference.kv_cache import LENGTH, GrowingKVCache, KVCache, StaticKVC
 from jdrift.inference.lora import AdaptableGraph
 from jdrift.inference.runtime import CudaUnavailable, Device, require_cuda
 from jdrift.models.adapters.adapter import Adapter
+from jdrift.models.adapters.peft_folder import Matrices
 from jdrift.models.formats import format_of
 from jdrift.models.manifest import TOKENIZER, Manifest, Precision
 from jdrift.models.prompt import Prompt
@@ -88,11 +89,11 @@ class OnnxModel:
         self.runs = 0
         """Of either graph."""
 
-    def prepare(self) -> None:
+    def prepare(self, *more: Matrices) -> None:
         """Makes room for each adapter that has been loaded, which spares its first request that."""
         self._memory.cache, self._placed = None, (None, {})  # they hold the sessions
         for graph in self._graphs:
-            graph.open_for(self.adapters.held())
+            graph.open_for([*self.adapters.held(), *more])
 
     def read(self, prompt: Prompt, check_cancelled: CheckCancelled = never_cancelled) -> _State:
         check_cancelled()
@@ -179,7 +180,7 @@ class OnnxModel:
             if unknown := matrices.keys() - self.lora_widths.keys():  # never serve part of one
                 raise JdriftError(f"{self.manifest.name} has no input for {min(unknown)}")
             if not all(graph.takes(matrices) for graph in self._graphs):
-                self.prepare()
+                self.prepare(matrices)
             fed = (pair for graph in self._graphs for pair in graph.feed(matrices).items())
             place = self._decoder.session.place
             self._placed = adapter, {name: place(matrix) for name, matrix in fed}
