@@ -1,58 +1,147 @@
-"""How soon exact match and log-loss each raise the alarm, when one history follows another.
+"""The monitor on the real histories of histories.tsv: how soon it alarms, and whether it should.
 
-python -m benchmarks.delays OLD_REPOSITORY RANGE NEW_REPOSITORY RANGE
+python -m benchmarks.delays old MIRRORS     # those that moved, with their old level's adapter
+python -m benchmarks.delays right MIRRORS   # all, with the adapters that serve by default
+
+MIRRORS holds clones, named owner+name. The model in use must have built-in adapters.
 """
 
-import math
-import random
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
 from pathlib import Path
-from statistics import fmean, median
+from tempfile import TemporaryDirectory
 
 import typer
 
-from jdrift.inference.onnx_model import load_model
+from benchmarks.yardstick import unseen_history
+from jdrift.inference.onnx_model import OnnxModel, load_model
+from jdrift.inference.router import Pinned, Router
 from jdrift.inference.runtime import Device
+from jdrift.java.idioms import VAR, idioms_in
+from jdrift.java.lexer import mask
 from jdrift.models.selection import selected_model
 from jdrift.models.store import ModelStore
+from jdrift.monitor import wording
+from jdrift.monitor.comparisons import Cause
+from jdrift.monitor.edits import squeezed
 from jdrift.monitor.signals import Score
-from jdrift.monitor.verdicts import Measure, compare, exactness, likelihood
-from jdrift.terminal import notice, progress_line
+from jdrift.monitor.store import EventStore
+from jdrift.monitor.verdicts import findings_of
+from jdrift.terminal import notice
+from jdrift_eval.replay.commits import CommitScorer
 from jdrift_eval.replay.history import History
-from jdrift_eval.replay.run import replay
+from jdrift_eval.replay.run import DEFAULT_LIMIT, replay
+from jdrift_training.tables import read_table
+
+HISTORIES = Path(__file__).with_name("histories.tsv")
+_MOST_LINES = 3000
+
+app = typer.Typer()
 
 
-def first_alarm(reference: list[Score], commits: list[list[Score]], measure: Measure) -> float:
-    """In scores, with a verdict after every commit; infinite if there is none."""
-    stream = [score for commit in commits for score in commit]
-    for end in accumulate(map(len, commits)):
-        if (drop := compare(stream[:end], reference, measure)) and drop.is_certain:
-            return end
-    return math.inf
+@dataclass(frozen=True)
+class Progress:
+    scores: list[Score]
+    lines: int
+    """Of code, written since the upgrade."""
+    lines_in_new_style: int
+    """Those in files that use something newer than the old level."""
 
 
-def main(
-    old: Path, old_range: str, new: Path, new_range: str, limit: int = 1000, orders: int = 50
-) -> None:
-    with progress_line() as progress:
-        model = load_model(selected_model(ModelStore(), progress, notice).stored, Device.AUTO)
-        reference, stream = (
-            replay(History(folder.resolve(), revisions), model, limit, progress)
-            for folder, revisions in ((old, old_range), (new, new_range))
-        )
-    commits = [list(own) for _, own in groupby(stream, lambda one: one.commit)]
-    shuffled = [random.Random(seed).sample(commits, len(commits)) for seed in range(orders)]
-    print(f"{len(reference):,} scores, and then {len(stream):,}")
-    for name, measure in (("exact match", exactness), ("log-loss", likelihood)):
-        before, after = (abs(fmean(map(measure, side))) for side in (reference, stream))
-        delays = [first_alarm(reference, order, measure) for order in shuffled]
+def after_upgrade(history: History, model: OnnxModel, old_java: int) -> Iterator[Progress]:
+    """After each file of each commit. Windows without an idiom cannot show a newer Java."""
+    served = Pinned.of(Router(model))
+    routes = replace(served, routes=dict.fromkeys(served.routes, served.route(old_java)))
+    scores: list[Score] = []
+    lines = in_new_style = 0
+    with TemporaryDirectory(prefix="jdrift-") as scratch:
+        folder = Path(scratch).resolve()
+        scorer = CommitScorer(history, model, routes, EventStore(folder / "events"), folder)
+        for commit in history.commits:
+            change = history.change(commit)
+            earlier = scorer.code_before(change) if change else ""
+            for path, text, is_new in scorer.written(commit):
+                written = _lines_written(text, earlier)
+                idioms = idioms_in(text, scorer.project.classpath(path), old_java)
+                lines += written
+                in_new_style += written * any(one.name != VAR for one in idioms)
+                for window in scorer.windows(path, text, is_new):
+                    scores += scorer.score(window) if window.idioms else ()
+                yield Progress(scores, lines, in_new_style)
+
+
+def _lines_written(text: str, earlier: str) -> int:
+    """Without blank lines and comments, and without any that the commit's files had before."""
+    pairs = zip(text.split("\n"), _masked_lines(text), strict=True)
+    return sum(squeezed(line) not in earlier for line, code in pairs if code.strip())
+
+
+def _masked_lines(text: str) -> Iterator[str]:
+    masked, start = mask(text), 0
+    for line in text.split("\n"):
+        yield masked[start : start + len(line)]
+        start += len(line) + 1
+
+
+def _rows(only: list[str] | None) -> Iterator[dict[str, str]]:
+    columns = "repo", "commits", "upgrade", "old_java"
+    rows = (row for _, row in read_table(HISTORIES, "a list of histories", columns, "\t"))
+    return (row for row in rows if not only or row["repo"] in only)
+
+
+def _model() -> OnnxModel:
+    return load_model(selected_model(ModelStore(), notice, notice).stored, Device.AUTO)
+
+
+@app.command()
+def old(mirrors: Path, only: list[str] | None = None) -> None:
+    model = _model()
+    for row in (row for row in _rows(only) if row["upgrade"]):
+        revisions = f"{row['upgrade']}^..{row['commits'].partition('..')[2]}"
+        history = unseen_history(row["repo"], revisions, mirrors)
+        # Without the built-in adapter's scores, they are those of a model that has none.
+        waiting, state = {"the built-in adapter": True, "the yardstick": False}, Progress([], 0, 0)
+        for state in after_upgrade(history, model, int(row["old_java"])):
+            for against, is_paired in list(waiting.items()):
+                scores = [one if is_paired else replace(one, built_in=None) for one in state.scores]
+                if found := [one for one in findings_of(scores) if one.cause == Cause.JAVA]:
+                    del waiting[against]
+                    _say(row["repo"], f"against {against}, an alarm", state)
+                    print(f"  {wording.summary(found[0])}", flush=True)
+            if not waiting or state.lines_in_new_style > _MOST_LINES:
+                break
+        for against in waiting:
+            _say(row["repo"], f"against {against}, no alarm", state)
+
+
+def _say(repository: str, what: str, state: Progress) -> None:
+    print(
+        f"{repository}: {what} after {state.lines_in_new_style:,} lines in the new style,"
+        f" of {state.lines:,}",
+        flush=True,
+    )
+
+
+@app.command()
+def right(mirrors: Path, only: list[str] | None = None) -> None:
+    model = _model()
+    for row in _rows(only):
+        start = time.monotonic()
+        history = unseen_history(row["repo"], row["commits"], mirrors)
+        scores = replay(history, model, DEFAULT_LIMIT, lambda step: None)
+        seconds = time.monotonic() - start
+        looks = list(accumulate(len(list(own)) for _, own in groupby(scores, lambda s: s.commit)))
+        alarms = sum(any(one.cause for one in findings_of(scores[:end])) for end in looks)
         print(
-            f"{name}: {before:.3f} to {after:.3f}; "
-            f"alarm after {first_alarm(reference, commits, measure)} scores; "
-            f"with the commits shuffled, in {sum(map(math.isfinite, delays))} of {orders} orders, "
-            f"after a median of {median(delays)}"
+            f"{row['repo']}: {len(scores):,} scores in {seconds:.0f} s;"
+            f" an alarm at {alarms} of {len(looks)} looks"
         )
+        for one in (one for one in findings_of(scores) if one.is_current):
+            lines = wording.summary(one), *wording.details(one)
+            print(f"  Java {one.setup.java}, {one.verdict}.", *lines, flush=True)
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    app()

@@ -3,17 +3,18 @@ groups:
     rules:
       - alert: JdriftDrifting
         # The verdict already allows for being checked all the time, so this needs no `for`.
-        expr: jdrift_drift_drop_ratio and jdrift_drifting == 1
+        expr: |
+          (jdrift_drift_cause{cause!="worse adapter"} == 1) * ignoring (cause) group_left jdrift_drift_drop_ratio
         labels: {severity: warning}
         annotations:
-          summary: Exact match on new Java {{ $labels.java }} code has fallen by {{ $value | humanizePercentage }}.
-          description: Run `jdrift drift`, and then `jdrift train adapter --java {{ $labels.java }}`.
+          summary: "Completions at Java {{ $labels.java }} are {{ $value | humanizePercentage }} short of their like: {{ $labels.cause }}."
+          description: Run `jdrift drift`, which names the command that should help.
       - alert: JdriftAdapterWorse
         expr: jdrift_adapter_worse == 1
         labels: {severity: warning}
         annotations:
           summary: The adapter for Java {{ $labels.java }} is worse than what it replaced.
-          description: Find it in `jdrift adapter list`, and undo it with `rollback`.
+          description: Run `jdrift drift`, which gives the command that rolls it back.
       - alert: JdriftFailing
         expr: |
           sum without (java, site) (increase(jdrift_errors_total[30m]))

@@ -2,8 +2,9 @@ rule_files: [../../deploy/prometheus/alerts.yml]
 tests:
   - interval: 1m
     input_series:
-      - {series: 'jdrift_drifting{java="8"}', values: 0x60}
-      - {series: 'jdrift_drifting{java="17"}', values: 0x29 1x30}
+      - {series: 'jdrift_drift_cause{java="8",cause="newer java"}', values: 0x60}
+      - {series: 'jdrift_drift_cause{java="17",cause="newer java"}', values: 0x29 1x30}
+      - {series: 'jdrift_drift_cause{java="17",cause="harder code"}', values: 0x60}
       - {series: 'jdrift_drift_drop_ratio{java="8"}', values: 0.02x60}
       - {series: 'jdrift_drift_drop_ratio{java="17"}', values: 0.14x60}
       - {series: 'jdrift_adapter_worse{java="17"}', values: 0x29 1x30}
@@ -27,7 +28,7 @@ tests:
       - eval_time: 31m
         alertname: JdriftDrifting
         exp_alerts:
-          - exp_labels: {java: "17", severity: warning}
+          - exp_labels: {java: "17", cause: newer java, severity: warning}
             exp_annotations:
-              summary: Exact match on new Java 17 code has fallen by 14%.
-              description: Run `jdrift drift`, and then `jdrift train adapter --java 17`.
+              summary: "Completions at Java 17 are 14% short of their like: newer java."
+              description: Run `jdrift drift`, which names the command that should help.

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from jdrift.monitor.authorship import Authorship
 from jdrift.monitor.edits import edit_between
-from jdrift.monitor.offers import Accepted, Offer
-from jdrift.monitor.shadow import new_gaps
+from jdrift.monitor.offers import Accepted, Offer, Versions
 from jdrift.monitor.signals import Labels, Use
+from jdrift.scoring.places import places_in
 
 HEAD, TAIL = (
     "class A {\n  void f() {\n    old.call(a, b);\n    more.call(c, d);\n    ",
@@ -44,6 +44,25 @@ def test_what_became_of_a_suggestion(steps, uses):
     assert seen == uses
 
 
+@pytest.mark.parametrize("text", [";", "()", "n"])
+def test_a_suggestion_as_short_as_a_key_can_be_accepted(text):
+    offer = Offer(Labels(), HEAD + TAIL, len(HEAD), [text])
+    assert offer.follow(HEAD + text + TAIL)[0] == Use.ACCEPTED
+
+
+@pytest.mark.parametrize(
+    ("texts", "is_redo"),
+    [
+        pytest.param(["", "f();", "", "f();"], True, id="accepted, undone and redone"),
+        pytest.param(["", "f", "f(", "f();", "", "f();"], True, id="typed, undone and redone"),
+        pytest.param(["", "f();", "", "g();"], False, id="undone, and another accepted"),
+        pytest.param(["f();", "", "f();"], False, id="deleted, and accepted anew"),
+    ],
+)
+def test_a_redo_is_told_from_an_acceptance(texts, is_redo):
+    assert list(map(Versions().is_redo, texts))[-1] == is_redo
+
+
 def test_a_suggestion_is_kept_through_formatting_but_not_by_an_older_copy():
     text = HEAD + "old.call(a, b);" + TAIL
     accepted = Accepted.at(text, range(len(HEAD) + 4, len(text) - len(TAIL)))
@@ -69,13 +88,22 @@ def test_only_what_the_user_typed_is_scored(versions, is_scored):
     authorship, text = Authorship(), HEAD + TAIL
     for version in versions:
         authorship.note_edit(text, text := version)
-    gaps = new_gaps(None, text, lambda start, end: authorship.has_typed(text, start, end))
-    assert [text[: gap.end].endswith("1);") for gap in gaps] == [True] * is_scored
+    assert [code.endswith("1);") for code in written(authorship, text)] == [True] * is_scored
 
 
-def test_a_line_that_we_helped_with_is_never_scored():
-    authorship, text = Authorship(), HEAD + "orders" + TAIL
-    authorship.note_suggestion(text, range(len(HEAD), len(HEAD) + 6))
-    for version in keys(LINE[6:], HEAD + "orders"):
-        authorship.note_edit(text, text := version)
-    assert not authorship.has_typed(text, len(HEAD) + 6, len(HEAD + LINE))
+def written(authorship, text):
+    places = places_in(text, [])
+    return [text[start:end] for start, end, *_ in places if authorship.has_typed(text, start, end)]
+
+
+@pytest.mark.parametrize("code", [LINE, f"if (a) {{\n      {LINE}\n      {LINE.upper()}\n    }}"])
+@pytest.mark.parametrize("typed", [0, 3])
+def test_the_same_is_scored_whether_it_was_typed_or_accepted(code, typed):
+    by_hand, helped, text = Authorship(), Authorship(), HEAD + TAIL
+    for number, version in enumerate(keys(code)):
+        by_hand.note_edit(text, version)
+        if number < typed:
+            helped.note_edit(text, version)
+        text = version
+    helped.note_edit(HEAD + code[:typed] + TAIL, text, is_suggestion=True)
+    assert written(helped, text) == written(by_hand, text) != []

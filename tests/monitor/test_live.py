@@ -1,6 +1,5 @@
-import asyncio
-import json
 import sqlite3
+import sys
 from collections import Counter
 
 import pytest
@@ -9,10 +8,9 @@ from lsprotocol import types
 from jdrift.models.prompt import Prompt
 from jdrift.monitor.signals import LATENCY
 from jdrift.monitor.store import EventStore
-from support import java
-from support.checkpoints import ARGUMENT
+from support.checkpoints import ARGUMENT, teach_adapter
 from support.editor import editor_on
-from support.process import jdrift, jdrift_json, refusal
+from support.process import in_process, jdrift
 from support.scores import model_hash, upgrade
 from support.scripted import CURSOR, write_files
 
@@ -20,6 +18,14 @@ SOURCE = (
     f"import java.util.List;\nclass B {{\n  void f() {{\n    first(1, 2);\n    {CURSOR}\n  }}\n}}\n"
 )
 SECRET = "var zq7 = List.of(zq8, zq9);"
+STATEMENT = "class C extends X {\n  int f() {\n    int price;\n    return ▮\n  }\n}\n"
+# It scores without pauses.
+IMPATIENT = [
+    sys.executable,
+    "-c",
+    "from jdrift import cli; from jdrift.lsp import monitoring as m;"
+    " m.IDLE_SECONDS, m._SHARE_SCORING = 0.2, 1; cli.main()",
+]
 
 
 @pytest.fixture
@@ -32,9 +38,9 @@ def store_in(home):
     return EventStore(home / "monitor/events.sqlite")
 
 
-def write_and_save(editor, uri):
-    cursor = editor.open(SOURCE, uri)
-    for column, key in enumerate(SECRET, cursor.character):
+def write_and_save(editor, uri, source=SOURCE, code=SECRET):
+    cursor = editor.open(source, uri)
+    for column, key in enumerate(code, cursor.character):
         editor.edit(*[types.Position(cursor.line, column)] * 2, key, uri)
     editor.client.text_document_did_save(
         types.DidSaveTextDocumentParams(types.TextDocumentIdentifier(uri))
@@ -45,15 +51,14 @@ async def test_use_and_new_code_are_recorded_without_any_source(own_home, projec
     a, b = ((project / name).as_uri() for name in ("A.java", "B.java"))
     async with editor_on(own_home, root_uri=project.as_uri()) as editor:
         cursor = editor.open(ARGUMENT, a)
-        for _ in range(2):  # the same suggestion is shown once
+        for _ in range(2):  # after an undo, the same suggestion is shown and accepted once
             text, *_ = await editor.texts(cursor, uri=a)
-        editor.edit(cursor, cursor, text, a)
+            editor.edit(cursor, cursor, text, a)
+            editor.edit(cursor, types.Position(cursor.line, cursor.character + len(text)), "", a)
         await editor.texts(cursor, uri="untitled:never-opened")
         write_and_save(editor, b)
-        async with asyncio.timeout(60):
-            while not (drift := (await editor.status(b)).drift):
-                await asyncio.sleep(0.1)
-        assert (drift.verdict, drift.scores) == ("not enough data", 1)
+        drift = (await editor.wait_for(lambda status: status.drift, b)).drift
+        assert (drift.verdict, drift.scores) == ("not enough data", 1) and drift.needed
 
     store, totals = store_in(own_home), Counter()
     for one in store.counts():
@@ -61,12 +66,61 @@ async def test_use_and_new_code_are_recorded_without_any_source(own_home, projec
     assert totals == {
         **{(LATENCY, stage, 17): 2 for stage in ("context", "decoding", "total")},
         **{(use, "", 17): n for use, n in (("requests", 2), ("shown", 1), ("accepted", 1))},
+        ("saved_characters", "", 17): len(text) - 1,
         ("errors", "", 0): 1,
     }
-    [score] = store.scores()
-    assert "java.util.List.of" in score.marks and score.is_novel and score.log_loss > 0
+    [score] = [one for one in store.scores() if one.kind == "idiom"]
+    assert score.marks == ("List.of",) and score.is_novel and score.log_loss > 0
     stored = b"".join(path.read_bytes() for path in store.path.parent.iterdir())
     assert not any(word in stored for word in (b"zq", b"B.java", b"tags"))
+
+
+@pytest.fixture(scope="module")
+def adapters(tmp_path_factory, codet5):
+    """One that knows a statement, and one that does not."""
+    root = tmp_path_factory.mktemp("adapters")
+    for name, answer in (("good", " price++;"), ("bad", " cost;")):
+        teach_adapter(root / name, codet5, {STATEMENT: [answer]})
+    return root
+
+
+async def test_a_worse_adapter_is_found_on_the_same_code_and_rolled_back(
+    own_home, adapters, project
+):
+    for name in ("good", "bad"):
+        jdrift(
+            own_home, "adapter", "install", adapters / name, "--java", 17, "--workspace", project
+        )
+    async with editor_on(own_home, program=IMPATIENT, root_uri=project.as_uri()) as editor:
+        for number in range(14):
+            write_and_save(
+                editor, uri := (project / f"C{number}.java").as_uri(), STATEMENT, "price++;"
+            )
+        drift = (await editor.wait_for(lambda s: s.drift and s.drift.cause, uri)).drift
+        assert drift.cause == "worse adapter" and "what it replaced 100%" in drift.summary
+        jdrift(own_home, *drift.command)
+        assert (await editor.status(uri)).adapter == str(adapters / "good")
+
+
+def test_each_swap_is_counted_once_with_no_editor_open(own_home, adapters, monkeypatch):
+    monkeypatch.setenv("JDRIFT_HOME", str(own_home))
+    in_process("adapter", "install", adapters / "good", "--java", 8)
+    assert not (own_home / "monitor").exists()  # monitoring may be off
+    store_in(own_home).add()
+    in_process("adapter", "install", adapters / "bad", "--java", 8, "--java", 17)
+    for _ in range(2):
+        in_process("adapter", "list")
+        in_process("adapter", "rollback", "--java", 8)
+    counts = {(one.signal, one.labels.java): one.times for one in store_in(own_home).counts()}
+    assert counts == {("swaps", 8): 3, ("swaps", 17): 1}
+
+
+async def test_the_status_tells_of_a_level_that_has_no_adapter(own_home, adapters, project):
+    uri = (project / "A.java").as_uri()
+    async with editor_on(own_home, root_uri=project.as_uri()) as editor:
+        assert "`jdrift train levels`" in (await editor.status(uri)).adapter_problem
+        jdrift(own_home, "adapter", "install", adapters / "good", "--java", 17)
+        assert (await editor.status(uri)).adapter_problem is None
 
 
 async def test_switched_off_it_records_nothing(own_home, project):
@@ -110,36 +164,3 @@ def test_scoring_leaves_the_typists_prompt_in_place(tiny_codet5):
     runs = tiny_codet5.runs
     tiny_codet5.read(Prompt((1, 40, 2), (0, 1)))
     assert tiny_codet5.runs == runs + 1  # the decoder's, and not the encoder's
-
-
-def test_a_history_is_replayed_at_each_commits_level(own_home, tmp_path):
-    repository = java.write_project(tmp_path / "repository", 8, files=2, methods=1)
-    sources, pom = repository / "src/main/java/app", repository / "pom.xml"
-    java.commit_all(repository)
-
-    def commit(**files):
-        write_files(sources, {f"{name}.java": text for name, text in files.items()})
-        return java.commit_all(repository)
-
-    def one_statement(code):
-        """Beside declarations, which have no mask, and make the body too long to be one."""
-        return SOURCE.replace("first(1, 2);", "int i; int j; int k;").replace(CURSOR, code)
-
-    commit(B=one_statement("eight(a, b);"))
-    commit(C0=(sources / "C0.java").read_text("utf-8").replace("    ", "\t").replace(", ", ",\n"))
-    commit(**{f"Bulk{n}": one_statement(f"bulk(a, {n});") for n in range(31)})
-    commit(BTest=one_statement("tested(a, b);"))
-    pom.write_text(pom.read_text().replace(">8<", ">17<"))
-    last = commit(D=one_statement("var list = List.of(a, b);"))
-
-    rows = jdrift_json(own_home, "drift", "--git", "HEAD", cwd=sources)
-    assert [(r["java"], r["scores"], r["novelty"], r["current"]) for r in rows] == [
-        (8, 1, 0, False),
-        (17, 1, 1, True),
-    ]
-    again = jdrift(own_home, "drift", repository, "--git", "HEAD", "--json")
-    assert json.loads(again.stdout) == rows and not store_in(own_home).path.exists()
-    assert [
-        r["java"] for r in jdrift_json(own_home, "drift", repository, "--git", f"{last}^..{last}")
-    ] == [17]
-    assert "not a range of commits" in refusal(own_home, "drift", repository, "--git=--all")

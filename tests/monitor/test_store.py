@@ -24,6 +24,8 @@ DAMAGE = {
     "INTEGER": ["NULL", NOT_UTF8, "'many'", "-1", "1.5", "9e18"],
     "REAL": ["NULL", NOT_UTF8, "'long'", "1e308", "9e999"],
     "marks": ["'['", "'7'", "'[[]]'"],
+    "built_in": ["'[7, 1]'", "'[]'"],
+    "trial": ["'[[], [1, 1]]'"],
     "bucket": ["99"],
 }
 
@@ -71,7 +73,7 @@ def test_an_old_damaged_count_does_not_spoil_the_totals(tmp_path):
 def test_the_verdict_stands_and_the_doctor_tells_until_it_is_repaired(own_home):
     store = EventStore(own_home / "monitor/events.sqlite")
     store.add(scores=upgrade())
-    execute(store.path, "UPDATE scores SET marks = '[' WHERE rowid = 700")
+    execute(store.path, "UPDATE scores SET marks = '[' WHERE rowid = 920")
     assert "drifting" in jdrift(own_home, "drift", expect=3).stdout
     state, detail = events(own_home, expect=1)
     assert state == "wrong" and "1 damaged record" in detail and "monitor --repair" in detail

@@ -4,26 +4,30 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from statistics import median
 
 import pytest
 
-from benchmarks.simulation import first_alarm
+from benchmarks.simulation import CHANGES, QUIET, first_alarm
 from jdrift.errors import JdriftError
-from jdrift.monitor.signals import Count, Labels, Use
+from jdrift.monitor import wording
+from jdrift.monitor.signals import Count, Installation, Labels, Outcome, Trial, Use
 from jdrift.monitor.store import DAY_SECONDS, EventStore
 from jdrift.monitor.verdicts import findings_of
 from support.process import jdrift, jdrift_json, refusal
-from support.scores import scores, upgrade
+from support.scores import idioms, scores, upgrade
 
 STABLE, DRIFTING, UNKNOWN = "stable", "drifting", "not enough data"
 OLD = scores(2000, 0.6)
 
 
-@pytest.mark.parametrize("level_rises", [True, False])
-def test_simulated_streams(level_rises):
-    assert sum(first_alarm(seed, 0, level_rises, 100) < math.inf for seed in range(40)) <= 2
-    assert median(first_alarm(seed, 0.11, level_rises, 25) for seed in range(21)) <= 500
+def test_no_false_alarm_while_the_acceptance_rate_doubles():
+    story = QUIET["acceptance doubles"]
+    assert all(first_alarm(seed, story, 50) == (math.inf, None) for seed in range(10))
+
+
+@pytest.mark.parametrize("cause", CHANGES)
+def test_a_simulated_change_is_told_from_the_others(cause):
+    assert {first_alarm(seed, CHANGES[cause], 25)[1] for seed in range(3)} == {cause}
 
 
 @pytest.mark.parametrize(
@@ -89,29 +93,94 @@ def test_simulated_streams(level_rises):
     ],
 )
 def test_the_current_streams_reference_and_verdict(history, expected):
-    current = [one for one in findings_of(history) if one.stream.is_current]
-    assert [(one.reference_java, one.verdict) for one in current] == expected
+    rows = [wording.as_json(one) for one in findings_of(history) if one.is_current]
+    assert [(row["reference_java"], row["verdict"]) for row in rows] == expected
+
+
+def said(history):
+    return wording.as_json(findings_of(history)[-1])
 
 
 def test_one_hard_file_is_not_drift():
-    hard = [replace(one, file="the same") for one in scores(300, 0.0, 17)]
-    assert findings_of(OLD + scores(150, 0.6, 17) + hard)[-1].verdict == UNKNOWN
+    hard = [replace(one, file="the same") for one in scores(300, 0.0, 17) + idioms(50)]
+    assert said(OLD + scores(150, 0.6, 17) + hard)["verdict"] == UNKNOWN
 
 
-@pytest.mark.parametrize(("rate", "worse"), [(0.3, "chosen"), (0.6, None)])
-def test_a_chosen_adapter_is_compared_with_what_it_replaced(rate, worse):
-    before, after = findings_of(OLD + scores(400, rate, 8, "chosen"))
-    assert (before.stream.is_current, after.worse_adapter) == (False, worse)
+def test_a_newer_java_is_named_with_its_gap_and_its_remedy():
+    behind = {"built_in": Outcome(1, 0.5), "module_name": "billing", "marks": ("Stream.toList",)}
+    row = said(scores(50, 0.6, 17, "for 17") + idioms(12, 21, "for 17", **behind))
+    assert row["summary"] == (
+        "Since billing moved to Java 21, idioms such as Stream.toList are completed 0% of the time,"
+        " where a Java 21 adapter gets 100% on the same code (12 places)."
+    )
+    assert (row["cause"], row["command"]) == ("newer java", ["train", "adapter", "--java", "21"])
+    assert said(idioms(12, 21, **behind))["command"] == ["adapter", "built-in", "on"]
+    assert "in other projects" in said(idioms(12, 21))["summary"]
+
+
+@pytest.mark.parametrize(
+    "fitting",
+    [{"is_novel": False}, {"built_in": Outcome(0.5, 29.9)}, {"built_in": Outcome(0, 1.0)}],
+    ids=["it serves", "it is about as sure", "it is no more often right"],
+)
+def test_idioms_are_no_drift_for_being_hard(fitting):
+    assert said(OLD + scores(1000, 0.6, 17) + idioms(500, **fitting))["verdict"] == STABLE
+
+
+def test_what_the_old_adapter_knows_does_not_hide_what_it_lacks():
+    known = idioms(300, rate=1, is_novel=False, marks=("List.of",), built_in=Outcome(1, 30.0))
+    assert said(known + idioms(12, built_in=Outcome(1, 0.5)))["cause"] == "newer java"
+
+
+def test_it_says_how_much_more_it_needs_and_is_about_right():
+    row = said(idioms(3))
+    assert row["verdict"] == UNKNOWN and f"about {row['needed']} more idioms" in row["summary"]
+    assert said(idioms(3 + row["needed"] + 1))["verdict"] == DRIFTING
+    row = said(scores(30, 0.6))
+    assert "needs about 320 more statements" in row["summary"]
+    assert said(scores(30 + row["needed"], 0.6))["reference_exact_match"] is not None
+
+
+def test_a_new_library_is_held_against_the_other_libraries():
+    def uses(count, rate, name, **more):
+        return scores(count, rate, marks=(name,), module_name="billing", **more)
+
+    before = uses(1000, 0.3, "a:old:1") + OLD
+    assert said(before + uses(400, 0.3, "a:new:2", is_novel=True))["cause"] is None
+    row = said(before + uses(400, 0.05, "a:new:2", is_novel=True))
+    assert row["summary"].startswith("Since billing took up new 2, statements that use it")
+    assert (row["cause"], row["command"]) == ("new library", ["train", "project", "/w"])
+
+
+@pytest.mark.parametrize(
+    ("replaced", "verdict"), [(Outcome(1, 0.1), DRIFTING), (Outcome(0, 3.0), STABLE)]
+)
+def test_an_adapter_is_held_against_what_it_replaced_on_the_same_code(replaced, verdict):
+    """The code has become harder meanwhile, which is neither's fault."""
+    trial = Trial(Installation("chosen", 8, "/w"), replaced)
+    row = said(OLD + scores(120, 0.3, 8, "chosen", trial=trial))
+    rollback = ["adapter", "rollback", "--java", "8", "--workspace", "/w"]
+    expected = ("chosen", rollback) if verdict == DRIFTING else (None, None)
+    assert (row["verdict"], row["worse_adapter"], row["command"]) == (verdict, *expected)
+
+
+def test_scores_of_the_first_format_count_until_newer_ones_can_speak():
+    first = {"kind": "", "site": "block"}
+    stored = scores(600, 0.6, **first) + scores(400, 0.3, 17, **first)
+    assert said(stored + scores(50, 0.1, 17))["cause"] == "newer java"
+    assert said(stored + scores(3000, 0.1, 17))["verdict"] == STABLE
+    assert said(scores(3000, 0.6, **first) + scores(300, 0.1))["verdict"] == STABLE
 
 
 def test_the_command_fails_only_for_drift_that_is_current(tmp_path):
     assert jdrift(tmp_path, "drift").stdout == "not enough data\n"
     store = EventStore(tmp_path / "monitor/events.sqlite")
     store.add(scores=upgrade(tmp_path / "shop"))
-    assert "Missed most: a record" in jdrift(tmp_path, "drift", expect=3).stdout
+    text = jdrift(tmp_path, "drift", expect=3).stdout
+    assert "`jdrift train adapter --java 17`" in text and "Missed most: a record" in text
+    assert "  moved to Java 17  " in text
     _, row = jdrift_json(tmp_path, "drift", tmp_path, expect=3)
-    assert (row["java"], row["reference_java"], row["novelty"]) == (17, 8, 1)
-    assert 0 < row["drop_interval"][0] < 0.3 < row["drop_interval"][1]
+    assert (row["java"], row["scores"], row["novelty"]) == (17, 30, 30 / 330)
     assert jdrift_json(tmp_path, "drift", tmp_path / "monitor") == []
     store.add(scores=scores(5, 0.5, 17, "trained", workspace=tmp_path / "shop"))
     assert "(past): drifting" in jdrift(tmp_path, "drift").stdout
@@ -161,6 +230,9 @@ def test_the_first_format_opens_and_a_later_one_is_left_alone(tmp_path):
     db.executescript(Path(__file__).with_name("events-1.sql").read_text("utf-8"))
     [score], [count] = store.scores(), store.counts()
     assert (score.setup.java, score.marks, score.exact, count.times) == (17, ("a record",), True, 3)
-    db.execute("PRAGMA user_version = 2")
+    assert store.count_damaged() == 0
+    store.add(scores=(new := idioms(1, built_in=Outcome(1, 0.5))))
+    assert (store.scores(), store.counts(), store.count_damaged()) == ([score, *new], [count], 0)
+    db.execute("PRAGMA user_version = 3")
     with pytest.raises(JdriftError, match="needs a newer jdrift"):
         store.expire()

@@ -6,11 +6,13 @@ import subprocess
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from urllib.error import HTTPError
+from urllib.error import HTTPError, URLError
+from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
+from jdrift.monitor.dashboard import render
 from jdrift.monitor.signals import LATENCY, Count, Labels, Use
 from jdrift.monitor.store import DAY_SECONDS, EventStore
 from support.process import JDRIFT, environment, refusal
@@ -44,7 +46,11 @@ def address(tmp_path_factory):
     counts = [
         Count(today, Labels(java, "block", MARKUP, f"adapter {java}"), *rest)
         for java in (17, *range(100, 200))
-        for rest in [(Use.SHOWN,), (LATENCY, "total", 3, 2, 0.15)]
+        for rest in [
+            (Use.SHOWN,),
+            (Use.SAVED_CHARACTERS, "", 0, 12),
+            (LATENCY, "total", 3, 2, 0.15),
+        ]
     ]
     history = upgrade(f"/{MARKUP}", MARKUP) + scores(30, 0.5, 17, workspace="/calm")
     EventStore(home / "monitor/events.sqlite").add(counts, history)
@@ -56,6 +62,18 @@ def test_the_dashboard_keeps_names_as_text_and_needs_nothing_else(address):
     page = get(address, "/")
     assert "drifting</span>" in page and "≤ 100" in page and "&lt;script&gt;" in page
     assert not re.search(r"<script|src=|href=", page)
+
+
+def test_the_dashboard_leads_with_the_verdict_and_its_action(address):
+    page = get(address, "/")
+    order = ["Since billing moved", "jdrift train adapter --java 17", "moved to Java 17</b>", "1,212 characters", "<h2>Latency", "<h2>Method"]  # fmt: skip
+    assert sorted(order, key=page.index) == order
+    assert page.count("<figure>") == 1  # the calm workspace has too few scores for a chart
+
+
+def test_an_empty_dashboard_has_no_chart_or_table(tmp_path):
+    page = render(EventStore(tmp_path / "events.sqlite"))
+    assert "jdrift drift --git HEAD" in page and not re.search("<svg|<table", page)
 
 
 def test_a_page_of_another_name_is_refused(address):
@@ -86,8 +104,9 @@ def test_promtool_passes_the_metrics_and_the_rules(address):
     )
 
 
-@needs_prometheus
-def test_prometheus_scrapes_and_raises_the_alarm(address, tmp_path):
+@pytest.fixture(scope="module")
+def prometheus(address, tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("prometheus")
     shutil.copy(DEPLOY / "alerts.yml", tmp_path)
     config = (DEPLOY / "prometheus.yml").read_text().replace("127.0.0.1:9464", address)
     (tmp_path / "prometheus.yml").write_text(
@@ -97,11 +116,34 @@ def test_prometheus_scrapes_and_raises_the_alarm(address, tmp_path):
         own = f"127.0.0.1:{free.getsockname()[1]}"
     options = [f"--config.file={tmp_path}/prometheus.yml", f"--storage.tsdb.path={tmp_path}/data"]
     with running(["prometheus", *options, f"--web.listen-address={own}"]):
-        alerts, deadline = [], time.monotonic() + 90
-        while not alerts and time.monotonic() < deadline:
-            time.sleep(0.3)
-            with suppress(OSError):
-                alerts = json.loads(get(own, "/api/v1/alerts"))["data"]["alerts"]
-    assert [(a["labels"]["alertname"], a["labels"]["java"], a["state"]) for a in alerts] == [
-        ("JdriftDrifting", "17", "firing")
+        yield own
+
+
+def eventually(address, path, key):
+    found, deadline = [], time.monotonic() + 90
+    while not found and time.monotonic() < deadline:
+        with suppress(URLError):
+            found = json.loads(get(address, path))["data"][key]
+        time.sleep(0 if found else 0.3)
+    return found
+
+
+@needs_prometheus
+def test_prometheus_scrapes_and_raises_the_alarm(prometheus):
+    alerts = eventually(prometheus, "/api/v1/alerts", "alerts")
+    assert [(a["labels"]["alertname"], a["labels"]["cause"], a["state"]) for a in alerts] == [
+        ("JdriftDrifting", "newer java", "firing")
     ]
+
+
+@needs_prometheus
+def test_every_query_of_the_grafana_dashboard_has_an_answer(prometheus):
+    panels = json.loads((DEPLOY / "../grafana/jdrift.json").read_text())["panels"]
+    answers = {}
+    for panel in panels:
+        for target in panel["targets"]:
+            query = target["expr"].replace("$__rate_interval", "1m")
+            found = eventually(prometheus, f"/api/v1/query?{urlencode({'query': query})}", "result")
+            assert found, query
+            answers[panel["title"]] = {one["metric"].get("java"): one["value"][1] for one in found}
+    assert answers["Verdict"] == {"17": "2"}

@@ -1,21 +1,19 @@
-"""Made-up shadow scores. As a program, it makes a workspace's Java 17 drift for the browser test."""
+"""Made-up shadow scores."""
 
 import random
-import sys
 import time
+from dataclasses import replace
 
 from jdrift.inference.router import Route
-from jdrift.models.selection import selected_model
-from jdrift.models.store import ModelStore
 from jdrift.monitor.signals import Score, Setup
-from jdrift.monitor.store import EventStore
 
 
 def scores(count, rate, java=8, adapter="", model="m", module="a", workspace="/w", **more):
     chance = random.Random(f"{count} {rate} {java} {adapter} {module}")
     defaults = {
         "time": time.time(),
-        "site": "statement",
+        "site": "",
+        "kind": "statement",
         "log_loss": 1.0,
         "marks": (),
         "is_novel": False,
@@ -35,17 +33,17 @@ def scores(count, rate, java=8, adapter="", model="m", module="a", workspace="/w
     ]
 
 
+def idioms(count, java=17, adapter="", **more):
+    """Each in a file of its own. They are missed by far, unless `more` says otherwise."""
+    missed = {"kind": "idiom", "marks": ("a record",), "is_novel": True, "log_loss": 30.0}
+    made = scores(count, more.pop("rate", 0), java, adapter, **missed | more)
+    return [replace(one, file=f"idiom {number}") for number, one in enumerate(made)]
+
+
 def upgrade(workspace="/w", model="m"):
-    place = {"workspace": workspace, "model": model}
-    return scores(600, 0.6, **place) + scores(
-        400, 0.3, 17, marks=("a record",), is_novel=True, **place
-    )
+    place = {"workspace": workspace, "model": model, "module_name": "billing"}
+    return scores(600, 0.6, **place) + scores(300, 0.6, 17, **place) + idioms(30, **place)
 
 
 def model_hash(manifest):
     return Setup.of(0, manifest, Route()).model_hash
-
-
-if __name__ == "__main__":
-    stored = selected_model(ModelStore(), print, print).stored
-    EventStore().add(scores=upgrade(sys.argv[1], model_hash(stored.manifest)))

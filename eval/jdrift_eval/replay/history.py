@@ -15,7 +15,7 @@ Tree = dict[str, bytes]
 
 
 @dataclass(frozen=True)
-class Change:
+class Commit:
     tree: Tree
     written: list[str]
     """The Java files that it added or changed."""
@@ -33,26 +33,33 @@ class History:
         self._directory = directory
         try:
             self.commits = git.commits_to_java(directory, revisions)
+            self.tip = git.last_commit(directory, revisions)
         except JdriftError as error:
             raise JdriftError(f"{revisions} is not a range of commits here ({error})") from error
         self.is_shallow = git.is_shallow(directory)
         self._laid_out: Tree = {}
         self._is_wanted: dict[str, bool] = {}
 
-    def change(self, commit: str) -> Change | None:
+    def change(self, commit: str) -> Commit | None:
         """None for the first commit, whose code may be of any age."""
         try:
             old = git.tree(self._directory, f"{commit}^")
         except JdriftError:
             return None
-        old, new = self._wanted(old), self._wanted(git.tree(self._directory, commit))
+        old, new = self._wanted(old), self.tree(commit)
         differing = [
             name
             for name in sorted(old.keys() | new.keys())
             if name.endswith(".java") and old.get(name) != new.get(name)
         ]
         written = [name for name in differing if name in new]
-        return Change(new, written, {name: old[name] for name in differing if name in old})
+        return Commit(new, written, {name: old[name] for name in differing if name in old})
+
+    def tree(self, commit: str) -> Tree:
+        return self._wanted(git.tree(self._directory, commit))
+
+    def time(self, commit: str) -> int:
+        return git.commit_time(self._directory, commit)
 
     def contents(self, tree: Tree) -> Iterator[tuple[str, bytes]]:
         blobs = git.blobs(self._directory, tree.values())

@@ -62,6 +62,10 @@ class Editor:
         name = types.TextDocumentIdentifier(self._uri)
         self._client.text_document_did_close(types.DidCloseTextDocumentParams(name))
 
+    def save(self) -> None:
+        name = types.TextDocumentIdentifier(self._uri)
+        self._client.text_document_did_save(types.DidSaveTextDocumentParams(name))
+
     def rest(self) -> None:
         """Says where the cursor is, as the extension does once it has moved."""
         position = {"line": self._cursor.line, "character": self._cursor.character}

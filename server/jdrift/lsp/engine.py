@@ -25,8 +25,6 @@ from jdrift.models.adapters.registry import Registry
 from jdrift.models.selection import selected_model, selection_stamp
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.models.upgrade import upgraded
-from jdrift.monitor.shadow import Gap, ShadowScorer
-from jdrift.monitor.signals import Score
 from jdrift.progress import Progress
 from jdrift.project.detector import Detector
 from jdrift.project.level import Level
@@ -48,7 +46,6 @@ class Engine:
         self._worker = ThreadPoolExecutor(1, "decode")
         self._superseded = threading.Event()
         self._interrupted = threading.Event()
-        self._scorer = ShadowScorer()
         self._loaded_from: object = None
         self._warming: asyncio.Future[None] | None = None
         self._outdated: str | None = None
@@ -146,22 +143,16 @@ class Engine:
         level = await asyncio.to_thread(self.level_of, request.path)
         return replace(request, target=level.target, project=keeper.index if keeper else None)
 
-    async def score(self, gap: Gap) -> Score | None:
-        """It raises Cancelled as soon as the user needs the model."""
-        completer, keeper = self.completer, self.workspaces.keeper_of(gap.path)
-        model = completer.model
-        if not (isinstance(model, OnnxModel) and keeper):
+    async def aside(self, work: Callable[[OnnxModel, CheckCancelled], Result]) -> Result | None:
+        """It raises Cancelled as soon as the user needs the model. None without a model."""
+        if not isinstance(model := self.completer.model, OnnxModel):
             return None
 
-        def work(check_cancelled: CheckCancelled) -> Score | None:
-            if not gap.path.exists():  # under its new name, the index holds the answer
-                return None
+        def apart(check_cancelled: CheckCancelled) -> Result:
             with model.aside():
-                return self._scorer.score(completer, gap, module, keeper.index, check_cancelled)
+                return work(model, check_cancelled)
 
-        stop = self._begin_background()
-        module = await asyncio.to_thread(self._detector.module_of, gap.path)
-        return await self._run(work, stop)
+        return await self._run(apart, self._begin_background())
 
     def _begin_background(self) -> threading.Event:
         self.interrupt_background()

@@ -10,20 +10,25 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from jdrift.cancellation import Cancelled
+from jdrift.cancellation import Cancelled, CheckCancelled
 from jdrift.completion.limits import MAX_FILE_CHARACTERS
 from jdrift.completion.request import Request, Suggestion
 from jdrift.errors import kind_and_place
+from jdrift.inference.onnx_model import OnnxModel
 from jdrift.inference.router import Route
+from jdrift.java.lifetime import Target
 from jdrift.lsp.engine import Engine
 from jdrift.monitor import wording
 from jdrift.monitor.authorship import Authorship
-from jdrift.monitor.offers import Accepted, Offer
+from jdrift.monitor.edits import squeezed
+from jdrift.monitor.offers import Accepted, Offer, Versions
 from jdrift.monitor.recorder import Recorder
-from jdrift.monitor.shadow import Gap, new_gaps
-from jdrift.monitor.signals import Labels, Setup, Use
+from jdrift.monitor.rivals import replaced_adapter
+from jdrift.monitor.shadow import score_window
+from jdrift.monitor.signals import Labels, Score, Setup, Use
 from jdrift.monitor.store import EventStore
-from jdrift.monitor.verdicts import gravest
+from jdrift.monitor.verdicts import Finding
+from jdrift.monitor.windows import Change, Window, windows_of
 from jdrift.scoring.masking import is_test_path
 from jdrift.workspace.disk import with_line_feeds
 
@@ -32,6 +37,8 @@ KEPT_AFTER_SECONDS = 60.0
 # Of the time, while there is anything to score.
 _SHARE_SCORING = 0.1
 _MOST_WAITING = 50
+# A key waits for at most so many tokens to be read.
+_TOKENS_A_STEP = 16
 
 logger = logging.getLogger(__name__)
 
@@ -42,18 +49,21 @@ class _File:
     offer: Offer | None = None
     last_shown: str = ""
     authorship: Authorship = field(default_factory=Authorship)
+    versions: Versions = field(default_factory=Versions)
+    scored: dict[object, set[str]] = field(default_factory=dict)
+    """The idioms that have had their turn, by level and adapter."""
 
 
 class Monitoring:
     """Runs on the event loop, and never waits for the disk."""
 
     def __init__(self, engine: Engine, scores: bool, on_change: Callable[[], object]) -> None:
-        self.recorder = Recorder(EventStore(), on_change)
+        self._store = EventStore()
+        self.recorder = Recorder(self._store, on_change)
         self._engine = engine
         self._files: dict[str, _File] = {}
-        self._served: dict[tuple[Path | None, int], Route] = {}
         self._saved: dict[Path, _File] = {}
-        self._gaps: deque[Gap] = deque(maxlen=_MOST_WAITING)
+        self._windows: deque[Window] = deque(maxlen=_MOST_WAITING)
         self._has_work = asyncio.Event()
         self._busy_at = 0.0
         self._scorer = asyncio.ensure_future(self._score_when_idle()) if scores else None
@@ -73,18 +83,14 @@ class Monitoring:
             self.recorder.time(labels, stage, seconds)
         if suggestion.vetoes:
             count(labels, Use.VETOES)
-        if suggestion.model:
-            place = self._root_of(request.path), java
-            if self._served.setdefault(place, route).adapter != route.adapter:
-                count(labels, Use.SWAPS)
-            self._served[place] = route
 
         file = self._files.get(uri)
         if not (file and suggestion.choices and file.text == asked_of):
             return
         offer = Offer(labels, request.text, request.offset, [c.text for c in suggestion.choices])
         is_again = offer.outcome == file.last_shown
-        offer.is_counted = bool(is_again and file.offer and file.offer.is_counted)
+        if is_again and file.offer:
+            offer.is_counted, offer.is_begun = file.offer.is_counted, file.offer.is_begun
         file.offer, file.last_shown = offer, offer.outcome
         if not is_again:
             count(labels, Use.SHOWN)
@@ -103,37 +109,44 @@ class Monitoring:
             return
         file = self._files.setdefault(uri, _File(text))
         old, file.text = file.text, text
+        is_redo = file.versions.is_redo(text)
+        is_suggestion = bool(file.offer and self._follow_offer(file, file.offer, is_redo))
         if self._scorer:
-            file.authorship.note_edit(old, text)
-        if file.offer:
-            self._follow_offer(file, file.offer)
+            file.authorship.note_edit(old, text, is_suggestion)
 
     def saved(self, uri: str, path: Path | None) -> None:
         root, file = self._root_of(path), self._files.get(uri)
         if self._scorer and file and path and root and not is_test_path(path.relative_to(root)):
-            self._saved[path] = _File(file.text, authorship=file.authorship)
+            self._saved[path] = _File(file.text, authorship=file.authorship, scored=file.scored)
             self._has_work.set()
 
     def drift(self, path: Path | None, java: int | None, route: Route) -> dict[str, Any] | None:
+        finding = self._finding(path, java, route)
+        return wording.as_json(finding) if finding else None
+
+    def _finding(self, path: Path | None, java: int | None, route: Route) -> Finding | None:
         model = self._engine.completer.model
         findings = self.recorder.findings.get(str(self._root_of(path)), [])
         setup = Setup.of(java, model.manifest, route) if java and model else None
-        finding = gravest(one for one in findings if one.stream.setup == setup)
-        return wording.as_json(finding) if finding else None
+        return next((one for one in findings if one.setup == setup), None)
 
-    def _follow_offer(self, file: _File, offer: Offer) -> None:
+    def _follow_offer(self, file: _File, offer: Offer, is_redo: bool) -> bool:
+        """Whether the edit inserted some of it."""
         use, span = offer.follow(file.text)
-        if use:
-            file.authorship.note_suggestion(file.text, span)
-        if use == Use.ACCEPTED:
-            self.recorder.count(offer.labels, use)
-            check = partial(self._check_kept, file, offer.labels, Accepted.at(file.text, span))
-            asyncio.get_running_loop().call_later(KEPT_AFTER_SECONDS, check)
-        elif use and not offer.is_counted:
-            offer.is_counted = True
-            self.recorder.count(offer.labels, use)
         if not offer.choices:
             file.offer = None
+        if not use or is_redo:
+            return bool(use)
+        count = partial(self.recorder.count, offer.labels)
+        count(Use.SAVED_CHARACTERS, len(squeezed(file.text[span.start : span.stop])) - 1)
+        if use == Use.ACCEPTED:
+            count(use)
+            check = partial(self._check_kept, file, offer.labels, Accepted.at(file.text, span))
+            asyncio.get_running_loop().call_later(KEPT_AFTER_SECONDS, check)
+        elif not offer.is_counted:
+            offer.is_counted = True
+            count(use)
+        return True
 
     def _check_kept(self, file: _File, labels: Labels, accepted: Accepted) -> None:
         if accepted.is_still_in(file.text):
@@ -154,27 +167,50 @@ class Monitoring:
                 pass  # it is tried again at the next pause
             except Exception as error:
                 logger.error("%s", kind_and_place(error))
-                self._gaps.clear()
-            if not (self._gaps or self._saved):
+                self._windows.clear()
+            if not (self._windows or self._saved):
                 self._has_work.clear()
             await asyncio.sleep((time.monotonic() - start) * (1 / _SHARE_SCORING - 1))
 
     async def _score_one(self) -> None:
-        if self._saved:
-            path, file = self._saved.popitem()
-            self._gaps += await asyncio.to_thread(_typed_gaps, path, file)
-        elif self._gaps:
-            if self._engine.is_loading:
-                self._busy_at = time.monotonic()
-                return
-            if score := await self._engine.score(self._gaps[-1]):
-                self.recorder.score(score)
-            self._gaps.pop()
+        if self._engine.is_loading:
+            self._busy_at = time.monotonic()
+        elif self._saved:
+            self._windows += await asyncio.to_thread(self._windows_of, *self._saved.popitem())
+        elif self._windows:
+            self.recorder.score(await self._engine.aside(self._score_last) or ())
+            self._windows.pop()
 
+    def _windows_of(self, path: Path, file: _File) -> list[Window]:
+        engine, authorship = self._engine, file.authorship
+        model, keeper = engine.completer.model, engine.workspaces.keeper_of(path)
+        if not (model and keeper and (target := engine.level_of(path).target)):
+            return []
+        route, new = engine.completer.route(target, path), []
+        scored = file.scored.setdefault((target.java, route.adapter), set())
 
-def _typed_gaps(path: Path, file: _File) -> list[Gap]:
-    text = with_line_feeds(file.text.removeprefix("\ufeff"))
-    gaps = new_gaps(path, text, lambda start, end: file.authorship.has_typed(text, start, end))
-    for gap in gaps:
-        file.authorship.forget(text, gap.start, gap.end)
-    return gaps
+        def is_new(code: str, start: int, end: int) -> bool:
+            if has_typed := authorship.has_typed(code, start, end):
+                new.append((code, start, end))
+            return has_typed
+
+        text, project = with_line_feeds(file.text.removeprefix("\ufeff")), keeper.index
+        change = Change(str(project.root), project, path, text, time.time(), is_new, scored)
+        windows = windows_of(change, model.format, route, self._store)
+        for span in new:
+            authorship.forget(*span)
+        scored.update(name for window in windows for name in window.idioms)
+        return windows
+
+    def _score_last(self, model: OnnxModel, check_cancelled: CheckCancelled) -> list[Score]:
+        window = self._windows[-1]
+        if window.model != model.manifest.identity:  # its tokens are another model's
+            return []
+        path, java = window.path, window.java
+        route = self._engine.completer.route(Target(java), path)
+        finding = self._finding(path, java, route)
+        is_on_trial = finding is None or finding.is_on_trial
+        replaced = replaced_adapter(model, java, path, route) if is_on_trial else None
+        return score_window(
+            model, window, route, time.time(), replaced, check_cancelled, _TOKENS_A_STEP
+        )

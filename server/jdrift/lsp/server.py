@@ -18,6 +18,7 @@ from pygls.uris import to_fs_path
 
 from jdrift.completion.request import Choice, Request, Suggestion
 from jdrift.errors import JdriftError, kind_and_place
+from jdrift.inference.router import Route
 from jdrift.inference.runtime import Device, onnxruntime
 from jdrift.lsp import completions, imports
 from jdrift.lsp.documents import Document
@@ -27,6 +28,8 @@ from jdrift.lsp.monitoring import Monitoring
 from jdrift.lsp.options import Options, read_options
 from jdrift.lsp.progress import work_done
 from jdrift.lsp.protocol import Protocol
+from jdrift.models.adapters.built_in import built_in_adapters
+from jdrift.models.manifest import Manifest
 from jdrift.models.store import ModelStore
 from jdrift.project.level import Level
 from jdrift.workspace.disk import absolute, with_line_feeds
@@ -207,6 +210,7 @@ async def status(ls: Server, params: Any) -> dict[str, Any]:
         "stand_in": engine.stand_in,
         "adapter": route.adapter.name if route.adapter else None,
         "adapter_java": route.java,
+        "adapter_problem": _adapter_problem(model.manifest, level, route) if model else None,
         "device": model.device if model else None,
         "device_reason": model.device_reason if model else None,
         "state": state,
@@ -216,6 +220,12 @@ async def status(ls: Server, params: Any) -> dict[str, Any]:
         "monitoring_problem": ls.monitoring and ls.monitoring.recorder.problem,
         **ls.outcomes.get(uri, Outcome())._asdict(),
     }
+
+
+def _adapter_problem(model: Manifest, level: Level, route: Route) -> str | None:
+    if route.for_level or not level.java or model.family == "gru" or built_in_adapters(model.name):
+        return None
+    return f"this model has no adapter for Java {level.java}: run `jdrift train levels`"
 
 
 def _from_any_thread(call: Callable[[], None]) -> Callable[[], object]:

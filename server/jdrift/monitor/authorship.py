@@ -1,6 +1,4 @@
-"""Which lines of an open file the user has typed. A line is known by its code, not its place."""
-
-import math
+"""Which lines of an open file are newly written. A line is known by its code, not its place."""
 
 from jdrift.monitor.edits import edit_between, lines_around, squeezed
 
@@ -11,38 +9,38 @@ _MOST_LINES = 2000
 
 class Authorship:
     def __init__(self) -> None:
-        self._typed: dict[str, float] = {}
-        """Characters, by line. Minus infinity for a line that holds a suggestion of ours."""
+        self._typed: dict[str, int] = {}
+        """Characters, by line."""
 
-    def note_edit(self, old: str, new: str) -> None:
+    def note_edit(self, old: str, new: str, is_suggestion: bool = False) -> None:
+        """A suggestion counts as typed: or only the code that the model got wrong would be left."""
         start, removed, inserted = edit_between(old, new)
         code = squeezed(inserted)
-        if len(squeezed(removed) + code) > _MOST_TYPED_AT_ONCE or (len(code) > 1 and ";" in code):
+        is_long = len(squeezed(removed) + code) > _MOST_TYPED_AT_ONCE
+        if not is_suggestion and (is_long or (len(code) > 1 and ";" in code)):
             return
         before = _lines(old, start, start + len(removed))
         after = _lines(new, start, start + len(inserted))
         if changed := [line for line in after if line not in before]:
             earlier = sum(self._typed.pop(line, 0) for line in before if line not in after)
-            self._note(changed[0], earlier + len(code) - len(squeezed(removed)))
-
-    def note_suggestion(self, text: str, span: range) -> None:
-        for line in _lines(text, span.start, span.stop):
-            self._note(line, -math.inf)
+            others = changed[1:] if is_suggestion else []
+            for line in others:
+                self._note(line, len(line))
+            rest = len(code) - len(squeezed(removed)) - sum(map(len, others))
+            self._note(changed[0], earlier + rest)
 
     def has_typed(self, text: str, start: int, end: int) -> bool:
-        """At least half as much as this span, on its lines, and with no help from us."""
+        """At least half as much as this span, on its lines."""
         lines = (line for line in _lines(text, start, end) if any(map(str.isalnum, line)))
         return 2 * sum(self._typed.get(line, 0) for line in lines) >= len(squeezed(text[start:end]))
 
     def forget(self, text: str, start: int, end: int) -> None:
         """So that the next save does not score them again."""
         for line in _lines(text, start, end):
-            if self._typed.get(line, 0) > 0:
-                self._typed.pop(line, None)
+            self._typed.pop(line, None)
 
-    def _note(self, line: str, typed: float) -> None:
-        is_ours = -math.inf in (typed, self._typed.get(line))  # it may come back, by redo
-        self._typed[line] = -math.inf if is_ours else max(0, typed)
+    def _note(self, line: str, typed: int) -> None:
+        self._typed[line] = max(0, typed)
         if len(self._typed) > _MOST_LINES:
             del self._typed[next(iter(self._typed))]
 

@@ -1,100 +1,69 @@
 """One page, with no script and nothing from elsewhere."""
 
-import time
-from collections import Counter, defaultdict
-from datetime import UTC, datetime
-from itertools import accumulate
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import jinja2
-import numpy as np
 
+from jdrift.errors import JdriftError
 from jdrift.monitor import wording
-from jdrift.monitor.signals import LATENCY, LATENCY_BOUNDS, Count, Labels, Use
-from jdrift.monitor.store import DAY_SECONDS, EventStore
+from jdrift.monitor.chart import chart_of
+from jdrift.monitor.signals import Score, Use
+from jdrift.monitor.store import EventStore, today
+from jdrift.monitor.timeline import date_of, periods_of
+from jdrift.monitor.usage import Usage, usage_by
 from jdrift.monitor.verdicts import Finding, findings_of
 
-_DAYS = 30
-_WINDOW = 100
-_MOST_POINTS = 200
+_WEEK, _MONTH = 7, 30
 
 
 def render(store: EventStore) -> str:
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
-    days = range((today := int(time.time() // DAY_SECONDS)) - _DAYS + 1, today + 1)
-    counts = [one for one in store.counts() if one.day in days]
-    findings = sorted(findings_of(store.scores()), key=lambda one: -one.stream.scores[-1].time)
+    month = [one for one in store.counts() if 0 <= today() - one.day < _MONTH]
+    week = [one for one in month if today() - one.day < _WEEK]
+    cards = [
+        _card(finding, scores)
+        for scores in (store.scores(), *_replays(store))
+        for finding in sorted(findings_of(scores), key=lambda one: -one.scores[-1].time)
+    ]
+    cards.sort(key=lambda card: not card["advice"])
     return pages.get_template("dashboard.html").render(
-        current=[_card(one) for one in findings if one.stream.is_current],
-        earlier=[_card(one) for one in findings if not one.stream.is_current],
-        window=_WINDOW,
-        days=_daily(counts, days),
-        uses=[use.replace("_", " ") for use in Use],
-        rows=_rows(counts),
+        current=[card for card in cards if card["is_current"]],
+        earlier=[card for card in cards if not card["is_current"]],
+        week=Usage.of(week),
+        levels=sorted(usage_by(week, lambda one: one.labels.java).items()),
+        month=sorted(usage_by(month, lambda one: one.labels).items()),
+        uses=list(Use),
     )
 
 
-def _card(finding: Finding) -> dict[str, Any]:
-    """The chart's places run from 0 to 1."""
-    stream = finding.stream
-    has_risen = stream.reference and finding.reference_java != stream.setup.java
-    past = stream.reference.scores if stream.reference and has_risen else []
-    values = [one.exact for one in (*past, *stream.scores)]
-    width = min(_WINDOW, len(values))
-    means = np.convolve(values, np.full(width, 1 / width), "valid")
-    ends = range(0, len(means), -(-len(means) // _MOST_POINTS))
+def _replays(store: EventStore) -> Iterator[list[Score]]:
+    """The latest of each repository. A damaged one is the doctor's to tell of."""
+    latest: dict[str, Path] = {}
+    with suppress(OSError):
+        for path in sorted(store.replays.glob("*.sqlite"), key=lambda path: path.stat().st_mtime):
+            with suppress(JdriftError):
+                latest |= dict.fromkeys(EventStore(path).workspaces(), path)
+    for path in latest.values():
+        with suppress(JdriftError):
+            yield EventStore(path).scores()
+
+
+def _card(finding: Finding, scores: list[Score]) -> dict[str, Any]:
+    last = finding.scores[-1]
     return {
+        "is_current": finding.is_current,
+        "name": Path(finding.workspace).name,
+        "java": finding.setup.java,
         "heading": wording.heading(finding),
-        "workspace": stream.workspace,
+        "workspace": finding.workspace,
+        "replayed_to": last.commit and date_of(last.time),
         "verdict": finding.verdict,
-        "text": " ".join([wording.summary(finding), *wording.details(finding)]),
-        "scores": len(values),
-        "line": [((at + width) / len(values), means[at]) for at in ends],
-        "reference": finding.exact and finding.exact.before,
-        "start": finding.exact and (len(past) + finding.exact.start) / len(values),
+        "summary": wording.summary(finding),
+        "advice": wording.advice(finding),
+        "details": wording.details(finding),
+        "panels": chart_of(periods_of(finding, scores)) if finding.is_current else [],
     }
-
-
-def _daily(counts: list[Count], days: range) -> list[dict[str, Any]]:
-    totals: Counter[tuple[int, str]] = Counter()
-    for one in counts:
-        totals[one.day, one.signal] += one.times
-    return [
-        {
-            "date": datetime.fromtimestamp(day * DAY_SECONDS, UTC).date().isoformat(),
-            "shown": totals[day, Use.SHOWN],
-            "accepted": totals[day, Use.ACCEPTED],
-        }
-        for day in days
-    ]
-
-
-def _rows(counts: list[Count]) -> list[list[object]]:
-    groups: dict[Labels, list[Count]] = defaultdict(list)
-    for one in counts:
-        groups[one.labels].append(one)
-    return [
-        [
-            *(label or "" for label in labels),
-            *(f"{sum(one.times for one in group if one.signal == use):,}" for use in Use),
-            *(_latency(group, share) for share in (0.5, 0.95)),
-        ]
-        for labels, group in sorted(groups.items())
-    ]
-
-
-def _latency(counts: list[Count], share: float) -> str:
-    whole = [one for one in counts if (one.signal, one.stage) == (LATENCY, "total")]
-    whole.sort(key=lambda one: one.bucket)
-    wanted, bounds = share * sum(one.times for one in whole), LATENCY_BOUNDS
-    for one, so_far in zip(whole, accumulate(one.times for one in whole), strict=True):
-        if so_far >= wanted:
-            is_past_the_last = one.bucket == len(bounds)
-            return (
-                f"> {1000 * bounds[-1]:,.0f}"
-                if is_past_the_last
-                else f"≤ {1000 * bounds[one.bucket]:,.0f}"
-            )
-    return ""

@@ -14,9 +14,11 @@ from prometheus_client.registry import Collector
 
 from jdrift.errors import JdriftError
 from jdrift.java.lifetime import LATEST_KNOWN
+from jdrift.monitor.comparisons import Cause, Verdict
 from jdrift.monitor.signals import LATENCY, LATENCY_BOUNDS, Count, Use
 from jdrift.monitor.store import EventStore
-from jdrift.monitor.verdicts import Finding, Verdict, findings_of, gravest
+from jdrift.monitor.timeline import exact_match
+from jdrift.monitor.verdicts import Finding, findings_of, gravest
 
 USES = {
     Use.REQUESTS: "Requests that were answered, with a suggestion or without.",
@@ -24,6 +26,7 @@ USES = {
     Use.ACCEPTED: "Suggestions taken to their end.",
     Use.PARTLY_ACCEPTED: "Suggestions of which a part was taken.",
     Use.KEPT: "Accepted suggestions that were still there a minute later.",
+    Use.SAVED_CHARACTERS: "What accepting inserted, without whitespace and the key that it took.",
     Use.VETOES: "Requests at which the level ruled out the first choice.",
     Use.CACHE_HITS: "Suggestions from the project cache alone.",
     Use.SWAPS: "Changes of the adapter that serves a level.",
@@ -32,11 +35,16 @@ USES = {
 _GAUGES: dict[str, tuple[str, Callable[[Finding], float | None]]] = {
     "drifting": ("1 if the verdict is drifting.", lambda f: f.verdict == Verdict.DRIFTING),
     "stable": ("1 if the verdict is stable.", lambda f: f.verdict == Verdict.STABLE),
-    "drift_drop_ratio": ("The fall in exact match.", lambda f: f.exact.size if f.exact else None),
+    "drift_drop_ratio": ("How far exact match is below its like.", lambda f: f.drop),
     "shadow_scores": ("The scores behind the verdict.", lambda f: len(f.recent)),
     "shadow_exact_match_ratio": ("Their exact match.", lambda f: f.exact_match),
-    "shadow_log_loss": ("Their log-loss, in nats a token.", lambda f: f.log_loss),
-    "novelty_ratio": ("Their share with Java newer than the adapter's.", lambda f: f.novelty),
+    "shadow_log_loss": ("Their log-loss, in nats.", lambda f: f.log_loss),
+    "novelty_ratio": (
+        "The share of scores with Java newer than the adapter's.",
+        lambda f: f.novelty,
+    ),
+    "idiom_exact_match_ratio": ("Exact match at idioms.", lambda f: _idioms(f)[0]),
+    "idiom_fitting_ratio": ("What an adapter that fits gets there.", lambda f: _idioms(f)[1]),
     "adapter_worse": ("1 if it is worse than what it replaced.", lambda f: bool(f.worse_adapter)),
 }
 _LEVELS = range(1, LATEST_KNOWN + 16)
@@ -93,12 +101,25 @@ def _latency(counts: list[Count]) -> Metric:
     return family
 
 
+def _idioms(finding: Finding) -> tuple[float | None, float | None]:
+    if found := finding.of(Cause.JAVA):
+        return found.exact_match, found.expected
+    return exact_match(finding.idioms) if finding.idioms else None, None
+
+
 def _verdicts(findings: list[Finding]) -> Iterator[Metric]:
     """Of several workspaces at one level, the gravest speaks."""
     by_level = defaultdict(list)
     for finding in findings:
-        if finding.stream.is_current:
-            by_level[_level(finding.stream.setup.java)].append(finding)
+        if finding.is_current:
+            by_level[_level(finding.setup.java)].append(finding)
+    causes = GaugeMetricFamily(
+        "jdrift_drift_cause", "1 for why it drifts.", labels=["java", "cause"]
+    )
+    for java, group in sorted(by_level.items()):
+        for cause in Cause:
+            causes.add_metric([java, cause], any(one.cause == cause for one in group))
+    yield causes
     for name, (meaning, measure) in _GAUGES.items():
         family = GaugeMetricFamily(f"jdrift_{name}", meaning, labels=["java"])
         for java, group in sorted(by_level.items()):

@@ -1,11 +1,13 @@
 """What became of a suggestion, inferred from edits, since editors do not say."""
 
+from collections import deque
 from dataclasses import dataclass
 
 from jdrift.monitor.edits import lines_around, squeezed
 from jdrift.monitor.signals import Labels, Use
 
 _PAIRS = frozenset({"()", "[]", "{}", '""', "''"})
+_MOST_VERSIONS = 500
 
 
 @dataclass
@@ -17,6 +19,8 @@ class Offer:
     """What is left of each, once the user has typed along."""
     is_counted: bool = False
     """As partly accepted."""
+    is_begun: bool = False
+    """Some of it is in the text already."""
 
     @property
     def outcome(self) -> str:
@@ -35,9 +39,25 @@ class Offer:
         self.text, self.cursor, self.choices = text, end, [] if is_whole else fitting
         # One key may bring a bracket's partner, or an indentation.
         code = squeezed(added)
-        if not fitting or len(code) < 2 or code in _PAIRS:
+        is_a_key = len(code) < 2 or code in _PAIRS
+        is_all_of_it, self.is_begun = is_whole and not self.is_begun, self.is_begun or bool(code)
+        if not fitting or not code or (is_a_key and not is_all_of_it):
             return None, range(0)
         return Use.ACCEPTED if is_whole else Use.PARTLY_ACCEPTED, range(start, end)
+
+
+class Versions:
+    """A document's recent texts, by which a redo is told from an acceptance."""
+
+    def __init__(self) -> None:
+        self._hashes: deque[int] = deque(maxlen=_MOST_VERSIONS)
+
+    def is_redo(self, text: str) -> bool:
+        """Notes the next one. A redo repeats a step forward: the last text, and later this."""
+        hashes, new = self._hashes, hash(text)
+        is_redo = new in hashes and new in list(hashes)[hashes.index(hashes[-1]) + 1 :]
+        hashes.append(new)
+        return is_redo
 
 
 @dataclass(frozen=True)

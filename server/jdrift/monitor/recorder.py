@@ -9,7 +9,7 @@ from pathlib import Path
 
 from jdrift.errors import JdriftError, kind_and_place
 from jdrift.monitor.signals import LATENCY, Count, Labels, Score, Use, bucket_of
-from jdrift.monitor.store import DAY_SECONDS, EventStore
+from jdrift.monitor.store import EventStore, today
 from jdrift.monitor.verdicts import Finding, findings_of
 
 _WRITE_EVERY_SECONDS = 5
@@ -39,14 +39,14 @@ class Recorder:
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
         self._thread.start()
 
-    def count(self, labels: Labels, use: Use) -> None:
-        self._counts.append(Count(_today(), labels, use))
+    def count(self, labels: Labels, use: Use, times: int = 1) -> None:
+        self._counts.append(Count(today(), labels, use, times=times))
 
     def time(self, labels: Labels, stage: str, seconds: float) -> None:
-        self._counts.append(Count(_today(), labels, LATENCY, stage, bucket_of(seconds), 1, seconds))
+        self._counts.append(Count(today(), labels, LATENCY, stage, bucket_of(seconds), 1, seconds))
 
-    def score(self, score: Score) -> None:
-        self._scores.append(score)
+    def score(self, scores: Iterable[Score]) -> None:
+        self._scores.extend(scores)
         self._wake.set()
 
     def judge(self, workspaces: Iterable[Path]) -> None:
@@ -83,15 +83,15 @@ class Recorder:
         counts = [self._counts.popleft() for _ in range(len(self._counts))]
         scores = [self._scores.popleft() for _ in range(len(self._scores))]
         try:
-            if counts or scores:
+            if counts or scores or not self._store.exists():  # it is what has swaps counted
                 self._store.add(counts, scores)
         except JdriftError:
             self._counts.extendleft(reversed(counts))
             self._scores.extendleft(reversed(scores))
             raise
-        if self._expired_on != _today():
+        if self._expired_on != today():
             self._store.expire()
-            self._expired_on = _today()
+            self._expired_on = today()
 
     def _judge(self) -> None:
         start, workspaces = time.monotonic(), self._workspaces
@@ -100,7 +100,3 @@ class Recorder:
             self._judged = state
             self._judge_after = start + _JUDGING_ONE_IN * (time.monotonic() - start)
             self._on_change()
-
-
-def _today() -> int:
-    return int(time.time() // DAY_SECONDS)

@@ -5,7 +5,16 @@ from typing import Annotated, Any
 
 from pydantic import Field, Json, TypeAdapter, ValidationError
 
-from jdrift.monitor.signals import LATENCY_BOUNDS, Count, Labels, Score, Setup
+from jdrift.monitor.signals import (
+    LATENCY_BOUNDS,
+    Count,
+    Installation,
+    Labels,
+    Outcome,
+    Score,
+    Setup,
+    Trial,
+)
 
 Row = tuple[Any, ...]
 
@@ -15,6 +24,17 @@ _Int = Annotated[int, Field(ge=0, le=_LIMIT)]
 _Real = Annotated[float, Field(ge=-_LIMIT, le=_LIMIT)]
 _Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
 _Bucket = Annotated[int, Field(ge=0, le=len(LATENCY_BOUNDS))]
+_Outcome = tuple[Annotated[float, Field(ge=0, le=1)], _Real]
+_Trial = tuple[tuple[_Text, _Int, _Text], _Outcome]
+
+ADDED_COLUMNS: dict[str, str] = {
+    "kind TEXT": "",
+    "module_name TEXT": "",
+    "built_in TEXT": "null",
+    "trial TEXT": "null",
+}
+"""What format 2 adds to a score, and what stands for it in one of format 1."""
+_FIRST_COLUMNS = 16
 
 _COUNT: TypeAdapter[Row] = TypeAdapter(
     tuple[_Int, _Int, _Text, _Text, _Text, _Text, _Text, _Bucket, _Int, _Real]
@@ -25,6 +45,7 @@ _SCORE: TypeAdapter[Row] = TypeAdapter(
         _Int, _Text, _Text, _Text,
         _Text, _Text, _Text,
         bool, _Real, Json[tuple[_Text, ...]], bool, _Text,
+        _Text, _Text, Json[_Outcome | None], Json[_Trial | None],
     ]
 )  # fmt: skip
 
@@ -36,7 +57,8 @@ def count_row(one: Count) -> Row:
 def score_row(one: Score) -> Row:
     place = one.time, one.workspace, one.module, one.file, *one.setup, one.site
     result = one.exact, one.log_loss, json.dumps(one.marks), one.is_novel, one.commit
-    return *place, one.model, one.adapter, *result
+    added = one.kind, one.module_name, *map(json.dumps, (one.built_in, one.trial))
+    return *place, one.model, one.adapter, *result, *added
 
 
 def parse_count(row: Row) -> Count | None:
@@ -50,8 +72,14 @@ def parse_count(row: Row) -> Count | None:
 
 def parse_score(row: Row) -> Score | None:
     """None if a cell is damaged."""
+    added = ADDED_COLUMNS.values() if len(row) == _FIRST_COLUMNS else ()
     try:
-        cells = _SCORE.validate_python(row)
+        *cells, built_in, trial = _SCORE.validate_python((*row, *added))
     except ValidationError:
         return None
-    return Score(*cells[:4], Setup(*cells[4:8]), *cells[8:])  # type: ignore[call-arg]
+    rivals: Row = (
+        built_in and Outcome(*built_in),
+        trial and Trial(Installation(*trial[0]), Outcome(*trial[1])),
+    )
+    fields: Row = *cells[:4], Setup(*cells[4:8]), *cells[8:], *rivals
+    return Score(*fields)

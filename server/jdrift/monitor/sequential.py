@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 REFERENCE_SCORES = 2000
 FEWEST_SCORES, FEWEST_FILES = 100, 20
 _FEWEST_OF_A_KIND = 20
-_ERROR = 0.05
 # Shares of the error. Most goes to where the reference ends; a little to checks while it fills.
 _EARLY_STARTS = {250: 0.08, 500: 0.08, 1000: 0.08}
 _MAIN_SHARE, _LATER_SHARE = 0.5, 0.26
@@ -69,14 +68,19 @@ class Drop:
         return self.size > self.margin
 
 
-def find_drop(scores: Sample, inherited: int = 0) -> Drop | None:
+def first_comparison(inherited: int) -> int:
+    """The scores that a stream needs before it can be compared with anything."""
+    return next(_starts(bool(inherited)))[0] + FEWEST_SCORES
+
+
+def find_drop(scores: Sample, inherited: int, error: float) -> Drop | None:
     """The clearest drop, or else the one most worth waiting on, or else the tightest comparison.
 
     The first scores are the reference. Those that are `inherited` are not the stream's own.
     """
     starts = takewhile(lambda pair: inherited + pair[0] < len(scores), _starts(bool(inherited)))
     every = (
-        _compare(scores[: min(end, REFERENCE_SCORES)], scores[end:], start, share)
+        _compare(scores[: min(end, REFERENCE_SCORES)], scores[end:], start, error * share)
         for start, share in starts
         for end in [inherited + start]
     )
@@ -94,7 +98,7 @@ def _starts(has_reference: bool) -> Iterator[tuple[int, float]]:
     yield from ((first + n * _LATER_EVERY, _LATER_SHARE / (n * (n + 1))) for n in count(1))
 
 
-def _compare(reference: Sample, current: Sample, start: int, share: float) -> Drop | None:
+def _compare(reference: Sample, current: Sample, start: int, error: float) -> Drop | None:
     kinds = max(reference.kinds.max(), current.kinds.max()) + 1
     known = np.bincount(reference.kinds, minlength=kinds)
     current = current[known[current.kinds] >= _FEWEST_OF_A_KIND]
@@ -115,7 +119,7 @@ def _compare(reference: Sample, current: Sample, start: int, share: float) -> Dr
         _variance_by_file(old, reference.files) / len(old) / len(new),
     )
     variance, prior = old_variance + new_variance, _LIKELY_CHANGE**2 * one_scores
-    surprise = 2 * math.log(1 / (_ERROR * share)) + math.log(1 + prior / variance)
+    surprise = 2 * math.log(1 / error) + math.log(1 + prior / variance)
     margin = math.sqrt(variance * (1 + variance / prior) * surprise)
     before, after = float(mix @ means), float(current.values.mean())
     return Drop(before, after, margin, before - after >= math.sqrt(prior), len(reference), start)

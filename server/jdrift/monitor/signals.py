@@ -19,6 +19,7 @@ class Use(StrEnum):
     ACCEPTED = "accepted"
     PARTLY_ACCEPTED = "partly_accepted"
     KEPT = "kept"
+    SAVED_CHARACTERS = "saved_characters"
     VETOES = "vetoes"
     CACHE_HITS = "cache_hits"
     SWAPS = "swaps"
@@ -64,11 +65,33 @@ class Setup(NamedTuple):
         return cls(java, model.identity, *adapters)
 
 
+class Outcome(NamedTuple):
+    exact: float
+    log_loss: float
+
+
+class Installation(NamedTuple):
+    """An adapter of the user's, as `jdrift adapter rollback` finds it."""
+
+    sha256: str
+    java: int
+    """Zero for a project's."""
+    workspace: str
+    """Empty if it is shared."""
+
+
+class Trial(NamedTuple):
+    adapter: Installation
+    replaced: Outcome
+    """What a rollback would get at the same place."""
+
+
 @dataclass(frozen=True, slots=True)
 class Score:
-    """The deployed model's try at a piece of code that someone has just written."""
+    """The deployed model's try at a place in code that someone has saved."""
 
     time: float
+    """The same for all the places of one pass. In a replay, about that of the commit."""
     workspace: str
     module: str
     file: str
@@ -79,10 +102,20 @@ class Score:
     adapter: str
     exact: bool
     log_loss: float
-    """In nats a token."""
+    """In nats; for a score of format 1, in nats a token."""
     marks: tuple[str, ...]
-    """The features and JDK APIs from after Java 8 on its lines."""
+    """The idiom, or the library that a statement uses. In format 1, each idiom on its lines."""
     is_novel: bool
-    """One of them is newer than the adapter's level."""
+    """The idiom is newer than the adapter's level, or the library is new to the module."""
     commit: str = ""
     """In a replay."""
+    kind: str = ""
+    """Of the place. Empty in format 1, whose scores are of whole suggestions."""
+    module_name: str = ""
+    built_in: Outcome | None = None
+    """What the level's built-in adapter gets at an idiom, if that is not what serves."""
+    trial: Trial | None = None
+
+    @property
+    def name(self) -> str:
+        return self.marks[0] if self.marks else ""

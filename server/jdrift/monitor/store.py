@@ -2,40 +2,46 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from jdrift.errors import JdriftError
 from jdrift.monitor.database import connect, connect_unchanged, explaining
-from jdrift.monitor.rows import Row, count_row, parse_count, parse_score, score_row
+from jdrift.monitor.rows import ADDED_COLUMNS, Row, count_row, parse_count, parse_score, score_row
 from jdrift.monitor.sequential import REFERENCE_SCORES
-from jdrift.monitor.signals import Count, Score
+from jdrift.monitor.signals import Count, Labels, Score, Use
 from jdrift.permissions import make_private_folder
 from jdrift.storage import data_home
 
-SCHEMA_VERSION = 1
 RETENTION_DAYS = 180
 MAX_SCORES = 50_000
+NEW_LIBRARY_DAYS = 90
 DAY_SECONDS = 86_400
 _PARSERS: dict[str, Callable[[Row], object]] = {"counts": parse_count, "scores": parse_score}
 
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS counts (
-    day INTEGER, java INTEGER, site TEXT, model TEXT, adapter TEXT,
-    signal TEXT, stage TEXT, bucket INTEGER, times INTEGER, seconds REAL,
-    PRIMARY KEY (day, java, site, model, adapter, signal, stage, bucket)
-);
-CREATE TABLE IF NOT EXISTS scores (
-    time REAL, workspace TEXT, module TEXT, file TEXT,
-    java INTEGER, model_hash TEXT, level_adapter TEXT, project_adapter TEXT,
-    site TEXT, model TEXT, adapter TEXT,
-    exact INTEGER, log_loss REAL, marks TEXT, is_novel INTEGER, git_commit TEXT
-);
-PRAGMA user_version = {SCHEMA_VERSION};
-COMMIT;
-"""
+# The statements that make each format from the one before.
+_FORMATS = (
+    (
+        """CREATE TABLE counts (
+            day INTEGER, java INTEGER, site TEXT, model TEXT, adapter TEXT,
+            signal TEXT, stage TEXT, bucket INTEGER, times INTEGER, seconds REAL,
+            PRIMARY KEY (day, java, site, model, adapter, signal, stage, bucket)
+        )""",
+        """CREATE TABLE scores (
+            time REAL, workspace TEXT, module TEXT, file TEXT,
+            java INTEGER, model_hash TEXT, level_adapter TEXT, project_adapter TEXT,
+            site TEXT, model TEXT, adapter TEXT,
+            exact INTEGER, log_loss REAL, marks TEXT, is_novel INTEGER, git_commit TEXT
+        )""",
+    ),
+    (
+        *(f"ALTER TABLE scores ADD {name} DEFAULT {old!r}" for name, old in ADDED_COLUMNS.items()),
+        "CREATE TABLE libraries (module TEXT, name TEXT, time REAL, PRIMARY KEY (module, name))",
+        "CREATE TABLE serving (model TEXT, place TEXT, java INTEGER, adapter TEXT)",
+    ),
+)
+SCHEMA_VERSION = len(_FORMATS)
 _ADDING_UP = """
 ON CONFLICT (day, java, site, model, adapter, signal, stage, bucket)
 DO UPDATE SET times = times + excluded.times, seconds = seconds + excluded.seconds
@@ -45,6 +51,10 @@ _FOLD_COUNTS = f"""
 INSERT INTO counts SELECT 0, java, site, '', '', signal, stage, bucket, sum(times), sum(seconds)
 FROM counts WHERE day BETWEEN 1 AND :day GROUP BY java, site, signal, stage, bucket {_ADDING_UP}
 """
+_NEW_LIBRARIES = """
+SELECT CAST(name AS TEXT) FROM libraries WHERE module = ? AND name != '' AND time > ?
+    AND time > (SELECT min(time) FROM libraries WHERE module = ?)
+"""
 # A reference stays for as long as its workspace is in use.
 _DROP_SCORES = f"""
 DELETE FROM scores WHERE rowid IN (
@@ -52,7 +62,7 @@ DELETE FROM scores WHERE rowid IN (
         SELECT rowid AS id, time, max(time) OVER (PARTITION BY workspace) AS last_used,
             row_number() OVER (ORDER BY rowid DESC) AS age,
             row_number() OVER (
-                PARTITION BY workspace, java, model_hash, level_adapter, project_adapter
+                PARTITION BY workspace, java, model_hash, level_adapter, project_adapter, kind
                 ORDER BY rowid
             ) AS place
         FROM scores
@@ -65,6 +75,10 @@ DELETE FROM scores WHERE rowid IN (
 
 def monitor_folder() -> Path:
     return data_home() / "monitor"
+
+
+def today() -> int:
+    return int(time.time() // DAY_SECONDS)
 
 
 def every_store() -> list["EventStore"]:
@@ -80,12 +94,37 @@ class EventStore:
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or monitor_folder() / "events.sqlite"
+        self.replays = self.path.with_name("replays")
 
     def add(self, counts: Iterable[Count] = (), scores: Iterable[Score] = ()) -> None:
         with self._writing() as db:
-            rows = map(count_row, counts)
-            db.executemany(f"INSERT INTO counts VALUES ({_places(10)}) {_ADDING_UP}", rows)
-            db.executemany(f"INSERT INTO scores VALUES ({_places(16)})", map(score_row, scores))
+            _add_counts(db, counts)
+            db.executemany(f"INSERT INTO scores VALUES ({_places(20)})", map(score_row, scores))
+
+    def new_libraries(self, module: str, names: Iterable[str], now: float) -> frozenset[str]:
+        """Notes a module's libraries. Returns those that it has gained lately."""
+        with self._writing() as db:
+            rows = ((module, name, now) for name in ("", *names))  # it may begin with none
+            db.executemany("INSERT OR IGNORE INTO libraries VALUES (?, ?, ?)", rows)
+            found = db.execute(
+                _NEW_LIBRARIES, (module, now - NEW_LIBRARY_DAYS * DAY_SECONDS, module)
+            )
+            return frozenset(name.decode(errors="replace") for [name] in found)
+
+    def count_swaps(self, model: str, serving: Mapping[str, tuple[int, str]]) -> None:
+        """`serving` has each place's level and adapter. A model's first call only takes note."""
+        with self._writing() as db:
+            rows = db.execute("SELECT place, java, adapter FROM serving WHERE model = ?", [model])
+            before = set(rows.fetchall())
+            now = {(at.encode(), java, name.encode()) for at, (java, name) in serving.items()}
+            now.add((b"", 0, b""))  # it may begin with none
+            changed = {row[:2] for row in before ^ now if before and isinstance(row[1], int)}
+            labels = (Labels(java, model=model) for _, java in changed)
+            _add_counts(db, (Count(today(), one, Use.SWAPS) for one in labels))
+            if before != now:
+                db.execute("DELETE FROM serving WHERE model = ?", [model])
+                texts = ((model, at.decode(), java, name.decode()) for at, java, name in now)
+                db.executemany("INSERT INTO serving VALUES (?, ?, ?, ?)", texts)
 
     def counts(self) -> list[Count]:
         rows = self._select("SELECT * FROM counts ORDER BY day")
@@ -96,12 +135,18 @@ class EventStore:
         query = "SELECT * FROM scores WHERE workspace = coalesce(?, workspace) ORDER BY rowid"
         return list(filter(None, map(parse_score, self._select(query, workspace))))
 
+    def workspaces(self) -> list[str]:
+        rows = self._select(
+            "SELECT DISTINCT workspace FROM scores WHERE typeof(workspace) = 'text'"
+        )
+        return [name.decode(errors="replace") for [name] in rows]
+
     def scores_stamp(self) -> object:
         """Changes when any window has added one."""
         return self._select("SELECT max(rowid) FROM scores")
 
     def expire(self) -> None:
-        if self._exists():
+        if self.exists():
             oldest = time.time() - RETENTION_DAYS * DAY_SECONDS
             limits = {"time": oldest, "day": int(oldest // DAY_SECONDS)}
             with self._writing() as db:
@@ -114,11 +159,11 @@ class EventStore:
     def count_damaged(self) -> int:
         """It changes nothing, and raises if the damage goes beyond cells."""
         with explaining(self.path), connect_unchanged(self.path) as db:
-            if not self._has_schema(db):
+            if not (version := self._version(db)):
                 return 0
             if db.execute("PRAGMA integrity_check(1)").fetchall() != [(b"ok",)]:
                 raise sqlite3.DatabaseError("it fails SQLite's integrity check")
-            if _columns(db) != _expected_columns():
+            if _columns(db) != _expected_columns(version):
                 raise sqlite3.DatabaseError("its tables have changed")
             return sum(len(_damaged_rows(db, table)) for table in _PARSERS)
 
@@ -126,33 +171,43 @@ class EventStore:
         with self._writing() as db:
             return sum(_delete_damaged(db, table) for table in _PARSERS)
 
-    def _exists(self) -> bool:
+    def exists(self) -> bool:
         with explaining(self.path):  # the folder may be another user's
             return self.path.exists()
 
     def _select(self, query: str, *values: object) -> list[Row]:
-        if not self._exists():
+        if not self.exists():
             return []
         with explaining(self.path), connect(self.path) as db:
-            return db.execute(query, values).fetchall() if self._has_schema(db) else []
+            return db.execute(query, values).fetchall() if self._version(db) else []
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
         """What is done inside is one transaction."""
         with explaining(self.path):
             make_private_folder(self.path.parent)
-            with connect(self.path) as db:
-                if not self._has_schema(db):
-                    db.executescript(_SCHEMA)
-                with db:
-                    db.execute("BEGIN IMMEDIATE")
-                    yield db
+            with connect(self.path) as db, db:
+                db.execute("BEGIN IMMEDIATE")
+                _migrate(db, self._version(db), SCHEMA_VERSION)
+                yield db
 
-    def _has_schema(self, db: sqlite3.Connection) -> bool:
+    def _version(self, db: sqlite3.Connection) -> int:
+        """Zero while the file is empty."""
         [version] = db.execute("PRAGMA user_version").fetchone()
         if version > SCHEMA_VERSION:
             raise JdriftError(f"{self.path} has format {version}, which needs a newer jdrift")
-        return bool(version)
+        return int(version)
+
+
+def _migrate(db: sqlite3.Connection, old: int, new: int) -> None:
+    for version, statements in enumerate(_FORMATS[old:new], old + 1):
+        for statement in (*statements, f"PRAGMA user_version = {version}"):
+            db.execute(statement)
+
+
+def _add_counts(db: sqlite3.Connection, counts: Iterable[Count]) -> None:
+    rows = map(count_row, counts)
+    db.executemany(f"INSERT INTO counts VALUES ({_places(10)}) {_ADDING_UP}", rows)
 
 
 def _places(count: int) -> str:
@@ -163,10 +218,10 @@ def _columns(db: sqlite3.Connection) -> list[list[Row]]:
     return [db.execute(f"PRAGMA table_info({table})").fetchall() for table in _PARSERS]
 
 
-def _expected_columns() -> list[list[Row]]:
+def _expected_columns(version: int) -> list[list[Row]]:
     with closing(sqlite3.connect(":memory:")) as db:
         db.text_factory = bytes
-        db.executescript(_SCHEMA)
+        _migrate(db, 0, version)
         return _columns(db)
 
 

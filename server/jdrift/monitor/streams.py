@@ -21,6 +21,8 @@ class Stream:
     """Where they were before their level rose. None if it is its own reference."""
     replaced: "Stream | None"
     """The same level and model, before the user chose this adapter."""
+    earlier_java: int | None
+    """The level that they had before this one."""
     scores: list[Score] = field(default_factory=list)
     is_current: bool = False
     """It is what serves, and some module is still at its level."""
@@ -40,17 +42,27 @@ def streams_of(scores: Iterable[Score]) -> list[Stream]:
         own, setup = visited[score.workspace, score.module], score.setup
         if (stream := own.pop(setup, None)) is None:
             reference, replaced = _origins(setup, list(own.values()))
-            new = Stream(score.workspace, setup, reference, replaced)
+            new = Stream(score.workspace, setup, reference, replaced, _earlier_java(setup, own))
             stream = streams.setdefault((score.workspace, setup, reference), new)
         own[setup] = stream
         stream.scores.append(score)
         lately[score.workspace].append(score)
     for workspace, recent in lately.items():
-        serving = {one.setup.java: one.setup for one in recent}
+        # A replay ends with a score for each level that the repository still has.
+        serving = {one.setup.java: one.setup for one in recent if _is_at_end(one, recent[-1])}
         for module, setup in {one.module: one.setup for one in recent}.items():
-            if setup == serving[setup.java] and setup.model_hash == recent[-1].setup.model_hash:
+            if setup == serving.get(setup.java) and setup.model_hash == recent[-1].setup.model_hash:
                 visited[workspace, module][setup].is_current = True
     return list(streams.values())
+
+
+def _is_at_end(score: Score, last: Score) -> bool:
+    return not last.kind or score.commit == last.commit
+
+
+def _earlier_java(setup: Setup, past: Iterable[Setup]) -> int | None:
+    other = [one.java for one in past if one.java != setup.java]
+    return other[-1] if other else None
 
 
 def _origins(setup: Setup, past: list[Stream]) -> tuple[Stream | None, Stream | None]:

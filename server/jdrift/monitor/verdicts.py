@@ -1,28 +1,29 @@
-"""What each stream's scores say."""
+"""What a workspace's scores say of each level, model and adapter, and what to do about it."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from statistics import fmean
 
-import numpy as np
-
-from jdrift.monitor.sequential import REFERENCE_SCORES, Drop, Sample, find_drop
-from jdrift.monitor.signals import Score
+from jdrift.monitor import comparisons
+from jdrift.monitor.comparisons import Cause, Comparison, Verdict
+from jdrift.monitor.sequential import FEWEST_FILES
+from jdrift.monitor.signals import Installation, Score, Setup
 from jdrift.monitor.streams import Stream, streams_of
+from jdrift.scoring.places import Kind
 
-# The smallest that the study found between Java 8 and another version.
-DROP_THAT_MATTERS = 0.11
 _WEAK_SPOTS = 5
+# Of a new adapter. Each costs a second pass.
+_TRIAL_SCORES = 1000
 
-Measure = Callable[[Score], float]
 
-
-class Verdict(StrEnum):
-    STABLE = "stable"
-    NOT_ENOUGH_DATA = "not enough data"
-    DRIFTING = "drifting"
+class Remedy(StrEnum):
+    ROLL_BACK = "rollback"
+    BUILT_IN = "built-in"
+    TRAIN_ADAPTER = "train adapter"
+    TRAIN_PROJECT = "train project"
 
 
 @dataclass(frozen=True)
@@ -34,101 +35,141 @@ class WeakSpot:
 
 @dataclass(frozen=True)
 class Finding:
-    stream: Stream
-    reference_java: int
-    exact: Drop | None
-    loss: Drop | None
-    """Of the negative log-loss, so that a drop is bad here too."""
-    against_replaced: Drop | None
+    streams: list[Stream]
+    """Those of one workspace and setup."""
+    scores: list[Score]
+    comparisons: list[Comparison]
+    """The gravest first."""
+
+    @property
+    def workspace(self) -> str:
+        return self.streams[0].workspace
+
+    @property
+    def setup(self) -> Setup:
+        return self.streams[0].setup
+
+    @property
+    def is_current(self) -> bool:
+        return any(one.is_current for one in self.streams)
+
+    @property
+    def earlier_java(self) -> int | None:
+        return next(filter(None, (one.earlier_java for one in self.streams)), None)
+
+    def of(self, cause: Cause) -> Comparison | None:
+        return next((one for one in self.comparisons if one.cause == cause), None)
+
+    @cached_property
+    def lead(self) -> Comparison | None:
+        """The comparison that decides. None if there are only idioms that the adapter knows."""
+        compared = [one for one in self.comparisons if one.expected is not None]
+        if doubtful := [one for one in compared if one.verdict != Verdict.STABLE]:
+            return doubtful[0]
+        # A new adapter has no reference yet, but its trial tells as much.
+        for one in compared:
+            files = {score.file for score in one.scores}
+            if one.cause in (Cause.ADAPTER, Cause.HARDER) and len(files) >= FEWEST_FILES:
+                return one
+        return self.of(Cause.HARDER)
 
     @property
     def verdict(self) -> Verdict:
-        if self.exact and self.exact.is_certain:
-            return Verdict.DRIFTING
-        is_ruled_out = self.exact and self.exact.interval[1] < DROP_THAT_MATTERS
-        return Verdict.STABLE if is_ruled_out else Verdict.NOT_ENOUGH_DATA
+        return self.lead.verdict if self.lead else Verdict.NOT_ENOUGH_DATA
+
+    @property
+    def cause(self) -> Cause | None:
+        if not self.lead or self.verdict != Verdict.DRIFTING:
+            return None
+        # In format 1, idioms were not told from other code.
+        has_risen = (self.lead.reference_java or self.setup.java) < self.setup.java
+        return Cause.JAVA if has_risen and not self.recent[-1].kind else self.lead.cause
+
+    @property
+    def remedy(self) -> Remedy | None:
+        if not (self.cause and self.is_current):
+            return None
+        if self.cause == Cause.JAVA:
+            is_off = self.recent[-1].built_in and not self.setup.level_adapter
+            return Remedy.BUILT_IN if is_off else Remedy.TRAIN_ADAPTER
+        return Remedy.ROLL_BACK if self.cause == Cause.ADAPTER else Remedy.TRAIN_PROJECT
 
     @property
     def recent(self) -> list[Score]:
         """Those that were compared."""
-        return self.stream.scores[self.exact.start if self.exact else 0 :]
+        return list(self.lead.scores) if self.lead else self.scores
 
     @property
     def exact_match(self) -> float:
-        return fmean(one.exact for one in self.recent)
+        return self.lead.exact_match if self.lead else fmean(one.exact for one in self.scores)
+
+    @property
+    def drop(self) -> float | None:
+        expected = self.lead.expected if self.lead else None
+        return None if expected is None else expected - self.exact_match
 
     @property
     def log_loss(self) -> float:
         return fmean(one.log_loss for one in self.recent)
 
+    @cached_property
+    def log_loss_has_risen(self) -> bool:
+        return any(comparisons.loss_has_risen(one, self.recent[-1].kind) for one in self.streams)
+
+    @property
+    def idioms(self) -> list[Score]:
+        return [one for one in self.scores if one.kind == Kind.IDIOM]
+
     @property
     def novelty(self) -> float:
-        return fmean(one.is_novel for one in self.recent)
+        return fmean(one.is_novel and one.kind != Kind.STATEMENT for one in self.scores)
 
     @property
     def weak_spots(self) -> list[WeakSpot]:
-        seen = Counter(mark for one in self.recent for mark in one.marks)
-        missed = Counter(mark for one in self.recent if not one.exact for mark in one.marks)
+        marked = [one for one in self.recent if one.kind != Kind.STATEMENT] or self.idioms
+        seen = Counter(mark for one in marked for mark in one.marks)
+        missed = Counter(mark for one in marked if not one.exact for mark in one.marks)
         return [WeakSpot(mark, seen[mark], n) for mark, n in missed.most_common(_WEAK_SPOTS)]
 
     @property
-    def worse_adapter(self) -> str | None:
-        """The hash of an adapter that has proved worse than what it replaced."""
-        if not (
-            self.stream.replaced and self.against_replaced and self.against_replaced.is_certain
-        ):
-            return None
-        now, before = self.stream.setup, self.stream.replaced.setup
-        is_projects = now.project_adapter != before.project_adapter
-        return (now.project_adapter if is_projects else now.level_adapter) or None
+    def worse_adapter(self) -> Installation | None:
+        trial = self.recent[-1].trial
+        return trial.adapter if trial and self.cause == Cause.ADAPTER else None
+
+    @cached_property
+    def is_on_trial(self) -> bool:
+        """Whether it is still worth scoring what its adapter replaced."""
+        trial = self.of(Cause.ADAPTER)
+        count = sum(one.trial is not None for one in self.scores)
+        return count < _TRIAL_SCORES and not (trial and trial.verdict == Verdict.DRIFTING)
 
 
 def findings_of(scores: Iterable[Score]) -> list[Finding]:
-    return [_finding(stream) for stream in streams_of(scores)]
+    own: dict[tuple[str, Setup], list[Score]] = defaultdict(list)
+    streams: dict[tuple[str, Setup], list[Stream]] = defaultdict(list)
+    for one in (scores := list(scores)):
+        own[one.workspace, one.setup].append(one)
+    for stream in streams_of(scores):
+        streams[stream.workspace, stream.setup].append(stream)
+    return [_finding(streams[key], own[key]) for key in own]
 
 
 def gravest(findings: Iterable[Finding]) -> Finding | None:
     """Of equals, the one with the most scores."""
-    return max(
-        findings,
-        key=lambda one: (
-            one.verdict == Verdict.DRIFTING,
-            bool(one.worse_adapter),
-            len(one.stream.scores),
-        ),
-        default=None,
+    return max(findings, key=lambda one: (bool(one.cause), len(one.scores)), default=None)
+
+
+def _finding(streams: list[Stream], scores: list[Score]) -> Finding:
+    live = [one for one in streams if one.is_current] or streams
+    every = (
+        comparisons.compare_adapters(scores),
+        comparisons.compare_idioms(scores),
+        *(one for stream in live for one in comparisons.compare_libraries(stream)),
+        *map(comparisons.compare_statements, live),
     )
+    return Finding(streams, scores, sorted(filter(None, every), key=_gravity))
 
 
-def exactness(score: Score) -> float:
-    return score.exact
-
-
-def likelihood(score: Score) -> float:
-    return -score.log_loss
-
-
-def compare(stream: Sequence[Score], reference: Sequence[Score], measure: Measure) -> Drop | None:
-    return find_drop(_sample([*reference, *stream], measure), len(reference))
-
-
-def _finding(stream: Stream) -> Finding:
-    reference = stream.reference.scores[:REFERENCE_SCORES] if stream.reference else []
-    exact = compare(stream.scores, reference, exactness)
-    is_topped_up = exact and exact.reference_scores > len(reference)
-    replaced = stream.replaced.scores[-REFERENCE_SCORES:] if stream.replaced else []
-    return Finding(
-        stream,
-        (stream if is_topped_up else stream.reference or stream).setup.java,
-        exact,
-        compare(stream.scores, reference, likelihood),
-        compare(stream.scores, replaced, exactness) if replaced else None,
-    )
-
-
-def _sample(scores: Sequence[Score], measure: Measure) -> Sample:
-    files, kinds = (
-        np.unique(column, return_inverse=True)[1]
-        for column in ([one.file for one in scores], [one.site for one in scores])
-    )
-    return Sample(np.array([measure(one) for one in scores], np.float64), files, kinds)
+def _gravity(one: Comparison) -> tuple[bool, int, bool, int]:
+    is_calm = one.verdict != Verdict.DRIFTING
+    return is_calm, list(Cause).index(one.cause), one.expected is None, -len(one.scores)

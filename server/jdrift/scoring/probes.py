@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -95,9 +95,19 @@ def score(
     probe: Probe,
     adapter: Adapter | None = None,
     check_cancelled: CheckCancelled = never_cancelled,
+    step: int | None = None,
 ) -> list[Score]:
+    """With a `step`, it reads only so many tokens at once, and can be cancelled sooner."""
     whole = replace(probe.prompt.followed_by(probe.tokens[:-1]), adapter=adapter)
-    rows = model.scores(whole, len(probe.tokens), check_cancelled)
+    length, pieces = len(whole.decoder_ids), []
+    first = length - len(probe.tokens)
+    ends = [*range(step, length, step), length] if step else [length]
+    for start, end in pairwise([0, *ends]):
+        check_cancelled()
+        part = replace(whole, decoder_ids=whole.decoder_ids[:end])
+        scored = end - max(start, first)
+        pieces.append(model.scores(part, max(1, scored), check_cancelled)[: max(0, scored)])
+    rows = pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
     return [_score(model.vocabulary, rows, probe.tokens, span) for span in probe.spans]
 
 

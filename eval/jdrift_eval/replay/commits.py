@@ -1,0 +1,96 @@
+"""Scores one commit at a time, as the editor would have scored its files when they were saved."""
+
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from jdrift.completion.limits import MAX_FILE_CHARACTERS
+from jdrift.index.project_index import ProjectIndex
+from jdrift.index.source_file import is_generated
+from jdrift.inference.onnx_model import OnnxModel
+from jdrift.inference.router import Routing
+from jdrift.monitor.edits import squeezed
+from jdrift.monitor.shadow import score_window
+from jdrift.monitor.signals import Score
+from jdrift.monitor.store import EventStore
+from jdrift.monitor.windows import Change, Window, windows_of
+from jdrift.scoring.masking import is_test_path
+from jdrift_eval.replay.history import Commit, History, Tree
+
+# A commit that touches more is a migration, a reformatting or an import.
+_MOST_FILES = 30
+
+IsNew = Callable[[str, int, int], bool]
+
+
+class CommitScorer:
+    def __init__(
+        self, history: History, model: OnnxModel, routes: Routing, store: EventStore, scratch: Path
+    ) -> None:
+        self.project = ProjectIndex(scratch)
+        self._history = history
+        self._model = model
+        self._routes = routes
+        self._store = store
+        self._scored: dict[tuple[Path, int | None], set[str]] = defaultdict(set)
+        self._commit, self._time = "", 0.0
+
+    def written(self, commit: str) -> Iterator[tuple[Path, str, IsNew]]:
+        """Moves to a commit, and gives its files. What was moved or laid out anew is not new."""
+        change = self._history.change(commit)
+        if not (change and (names := _production(change.written))):
+            return
+        self.move_to(commit, change.tree)
+        is_bulk = max(len(change.written), len(change.replaced)) > _MOST_FILES
+        earlier = None if is_bulk else self.code_before(change)
+
+        def is_new(code: str, start: int, end: int) -> bool:
+            line = squeezed(code[code.rfind("\n", 0, start) + 1 : end])
+            return earlier is not None and line not in earlier
+
+        yield from ((path, text, is_new) for path, text in self._read(names))
+
+    def present(self, commit: str) -> Iterator[tuple[Path, str]]:
+        """Moves to a commit, and gives all the files that it has."""
+        self.move_to(commit, tree := self._history.tree(commit))
+        return self._read(_production([name for name in tree if name.endswith(".java")]))
+
+    def code_before(self, change: Commit) -> str:
+        """Of the files that it changed, without whitespace."""
+        workspace, old = self.project.workspace, self._history.contents(change.replaced)
+        texts = (workspace.decode(workspace.root / name, content) for name, content in old)
+        return squeezed("".join(filter(None, texts)))
+
+    def move_to(self, commit: str, tree: Tree) -> None:
+        self._history.lay_out(tree, self.project.root)
+        self.project.refresh()
+        self._commit, self._time = commit, self._history.time(commit)
+
+    def java_of(self, path: Path) -> int | None:
+        return self.project.detector.level_of(path).java
+
+    def windows(self, path: Path, text: str, is_new: IsNew) -> list[Window]:
+        java, workspace = self.java_of(path), str(self._history.root)
+        scored = self._scored[path, java]
+        change = Change(workspace, self.project, path, text, self._time, is_new, scored)
+        return windows_of(change, self._model.format, self._routes.route(java), self._store)
+
+    def score(self, window: Window, label: str | None = None) -> list[Score]:
+        """`label` stands for the commit's hash."""
+        self._scored[window.path, window.java].update(window.idioms)
+        self._time += 0.001  # which tells one pass from the next
+        scores = score_window(self._model, window, self._routes.route(window.java), self._time)
+        return [replace(one, commit=label or self._commit) for one in scores]
+
+    def _read(self, names: list[str]) -> Iterator[tuple[Path, str]]:
+        """In an order that favours no folder."""
+        for name in random.Random(self._commit).sample(names, len(names)):
+            text = self.project.workspace.read(path := self.project.root / name)
+            if text and len(text) <= MAX_FILE_CHARACTERS and not is_generated(Path(name), text):
+                yield path, text
+
+
+def _production(names: list[str]) -> list[str]:
+    return [name for name in names if not is_test_path(PurePosixPath(name))]

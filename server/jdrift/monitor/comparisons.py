@@ -1,0 +1,213 @@
+"""Each kind of place, against its like."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from statistics import fmean
+
+import numpy as np
+
+from jdrift.monitor.betting import weigh
+from jdrift.monitor.sequential import (
+    FEWEST_FILES,
+    FEWEST_SCORES,
+    REFERENCE_SCORES,
+    Drop,
+    Sample,
+    find_drop,
+    first_comparison,
+)
+from jdrift.monitor.signals import Outcome, Score
+from jdrift.monitor.streams import Stream
+from jdrift.monitor.yardstick import yardstick
+from jdrift.scoring.places import Kind
+
+# The smallest that the study found between Java 8 and another version.
+DROP_THAT_MATTERS = 0.11
+LEAST_DROP = 0.05
+FEWEST_PAIRED_FILES = 5
+# Two good adapters differ by about this, in nats a place.
+_TOLERANCE = 0.2
+_FIRST_FORMAT_ERROR = 0.05
+
+
+class Verdict(StrEnum):
+    STABLE = "stable"
+    NOT_ENOUGH_DATA = "not enough data"
+    DRIFTING = "drifting"
+
+
+class Cause(StrEnum):
+    """The one with the surest remedy first."""
+
+    ADAPTER = "worse adapter"
+    JAVA = "newer java"
+    LIBRARY = "new library"
+    HARDER = "harder code"
+
+
+ERRORS = {Cause.ADAPTER: 0.01, Cause.JAVA: 0.025, Cause.LIBRARY: 0.005, Cause.HARDER: 0.01}
+"""The chance of a false alarm, 5% in all."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    cause: Cause
+    verdict: Verdict
+    scores: Sequence[Score]
+    expected: float | None
+    """The exact match that they are held against. None while there is nothing to compare with."""
+    needed: int = 0
+    """About how many more scores would settle it."""
+    needed_files: int = 0
+    drop: Drop | None = None
+    """Where the two sides are different code."""
+    reference_java: int | None = None
+
+    @property
+    def exact_match(self) -> float:
+        return self.drop.after if self.drop else fmean(one.exact for one in self.scores)
+
+
+def fitting(score: Score) -> Outcome | None:
+    """What an adapter that fits gets at this place. None if such a one serves."""
+    if score.kind != Kind.IDIOM:
+        return None
+    return score.built_in or (yardstick().at(score.name) if score.is_novel else None)
+
+
+def compare_idioms(scores: Iterable[Score]) -> Comparison | None:
+    """An adapter for an older level may know most idioms, so newer ones are also taken apart."""
+    return _paired(Cause.JAVA, scores, fitting, [lambda one: one.is_novel, lambda one: True])
+
+
+def compare_adapters(scores: Sequence[Score]) -> Comparison | None:
+    """The latest adapter that was on trial, against what it replaced."""
+    trials = [(one, one.trial.adapter) for one in scores if one.trial]
+    return _paired(
+        Cause.ADAPTER,
+        (one for one, adapter in trials if adapter == trials[-1][1]),
+        lambda one: one.trial.replaced if one.trial else None,
+        [lambda one: one.kind == Kind.IDIOM, lambda one: True],
+    )
+
+
+def compare_statements(stream: Stream) -> Comparison | None:
+    """Scores of format 1 are compared with their own kind, and speak until the newer ones can."""
+    new = _against_reference(stream, _is_ordinary, ERRORS[Cause.HARDER], LEAST_DROP)
+    if new and new.verdict != Verdict.NOT_ENOUGH_DATA:
+        return new
+    old = _against_reference(stream, lambda one: not one.kind, _FIRST_FORMAT_ERROR, 0)
+    return old if old and (not new or old.verdict != Verdict.NOT_ENOUGH_DATA) else new
+
+
+def compare_libraries(stream: Stream) -> Iterator[Comparison]:
+    """Each new one, against the module's other libraries; with too few, against all its code."""
+    past = stream.reference.scores if stream.reference else []
+    ordinary = list(filter(_is_ordinary, (*past, *stream.scores)))
+    uses = [one for one in ordinary if one.name]
+    reference = (uses if _is_enough(uses) else ordinary)[:REFERENCE_SCORES]
+    libraries: dict[str, list[Score]] = {}
+    for one in stream.scores:
+        if one.kind == Kind.STATEMENT and one.is_novel:
+            libraries.setdefault(one.name, []).append(one)
+    for number, scores in enumerate(libraries.values() if _is_enough(reference) else (), 1):
+        error = ERRORS[Cause.LIBRARY] / (number * (number + 1))
+        yield _unpaired(Cause.LIBRARY, scores, reference, error, LEAST_DROP)
+
+
+def loss_has_risen(stream: Stream, kind: str) -> bool:
+    own, reference = _sides(stream, _is_ordinary if kind else lambda one: not one.kind)
+    sample = _sample([*reference, *own], lambda one: -one.log_loss)
+    drop = find_drop(sample, len(reference), _FIRST_FORMAT_ERROR)
+    return bool(drop and drop.is_certain)
+
+
+def _is_ordinary(score: Score) -> bool:
+    return score.kind == Kind.STATEMENT and not score.is_novel
+
+
+def _is_enough(scores: Sequence[Score]) -> bool:
+    return len(scores) >= FEWEST_SCORES and _files(scores) >= FEWEST_FILES
+
+
+def _files(scores: Iterable[Score]) -> int:
+    return len({one.file for one in scores})
+
+
+def _paired(
+    cause: Cause,
+    scores: Iterable[Score],
+    rival: Callable[[Score], Outcome | None],
+    groups: Sequence[Callable[[Score], bool]],
+) -> Comparison | None:
+    """A file tells of each kind of place once, by its first pass: later ones would echo it."""
+    units: dict[tuple[str, str], list[tuple[Score, Outcome]]] = {}
+    for one in scores:
+        if outcome := rival(one):
+            unit = units.setdefault((one.file, one.name if one.kind == Kind.IDIOM else ""), [])
+            if not unit or unit[0][0].time == one.time:
+                unit.append((one, outcome))
+    if not units:
+        return None
+    losses = [fmean(one.log_loss - other.log_loss for one, other in u) for u in units.values()]
+    members = np.array([[is_in(unit[0][0]) for unit in units.values()] for is_in in groups])
+    members = members[members.any(axis=1)]
+    evidence = weigh(np.array(losses) - _TOLERANCE, members, ERRORS[cause])
+    chosen = [u for u, is_in in zip(units.values(), members[evidence.group], strict=True) if is_in]
+    own = [one for unit in chosen for one, _ in unit]
+    expected = fmean(other.exact for unit in chosen for _, other in unit)
+    is_lower = fmean(one.exact for one in own) < expected
+    if not (is_lower and (evidence.is_certain or evidence.needed)):
+        return Comparison(cause, Verdict.STABLE, own, expected)
+    files = max(0, FEWEST_PAIRED_FILES - _files(own))
+    if evidence.is_certain and not files:
+        return Comparison(cause, Verdict.DRIFTING, own, expected)
+    needed = math.ceil(max(files, evidence.needed or 0) * len(own) / len(chosen))
+    return Comparison(cause, Verdict.NOT_ENOUGH_DATA, own, expected, needed, files)
+
+
+def _sides(stream: Stream, is_wanted: Callable[[Score], bool]) -> tuple[list[Score], list[Score]]:
+    past = list(filter(is_wanted, stream.reference.scores if stream.reference else ()))
+    return list(filter(is_wanted, stream.scores)), past[:REFERENCE_SCORES] * _is_enough(past)
+
+
+def _against_reference(
+    stream: Stream, is_wanted: Callable[[Score], bool], error: float, least: float
+) -> Comparison | None:
+    own, reference = _sides(stream, is_wanted)
+    return _unpaired(Cause.HARDER, own, reference, error, least) if own else None
+
+
+def _unpaired(
+    cause: Cause, own: list[Score], reference: list[Score], error: float, least: float
+) -> Comparison:
+    """A drop below `least` is no alarm, however certain."""
+    drop = find_drop(_sample([*reference, *own], lambda one: one.exact), len(reference), error)
+    if drop is None:
+        first = first_comparison(len(reference))
+        compared = own[first - FEWEST_SCORES :]
+        files = max(0, FEWEST_FILES - _files(compared)) if compared else 0
+        needed = max(first - len(own), files, 1)
+        return Comparison(cause, Verdict.NOT_ENOUGH_DATA, own, None, needed, files)
+    compared = own[drop.start :]
+    if drop.is_certain and drop.size >= least:
+        verdict, needed = Verdict.DRIFTING, 0
+    elif drop.size < LEAST_DROP or drop.interval[1] < DROP_THAT_MATTERS:
+        verdict, needed = Verdict.STABLE, 0
+    else:  # the margin has to shrink until it shows the drop, or rules a large one out
+        wanted = max(drop.size, DROP_THAT_MATTERS - drop.size)
+        verdict = Verdict.NOT_ENOUGH_DATA
+        needed = math.ceil(len(compared) * ((drop.margin / wanted) ** 2 - 1))
+    is_inherited = reference and drop.reference_scores <= len(reference)
+    java = (reference if is_inherited else own)[0].setup.java
+    return Comparison(cause, verdict, compared, drop.before, needed, 0, drop, java)
+
+
+def _sample(scores: Sequence[Score], measure: Callable[[Score], float]) -> Sample:
+    files, kinds = (
+        np.unique(column, return_inverse=True)[1]
+        for column in ([one.file for one in scores], [one.site for one in scores])
+    )
+    return Sample(np.array([measure(one) for one in scores], np.float64), files, kinds)

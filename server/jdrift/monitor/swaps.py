@@ -1,0 +1,35 @@
+"""Counts each change of the adapter that serves a level, once, whether or not an editor is open."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from jdrift.errors import JdriftError
+from jdrift.models.adapters.registry import Registry
+from jdrift.models.store import ModelStore
+from jdrift.monitor.store import EventStore
+from jdrift.storage import digest
+
+
+@contextmanager
+def counting_swaps() -> Iterator[None]:
+    """Around a command that may change them. Without a store, monitoring is not in use."""
+    _count()
+    try:
+        yield
+    finally:
+        _count()
+
+
+def _count() -> None:
+    with suppress(JdriftError, OSError):  # it must not keep a full disk from being freed
+        if (store := EventStore()).exists():
+            for stored in ModelStore().scan()[0]:
+                store.count_swaps(stored.manifest.name, dict(_serving(Registry(stored.manifest))))
+
+
+def _serving(shared: Registry) -> Iterator[tuple[str, tuple[int, str]]]:
+    for java, one in shared.built_in().items():
+        yield digest(None, java), (java, one.adapter.sha256)
+    for registry in shared.all_registries():
+        for level, history in registry.routes().histories.items():
+            yield digest(registry.workspace, level), (level or 0, history[-1].sha256)

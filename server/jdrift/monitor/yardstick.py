@@ -1,0 +1,37 @@
+"""What an adapter that fits gets at each idiom, for a model that has no built-in one to ask."""
+
+from functools import cache
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from jdrift.monitor.signals import Outcome
+from jdrift.storage import Record
+
+YARDSTICK_FILE = Path(__file__).with_name("yardstick.json")
+
+
+class Rate(BaseModel, frozen=True):
+    places: int
+    exact: float
+    log_loss: float
+
+
+class Yardstick(Record):
+    """`python -m benchmarks.yardstick` measures it, on code that no adapter was trained on."""
+
+    model: str
+    adapters: dict[int, str]
+    """The hashes of its built-in ones."""
+    idioms: dict[str, Rate]
+    others: Rate
+    """Of all the idioms that are too rare for a rate of their own."""
+
+    def at(self, idiom: str) -> Outcome:
+        rate = self.idioms.get(idiom, self.others)
+        return Outcome(rate.exact, rate.log_loss)
+
+
+@cache
+def yardstick() -> Yardstick:
+    return Yardstick.read(YARDSTICK_FILE)
