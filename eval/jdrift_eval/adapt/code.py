@@ -96,7 +96,7 @@ def code_of(
     if java and is_default(sources):
         found = entry_sources(public_entries(java), mirrors)
         yield _split(
-            _copied(found, public_folder() / "adapters", None, progress, notice), java, False
+            _copied(found, public_folder() / "adapters", java, progress, notice), java, False
         )
         return
     if DEFAULT in sources:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
@@ -66,6 +66,16 @@ class Verdict(BaseModel, frozen=True):
         return bool(self.errors) and all(error.is_outside for error in self.errors)
 
 
+class Keys(NamedTuple):
+    """What it took to type some code. Whitespace counts for nothing."""
+
+    characters: int = 0
+    keys: int = 0
+    requests: int = 0
+    shown: int = 0
+    right: int = 0
+
+
 class Header(Record):
     model: str
     mode: Mode
@@ -92,6 +102,8 @@ class Prediction(BaseModel, frozen=True):
     verdict: Verdict | None = None
     automatic_verdict: Verdict | None = None
     """None until javac has judged the run."""
+    typing: dict[str, Keys] | None = None
+    """For a case that was typed again, by the kind of site. It has no `text`."""
 
     @property
     def manual(self) -> Choice:

@@ -2,17 +2,20 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
 from jdrift.progress import Progress
+from jdrift.scoring.masking import TYPED_SCENARIOS
 from jdrift.storage import data_home, digest, slug
 from jdrift_eval.bench.ages import AgeJudge
 from jdrift_eval.bench.results import Header, Prediction, Run, resuming
-from jdrift_eval.bench.scratch import Scratch, scratch_copy
-from jdrift_eval.bench.subjects import Raw, Subject
+from jdrift_eval.bench.scratch import Question, Scratch, scratch_copy
+from jdrift_eval.bench.subjects import Predict, Raw, Subject
 from jdrift_eval.bench.suites import Suite
 from jdrift_eval.release import release
+from jdrift_eval.typing.typist import type_again
 from jdrift_training.dataset.cases import MaskedCase
 
 _SECONDS_BETWEEN_REPORTS = 5
@@ -33,7 +36,8 @@ def run_benchmark(
     """
     identity = subject.identity()
     unasked = unasked and identity.mode != "paper"
-    fingerprint = digest(identity, suite.content, unasked, release())
+    is_typed = any(case.scenario in TYPED_SCENARIOS for case in cases)
+    fingerprint = digest(identity, suite.content, unasked, is_typed, release())
     header = Header(
         model=identity.model,
         mode=identity.mode,
@@ -94,6 +98,9 @@ def _predictions(
                     scratch.hiding(case, suite.headings.get(case.id)) as question,
                     prepare() as predict,
                 ):
+                    if case.scenario in TYPED_SCENARIOS:
+                        yield _typed(case, question, predict)
+                        continue
                     start = time.perf_counter()
                     manual = predict(question, False)
                     ms = round(1000 * (time.perf_counter() - start + foreseen), 1)
@@ -108,6 +115,16 @@ def _predictions(
                         too_new=ages.is_too_new(question, manual.text) if ages else None,
                         new_apis=ages.new_apis(question, case.answer) if ages else (),
                     )
+
+
+def _typed(case: MaskedCase, question: Question, predict: Predict) -> Prediction:
+    def ask(before: str, after: str, truth: str) -> str:
+        return predict(replace(question, before=before, after=after), True).text
+
+    start = time.perf_counter()
+    keys = type_again(question.before, case.answer, question.after, ask)
+    ms = round(1000 * (time.perf_counter() - start), 1)
+    return Prediction(case=case, text="", ms=ms, too_new=None, new_apis=(), typing=keys)
 
 
 def _foreseen(

@@ -56,6 +56,8 @@ class Scratch:
         """As its build here declares, which is how a server will read it."""
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, self._detector.encoding_of(path), "replace", newline="\n")
+        if "project" in vars(self):  # it has been built
+            self.project.refresh(path)
 
     @contextmanager
     def hiding(self, case: MaskedCase, heading: str | None = None) -> Iterator[Question]:

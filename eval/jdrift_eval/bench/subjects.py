@@ -11,6 +11,7 @@ from typing import Protocol
 from jdrift.cancellation import never_cancelled
 from jdrift.completion.completer import Completer
 from jdrift.completion.decoding import ModelDecoder
+from jdrift.completion.keystrokes import Keystrokes
 from jdrift.completion.request import Ablation, Choice, Request
 from jdrift.completion.search import Budget, Result, search
 from jdrift.inference.interface import Model
@@ -29,7 +30,7 @@ _STUDY_TARGET_TOKENS = 256
 _CUDA_BATCH = 32
 
 Predict = Callable[[Question, bool], Choice]
-"""The flag is set for an automatic request, which follows the invoked one."""
+"""The flag is set for an automatic request, which follows the manual one."""
 Prepare = Callable[[], AbstractContextManager[Predict]]
 """Called for each case once its answer is hidden. It is not timed."""
 
@@ -50,7 +51,7 @@ class Subject(Protocol):
 
 @dataclass
 class Deployed:
-    """As in the editor, but for one thing: each invoked request is a cold one."""
+    """As in the editor, but for one thing: each manual request is a cold one."""
 
     stored: StoredModel
     device: Device
@@ -75,7 +76,8 @@ class Deployed:
 
     @contextmanager
     def working_in(self, scratch: Scratch) -> Iterator[Prepare]:
-        completer, project = Completer(self.model, self.without, self._routes), scratch.project
+        completer = Keystrokes(Completer(self.model, self.without, self._routes))
+        project = scratch.project
 
         def predict(asked: Question, automatic: bool) -> Choice:
             if not automatic:

@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from itertools import chain, zip_longest
 from pathlib import Path
 
 import jinja2
@@ -20,6 +21,13 @@ from jdrift_training.dataset.records import TRAINING_JAVA
 # From java-generalization/java-generalization-replication, under the MIT licence.
 STUDY_COUNTS = Path(__file__).with_name("study-counts.csv")
 _FAILURES_PER_SCENARIO = 4
+_MEANINGS = {
+    Scenario.TOKEN: "the end of a statement",
+    Scenario.CONSTRUCT: "a condition",
+    Scenario.BLOCK: "a whole block",
+    Scenario.IDIOM: "syntax or an API newer than Java 8, with which the suggestion has to begin",
+    Scenario.VAR: "the idiom that is a project's habit",
+}
 
 
 def render(analysis: Analysis, page: str = "page.html", **more: object) -> str:
@@ -29,14 +37,17 @@ def render(analysis: Analysis, page: str = "page.html", **more: object) -> str:
     new_apis: dict[tuple[str, str], list[NewApis]] = defaultdict(list)
     for row in analysis.new_apis:
         new_apis[row.model, row.found_by].append(row)
-    runs = analysis.runs.items()
+    runs, tallies = analysis.runs.items(), list(chain(*analysis.tallies.values()))
     return pages.get_template(page).render(
         **more,
         runs=analysis.runs,
         notices=analysis.notices,
-        exact_match=figures.exact_match_figure(
-            analysis.tallies, tallies_in(read_counts(STUDY_COUNTS))
-        ),
+        by_version={label: tables.by_version_table(own) for label, own in analysis.tallies.items()},
+        typing={label: tables.typing_table(rows) for label, rows in analysis.typing.items()},
+        scenarios=dict.fromkeys(one.scenario for one in tallies),
+        meanings=_MEANINGS,
+        exact_match=any(one.java for one in tallies)
+        and figures.exact_match_figure(analysis.tallies, tallies_in(read_counts(STUDY_COUNTS))),
         crystal_bleu={label: figures.crystal_bleu_figure(run) for label, run in runs},
         new_apis={key: figures.new_apis_figure(rows) for key, rows in new_apis.items()},
         scores={label: tables.summary_table(summarise(run)) for label, run in runs},
@@ -72,9 +83,9 @@ def _sample_rejected(run: Run) -> list[Prediction]:
 
 
 def _sample(wrong: list[Prediction]) -> list[Prediction]:
+    """The scenarios take turns."""
     random.Random(0).shuffle(wrong)
-    return [
-        one
-        for scenario in Scenario
-        for one in [p for p in wrong if p.case.scenario == scenario][:_FAILURES_PER_SCENARIO]
-    ]
+    own = (
+        [p for p in wrong if p.case.scenario == one][:_FAILURES_PER_SCENARIO] for one in Scenario
+    )
+    return list(filter(None, chain(*zip_longest(*own))))

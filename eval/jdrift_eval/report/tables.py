@@ -7,11 +7,13 @@ from typing import Any
 from jdrift_eval.bench.summary import CellSummary
 from jdrift_eval.compiles.summary import VerdictCounts, VersionSummary
 from jdrift_eval.statistics.bootstrap import Interval
+from jdrift_eval.statistics.counts import Tally
 from jdrift_eval.statistics.eras import Era
 from jdrift_eval.statistics.idioms import IdiomScore
 from jdrift_eval.statistics.new_apis import NewApis
 from jdrift_eval.statistics.paired import ALL, Pairing
 from jdrift_eval.statistics.versions import Comparison, Odds
+from jdrift_eval.typing.summary import TypingRow
 from jdrift_eval.words.vocabulary import Measured
 
 _NOTHING = "-"
@@ -44,6 +46,22 @@ def vocabulary_table(rows: Sequence[Measured]) -> Table:
         for row in rows
     ]
     return Table("The vocabulary, and what it lacks of the held-out code", records)
+
+
+def typing_table(rows: Sequence[TypingRow], model: str = "") -> Table:
+    records = [
+        {
+            "": f"{row.by} {row.group}".replace("java", "Java").replace("member ", "").strip(),
+            "cases": f"{row.cases:,}",
+            "characters": f"{row.characters:,}",
+            "saved": percent(row.saved),
+            "requests": f"{row.requests:,}",
+            "shown": percent(row.shown),
+            "shown right": percent(row.shown_right),
+        }
+        for row in rows
+    ]
+    return Table(f"Typing new code{f', with {model}' if model else ''}", records)
 
 
 def ranks_table(rows: Sequence[Mapping[str, Any]]) -> Table:
@@ -103,6 +121,21 @@ def summary_table(cells: Sequence[CellSummary]) -> Table:
         for cell in cells
     ]
     return Table("Scores", records)
+
+
+def by_version_table(tallies: Sequence[Tally]) -> Table:
+    """A row for each version, and a column for each scenario."""
+    cells = {
+        (one.java, one.scenario): f"{one.right / n:.0%}\nof {n:,}"
+        for one in tallies
+        if (n := one.right + one.wrong)
+    }
+    scenarios = dict.fromkeys(one.scenario for one in tallies)
+    records = [
+        {"Java": str(java or "unknown"), **{s: cells.get((java, s), _NOTHING) for s in scenarios}}
+        for java in sorted({one.java for one in tallies}, key=lambda java: java or 0)
+    ]
+    return Table("Exact match by version", records)
 
 
 def features_table(cells: Sequence[CellSummary]) -> Table:

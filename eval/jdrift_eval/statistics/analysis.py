@@ -21,6 +21,7 @@ from jdrift_eval.statistics.idioms import IdiomScore, compare_idioms
 from jdrift_eval.statistics.new_apis import NewApis, compare_new_apis
 from jdrift_eval.statistics.paired import Pairing, compare_runs
 from jdrift_eval.statistics.versions import Comparison, compare_versions
+from jdrift_eval.typing.summary import TypingRow, summarise_typing
 
 _EVERY_ROW = dict.fromkeys(("test", "model", "java", "scenario", "odds_ratio", "p_adjusted"))
 
@@ -35,21 +36,32 @@ class Analysis:
     pairings: list[Pairing] = field(default_factory=list)
     new_apis: list[NewApis] = field(default_factory=list)
     idioms: list[IdiomScore] = field(default_factory=list)
+    typing: dict[str, list[TypingRow]] = field(default_factory=dict)
+    """By the label of a run of `--metric typing`, which is in none of the others."""
     notices: list[str] = field(default_factory=list)
 
     def rows(self) -> list[dict[str, Any]]:
         results = (*self.versions, *self.eras, *self.pairings, *self.new_apis, *self.idioms)
-        return [_EVERY_ROW | vars(result) for result in results]
+        typed = (
+            {"test": "typing", "model": label, **vars(row)}
+            for label, rows in self.typing.items()
+            for row in rows
+        )
+        return [_EVERY_ROW | row for row in (*map(vars, results), *typed)]
 
 
 def analyse(paths: list[Path], reference: int | None = None) -> Analysis:
     """Later runs are paired with the first."""
     kinds = {path: _first_mark(path) for path in paths}
     runs = {path: read_run(path) for path in paths if kinds[path] == "{"}
+    typed = {path: run for path, run in runs.items() if any(p.typing for p in run.predictions)}
+    runs = {path: run for path, run in runs.items() if path not in typed}
     scored = {path: (run.header.model, _tallies(run)) for path, run in runs.items()}
     scored |= {path: read_summary(path) for path in paths if kinds[path] == "["}
-    counts = [row for path in paths if path not in scored for row in read_counts(path)]
+    counts = [row for path in paths if path not in {*scored, *typed} for row in read_counts(path)]
     analysis = Analysis(tallies=tallies_in(counts))
+    for path, label in _labels({path: run.header.model for path, run in typed.items()}).items():
+        analysis.typing[label] = summarise_typing(typed[path].predictions)
     if reference and any(row.reference != reference for row in counts):
         raise JdriftError("a counts table has Java 8 as its reference: leave out --reference")
 

@@ -4,16 +4,27 @@ from typing import Annotated, Literal
 
 import typer
 
-from jdrift.cli.bench_metrics import SETTINGS, bench_compiles, bench_exact, bench_tokens
+from jdrift.cli.bench_metrics import (
+    SETTINGS,
+    bench_compiles,
+    bench_exact,
+    bench_tokens,
+    bench_typing,
+)
 from jdrift.cli.bench_options import Sample, SubjectOptions
 from jdrift.cli.loading import Base, NeededDevice
 from jdrift.cli.output import JsonOption
 from jdrift.completion.request import Ablation
 from jdrift.errors import JdriftError
 from jdrift.inference.runtime import Device
-from jdrift.scoring.masking import STUDY_SCENARIOS, Scenario
+from jdrift.scoring.masking import STUDY_SCENARIOS, TYPED_SCENARIOS, Scenario
 
 _SCENARIOS = (*STUDY_SCENARIOS, Scenario.IDIOM)
+_OTHER_SCENARIOS: dict[str, Sequence[str]] = {
+    "typing": TYPED_SCENARIOS,
+    "mrr": SETTINGS,
+    "bugs": (),
+}
 
 
 def bench(
@@ -32,9 +43,10 @@ def bench(
         ),
     ] = None,
     metric: Annotated[
-        Literal["exact", "compiles", "mrr", "bugs"],
+        Literal["exact", "typing", "compiles", "mrr", "bugs"],
         typer.Option(
-            help="Exact match; javac's verdict; each token's rank; or the entropy of fixed lines."
+            help="Exact match; characters saved; javac's verdict; each token's rank; or the"
+            " entropy of fixed lines."
         ),
     ] = "exact",
     classpath: Annotated[
@@ -79,7 +91,7 @@ def bench(
     as_json: JsonOption = False,
 ) -> None:
     """Score the deployed model for each Java version. Run it again to resume."""
-    known: Sequence[str] = {"mrr": SETTINGS, "bugs": ()}.get(metric, _SCENARIOS)
+    known: Sequence[str] = _OTHER_SCENARIOS.get(metric, _SCENARIOS)
     if wrong := next((one for one in scenario or () if one not in known), None):
         raise JdriftError(
             f"--metric {metric} has no scenario {wrong}: it has {', '.join(known) or 'none'}"
@@ -92,6 +104,8 @@ def bench(
         raise JdriftError(
             f"--metric {metric} has no --server, --mode, --without, --java, --out or --batch"
         )
+    if metric == "typing" and mode == "paper":
+        raise JdriftError("--metric typing is for the editor's mode: drop --mode")
     if server is not None and (model or mode == "paper"):
         raise JdriftError("a server uses its own model, as an editor: drop --model and --mode")
     if without and (server is not None or mode == "paper"):
@@ -101,6 +115,8 @@ def bench(
     subject = SubjectOptions(model, base, device, mode, without or (), server, batch)
     if metric == "exact":
         bench_exact(sample, subject, out and out.resolve(), as_json)
+    elif metric == "typing":
+        bench_typing(sample, subject, out and out.resolve(), as_json)
     elif metric == "compiles":
         bench_compiles(sample, subject, out and out.resolve(), as_json, classpath or (), processors)
     else:

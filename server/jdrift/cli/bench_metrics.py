@@ -9,6 +9,7 @@ from jdrift.cli.bench_options import Sample, SubjectOptions
 from jdrift.cli.loading import loaded, stored_model
 from jdrift.errors import JdriftError
 from jdrift.progress import Progress
+from jdrift.scoring.masking import TYPED_SCENARIOS
 from jdrift.terminal import notice, print_json, print_table, print_tables, progress_line
 
 if TYPE_CHECKING:
@@ -34,6 +35,31 @@ def bench_exact(sample: Sample, subject: SubjectOptions, out: Path | None, as_js
         if (features := features_table(cells)).records:
             print()
             print_tables([features])
+    _say_where(run)
+
+
+def bench_typing(sample: Sample, subject: SubjectOptions, out: Path | None, as_json: bool) -> None:
+    from jdrift_eval.report.tables import typing_table
+    from jdrift_eval.typing.cases import draw, typing_cases
+    from jdrift_eval.typing.summary import summarise_typing
+
+    with progress_line() as progress:
+        progress(f"Reading {sample.path}")
+        if [*(folders := sample.suite.folders).values()] != [sample.path.resolve()]:
+            raise JdriftError("--metric typing needs a Java project, not a dataset: name one")
+        cases = (
+            case
+            for case in typing_cases(*next(iter(folders.items())))
+            if case.scenario in (sample.scenarios or TYPED_SCENARIOS)
+            and (not sample.versions or case.java in sample.versions)
+        )
+        run = _ask(sample, draw(cases, sample.limit, sample.seed), subject, out, progress)
+    rows = summarise_typing(run.predictions)
+    if as_json:
+        print_json([asdict(row) for row in rows])
+    else:
+        table = typing_table(rows)
+        print_table(table.headings, table.rows)
     _say_where(run)
 
 

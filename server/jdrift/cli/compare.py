@@ -30,6 +30,7 @@ def compare(
         print_json(analysis.rows())
     else:
         every = (
+            *(tables.typing_table(rows, label) for label, rows in analysis.typing.items()),
             tables.versions_table(analysis.versions),
             *tables.idioms_tables(analysis.idioms),
             tables.eras_table(analysis.eras),

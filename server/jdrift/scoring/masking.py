@@ -52,8 +52,12 @@ class Scenario(StrEnum):
     IDIOM = "idiom"
     VAR = "var"
     """An idiom too, but a project's habit more than a level's, and so counted apart."""
+    MEMBER = "member"
+    FILE = "file"
+    """These two are typed again, key by key."""
 
 
+TYPED_SCENARIOS = (Scenario.MEMBER, Scenario.FILE)
 STUDY_SCENARIOS = (Scenario.TOKEN, Scenario.CONSTRUCT, Scenario.BLOCK)
 
 

@@ -1,0 +1,1 @@
+"""`jdrift bench --metric typing`: members and files are removed, and typed again."""
