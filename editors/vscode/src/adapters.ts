@@ -1,7 +1,5 @@
 // The `jdrift adapter` commands. The running server sees their effect by itself.
 
-import { realpathSync } from "node:fs";
-import { isAbsolute, relative, sep } from "node:path";
 import { window, workspace } from "vscode";
 import { plainText } from "./labels";
 import { reportJdrift, runJdrift } from "./program";
@@ -50,22 +48,6 @@ export async function listAdapters(): Promise<void> {
 export async function rollBackAdapter(): Promise<void> {
   const chosen = await choose("Roll Back Adapter", (row) => row.serving);
   if (chosen) await report(["rollback", ...placeOf(chosen)]);
-}
-
-/** Where that adapter serves this level: the nearest level first, and a workspace's own before a shared one. */
-export async function rollBackHash(sha256: string, java: number, folder: string): Promise<void> {
-  const rank = (row: Listed) => 2 * (row.java ?? java) + Number(row.workspace !== null);
-  const [row] = ((await installed()) ?? [])
-    .filter((one) => one.serving && one.sha256 === sha256 && (one.java ?? java) <= java)
-    .filter((one) => one.workspace === null || holds(one.workspace, realpathSync(folder)))
-    .sort((a, b) => rank(b) - rank(a));
-  if (row) await report(["rollback", ...placeOf(row)]);
-  else await rollBackAdapter();
-}
-
-function holds(outer: string, inner: string): boolean {
-  const way = relative(outer, inner);
-  return !isAbsolute(way) && way.split(sep)[0] !== ".."; // it is absolute between two drives
 }
 
 export async function removeAdapter(): Promise<void> {

@@ -2,7 +2,7 @@ import { commands, window, workspace, type ExtensionContext } from "vscode";
 import { installAdapter, listAdapters, removeAdapter, rollBackAdapter } from "./adapters";
 import { followClasspath } from "./classpath";
 import { followCursor } from "./cursor";
-import { announceDrift, trainAdapter } from "./drift";
+import { advise } from "./drift";
 import { importMiddleware } from "./imports";
 import { findBundledServer, installServer } from "./install";
 import { showMenu } from "./menu";
@@ -10,6 +10,7 @@ import { announce } from "./notices";
 import { Pause } from "./pause";
 import { Server } from "./server";
 import { showStatusBar } from "./statusBar";
+import { trainAdapter, trainLevels } from "./training";
 
 const SERVER_SETTINGS = ["jdrift.server.path", "jdrift.device", "jdrift.monitoring", "jdrift.timeBudgetMs"];
 
@@ -24,7 +25,7 @@ export function activate(context: ExtensionContext): void {
 
   context.subscriptions.push(
     log,
-    showStatusBar(server, pause, ({ drift }) => drift && void announceDrift(drift, context.globalState)),
+    showStatusBar(server, pause, (status) => advise(status, context.globalState)),
     followClasspath(server),
     followCursor(server, pause),
     server.onDidChangePhase(announce),
@@ -42,6 +43,7 @@ export function activate(context: ExtensionContext): void {
     commands.registerCommand("jdrift.rollBackAdapter", rollBackAdapter),
     commands.registerCommand("jdrift.removeAdapter", removeAdapter),
     commands.registerCommand("jdrift.trainAdapter", () => trainAdapter(server)),
+    commands.registerCommand("jdrift.trainLevels", trainLevels),
     commands.registerCommand("jdrift.showMenu", () => showMenu(pause.active)),
     workspace.onDidChangeConfiguration((change) => {
       if (SERVER_SETTINGS.some((name) => change.affectsConfiguration(name))) void server.restart();

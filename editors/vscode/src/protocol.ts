@@ -22,6 +22,8 @@ export interface Status {
   adapter: string | null;
   /** The level for which that adapter was installed: the file's own, or an older one. */
   adapter_java: number | null;
+  /** For a model with no built-in adapters: that the file's level has none. */
+  adapter_problem: string | null;
   device: string | null;
   device_reason: string | null;
   state: "loading" | "ready" | "degraded";
@@ -45,6 +47,10 @@ export interface Drift {
   adapter: string | null;
   verdict: "not enough data" | "stable" | "drifting";
   summary: string;
-  /** The hash of an adapter that has proved worse than what it replaced. */
-  worse_adapter: string | null;
+  cause: "newer java" | "new library" | "harder code" | "worse adapter" | null;
+  remedy: Remedy | null;
+  /** The remedy, as arguments for `jdrift`. */
+  command: string[] | null;
 }
+
+export type Remedy = "train adapter" | "train project" | "built-in" | "rollback";

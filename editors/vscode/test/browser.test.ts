@@ -2,13 +2,13 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { writeAdapter } from "./support/adapter";
 import { CodeServer, write } from "./support/codeServer";
-import { EXAMPLE, findTools, MADE_UP_JAVA, MADE_UP_SCORES, userPath } from "./support/tools";
+import { EXAMPLE, findTools, MADE_UP_JAVA, userPath } from "./support/tools";
 import { LOADING_MS, PATIENCE_MS, until } from "./support/until";
 import { inOneWindow } from "./support/window";
 import type { Workbench } from "./support/workbench";
@@ -173,19 +173,6 @@ describe("in VS Code", () => {
     await ui.seeStatus(/Java 17 · [^+]+ · ready/);
   });
 
-  check("says once that completions have got worse, and offers a training", async () => {
-    execFileSync(python, [MADE_UP_SCORES, editor.project]);
-    await ui.run("jdrift: Restart Server");
-    await ui.seeStatus(/Java 17 · .+ · drifting/, LOADING_MS);
-    const offer = ui.toasts.filter({ hasText: /Java 17 have got worse/ });
-    await offer.getByRole("button", { name: "Train on This Workspace" }).click();
-    await ui.toasts.getByText("there is too little Java").waitFor();
-    await ui.open("Invoice.java");
-    await ui.open("OrderBook.java");
-    await ui.seeStatus(/drifting/);
-    assert.equal(await offer.count(), 0);
-  });
-
   check("cancels a training", async () => {
     const trainings = () => execFileSync("ps", ["-A", "-ww", "-o", "args"], { encoding: "utf8" }).includes(`-- ${editor.project}`);
     // Enough code that the training would go on for minutes.
@@ -229,9 +216,21 @@ describe("in VS Code", () => {
     const offer = ui.toasts.filter({ hasText: /not on PATH.*Install the one/ });
     await offer.getByRole("button", { name: "Install", exact: true }).click();
     await ui.toasts.getByText(/Installing the jdrift server/).waitFor();
-    await ui.seeStatus(/Java 17 · .+ · (ready|drifting)/, INSTALLING_MS);
+    await ui.seeStatus(/Java 17 · .+ · ready/, INSTALLING_MS);
     assert.match(editor.log(), /Starting \S+globalStorage\S+jdrift serve/);
     await typeInCancel(TYPED);
     await until(async () => assert.match(await ui.ghostText(), /^ove/));
+  });
+
+  check("offers to add torch when a training needs it, and then trains", async () => {
+    const started = () => [...editor.log().matchAll(/Starting (\S+)\/bin\/jdrift serve/g)].at(-1)?.[1] ?? "";
+    const light = started();
+    // The environment borrows this checkout's packages, so torch has to be hidden from it.
+    const [packages = ""] = readdirSync(join(light, "lib")).map((name) => join(light, "lib", name, "site-packages"));
+    writeFileSync(join(packages, "light.pth"), "import sys; sys.modules['torch'] = None\n");
+    await ui.runWith("jdrift: Train Adapter", ["Train on Public Code", "This Workspace"]);
+    await ui.toasts.filter({ hasText: "Training needs PyTorch" }).getByRole("button", { name: "Install", exact: true }).click();
+    await ui.toasts.getByText("there is too little Java").waitFor({ timeout: INSTALLING_MS });
+    assert.notEqual(started(), light);
   });
 });

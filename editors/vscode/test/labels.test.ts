@@ -10,6 +10,7 @@ const READY: Status = {
   stand_in: null,
   adapter: null,
   adapter_java: null,
+  adapter_problem: null,
   device_reason: null,
   device: "cpu",
   state: "ready",
@@ -43,10 +44,10 @@ describe("the status bar", () => {
   );
   check(
     {
-      drift: { workspace: "/w", java: 17, model: "m", adapter: null, verdict: "drifting", summary: "31% exact.", worse_adapter: null },
+      drift: { workspace: "/w", java: 17, model: "m", adapter: null, verdict: "drifting", summary: "31% exact.", cause: "newer java", remedy: "built-in", command: ["adapter", "built-in", "on"] },
     },
     "$(graph-line) jdrift: Java 17 · codet5p-220m · drifting",
-    /^Drift: drifting\. 31% exact\.$/m,
+    /^Drift: drifting\. 31% exact\.\nTo fix it: jdrift adapter built-in on$/m,
   );
   check(
     { java: 8, veto: "java.util.List.of needs Java 9" },

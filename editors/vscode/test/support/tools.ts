@@ -12,7 +12,7 @@ export const EXAMPLE = join(REPOSITORY, "examples/shop");
 export const WEB_EXAMPLE = join(REPOSITORY, "examples/web");
 export const CONSTRAINTS = join(REPOSITORY, "constraints.txt");
 export const MADE_UP_JAVA = join(REPOSITORY, "tests/support/java.py");
-export const MADE_UP_SCORES = join(REPOSITORY, "tests/support/scores.py");
+export const PYTHON_TESTS = join(REPOSITORY, "tests");
 
 export function findTools() {
   const install = "Run .ci/editors";
