@@ -1,18 +1,53 @@
 """What the code around the cursor determines, so that no model has to guess it."""
 
+from contextlib import suppress
+
 from jdrift.completion.analysis import Analysis
+from jdrift.completion.derived.arguments import arguments
+from jdrift.completion.derived.cases import case
 from jdrift.completion.derived.file_header import file_header
 from jdrift.completion.derived.matching import up_to_what_follows
+from jdrift.completion.derived.members import member
 from jdrift.completion.derived.options import Derived, Rule
+from jdrift.completion.derived.runs import run
+from jdrift.java.lexer import words
+from jdrift.java.sites import Site, SiteKind
 
 __all__ = ["Derived", "Rule", "derive"]
 
-_MOST = 8
+_MOST, _LEAST_SHARE = 8, 0.01
 
 
 def derive(analysis: Analysis) -> list[Derived]:
     """The likeliest first."""
-    site = analysis.site
-    found = [] if site.braces else file_header(analysis)
-    cut = (one._replace(text=up_to_what_follows(one.text, site)) for one in found)
-    return [one for one in cut if one.text][:_MOST]
+    site, found, left = analysis.site, dict[str, Derived](), 1.0
+    for rule in (member, run, case, arguments) if site.braces else (file_header,):
+        proposed = []
+        with suppress(RecursionError):  # a chain of hundreds of calls
+            proposed = rule(analysis)
+        # Each rule divides what the ones before it leave.
+        for one in proposed:
+            if text := _in_place(one.text, site):
+                same = found.get(text, one._replace(text=text, share=0))
+                found[text] = same._replace(share=same.share + left * one.share)
+        left *= 1 - sum(one.share for one in proposed)
+    likeliest = sorted(found.values(), key=lambda one: -one.share)[:_MOST]
+    return [_with_own_imports(one, site) for one in likeliest if one.share >= _LEAST_SHARE]
+
+
+def _in_place(text: str, site: Site) -> str:
+    """After an opening brace, on a line of its own."""
+    text = up_to_what_follows(text, site)
+    if not text.strip() or site.statement or not site.line_before.strip():
+        return text.strip() and text
+    if site.kind != SiteKind.BLOCK:
+        return " " * site.before.endswith(":") + text if site.before.rstrip().endswith(":") else ""
+    closing = f"\n{site.indent.removesuffix(site.unit)}" * bool(site.rest_of_line)
+    return f"\n{site.indent}{text}{closing}"
+
+
+def _with_own_imports(one: Derived, site: Site) -> Derived:
+    names = words(site.before[site.start :] + one.text)
+    return one._replace(
+        imports=tuple(sorted({x for x in one.imports if x.rpartition(".")[2] in names}))
+    )

@@ -56,7 +56,9 @@ def _types(
     kinds = ["class ", "interface ", "enum "]
     kinds += ["record "] * (analysis.reader.classes.target.language.java >= 16)
     written = "".join(f"{one} " for one in lead if one[0] != "@")
-    for form in dict.fromkeys([*habits, *(f"{written or 'public '}{kind}" for kind in kinds)]):
+    for form in dict.fromkeys(
+        [*habits, *(one + kind for one in (written or "public ", "") for kind in kinds)]
+    ):
         if form.startswith(written) and form.endswith(tuple(kinds)):
             more = {"habit": habits[form] / _NEIGHBOURS, "is_class": form.endswith("class ")}
             more["has_lead"] = bool(lead)

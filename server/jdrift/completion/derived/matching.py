@@ -12,7 +12,7 @@ def rest_of(text: str, typed: str) -> str | None:
     """None unless it begins with the typed tokens, of which the last may be unfinished."""
     given = _tokens(typed)
     if not given:
-        return text.lstrip()
+        return text
     if not text.startswith(given[0].text) or len(given) > len(whole := _tokens(text)):
         return None
     if any(one.text != other.text for one, other in zip(given[:-1], whole, strict=False)):
@@ -24,11 +24,25 @@ def rest_of(text: str, typed: str) -> str | None:
 
 
 def up_to_what_follows(text: str, site: Site) -> str:
-    """Empty where the code after the cursor has no place in it."""
-    follows = site.next_token if site.statement_goes_on or site.next_token == "{" else ""
-    depth = 0
+    """And up to a bracket that it leaves open. Empty if the code that follows has no place in it."""
+    follows = site.next_token if site.statement_goes_on or site.next_token == "{" else "}"
+    depth = opened = 0
     for token in _tokens(text):
-        if depth <= 0 and token.text in (follows, "}") and not (depth and token.text == "}"):
+        if not depth and token.text in (follows, "}"):
             return text[: token.start].rstrip()
+        opened = opened if depth else token.start
         depth = max(0, depth + nesting(token.text))
-    return text if follows in ("", ")", "{") else ""
+    return (text[:opened] if depth else text) if follows in "){}" else ""
+
+
+def indented(text: str, indent: str, unit: str) -> str:
+    """All its lines but the first, which begins at `indent`."""
+    first, *others = text.split("\n")
+    lines, above, depth = [first], first, 0
+    for line in others:
+        depth += above.endswith("{") - line.startswith("}")
+        is_whole = above.endswith((";", "{", "}")) or line[:1] in "{}"
+        extra = 0 if is_whole else 1 if above.startswith("if") and above.endswith(")") else 2
+        lines.append(indent + unit * (depth + extra) + line)
+        above = line
+    return "\n".join(lines)

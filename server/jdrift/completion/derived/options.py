@@ -49,8 +49,10 @@ class Option(NamedTuple):
         factors = (table.get(fact, 1.0) ** value for fact, value in self.facts.items() if value)
         return math.prod(factors, start=table["odds"])
 
-    def continued(self, text: str, **facts: float) -> "Option":
-        return self._replace(text=text, facts={**self.facts, **facts})
+    def continued(self, text: str | None = None, **facts: float) -> "Option":
+        return self._replace(
+            text=self.text if text is None else text, facts={**self.facts, **facts}
+        )
 
 
 def continuing(typed: str, options: Iterable[Option]) -> list[Option]:

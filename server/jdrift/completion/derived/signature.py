@@ -1,9 +1,10 @@
 """A method's or constructor's header, read from text that need not parse."""
 
 import re
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from jdrift.java.lexer import mask
+from jdrift.java.lexer import KEYWORDS, mask
 
 ACCESS = ("public", "protected", "private")
 _MODIFIERS = "|".join((*ACCESS, "static|final|abstract|default|synchronized|native|sealed"))
@@ -13,6 +14,7 @@ _METHOD = re.compile(
     r"([\w$\s<>\[\],.?&@]*?)\s*\b([\w$]+)\s*\((.*)\)\s*(throws\s[^()]*)?", re.DOTALL
 )
 _PARAMETER = re.compile(r"(.*[\s.>\]])([\w$]+)\s*", re.DOTALL)
+_USUAL_NAMES = {"Object": "o", "String": "message", "Throwable": "cause"}
 
 
 class Variable(NamedTuple):
@@ -35,9 +37,14 @@ class Signature(NamedTuple):
         return [one.name for one in self.parameters]
 
 
+def code_of(text: str) -> str:
+    """With spaces for comments and literals. Unlike a mask, it can be read again."""
+    return mask(text).replace('"', " ")
+
+
 def split_lead(text: str) -> tuple[tuple[str, ...], str]:
     """The finished annotations and modifiers, and what follows them."""
-    code, lead, at = mask(text), [], 0
+    code, lead, at = code_of(text), [], 0
     while found := _LEAD.match(code, at):
         lead.append(found[1])
         at = found.end()
@@ -65,6 +72,30 @@ def split_list(text: str) -> list[str]:
         depth += sum(map(piece.count, "<(")) - sum(map(piece.count, ">)"))
         pieces[-1:] = [pieces[-1] + ","] if depth > 0 else [pieces[-1], ""]
     return pieces[:-1] if depth <= 0 else [*pieces[:-1], pieces[-1][:-1]]
+
+
+def listed(parameters: Iterable[Variable]) -> str:
+    """With the closing parenthesis."""
+    return ", ".join(map(" ".join, parameters)) + ")"
+
+
+def named(signature: Signature, names: Sequence[str] = ()) -> Signature:
+    """A compiled method's parameters may have no names."""
+    found = list(names)
+    for one in signature.parameters[len(found) :]:
+        found.append(name_for(one.type, found) if one.name == "_" else one.name)
+    parameters = (
+        Variable(one.type, name) for one, name in zip(signature.parameters, found, strict=True)
+    )
+    return signature._replace(parameters=tuple(parameters))
+
+
+def name_for(type_: str, taken: Collection[str]) -> str:
+    """For a variable that nobody has named."""
+    simple = re.sub(r"<.*|\W+$", "", type_).rpartition(".")[2]
+    name = _USUAL_NAMES.get(simple, simple[:1].lower() + simple[1:])
+    options = (name, name[0], *(f"{name}{number}" for number in range(2, len(taken) + 3)))
+    return next(one for one in options if one not in taken and one not in KEYWORDS)
 
 
 def _tidy(text: str) -> str:

@@ -207,6 +207,14 @@ class FileNames:
         found = self._imported[name]
         return None if may_be_inherited and self._is_only_reserved(found) else found
 
+    def import_of(self, name: str, where: Node) -> str | None:
+        """The qualified name of the class in scope there, even if its library is not known."""
+        found = self.type_named(name, where)
+        if found and not (name in self._unimported and found is self._imported[name]):
+            return None if found.is_variable else found.name
+        named = (one.name for one in self.imports if not one.is_wildcard)
+        return next((one for one in named if one.endswith(f".{name}")), None)
+
     def _member_class(self, hierarchy: Hierarchy, name: str) -> Type | None:
         """One that is private, or is hidden in another package, is not inherited."""
         for ancestor in hierarchy.ancestors:

@@ -58,6 +58,10 @@ class BinaryClass:
     def methods(self, name: str) -> list[Member]:
         return self._decoded(name, True) if name in self._stub.methods else []
 
+    def signatures(self, name: str) -> list[str]:
+        """In the order of `methods`."""
+        return [one.signature for one in self._stub.methods.get(name, ())]
+
     def fields(self, name: str) -> list[Member]:
         return self._decoded(name, False) if name in self._stub.fields else []
 

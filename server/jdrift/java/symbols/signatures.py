@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from jdrift.java.types import Type, array_of, as_bound
 
-_PRIMITIVES = {
+PRIMITIVES = {
     **{"Z": "boolean", "B": "byte", "C": "char", "S": "short", "I": "int"},
     **{"J": "long", "F": "float", "D": "double", "V": "void"},
 }
@@ -81,8 +81,8 @@ class _Reader:
 
     def type(self) -> Type | None:
         kind, self.rest = self.rest[0], self.rest[1:]
-        if kind in _PRIMITIVES:
-            return Type(_PRIMITIVES[kind])
+        if kind in PRIMITIVES:
+            return Type(PRIMITIVES[kind])
         if kind in "+-":
             return as_bound(self.type())
         if kind == "[":

@@ -111,6 +111,13 @@ class SourceClass:
             self._methods[name] = found
         return self._methods[name]
 
+    def declarations(self, name: str) -> list[Node]:
+        """Of the methods that are written, which come first in `methods`."""
+        return self._index[0].get(name, [])
+
+    def import_of(self, name: str, where: Node) -> str | None:
+        return self._names.import_of(name, where)
+
     def fields(self, name: str) -> list[Member]:
         if name not in self._fields:
             found = [self._field(name, node) for node in self._index[1].get(name, ())]
