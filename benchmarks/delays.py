@@ -85,20 +85,20 @@ def _masked_lines(text: str) -> Iterator[str]:
         start += len(line) + 1
 
 
-def _rows(only: list[str] | None) -> Iterator[dict[str, str]]:
+def histories(only: list[str] | None) -> Iterator[dict[str, str]]:
     columns = "repo", "commits", "upgrade", "old_java"
     rows = (row for _, row in read_table(HISTORIES, "a list of histories", columns, "\t"))
     return (row for row in rows if not only or row["repo"] in only)
 
 
-def _model() -> OnnxModel:
+def model_in_use() -> OnnxModel:
     return load_model(selected_model(ModelStore(), notice, notice).stored, Device.AUTO)
 
 
 @app.command()
 def old(mirrors: Path, only: list[str] | None = None) -> None:
-    model = _model()
-    for row in (row for row in _rows(only) if row["upgrade"]):
+    model = model_in_use()
+    for row in (row for row in histories(only) if row["upgrade"]):
         revisions = f"{row['upgrade']}^..{row['commits'].partition('..')[2]}"
         history = unseen_history(row["repo"], revisions, mirrors)
         # Without the built-in adapter's scores, they are those of a model that has none.
@@ -126,8 +126,8 @@ def _say(repository: str, what: str, state: Progress) -> None:
 
 @app.command()
 def right(mirrors: Path, only: list[str] | None = None) -> None:
-    model = _model()
-    for row in _rows(only):
+    model = model_in_use()
+    for row in histories(only):
         start = time.monotonic()
         history = unseen_history(row["repo"], row["commits"], mirrors)
         scores = replay(history, model, DEFAULT_LIMIT, lambda step: None)

@@ -1,6 +1,7 @@
 """Scores one commit at a time, as the editor would have scored its files when they were saved."""
 
 import random
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -12,6 +13,7 @@ from jdrift.index.source_file import is_generated
 from jdrift.inference.onnx_model import OnnxModel
 from jdrift.inference.router import Routing
 from jdrift.monitor.edits import squeezed
+from jdrift.monitor.rivals import Replaced
 from jdrift.monitor.shadow import score_window
 from jdrift.monitor.signals import Score
 from jdrift.monitor.store import EventStore
@@ -21,6 +23,7 @@ from jdrift_eval.replay.history import Commit, History, Tree
 
 # A commit that touches more is a migration, a reformatting or an import.
 _MOST_FILES = 30
+_STATEMENT_LINE = re.compile(r"^[ \t]+(?!private |public |protected )\w.*;", re.MULTILINE)
 
 IsNew = Callable[[str, int, int], bool]
 
@@ -37,25 +40,36 @@ class CommitScorer:
         self._scored: dict[tuple[Path, int | None], set[str]] = defaultdict(set)
         self._commit, self._time = "", 0.0
 
-    def written(self, commit: str) -> Iterator[tuple[Path, str, IsNew]]:
-        """Moves to a commit, and gives its files. What was moved or laid out anew is not new."""
+    def written(self, commit: str, fewest: int = 0) -> Iterator[tuple[Path, str, IsNew]]:
+        """Moves to a commit, and gives its files: first the one with the most new statements.
+
+        It gives none unless that has `fewest`. What was moved or laid out anew is not new.
+        """
         change = self._history.change(commit)
         if not (change and (names := _production(change.written))):
             return
-        self.move_to(commit, change.tree)
         is_bulk = max(len(change.written), len(change.replaced)) > _MOST_FILES
-        earlier = None if is_bulk else self.code_before(change)
+        earlier = "" if is_bulk else self.code_before(change)
+        contents = self._history.contents({name: change.tree[name] for name in names})
+        sizes = {
+            name: _new_statements(content, earlier) for name, content in contents if not is_bulk
+        }
+        if max(sizes.values(), default=0) < fewest:
+            return
+        self.move_to(commit, change.tree)
 
         def is_new(code: str, start: int, end: int) -> bool:
             line = squeezed(code[code.rfind("\n", 0, start) + 1 : end])
-            return earlier is not None and line not in earlier
+            return not is_bulk and line not in earlier
 
+        names.sort(key=lambda name: -sizes.get(name, 0))
         yield from ((path, text, is_new) for path, text in self._read(names))
 
     def present(self, commit: str) -> Iterator[tuple[Path, str]]:
-        """Moves to a commit, and gives all the files that it has."""
+        """Moves to a commit, and gives all the files that it has, shuffled."""
         self.move_to(commit, tree := self._history.tree(commit))
-        return self._read(_production([name for name in tree if name.endswith(".java")]))
+        names = _production([name for name in tree if name.endswith(".java")])
+        return self._read(random.Random(commit).sample(names, len(names)))
 
     def code_before(self, change: Commit) -> str:
         """Of the files that it changed, without whitespace."""
@@ -77,19 +91,27 @@ class CommitScorer:
         change = Change(workspace, self.project, path, text, self._time, is_new, scored)
         return windows_of(change, self._model.format, self._routes.route(java), self._store)
 
-    def score(self, window: Window, label: str | None = None) -> list[Score]:
+    def score(
+        self, window: Window, label: str | None = None, replaced: Replaced | None = None
+    ) -> list[Score]:
         """`label` stands for the commit's hash."""
         self._scored[window.path, window.java].update(window.idioms)
         self._time += 0.001  # which tells one pass from the next
-        scores = score_window(self._model, window, self._routes.route(window.java), self._time)
+        route = self._routes.route(window.java)
+        scores = score_window(self._model, window, route, self._time, replaced)
         return [replace(one, commit=label or self._commit) for one in scores]
 
     def _read(self, names: list[str]) -> Iterator[tuple[Path, str]]:
-        """In an order that favours no folder."""
-        for name in random.Random(self._commit).sample(names, len(names)):
+        for name in names:
             text = self.project.workspace.read(path := self.project.root / name)
             if text and len(text) <= MAX_FILE_CHARACTERS and not is_generated(Path(name), text):
                 yield path, text
+
+
+def _new_statements(content: bytes, earlier: str) -> int:
+    """A guess that needs no parser: indented lines that end in a semicolon."""
+    lines = _STATEMENT_LINE.findall(content.decode(errors="replace"))
+    return sum(squeezed(line) not in earlier for line in lines)
 
 
 def _production(names: list[str]) -> list[str]:

@@ -11,6 +11,7 @@ from jdrift.inference.onnx_model import OnnxModel
 from jdrift.inference.router import Pinned, Router
 from jdrift.monitor.signals import Score
 from jdrift.monitor.store import EventStore
+from jdrift.monitor.windows import Window
 from jdrift.progress import Progress
 from jdrift.storage import alone_with, digest, slug
 from jdrift_eval.release import release
@@ -20,9 +21,9 @@ from jdrift_eval.replay.history import History
 DEFAULT_LIMIT = 1500
 # A pass takes as long with one place as with several.
 _LEAST_COST = 5
-_SHARE_FOR_THE_PRESENT = 0.15
+_SHARE_FOR_THE_PRESENT, _SHARE_WAITING = 0.15, 0.05
 _RECENT_SHARE_OF_COMMITS, _FEWEST_RECENT = 0.1, 100
-_FILES_A_COMMIT, _WINDOWS_A_COMMIT = 8, 3
+_FILES_A_COMMIT, _WINDOWS_A_COMMIT = 3, 3
 _FILES_OF_THE_PRESENT = 300
 _SECONDS_BETWEEN_REPORTS = 5
 
@@ -48,8 +49,11 @@ def replay(
         first = commits.index(scores[-1].commit) + 1 if scores else 0
         start, spent_before, reported = time.monotonic(), spent, 0.0
         for number, commit in enumerate(commits[first:], first + 1):
-            is_due = spent < budget * _share_by(number, len(commits))
-            if is_due and (new := _of_commit(scorer, commit)):
+            unspent = budget * _share_by(number, len(commits)) - spent
+            # While there are commits to spare, wait for one that fills a window.
+            fewest = _LEAST_COST if unspent < _SHARE_WAITING * budget else 0
+            windows = fullest_windows(scorer, commit, fewest) if unspent > 0 else []
+            if new := [score for window in windows for score in scorer.score(window)]:
                 store.add(scores=new)
                 scores, spent = scores + new, spent + _cost(new)
             if (now := time.monotonic()) - reported > _SECONDS_BETWEEN_REPORTS:
@@ -75,12 +79,12 @@ def _cost(scores: list[Score]) -> int:
     return sum(max(_LEAST_COST, places) for places in passes.values()) + _LEAST_COST * len(seconds)
 
 
-def _of_commit(scorer: CommitScorer, commit: str) -> list[Score]:
-    """The fullest windows of a few of its files. Idioms are rare, and count double."""
-    files = islice(scorer.written(commit), _FILES_A_COMMIT)
+def fullest_windows(scorer: CommitScorer, commit: str, fewest: int = 0) -> list[Window]:
+    """Of a few of its files."""
+    files = islice(scorer.written(commit, fewest), _FILES_A_COMMIT)
     windows = [window for file in files for window in scorer.windows(*file)]
-    windows.sort(key=lambda window: -len(window.places) - len(window.idioms))
-    return [score for window in windows[:_WINDOWS_A_COMMIT] for score in scorer.score(window)]
+    windows.sort(key=lambda window: -len(window.places))
+    return windows[:_WINDOWS_A_COMMIT]
 
 
 def _of_the_present(scorer: CommitScorer, tip: str, label: str, budget: float) -> Iterator[Score]:
