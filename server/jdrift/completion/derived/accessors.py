@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from jdrift.completion.derived.options import Option
@@ -10,7 +10,10 @@ from jdrift.completion.derived.owner import Field, Owner, remembered
 from jdrift.completion.derived.signature import Signature, read_signature
 from jdrift.java import flags
 
-_PREFIX = re.compile(r"(get|is|set|with)([A-Z].*)")
+_PREFIX = re.compile(r"(?:get|is|set|with)(?=[A-Z])")
+_GETTERS = "( ) { return _ ; }", "( ) { return this . _ ; }"
+_ASSIGNMENT_OR_DECLARATION = re.compile(r"this\.\w+ =[^;]*;|(?<!return)(?<=[\w>\]]) \w+")
+_RETURNED = re.compile(r"\breturn (this\.)?(\w+);")
 
 
 class Form(NamedTuple):
@@ -20,19 +23,14 @@ class Form(NamedTuple):
     """It returns `this`."""
 
     def name(self, field: Field) -> str:
-        if not self.prefix:
-            return field.name
-        stem = re.sub("^is(?=[A-Z])", "", field.name) if field.type == "boolean" else field.name
-        prefix = "is" if self.prefix == "get" and field.type == "boolean" else self.prefix
-        return prefix + stem[0].upper() + stem[1:]
+        stem, prefix = field.name, self.prefix
+        if field.type == "boolean":
+            stem, prefix = re.sub("^is(?=[A-Z])", "", stem), prefix.replace("get", "is")
+        return prefix + stem[:1].upper() + stem[1:] if prefix else field.name
 
 
-_FORMS = [
-    Form(False, "get"),
-    Form(False, ""),
-    Form(True, "set"),
-    *(Form(True, one, True) for one in ("set", "", "with")),
-]
+_GETTER, _SETTER, _BUILDER = Form(False, "get"), Form(True, "set"), Form(True, "", True)
+_FORMS = [_GETTER, Form(False, ""), _SETTER, *(Form(True, x, True) for x in ("", "set", "with"))]
 
 
 def names(owner: Owner, begun: str) -> list[Option]:
@@ -42,108 +40,68 @@ def names(owner: Owner, begun: str) -> list[Option]:
 
 @remembered
 def _names(owner: Owner) -> list[Option]:
-    if owner.is_a(flags.RECORD) or not owner.name:
+    if owner.is_a(flags.RECORD) or not (owner.name and owner.fields):
         return []
-    order = list(owner.fields)
-    above, below = (one and _accessed(owner, one.signature) for one in owner.neighbours)
-    previous, following = (order.index(one.name) if one else None for one in (above, below))
-    has = {
-        (field.name, bool(m.signature.parameters))
-        for m in owner.methods.values()
-        if (field := _accessed(owner, m.signature))
-    }
-    returned = set(re.findall(r"\breturn (?:this\.)?(\w+);", owner.code))
-    assigned = set(re.findall(r"(\w+)\s*[-+|]?=(?!=)", re.sub(r"[\w>\]] \w+ =", "", owner.code)))
-    unassigning = re.sub(r"this\.\w+ =[^;]*;|(?<!return)(?<=[\w>\]]) \w+", "", owner.code)
-    read = set(re.findall(r"\w+", unassigning))
-    leads = [
-        one.signature.lead for one in owner.methods.values() if _accessed(owner, one.signature)
-    ]
-    leads = [one for one in leads if "@Override" not in one]
-    access = "public" * (
-        2 * sum("public" in one for one in leads) + owner.is_a(flags.PUBLIC) > len(leads)
-    )
+    order, existing = list(owner.fields.values()), _existing(owner)
+    beside = (one and _accessed(owner, one.signature) for one in owner.neighbours)
+    above, below = (order.index(one) if one else None for one in beside)
+    has = {(_accessed(owner, one), bool(one.parameters)) for one in existing}
+    returned = {name for _, name in _RETURNED.findall(owner.code)}
+    assigned = set(re.findall(r"(?<![\w>\]] )\b(\w+) [-+|]?= ", owner.code))
+    read = set(re.findall(r"\w+", _ASSIGNMENT_OR_DECLARATION.sub("", owner.code)))
+    votes = [("public" in one.lead) * 2 - 1 for one in existing if "@Override" not in one.lead]
+    access = "public" * (sum(votes) + owner.is_a(flags.PUBLIC) > 0)
     options = []
-    for form, habit in _habits(owner).items():
-        lacking = [one for one in owner.fields.values() if _lacks(owner, one, form)]
+    for form in _FORMS:
+        lacking = [one for one in order if _lacks(owner, one, form)]
+        habits = _habits(owner, form.is_setter) if lacking else [form]
         for field in lacking:
-            at = order.index(field.name)
+            at = order.index(field)
             facts = {
-                "habit": habit,
+                "habit": habits.count(form) / len(habits),
                 "rivals": math.log(len(lacking)),
-                "others_have": sum(setter == form.is_setter for _, setter in has)
-                / max(1, len(order) - 1),
-                "has_partner": (field.name, not form.is_setter) in has,
-                "has_another": (field.name, form.is_setter) in has,
+                "others_have": sum(one == form.is_setter for _, one in has) / len(order),
+                "has_another": (field, form.is_setter) in has,
                 "is_unused": field.name not in (assigned if form.is_setter else read),
                 "is_returned": field.name in returned,
                 "is_first": field == lacking[0],
-                "partner_above": previous == at,
-                "partner_below": following == at,
-                "previous_above": previous == at - 1,
-                "next_below": following == at + 1,
-                "is_misplaced": at < (previous or 0) or (following is not None and following < at),
+                "by_its_partner": at == (above if form.is_setter else below),
+                "after_previous": above == at - 1,
+                "before_next": below == at + 1,
             }
             result = owner.type if form.is_chained else "void" if form.is_setter else field.type
             kind = "accessor.setter" if form.is_setter else "accessor.getter"
-            options.append(Option(kind, f"{access} {result} {form.name(field)}(".lstrip(), facts))
+            options.append(Option(kind, f"{access} {result} {form.name(field)}(", facts))
     return options
 
 
 def parameters(owner: Owner, written: Signature) -> Iterator[Option]:
     if written.parameters or "static" in written.lead or not (field := _accessed(owner, written)):
         return
-    is_setter = written.result in ("void", owner.type) and not written.name.startswith(
-        ("get", "is")
-    )
-    if not any(
-        len(one.parameters or ()) == is_setter for one in owner.declaration.methods(written.name)
-    ):
+    is_setter = written.result in ("void", owner.type) and written.result != field.type
+    if all(len(m.parameters or ()) != is_setter for m in owner.declaration.methods(written.name)):
         text = f"{field.type} {field.name})" if is_setter else ")"
-        yield Option(
-            "accessor.parameters",
-            text,
-            {"is_setter": is_setter, "is_final": is_setter and field.is_final},
-        )
+        yield Option("accessor.parameters", text, {"is_setter": is_setter})
 
 
 def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[Option]:
-    named = _accessed(owner, signature)
+    named, result = _accessed(owner, signature), signature.result
     if not signature.parameters:
-        inner = re.sub(r"^Optional<(.*)>$", r"\1", signature.result)
-        alike = [one for one in owner.fields.values() if one.type in (signature.result, inner)]
-        for field in [named] if named in alike else alike[:3]:
-            value = "this." * _returns_this(owner) + field.name
-            is_wrapped = field.type != signature.result
-            facts = {
-                "is_named": field == named,
-                "is_alone": len(alike) == 1,
-                "is_wrapped": is_wrapped,
-            }
-            facts["is_related"] = (
-                field.name.lower() in signature.name.lower()
-                or signature.name.lower().removeprefix("get") in field.name.lower()
-            )
-            facts["is_object_method"] = signature.name in ("toString", "hashCode")
-            yield Option(
-                "accessor.get",
-                f"return Optional.ofNullable({value});" if is_wrapped else f"return {value};",
-                facts,
-            )
-    elif len(signature.parameters) == 1 and signature.result in (
-        "void",
-        *map(str, (one.type for one in owner.hierarchy.ancestors)),
-    ):
-        [given] = signature.parameters
+        types = result, re.sub(r"^Optional<(.*)>$", r"\1", result)
+        alike = [one for one in owner.fields.values() if one.type in types]
+        for one in [named] if named and named in alike else alike[:3]:
+            value = "this." * _returns_with_this(owner) + one.name
+            value = value if one.type == result else f"Optional.ofNullable({value})"
+            facts = {"is_named": one == named, "is_alone": len(alike) == 1}
+            facts["is_related"] = one.name.lower() in signature.name.lower()
+            facts["is_wrapped"] = one.type != result
+            yield Option("accessor.get", f"return {value};", facts)
+    elif result == "void" or any(result == str(one.type) for one in owner.hierarchy.ancestors):
+        given, *others = signature.parameters
         field = named or owner.fields.get(given.name)
-        if field and field.type == given.type and not field.is_final:
-            is_done = bool(re.search(rf"\b{re.escape(field.name)}\s*=(?!=)", written))
-            lines = [f"this.{field.name} = {given.name};"] * (not is_done) + ["return this;"] * (
-                signature.result != "void"
-            )
-            yield Option(
-                "accessor.set", "\n".join(lines), {"is_named": bool(named), "is_done": is_done}
-            )
+        if field and field.type == given.type and not (field.is_final or others):
+            lines = [f"this.{field.name} = {given.name};"] * (f"{field.name} = " not in written)
+            yield Option("accessor.set", "\n".join(lines + ["return this;"] * (result != "void")))
 
 
 def _accessed(owner: Owner, signature: Signature) -> Field | None:
@@ -155,53 +113,37 @@ def _by_accessor(owner: Owner) -> dict[str, Field]:
     return {form.name(one).lower(): one for form in _FORMS for one in owner.fields.values()}
 
 
+def _existing(owner: Owner) -> list[Signature]:
+    return [one.signature for one in owner.methods if _accessed(owner, one.signature)]
+
+
 def _lacks(owner: Owner, field: Field, form: Form) -> bool:
     """An inherited one is left to the rule for overrides."""
     counts = (len(one.member.parameters or ()) for one in owner.hierarchy.methods(form.name(field)))
     return not (form.is_setter and field.is_final) and form.is_setter not in counts
 
 
-def _habits(owner: Owner) -> dict[Form, float]:
-    """Each form's share of the getters, or of the setters."""
-    own = _forms(one.signature for one in owner.methods.values() if _accessed(owner, one.signature))
+@remembered
+def _habits(owner: Owner, is_setter: bool) -> list[Form]:
+    """The forms of this class's getters or setters, or else of the nearest."""
     is_builder = owner.name.endswith("Builder")
-    near = (
-        ("( ) { return _ ; }", "( ) { return this . _ ; }"),
-        (") { this . _ = _ ; return this",) if is_builder else ("void _ ( _ _ ) { this .",),
-    )
-    habits = {}
-    for is_setter, usual in ((False, _FORMS[0]), (True, _FORMS[4 if is_builder else 2])):
-        forms = (
-            [one for one in own if one.is_setter == is_setter]
-            or _forms(
-                read_signature(one.text.partition("{")[0])
-                for one in owner.precedents.like(*near[is_setter])
-            )
-            or [usual]
-        )
-        habits |= {
-            one: forms.count(one) / len(forms) for one in _FORMS if one.is_setter == is_setter
-        }
-    return habits
+    usual = _GETTER if not is_setter else _BUILDER if is_builder else _SETTER
+    setters = ") { this . _ = _ ; return this" if is_builder else "void _ ( _ _ ) { this ."
+    found = [one for one in _existing(owner) if bool(one.parameters) == is_setter]
+    if not found:
+        nearby = owner.precedents.like(*([setters] if is_setter else _GETTERS))
+        found = [s for one in nearby if (s := read_signature(one.text.partition("{")[0]))]
+    return [_form_of(one) for one in found] or [usual]
 
 
-def _forms(signatures: Iterable[Signature | None]) -> list[Form]:
-    found = []
-    for one in filter(None, signatures):
-        prefix = match[1].replace("is", "get") if (match := _PREFIX.match(one.name)) else ""
-        found.append(
-            Form(bool(one.parameters), prefix, bool(one.parameters) and one.result != "void")
-        )
-    return found
+def _form_of(accessor: Signature) -> Form:
+    prefix = found[0].replace("is", "get") if (found := _PREFIX.match(accessor.name)) else ""
+    is_setter = bool(accessor.parameters)
+    return Form(is_setter, prefix, is_setter and accessor.result != "void")
 
 
 @remembered
-def _returns_this(owner: Owner) -> bool:
-    own = re.findall(
-        r"\{\s*return (this\.)?[a-z]\w*(?<!true)(?<!false)(?<!null)(?<!this);", owner.code
-    )
-    found = own or [
-        "this." * ("this." in one.text)
-        for one in owner.precedents.like("( ) { return _ ; }", "( ) { return this . _ ; }")
-    ]
-    return 2 * found.count("this.") > len(found)
+def _returns_with_this(owner: Owner) -> bool:
+    found = [bool(this) for this, name in _RETURNED.findall(owner.code) if name in owner.fields]
+    found = found or ["this." in one.text for one in owner.precedents.like(*_GETTERS)]
+    return 2 * sum(found) > len(found)

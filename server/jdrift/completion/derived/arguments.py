@@ -12,119 +12,77 @@ from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.resolve.hierarchy import Inherited
 from jdrift.java.resolve.overloads import may_pass
 from jdrift.java.resolve.positions import has_instance
-from jdrift.java.syntax import CLASS_BODIES, parts
-from jdrift.java.types import Type
+from jdrift.java.syntax import CLASS_BODIES, parts, text_of
+from jdrift.java.types import STRING, Type
 
 _NOT_CALLED = KEYWORDS - {"this", "super"}
+_Scope = dict[str, Type | None]
 
 
 def arguments(analysis: Analysis) -> list[Derived]:
-    site = analysis.site
-    typed = trailing_name(site.before)
-    previous = site.statement[-1 - bool(typed) :][:1]
-    if (
-        not site.brackets
-        or previous not in (("(",), (",",))
-        or site.brackets[-1].keyword in _NOT_CALLED
-    ):
+    site, typed = analysis.site, trailing_name(analysis.site.before)
+    begins_one = site.statement[-1 - bool(typed) :][:1] in (("(",), (",",))
+    if not (begins_one and site.brackets) or site.brackets[-1].keyword in _NOT_CALLED:
         return []
-    insertion = analysis.reader.in_file(
-        "$", 2
-    )  # as the constraints read it, so that it is parsed once
+    insertion = analysis.reader.in_file("$", 2)  # as the constraints read it, to parse it once
     node = insertion.tree.root_node.descendant_for_byte_range(insertion.start, insertion.end)
     if insertion.damage or not (node and node.parent and node.parent.type == "argument_list"):
         return []
-    options: dict[str, Option] = {}
-    for one in sorted(_options(node, insertion.types), key=lambda one: -one.odds):
-        options.setdefault(one.text, one)
-    gap = " " * site.before.endswith(",")
-    return [
-        one._replace(text=gap + one.text) for one in weighed(continuing(typed, options.values()))
-    ]
+    best = {one.text: one for one in sorted(_lists(node, insertion.types), key=lambda o: o.odds)}
+    gap, options = " " * site.before.endswith(","), continuing(typed, best.values())
+    return weighed([one.continued(gap + one.text) for one in options])
 
 
-def _options(node: Node, types: Expressions) -> Iterator[Option]:
+def _lists(node: Node, types: Expressions) -> Iterator[Option]:
+    """For each overload the next argument, and all that are settled."""
     listed, call, *_ = types.names.around(node)
-    at = parts(listed).index(node)
-    earlier, given = types.arguments(call)[:at], {one.text for one in parts(listed)[:at]}
-    methods = [
-        one
-        for one in types.use(call).named
-        if len(one.parameters) > at
-        and all(map(may_pass, earlier, one.parameters))
-        and not one.lacking(types.names.classes.target)
-    ]
-    scope = (
-        {
-            name: type_
-            for name, type_ in _in_scope(node, types).items()
-            if name.encode() not in given
-        }
-        if methods
-        else {}
-    )
-    shapes = {len(one.parameters) for one in methods}
-    for method in methods:
-        values = list(_values(method, at, dict(scope)))
-        is_whole = at + len(values) == len(method.parameters)
+    given, target = parts(listed)[: parts(listed).index(node)], types.names.classes.target
+    earlier = list(map(types.as_argument, given))
+    methods = [m for m in types.use(call).named if len(m.parameters) > len(given)]
+    methods = [m for m in methods if all(map(may_pass, earlier, m.parameters))]
+    scope = _in_scope(node, types) if methods else {}
+    scope = {name: type_ for name, type_ in scope.items() if name not in map(text_of, given)}
+    for method in (one for one in methods if not one.lacking(target)):
+        values = list(_values(method, len(given), dict(scope)))
         for count in {1, len(values)} if values else ():
-            names = [name for name, _ in values[:count]]
+            guessed = [
+                scope[one] for one in values[:count] if one not in method.member.parameter_names
+            ]
             facts = {
-                "by_type": sum(not is_named for _, is_named in values[:count]),
-                "is_overloaded": len(shapes) > 1,
-            }
-            facts |= {
-                "is_whole": is_whole and count == len(values),
-                "is_several": count > 1,
+                "is_overloaded": len({len(one.parameters) for one in methods}) > 1,
                 "has_more": count < len(values),
+                "by_type": len(guessed),
+                "by_a_common_type": any(o and (o.is_primitive or o == STRING) for o in guessed),
             }
-            facts["is_plain"] = any(
-                str(scope[one]) in ("String", "int", "long", "boolean")
-                for one, is_named in values[:count]
-                if not is_named
-            )
-            yield Option("arguments.list", ", ".join(names) + ")" * facts["is_whole"], facts)
+            closer = ")" * (len(given) + count == len(method.parameters))
+            yield Option("arguments.list", ", ".join(values[:count]) + closer, facts)
 
 
-def _values(
-    method: Inherited, start: int, scope: dict[str, Type | None]
-) -> Iterator[tuple[str, bool]]:
-    """For as long as each is settled, and whether by its name."""
-    names = method.member.parameter_names
+def _values(method: Inherited, start: int, scope: _Scope) -> Iterator[str]:
+    """For as long as one variable has the parameter's name, or is alone in having its type."""
     for at, wanted in list(enumerate(method.parameters))[start:]:
-        is_named = bool(names) and names[at] in scope and is_assignable(scope[names[at]], wanted)
-        fitting = (
-            [names[at]] if is_named else [one for one in scope if surely_fits(scope[one], wanted)]
-        )
+        names = method.member.parameter_names[at : at + 1]
+        fitting = [one for one in names if one in scope and is_assignable(scope[one], wanted)]
+        fitting = fitting or [one for one in scope if surely_fits(scope[one], wanted)]
         if len(fitting) != 1:
             return
         del scope[fitting[0]]
-        yield fitting[0], is_named
+        yield fitting[0]
 
 
-def _in_scope(node: Node, types: Expressions) -> dict[str, Type | None]:
-    """Locals that have a value, and the fields of the innermost class."""
-    around = types.names.around(node)
-    found: dict[str, Type | None] = {}
+def _in_scope(node: Node, types: Expressions) -> _Scope:
+    """Locals that have a value; and in a method, the fields of its class."""
+    around, found = types.names.around(node), _Scope()
     body = next((one for one in around if one.type in CLASS_BODIES), None)
-    if (
-        body
-        and has_instance(node, body, types)
-        and any(one.type == "method_declaration" for one in around)
-    ):
+    is_in_a_method = any(one.type == "method_declaration" for one in around)
+    if body and is_in_a_method and has_instance(node, body, types):
         own = types.names.hierarchy(body).ancestors[0].declaration
-        found = {
-            one.name: one.result
-            for name in own.field_names
-            for one in own.fields(name)
-            if not one.is_static
-        }
+        fields = (one for name in own.field_names for one in own.fields(name))
+        found = {one.name: one.result for one in fields if not one.is_static}
     for name, declared in types.variables.in_scope(node, around).items():
-        holder = declared.parent
-        value = holder and holder.child_by_field_name("value")
-        is_unset = (
-            holder and holder.type == "variable_declarator" and (value in around or not value)
-        )
-        found.pop(name, None)
-        found |= {} if is_unset else {name: types.local_type(declared)}
+        holder = types.names.around(declared)[0]
+        value = holder.child_by_field_name("value")
+        found[name] = types.local_type(declared)
+        if holder.type == "variable_declarator" and (value is None or value in around):
+            del found[name]
     return found

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from jdrift.completion.derived.options import Option
 from jdrift.completion.derived.owner import Field, Owner, remembered
@@ -10,186 +11,133 @@ from jdrift.completion.derived.signature import (
     ACCESS,
     Signature,
     Variable,
+    access_in,
+    code_of,
     listed,
     named,
     read_signature,
 )
 from jdrift.java import flags
-from jdrift.java.lexer import mask, words
+from jdrift.java.lexer import words
 from jdrift.java.resolve.hierarchy import Inherited
 from jdrift.java.types import BOXES, CONSTRUCTOR
 
 _LOMBOK = {"AllArgsConstructor", "RequiredArgsConstructor", "Value", "Data", "Builder"}
 _ASSIGNMENT = re.compile(r"this\.(\w+) = ([^;\n]+);")
-_NULL_CHECK = re.compile(r"[\w.]*(?:NonNull|NotNull)\(#(?:, \"[^\"]*\")?\)")
-_Form = tuple[str, tuple[str, ...]]
-"""A value, with `#` for the parameter, and its imports."""
-_PLAIN: _Form = "#", ()
+_PLAIN_OR_CHECKED = re.compile(r"#|[\w.]*(?:NonNull|NotNull)\(#(?:, \"[^\"]*\")?\)")
+
+
+class Form(NamedTuple):
+    """Of an assigned value, with `#` for the parameter."""
+
+    text: str = "#"
+    imports: tuple[str, ...] = ()
+
+    def of(self, name: str, value: str) -> str:
+        text = re.sub(r'"[^"]*"', lambda message: message[0].replace("#", name), self.text)
+        return text.replace("#", value)
+
+
+def names(owner: Owner, begun: str) -> list[Option]:
+    return _names(owner)
 
 
 @remembered
-def names(owner: Owner, begun: str) -> list[Option]:
-    if not owner.name or owner.is_a(flags.RECORD) or owner.annotations.keys() & _LOMBOK:
+def _names(owner: Owner) -> list[Option]:
+    if not owner.name or owner.is_a(flags.RECORD) or owner.annotations & _LOMBOK:
         return []
     existing, inherited = _existing(owner), _inherited(owner)
-    is_utility = (
-        not (owner.fields or inherited or owner.hierarchy.ancestors[2:])
-        and " static " in owner.code
-    )
-    has_finals = any(one.is_final for one in _unset(owner))
-    facts = {
-        "is_needed": not existing
-        and (has_finals or bool(inherited and all(s.parameters for s, _ in inherited))),
-        "has_one": bool(existing),
-        "has_fields": bool(_unset(owner)),
-        "is_utility": is_utility and not existing,
-        "inherits_more": len(inherited) > len(existing),
-    }
-    own = next((one for one in ACCESS if owner.is_a(flags.OF_KEYWORD[one])), "")
-    usual = (
-        "private"
-        if is_utility or _builder(owner)
-        else "protected"
-        if owner.is_a(flags.ABSTRACT)
-        else own
-    )
-    if existing:
-        usual = next((one for one in existing[0].lead if one in ACCESS), "")
-    allowed = ("", "private") if owner.is_a(flags.ENUM) else ("", *ACCESS)
-    usual = usual if usual in allowed else ""
-    is_nested = owner.node.parent != owner.names.root
-    return [
-        Option("constructor.name", f"{one} {owner.name}(".lstrip(), facts).continued(
-            is_usual=one == usual,
-            like_class=one == own,
-            is_package=not one,
-            is_nested_package=is_nested and not one,
-        )
-        for one in allowed
-    ]
+    is_utility = not (owner.fields or owner.declaration.supertypes) and " static " in owner.code
+    takes_some = bool(inherited) and all(one.parameters for one, _ in inherited)
+    is_needed = not existing and (takes_some or any(one.is_final for one in _unset(owner)))
+    facts = {"is_needed": is_needed, "has_one": bool(existing), "is_utility": is_utility}
+    facts["inherits_more"] = len(inherited) > len(existing)
+    usual = own = next((one for one in ACCESS if owner.is_a(flags.OF_KEYWORD[one])), "")
+    if existing or owner.is_a(flags.ENUM):
+        usual = access_in(existing[0].lead if existing else ())
+    elif is_utility or _builder(owner) or owner.is_a(flags.ABSTRACT):
+        usual = "protected" if owner.is_a(flags.ABSTRACT) else "private"
+    options = []
+    for one in ("", "private") if owner.is_a(flags.ENUM) else ("", *ACCESS):
+        more = {"is_usual": one == usual, "like_class": one == own}
+        options.append(Option("constructor.name", f"{one} {owner.name}(", facts | more))
+    return options
 
 
 def parameters(owner: Owner, written: Signature) -> Iterator[Option]:
     if written.result or written.name != owner.name:
         return
-    unset, inherited = _unset(owner), _inherited(owner)
-    finals, builder = [one for one in unset if one.is_final], _builder(owner)
-    existing = [[one.type for one in other.parameters] for other in _existing(owner)]
+    unset, builder, existing = _unset(owner), _builder(owner), _existing(owner)
+    finals = [one for one in unset if one.is_final]
     lists: dict[tuple[Variable, ...], Option] = {}
-    for base, classes in inherited or [(written._replace(parameters=()), ())]:
-        for fields in (finals, unset):
-            facts = {
-                "has_others": bool(existing),
-                "has_mutable": fields != finals,
-                "has_builder": bool(builder),
-            }
-            facts |= {
-                "one_of_several": len(inherited) > 1,
-                "is_empty": not (fields or base.parameters),
-            }
-            facts["is_long"] = len(fields) > 4
-            every = (
-                *base.parameters,
-                *(one.variable for one in fields if one.name not in base.names),
-            )
-            lists.setdefault(every, Option("constructor.parameters", "", facts, classes))
     if builder:
         lists[Variable(builder, "builder"),] = Option("constructor.builder", "")
+    for base, classes in _inherited(owner) or [(written._replace(parameters=()), ())]:
+        for fields in (finals, unset):
+            facts = {"has_others": bool(existing), "has_builder": bool(builder)}
+            facts |= {"has_mutable": fields != finals, "is_long": len(fields) > 4}
+            every = *base.parameters, *(f.variable for f in fields if f.name not in base.names)
+            lists.setdefault(every, Option("constructor.parameters", "", facts, classes))
     for every, option in lists.items():
         left = [one for one in every if one.name not in written.names]
-        if [one.type for one in (*written.parameters, *left)] not in existing:
+        if not any(one.types == [*written.types, *(v.type for v in left)] for one in existing):
             departs = every[: len(written.parameters)] != written.parameters
             yield option.continued(listed(left), departs=departs)
-    order = list(owner.fields)
-    last = max((order.index(one) for one in written.names[-1:] if one in order), default=-1)
-    left_over = [one for one in unset if one.name not in written.names]
-    following = [one for one in left_over if order.index(one.name) > last][:1]
-    for one in left_over:
-        facts = {
-            "is_next": one in following,
-            "is_final": one.is_final,
-            "has_builder": bool(builder),
-        }
-        yield Option("constructor.parameter", f"{one.type} {one.name}", facts)
+    # In any other order, one at a time.
+    order = [None, *(one.name for one in unset)]
+    for previous, one in zip(order, unset, strict=False):
+        if one.name not in written.names:
+            facts = {"is_next": previous == [None, *written.names][-1]}
+            yield Option("constructor.parameter", " ".join(one.variable), facts)
 
 
 def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[Option]:
-    if signature.result or signature.name != owner.name or re.search(r"\bthis \(", written):
+    if signature.result or signature.name != owner.name or "this (" in written:
         return
     call, passed = _super_call(owner, signature)
-    first = [call] if call and not written else []
-    assigned = set(re.findall(r"(\w+)\s*=(?!=)", written))
-    free = [
-        one
-        for one in owner.fields.values()
-        if one.name not in assigned and not (one.is_final and one.has_value)
-    ]
-    values = {one: value for one in free if (value := _value(owner, one, signature))}
-    values = dict(
-        sorted(values.items(), key=lambda pair: [*signature.names, pair[1]].index(pair[1]))
-    )
-    facts = {
-        "is_partial": any(one.is_final and one not in values for one in free)
-        or (call is None and not written),
-        "has_unused": bool(
-            {*signature.names} - {*passed, *words(" ".join([written, *values.values()]))}
-        ),
-        "has_others": bool(_existing(owner)),
-        "calls_super": bool(first),
-        "is_long": len(values) > 3,
-    }
+    assigned = re.findall(r"(\w+) = ", written)
+    free = [one for one in owner.fields.values() if not (one.is_final and one.has_value)]
+    free = [one for one in free if one.name not in assigned]
+    pairs = ((field, _value(owner, field, one)) for one in signature.parameters for field in free)
+    values = {field: value for field, value in pairs if value}
+    lacks_one = any(one.is_final and one not in values for one in free)
+    used = {*passed, *words(" ".join([written, *values.values()]))}
+    facts = {"is_partial": lacks_one or (call is None and not written)}
+    facts |= {"has_unused": not {*signature.names} <= used, "has_others": bool(_existing(owner))}
     options: dict[str, Option] = {}
-    for forms in ([_form(owner, one) for one in values], [_PLAIN] * len(values)):
-        pairs = zip(values.items(), forms, strict=True)
-        lines = first + [
-            f"this.{one.name} = {_filled(form, one.name, value)};"
-            for (one, value), (form, _) in pairs
-        ]
-        imports = tuple(one for _, needed in forms for one in needed)
-        more = {"is_unusual": bool(options), "is_checked": bool(imports)}
-        more["departs"] = bool(assigned) and bool(imports) != bool(
-            re.search(r"= [\w. ]+\(", written)
-        )
-        whole = Option("constructor.body", "\n".join(lines), facts | more, imports)
-        start = whole._replace(kind="constructor.start").continued(
-            "".join(lines[:1]), is_partial=True
-        )
-        options = {start.text: start, whole.text: whole} | options
+    for forms in ({one: _form(owner, one) for one in values}, dict.fromkeys(values, Form())):
+        lines = [call] if call and not written else []
+        lines += [f"this.{f.name} = {forms[f].of(f.name, value)};" for f, value in values.items()]
+        imports = tuple(one for form in forms.values() for one in form.imports)
+        departs = bool(assigned) and bool(imports) != bool(re.search(r"= [\w. ]+\(", written))
+        more = {**facts, "is_unusual": bool(options), "is_checked": bool(imports)}
+        whole = Option("constructor.body", "\n".join(lines), more | {"departs": departs}, imports)
+        start = whole._replace(kind="constructor.start", text="".join(lines[:1]))
+        options = {start.text: start.continued(is_partial=True), whole.text: whole} | options
     yield from options.values()
 
 
-def _value(owner: Owner, field: Field, signature: Signature) -> str | None:
-    """The parameter of its name and type, or that field of a builder."""
-    for one in signature.parameters:
-        builder = owner.declaration.nested(one.type) if one.type == _builder(owner) else None
-        others = builder.declaration.fields(field.name) if builder and builder.declaration else ()
-        if (one.type.replace("...", "[]"), one.name) == field.variable:
-            return one.name
-        if any(other.written == " ".join(field.variable) for other in others):
-            return f"{one.name}.{field.name}"
-    return None
-
-
-def _filled(form: str, name: str, value: str) -> str:
-    return re.sub(r'"[^"]*"', lambda found: found[0].replace("#", name), form).replace("#", value)
+def _value(owner: Owner, field: Field, parameter: Variable) -> str | None:
+    """The parameter, if it has the field's name and type; or that field of a builder."""
+    if (parameter.type.replace("...", "[]"), parameter.name) == field.variable:
+        return parameter.name
+    builder = owner.declaration.nested(parameter.type) if "Builder" in parameter.type else None
+    others = builder.declaration.fields(field.name) if builder and builder.declaration else ()
+    is_there = any(one.written == " ".join(field.variable) for one in others)
+    return f"{parameter.name}.{field.name}" if is_there else None
 
 
 def _super_call(owner: Owner, signature: Signature) -> tuple[str | None, list[str]]:
     """The longest that the parameters can fill. Empty if none is needed, None if none fits."""
     inherited = sorted((one for one, _ in _inherited(owner)), key=lambda one: -len(one.parameters))
     for base in inherited:
-        free = [
-            one
-            for one in signature.parameters
-            if one.name not in owner.fields or one in base.parameters
-        ]
+        kept = owner.fields.keys() - base.names
+        free = [one for one in signature.parameters if one.name not in kept]
         passed: list[str] = []
         for wanted in base.parameters:
             alike = [one.name for one in free if one.type == wanted.type and one.name not in passed]
             passed += [wanted.name] if wanted.name in alike else alike[:1]
-        if len(passed) == len(base.parameters) and {*words(base.throws)} <= {
-            *words(signature.throws)
-        }:
+        if len(passed) == len(base.parameters) and base.throws in signature.throws:
             return f"super({', '.join(passed)});" * bool(passed), passed
     return None if inherited else "", []
 
@@ -199,23 +147,14 @@ def _inherited(owner: Owner) -> list[tuple[Signature, tuple[str, ...]]]:
     """The constructors of the superclass."""
     if not owner.node.child_by_field_name("superclass"):
         return []
-    parent, vantage = owner.hierarchy.ancestors[1], owner.names.vantage(owner.inside)
+    parent = owner.hierarchy.ancestors[1]
     every = (Inherited(one, parent) for one in parent.declaration.methods(CONSTRUCTOR))
-    usable = (
-        one
-        for one in every
-        if vantage.sees(one)
-        and not one.lacking(owner.target)
-        and not one.member.flags & flags.DEPRECATED
-    )
-    return [
-        (named(signature), classes)
-        for signature, classes in filter(None, map(owner.spelled, usable))
-    ]
+    spelled = filter(None, map(owner.spelled, filter(owner.may_use, every)))
+    return [(named(signature), classes) for signature, classes in spelled]
 
 
 def _existing(owner: Owner) -> list[Signature]:
-    return [one.signature for one in owner.methods.values() if not one.signature.result]
+    return [one.signature for one in owner.methods if not one.signature.result]
 
 
 def _unset(owner: Owner) -> list[Field]:
@@ -223,42 +162,30 @@ def _unset(owner: Owner) -> list[Field]:
 
 
 def _builder(owner: Owner) -> str:
-    return min(
-        (one for one in owner.declaration.nested_names if one.endswith("Builder")), default=""
-    )
+    return min((n for n in owner.declaration.nested_names if n.endswith("Builder")), default="")
 
 
-def _form(owner: Owner, field: Field) -> _Form:
+def _form(owner: Owner, field: Field) -> Form:
     """As others of its type are assigned, or else as most objects are."""
-    if field.type in BOXES:
-        return _PLAIN
-    raw, forms = field.type.partition("<")[0], _forms(owner)
-    alike = [form for type_, form in forms if type_ == raw]
-    general = [form for _, form in forms if form == _PLAIN or _NULL_CHECK.fullmatch(form[0])]
-    return Counter(alike[:5] or general[:9] or [_PLAIN]).most_common(1)[0][0]
+    forms = [] if field.type in BOXES else _nearest_forms(owner)
+    alike = [form for type_, form in forms if type_ == field.type.partition("<")[0]]
+    general = [form for _, form in forms if _PLAIN_OR_CHECKED.fullmatch(form.text)]
+    return Counter(alike[:5] or general[:9] or [Form()]).most_common(1)[0][0]
 
 
 @remembered
-def _forms(owner: Owner) -> list[tuple[str, _Form]]:
-    """What the nearest constructors assign, by the parameter's type."""
+def _nearest_forms(owner: Owner) -> list[tuple[str, Form]]:
+    """With the raw type of the parameter. Only those that need nothing but imports."""
     found = []
     for one in owner.precedents.like(") { this . _ =", most=16):
         header, _, body = one.text.partition("{")
         signature = read_signature(header)
-        types = (
-            {p.name: p.type for p in signature.parameters}
-            if signature and not signature.result
-            else {}
-        )
-        for name, value in _ASSIGNMENT.findall(body):
-            form = re.sub(rf"\b{name}\b", "#", value)
-            outer = set(re.findall(r"(?<![.\w])\w+", mask(form))) - {"new"}
-            imports = one.imports_of(outer)
-            if (
-                types.get(name, "int") not in BOXES
-                and "#" in form
-                and "#." not in form
-                and len(imports) == len(outer)
-            ):
-                found.append((types[name].partition("<")[0], (form, imports)))
+        given = signature.parameters if signature and not signature.result else ()
+        values = dict(_ASSIGNMENT.findall(body))
+        for type_, name in (p for p in given if p.name in values and p.type not in BOXES):
+            text = re.sub(rf"\b{re.escape(name)}\b", "#", values[name])
+            free = set(re.findall(r"(?<![.\w])\w+", code_of(text))) - {"new"}
+            imports = one.imports_of(free)
+            if "#" in text and not re.search(r"[#)]\.", text) and len(imports) == len(free):
+                found.append((type_.partition("<")[0], Form(text, imports)))
     return found

@@ -17,7 +17,7 @@ _NEIGHBOURS, _LONGEST_HEADER = 12, 1500
 
 def file_header(analysis: Analysis) -> list[Derived]:
     site, path = analysis.site, analysis.reader.classes.classpath.path
-    if path is None or len(site.after) > 100_000 or not _is_identifier(path.stem):
+    if path is None or not _is_identifier(path.stem):
         return []
     above, typed = mask(site.before[: site.start]), site.before[site.start :]
     code = above + mask(site.after)
@@ -27,8 +27,7 @@ def file_header(analysis: Analysis) -> list[Derived]:
         options += continuing(typed, [Option("file_header.package", f"package {package};")])
     if "{" not in above and not _TYPE.search(code):
         lead, rest = split_lead(typed)
-        facts = {"lacks_package": bool(options)}
-        options += continuing(rest, _types(analysis, path.stem, lead, facts))
+        options += continuing(rest, _types(analysis, path.stem, lead))
     return weighed(options)
 
 
@@ -43,9 +42,7 @@ def _package(analysis: Analysis, path: Path) -> str:
     return ".".join(names) if all(map(_is_identifier, names)) else ""
 
 
-def _types(
-    analysis: Analysis, name: str, lead: tuple[str, ...], facts: dict[str, bool]
-) -> Iterator[Option]:
+def _types(analysis: Analysis, name: str, lead: tuple[str, ...]) -> Iterator[Option]:
     """Declared as its neighbours are."""
     others = analysis.view.others
     heads = (
@@ -60,9 +57,9 @@ def _types(
         [*habits, *(one + kind for one in (written or "public ", "") for kind in kinds)]
     ):
         if form.startswith(written) and form.endswith(tuple(kinds)):
-            more = {"habit": habits[form] / _NEIGHBOURS, "is_class": form.endswith("class ")}
-            more["has_lead"] = bool(lead)
-            yield Option("file_header.type", form.removeprefix(written) + name, facts | more)
+            facts = {"habit": habits[form] / _NEIGHBOURS, "is_class": form.endswith("class ")}
+            facts["has_lead"] = bool(lead)
+            yield Option("file_header.type", form.removeprefix(written) + name, facts)
 
 
 def _is_identifier(name: str) -> bool:

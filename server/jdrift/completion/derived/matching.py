@@ -24,7 +24,7 @@ def rest_of(text: str, typed: str) -> str | None:
 
 
 def up_to_what_follows(text: str, site: Site) -> str:
-    """And up to a bracket that it leaves open. Empty if the code that follows has no place in it."""
+    """And up to a bracket that it leaves open. Empty if what follows has no place in it."""
     follows = site.next_token if site.statement_goes_on or site.next_token == "{" else "}"
     depth = opened = 0
     for token in _tokens(text):

@@ -7,277 +7,198 @@ from jdrift.completion.derived.matching import rest_of
 from jdrift.completion.derived.options import Option
 from jdrift.completion.derived.owner import Field, Owner, remembered
 from jdrift.completion.derived.precedents import Precedent
-from jdrift.completion.derived.signature import Signature, name_for
+from jdrift.completion.derived.signature import Signature, code_of, name_for
 from jdrift.java import flags
-from jdrift.java.lexer import is_name, mask, words
+from jdrift.java.lexer import is_name, words
 from jdrift.java.resolve.hierarchy import has_flag
 from jdrift.java.types import BOXES
 
 _RESULTS = {"equals": "boolean", "hashCode": "int", "toString": "String"}
-_LOMBOK = {"equals": "EqualsAndHashCode", "hashCode": "EqualsAndHashCode", "toString": "ToString"}
-_OBJECTS, _ARRAYS = "java.util.Objects", "java.util.Arrays"
+_PARTNERS = {"equals": "hashCode", "hashCode": "equals"}
+_NEAREST = 6
+_Counted = tuple[Option, int]
+"""With the number of the nearest classes that write it so."""
 
-# In an opening, `$o` is the parameter, `$T` the class, and `$t` a variable named after the class.
+# An opening is all that `equals` does before it compares fields. In it `$o` is the parameter,
+# `$T` the class, and `$t` a variable named after the class.
 _WITH_A_PATTERN = "return $o instanceof $T other &&"
-_WITH_A_CAST = (
-    "if (this == $o) {\nreturn true;\n}\nif ($o == null || getClass() != $o.getClass()) {\nreturn false;\n}\n"
-    "$T that = ($T) $o;\nreturn"
-)
+_WITH_A_CAST = """if (this == $o) {\nreturn true;\n}
+if ($o == null || getClass() != $o.getClass()) {\nreturn false;\n}\n$T that = ($T) $o;\nreturn"""
+_IN_ANY_OPENING = {*words(_WITH_A_PATTERN + _WITH_A_CAST), "final", "var", "$t"}
 _EQUALS = re.compile(
     r"(\w+)\)\s*\{\s*(.*\breturn(?: \1 instanceof \S+ \w+\s*&&)?)([^;]*);\s*\}", re.DOTALL
 )
-_OTHER = re.compile(r"instanceof [\w.$]+(?: ?<[?, ]*>)? (\w+)|(\w+) = \(")
-_OPENING_WORDS = {
-    "if",
-    "this",
-    "return",
-    "true",
-    "false",
-    "null",
-    "getClass",
-    "instanceof",
-    "final",
-    "var",
-    "$o",
-    "$T",
-    "$t",
-    "that",
-    "other",
-}
-_FRAME_WORDS = {
-    "return",
-    "this",
-    "new",
-    "final",
-    "var",
-    "class",
-    "getClass",
-    "getSimpleName",
-    "toString",
-}
-_FRAME_WORDS |= {"StringBuilder", "append", "add", "toStringHelper", "omitNullValues"}
-_ITEM = re.compile(r"\b(\w+)(\W*\"\W*(?:append\()?(?:this\.)?)\1\b")
+_OTHER = re.compile(r"(?:instanceof [\w.$]+(?: ?<[?, ]*>)? |(?=\w+ = \())(\w+)")
+
+_USUAL_STRING = Precedent('{ return "X{a=" + a + ", b=" + b + "}"; }')
+_LABELLED_FIELD = re.compile(r"\b(\w+)(\W*\"\W*(?:append\()?(?:this\.)?)\1\b")
 _QUOTE = re.compile(r"""'(?=" \+)| \+ '\\''""")
+_CALLS = {"getClass", "getSimpleName", "toString", "append", "add", "toStringHelper", "class"}
+_IN_ANY_STRING = {*_CALLS, "return", "this", "new", "final", "var", "StringBuilder"}
+
+
+def names(owner: Owner, begun: str) -> list[Option]:
+    return _names(owner)
 
 
 @remembered
-def names(owner: Owner, begun: str) -> list[Option]:
-    has = {
-        one
-        for one in _RESULTS
-        if any(len(m.parameters or ()) == (one == "equals") for m in owner.declaration.methods(one))
-    }
-    beside = {one.signature.name for one in owner.neighbours if one}
+def _names(owner: Owner) -> list[Option]:
+    has = {one.signature.name for one in owner.methods if _is_of_object(one.signature)}
+    is_beside_one = any(one and _is_of_object(one.signature) for one in owner.neighbours)
     options = []
     for name, result in _RESULTS.items():
+        lombok = {"Data", "Value", "EqualsAndHashCode" if name in _PARTNERS else "ToString"}
         is_final = any(one.member.flags & flags.FINAL for one in owner.hierarchy.methods(name))
-        if not (
-            name in has or is_final or owner.annotations.keys() & {"Data", "Value", _LOMBOK[name]}
-        ):
-            partner = {"equals": "hashCode", "hashCode": "equals"}.get(name)
-            facts = {
-                "has_partner": partner in has,
-                "is_beside_one": bool(beside & has),
-                "has_fields": bool(owner.fields),
-            }
-            facts |= {"is_to_string": not partner, "is_equals": name == "equals"}
-            options.append(
-                Option("object_method.name", f"@Override public {result} {name}(", facts)
-            )
+        if not (name in has or is_final or owner.annotations & lombok):
+            facts = {"has_partner": _PARTNERS.get(name) in has, "is_beside_one": is_beside_one}
+            facts |= {"is_equals": name == "equals", "is_to_string": name == "toString"}
+            text = f"@Override public {result} {name}("
+            options.append(Option("object_method.name", text, facts))
     return options
 
 
 def parameters(owner: Owner, written: Signature) -> Iterator[Option]:
-    if _RESULTS.get(written.name) == written.result and not written.parameters:
-        if written.name != "equals":
-            yield Option("object_method.parameters", ")", {"is_empty": True})
-            return
-        used = [
-            found[1] for one in _equals_nearby(owner) if (found := _EQUALS.search(one.text))
-        ] or ["o"]
-        for name in dict.fromkeys((*used, "o", "obj", "other")):
-            facts = {"habit": used.count(name) / len(used), "is_nearest": name == used[0]}
-            yield Option("object_method.parameters", f"Object {name})", facts)
+    if _RESULTS.get(written.name) != written.result or written.parameters:
+        return
+    if written.name != "equals":
+        yield Option("object_method.parameters", ")", {"is_empty": True})
+        return
+    used = [one[1] for one in _nearest_equals(owner)] or ["o"]
+    for name in dict.fromkeys((*used, "o", "obj", "other")):
+        facts = {"habit": used.count(name) / len(used), "is_nearest": name == used[0]}
+        yield Option("object_method.parameters", f"Object {name})", facts)
 
 
 def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[Option]:
-    name, types = signature.name, [one.type for one in signature.parameters]
-    if (
-        _RESULTS.get(name) != signature.result
-        or types != ["Object"] * (name == "equals")
-        or not owner.name
-    ):
+    if not (_is_of_object(signature) and owner.name and owner.fields):
         return
-    fields, is_agreed = _fields(owner, name)
-    if not fields:
+    # `equals` and `hashCode` must agree on their fields.
+    partner = _PARTNERS.get(signature.name)
+    used = words(" ".join(one.body for one in owner.methods if one.signature.name == partner))
+    agreed = [owner.fields[one] for one in dict.fromkeys(used) if one in owner.fields]
+    if not (fields := agreed or [one for one in owner.fields.values() if not one.is_transient]):
         return
-    facts = {
-        "is_agreed": is_agreed,
-        "is_subclass": bool(owner.node.child_by_field_name("superclass")),
-    }
-    facts["has_one_field"] = len(fields) == 1
-    options = (
-        _equals(owner, fields, signature.names[0], written)
-        if name == "equals"
-        else _hash_codes(owner, fields)
-        if name == "hashCode"
-        else _to_strings(owner, fields)
-    )
-    merged: dict[tuple[str, ...], Option] = {}
-    for one in options:
-        if rest := rest_of(one.text, f"{written} "):
-            same = merged.setdefault(
-                key := tuple(words(rest)),
-                one.continued(rest, habit=0, is_last=rest.count(";") == 1, **facts),
-            )
-            merged[key] = same.continued(
-                same.text, habit=same.facts["habit"] + one.facts.get("habit", 0)
-            )
-    yield from merged.values()
-
-
-def _fields(owner: Owner, name: str) -> tuple[list[Field], bool]:
-    """Those that its partner uses, if it has one."""
-    partner = {"equals": "hashCode", "hashCode": "equals"}.get(name)
-    code = " ".join(one.body for one in owner.methods.values() if one.signature.name == partner)
-    used = [owner.fields[one] for one in dict.fromkeys(words(code)) if one in owner.fields]
-    return used or [one for one in owner.fields.values() if not one.is_transient], bool(used)
-
-
-def _equals_nearby(owner: Owner) -> list[Precedent]:
-    return owner.precedents.like("boolean equals (", most=6)
-
-
-def _equals(owner: Owner, fields: list[Field], given: str, written: str) -> Iterator[Option]:
-    has_patterns = owner.target.language.java >= 16
-    found = [one for one in map(_opening, _equals_nearby(owner)) if one]
-    found = [one for one in found if has_patterns or " = (" in one[0]]
-    own = re.sub(r"\w+(?=[,>])", "?", owner.type)
-    for opening, tests in found or [(_WITH_A_PATTERN if has_patterns else _WITH_A_CAST, "Objects")]:
-        opening = (
-            opening.replace("$o", given)
-            .replace("$T", own)
-            .replace("$t", name_for(owner.name, [given]))
-        )
-        if rest_of(opening, f"{written} ") is None:  # the user began in another way
-            cast = f"{own} that = ({own}) {given};\n" * (not _OTHER.search(written))
-            if not re.search("getClass|instanceof", written):
-                continue
-            opening = f"{written}\n{cast}return"
-        if not (other := _OTHER.search(opening)):
-            continue
-        that = other[1] or other[2]
-        joint = next(iter(re.findall(r"\s*&&\s*", tests)), "\n&& " if len(fields) > 2 else " && ")
-        this = "this." * ("this." in tests or bool({given, that} & owner.fields.keys()))
-        is_direct = ".equals(" in tests and "Objects" not in tests
-        text = joint.join(
-            _comparison(owner, one, this + one.name, f"{that}.{one.name}", is_direct)
-            for one in fields
-        )
-        yield Option(
-            "object_method.equals",
-            f"{opening} {text};",
-            {"habit": 1 / len(found) if found else 0},
-            _utilities(text),
-        )
-
-
-def _opening(precedent: Precedent) -> tuple[str, str] | None:
-    """All before the comparisons, if it would serve any class; and those."""
-    if not (found := _EQUALS.search(precedent.text)):
-        return None
-    opening = re.sub(r"\b[A-Z][\w.]*(<[?, ]*>)?", "$T", re.sub(rf"\b{found[1]}\b", "$o", found[2]))
-    other = _OTHER.search(opening)
-    if other and (name := other[1] or other[2]) not in ("that", "other"):
-        opening = re.sub(rf"\b{name}\b", "$t", opening)
-    is_general = other and {*filter(is_name, words(opening))} <= _OPENING_WORDS
-    return (opening, found[3]) if is_general else None
-
-
-def _comparison(owner: Owner, field: Field, own: str, other: str, is_direct: bool) -> str:
-    if field.type in ("float", "double"):
-        return f"{field.type.title()}.compare({own}, {other}) == 0"
-    if field.type in BOXES or any(
-        has_flag(one.result, flags.ENUM) for one in owner.declaration.fields(field.name)
-    ):
-        return f"{own} == {other}"
-    if field.type.endswith("]"):
-        return f"Arrays.equals({own}, {other})"
-    if is_direct:
-        return f"{own}.equals({other})"
-    return (
-        f"Objects.equals({own}, {other})"
-        if owner.target.java >= 7
-        else f"({own} == null ? {other} == null : {own}.equals({other}))"
-    )
-
-
-def _hash_codes(owner: Owner, fields: list[Field]) -> Iterator[Option]:
-    nearby = [one.text for one in owner.precedents.like("int hashCode ( ) {", most=6)]
-    this = "this." * (2 * sum("this." in one for one in nearby) > len(nearby))
-    values = [
-        f"Arrays.hashCode({this}{one.name})" if one.type.endswith("]") else this + one.name
-        for one in fields
-    ]
-    if owner.target.java < 7:
-        texts = {"Arrays.hashCode(": f"Arrays.hashCode(new Object[] {{{', '.join(values)}}})"}
+    if signature.name == "equals":
+        options = _equals(owner, fields, signature.names[0], written)
     else:
-        texts = {"Objects.hash(": f"Objects.hash({', '.join(values)})"}
-    if len(fields) == 1 and fields[0].type not in BOXES:
-        texts[".hashCode()"] = values[0] + ".hashCode()" * ("(" not in values[0])
-        texts |= (
-            {"Objects.hashCode(": f"Objects.hashCode({values[0]})"}
-            if owner.target.java >= 7
-            else {}
-        )
-    for mark, text in texts.items():
-        habit = sum(mark in one for one in nearby) / max(1, len(nearby))
-        yield Option(
-            "object_method.hash_code", f"return {text};", {"habit": habit}, _utilities(text)
-        )
+        options = (_hash_codes if signature.name == "hashCode" else _to_strings)(owner, fields)
+    alike: dict[tuple[str, ...], list[_Counted]] = {}
+    for one, count in options:
+        if rest := rest_of(one.text, f"{written} "):
+            alike.setdefault(tuple(words(rest)), []).append((one.continued(rest), count))
+    for key, counted in alike.items():
+        one, habit = counted[0][0], sum(count for _, count in counted) / _NEAREST
+        utilities = tuple(f"java.util.{name}" for name in ("Objects", "Arrays") if name in key)
+        facts = {"habit": habit, "is_agreed": bool(agreed), "has_one_field": len(fields) == 1}
+        one = one.continued(None, **facts, is_last=key.count(";") == 1)
+        yield one._replace(imports=one.imports + utilities)
 
 
-def _to_strings(owner: Owner, fields: list[Field]) -> Iterator[Option]:
-    nearby = owner.precedents.like("String toString ( ) {")
-    found = [one for precedent in nearby if (one := _to_string(owner, fields, precedent))]
-    usual = Precedent('{ return "X{a=" + a + ", b=" + b + "}"; }')
-    for one in found or filter(None, [_to_string(owner, fields, usual)]):
-        yield one.continued(one.text, habit=1 / len(nearby) if found else 0)
+def _is_of_object(method: Signature) -> bool:
+    takes = ["Object"] if method.name == "equals" else []
+    return _RESULTS.get(method.name) == method.result and method.types == takes
+
+
+def _nearest_equals(owner: Owner) -> list[re.Match[str]]:
+    nearby = owner.precedents.like("boolean equals (", most=_NEAREST)
+    return [found for one in nearby if (found := _EQUALS.search(one.text))]
+
+
+def _equals(owner: Owner, fields: list[Field], given: str, written: str) -> Iterator[_Counted]:
+    own = re.sub(r"\w+(?=[,>])", "?", owner.type)
+    meanings = {"$o": given, "$T": own, "$t": name_for(owner.name, [given])}
+    found = [(opening, one[3], 1) for one in _nearest_equals(owner) if (opening := _opening(one))]
+    usual = _WITH_A_PATTERN if owner.target.language.java >= 16 else _WITH_A_CAST
+    for opening, tests, count in found or [(usual, "Objects", 0)]:
+        opening = re.sub(r"\$\w", lambda mark: meanings[mark[0]], opening)
+        if rest_of(opening, f"{written} ") is None:  # the user began in another way
+            if "getClass" not in written and "instanceof" not in written:
+                continue
+            cast = "" if _OTHER.search(written) else f"{own} that = ({own}) {given};\n"
+            opening = f"{written}\n{cast}return"
+        that = _OTHER.findall(opening)[0]
+        joint = [*re.findall(r"\s*&&\s*", tests), "\n&& " if len(fields) > 2 else " && "][0]
+        this = "this." * ("this." in tests or given in owner.fields or that in owner.fields)
+        is_direct = ".equals(" in tests and "Objects" not in tests
+        forms = ((_comparison(owner, one, is_direct), one.name) for one in fields)
+        text = joint.join(form.format(this + name, f"{that}.{name}") for form, name in forms)
+        yield Option("object_method.equals", f"{opening} {text};"), count
+
+
+def _opening(equals: re.Match[str]) -> str | None:
+    """None unless it would serve any class."""
+    opening = re.sub(rf"\b{equals[1]}\b", "$o", equals[2])
+    opening = re.sub(r"\b[A-Z][\w.]*(<[?, ]*>)?", "$T", opening)
+    if not (other := _OTHER.search(opening)):
+        return None
+    if other[1] not in _IN_ANY_OPENING:
+        opening = re.sub(rf"(?<!\$)\b{other[1]}\b", "$t", opening)
+    return opening if {*filter(is_name, words(opening))} <= _IN_ANY_OPENING else None
+
+
+def _comparison(owner: Owner, field: Field, is_direct: bool) -> str:
+    is_enum = any(has_flag(one.result, flags.ENUM) for one in owner.declaration.fields(field.name))
+    if field.type in ("float", "double"):
+        return field.type.title() + ".compare({0}, {1}) == 0"
+    if field.type in BOXES or is_enum:
+        return "{0} == {1}"
+    if field.type.endswith("]"):
+        return "Arrays.equals({0}, {1})"
+    if is_direct:
+        return "{0}.equals({1})"
+    is_old = owner.target.java < 7
+    return "({0} == null ? {1} == null : {0}.equals({1}))" if is_old else "Objects.equals({0}, {1})"
+
+
+def _hash_codes(owner: Owner, fields: list[Field]) -> Iterator[_Counted]:
+    nearby = [one.text for one in owner.precedents.like("int hashCode ( ) {", most=_NEAREST)]
+    this = "this." * (2 * sum("this." in one for one in nearby) > len(nearby))
+    values = ", ".join(_of_an_array("hashCode", one, this + one.name) for one in fields)
+    forms = ["Objects.hash(#)", "Objects.hashCode(#)", "#.hashCode()"]
+    if owner.target.java < 7:
+        forms = ["Arrays.hashCode(new Object[] {#})", "#.hashCode()"]
+    if fields[1:] or fields[0].type in BOXES:
+        forms = forms[:1]
+    elif "(" in values:
+        forms = ["#"]
+    for form in forms:
+        count = sum(max(form.split("#"), key=len) in one for one in nearby)
+        yield Option("object_method.hash_code", f"return {form.replace('#', values)};"), count
+
+
+def _to_strings(owner: Owner, fields: list[Field]) -> Iterator[_Counted]:
+    nearby = owner.precedents.like("String toString ( ) {", most=_NEAREST)
+    for precedent in (*nearby, _USUAL_STRING):
+        if option := _to_string(owner, fields, precedent):
+            yield option, precedent is not _USUAL_STRING
 
 
 def _to_string(owner: Owner, fields: list[Field], precedent: Precedent) -> Option | None:
     """What stands before, between and after the precedent's fields, around this class's."""
     body = precedent.text.partition("{")[2][:-1].strip()
     plain = _QUOTE.sub("", body)
-    items = list(_ITEM.finditer(plain))
+    items = list(_LABELLED_FIELD.finditer(plain))
     if len(items) < min(2, len(fields)):
         return None
-    head = re.sub(
-        r'(?<=")[A-Z]\w*|\b[A-Z]\w*(?=\.class)', owner.name, plain[: items[0].start()], count=1
-    )
-    joint, tail = (
-        plain[items[0].end() : items[1].start()] if items[1:] else "",
-        plain[items[-1].end() :],
-    )
-    middle, pieces = items[0][2], []
-    frame = mask(f"{head}{middle}{joint}{middle}{tail}").replace("this.", "")
-    free = {*re.findall(r"(?<![.\w])\w+", frame)} - {*re.findall(r"(\w+) =", frame), owner.name}
-    imports = precedent.imports_of(free := free - _FRAME_WORDS)
-    if len(imports) < len(free) or not {*re.findall(r"\.(\w+)", frame)} <= _FRAME_WORDS:
+    head, middle, tail = plain[: items[0].start()], items[0][2], plain[items[-1].end() :]
+    head = re.sub(r'(?<=")[A-Z]\w*|\b[A-Z]\w*(?=\.class)', owner.name, head, count=1)
+    joint = plain[items[0].end() : items[1].start()] + middle if items[1:] else ""
+    frame = code_of(head + middle + joint + tail).replace("this.", "")
+    declared = {owner.name, *re.findall(r"(\w+) =", frame)}
+    free = {*re.findall(r"(?<![.\w])\w+", frame)} - declared - _IN_ANY_STRING
+    imports = precedent.imports_of(free | _CALLS)
+    if len(precedent.imports_of(free)) < len(free) or {*re.findall(r"\.(\w+)", frame)} - _CALLS:
         return None
+    pieces = []
     for one in fields:
+        piece = one.name + _of_an_array("toString", one, middle + one.name)
         is_quoted = plain != body and one.type == "String" and '" +' in middle
-        value = (
-            middle.replace('"', "'\"") + one.name + r" + '\''" if is_quoted else middle + one.name
-        )
-        if one.type.endswith("]"):
-            value = re.sub(r"[\w.$]+$", r"Arrays.toString(\g<0>)", value)
-        pieces.append(one.name + value)
-    text = head + joint.join(pieces) + tail
-    return Option("object_method.to_string", text, {}, imports + _utilities(text))
+        pieces.append(piece.replace('"', "'\"") + r" + '\''" if is_quoted else piece)
+    text = head + joint.removesuffix(middle).join(pieces) + tail
+    return Option("object_method.to_string", text, imports=imports)
 
 
-def _utilities(text: str) -> tuple[str, ...]:
-    return tuple(
-        one for one in (_OBJECTS, _ARRAYS) if re.search(rf"\b{one.rpartition('.')[2]}\.", text)
-    )
+def _of_an_array(method: str, field: Field, text: str) -> str:
+    """`text` ends in the field."""
+    is_array = field.type.endswith("]")
+    return re.sub(r"[\w.$]+$", rf"Arrays.{method}(\g<0>)", text) if is_array else text

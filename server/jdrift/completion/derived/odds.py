@@ -34,7 +34,8 @@ ODDS: dict[str, dict[str, float]] = {
         "odds": 4.1, "is_overloaded": 0.18, "is_several": 1.7, "has_more": 0.44, "begun": 3.3,
         "is_plain": 0.57,
     },
-    "case.label": {
+    "case.pattern": {"odds": 1},
+    "case.constant": {
         "odds": 0.71, "rivals": 0.35, "is_next": 15, "begun": 4.3, "is_in_a_case": 0.083,
         "is_pattern": 0.075,
     },

@@ -34,6 +34,10 @@ class Derived(NamedTuple):
     """The probability that it is what the user wants. Those of one request sum to at most 1."""
     imports: tuple[str, ...] = ()
 
+    def followed_by(self, other: "Derived") -> "Derived":
+        share, imports = self.share * other.share, self.imports + other.imports
+        return Derived(self.text + other.text, self.rule, share, imports)
+
 
 class Option(NamedTuple):
     kind: str

@@ -1,4 +1,4 @@
-"""The next line of a run of like lines: the one above, for the next field, parameter or constant."""
+"""The next of a run of like lines: the one above, for the next field, parameter or constant."""
 
 import re
 
@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from jdrift.completion.analysis import Analysis
 from jdrift.completion.derived.options import Derived, Option, continuing, weighed
-from jdrift.completion.derived.surroundings import around_the_statement
+from jdrift.completion.derived.surroundings import around_the_statement, node_at
 from jdrift.java.diagnostics import doubts_in, errors_in
 from jdrift.java.insertion import InsertionReader
 from jdrift.java.lexer import KEYWORDS, is_name, tokens, words
@@ -15,60 +15,41 @@ from jdrift.java.resolve.hierarchy import class_of
 from jdrift.java.resolve.switches import selector_of
 from jdrift.java.syntax import field_text, parts
 
-_PREFIX = re.compile(r"(?:get|set|with|is)(?=[A-Z])|")
+_PREFIX = re.compile(r"^(?:get|set|with|is)(?=[A-Z])")
+_NEARBY = 1000
 
 
 def run(analysis: Analysis) -> list[Derived]:
     site = analysis.site
-    *above, indent = site.before[max(0, site.start - 1000) : site.start].split("\n")[-4:]
-    if len(site.braces) < 2 or len(above) < 2 or indent.strip() or not above[-1].endswith(";"):
+    *_, earlier, last, indent = f"\n\n{site.before[: site.start][-_NEARBY:]}".split("\n")
+    is_a_run = last.endswith(";") and not indent.strip() and _shape(earlier) == _shape(last)
+    if len(site.braces) < 2 or not is_a_run:
         return []
-    if _shape(above[-1]) != _shape(above[-2]):
-        return []
-    return weighed(
-        continuing(site.before[site.start :], around_the_statement(_next_lines, analysis))
-    )
+    return weighed(continuing(site.before[site.start :], around_the_statement(_lines, analysis)))
 
 
 def _shape(line: str) -> list[str]:
-    return [
-        "" if one not in KEYWORDS and (is_name(one) or one[0] == '"') else one
-        for one in words(line)
-    ]
+    return [one for one in words(line) if one in KEYWORDS or not (is_name(one) or one[0] == '"')]
 
 
-def _next_lines(reader: InsertionReader, analysis: Analysis) -> list[Option]:
-    *_, third, earlier, last, indent = ["", *reader.site.before[-1000:].split("\n")]
-    third, earlier, last = third.strip(), earlier.strip(), last.strip()
-    insertion = reader.in_file("", 1)
-    start = insertion.start - len(f"{last}\n{indent}".encode())
-    found: dict[str, Option] = {}
-    for old, new in zip(tokens(earlier), tokens(last), strict=False):
-        if (
-            old.text == new.text
-            or not is_name(new.text)
-            or _renamed(earlier, old.text, new.text) != last
-        ):
+def _lines(reader: InsertionReader, analysis: Analysis) -> list[Option]:
+    site = reader.site
+    *_, third, earlier, last, indent = f"\n\n\n{site.before[-_NEARBY:]}".split("\n")
+    start, facts = site.start - len(f"{last}\n{indent}"), {"is_long": _shape(third) == _shape(last)}
+    block = site.before[site.braces[-1].offset :] + site.after[:_NEARBY].partition("}")[0]
+    for old, new in zip(words(earlier), tokens(last), strict=False):
+        if old == new.text or not is_name(old) or _renamed(earlier, old, new.text) != last:
             continue
-        at = start + len(last[: new.start].encode())
-        node = insertion.tree.root_node.descendant_for_byte_range(at, at + 1)
-        family = _family(node, insertion.types) if node and node.type == "identifier" else []
-        if new.text not in family:
-            continue
-        index, block = (
-            family.index(new.text),
-            reader.site.before[reader.site.braces[-1].offset :] + reader.site.after[:1000],
-        )
-        lines = (_renamed(last, new.text, one) for one in family[index + 1 :])
-        if (line := next((one for one in lines if one not in block), None)) and line not in found:
-            facts = {
-                "is_in_order": family[index - 1] == old.text,
-                "is_third": _shape(third) == _shape(last),
-            }
+        node = node_at(reader, start + new.start)
+        is_a_name = node and node.type == "identifier"
+        family = _family(node, reader.in_file("", 1).types) if node and is_a_name else []
+        later = family[family.index(new.text) + 1 :] if new.text in family else []
+        lines = (_renamed(last, new.text, one).strip() for one in later)
+        if line := next((one for one in lines if one not in block), None):
             written = reader.in_file(line, 1)
             if not (written.damage or errors_in(written) or doubts_in(written)):
-                found[line] = Option("run.line", line, facts)
-    return list(found.values())
+                return [Option("run.line", line, facts)]
+    return []
 
 
 def _family(name: Node, types: Expressions) -> list[str]:
@@ -78,30 +59,17 @@ def _family(name: Node, types: Expressions) -> list[str]:
         selector = class_of(selector_of(around[2], types))
         return list(selector.field_names) if selector else []
     is_selected = name in (parent.child_by_field_name("name"), parent.child_by_field_name("field"))
-    meant = (
-        types.use(parent)
-        if is_selected and parent.type in ("method_invocation", "field_access")
-        else types.variable(name)
-    )
+    is_member = is_selected and parent.type in ("method_invocation", "field_access")
+    meant = types.use(parent) if is_member else types.variable(name)
     if isinstance(meant, Node):
-        declared = meant.parent and meant.parent.parent
-        return (
-            [field_text(one, "name") for one in parts(declared)]
-            if declared and declared.type == "formal_parameters"
-            else []
-        )
+        holder = types.names.around(meant)[1]
+        return [field_text(o, "name") for o in parts(holder) if o.type == "formal_parameter"]
     if not (meant and meant.named):
         return []
     member, owner = meant.named[0].member, meant.named[0].owner.declaration
     if member.parameters is None:
-        return [
-            one for one in owner.field_names if owner.fields(one)[0].is_static == member.is_static
-        ]
-    return [one for one in owner.method_names if _prefix(one) == _prefix(member.name)]
-
-
-def _prefix(name: str) -> str:
-    return found[0].replace("is", "get") if (found := _PREFIX.match(name)) else ""
+        return [n for n in owner.field_names if owner.fields(n)[0].is_static == member.is_static]
+    return [n for n in owner.method_names if _PREFIX.findall(n) == _PREFIX.findall(member.name)]
 
 
 def _renamed(line: str, old: str, new: str) -> str:
@@ -113,7 +81,7 @@ def _renamed(line: str, old: str, new: str) -> str:
 
 
 def _spellings(name: str) -> tuple[str, str, str]:
-    stem = re.sub(r"^(?:get|set|with|is)(?=[A-Z])", "", name)
+    stem = _PREFIX.sub("", name)
     stem = stem.title().replace("_", "") if stem.isupper() else stem[:1].upper() + stem[1:]
     upper = name if name.isupper() else re.sub(r"\B(?=[A-Z])", "_", stem).upper()
     return stem[:1].lower() + stem[1:], stem, upper

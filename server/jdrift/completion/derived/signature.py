@@ -36,6 +36,14 @@ class Signature(NamedTuple):
     def names(self) -> list[str]:
         return [one.name for one in self.parameters]
 
+    @property
+    def types(self) -> list[str]:
+        return [one.type for one in self.parameters]
+
+
+def access_in(lead: tuple[str, ...]) -> str:
+    return next((one for one in lead if one in ACCESS), "")
+
 
 def code_of(text: str) -> str:
     """With spaces for comments and literals. Unlike a mask, it can be read again."""
@@ -99,4 +107,4 @@ def name_for(type_: str, taken: Collection[str]) -> str:
 
 
 def _tidy(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join(text.replace(",", ", ").split())

@@ -1,4 +1,4 @@
-"""A method's header as another file would write it: with the wildcards and bounds that types lose."""
+"""A method's header as another class would write it, with the wildcards that types lose."""
 
 import re
 from typing import NamedTuple
@@ -7,12 +7,15 @@ from tree_sitter import Node
 
 from jdrift.java import flags
 from jdrift.java.resolve.hierarchy import Inherited
+from jdrift.java.resolve.names import FileNames
 from jdrift.java.symbols.binary import BinaryClass
 from jdrift.java.symbols.signatures import PRIMITIVES, dotted
 from jdrift.java.symbols.sources import SourceClass
-from jdrift.java.syntax import child_of_type, descendants, text_of
-from jdrift.java.types import CONSTRUCTOR
+from jdrift.java.syntax import child_of_type, descendants, parts, text_of
+from jdrift.java.types import ARRAY, CONSTRUCTOR, Type
 
+_UNKNOWN = "\0"
+_WORD = re.compile(r"(?<![.\w])\w+")
 _PIECE = re.compile(r"[^<;:]+")
 _QUALIFIED = re.compile(r"(?:[a-z_]\w*\.)+([A-Z][\w$]*)")
 
@@ -24,8 +27,43 @@ class Spelling(NamedTuple):
     """Their qualified names."""
 
 
-def spelling_of(method: Inherited) -> Spelling | None:
-    """With the type variables of the class that declares it. None for one that is generated."""
+def spelling_in(body: Node, names: FileNames, method: Inherited) -> Spelling | None:
+    """For the class with this body. None if the method is generated, or a type is not known."""
+    if not (declared := _as_declared(method)):
+        return None
+    variables = method.owner.declaration.type_parameters
+    arguments = _written_arguments(body, names, method.owner.type)
+    arguments = arguments or list(map(_qualified, method.owner.type.arguments))
+    words = dict.fromkeys(variables, _UNKNOWN) | dict(zip(variables, arguments, strict=False))
+    words = {old: new for old, new in words.items() if old not in method.member.type_parameters}
+    for qualified in declared.classes:  # as in `Parser.Builder`, where only Parser is in scope
+        outer, _, simple = qualified.rpartition(".")
+        short, inside = outer.rpartition(".")[2], body.children[0]
+        if names.import_of(simple, inside) != qualified and names.import_of(short, inside) == outer:
+            words[simple] = f"{short}.{simple}"
+    text, more = _with_simple_names(_WORD.sub(lambda w: words.get(w[0], w[0]), declared.text))
+    classes = (one for one in declared.classes if one.rpartition(".")[2] not in words)
+    return None if _UNKNOWN in text else Spelling(text, (*classes, *more))
+
+
+def _written_arguments(body: Node, names: FileNames, supertype: Type) -> list[str]:
+    """Of a direct supertype."""
+    holder = body.parent or body
+    clauses = filter(None, map(holder.child_by_field_name, ("superclass", "interfaces", "type")))
+    for node in (one for clause in clauses for one in descendants(clause)):
+        if node.type == "generic_type" and names.type_written(node) == supertype:
+            return list(map(text_of, parts(parts(node)[-1])))
+    return []
+
+
+def _qualified(type_: Type | None) -> str:
+    if type_ is None or type_.is_bound or type_.name == "?":
+        return _UNKNOWN
+    inner = ", ".join(map(_qualified, type_.arguments))
+    return f"{inner}[]" if type_.name == ARRAY else f"{type_.name}<{inner}>".removesuffix("<>")
+
+
+def _as_declared(method: Inherited) -> Spelling | None:
     owner, member = method.owner.declaration, method.member
     at = next(at for at, one in enumerate(owner.methods(member.name)) if one is member)
     if isinstance(owner, BinaryClass):
@@ -35,7 +73,7 @@ def spelling_of(method: Inherited) -> Spelling | None:
     return None
 
 
-def with_simple_names(text: str) -> Spelling:
+def _with_simple_names(text: str) -> Spelling:
     classes = tuple(found[0] for found in _QUALIFIED.finditer(text))
     return Spelling(_QUALIFIED.sub(r"\1", text), classes)
 
@@ -66,7 +104,7 @@ def _compiled(signature: str, method: Inherited) -> Spelling:
         method.owner.type.simple_name if member.name == CONSTRUCTOR else f"{result} {member.name}"
     )
     tail = f" throws {', '.join(throws)}" if throws else ""
-    return with_simple_names(f"{variables}{head}({parameters}){tail}")
+    return _with_simple_names(f"{variables}{head}({parameters}){tail}")
 
 
 class _Reader:
