@@ -67,7 +67,10 @@ def analyse(request: Request, recent: Recent) -> Analysis | Silence:
         return site
     padding = "" if site.line_before else site.indent
     site = replace(
-        site, before=site.before + padding, start=site.start + len(padding) * (not site.statement)
+        site,
+        before=site.before + padding,
+        start=site.start + len(padding) * (not site.statement),
+        may_run_on=request.automatic and not (site.rest_of_line or site.statement_goes_on),
     )
     project, path = request.project, request.path
     others, classpath = (

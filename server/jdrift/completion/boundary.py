@@ -89,6 +89,10 @@ class _Scan:
         closed = self.site.unclosed - self.may_close
         return self.site.brackets[: len(self.site.brackets) - closed]
 
+    @property
+    def _takes_bodies(self) -> bool:
+        return self.site.may_run_on or self.site.kind == SiteKind.BLOCK
+
     def _meets_following_code(self, token: Token) -> bool:
         head = self.text[: token.start]
         if head.strip() and "\n" in head[len(head.rstrip()) :]:
@@ -110,7 +114,7 @@ class _Scan:
     def _open(self, token: Token) -> int | None:
         if token.text == "{" and not self.opened and not self.may_close:
             self.in_body = opens_a_body(self.statement[:-1])
-            if self.site.next_token == "{" or (self.in_body and self.site.kind != SiteKind.BLOCK):
+            if self.site.next_token == "{" or (self.in_body and not self._takes_bodies):
                 return token.start  # the body is a site of its own
             if not self.statements:
                 self.safe_cut = token.start
@@ -166,4 +170,6 @@ class _Scan:
         self.statement = []
         self.safe_cut = token.end
         full = self.statements >= MAX_BLOCK_STATEMENTS
-        return token.end if jumped or full or self.site.kind != SiteKind.BLOCK else None
+        site = self.site
+        is_last = site.may_run_on and site.is_in_code and site.next_token == "}"
+        return token.end if jumped or full or not (is_last or site.kind == SiteKind.BLOCK) else None

@@ -49,6 +49,7 @@ class CacheDecoder:
                 answer=hypothesis.answer + word.replace("\n", "\n" + self.site.indent).encode(),
                 length=hypothesis.length + 1,
                 parent=hypothesis,
+                vote=prob,
             )
             for word, prob in probs.items()
         )

@@ -14,6 +14,8 @@ _DRAFT_TOKENS = 5
 _LEAST_DRAFT_PROBABILITY = 0.05
 
 Probs = NDArray[np.float64]
+Votes = dict[int, float]
+"""The cache's probability of each token that it foresees."""
 
 
 @dataclass(frozen=True)
@@ -34,25 +36,24 @@ class CacheMixer:
         spelt = _spelt(hypothesis, (b"", *hypothesis.healing_prefixes)[-1], known[0].text)
         return tuple(self.vocabulary.spelling_out(spelt)[:_DRAFT_TOKENS])
 
-    def mix_in(self, probs: Probs, hypothesis: Hypothesis, known: list[Continuation]) -> None:
+    def mix_in(self, probs: Probs, hypothesis: Hypothesis, known: list[Continuation]) -> Votes:
         """The cache raises what the model finds plausible, and has a small share of its own.
 
         A share alone would also take from the tokens that the model is rightly sure of.
         """
         if not self.weight or not (votes := self._votes(probs, hypothesis, known)):
-            return
+            return {}
         tokens, shares, total = list(votes), np.array(list(votes.values())), probs.sum()
         probs[tokens] *= 1 + _BOOST * shares
         probs *= (1 - self.weight * shares.sum()) * total / probs.sum()
         probs[tokens] += self.weight * shares * total
+        return votes
 
-    def _votes(
-        self, probs: Probs, hypothesis: Hypothesis, known: list[Continuation]
-    ) -> dict[int, float]:
+    def _votes(self, probs: Probs, hypothesis: Hypothesis, known: list[Continuation]) -> Votes:
         """Each of the cache's continuations votes for the token that begins it."""
         may_add_a_space = hypothesis.query.hides_gap and not hypothesis.answer
         starts = hypothesis.healing_prefixes or (b"", b" ")[: 1 + may_add_a_space]
-        votes: dict[int, float] = {}
+        votes: Votes = {}
         for text, probability in known:
             spelt = (
                 self.vocabulary.first_token(_spelt(hypothesis, start, text)) for start in starts

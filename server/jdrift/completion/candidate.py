@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from jdrift.completion.derived import Rule
+from jdrift.completion.hypothesis import Evidence
+
 
 class Prefix(NamedTuple):
     """A beginning of a candidate that can stand by itself."""
 
     text: str
-    nll: float
+    evidence: Evidence
     imports: tuple[str, ...] = ()
 
 
@@ -16,7 +19,7 @@ class Prefix(NamedTuple):
 class Candidate:
     text: str
     """As the user would see it. Empty where the model would add nothing."""
-    nll: float
+    evidence: Evidence
     is_finished: bool = True
     """It reaches the end of the site."""
     imports: tuple[str, ...] = ()
@@ -24,3 +27,9 @@ class Candidate:
     """What keeps it from compiling until the user adds something, such as an import."""
     prefixes: tuple[Prefix, ...] = ()
     """The shortest first. None holds a doubt."""
+    rule: Rule | None = None
+    """That derived it from the symbol table. None if a model wrote it."""
+
+    @property
+    def nll(self) -> float:
+        return self.evidence.nll

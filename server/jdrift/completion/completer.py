@@ -18,10 +18,13 @@ from jdrift.completion.checks.validator import Validator
 from jdrift.completion.constraints import NameConstraints, unconstrained
 from jdrift.completion.context import gather_context
 from jdrift.completion.decoding import ModelDecoder
+from jdrift.completion.derived import derive
+from jdrift.completion.features import options_in
 from jdrift.completion.habits import var_weight
 from jdrift.completion.hypothesis import Decoder
-from jdrift.completion.ranking import ALTERNATIVES, MARGIN, rank_automatic, rank_manual
-from jdrift.completion.request import Ablation, Choice, Request, Suggestion
+from jdrift.completion.messages import Message, has_precedent
+from jdrift.completion.ranking import ALTERNATIVES, MARGIN, Ranker, shipped_ranker
+from jdrift.completion.request import Ablation, Request, Suggestion
 from jdrift.completion.search import Budget, search
 from jdrift.completion.seeds import seeds_at
 from jdrift.index.ngram import ProjectCache
@@ -32,6 +35,13 @@ from jdrift.java.lifetime import Target
 from jdrift.models.formats.window import NO_CONTEXT
 from jdrift.models.manifest import Tuning
 from jdrift.models.prompt import Query
+
+# How much likelier than the model thinks the ranker may find a text, in nats.
+_ROOM_FOR_EVIDENCE = 0.7
+# What is this unlikely is only what the checks left over.
+_HOPELESS_NLL = 20.0
+# A text counts for nothing where the model is this much surer that there is nothing to add.
+_NOTHING_NLL = 1.5
 
 OnQuery = Callable[[Query], None]
 """Told what the model will be asked, even if the request is then cancelled."""
@@ -46,11 +56,13 @@ class Completer:
         without: Collection[Ablation] = (),
         router: Routing | None = None,
         tuning: Tuning | None = None,
+        ranker: Ranker | None = None,
     ) -> None:
         self.model = model
         self.router = None if Ablation.ADAPTERS in without else router
         self._without = without
         self._tuning = tuning or (model.manifest.tuning if model else Tuning())
+        self._ranker = ranker or shipped_ranker()
         self._recent = Recent()
 
     @property
@@ -68,7 +80,10 @@ class Completer:
     ) -> Suggestion:
         route = self.route(request.target, request.path)  # a request keeps the one it began with
         with request.project.serving() if request.project else nullcontext():
-            suggestion = self._suggest(request, route, check_cancelled, on_query)
+            message = Message.at(request)
+            asked = message.request if message else request
+            suggestion = self._suggest(asked, route, check_cancelled, on_query)
+        suggestion = message.answer(suggestion) if message else suggestion
         java = request.target.java if request.target else None
         name = self.model.manifest.name if self.model else None
         return replace(suggestion, java=java, model=name, route=route)
@@ -88,14 +103,23 @@ class Completer:
         analysis = analyse(request, self._recent)
         if isinstance(analysis, Silence):
             return Suggestion(silence=analysis.reason, site=analysis.site)
+        if request.begun and not (self.model and has_precedent(analysis)):
+            return Suggestion(silence="the project shows no pattern for this message")
         decoder = self._prompt(analysis, request, route, check_cancelled)
         on_query(decoder.root().query)
         prompted = time.perf_counter()
-        validator = Validator(analysis, self.model, Ablation.TYPES not in self._without)
-        seeds = [] if Ablation.TYPES in self._without else seeds_at(analysis)
-        proposals = search(decoder, validator, self._budget(request), seeds)
+        is_guided = Ablation.TYPES not in self._without and not request.begun
+        seeds, derived = (seeds_at(analysis), derive(analysis)) if is_guided else ([], [])
+        validator = Validator(analysis, self.model, is_guided)
+        proposals = search(decoder, validator, self._budget(request), seeds, request.begun)
         candidates = [validator.check(proposal) for proposal in proposals]
-        choices = self._rank(candidates, request)
+        candidates += filter(None, map(validator.check_derived, derived))
+        options = options_in(_hopeful(candidates), analysis.site)
+        choices = (
+            self._ranker.automatic(options, self._tuning.least_confidence)
+            if request.automatic
+            else self._ranker.manual(options)
+        )
 
         doubt = "is unsure" if request.automatic else "has nothing to add"
         return Suggestion(
@@ -103,7 +127,7 @@ class Completer:
             None if choices else (*validator.vetoes, f"the {self.source} {doubt}")[0],
             analysis.site.kind,
             validator.vetoes,
-            candidates=tuple(candidates),
+            options=tuple(options),
             seconds={"context": prompted - start, "decoding": time.perf_counter() - prompted},
         )
 
@@ -139,10 +163,12 @@ class Completer:
 
     def _budget(self, request: Request) -> Budget:
         if request.automatic:
-            return Budget(max_nll=-math.log(self._tuning.least_confidence), seconds=request.seconds)
+            max_nll = _ROOM_FOR_EVIDENCE - math.log(self._tuning.least_confidence)
+            return Budget(max_nll=max_nll, seconds=request.seconds)
         return Budget() if Ablation.SEARCH in self._without else Budget(ALTERNATIVES, MARGIN)
 
-    def _rank(self, candidates: list[Candidate], request: Request) -> list[Choice]:
-        if request.automatic:
-            return rank_automatic(candidates, self._tuning.least_confidence)
-        return rank_manual(candidates)
+
+def _hopeful(candidates: list[Candidate]) -> list[Candidate]:
+    nothing = (one.nll + _NOTHING_NLL for one in candidates if one.is_finished and not one.text)
+    most = min([_HOPELESS_NLL, *nothing])
+    return [one for one in candidates if one.rule or not one.is_finished or one.nll < most]

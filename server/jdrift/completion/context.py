@@ -1,14 +1,16 @@
 """What a prompt is told of the project, beyond the code at the cursor."""
 
-from collections.abc import Iterator
-from itertools import chain, islice
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 from jdrift.completion.analysis import Analysis
 from jdrift.index.similar import similar_statements
 from jdrift.index.view import View
+from jdrift.java import flags
 from jdrift.java.lexer import trailing_name
-from jdrift.java.resolve.hierarchy import Inherited, hierarchy_of
-from jdrift.java.types import CONSTRUCTOR
+from jdrift.java.resolve.hierarchy import Ancestor, Inherited, class_of, hierarchy_of
+from jdrift.java.types import CONSTRUCTOR, Member
 from jdrift.models.formats.window import Context
 
 _SIMILAR = 8
@@ -16,6 +18,9 @@ _WITH_A_LEAD_IN = 4
 _LONGEST_LEAD_IN = 40
 _MEMBERS = 8
 _OUTLINE = 40
+_UNDER_TEST = 5
+_TEST_WORD = re.compile(r"^Test(?=[A-Z])|(?:Tests?|IT)$")
+_PACKAGE = re.compile(r"(?m)^package\s+([\w.]+)")
 
 
 def gather_context(analysis: Analysis) -> Context:
@@ -38,7 +43,7 @@ def _snippet(view: View, number: int, leads_in: bool) -> str:
 
 
 def _outline(analysis: Analysis) -> Iterator[str]:
-    """The file's fields, and then its methods."""
+    """The file's fields, what a test has yet to call, and then the file's methods."""
     names = analysis.reader.classes.own or analysis.reader.in_file("").types.names
     owners = [hierarchy_of(type_).ancestors[0] for type_ in names.classes_in_file()]
     fields = (
@@ -51,9 +56,31 @@ def _outline(analysis: Analysis) -> Iterator[str]:
         for one in owners
         for name in one.declaration.method_names
     )
-    for owner, name, members in chain(fields, methods):
+    yield from _declarations(fields)
+    yield from _under_test(analysis)
+    yield from _declarations(methods)
+
+
+def _declarations(
+    named: Iterable[tuple[Ancestor, str, Callable[[str], Iterable[Member]]]],
+) -> Iterator[str]:
+    for owner, name, members in named:
         if name != CONSTRUCTOR:
             yield from (Inherited(member, owner).declaration for member in members(name))
+
+
+def _under_test(analysis: Analysis) -> list[str]:
+    classes = analysis.reader.classes
+    path, is_test = classes.classpath.path, classes.classpath.source_set.is_test
+    package = _PACKAGE.search(analysis.site.before)
+    tested = path and is_test and package and _TEST_WORD.sub("", path.stem)
+    if not (package and tested and class_of(type_ := classes.qualified(f"{package[1]}.{tested}"))):
+        return []
+    own, text = hierarchy_of(type_).ancestors[0], analysis.site.before + analysis.site.after
+    names = (name for name in own.declaration.method_names if f".{name}(" not in text)
+    members = (one for name in names for one in own.declaration.methods(name))
+    usable = (one for one in members if not one.flags & flags.PRIVATE and one.name != CONSTRUCTOR)
+    return [Inherited(one, own).declaration for one in islice(usable, _UNDER_TEST)]
 
 
 def _receivers_members(analysis: Analysis) -> list[str]:

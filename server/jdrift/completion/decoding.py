@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jdrift.cancellation import CheckCancelled
-from jdrift.completion.cache_mixing import CacheMixer, Probs
+from jdrift.completion.cache_mixing import CacheMixer, Probs, Votes
 from jdrift.completion.constraints import NameConstraints, unconstrained
 from jdrift.completion.hypothesis import RULED_OUT_SHARE, Hypothesis
 from jdrift.inference.interface import Model
@@ -105,9 +105,8 @@ class ModelDecoder:
         if {best, *written} <= query.preamble and best not in written:
             return Step([replace(hypothesis, tokens=(*written, best))])
         probs = self._healed(probs, hypothesis)
-        if self.cache:
-            self.cache.mix_in(probs, hypothesis, known)
-        return self._constrained(probs, hypothesis)
+        votes = self.cache.mix_in(probs, hypothesis, known) if self.cache else {}
+        return self._constrained(probs, hypothesis, votes)
 
     def _query(self, written: str) -> Query:
         return self.model.format.query(self.site, written, self.context())
@@ -124,7 +123,7 @@ class ModelDecoder:
             kept[fitting] = probs[fitting] + _LEAST_PROBABILITY
         return kept
 
-    def _constrained(self, probs: Probs, hypothesis: Hypothesis) -> Step:
+    def _constrained(self, probs: Probs, hypothesis: Hypothesis, votes: Votes) -> Step:
         text, spellings = hypothesis.text, self.model.vocabulary.spellings
         weigh = self.constraints.weigher(text)
         successors: list[Hypothesis] = []
@@ -135,9 +134,10 @@ class ModelDecoder:
                 break
             longer = hypothesis.extended(token, spellings[token], _nll(prob))
             if weight := weigh(longer.text[len(text) :]):
-                successors.append(
-                    longer if weight == 1 else replace(longer, nll=longer.nll - math.log(weight))
-                )
+                if weight != 1 or token in votes:
+                    nll, vote = longer.nll - math.log(weight), votes.get(token, 0.0)
+                    longer = replace(longer, nll=nll, weight=weight, vote=vote)
+                successors.append(longer)
                 allowed, least = allowed + prob, least or prob * ratio
             else:
                 ruled_out += prob

@@ -1,16 +1,32 @@
 """The tree of what may be written at a site, as the search sees it."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from jdrift.java.sites import Site
 from jdrift.models.prompt import Query
 
 RULED_OUT_SHARE = 0.9
 """How much of a ruled-out probability goes to the rest. The user may mean what is not there yet."""
+
+
+class Evidence(NamedTuple):
+    """What decoding has found out about a text."""
+
+    nll: float
+    worst_nll: float = 0.0
+    """Of any one token."""
+    tokens: int = 0
+    type_fit: float = 0.0
+    """The log of what the constraints multiplied its probability by."""
+    cache_votes: float = 0.0
+    cache_misses: int = 0
+    is_forced: bool = False
+    """Some of it was put there, and no model was asked."""
 
 
 @dataclass(frozen=True, order=True)
@@ -30,6 +46,10 @@ class Hypothesis:
     answer: bytes = b""
     ended: bool = False
     parent: "Hypothesis | None" = field(default=None, compare=False, repr=False)
+    weight: float = field(default=1.0, compare=False)
+    vote: float = field(default=0.0, compare=False)
+    """What the constraints, and the project cache, made of its last token."""
+    is_forced: bool = field(default=False, compare=False)
 
     @classmethod
     def at(cls, query: Query) -> "Hypothesis":
@@ -63,6 +83,20 @@ class Hypothesis:
     def is_healed(self) -> bool:
         return self.ended or bool(self.text[len(self.earlier) :].strip())
 
+    def evidence(self, ruled_out: float = 0.0) -> Evidence:
+        """`ruled_out` is the log of the probability that violations have left over."""
+        steps = [(one, one.parent) for one in self.back_to_the_root() if one.parent]
+        written = [one for one, parent in steps if one.length > parent.length]
+        return Evidence(
+            self.nll + ruled_out,
+            max((one.nll - parent.nll for one, parent in steps), default=0),
+            len(written),
+            sum(math.log(one.weight) for one in written),
+            sum(one.vote for one in written),
+            sum(not one.vote for one in written),
+            any(one.is_forced for one in self.back_to_the_root()),
+        )
+
     def as_far_as(self, length: int) -> "Hypothesis":
         """The earliest on the way here that has so much text."""
         return [self, *takewhile(lambda step: len(step.text) >= length, self.back_to_the_root())][
@@ -73,7 +107,8 @@ class Hypothesis:
         """As likely as this one, but with other text after a beginning of it."""
         earlier = (step for step in self.back_to_the_root() if len(step.text) <= len(kept))
         text = kept + replacement
-        return replace(self, earlier=text, answer=b"", ended=False, parent=next(earlier, None))
+        parent = next(earlier, None)
+        return replace(self, earlier=text, answer=b"", ended=False, parent=parent, is_forced=True)
 
     def back_to_the_root(self) -> Iterator["Hypothesis"]:
         hypothesis: Hypothesis | None = self

@@ -101,14 +101,19 @@ class Keystrokes:
             completer.model.read(replace(query.prompt, adapter=adapter), check_cancelled)
 
     def _rest_of_shown(self, request: Request, route: Route) -> Suggestion | None:
-        """Typing along a suggestion costs no inference."""
+        """Typing along a suggestion costs no inference, but a partial one may grow at a gap."""
         if not (self._shown and request.automatic):
             return None
         earlier, shown = self._shown
         typed = typed_since(earlier, request)
         if not typed or shown.route != route or not shown.text.startswith(typed.text):
             return None
-        if not (rest := shown.text.removeprefix(typed.text)):
+        is_partial = not any(
+            one.is_whole and one.words == tuple(words(shown.text)) for one in shown.options
+        )
+        is_partial &= not shown.text.rstrip().endswith((";", "}"))
+        rest = shown.text.removeprefix(typed.text)
+        if not rest or (is_partial and not trailing_name(typed.text)):
             return None
         if typed.closers:
             if ends_in_comment_or_literal(typed.text):
@@ -119,4 +124,4 @@ class Keystrokes:
         needed = tuple(
             one for one in imports if not typed.closers or one.rpartition(".")[2] in names
         )
-        return replace(shown, choices=(Choice(rest, needed),) * bool(rest), seconds={})
+        return replace(shown, choices=(Choice(rest, needed),) * bool(rest), options=(), seconds={})

@@ -1,48 +1,70 @@
-"""The last step of a request: which candidates to show, and how much of them."""
+"""The last step of a request: which options to show, and how much of them."""
 
-import math
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
-from jdrift.completion.candidate import Candidate
-from jdrift.completion.request import Choice
-from jdrift.java.lexer import words
+import numpy as np
 
+from jdrift.completion.request import Choice, Option
+
+WEIGHTS_FILE = Path(__file__).with_name("ranker.json")
 ALTERNATIVES = 3
-# An alternative is at least a twentieth as likely as the best.
+# An alternative is at least a twentieth as likely as the best, in nats.
 MARGIN = 3.0
-_DOUBT_NLL = 3.0
-_NOTHING_NLL = 1.5
-# What is this unlikely is only what the checks left over.
-_HOPELESS_NLL = 20.0
+# To read a suggestion and accept it takes as long as to type this many characters.
+_COST_OF_ACCEPTING = 2.5
 
 
-def score(candidate: Candidate) -> float:
-    """In nats: the lower, the likelier to be right."""
-    if not candidate.text:
-        return candidate.nll + _NOTHING_NLL
-    return candidate.nll + _DOUBT_NLL * candidate.doubts
+@dataclass(frozen=True)
+class Ranker:
+    """Logistic regression, from an option's features to the chance that it is wholly right."""
+
+    weights: Mapping[str, float]
+
+    def chances(self, options: Sequence[Option]) -> list[float]:
+        logits = [
+            sum(self.weights.get(name, 0) * value for name, value in one.features.items())
+            for one in options
+        ]
+        return list(np.exp(-np.logaddexp(0, -np.array(logits))))
+
+    def manual(self, options: Sequence[Option]) -> list[Choice]:
+        whole = [one for one in options if one.is_whole]
+        scored = sorted(zip(self.chances(whole), whole, strict=True), key=lambda pair: -pair[0])
+        close = (one for chance, one in scored if chance >= scored[0][0] * np.exp(-MARGIN))
+        return [one.choice for one in close][:ALTERNATIVES]
+
+    def automatic(self, options: Sequence[Option], cut_off: float) -> list[Choice]:
+        """The option that is expected to save the most, with what may be accepted after it."""
+        sound = [one for one in options if not one.has_doubts and _is_worth_showing(one)]
+        likely = [
+            pair for pair in zip(sound, self.chances(sound), strict=True) if pair[1] >= cut_off
+        ]
+        later: dict[tuple[str, ...], float] = {}
+
+        def saving(one: Option, chance: float, accepted: tuple[str, ...]) -> float:
+            characters = sum(map(len, one.words[len(accepted) :]))
+            return chance * (characters - _COST_OF_ACCEPTING) + later[one.words]
+
+        for one, chance in sorted(likely, key=lambda pair: -len(pair[0].words)):
+            sequels = (
+                saving(other, min(chance, odds), one.words)
+                for other, odds in likely
+                if len(other.words) > len(one.words) and other.words[: len(one.words)] == one.words
+            )
+            later[one.words] = max([0, *sequels])
+        best = max(likely, key=lambda pair: saving(pair[0], pair[1], ()), default=None)
+        return [best[0].choice] if best else []
 
 
-def ranked(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """The best first, without any that differs from a better one only in layout."""
-    distinct: dict[tuple[str, ...], Candidate] = {}
-    for candidate in sorted(candidates, key=lambda one: (score(one), one.text)):
-        distinct.setdefault(tuple(words(candidate.text)), candidate)
-    return list(distinct.values())
+def _is_worth_showing(one: Option) -> bool:
+    """One letter saves nothing, but a statement's end tells the user that it is whole."""
+    return one.is_whole or one.words == (";",) or sum(map(len, one.words)) > 1
 
 
-def rank_manual(candidates: Sequence[Candidate]) -> list[Choice]:
-    best = [one for one in ranked(candidates) if one.nll < _HOPELESS_NLL][:ALTERNATIVES]
-    close = [one for one in best if one.text and score(one) <= score(best[0]) + MARGIN]
-    return [Choice(one.text, one.imports) for one in close] if best and best[0].text else []
-
-
-def rank_automatic(candidates: Sequence[Candidate], least_confidence: float) -> list[Choice]:
-    """As much of the best as is likely enough."""
-    max_nll = -math.log(least_confidence)
-    for best in ranked(candidates)[:1]:
-        if best.is_finished and best.nll <= max_nll and not best.doubts:
-            return [Choice(best.text, best.imports)] if best.text else []
-        sure = [prefix for prefix in best.prefixes if prefix.nll <= max_nll and prefix.text]
-        return [Choice(prefix.text, prefix.imports) for prefix in sure[-1:]]
-    return []
+@cache
+def shipped_ranker() -> Ranker:
+    return Ranker(json.loads(WEIGHTS_FILE.read_text("utf-8")))

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
-from jdrift.completion.candidate import Candidate
 from jdrift.index.project_index import ProjectIndex
 from jdrift.inference.router import Route
 from jdrift.java.lifetime import Target
@@ -39,6 +39,8 @@ class Request:
     """How long an automatic request may write for, once its prompt is read."""
     query: Query | None = None
     """What to ask the model, in place of a new prompt."""
+    begun: str = ""
+    """What the answer has to begin with."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,16 @@ class Choice:
     text: str
     """To insert at the cursor, in the file's line endings."""
     imports: tuple[str, ...] = ()
+
+
+class Option(NamedTuple):
+    """A candidate or a prefix. Those with the same words are one, whatever proposed them."""
+
+    choice: Choice
+    words: tuple[str, ...]
+    is_whole: bool
+    has_doubts: bool
+    features: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -61,7 +73,7 @@ class Suggestion:
     model: str | None = None
     route: Route = field(default_factory=Route)
     """These three say what served."""
-    candidates: tuple[Candidate, ...] = field(default=(), compare=False)
+    options: tuple[Option, ...] = field(default=(), compare=False)
     """All that were ranked."""
     seconds: Mapping[str, float] = field(default_factory=dict, compare=False)
     """By stage."""

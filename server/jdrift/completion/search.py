@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
 from jdrift.completion.boundary import find_boundary, is_finished
@@ -53,13 +53,14 @@ class Judge(Protocol):
 
 
 def search(
-    decoder: Decoder, judge: Judge, budget: Budget, seeds: Sequence[str] = ()
+    decoder: Decoder, judge: Judge, budget: Budget, seeds: Sequence[str] = (), begun: str = ""
 ) -> list[Result]:
     """After its first result it goes on along the frontier, while that could do better.
 
     `seeds` are beginnings that are likelier than any of the decoder's own, the likeliest first.
+    Every result begins with `begun`.
     """
-    run = _Search(decoder, judge, budget, seeds)
+    run = _Search(decoder, judge, budget, _roots(decoder, seeds, begun))
     if (first := run.next_result()) is None:
         return run.salvage()
     results = [first]
@@ -73,25 +74,26 @@ def search(
     return results
 
 
+def _roots(decoder: Decoder, seeds: Sequence[str], begun: str) -> list[Hypothesis]:
+    root = decoder.root()
+    seeded = [
+        decoder.root(after=replace(root, nll=rank * _SEED_NLL).rewritten("", seed))
+        for rank, seed in enumerate([begun] if begun else seeds)
+    ]
+    return seeded if begun else [replace(root, nll=_UNSEEDED_NLL * bool(seeds)), *seeded]
+
+
 @dataclass
 class _Search:
     decoder: Decoder
     judge: Judge
     budget: Budget
-    seeds: Sequence[str]
+    _frontier: list[Hypothesis]
     step_limit: float = math.inf
     _deadline: float = math.inf
-    _frontier: list[Hypothesis] = field(default_factory=list)
     _ruled_out: float = 0.0
     _max_detour_nll: float = math.inf
-    _before_violation: str = ""
-
-    def __post_init__(self) -> None:
-        root = self.decoder.root()
-        self._frontier = [replace(root, nll=_UNSEEDED_NLL * bool(self.seeds))] + [
-            self.decoder.root(after=replace(root, nll=rank * _SEED_NLL).rewritten("", seed))
-            for rank, seed in enumerate(self.seeds)
-        ]
+    _before_violation: tuple[Hypothesis, str] | None = None
 
     def next_result(self, to_beat: float = math.inf) -> Result | None:
         is_first = to_beat == math.inf
@@ -113,10 +115,17 @@ class _Search:
         return None
 
     def salvage(self) -> list[Result]:
-        """Where no way round a violation is found, only the statements before it are kept."""
-        text = self._before_violation
-        is_sound = text.endswith((";", "}")) and self.judge.violation(text, True) is None
-        return [Result(self.decoder.root(), text)] if is_sound else []
+        """Where no way round a violation is found, what came before it is kept."""
+        if self._before_violation is None:
+            return []
+        hypothesis, kept = self._before_violation
+        whole = kept[: find_boundary(self.decoder.site, kept).length]
+        result = (
+            Result(hypothesis.as_far_as(len(whole)), whole)
+            if whole.endswith((";", "}"))
+            else self._cut_short(hypothesis, kept)
+        )
+        return [result] if result.text and not self.judge.violation(result.text, True) else []
 
     @property
     def _max_nll(self) -> float:
@@ -135,8 +144,7 @@ class _Search:
         text = result.text
         hypothesis = result.hypothesis.as_far_as(violation.end or len(result.hypothesis.text))
         kept = text[: violation.start].rstrip()
-        whole = kept[: find_boundary(self.decoder.site, kept).length]
-        self._before_violation = self._before_violation or whole
+        self._before_violation = self._before_violation or (result.hypothesis, kept)
         detour = _VETO_DETOUR_NLL if violation.veto else _DETOUR_NLL
         self._max_detour_nll = min(self._max_detour_nll, hypothesis.nll + detour)
         if violation.replacement:
@@ -151,21 +159,25 @@ class _Search:
         left = math.exp(self._ruled_out) - RULED_OUT_SHARE * math.exp(-hypothesis.nll)
         self._ruled_out = math.log(max(1 - RULED_OUT_SHARE, left))
 
+    def _cut_short(self, hypothesis: Hypothesis, text: str) -> Result:
+        ends = [end for end, step in cut_points(hypothesis, text) if step.nll <= self._max_nll]
+        return Result(hypothesis, text[: max(ends, default=0)], is_finished=False)
+
     def _follow(self, hypothesis: Hypothesis) -> Iterator[tuple[Result, bool]]:
         """Greedily: the text after each token, and whether it is the last."""
         site = self.decoder.site
+        most_tokens = MAX_TOKENS[SiteKind.BLOCK if site.may_run_on else site.kind]
         while True:
             text, boundary = hypothesis.text, find_boundary(site, hypothesis.text)
             if hypothesis.nll > self._max_nll or (self._is_late and not boundary.reached):
                 text = text[: boundary.length] if boundary.reached else text
-                ends = [end for end, nll in cut_points(hypothesis, text) if nll <= self._max_nll]
-                yield Result(hypothesis, text[: max(ends, default=0)], is_finished=False), True
+                yield self._cut_short(hypothesis, text), True
                 return
             if hypothesis.ended and not boundary.reached and is_finished(site, text):
                 yield Result(hypothesis, text), True
                 return
             is_mute = hypothesis.ended and not hypothesis.answer and not hypothesis.query.is_resumed
-            if boundary.reached or hypothesis.length >= MAX_TOKENS[site.kind] or is_mute:
+            if boundary.reached or hypothesis.length >= most_tokens or is_mute:
                 yield Result(hypothesis, text[: boundary.length]), True
                 return
             yield Result(hypothesis, text), False

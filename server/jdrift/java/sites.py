@@ -13,6 +13,7 @@ _CONDITION_KEYWORDS = frozenset({"if", "while", "for", "catch"})
 _HEADERS_WITH_SEMICOLONS = frozenset({"for", "try"})
 _EXPRESSION_MARKS = frozenset({"=", "->", "return", "new", "throw"})
 _STATEMENT_OPENERS = frozenset({"@", "}", "++", "--", "(", "{", "<"})
+_TYPE_KEYWORDS = frozenset({"class", "interface", "enum", "record"})
 _CASE_LABELS = re.compile(r"(\s*(case\b[^:;>]*|default\s*):(?!:))*")
 _METHOD_HEADER_END = re.compile(r"\)\s*(throws\b[^(){};]*)?$")
 # Enough of the following code to see how the statement ends.
@@ -58,6 +59,19 @@ class Site:
     unit: str
     start: int
     """Where the current statement starts."""
+    may_run_on: bool = False
+    """A suggestion may go into the statement's body, and on to the end of an unfinished block."""
+
+    @cached_property
+    def is_in_code(self) -> bool:
+        """In a method, a lambda or an initialiser, and not among a type's members."""
+        if not self.braces:
+            return False
+        header = words(self.before[self.braces[-1].statement_start : self.braces[-1].offset])
+        return not any(
+            word in _TYPE_KEYWORDS and previous != "." and is_name(following)
+            for previous, word, following in zip(["", *header], header, header[1:], strict=False)
+        )
 
     @cached_property
     def following(self) -> list[str]:

@@ -1,11 +1,11 @@
-"""Finds a model's cache weight and confidence threshold, by trying each in the real Completer."""
+"""Finds a model's cache weight and the ranker's cut-off for it, by trying each in the real Completer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from jdrift.completion.completer import Completer
-from jdrift.completion.ranking import rank_automatic
+from jdrift.completion.ranking import shipped_ranker
 from jdrift.completion.request import Ablation, Request
 from jdrift.inference.interface import Model
 from jdrift.models.manifest import Tuning
@@ -56,12 +56,11 @@ def calibrate(
     )
     shown: dict[float, list[bool]] = {threshold: [] for threshold in _THRESHOLDS}
     for number, (request, truth) in enumerate(trials, 1):
-        progress(f"Finding the confidence threshold: {number} of {len(trials)}")
-        candidates = completer.complete(replace(request, automatic=True)).candidates
+        progress(f"Finding the cut-off: {number} of {len(trials)}")
+        options = completer.complete(replace(request, automatic=True)).options
         for threshold, verdicts in shown.items():
-            verdicts += [
-                begins_answer(one.text, truth) for one in rank_automatic(candidates, threshold)
-            ]
+            chosen = shipped_ranker().automatic(options, threshold)
+            verdicts += [begins_answer(one.text, truth) for one in chosen]
     threshold = _lowest_safe_threshold(shown, len(trials))
 
     verdicts = shown[threshold]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from jdrift.completion.checks.violation import Violation
 from jdrift.java.import_lines import IMPORT
@@ -9,6 +10,10 @@ from jdrift.java.lexer import first_comment, mask
 from jdrift.java.sites import Site
 
 _SAME_MEMBER_THRICE = re.compile(r"(\.[\w$]+(?:\(\))?)(\1\1)(?![\w$])")
+_EMPTY_BODY = re.compile(r"\)\s*\{\s*\}")
+_STUB = re.compile(
+    r"\{\s*(?:return\s+|throw\s+new\s+(?=Unsup))((?:null|0L?|false|\"\")\s*;|UnsupportedOperation)"
+)
 
 
 def violation(text: str, site: Site, controls: Iterable[str]) -> Violation | None:
@@ -18,6 +23,7 @@ def violation(text: str, site: Site, controls: Iterable[str]) -> Violation | Non
         _control_token(text, controls),
         _loop(text),
         _repeated_import(text, site),
+        _stub(text, site),
     )
     return min((Violation(offset) for offset in offsets if offset is not None), default=None)
 
@@ -38,6 +44,19 @@ def _repeated_import(text: str, site: Site) -> int | None:
     if found and found.groups("") in IMPORT.findall(mask(site.before + site.after)):
         return max(0, found.start(2) + found[2].rfind(".") + 1 - len(begun))
     return None
+
+
+def _stub(text: str, site: Site) -> int | None:
+    """A body that is empty, or only gives some value. Once the user begins one, it is meant."""
+    code = mask(text)
+    if empty := _EMPTY_BODY.search(site.before[-1:] + code):
+        return max(0, empty.end() - len(site.before[-1:]) - 1)
+    brace = site.braces[-1].offset if site.braces else len(site.before)
+    is_a_methods = site.is_in_code and not replace(site, braces=site.braces[:-1]).is_in_code
+    typed = mask(site.before[brace:]) if is_a_methods else ""
+    stub = _STUB.search(typed + code) if is_a_methods or not site.is_in_code else None
+    is_the_models = stub and stub.start(1) >= len(typed) and (stub.start() == 0 or not typed)
+    return stub.start(1) - len(typed) if stub and is_the_models else None
 
 
 def _loop(text: str) -> int | None:

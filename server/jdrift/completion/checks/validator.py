@@ -1,5 +1,6 @@
 """Runs the checks for one request: for the search as it goes, and on what it finds."""
 
+import math
 import re
 from dataclasses import dataclass, field
 
@@ -7,9 +8,10 @@ from jdrift.completion.analysis import Analysis
 from jdrift.completion.candidate import Candidate, Prefix
 from jdrift.completion.checks import level, secrets, style, syntax, types
 from jdrift.completion.checks.violation import Violation
+from jdrift.completion.derived import Derived
 from jdrift.completion.filters import polish
-from jdrift.completion.prefixes import cut_points
-from jdrift.completion.ranking import ranked, score
+from jdrift.completion.hypothesis import Evidence
+from jdrift.completion.prefixes import cut_points, prefix_ends
 from jdrift.completion.search import Result
 from jdrift.inference.interface import Model
 from jdrift.java.diagnostics import doubts_in
@@ -17,6 +19,9 @@ from jdrift.java.diagnostics.names import missing_imports
 from jdrift.java.insertion import Reading
 from jdrift.java.lexer import KEYWORDS, is_name, tokens, words
 from jdrift.java.undeclared import misfits_below
+
+_DOUBT_NLL = 3.0
+_LEAST_SHARE_CHECKED = 0.1
 
 
 @dataclass
@@ -46,7 +51,29 @@ class Validator:
         return self._verdicts[judged, is_last]
 
     def scores(self, results: list[Result]) -> list[float]:
-        return [score(one) for one in ranked([self.check(result) for result in results])]
+        """A bound for the search, in nats. The ranker has the last word."""
+        best: dict[tuple[str, ...], float] = {}
+        for one in map(self.check, results):
+            key, score = tuple(words(one.text)), one.nll + _DOUBT_NLL * (one.doubts or not one.text)
+            best[key] = min(score, best.get(key, score))
+        return sorted(best.values())
+
+    def check_derived(self, derived: Derived) -> Candidate | None:
+        """The rules keep to the symbol table, so only what could be shown is worth a reading."""
+        text, evidence = derived.text, Evidence(-math.log(derived.share))
+        if derived.share >= _LEAST_SHARE_CHECKED and self._judge_whole(text):
+            return None
+        prefixes = (
+            Prefix(text[:end], evidence, self._needed(text[:end], derived.imports))
+            for end in prefix_ends(text)
+        )
+        return Candidate(text, evidence, True, derived.imports, 0, tuple(prefixes), derived.rule)
+
+    def _judge_whole(self, text: str) -> Violation | None:
+        reading = self.analysis.reader.read(text)
+        return (level.violation(reading) if self.analysis.target else None) or types.violation(
+            reading.in_file
+        )
 
     def check(self, result: Result) -> Candidate:
         if result not in self._candidates:
@@ -76,8 +103,9 @@ class Validator:
 
     def _candidate(self, result: Result) -> Candidate:
         text, shown = result.text, self._shown(result.text)
+        evidence = result.hypothesis.evidence(result.ruled_out)
         if not shown:
-            return Candidate("", result.nll, result.is_finished)
+            return Candidate("", evidence, result.is_finished)
         insertion = self.analysis.reader.in_file(shown)
         imports = missing_imports(insertion)
         doubts = doubts_in(insertion) if self.checks_types else []
@@ -92,18 +120,21 @@ class Validator:
             )
         )
         prefixes = tuple(
-            self._prefix(text[:end], nll + result.ruled_out, imports)
-            for end, nll in cut_points(result.hypothesis, text[:sound])
+            Prefix(
+                self._shown(text[:end]),
+                step.evidence(result.ruled_out),
+                self._needed(text[:end], imports),
+            )
+            for end, step in cut_points(result.hypothesis, text[:sound])
         )
         return Candidate(
-            shown, result.nll, result.is_finished, imports, len(doubts) + misfits, prefixes
+            shown, evidence, result.is_finished, imports, len(doubts) + misfits, prefixes
         )
 
-    def _prefix(self, text: str, nll: float, imports: tuple[str, ...]) -> Prefix:
+    def _needed(self, text: str, imports: tuple[str, ...]) -> tuple[str, ...]:
         site = self.analysis.site
         names = words(site.before[site.start :] + text)
-        needed = tuple(one for one in imports if one.rpartition(".")[2] in names)
-        return Prefix(self._shown(text), nll, needed)
+        return tuple(one for one in imports if one.rpartition(".")[2] in names)
 
     def _shown(self, text: str) -> str:
         is_spaced = bool(self.model and self.model.manifest.spaced_output)

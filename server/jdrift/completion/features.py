@@ -1,0 +1,106 @@
+"""Each text that could be shown, as the plain facts that the ranker weighs."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from jdrift.completion.candidate import Candidate, Prefix
+from jdrift.completion.derived import Rule
+from jdrift.completion.hypothesis import Evidence
+from jdrift.completion.request import Choice, Option
+from jdrift.java.lexer import trailing_name, words
+from jdrift.java.sites import Site, SiteKind
+
+Features = dict[str, float]
+Words = tuple[str, ...]
+
+
+@dataclass
+class _Support:
+    choice: Choice
+    is_whole: bool = False
+    doubts: int = 0
+    model: Evidence | None = None
+    shares: dict[Rule, float] = field(default_factory=dict)
+
+
+def options_in(candidates: Sequence[Candidate], site: Site) -> list[Option]:
+    support: dict[Words, _Support] = {}
+    for candidate in sorted(candidates, key=lambda one: (not one.rule, one.nll)):
+        for key, (part, is_whole) in dict(_parts(candidate)).items():
+            one = support.setdefault(key, _Support(Choice(part.text, part.imports)))
+            if is_whole:
+                one.is_whole, one.doubts = True, max(one.doubts, candidate.doubts)
+            if rule := candidate.rule:
+                one.shares[rule] = one.shares.get(rule, 0) + math.exp(-candidate.nll)
+            else:
+                one.model = one.model or part.evidence
+    at_site = _of_site(site)
+    return [
+        Option(one.choice, key, one.is_whole, bool(one.doubts), at_site | _of(key, one, support))
+        for key, one in support.items()
+    ]
+
+
+def _parts(candidate: Candidate) -> Iterator[tuple[Words, tuple[Prefix, bool]]]:
+    whole = Prefix(candidate.text, candidate.evidence, candidate.imports)
+    for part in (*candidate.prefixes, *[whole] * candidate.is_finished):
+        if part.text:
+            yield tuple(words(part.text)), (part, part is whole)
+
+
+def _of_site(site: Site) -> Features:
+    typed = trailing_name(site.before)
+    previous = site.statement[: len(site.statement) - bool(typed)][-1:]
+    return {
+        "bias": 1,
+        "in a declaration": not site.is_in_code,
+        "in a condition": site.kind == SiteKind.CONDITION,
+        "in an empty block": site.kind == SiteKind.BLOCK,
+        "at a statement's start": not previous,
+        "after a dot": previous == (".",),
+        "letters typed": min(len(typed), 3),
+    }
+
+
+def _of(key: Words, own: _Support, every: dict[Words, _Support]) -> Features:
+    rivals = [one for other, one in every.items() if other[: len(key)] != key[: len(other)]]
+    features: Features = {
+        "log words": math.log(len(key)),
+        "later lines": min(own.choice.text.strip().count("\n"), 3),
+        "literals": min(sum(word[0] in "\"'" or word[0].isdigit() for word in key), 3),
+        "whole": own.is_whole or key[-1] in (";", "}"),
+        "doubts": own.doubts,
+    }
+    if own.model:
+        features |= _of_model(own.model)
+        features["derived rival"] = max((sum(one.shares.values()) for one in rivals), default=0)
+    else:
+        agreed = (
+            len(other) for other, one in every.items() if one.model and key[: len(other)] == other
+        )
+        features["share that the model wrote too"] = max(agreed, default=0) / len(key)
+        features["model's rival"] = max(
+            (math.exp(-max(0, one.model.nll)) for one in rivals if one.model), default=0
+        )
+    if own.shares:
+        share = min(sum(own.shares.values()), 0.99)
+        with_model = "with the model" if own.model else "alone"
+        features[f"derived, {with_model}"] = 1
+        features[f"log odds of the rules, {with_model}"] = math.log(share / (1 - share))
+        features[f"rule for {max(own.shares, key=own.shares.__getitem__)}"] = 1
+    return features
+
+
+def _of_model(evidence: Evidence) -> Features:
+    nll = max(evidence.nll, 0)
+    return {
+        "nll": nll,
+        "log nll": math.log(nll + 0.02),
+        "worst token's nll": min(evidence.worst_nll, 3),
+        "log tokens": math.log1p(evidence.tokens),
+        "type fit": max(-3, min(evidence.type_fit, 3)),
+        "mean vote of the cache": evidence.cache_votes / max(1, evidence.tokens),
+        "log tokens that the cache missed": math.log1p(evidence.cache_misses),
+        "partly forced": evidence.is_forced,
+    }
