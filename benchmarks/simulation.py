@@ -10,6 +10,7 @@ import math
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from statistics import NormalDist, median
 
 import typer
@@ -56,7 +57,7 @@ CHANGES = {
 
 
 def saves(seed: int, story: Story) -> Iterator[list[Score]]:
-    chance = random.Random(seed)
+    chance = random.Random(f"{seed} {story}")
     files = [
         (chance.gauss(0, _FILE), chance.gauss(0, _FILE_GAP), chance.gauss(0, _FILE_GAP))
         for _ in range(FILES)
@@ -109,6 +110,7 @@ def _scored(
     )
 
 
+@cache
 def _counts_as_written(is_accepted: bool) -> bool:
     authorship, line = Authorship(), "f(a, b);"
     for end in [len(line)] if is_accepted else range(1, len(line) + 1):

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -143,6 +145,10 @@ def test_a_history_is_replayed_at_each_commits_level(own_home, tmp_path):
     ]
     again = jdrift(own_home, "drift", repository, "--git", "HEAD", "--json")
     assert json.loads(again.stdout) == rows and not (own_home / "monitor/events.sqlite").exists()
+    [stored] = (own_home / "monitor/replays").glob("*.sqlite")
+    with closing(sqlite3.connect(stored)) as db, db:
+        db.execute("UPDATE scores SET git_commit = ? WHERE java = 17", ["0" * 40])
+    assert jdrift_json(own_home, "drift", repository, "--git", "HEAD") == rows
     rows = jdrift_json(own_home, "drift", repository, "--git", f"{last}^..{last}")
     assert [row["java"] for row in rows] == [17]
     assert "not a range of commits" in refusal(own_home, "drift", repository, "--git=--all")

@@ -132,6 +132,17 @@ def test_what_the_old_adapter_knows_does_not_hide_what_it_lacks():
     assert said(known + idioms(12, built_in=Outcome(1, 0.5)))["cause"] == "newer java"
 
 
+def test_the_idioms_that_are_named_are_those_at_which_most_is_lost():
+    known = idioms(20, rate=1, marks=("List.of",), built_in=Outcome(1, 29.0))
+    row = said(known + idioms(12, built_in=Outcome(1, 0.5)))
+    assert "idioms such as a record are completed" in row["summary"]
+
+
+def test_an_idiom_counts_once_a_file_even_if_two_commits_share_a_second():
+    first = idioms(1, time=5.0, commit="a" * 40)
+    assert said(first + idioms(1, time=5.0, commit="b" * 40))["scores"] == 1
+
+
 def test_it_says_how_much_more_it_needs_and_is_about_right():
     row = said(idioms(3))
     assert row["verdict"] == UNKNOWN and f"about {row['needed']} more idioms" in row["summary"]

@@ -41,7 +41,8 @@ def replay(
     name = f"{slug(history.root.name)}-{digest(str(history.root), facts)}.sqlite"
     store, present = EventStore(EventStore().replays / name), f"{history.tip}^{{tree}}"
     with alone_with(store.path), TemporaryDirectory(prefix="jdrift-") as scratch:
-        scores = store.scores()
+        known = {*commits, present}  # a damaged hash may still look like one
+        scores = [one for one in store.scores() if one.commit in known]
         if not history.tip or (scores and scores[-1].commit == present):
             return scores
         scorer = CommitScorer(history, model, routes, store, Path(scratch).resolve())
@@ -74,8 +75,8 @@ def _share_by(number: int, commits: int) -> float:
 
 
 def _cost(scores: list[Score]) -> int:
-    passes = Counter((one.commit, one.time) for one in scores)
-    seconds = {(one.commit, one.time) for one in scores if one.built_in}
+    passes = Counter(one.pass_id for one in scores)
+    seconds = {one.pass_id for one in scores if one.built_in}
     return sum(max(_LEAST_COST, places) for places in passes.values()) + _LEAST_COST * len(seconds)
 
 

@@ -147,7 +147,7 @@ def _paired(
     for one in scores:
         if outcome := rival(one):
             unit = units.setdefault((one.file, one.name if one.kind == Kind.IDIOM else ""), [])
-            if not unit or unit[0][0].time == one.time:
+            if not unit or unit[0][0].pass_id == one.pass_id:
                 unit.append((one, outcome))
     if not units:
         return None

@@ -23,6 +23,7 @@ _LIMIT = 10**12
 _Int = Annotated[int, Field(ge=0, le=_LIMIT)]
 _Real = Annotated[float, Field(ge=-_LIMIT, le=_LIMIT)]
 _Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
+_Commit = Annotated[str, Field(pattern=r"^([0-9a-f]{40,64}(\^\{tree\})?)?$")]
 _Bucket = Annotated[int, Field(ge=0, le=len(LATENCY_BOUNDS))]
 _Outcome = tuple[Annotated[float, Field(ge=0, le=1)], _Real]
 _Trial = tuple[tuple[_Text, _Int, _Text], _Outcome]
@@ -44,7 +45,7 @@ _SCORE: TypeAdapter[Row] = TypeAdapter(
         _Real, _Text, _Text, _Text,
         _Int, _Text, _Text, _Text,
         _Text, _Text, _Text,
-        bool, _Real, Json[tuple[_Text, ...]], bool, _Text,
+        bool, _Real, Json[tuple[_Text, ...]], bool, _Commit,
         _Text, _Text, Json[_Outcome | None], Json[_Trial | None],
     ]
 )  # fmt: skip

@@ -119,3 +119,8 @@ class Score:
     @property
     def name(self) -> str:
         return self.marks[0] if self.marks else ""
+
+    @property
+    def pass_id(self) -> tuple[str, float]:
+        """Commits may share a second, and a replay's end has the time of its last commit."""
+        return self.commit, self.time

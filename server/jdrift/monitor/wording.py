@@ -1,13 +1,13 @@
 """A finding in words and as JSON, the same wherever it is shown."""
 
 import shlex
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import asdict
 from pathlib import PurePath
 from statistics import fmean
 from typing import Any
 
-from jdrift.monitor.comparisons import Cause, Comparison, Verdict
+from jdrift.monitor.comparisons import Cause, Comparison, Verdict, fitting
 from jdrift.monitor.libraries import spoken
 from jdrift.monitor.verdicts import Finding, Remedy
 from jdrift.monitor.yardstick import yardstick
@@ -173,8 +173,12 @@ def _modules(finding: Finding, one: Comparison) -> str:
 
 
 def _idioms(one: Comparison) -> str:
-    names = Counter(score.name for score in one.scores).most_common(2)
-    return f"idioms such as {' and '.join(name for name, _ in names)}"
+    """Those at which most is lost."""
+    lost: dict[str, float] = defaultdict(float)
+    for score in one.scores:
+        lost[score.name] += outcome.exact - score.exact if (outcome := fitting(score)) else 0
+    first, *others = sorted(lost, key=lambda name: -lost[name])[:2]
+    return f"idioms such as {' and '.join([first, *(name for name in others if lost[name] > 0)])}"
 
 
 def _fitting(finding: Finding, one: Comparison) -> str:
