@@ -6,7 +6,6 @@ python -m benchmarks.delays right MIRRORS   # all, with the adapters that serve 
 MIRRORS holds clones, named owner+name. The model in use must have built-in adapters.
 """
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
@@ -125,22 +124,21 @@ def _say(repository: str, what: str, state: Progress) -> None:
 
 
 @app.command()
-def right(mirrors: Path, only: list[str] | None = None) -> None:
+def right(mirrors: Path, only: list[str] | None = None, limit: int = DEFAULT_LIMIT) -> None:
     model = model_in_use()
     for row in histories(only):
-        start = time.monotonic()
         history = unseen_history(row["repo"], row["commits"], mirrors)
-        scores = replay(history, model, DEFAULT_LIMIT, lambda step: None)
-        seconds = time.monotonic() - start
-        looks = list(accumulate(len(list(own)) for _, own in groupby(scores, lambda s: s.commit)))
-        alarms = sum(any(one.cause for one in findings_of(scores[:end])) for end in looks)
-        print(
-            f"{row['repo']}: {len(scores):,} scores in {seconds:.0f} s;"
-            f" an alarm at {alarms} of {len(looks)} looks"
-        )
-        for one in (one for one in findings_of(scores) if one.is_current):
-            lines = wording.summary(one), *wording.details(one)
-            print(f"  Java {one.setup.java}, {one.verdict}.", *lines, flush=True)
+        report(row["repo"], replay(history, model, limit, lambda step: None))
+
+
+def report(repository: str, scores: list[Score]) -> None:
+    """The verdict is looked at after each commit."""
+    looks = list(accumulate(len(list(own)) for _, own in groupby(scores, lambda one: one.commit)))
+    alarms = sum(any(one.cause for one in findings_of(scores[:end])) for end in looks)
+    print(f"{repository}: {len(scores):,} scores; an alarm at {alarms} of {len(looks)} looks")
+    for one in (one for one in findings_of(scores) if one.is_current):
+        lines = wording.summary(one), *wording.details(one)
+        print(f"  Java {one.setup.java}, {one.verdict}.", *lines, flush=True)
 
 
 if __name__ == "__main__":
