@@ -17,19 +17,19 @@ from jdrift.terminal import notice, progress_line
 from jdrift_eval.adapt.code import code_of
 from jdrift_eval.adapt.pipeline import Adaptation, Settings
 
-LEVELS = [8, 11, 17, 21, 25]
+# By level. The older ones have fewer idioms to teach.
+_EXAMPLES = {21: 2200, 17: 2000, 11: 1000, 8: 800}
+_GATE_WINDOWS = 150
 
 
-def main(
-    java: list[int] = LEVELS, mirrors: Path | None = None, examples: int = 6000, windows: int = 300
-) -> None:
+def main(java: list[int] | None = None, mirrors: Path | None = None) -> None:
     """Each is judged against no adapter, and kept only if it passes. Run it again to resume."""
     store = ModelStore()
     selection = read_selection(store)
     if not (stored := store.find(selection.name) if selection else None):
         raise JdriftError("no model is in use: run `jdrift model use MODEL`")
-    settings = Settings(data_home() / "trained", None, windows, examples=examples)
-    for level in java:
+    for level in java or _EXAMPLES:
+        settings = Settings(data_home() / "trained", None, _GATE_WINDOWS, examples=_EXAMPLES[level])
         with progress_line() as progress, code_of([], level, mirrors, progress, notice) as code:
             adaptation = Adaptation(stored, code, level, None, settings, progress)
             adaptation.require_enough()

@@ -28,7 +28,9 @@ from jdrift_training.finetune.job import AdapterRecipe, Job, Recipe, Start, Trai
 from jdrift_training.finetune.run import train
 from jdrift_training.finetune.workers import is_on_cpu
 
-_LORA = AdapterRecipe(learning_rate=2e-3, batch_size=16, epochs=2, rank=8, share_of_blocks=0.4)
+_LORA = AdapterRecipe(
+    learning_rate=1e-3, batch_size=16, epochs=2, rank=8, share_of_blocks=0.4, strength=0.75
+)
 _FULL = Recipe(learning_rate=5e-5, batch_size=12, epochs=5, dropout=True)  # the paper's
 # A CPU has time for few examples, which must still make enough steps.
 _CPU_BATCH = 4

@@ -23,6 +23,8 @@ from jdrift_training.dataset.duplicates import Keys, near_any, near_keys
 from jdrift_training.finetune.examples import MAX_ANSWER_TOKENS, Example, ExampleWriter
 
 _WINDOW = 192
+# With nothing before them, a window's first tokens teach only to guess.
+_SHARE_ONLY_READ = 1 / 6
 _TOKENS_AFTER_A_PLACE = 4, 48
 _SHARE_AT_IDIOMS = 0.65
 _SHARE_OF_PROMPTS = 0.06
@@ -116,7 +118,7 @@ class TrainingData:
     def _window(
         self, passage: Passage, text: Tokenized, place: Place, has_idioms: bool
     ) -> Example | None:
-        """The loss is on every token. None if it holds what is too new."""
+        """The loss is on every token but the first few. None if it holds what is too new."""
         size = min(_WINDOW, self.model.manifest.context_tokens)
         end = text.span(place).end + self._chance.randint(*_TOKENS_AFTER_A_PLACE)
         start = max(0, min(end, len(text.ids)) - size)
@@ -133,7 +135,8 @@ class TrainingData:
         weights = np.ones(len(ids))
         for span in inside(one for one in passage.places if has_idioms and one.kind == Kind.IDIOM):
             weights[max(0, span.start - start) : span.end - start][:4] = _EMPHASIS
-        return Example.of((), ids[:1], ids[1:], weights[1:].tolist())
+        read = max(1, round(_SHARE_ONLY_READ * size) * (start > 0))
+        return Example.of((), ids[:read], ids[read:], weights[read:].tolist())
 
     def _prompt(self, passage: Passage, place: Place, has_idioms: bool) -> Example | None:
         """As the editor would ask at the place, or a little way into it."""

@@ -1,4 +1,4 @@
-"""Finds a model's cache weight and the ranker's cut-off for it, by trying each in the real Completer."""
+"""Finds the cache weight and the cut-off that suit a model, by trying each in the Completer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

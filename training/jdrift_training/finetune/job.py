@@ -38,6 +38,8 @@ class AdapterRecipe(Recipe, frozen=True):
     """A LoRA on every linear layer of the top blocks, where the study's is on all q and v."""
 
     share_of_blocks: float
+    strength: float = 1.0
+    """What is kept of the change. A part keeps most of the gain, and spares the rest of Java."""
 
 
 @dataclass(frozen=True)
