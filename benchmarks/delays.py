@@ -27,7 +27,7 @@ from jdrift.monitor.comparisons import Cause
 from jdrift.monitor.edits import squeezed
 from jdrift.monitor.signals import Score
 from jdrift.monitor.store import EventStore
-from jdrift.monitor.verdicts import findings_of
+from jdrift.monitor.verdicts import Finding, findings_of
 from jdrift.terminal import notice
 from jdrift_eval.replay.commits import CommitScorer
 from jdrift_eval.replay.history import History
@@ -131,11 +131,15 @@ def right(mirrors: Path, only: list[str] | None = None, limit: int = DEFAULT_LIM
         report(row["repo"], replay(history, model, limit, lambda step: None))
 
 
+def looks_at(scores: list[Score]) -> Iterator[list[Finding]]:
+    """After each commit."""
+    sizes = (len(list(own)) for _, own in groupby(scores, lambda one: one.commit))
+    return (findings_of(scores[:end]) for end in accumulate(sizes))
+
+
 def report(repository: str, scores: list[Score]) -> None:
-    """The verdict is looked at after each commit."""
-    looks = list(accumulate(len(list(own)) for _, own in groupby(scores, lambda one: one.commit)))
-    alarms = sum(any(one.cause for one in findings_of(scores[:end])) for end in looks)
-    print(f"{repository}: {len(scores):,} scores; an alarm at {alarms} of {len(looks)} looks")
+    alarms = [any(one.cause for one in found) for found in looks_at(scores)]
+    print(f"{repository}: {len(scores):,} scores; an alarm at {sum(alarms)} of {len(alarms)} looks")
     for one in (one for one in findings_of(scores) if one.is_current):
         lines = wording.summary(one), *wording.details(one)
         print(f"  Java {one.setup.java}, {one.verdict}.", *lines, flush=True)

@@ -54,9 +54,11 @@ def idiom_scores(history: History, model: OnnxModel, each: int) -> Iterator[Scor
         scorer = CommitScorer(history, model, routes, EventStore(folder / "events"), folder)
         for path, text in islice(scorer.present(history.tip or "HEAD"), _FILES_A_REPOSITORY):
             for window in scorer.windows(path, text, lambda *_: False):
-                if any(seen[name] < each for name in window.idioms):
-                    seen.update(window.idioms)
-                    yield from scorer.score(window)
+                fits = served.route(window.java).java or 0
+                known = [name for name in window.idioms if window.since[name] <= fits]
+                if any(seen[name] < each for name in known):
+                    seen.update(known)
+                    yield from (one for one in scorer.score(window) if one.name in known)
 
 
 def yardstick_of(model: str, scores: list[Score]) -> Yardstick:

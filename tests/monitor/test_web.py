@@ -52,7 +52,7 @@ def address(tmp_path_factory):
             (LATENCY, "total", 3, 2, 0.15),
         ]
     ]
-    history = upgrade(f"/{MARKUP}", MARKUP) + scores(30, 0.5, 17, workspace="/calm")
+    history = upgrade(f"/{MARKUP}", MARKUP) + scores(60, 0.5, 17, workspace="/calm")
     EventStore(home / "monitor/events.sqlite").add(counts, history)
     with running([*JDRIFT, "monitor", "--port", "0"], env=environment(home)) as monitor:
         yield re.search(r"127\.0\.0\.1:\d+", monitor.stderr.readline())[0]

@@ -126,3 +126,5 @@ def test_the_report_stands_alone_and_code_in_it_stays_text(tmp_path):
     assert "script" not in tags and MARKUP in text
     assert [address[:18] for address in addresses] == ["data:image/svg+xml"] * 3
     assert {"1.78", "study, scratch", "Figure 4: new APIs"} <= set(text)
+    order = ["Exact match by version", "Examples of misses", "Beside the study"]
+    assert sorted(order, key=text.index) == order

@@ -23,12 +23,14 @@ class Panel:
     date: str
     lines: dict[str, Line]
     rates: dict[str, str]
+    points: int
+    """Those that were measured. A lone one is drawn as a line."""
 
 
 def chart_of(periods: Sequence[Period]) -> list[Panel]:
-    """Empty if there is nothing to draw."""
+    """Empty unless there are two figures to tell apart."""
     panels = list(map(_panel, periods[-_MOST_PERIODS:]))
-    return panels if any(panel.lines for panel in panels) else []
+    return panels if sum(panel.points for panel in panels) > 1 else []
 
 
 def _panel(period: Period) -> Panel:
@@ -40,14 +42,15 @@ def _panel(period: Period) -> Panel:
         "fitting": (judged, timeline.FEWEST_IDIOMS, _fitting),
         "replaced": ([one for one in idioms if one.trial], timeline.FEWEST_IDIOMS, _replaced),
     }
-    lines, rates = {}, {}
+    lines, rates, points = {}, {}, 0
     for name, (scores, fewest, measure) in series.items():
         if runs := timeline.bins(scores, fewest, _STEPS_A_PERIOD):
             heights = [100 - 100 * fmean(map(measure, run)) for run in runs]
+            points += len(heights)
             heights *= 2 if len(heights) == 1 else 1
             lines[name] = [(4 + 92 * at / (len(heights) - 1), y) for at, y in enumerate(heights)]
             rates[name] = f"{fmean(map(measure, scores)):.0%}"
-    return Panel(period.change, period.date, lines, rates)
+    return Panel(period.change, period.date, lines, rates, points)
 
 
 def _exact(score: Score) -> float:

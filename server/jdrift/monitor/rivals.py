@@ -25,7 +25,9 @@ def fitting_adapter(model: OnnxModel, java: int, route: Route) -> Adapter | None
     return found and stacked(found, route.for_project)
 
 
-def replaced_adapter(model: OnnxModel, java: int, path: Path, route: Route) -> Replaced | None:
+def replaced_adapter(
+    model: OnnxModel, java: int, path: Path | None, route: Route
+) -> Replaced | None:
     """Of the user's adapters in this route, the one that was installed last is on trial."""
     serving = {route.java or 0: route.for_level, None: route.for_project}
     found: list[tuple[float, Registry, int | None, str]] = []

@@ -12,7 +12,7 @@ from prometheus_client import CollectorRegistry
 from prometheus_client.exposition import choose_encoder
 
 from jdrift.errors import JdriftError
-from jdrift.monitor.dashboard import render
+from jdrift.monitor.dashboard import CONTENT_POLICY, render
 from jdrift.monitor.metrics import StoreCollector
 from jdrift.monitor.store import EventStore
 
@@ -33,7 +33,7 @@ class MonitorServer(ThreadingHTTPServer):
             raise JdriftError(
                 f"cannot listen on {host}, port {port} ({error.strerror}): name another"
             ) from error
-        self.is_private = _is_loopback(str(self.server_address[0]))
+        self.is_private = is_loopback(str(self.server_address[0]))
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -45,7 +45,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(body)))
-        self.send_header("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'")
+        self.send_header("Content-Security-Policy", CONTENT_POLICY)
         self.end_headers()
         self.wfile.write(body)
 
@@ -54,7 +54,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self, path: str) -> tuple[HTTPStatus, str, bytes]:
         # A web page can reach loopback through a name of its own, but cannot hide that name.
-        if self.server.is_private and not _is_loopback(self._host):
+        if self.server.is_private and not is_loopback(self._host):
             return HTTPStatus.FORBIDDEN, _TEXT, b"Ask for localhost, or start it with --host.\n"
         if path == "/metrics":
             encode, kind = choose_encoder(self.headers.get("Accept", ""))
@@ -74,7 +74,7 @@ class _Handler(BaseHTTPRequestHandler):
             return ""
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return host == "localhost" or ip_address(host).is_loopback
     except ValueError:

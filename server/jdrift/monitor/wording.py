@@ -182,11 +182,10 @@ def _idioms(one: Comparison) -> str:
 
 
 def _fitting(finding: Finding, one: Comparison) -> str:
-    last, adapter = one.scores[-1], f"a Java {finding.setup.java} adapter"
-    if last.built_in:
-        return f"{adapter} gets {one.expected:.0%} on the same code"
+    if one.scores[-1].built_in:
+        return f"a Java {finding.setup.java} adapter gets {one.expected:.0%} on the same code"
     model = PurePath(yardstick().model).name
-    return f"{adapter} for {model} gets {one.expected:.0%} in other projects"
+    return f"{model} with an adapter that fits gets {one.expected:.0%} in other projects"
 
 
 def _known_idioms(finding: Finding) -> str:
