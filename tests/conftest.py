@@ -8,7 +8,7 @@ from hypothesis import settings
 
 from jdrift.inference.onnx_model import load_model
 from jdrift.inference.runtime import Device
-from jdrift.models.selection import STAND_IN_MODEL
+from jdrift.models.selection import FALLBACK_MODEL
 from jdrift.models.store import ModelStore
 from support import checkpoints
 from support.process import jdrift
@@ -36,7 +36,7 @@ def llama(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def served_home(tmp_path_factory, codet5):
-    """A data folder in which the tiny CodeT5 is in use. Only its events may change."""
+    """A data folder that serves the tiny CodeT5. Only events and measurements may change."""
     home = tmp_path_factory.mktemp("home")
     jdrift(home, "model", "import", codet5)
     return home
@@ -44,7 +44,8 @@ def served_home(tmp_path_factory, codet5):
 
 @pytest.fixture
 def own_home(tmp_path, served_home):
-    return shutil.copytree(served_home, tmp_path / "home", ignore=shutil.ignore_patterns("monitor"))
+    changing = shutil.ignore_patterns("monitor", "measurements")
+    return shutil.copytree(served_home, tmp_path / "home", ignore=changing)
 
 
 @pytest.fixture(scope="session")
@@ -71,4 +72,4 @@ def pull(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def real_home(pull):
-    return pull(STAND_IN_MODEL)
+    return pull(FALLBACK_MODEL)

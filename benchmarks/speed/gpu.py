@@ -24,13 +24,13 @@ from jdrift.inference.runtime import Device, require_cuda
 from jdrift.models.acquire import acquire
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.peft_folder import Matrices
-from jdrift.models.selection import STAND_IN_MODEL
+from jdrift.models.selection import FALLBACK_MODEL
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.scoring import checks
 from jdrift.scoring.cases import line_cases
 from jdrift.terminal import notice, print_table, progress_line
 
-_MODELS = "google-t5/t5-base", STAND_IN_MODEL
+_MODELS = "google-t5/t5-base", FALLBACK_MODEL
 _TOKENS, _BATCH, _RANK = 12, 32, 4
 # CUDA multiplies fp32 matrices with a 10-bit mantissa by default.
 _MOST_ERROR, _MOST_ERROR_SERVED = 0.02, 0.1

@@ -5,22 +5,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from jdrift.java.lexer import mask
 from jdrift.project.workspace import open_workspace
+from jdrift.scoring.presses import Key, presses
 
 # Two statements of one line each, which follow a line that is finished.
 _TWO_LINES = re.compile(r"(?<=[;{}])(?:\n[ \t]{4,}\w[^\n]{10,80};(?=\n)){2}")
-_KEY = re.compile(r"\n[ \t]*|.")
-_CLOSER_OF = {"(": ")", "[": "]", '"': '"'}
-
-
-class Key(NamedTuple):
-    text: str
-    before: str
-    after: str
-    """These two are the file once it is pressed."""
 
 
 @dataclass(frozen=True)
@@ -34,15 +25,7 @@ class Visit:
     pauses_first: bool
 
     def presses(self) -> Iterator[Key]:
-        """As in VS Code, Enter brings the indentation, and a bracket or a quote its closer."""
-        before, closers = self.before, ""
-        for key in _KEY.findall(self.written):
-            if closers.startswith(key) and (key == '"' or not closers.startswith('"')):
-                closers = closers[1:]
-            elif not closers.startswith('"'):
-                closers = _CLOSER_OF.get(key, "") + closers
-            before += key
-            yield Key(key, before, closers + self.after)
+        return presses(self.before, self.written, self.after)
 
 
 def sample_visits(folder: Path, count: int) -> list[Visit]:

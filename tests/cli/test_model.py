@@ -7,14 +7,12 @@ from pathlib import Path
 
 import psutil
 import pytest
-from typer.testing import CliRunner
 
-from jdrift.cli import app
 from jdrift.errors import EXTRA_OF
-from jdrift.models import selection
 from jdrift.models.acquire import acquire
 from jdrift.models.manifest import Tuning
-from jdrift.models.selection import DEFAULT_MODEL, EASY_CASES, STAND_IN_MODEL
+from jdrift.models.measurements import CASES_NEEDED
+from jdrift.models.selection import FALLBACK_MODEL, FIRST_CHOICE, SECOND_CHOICE
 from jdrift.models.store import ModelStore
 from jdrift.scoring.cases import easy_cases
 from support.java import write_project
@@ -39,41 +37,40 @@ def start_import(home, source):
     return subprocess.Popen(command, env=environment(home), text=True, **pipes)
 
 
-def test_check_reports_parity_quality_and_speed(served_home, codet5):
-    report = jdrift_json(served_home, "model", "check")
+def test_check_reports_parity_quality_and_speed_which_list_then_shows(own_home, codet5):
+    assert active(own_home)["check"] is None
+    report = jdrift_json(own_home, "model", "check")
     assert (report["model"], report["parity"]) == (str(codet5), True)
-    assert report["easy_cases_passed"] < report["easy_cases"] == len(easy_cases()) == EASY_CASES
+    assert report["easy_cases_passed"] < report["easy_cases"] == len(easy_cases())
     assert 0.97 <= report["agreement"] <= 1
     assert report["ms"] > 0
+    check = report["check"]
+    assert check["passed"] < CASES_NEEDED < check["cases"] == 60
+    assert check["key_p50_ms"] < check["key_p95_ms"]
+    assert active(own_home)["check"] == check
+    listed = jdrift(own_home, "model", "list")
+    assert f"{check['passed']}/60" in listed.stdout and "you chose it" in listed.stderr
 
 
-def test_the_stand_in_serves_until_codet5_can_be_had(tmp_path, llama, codet5, monkeypatch):
-    publish(tmp_path, STAND_IN_MODEL, llama)
+def test_the_fallback_serves_at_once_and_stays_if_codet5_fails_the_check(tmp_path, llama, codet5):
+    publish(tmp_path, FALLBACK_MODEL, llama)
+    publish(tmp_path, FIRST_CHOICE, codet5)
     first = jdrift(tmp_path, "complete", EXAMPLE)
-    assert f"{DEFAULT_MODEL} could not be downloaded" in first.stderr
-    assert f"{STAND_IN_MODEL} (stand-in)" in first.stderr
-    assert "could not be downloaded" in jdrift_json(tmp_path, "complete", EXAMPLE)["stand_in"]
-    assert "(stand-in)" in jdrift(tmp_path, "model", "list").stdout
-    assert "(stand-in)" in jdrift(tmp_path, "model", "check").stdout
+    assert f"{FALLBACK_MODEL} (fallback)" in first.stderr
+    assert FIRST_CHOICE not in first.stderr.partition("jdrift: ")[0]  # it is not waited for
+    assert "yet to pass" in jdrift_json(tmp_path, "complete", EXAMPLE)["stand_in"]
 
-    publish(tmp_path, DEFAULT_MODEL, codet5)
-    assert "of 12 easy Java cases; taking" in jdrift(tmp_path, "model", "pull").stderr
-    assert active(tmp_path)["model"] == STAND_IN_MODEL
-
-    def after(*command):
-        assert CliRunner().invoke(app, command, env=environment(tmp_path)).exit_code == 0
-        return active(tmp_path)["model"], active(tmp_path)["stand_in"]
-
-    monkeypatch.setattr(selection, "EASY_CASES_NEEDED", 0)  # now the tiny CodeT5 is good enough
-    assert after("model", "pull") == (DEFAULT_MODEL, None)
-    assert after("model", "use", STAND_IN_MODEL) == (STAND_IN_MODEL, None)
-    assert after("model", "pull") == (STAND_IN_MODEL, None)
-    assert after("model", "use") == (DEFAULT_MODEL, None)
+    said = jdrift(tmp_path, "model", "pull").stdout
+    assert said.startswith(f"Using {FALLBACK_MODEL} (fallback): {FIRST_CHOICE} passed ")
+    assert f"of 60 cases, and needs {CASES_NEEDED}; {SECOND_CHOICE} " in said
+    rows = jdrift_json(tmp_path, "model", "list")
+    assert [(row["active"], row["check"]["cases"]) for row in rows] == [(True, 60), (False, 60)]
+    assert rows[0]["reason"] == rows[0]["stand_in"] and rows[0]["reason"] in said
 
 
 def test_a_named_model_is_never_replaced(tmp_path, llama):
-    publish(tmp_path, STAND_IN_MODEL, llama)
-    assert "could not be downloaded" in refusal(tmp_path, "model", "pull", DEFAULT_MODEL)
+    publish(tmp_path, FALLBACK_MODEL, llama)
+    assert "could not be downloaded" in refusal(tmp_path, "model", "pull", FIRST_CHOICE)
     assert jdrift_json(tmp_path, "model", "list") == []
 
 
@@ -83,7 +80,8 @@ def test_all_but_training_works_without_torch(tmp_path, codet5):
     project = write_project(tmp_path / "shop", 11, files=3)
     jdrift(home, "model", "import", codet5, **light)
     assert jdrift_json(home, "complete", EXAMPLE, **light)["model"] == str(codet5)
-    assert jdrift_json(home, "model", "check", **light)["parity"] is None
+    report = jdrift_json(home, "model", "check", **light)
+    assert report["parity"] is None and "jdrift[train]" in report["parity_detail"]
     jdrift(home, "bench", project, "--limit", 3, "--out", results := tmp_path / "a.jsonl", **light)
     jdrift(home, "compare", results, **light)
     jdrift(home, "drift", **light)
@@ -150,7 +148,7 @@ def test_a_killed_import_leaves_nothing_half_made(tmp_path, llama):
     assert folders == [Path(active(tmp_path)["folder"])]
 
 
-def test_a_damaged_model_says_how_to_mend_it(own_home, codet5):
+def test_a_damaged_model_says_how_to_fix_it(own_home, codet5):
     os.truncate(Path(active(own_home)["folder"]) / "tokenizer.json", 10)
     assert f"jdrift model pull {codet5}" in refusal(own_home, "complete", EXAMPLE)
     jdrift(own_home, "model", "pull", codet5)
@@ -187,7 +185,7 @@ def test_a_missing_folder_is_not_taken_for_a_hub_name(tmp_path, source):
 
 def test_calibration_on_a_project_is_kept(own_home, tmp_path):
     project = write_project(tmp_path / "shop", 11, files=3)
-    assert jdrift_json(own_home, "model", "check")["calibrated_on"] == "built-in cases"
+    assert ModelStore(own_home).scan()[0][0].manifest.tuning.calibrated_on == "built-in cases"
     answer = jdrift_json(own_home, "model", "check", "--calibrate", project, "--cases", 20)
     [stored], _ = ModelStore(own_home).scan()
     assert stored.manifest.tuning.calibrated_on == "shop"

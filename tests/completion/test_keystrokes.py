@@ -12,7 +12,7 @@ from jdrift.completion.request import Ablation, Request
 from jdrift.inference.onnx_model import load_model
 from jdrift.inference.runtime import Device
 from jdrift.java.lifetime import Target
-from jdrift.models.selection import STAND_IN_MODEL
+from jdrift.models.selection import FALLBACK_MODEL
 from jdrift.models.store import ModelStore
 from jdrift.scoring.cases import line_cases
 from support import checkpoints
@@ -108,7 +108,7 @@ def test_a_late_request_offers_what_it_has():
 
 
 def test_speculation_changes_nothing_in_fp32(real_home, monkeypatch):
-    model = load_model(ModelStore(real_home).find(STAND_IN_MODEL), Device.CPU, exact=True)
+    model = load_model(ModelStore(real_home).find(FALLBACK_MODEL), Device.CPU, exact=True)
     case = line_cases()[0]
     source = in_a_method(f"result.append(items.get(0));\nresult.append(items.get(1));\nres{CURSOR}")
     requests = typed("", source), Request(case.before + case.after, len(case.before))

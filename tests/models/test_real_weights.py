@@ -4,21 +4,26 @@ import pytest
 
 from jdrift.inference.onnx_model import OnnxModel, load_model
 from jdrift.inference.runtime import Device
+from jdrift.models.measurements import CASES_NEEDED
 from jdrift.models.prompt import Prompt
-from jdrift.models.selection import DEFAULT_MODEL, EASY_CASES_NEEDED, STAND_IN_MODEL
+from jdrift.models.selection import FALLBACK_MODEL, FIRST_CHOICE
 from jdrift.models.store import ModelStore
-from jdrift.scoring.checks import MIN_AGREEMENT
+from jdrift.scoring.checks import EASY_CASES_NEEDED, MIN_AGREEMENT
 from support.process import jdrift_json
 from support.scripted import suggest
 
 
-@pytest.mark.parametrize("name", [DEFAULT_MODEL, STAND_IN_MODEL])
+@pytest.mark.parametrize("name", [FIRST_CHOICE, FALLBACK_MODEL])
 def test_a_default_model_is_faithful_and_knows_java(pull, name):
-    report = jdrift_json(pull(name), "model", "check", "--device", "cpu")
-    assert report["parity"]
+    # Online, as the pull was: parity needs the checkpoint, which lies in the hub's real cache.
+    report = jdrift_json(pull(name), "model", "check", "--device", "cpu", online=True)
+    assert report["parity"], report["parity_detail"]
     assert report["precision"] != "fp32"
     assert report["agreement"] >= MIN_AGREEMENT
     assert report["easy_cases_passed"] >= EASY_CASES_NEEDED
+    if name == FALLBACK_MODEL:
+        # Processors round differently, which can turn a close case.
+        assert report["check"]["passed"] == pytest.approx(CASES_NEEDED, abs=2), "set the bar anew"
 
 
 @pytest.mark.parametrize(
@@ -48,7 +53,7 @@ def test_a_real_t5_fills_a_span(pull, name, before, after, expected):
 
 
 def test_every_place_inside_a_name_is_healed(real_home):
-    model = load_model(ModelStore(real_home).find(STAND_IN_MODEL), Device.CPU)
+    model = load_model(ModelStore(real_home).find(FALLBACK_MODEL), Device.CPU)
     statement = "new StringBuilder();"
     for typed in range(5, len("new StringBuilder")):
         source = f"class A {{\n    void f() {{\n        StringBuilder text = {statement[:typed]}▮\n"

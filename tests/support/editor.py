@@ -76,7 +76,8 @@ async def editor_on(
             inline_completion=types.InlineCompletionClientCapabilities() if inline else None
         ),
     )
-    options = {"timeBudgetMs": 600_000} | initialize.get("initialization_options", {})
+    options = {"timeBudgetMs": 600_000, "modelCheck": False}
+    options |= initialize.get("initialization_options", {})
     initialize["initialization_options"] = options
     result = await client.initialize_session(types.InitializeParams(capabilities, **initialize))
     editor.capabilities = result.capabilities

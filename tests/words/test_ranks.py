@@ -4,7 +4,7 @@ from pathlib import Path
 
 from jdrift.inference.onnx_model import load_model
 from jdrift.inference.runtime import Device
-from jdrift.models.selection import STAND_IN_MODEL
+from jdrift.models.selection import FALLBACK_MODEL
 from jdrift.models.store import ModelStore
 from jdrift_eval.words.ngram import Background, NgramGuesser
 from jdrift_eval.words.served import served_guesser
@@ -30,7 +30,7 @@ def test_the_baseline_knows_only_what_came_before():
 
 
 def test_a_transformer_is_ranked_on_whole_tokens(real_home):
-    guesser = served_guesser(load_model(ModelStore(real_home).find(STAND_IN_MODEL), Device.CPU))
+    guesser = served_guesser(load_model(ModelStore(real_home).find(FALLBACK_MODEL), Device.CPU))
     text = "import java.util.ArrayList;\nimport java.util.Zqxjkv;\n"
     guesses = [guess for [guess] in guesser.guess(file(text), 99)]
     assert [guess.rank for guess in guesses[7:13]] == [1, 1, 1, 1, 1, 0]

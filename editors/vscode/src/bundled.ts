@@ -41,7 +41,7 @@ export class BundledServer {
     this.prefix = `${PREFIX}${createHash("sha256").update(fs.readFileSync(this.wheel)).digest("hex").slice(0, 8)}-`;
   }
 
-  /** The newest, since installing again is how a broken one is mended. */
+  /** The newest, since installing again is how a broken one is fixed. */
   program(): string | undefined {
     return this.environments()
       .filter((name) => name.startsWith(this.prefix) && this.age(name, FINISHED) !== undefined)

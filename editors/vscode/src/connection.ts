@@ -11,6 +11,7 @@ const GRACE_MS = 2000;
 
 export interface Settings {
   device: string;
+  modelCheck: boolean;
   monitoring: string;
   timeBudgetMs: number;
 }
@@ -34,7 +35,7 @@ export class Connection {
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly client: LanguageClient;
 
-  constructor(program: string, { device, monitoring, timeBudgetMs }: Settings, { log, middleware, statusChanged }: Hooks) {
+  constructor(program: string, { device, monitoring, ...options }: Settings, { log, middleware, statusChanged }: Hooks) {
     const args = ["serve", "--stdio", "--device", device];
     log.info(`Starting ${program} ${args.join(" ")}`);
     // Spawned here because the client cannot stop a server that hangs while starting.
@@ -50,7 +51,7 @@ export class Connection {
     const streams = { reader: child.stdout, writer: child.stdin };
     this.client = new QuietClient("jdrift", "jdrift", () => Promise.resolve(streams), {
       documentSelector: JAVA_DOCUMENTS,
-      initializationOptions: { monitoring: monitoring !== "off", shadowScoring: monitoring === "on", timeBudgetMs },
+      initializationOptions: { monitoring: monitoring !== "off", shadowScoring: monitoring === "on", ...options },
       outputChannel: log,
       middleware,
       // Whether to start again is Server's decision.

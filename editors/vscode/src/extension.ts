@@ -12,7 +12,7 @@ import { Server } from "./server";
 import { showStatusBar } from "./statusBar";
 import { trainAdapter, trainLevels } from "./training";
 
-const SERVER_SETTINGS = ["jdrift.server.path", "jdrift.device", "jdrift.monitoring", "jdrift.timeBudgetMs"];
+const SERVER_SETTINGS = ["jdrift.server.path", "jdrift.device", "jdrift.modelCheck", "jdrift.monitoring", "jdrift.timeBudgetMs"];
 
 let running: Server | undefined;
 

@@ -16,7 +16,7 @@ const ICONS = { loading: "$(loading~spin)", ready: "$(check)", degraded: "$(warn
 
 export function statusLabel(status: Status): Label {
   const level = status.java === null ? "Java level unknown" : `Java ${status.java}`;
-  const model = status.model && shortName(status.model) + (status.stand_in === null ? "" : " (stand-in)");
+  const model = status.model && shortName(status.model) + (status.stand_in === null ? "" : " (fallback)");
   const adapter = status.adapter && status.adapter.split(" + ").map((name) => `+ ${shortName(name)}`).join(" ");
   const drifting = status.state === "ready" && status.drift?.verdict === "drifting";
   const state = drifting ? "drifting" : status.state;
@@ -24,7 +24,8 @@ export function statusLabel(status: Status): Label {
   const details = [
     `${level}: ${status.source}`,
     status.model && `Model: ${status.model}`,
-    status.stand_in && `A stand-in for CodeT5: ${status.stand_in}`,
+    status.model_reason && `Why this model: ${status.model_reason}`,
+    status.model_check && `In the background: ${status.model_check}`,
     status.adapter && `Adapter for ${status.adapter_java ? `Java ${status.adapter_java}` : "this project"}: ${status.adapter}`,
     status.adapter_problem && `Adapter: ${status.adapter_problem}`,
     status.device && `Device: ${status.device}${status.device_reason ? ` (${status.device_reason})` : ""}`,

@@ -1,4 +1,4 @@
-// Pop-ups, for the two problems with the server that only the user can mend.
+// Pop-ups, for the two problems with the server that only the user can fix.
 
 import { commands, window } from "vscode";
 import { namedProgram } from "./install";

@@ -17,8 +17,12 @@ export interface Status {
   source: string;
   /** A hub name or a folder. */
   model: string | null;
-  /** Why the model stands in for CodeT5, if it does. */
+  /** Why that model serves. */
+  model_reason: string | null;
+  /** The same, if it is the fallback model. */
   stand_in: string | null;
+  /** The step that the model check has reached in the background. */
+  model_check: string | null;
   adapter: string | null;
   /** The level for which that adapter was installed: the file's own, or an older one. */
   adapter_java: number | null;

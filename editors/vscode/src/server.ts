@@ -68,6 +68,7 @@ export class Server {
 
     const chosen = {
       device: settings.get("device", "auto"),
+      modelCheck: settings.get("modelCheck", true),
       monitoring: settings.get("monitoring", "on"),
       timeBudgetMs: settings.get("timeBudgetMs", 200),
     };

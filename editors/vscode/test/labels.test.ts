@@ -7,7 +7,9 @@ const READY: Status = {
   java: 17,
   source: "pom.xml:12",
   model: "Salesforce/codet5p-220m",
+  model_reason: null,
   stand_in: null,
+  model_check: null,
   adapter: null,
   adapter_java: null,
   adapter_problem: null,
@@ -55,9 +57,9 @@ describe("the status bar", () => {
     /rewritten: java.util.List.of needs Java 9/,
   );
   check(
-    { model: "HuggingFaceTB/SmolLM2-135M", stand_in: "no download" },
-    "$(check) jdrift: Java 17 · SmolLM2-135M (stand-in) · ready",
-    /stand-in for CodeT5: no download/,
+    { model: "HuggingFaceTB/SmolLM2-135M", model_reason: "no download", stand_in: "no download", model_check: "Timing" },
+    "$(check) jdrift: Java 17 · SmolLM2-135M (fallback) · ready",
+    /Why this model: no download\nIn the background: Timing/,
   );
   check(
     { java: null, model: null, state: "loading", reason: "exporting" },

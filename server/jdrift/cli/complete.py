@@ -62,9 +62,8 @@ def complete(
     if (route := suggestion.route).problem:
         notice(route.problem)
 
-    name, stand_in = (
-        (selected.stored.manifest.name, selected.stand_in) if selected else (None, None)
-    )
+    name = suggestion.model
+    fallback_reason = selected.selection.fallback_reason if selected else None
     imports = suggestion.choices[0].imports if suggestion.choices else ()
     if as_json:
         print_json(
@@ -74,7 +73,7 @@ def complete(
                 "alternatives": [choice.text for choice in suggestion.choices[1:]],
                 "java": level.java,
                 "model": name,
-                "stand_in": stand_in,
+                "stand_in": fallback_reason,
                 "adapter": route.adapter.name if route.adapter else None,
                 "source": completer.source,
                 "site": suggestion.site,
@@ -93,7 +92,7 @@ def complete(
     else:
         notice(f"no suggestion: {suggestion.silence}")
     java = f"Java {level.java}" if level.java else f"Java level unknown ({level.source})"
-    served_by = model_label(name, stand_in) if name else "the project cache"
+    served_by = model_label(name, fallback_reason) if name else "the project cache"
     notice(
         f"{java}, {served_by}{f' with {route.adapter.name}' if route.adapter else ''}, {ms:.0f} ms"
     )

@@ -1,4 +1,4 @@
-"""What is installed, what is wrong, and what mends it. It downloads and changes nothing."""
+"""What is installed, what is wrong, and what fixes it. It downloads and changes nothing."""
 
 import os
 import shutil
@@ -60,7 +60,7 @@ def doctor(
     device: DeviceOption = Device.AUTO,
     as_json: JsonOption = False,
 ) -> None:
-    """Check the installation, and say what mends it. It exits with 1 if something is wrong."""
+    """Check the installation, and say what fixes it. It exits with 1 if something is wrong."""
     checks = list(_Examination(absolute(path), device).checks())
     if as_json:
         print_json([asdict(one) for one in checks])
@@ -112,10 +112,10 @@ class _Examination:
             )
         check_shared(stored, selection)
         self.model = load_model(stored, Device.CPU if self.device == Device.CPU else Device.AUTO)
-        found = f"{model_label(selection.name, selection.stand_in)}, {self.model.precision}"
+        found = f"{model_label(selection.name, selection.fallback_reason)}, {self.model.precision}"
         if stored.manifest.is_outdated:
             raise _Note(f"{found}, in an older format: its next use exports it again")
-        return found
+        return f"{found}: {selection.why}"
 
     def _device(self) -> str:
         if self.device == Device.CUDA:

@@ -1,15 +1,13 @@
 """How a command gets its model."""
 
-from contextlib import suppress
 from typing import Annotated
 
 import typer
 
-from jdrift.errors import JdriftError
 from jdrift.inference.onnx_model import OnnxModel, load_model
 from jdrift.inference.runtime import Device, require_cuda
 from jdrift.models.acquire import acquire, canonical_name
-from jdrift.models.selection import read_selection, selected_model
+from jdrift.models.selection import selected_model, selection_of
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.models.upgrade import upgraded
 from jdrift.progress import Progress
@@ -54,10 +52,8 @@ def named_model(progress: Progress, typed: str, base: str | None) -> StoredModel
 
 
 def _say_if_it_served(store: ModelStore, model: StoredModel) -> None:
-    with suppress(JdriftError):  # a damaged selection is another command's to report
-        current = read_selection(store)
-        if current and current.name == model.manifest.name and not current.shared:
-            notice(f"{current.name} is now private, and serves no more until it is shared")
+    if (current := selection_of(store, model.manifest.name)) and not current.shared:
+        notice(f"{current.name} is now private, and serves no more until it is shared")
 
 
 def loaded(stored: StoredModel, device: Device) -> OnnxModel:

@@ -1,20 +1,26 @@
-import os
-import sys
-import threading
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from jdrift.cli import model_check
-from jdrift.cli.loading import Base, named_model
+from jdrift.cli.loading import Base, DeviceOption, NeededDevice, named_model
 from jdrift.cli.output import JsonOption, model_label
-from jdrift.inference.runtime import onnxruntime
+from jdrift.inference.onnx_model import load_model
+from jdrift.inference.runtime import Device, onnxruntime
 from jdrift.models import selection
-from jdrift.models.acquire import PROGRESS_PREFIX, canonical_name, fp16_caveat, stored_name
-from jdrift.models.selection import EASY_CASES, EASY_CASES_NEEDED, Selection
+from jdrift.models.acquire import canonical_name, fp16_caveat, stored_name
+from jdrift.models.advice import take_advice
+from jdrift.models.child import attach_to_parent
+from jdrift.models.measurements import Measurement, read_measurement
+from jdrift.models.review import Review
+from jdrift.models.selection import Selection
 from jdrift.models.store import ModelStore, StoredModel
-from jdrift.scoring.checks import MIN_AGREEMENT
+from jdrift.progress import Progress
+from jdrift.scoring.cases import easy_cases
+from jdrift.scoring.checks import EASY_CASES_NEEDED, MIN_AGREEMENT
+from jdrift.scoring.model_check import measure
 from jdrift.terminal import notice, print_json, print_table, progress_line
 
 app = typer.Typer(help="Get, choose and check base models.", no_args_is_help=True)
@@ -27,14 +33,12 @@ OptionalSource = Annotated[
 
 
 @app.command()
-def pull(source: OptionalSource = None) -> None:
-    """Download a model and export it to ONNX. Without a name, try CodeT5 (again)."""
+def pull(source: OptionalSource = None, device: NeededDevice = Device.AUTO) -> None:
+    """Download a model and export it to ONNX. Without a name, find the best default (again)."""
     if source:
         import_model(source)
-        return
-    store = ModelStore()
-    with progress_line() as progress:
-        _print_in_use(selection.pull_default(store, progress, notice))
+    else:
+        _review_now(device, replace_named=False)
 
 
 @app.command("import")
@@ -58,49 +62,39 @@ def use(
     share: Annotated[
         bool, typer.Option("--share", help="Though it was trained on private code.")
     ] = False,
+    device: NeededDevice = Device.AUTO,
 ) -> None:
     """Serve this model, getting it if need be. Without a name, go back to the default."""
-    store = ModelStore()
-    if source:
-        model = _acquire(source)
-        chosen = Selection(name=model.manifest.name, named_by_user=True, shared=share)
-        selection.check_shared(model, chosen)
-    else:
-        with progress_line() as progress:
-            chosen = selection.acquire_default(store, progress, notice)
-    selection.select(store, chosen)
+    if not source:
+        _review_now(device, replace_named=True)
+        return
+    model = _acquire(source)
+    chosen = Selection(name=model.manifest.name, named_by_user=True, shared=share)
+    selection.check_shared(model, chosen)
+    selection.select(ModelStore(), chosen)
     _print_in_use(chosen)
 
 
 @app.command("list")
 def list_models(as_json: JsonOption = False) -> None:
-    """Show the stored models, and which one serves."""
+    """Show the stored models, their quality and speed on this machine, and which one serves."""
     store = ModelStore()
     models, problems = store.scan()
     for problem in problems:
         notice(f"{problem}: pull that model again")
     current = selection.read_selection(store) or Selection(name="")
-    rows = [_describe(model, current) for model in models]
+    rows = [_describe(store, model, current) for model in models]
     if as_json:
         print_json(rows)
     elif not rows:
         notice("no model is stored: run `jdrift model pull`")
     else:
-        print_table(
-            ["", "model", "family", "weights", "easy cases", "size", "folder"],
-            (
-                [
-                    "*" if row["active"] else "",
-                    model_label(row["model"], row["stand_in"]),
-                    row["family"],
-                    row["precision"],
-                    f"{row['easy_cases_passed']}/{EASY_CASES}",
-                    f"{row['bytes'] / 1e6:,.0f} MB",
-                    row["folder"],
-                ]
-                for row in rows
-            ),
-        )
+        headings = "", "model", "family", "weights", "cases", "a key, p95", "size", "folder"
+        print_table(headings, map(_cells, rows))
+        if any(row["active"] for row in rows):
+            notice(f"{current.name} serves: {current.why}")
+        if not all(row["check"] for row in rows):
+            notice("an idle editor measures each model, and `jdrift model check MODEL` does it now")
 
 
 app.command()(model_check.check)
@@ -123,20 +117,34 @@ def remove(source: Source) -> None:
 @app.command(hidden=True)
 def export(name: str, folder: Path, base: Base = None, previous: Path | None = None) -> None:
     """The child process that `acquire` starts."""
-
-    def exit_with_parent() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        os._exit(1)
-
-    def progress(step: str) -> None:
-        print(f"\n{PROGRESS_PREFIX}{step}", flush=True)
-
     onnxruntime()  # better to miss it now than after the download
     from jdrift.convert.pipeline import export
 
-    # Only now: on Windows, a blocked read of stdin stalls the loading of libraries.
-    threading.Thread(target=exit_with_parent, daemon=True).start()
-    export(name, folder, base, progress, previous)
+    export(name, folder, base, attach_to_parent(), previous)
+
+
+@app.command(hidden=True)
+def review(device: DeviceOption = Device.AUTO) -> None:
+    """The child process that an idle server starts."""
+    onnxruntime()
+    store, progress = ModelStore(), attach_to_parent()
+    Review(store, partial(_measure, store, device, progress), progress, progress, True).run()
+
+
+def _review_now(device: Device, replace_named: bool) -> None:
+    store = ModelStore()
+    with progress_line() as progress:
+        review = Review(store, partial(_measure, store, device, progress), progress, notice)
+        chosen = review.run(replace_named)
+    _print_in_use(chosen)
+    if advice := take_advice(store):
+        notice(advice)
+
+
+def _measure(
+    store: ModelStore, device: Device, progress: Progress, model: StoredModel
+) -> Measurement:
+    return measure(store, load_model(model, device), progress)
 
 
 def _acquire(source: str, base: str | None = None) -> StoredModel:
@@ -153,26 +161,45 @@ def _acquire(source: str, base: str | None = None) -> StoredModel:
         )
     if manifest.easy_cases_passed < EASY_CASES_NEEDED:
         notice(
-            f"{manifest.name} completed only {manifest.easy_cases_passed} of {EASY_CASES} easy"
-            " Java cases: expect poor suggestions"
+            f"{manifest.name} completed only {manifest.easy_cases_passed} of {len(easy_cases())}"
+            " easy Java cases: expect poor suggestions"
         )
     return model
 
 
 def _print_in_use(current: Selection) -> None:
-    print(f"Using {model_label(current.name, current.stand_in)}.")
+    why = "" if current.named_by_user else f": {current.why}"
+    print(f"Using {model_label(current.name, current.fallback_reason)}{why}.")
 
 
-def _describe(model: StoredModel, current: Selection) -> dict[str, Any]:
+def _describe(store: ModelStore, model: StoredModel, current: Selection) -> dict[str, Any]:
     manifest = model.manifest
     active = manifest.name == current.name
+    found = read_measurement(store, manifest)
     return {
         "model": manifest.name,
         "active": active,
-        "stand_in": current.stand_in if active else None,
+        "reason": current.why if active else None,
+        "stand_in": current.fallback_reason if active else None,
         "family": manifest.family,
         "precision": manifest.precision,
         "easy_cases_passed": manifest.easy_cases_passed,
+        "check": found and model_check.as_record(found),
         "bytes": sum(path.stat().st_size for path in model.folder.rglob("*")),
         "folder": str(model.folder),
     }
+
+
+def _cells(row: dict[str, Any]) -> list[str]:
+    check = row["check"]
+    busy = " (busy machine)" if check and check["was_busy"] else ""
+    return [
+        "*" if row["active"] else "",
+        model_label(row["model"], row["stand_in"]),
+        row["family"],
+        row["precision"],
+        f"{check['passed']}/{check['cases']}" if check else "-",
+        f"{check['key_p95_ms']:.0f} ms on {check['device']}{busy}" if check else "-",
+        f"{row['bytes'] / 1e6:,.0f} MB",
+        row["folder"],
+    ]

@@ -7,5 +7,5 @@ import typer
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def model_label(name: str, stand_in: str | None) -> str:
-    return f"{name} (stand-in)" if stand_in else name
+def model_label(name: str, fallback_reason: str | None) -> str:
+    return f"{name} (fallback)" if fallback_reason else name

@@ -13,6 +13,9 @@ from jdrift.java.lifetime import Target
 from jdrift.java.sites import SiteKind
 from jdrift.models.prompt import Query
 
+TIME_BUDGET_MS = 200
+"""An editor's default for `Request.seconds`."""
+
 
 class Ablation(StrEnum):
     """What helps a model. Each can be left out, to measure it."""

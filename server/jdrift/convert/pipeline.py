@@ -19,6 +19,7 @@ from jdrift.inference.runtime import CudaUnavailable, Device, has_cuda_build
 from jdrift.models.acquire import origin_stamp
 from jdrift.models.manifest import MANIFEST, TOKENIZER, Family, Manifest, Precision
 from jdrift.models.provenance import is_private
+from jdrift.models.selection import FALLBACK_MODEL
 from jdrift.progress import Progress
 from jdrift.scoring import checks
 from jdrift.scoring.calibration import calibrate
@@ -113,7 +114,7 @@ def export(
         "files": {path.relative_to(folder).as_posix(): sha256(path) for path in files},
     }
     model.manifest = manifest = model.manifest.model_copy(update=origin | findings | inherited)
-    if not previous:
+    if not previous and name != FALLBACK_MODEL:  # the defaults are its own
         progress("Calibrating on built-in cases")
         tuning = calibrate(model, built_in_trials(), BUILT_IN, lambda step: None).tuning
         manifest = manifest.model_copy(update={"tuning": tuning})

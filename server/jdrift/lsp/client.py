@@ -149,12 +149,14 @@ async def start_editor(
 
 def _greeting(root: Path | None, monitored: bool, hurried: bool) -> types.InitializeParams:
     inline = types.InlineCompletionClientCapabilities()
+    # The check would take cores from a benchmark, and might change its model.
+    options = {"monitoring": monitored, "modelCheck": False}
     return types.InitializeParams(
         types.ClientCapabilities(
             text_document=types.TextDocumentClientCapabilities(inline_completion=inline)
         ),
         process_id=os.getpid(),
-        initialization_options={"monitoring": monitored} | ({} if hurried else _NO_TIME_BUDGET),
+        initialization_options=options | ({} if hurried else _NO_TIME_BUDGET),
         root_uri=root.as_uri() if root else None,
         workspace_folders=[types.WorkspaceFolder(root.as_uri(), root.name)] if root else None,
     )

@@ -20,9 +20,10 @@ from jdrift.errors import JdriftError
 from jdrift.inference.onnx_model import OnnxModel, load_model
 from jdrift.inference.router import Route, Router
 from jdrift.inference.runtime import Device, require_cuda
+from jdrift.lsp.model_review import ModelReview
 from jdrift.lsp.workspaces import Workspaces
 from jdrift.models.adapters.registry import Registry
-from jdrift.models.selection import selected_model, selection_stamp
+from jdrift.models.selection import Selection, selected_model, selection_of, selection_stamp
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.models.upgrade import upgraded
 from jdrift.progress import Progress
@@ -52,7 +53,7 @@ class Engine:
         """Why the model that serves takes only some adapters."""
         self.workspaces = Workspaces(self._detector)
         self._keystrokes = Keystrokes(Completer(None))
-        self.stand_in: str | None = None
+        self.review = ModelReview(store, device)
         self.state: State = "loading"
         self.reason: str | None = "Starting"
 
@@ -69,7 +70,7 @@ class Engine:
             loop.call_soon_threadsafe(show, step)
 
         try:
-            completer, self.stand_in = await asyncio.to_thread(self._open, progress)
+            completer = await asyncio.to_thread(self._open, progress)
             self._keystrokes = Keystrokes(completer)
             self.state, self.reason = "ready", None
         except (JdriftError, OSError) as error:
@@ -92,6 +93,11 @@ class Engine:
         """Whether a `jdrift model` command has changed what should serve."""
         return selection_stamp(self._store) != self._loaded_from
 
+    def selection(self) -> Selection | None:
+        """Why the loaded model serves. That can change without a new load."""
+        model = self.completer.model
+        return selection_of(self._store, model.manifest.name) if model else None
+
     def adapters(self) -> object:
         """Changes when a `jdrift adapter` command has changed what should serve."""
         model = self.completer.model
@@ -113,6 +119,7 @@ class Engine:
 
     async def complete(self, request: Request) -> Suggestion | None:
         """None if a newer request came."""
+        self.review.note_activity()
         self.interrupt_background()
         self._superseded.set()
         stop = self._superseded = threading.Event()
@@ -174,7 +181,7 @@ class Engine:
         finally:
             stop.set()  # cancelling this task does not stop the worker's thread
 
-    def _open(self, progress: Progress) -> tuple[Completer, str | None]:
+    def _open(self, progress: Progress) -> Completer:
         try:
             if self._device == Device.CUDA:
                 require_cuda()  # before any download
@@ -192,7 +199,7 @@ class Engine:
         for java in _USUAL_LEVELS:
             router.route(java)
         model.prepare()
-        return Completer(model, router=router), selected.stand_in
+        return Completer(model, router=router)
 
     def _upgrade(self, stored: StoredModel) -> None:
         """In the background. The new copy then makes this one stale, as a `model pull` does."""

@@ -3,6 +3,7 @@
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
+from jdrift.completion.request import TIME_BUDGET_MS
 from jdrift.storage import first_problem
 
 
@@ -14,7 +15,13 @@ class Options(BaseModel):
         default=True, description="Whether the model is [scored](monitoring.md) on what is saved"
     )
     time_budget_ms: float = Field(
-        default=200, gt=0, description="How long an automatic request may [write for](speed.md)"
+        default=TIME_BUDGET_MS,
+        gt=0,
+        description="How long an automatic request may [write for](speed.md)",
+    )
+    model_check: bool = Field(
+        default=True,
+        description="Whether an idle server [measures models](models.md#the-default-model), and downloads a better default",  # noqa: E501
     )
 
 

@@ -128,6 +128,8 @@ def initialize(ls: Server, params: types.InitializeParams) -> None:
 
 def initialized(ls: Server, params: types.InitializedParams) -> None:
     ls.keepers = [asyncio.ensure_future(keep(ls)) for keep in (_keep_model_loaded, _follow_levels)]
+    if ls.options.model_check:
+        ls.keepers.append(asyncio.ensure_future(_review_models(ls)))
     follow_folders(ls, None)
 
 
@@ -201,13 +203,16 @@ async def status(ls: Server, params: Any) -> dict[str, Any]:
     )
     if state == "ready" and not has_libraries:
         state, reason = "loading", "Reading the libraries"
+    selection = await asyncio.to_thread(engine.selection)
     model = engine.completer.model
     return {
         "java": level.java,
         "source": level.source,
         "preview": level.preview,
         "model": model.manifest.name if model else None,
-        "stand_in": engine.stand_in,
+        "model_reason": selection and selection.why,
+        "model_check": engine.review.step,
+        "stand_in": selection and selection.fallback_reason,
         "adapter": route.adapter.name if route.adapter else None,
         "adapter_java": route.java,
         "adapter_problem": _adapter_problem(model.manifest, level, route) if model else None,
@@ -279,6 +284,14 @@ async def _keep_model_loaded(ls: Server) -> None:
             await asyncio.sleep(_POLL_SECONDS)
             if adapters != (adapters := ls.engine.adapters()):
                 ls.status_changed()
+
+
+async def _review_models(ls: Server) -> None:
+    def tell(advice: str) -> None:
+        ls.window_show_message(types.ShowMessageParams(types.MessageType.Info, f"jdrift: {advice}"))
+
+    changed = _from_any_thread(ls.status_changed)
+    await ls.engine.review.keep_up(lambda: ls.engine.is_loading, changed, tell)
 
 
 async def _follow_levels(ls: Server) -> None:

@@ -4,21 +4,14 @@ import hashlib
 import os
 import re
 import shutil
-import subprocess
-import sys
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from jdrift.errors import JdriftError
+from jdrift.models.child import run_child
 from jdrift.models.manifest import MANIFEST, TOKENIZER, Manifest
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.progress import Progress
 
-PROGRESS_PREFIX = "progress: "
-"""Marks the export process's lines that are meant for the user."""
-_LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)  # Windows has no niceness
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
 
@@ -125,32 +118,7 @@ def export_in_child(
     previous: Path | None = None,
     background: bool = False,
 ) -> None:
-    """The memory that an export takes goes back to the system with its process."""
-    # -P: the working directory may be a project, whose files must not be imported.
-    command = [sys.executable, "-P", "-m", "jdrift", "model", "export", name, str(target)]
-    command += ["--base", base] if base else []
-    command += ["--previous", str(previous)] if previous else []
-    with subprocess.Popen(
-        command,
-        stdin=subprocess.PIPE,  # it exits when this closes, so it cannot outlive us
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-        env=os.environ | {"PYTHONUTF8": "1"},
-    ) as child:
-        assert child.stdout
-        if background:
-            with suppress(psutil.Error):
-                psutil.Process(child.pid).nice(_LOW_PRIORITY)
-        last_words = ""
-        for line in map(str.strip, child.stdout):
-            if line.startswith(PROGRESS_PREFIX):
-                progress(line.removeprefix(PROGRESS_PREFIX))
-            else:
-                last_words = line or last_words
-        code = child.wait()
-    if code not in (0, 1, 2):
-        raise JdriftError(f"the export of {name} was killed, perhaps for lack of memory: try again")
-    if code:
-        raise JdriftError(last_words.removeprefix("jdrift: "))
+    arguments = ["export", name, str(target)]
+    arguments += ["--base", base] if base else []
+    arguments += ["--previous", str(previous)] if previous else []
+    run_child(arguments, f"the export of {name}", progress, background)

@@ -1,35 +1,52 @@
-"""Which stored model serves: the one the user named, else CodeT5, else its stand-in."""
+"""Which stored model serves: the one that the user named, or else the default."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock
+from pydantic import AliasChoices, Field
+
 from jdrift.errors import JdriftError
 from jdrift.models.acquire import acquire, fp16_caveat
-from jdrift.models.manifest import MANIFEST, Manifest
+from jdrift.models.manifest import MANIFEST
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.models.upgrade import upgraded
+from jdrift.permissions import make_private_folder
 from jdrift.progress import Progress
 from jdrift.storage import Record
 
-DEFAULT_MODEL = "Salesforce/codet5p-220m"
-STAND_IN_MODEL = "HuggingFaceTB/SmolLM2-135M"
-EASY_CASES = 12
-EASY_CASES_NEEDED = 9
+FIRST_CHOICE = "Salesforce/codet5p-220m"
+SECOND_CHOICE = "Qwen/Qwen2.5-Coder-0.5B"
+FALLBACK_MODEL = "HuggingFaceTB/SmolLM2-135M"
+_UNCHECKED = (
+    f"{FIRST_CHOICE} has yet to pass the model check here, which an idle editor runs,"
+    " as does `jdrift model pull`"
+)
 
 
 class Selection(Record):
     name: str
     named_by_user: bool = False
-    stand_in: str | None = None
-    """Why the default model is not the one that serves."""
+    reason: str | None = Field(default=None, validation_alias=AliasChoices("reason", "stand_in"))
+    """Why it is the default."""
+    decided_at: float = 0
+    """When the default was last reviewed."""
     shared: bool = False
     """It may serve even if it is private, as it may become when its folder is trained again."""
+
+    @property
+    def why(self) -> str:
+        return "you chose it" if self.named_by_user else self.reason or _UNCHECKED
+
+    @property
+    def fallback_reason(self) -> str | None:
+        return self.why if self.name == FALLBACK_MODEL and not self.named_by_user else None
 
 
 @dataclass(frozen=True)
 class SelectedModel:
     stored: StoredModel
-    stand_in: str | None
+    selection: Selection
 
 
 def selection_path(store: ModelStore) -> Path:
@@ -45,14 +62,30 @@ def read_selection(store: ModelStore) -> Selection | None:
         raise JdriftError(f"{error}: choose a model with `jdrift model use`") from error
 
 
+def selection_of(store: ModelStore, name: str) -> Selection | None:
+    """None unless that model is the one that should serve."""
+    try:
+        selection = read_selection(store)
+    except (JdriftError, OSError):
+        return None
+    return selection if selection and selection.name == name else None
+
+
+def has_selected_model(store: ModelStore) -> bool:
+    """Whether one can serve without a download."""
+    return bool((selection := read_selection(store)) and store.find(selection.name))
+
+
 def selection_stamp(store: ModelStore) -> object:
     """Changes when another model, or another copy or tuning of it, should serve."""
     try:
         selection = read_selection(store)
     except (JdriftError, OSError):
         return None
-    folders = store.copies(selection.name) if selection else []
-    return selection and (selection, [(folder, _content(folder / MANIFEST)) for folder in folders])
+    if selection is None:
+        return None
+    copies = [(folder, _content(folder / MANIFEST)) for folder in store.copies(selection.name)]
+    return selection.name, selection.shared, copies
 
 
 def _content(path: Path) -> bytes:
@@ -63,16 +96,34 @@ def _content(path: Path) -> bytes:
 
 
 def select(store: ModelStore, selection: Selection) -> None:
-    selection.write(selection_path(store))
+    with _selecting(store):
+        selection.write(selection_path(store))
+
+
+def select_default(store: ModelStore, default: Selection) -> Selection:
+    """Gives what then serves: the user may have named a model while this one was prepared."""
+    with _selecting(store):
+        if (current := read_selection(store)) and current.named_by_user:
+            return current
+        default.write(selection_path(store))
+    return default
+
+
+def _selecting(store: ModelStore) -> FileLock:
+    """Not the store's lock, which an export holds for minutes."""
+    make_private_folder(store.root)
+    return FileLock(store.root / ".selection.lock")
 
 
 def selected_model(
     store: ModelStore, progress: Progress, notice: Progress, upgrade: bool = True
 ) -> SelectedModel:
-    """Gets the default model if none was ever chosen. Without `upgrade`, it may be outdated."""
+    """Gets the fallback model if none was ever chosen. Without `upgrade`, it may be outdated."""
     selection = read_selection(store)
     if selection is None or not (selection.named_by_user or store.find(selection.name)):
-        selection = pull_default(store, progress, notice)
+        selection = serve_fallback(store, progress, notice)
+        if selection.fallback_reason:
+            notice(f"the fallback model serves: {selection.fallback_reason}")
     stored = store.find(selection.name)
     if stored is None:
         raise JdriftError(
@@ -82,7 +133,7 @@ def selected_model(
     check_shared(stored, selection)
     if upgrade:
         stored = upgraded(store, stored, progress, notice)
-    return SelectedModel(stored, selection.stand_in)
+    return SelectedModel(stored, selection)
 
 
 def check_shared(model: StoredModel, selection: Selection) -> None:
@@ -93,31 +144,14 @@ def check_shared(model: StoredModel, selection: Selection) -> None:
         )
 
 
-def pull_default(store: ModelStore, progress: Progress, notice: Progress) -> Selection:
-    """Stores the default model, and selects it unless the user has named one."""
-    default = acquire_default(store, progress, notice)
-    current = read_selection(store)
-    if current and current.named_by_user:
-        return current
-    if current != default:
-        select(store, default)
-    return default
+def serve_fallback(store: ModelStore, progress: Progress, notice: Progress) -> Selection:
+    """It needs no check, so suggestions need not wait for one."""
+    obtain(store, FALLBACK_MODEL, progress, notice)
+    return select_default(store, Selection(name=FALLBACK_MODEL))
 
 
-def acquire_default(store: ModelStore, progress: Progress, notice: Progress) -> Selection:
-    def get(name: str) -> Manifest:
-        manifest = upgraded(store, acquire(store, name, progress), progress, notice).manifest
-        if caveat := fp16_caveat(manifest):
-            notice(caveat)
-        return manifest
-
-    try:
-        passed = get(DEFAULT_MODEL).easy_cases_passed
-        if passed >= EASY_CASES_NEEDED:
-            return Selection(name=DEFAULT_MODEL)
-        reason = f"{DEFAULT_MODEL} completed only {passed} of {EASY_CASES} easy Java cases"
-    except JdriftError as error:
-        reason = str(error).partition(": ")[0]  # the cause, without the remedy
-    notice(f"{reason}; taking {STAND_IN_MODEL} as a stand-in")
-    get(STAND_IN_MODEL)
-    return Selection(name=STAND_IN_MODEL, stand_in=reason)
+def obtain(store: ModelStore, name: str, progress: Progress, notice: Progress) -> StoredModel:
+    model = upgraded(store, acquire(store, name, progress), progress, notice)
+    if caveat := fp16_caveat(model.manifest):
+        notice(caveat)
+    return model

@@ -85,19 +85,12 @@ class ModelStore:
 
     @contextmanager
     def _locked(self, progress: Progress) -> Iterator[None]:
-        make_private_folder(self.root)
-        lock = FileLock(self.root / ".lock")
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            progress("Waiting for another jdrift that is storing a model")
-            lock.acquire()
-        try:
-            self._sweep()  # after a writer that was killed
-            yield
-        finally:
-            self._sweep()
-            lock.release()
+        with waiting_lock(self.root, "storing a model", progress):
+            try:
+                self._sweep()  # after a writer that was killed
+                yield
+            finally:
+                self._sweep()
 
     def _sweep(self) -> None:
         for folder in (self._staging, *self.root.glob(".*.discarded")):
@@ -110,6 +103,21 @@ class ModelStore:
 
     def _discard(self, folder: Path) -> None:
         folder.rename(self.root / f".{uuid.uuid4().hex}.discarded")
+
+
+@contextmanager
+def waiting_lock(folder: Path, doing: str, progress: Progress) -> Iterator[None]:
+    make_private_folder(folder)
+    lock = FileLock(folder / ".lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        progress(f"Waiting for another jdrift that is {doing}")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _slug(name: str) -> str:

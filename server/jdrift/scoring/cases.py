@@ -1,10 +1,10 @@
-"""Built-in Java with known answers. In the samples, «» marks the easy ones."""
+"""Built-in Java with known answers. «» marks a case's, and ¦ the end of its idiom."""
 
 import re
 from dataclasses import dataclass
 from importlib.resources import files
 
-_MARKS = re.compile("[«»]")
+_MARKS = re.compile("[«¦»]")
 
 
 @dataclass(frozen=True)
@@ -12,14 +12,29 @@ class Case:
     before: str
     answer: str
     after: str
+    idiom: str = ""
+    """The start of the answer, if that alone has to be right."""
 
 
 def easy_cases() -> list[Case]:
     """What any model that knows Java completes."""
+    return [case for text in _samples() for case in _marked(text)]
+
+
+def check_cases() -> dict[int, list[Case]]:
+    """The model check's, by level. Nothing is trained or calibrated on them."""
+    folder = files(__package__) / "check_cases"
+    paths = {int(path.name.removesuffix(".java")): path for path in folder.iterdir()}
+    return {java: _marked(paths[java].read_text("utf-8")) for java in sorted(paths)}
+
+
+def _marked(text: str) -> list[Case]:
     return [
-        Case(_MARKS.sub("", text[: mark.start()]), mark[1], _MARKS.sub("", text[mark.end() :]))
-        for text in _samples()
-        for mark in re.finditer("«(.*?)»", text)
+        Case(
+            *(_MARKS.sub("", part) for part in (text[: mark.start()], mark[1], text[mark.end() :])),
+            idiom=mark[1].rpartition("¦")[0],
+        )
+        for mark in re.finditer("«(.*?)»", text, re.DOTALL)
     ]
 
 

@@ -1,4 +1,4 @@
-"""A model's quality and speed, and how far its smaller weights agree with fp32."""
+"""Export's quick checks: whether a model knows Java, and its smaller weights agree with fp32."""
 
 import time
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from jdrift.scoring.cases import Case, easy_cases, line_cases
 from jdrift.scoring.match import exact_match
 
 MIN_AGREEMENT = 0.97
+EASY_CASES_NEEDED = 9
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,105 @@
+"""The model check: how well and how fast a model serves, with its built-in adapters alone."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+import psutil
+
+from jdrift.completion.analysis import Silence, site_of
+from jdrift.completion.completer import Completer
+from jdrift.completion.keystrokes import Keystrokes
+from jdrift.completion.request import TIME_BUDGET_MS, Request
+from jdrift.inference.onnx_model import OnnxModel
+from jdrift.inference.router import Router
+from jdrift.inference.runtime import thread_count
+from jdrift.java.lifetime import Target
+from jdrift.java.sites import find_site
+from jdrift.models.adapters.registry import Registry
+from jdrift.models.measurements import Measurement, measurement_path, measurements_folder, stamp_of
+from jdrift.models.store import ModelStore
+from jdrift.progress import Progress
+from jdrift.scoring.cases import Case, check_cases
+from jdrift.scoring.match import begins_with_idiom, exact_match
+from jdrift.scoring.presses import presses
+
+# The last of each file, where the prompt is longest.
+_TYPED_STATEMENTS = 3
+# Of the cores that the model runs on. With less, the machine counts as busy.
+_LEAST_FREE = 0.8
+
+
+def measure(store: ModelStore, model: OnnxModel, progress: Progress) -> Measurement:
+    """It is kept in the store."""
+    name, cases = model.manifest.name, check_cases()
+    nothing_installed = Registry(model.manifest, measurements_folder(store))
+    completer = Completer(model, router=Router(model, nothing_installed))
+    for java in cases:
+        completer.route(Target(java), None)
+    model.prepare()
+
+    progress(f"Checking {name} on {sum(map(len, cases.values()))} Java cases")
+    verdicts = defaultdict(list)
+    for java, of_level in cases.items():
+        for case in of_level:
+            text = completer.complete(_request(case.before, case.after, java)).text
+            verdicts[kind_of(case)].append(is_right(text, case))
+
+    progress(f"Timing {name} key by key")
+    model.forget()
+    began, free = time.perf_counter(), _free_seconds()
+    ms = [one for java in cases for one in _key_ms(Keystrokes(completer), cases[java], java)]
+    free_cores = (_free_seconds() - free) / (time.perf_counter() - began)
+    found = Measurement(
+        stamp=stamp_of(model.manifest),
+        at=time.time(),
+        device=model.device,
+        by_kind={kind: (sum(each), len(each)) for kind, each in verdicts.items()},
+        key_p50_ms=round(float(np.median(ms)), 1),
+        key_p95_ms=round(float(np.percentile(ms, 95)), 1),
+        was_busy=free_cores < _LEAST_FREE * thread_count(),
+    )
+    found.write(measurement_path(store, name))
+    return found
+
+
+def kind_of(case: Case) -> str:
+    if case.idiom:
+        return "idiom"
+    site = find_site(case.before, case.after)
+    return site.kind.value if site.is_in_code else "declaration"
+
+
+def is_right(text: str, case: Case) -> bool:
+    if case.idiom:
+        return begins_with_idiom(text, case.idiom, case.before)
+    return exact_match(text, case.answer)
+
+
+def _key_ms(editor: Keystrokes, cases: list[Case], java: int) -> Iterator[float]:
+    """The cursor rests before each statement. Keys that are never answered do not count."""
+    whole = [case for case in cases if _is_a_whole_line(case)]
+    for case in whole[-_TYPED_STATEMENTS:]:
+        editor.warm(_request(case.before, case.after, java))
+        for key in presses(case.before, case.answer, case.after):
+            request = _request(key.before, key.after, java, automatic=True)
+            if not isinstance(site_of(request), Silence):
+                start = time.perf_counter()
+                editor.complete(request)
+                yield 1000 * (time.perf_counter() - start)
+
+
+def _is_a_whole_line(case: Case) -> bool:
+    starts_a_line = case.before.rpartition("\n")[2].isspace()
+    return starts_a_line and case.after.startswith("\n") and "\n" not in case.answer
+
+
+def _request(before: str, after: str, java: int, automatic: bool = False) -> Request:
+    seconds = TIME_BUDGET_MS / 1000  # which only an automatic request heeds
+    return Request(before + after, len(before), automatic, Target(java), seconds=seconds)
+
+
+def _free_seconds() -> float:
+    """Of processor time that no other program took."""
+    return psutil.cpu_times().idle + time.process_time()
