@@ -8,6 +8,7 @@ from jdrift.completion.analysis import Analysis
 from jdrift.index.similar import similar_statements
 from jdrift.index.view import View
 from jdrift.java import flags
+from jdrift.java.completions import PLACEHOLDER
 from jdrift.java.lexer import trailing_name
 from jdrift.java.resolve.hierarchy import Ancestor, Inherited, class_of, hierarchy_of
 from jdrift.java.types import CONSTRUCTOR, Member
@@ -65,7 +66,7 @@ def _declarations(
     named: Iterable[tuple[Ancestor, str, Callable[[str], Iterable[Member]]]],
 ) -> Iterator[str]:
     for owner, name, members in named:
-        if name != CONSTRUCTOR:
+        if name != CONSTRUCTOR and not name.endswith(PLACEHOLDER):
             yield from (Inherited(member, owner).declaration for member in members(name))
 
 

@@ -22,7 +22,7 @@ from jdrift.java.resolve.switches import labels_of, selector_of
 from jdrift.java.syntax import CLASS_BODIES, child_of_type, text_of
 from jdrift.java.types import ARRAY, BOXES, Type, sure
 
-_PLACEHOLDER = "$"
+PLACEHOLDER = "$"
 # The first ending is nearly always the one, and a place that does not parse is left open.
 _ATTEMPTS = 2
 _ENDS_A_TYPE = re.compile(r"(?:[\w?>\]]>|\]|\.\.\.)\s+[\w$]*$")
@@ -63,7 +63,7 @@ def completions_at(reader: InsertionReader, head: str) -> Completions:
     """For a name that begins where `head`, written at the cursor, ends; or that is partly typed."""
     site = reader.site
     statement = site.before[site.start :] + head
-    written = words(statement + _PLACEHOLDER)[:-1]
+    written = words(statement + PLACEHOLDER)[:-1]
     previous = written[-1] if written else ""
     if written[:1] == ["import"]:
         return _in_an_import(reader, written[1:])
@@ -74,7 +74,7 @@ def completions_at(reader: InsertionReader, head: str) -> Completions:
     ):
         return ANYTHING
     is_call = previous in (".", "new", "", ";", "{", "}") and site.rest_of_line[:1] != ["("]
-    insertion = reader.in_file(head + _PLACEHOLDER + "()" * is_call, _ATTEMPTS)
+    insertion = reader.in_file(head + PLACEHOLDER + "()" * is_call, _ATTEMPTS)
     at = insertion.start + len(head.encode())
     node = insertion.tree.root_node.descendant_for_byte_range(at, at + 1)
     try:

@@ -1,0 +1,88 @@
+"""What a new member needs of the Completer: bodies, no stubs, messages, and the class under test."""
+
+import pytest
+
+from jdrift.completion.completer import Completer
+from jdrift.completion.request import Ablation, Request
+from jdrift.index.project_index import ProjectIndex
+from jdrift.java.lifetime import Target
+from support.scripted import CURSOR, VOCABULARY, scripted_model, suggest, write_files
+
+
+def in_a_class(member):
+    return f"class A extends Unknown {{\n    {member}\n}}\n"
+
+
+def in_a_body(code):
+    return in_a_class(f"Unknown find() {{\n        {code}\n    }}")
+
+
+@pytest.mark.parametrize(
+    "stub",
+    ["return null;", "return 0;", "return false;", "throw new UnsupportedOperationException();"],
+)
+def test_a_stub_is_never_a_whole_body(stub):
+    source = in_a_body(CURSOR)
+    assert suggest(scripted_model(source, [stub, "return load();"]), source) == "return load();"
+
+
+@pytest.mark.parametrize(
+    ("code", "says"),
+    [("return n▮", "ull;"), ("if (isGone) {\n            ▮\n        }", "return null;")],
+)
+def test_null_is_no_stub_once_it_is_begun_or_in_a_branch(code, says):
+    source = in_a_body(code)
+    assert suggest(scripted_model(source, says), source) == says
+
+
+@pytest.mark.parametrize(
+    ("says", "shown"),
+    [
+        ("() {\n        stop();\n    }\n\n    void more() {", "() {\n        stop();\n    }"),
+        ("(int code) {\n    }\n", "(int code)"),
+    ],
+)
+def test_a_header_runs_on_into_its_body_unless_that_is_empty(says, shown):
+    source = in_a_class("void halt▮")
+    assert suggest(scripted_model(source, says), source, automatic=True).rstrip() == shown
+
+
+@pytest.mark.parametrize(
+    ("following", "shown"), [("", "en();\n        return load();"), ("\n        close();", "en();")]
+)
+def test_only_a_bodys_last_line_runs_on(following, shown):
+    source = in_a_body(f"start();\n        op▮{following}")
+    model = scripted_model(source, "en();\n        return load();\n    }")
+    assert suggest(model, source, automatic=True) == shown
+
+
+@pytest.mark.parametrize(
+    ("earlier", "automatic", "shown"),
+    [
+        ('require(a, "a is missing");', False, "s missing"),
+        ('require(a, "a is missing");', True, ""),
+        ("start();", False, ""),
+    ],
+)
+def test_a_message_is_completed_on_a_manual_trigger_where_it_has_a_precedent(
+    earlier, automatic, shown
+):
+    source = in_a_body(f'{earlier}\n        require(b, "b i▮");')
+    assert suggest(scripted_model(source, 's missing");'), source, automatic) == shown
+
+
+def test_a_test_is_told_what_it_has_yet_to_call(tmp_path):
+    methods = "void push(int item) {} int pop() { return 1; } private void grow() {}"
+    source = "package app;\nclass StackTest {\n    void a() { new Stack().push(1); }\n    void ▮\n}"
+    path, text = tmp_path / "src/test/java/app/StackTest.java", source.replace(CURSOR, "")
+    files = {
+        "src/main/java/app/Stack.java": f"package app; class Stack {{ {methods} }}",
+        path: text,
+    }
+    project = ProjectIndex(write_files(tmp_path, files | {"pom.xml": "<project/>"}))
+    project.refresh()
+    request = Request(text, source.index(CURSOR), False, Target(17), path, project)
+    query = Completer(scripted_model(source, ""), [Ablation.CACHE]).query(request)
+    prompt = VOCABULARY.spell(query.prompt.decoder_ids).decode()
+    assert [line.strip() for line in prompt.split("\n") if line.endswith(");")] == ["int pop();"]
+    assert "$" not in prompt
