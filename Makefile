@@ -5,7 +5,9 @@ GAPS := \
 	billing/src/main/java/shop/Invoice.java:16:21 \
 	billing/src/main/java/shop/Invoice.java:21:14 \
 	orders/src/main/java/shop/OrderBook.java:17:25 \
-	orders/src/main/java/shop/OrderBook.java:21:1
+	orders/src/main/java/shop/OrderBook.java:21:1 \
+	billing/src/main/java/shop/Payers.java:8:40 \
+	orders/src/main/java/shop/Buyers.java:8:40
 
 .PHONY: run test lint extension gpu-check
 
