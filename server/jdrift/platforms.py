@@ -59,10 +59,13 @@ class Platform(NamedTuple):
         if self.release < oldest:
             needed = f"{'glibc' if self.system == 'Linux' else self.system} {_dotted(oldest)}"
             return f"{library} needs {needed} or later. Upgrade the system, or use the container"
-        if not _OLDEST_PYTHON <= self.python <= _NEWEST_PYTHON:
+        # PyYAML, which the hub's client needs, has no wheel for 3.11 there.
+        is_windows_on_arm = (self.system, self.processor) == ("Windows", _ARM64)
+        first = (3, 12) if is_windows_on_arm else _OLDEST_PYTHON
+        if not first <= self.python <= _NEWEST_PYTHON:
             return (
-                f"{library} has no build for Python {_dotted(self.python)}."
-                f" Install a Python from {_dotted(_OLDEST_PYTHON)} to {_dotted(_NEWEST_PYTHON)}"
+                f"some packages have no build for Python {_dotted(self.python)}."
+                f" Install a Python from {_dotted(first)} to {_dotted(_NEWEST_PYTHON)}"
             )
         return None
 

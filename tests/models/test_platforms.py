@@ -19,6 +19,7 @@ WINDOWS_ON_ARM = Platform("Windows", "arm64", (), (3, 13))
         (MAC, "train", None),
         (WINDOWS_ON_ARM, "cpu", None),
         (WINDOWS_ON_ARM, "train", "torch has no current build for Windows on arm64"),
+        (WINDOWS_ON_ARM._replace(python=(3, 11)), "cpu", "a Python from 3.12"),
         (MAC, "cuda", "Use the CPU"),
         (MAC._replace(processor="x86-64", python=(3, 9)), "cpu", "use an arm64 Python"),
         (MAC._replace(release=(13, 6)), "cpu", "needs macOS 14"),
