@@ -14,6 +14,7 @@ _PARTS = (
     "adapters",
     "corpus",
     "dataset",
+    "host",
     "libraries",
     "models",
     "monitor",

@@ -14,6 +14,8 @@ from jdrift.completion.decoding import ModelDecoder
 from jdrift.completion.keystrokes import Keystrokes
 from jdrift.completion.request import Ablation, Choice, Request
 from jdrift.completion.search import Budget, Result, search
+from jdrift.host.laptop.completer import MeasuredCompleter
+from jdrift.host.laptop.model import RemoteModel
 from jdrift.inference.interface import Model
 from jdrift.inference.onnx_model import OnnxModel, load_model
 from jdrift.inference.router import Pinned, Router
@@ -76,17 +78,41 @@ class Deployed:
 
     @contextmanager
     def working_in(self, scratch: Scratch) -> Iterator[Prepare]:
-        completer = Keystrokes(Completer(self.model, self.without, self._routes))
-        project = scratch.project
+        completer = Completer(self.model, self.without, self._routes)
+        yield _predicting(completer, self.model.forget, scratch)
 
-        def predict(asked: Question, automatic: bool) -> Choice:
-            if not automatic:
-                self.model.forget()
-            text, cursor = asked.before + asked.after, len(asked.before)
-            request = Request(text, cursor, automatic, asked.target, asked.path, project)
-            return next(iter(completer.complete(request).choices), Choice(""))
 
-        yield lambda: nullcontext(predict)
+@dataclass
+class Hosted:
+    """The same, with the model and the adapters that a team's host serves."""
+
+    model: RemoteModel
+    without: tuple[Ablation, ...] = ()
+
+    def identity(self) -> Identity:
+        content = digest(self.model.description, self.without)
+        return Identity(self.model.manifest.name, "editor", content, self.without)
+
+    @cached_property
+    def _completer(self) -> Completer:
+        return MeasuredCompleter(self.model, self.without)
+
+    @contextmanager
+    def working_in(self, scratch: Scratch) -> Iterator[Prepare]:
+        yield _predicting(self._completer, self.model.forget, scratch)
+
+
+def _predicting(completer: Completer, forget: Callable[[], None], scratch: Scratch) -> Prepare:
+    keystrokes, project = Keystrokes(completer), scratch.project
+
+    def predict(asked: Question, automatic: bool) -> Choice:
+        if not automatic:
+            forget()
+        text, cursor = asked.before + asked.after, len(asked.before)
+        request = Request(text, cursor, automatic, asked.target, asked.path, project)
+        return next(iter(keystrokes.complete(request).choices), Choice(""))
+
+    return lambda: nullcontext(predict)
 
 
 @dataclass

@@ -16,6 +16,7 @@ from jdrift.cli import (
     detect,
     doctor,
     drift,
+    host,
     model,
     monitor,
     serve,
@@ -50,6 +51,7 @@ app.command()(drift.drift)
 app.command()(monitor.monitor)
 app.add_typer(model.app, name="model")
 app.add_typer(adapter.app, name="adapter")
+app.add_typer(host.app, name="host")
 app.add_typer(train.app, name="train")
 
 

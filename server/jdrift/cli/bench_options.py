@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal
 from jdrift.cli.loading import announced, stored_model
 from jdrift.completion.request import Ablation
 from jdrift.errors import JdriftError
+from jdrift.host.laptop.choice import read_choice
 from jdrift.inference.runtime import Device
 from jdrift.progress import Progress
 from jdrift.scoring.masking import STUDY_SCENARIOS, Scenario
@@ -80,17 +81,24 @@ class SubjectOptions:
     batch: int | None
 
     def load(self, suite: "Suite", progress: Progress) -> "Subject":
-        from jdrift_eval.bench.subjects import Deployed, OverLsp, Raw
+        from jdrift.host.laptop.client import Client
+        from jdrift.host.laptop.model import RemoteModel
+        from jdrift_eval.bench.subjects import Deployed, Hosted, OverLsp, Raw
 
-        subject: OverLsp | Raw | Deployed
+        is_raw = self.mode == "paper" if self.mode else not (suite.folders or self.without)
+        without = tuple(sorted({*self.without}))
+        subject: OverLsp | Raw | Deployed | Hosted
         if self.server is not None:
             subject = OverLsp(_split(self.server))
+        elif not (is_raw or self.model) and (host := read_choice()):
+            subject = Hosted(RemoteModel(Client(host)), without)
+            notice(f"running on the host {host.url}")
         else:
             stored = stored_model(progress, self.model, self.base)
-            if self.mode == "paper" if self.mode else not (suite.folders or self.without):
+            if is_raw:
                 subject = Raw(stored, self.device, self.batch)
             else:
-                subject = Deployed(stored, self.device, tuple(sorted({*self.without})))
+                subject = Deployed(stored, self.device, without)
             announced(subject.model, self.device)
         if self.batch and self.batch > 1 and not (isinstance(subject, Raw) and subject.batch):
             notice("one case at a time: only a study's model, in the paper's mode, takes batches")

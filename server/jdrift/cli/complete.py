@@ -9,13 +9,19 @@ from jdrift.cli.loading import NeededDevice, loaded
 from jdrift.cli.output import JsonOption, model_label
 from jdrift.completion.completer import Completer
 from jdrift.completion.limits import MAX_FILE_CHARACTERS, require_small_file
-from jdrift.completion.request import Request
+from jdrift.completion.request import Request, Suggestion
 from jdrift.errors import JdriftError
+from jdrift.host.laptop.choice import read_choice
 from jdrift.index.project_index import ProjectIndex
 from jdrift.inference.router import Router
 from jdrift.inference.runtime import Device
 from jdrift.java.layout import line_spans
-from jdrift.models.selection import SelectedModel, read_selection, selected_model
+from jdrift.models.selection import (
+    SelectedModel,
+    has_selected_model,
+    read_selection,
+    selected_model,
+)
 from jdrift.models.store import ModelStore
 from jdrift.progress import Progress
 from jdrift.project.detector import Detector
@@ -46,19 +52,33 @@ def complete(
     offset = _offset(path, text, int(parts[2]), int(parts[3]))
     level = detector.level_of(file)
 
-    with progress_line() as progress:
-        selected = _model(progress)
     project = ProjectIndex(root, detector) if (root := project_root(file)) else None
     if project:
         project.refresh()
         if project.workspace.problem:
             notice(project.workspace.problem)
-    model = loaded(selected.stored, device) if selected else None
-    completer = Completer(model, router=Router(model) if model else None)
-    completer.route(level.target, file)  # loading the adapter is no part of the request's time
-    start = time.perf_counter()
-    suggestion = completer.complete(Request(text, offset, False, level.target, file, project))
-    ms = 1000 * (time.perf_counter() - start)
+    request = Request(text, offset, False, level.target, file, project)
+    completer: Completer | None = None
+    selected, host = None, read_choice()
+    if host:
+        from jdrift.host.laptop.client import Client, HostError
+        from jdrift.host.laptop.completer import HostedCompleter
+        from jdrift.host.laptop.model import RemoteModel
+
+        try:
+            completer = HostedCompleter(RemoteModel(Client(host)))
+            suggestion, ms = _timed(completer, request)
+        except HostError as error:
+            notice(str(error))
+            completer = None
+    url = host.url if host and completer else None
+    if completer is None:
+        with progress_line() as progress:
+            selected = _model(progress) if not host or has_selected_model(ModelStore()) else None
+        local = loaded(selected.stored, device) if selected else None
+        completer = Completer(local, router=Router(local) if local else None)
+        suggestion, ms = _timed(completer, request)
+    model = completer.model
     if (route := suggestion.route).problem:
         notice(route.problem)
 
@@ -79,6 +99,7 @@ def complete(
                 "site": suggestion.site,
                 "vetoes": suggestion.vetoes,
                 "device": model.device if model else None,
+                "host": url,
                 "ms": round(ms, 1),
             }
         )
@@ -93,9 +114,17 @@ def complete(
         notice(f"no suggestion: {suggestion.silence}")
     java = f"Java {level.java}" if level.java else f"Java level unknown ({level.source})"
     served_by = model_label(name, fallback_reason) if name else "the project cache"
+    served_by += f" on {url}" if url else ""
     notice(
         f"{java}, {served_by}{f' with {route.adapter.name}' if route.adapter else ''}, {ms:.0f} ms"
     )
+
+
+def _timed(completer: Completer, request: Request) -> tuple[Suggestion, float]:
+    completer.route(request.target, request.path)  # loading the adapter is no part of the time
+    start = time.perf_counter()
+    suggestion = completer.complete(request)
+    return suggestion, 1000 * (time.perf_counter() - start)
 
 
 def _model(progress: Progress) -> SelectedModel | None:

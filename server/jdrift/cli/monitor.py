@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from jdrift.monitor.store import EventStore, every_store, monitor_folder
+from jdrift.monitor.pool import Pool
+from jdrift.monitor.store import every_store, monitor_folder
 from jdrift.terminal import notice
 
 
@@ -31,7 +32,7 @@ def monitor(
 
     from jdrift.monitor.web import MonitorServer
 
-    with MonitorServer(EventStore(), host, port) as server, suppress(KeyboardInterrupt):
+    with MonitorServer(Pool(), host, port) as server, suppress(KeyboardInterrupt):
         if not server.is_private:
             notice("anyone who can reach this address can see your figures and folder names")
         name = f"[{host}]" if ":" in host else host

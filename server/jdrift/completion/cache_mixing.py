@@ -1,12 +1,13 @@
 """The project cache beside a model: it raises the tokens that it has seen, and drafts ahead."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from jdrift.completion.hypothesis import Hypothesis
-from jdrift.index.ngram import Continuation, ProjectCache
+from jdrift.index.ngram import Continuation
 from jdrift.models.vocabulary import Vocabulary
 
 _BOOST = 5
@@ -18,9 +19,13 @@ Votes = dict[int, float]
 """The cache's probability of each token that it foresees."""
 
 
+class Cache(Protocol):
+    def continuations(self, written: str) -> list[Continuation]: ...
+
+
 @dataclass(frozen=True)
 class CacheMixer:
-    cache: ProjectCache
+    cache: Cache
     vocabulary: Vocabulary
     weight: float
 

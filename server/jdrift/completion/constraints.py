@@ -3,7 +3,7 @@
 import math
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -58,7 +58,7 @@ class NameConstraints:
     ) -> None:
         """`before` ends at the cursor. `completions_at` is given what is written up to a name."""
         self._typed, self._line = trailing_name(before), before.rpartition("\n")[2]
-        self._completions_at, self._var_weight = completions_at, cache(var_weight)
+        self._completions_at, self.var_weight = completions_at, cache(var_weight)
         self._names: dict[str, _Names] = {}
 
     def weigher(self, text: str) -> Callable[[str], float]:
@@ -86,7 +86,7 @@ class NameConstraints:
             if own and following:
                 own *= self._weight(text + more + gap, following, bool(mark))
             if (following or more) == "var" and not begun and not wants_a_name:
-                own *= self._var_weight()
+                own *= self.var_weight()
             return own / so_far if so_far else 0.0
 
         return weight
@@ -99,6 +99,11 @@ class NameConstraints:
         return (
             not self._at(head).completions.may_begin(begun) or self._weight(head, begun, False) > 1
         )
+
+    def known_from(self, texts: Iterable[str]) -> dict[str, Completions]:
+        """What has been looked up at the ends of these texts and beyond, by its head."""
+        starts = tuple(self._split(text)[0] for text in texts)
+        return {at: one.completions for at, one in self._names.items() if at.startswith(starts)}
 
     def _split(self, text: str) -> tuple[str, str]:
         name = trailing_name(text)

@@ -30,6 +30,10 @@ class Budget(NamedTuple):
     seconds: float = math.inf
     """From the first token. A cold prompt would otherwise use them up, and nothing be shown."""
 
+    def to_beat(self, scores: list[float]) -> float:
+        """What a further result has to cost less than. `scores` are in order."""
+        return min([*scores[self.results - 1 :], scores[0] + self.margin])
+
 
 class Result(NamedTuple):
     hypothesis: Hypothesis
@@ -66,9 +70,7 @@ def search(
     results = [first]
     run.step_limit = decoder.steps + _SEARCH_STEPS
     while budget.results > 1:
-        scores = judge.scores(results)
-        to_beat = min([*scores[budget.results - 1 :], scores[0] + budget.margin])
-        if (other := run.next_result(to_beat)) is None:
+        if (other := run.next_result(budget.to_beat(judge.scores(results)))) is None:
             break
         results.append(other)
     return results

@@ -59,7 +59,7 @@ PRODUCTS = TypeAdapter(list[Product])
 
 class AdaptableGraph:
     def __init__(self, path: Path, device: Device) -> None:
-        self._path, self._device = path, device
+        self.path, self._device = path, device
         self._session: Session | None = Session(path, device)
         listed = self._session.metadata.get(LINEARS_KEY)
         self._products = PRODUCTS.validate_json(listed) if listed else _built_in(self._session)
@@ -94,10 +94,10 @@ class AdaptableGraph:
         from jdrift.inference.splice import with_lora  # onnx is slow to import
 
         self._require_files()
-        return Session(self._path, self._device, with_lora(self._path, self._adapted))
+        return Session(self.path, self._device, with_lora(self.path, self._adapted))
 
     def _require_files(self) -> None:
-        if not self._path.is_file():
+        if not self.path.is_file():
             raise JdriftError("the model was removed or replaced while it ran: load it again")
 
 

@@ -14,6 +14,10 @@ from jdrift.cancellation import Cancelled, CheckCancelled
 from jdrift.completion.limits import MAX_FILE_CHARACTERS
 from jdrift.completion.request import Request, Suggestion
 from jdrift.errors import kind_and_place
+from jdrift.host.laptop.client import HostError
+from jdrift.host.laptop.link import ReportingStore
+from jdrift.host.laptop.model import RemoteModel
+from jdrift.inference.interface import Model
 from jdrift.inference.onnx_model import OnnxModel
 from jdrift.inference.router import Route
 from jdrift.java.lifetime import Target
@@ -26,7 +30,6 @@ from jdrift.monitor.recorder import Recorder
 from jdrift.monitor.rivals import replaced_adapter
 from jdrift.monitor.shadow import score_window
 from jdrift.monitor.signals import Labels, Score, Setup, Use
-from jdrift.monitor.store import EventStore
 from jdrift.monitor.verdicts import Finding
 from jdrift.monitor.windows import Change, Window, windows_of
 from jdrift.scoring.masking import is_test_path
@@ -58,7 +61,7 @@ class Monitoring:
     """Runs on the event loop, and never waits for the disk."""
 
     def __init__(self, engine: Engine, scores: bool, on_change: Callable[[], object]) -> None:
-        self._store = EventStore()
+        self._store = ReportingStore(engine.hosting)
         self.recorder = Recorder(self._store, on_change)
         self._engine = engine
         self._files: dict[str, _File] = {}
@@ -122,7 +125,10 @@ class Monitoring:
 
     def drift(self, path: Path | None, java: int | None, route: Route) -> dict[str, Any] | None:
         finding = self._finding(path, java, route)
-        return wording.as_json(finding) if finding else None
+        # A remedy that ran here would change nothing on the host.
+        is_hosted = isinstance(self._engine.completer.model, RemoteModel)
+        no_remedy = {"remedy": None, "command": None} if is_hosted else {}
+        return wording.as_json(finding) | no_remedy if finding else None
 
     def _finding(self, path: Path | None, java: int | None, route: Route) -> Finding | None:
         model = self._engine.completer.model
@@ -165,6 +171,8 @@ class Monitoring:
                 await self._score_one()
             except Cancelled:
                 pass  # it is tried again at the next pause
+            except HostError:
+                self._windows.clear()  # the status tells of the host
             except Exception as error:
                 logger.error("%s", kind_and_place(error))
                 self._windows.clear()
@@ -202,7 +210,7 @@ class Monitoring:
         scored.update(name for window in windows for name in window.idioms)
         return windows
 
-    def _score_last(self, model: OnnxModel, check_cancelled: CheckCancelled) -> list[Score]:
+    def _score_last(self, model: Model, check_cancelled: CheckCancelled) -> list[Score]:
         window = self._windows[-1]
         if window.model != model.manifest.identity:  # its tokens are another model's
             return []
@@ -210,6 +218,9 @@ class Monitoring:
         route = self._engine.completer.route(Target(java), path)
         finding = self._finding(path, java, route)
         is_on_trial = finding is None or finding.is_on_trial
+        if isinstance(model, RemoteModel):
+            return model.score_window(window, is_on_trial, check_cancelled)
+        assert isinstance(model, OnnxModel)
         replaced = replaced_adapter(model, java, path, route) if is_on_trial else None
         return score_window(
             model, window, route, time.time(), replaced, check_cancelled, _TOKENS_A_STEP

@@ -4,13 +4,13 @@ import os
 import socket
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
 from prometheus_client import CollectorRegistry
 from prometheus_client.exposition import choose_encoder
 
+from jdrift.addresses import is_loopback
 from jdrift.errors import JdriftError
 from jdrift.monitor.dashboard import CONTENT_POLICY, render
 from jdrift.monitor.metrics import StoreCollector
@@ -72,10 +72,3 @@ class _Handler(BaseHTTPRequestHandler):
             return urlsplit(f"//{self.headers.get('Host', 'localhost')}").hostname or ""
         except ValueError:
             return ""
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False

@@ -17,6 +17,7 @@ from jdrift.models.adapters.peft_folder import Matrices
 from jdrift.models.manifest import Manifest
 from jdrift.permissions import make_private_folder
 from jdrift.storage import Record, data_home, digest, slug, write_atomically
+from jdrift.workspace.disk import stamp_of
 
 ROUTES_FILE = "routes.json"
 SHORT_HASH = 10
@@ -90,6 +91,10 @@ class Registry:
         """The shared registry's, and every workspace's."""
         shared = self.of_workspace(None)
         return [shared.routes_path, *sorted(shared.folder.glob(f"workspaces/*/{ROUTES_FILE}"))]
+
+    def stamp(self) -> object:
+        """Changes with what this registry serves."""
+        return stamp_of(self.routes_path), self._tombstones(), self._off_switch.exists()
 
     def all_registries(self) -> list["Registry"]:
         return [self.of_workspace(_read(path).workspace) for path in self.routes_paths()]

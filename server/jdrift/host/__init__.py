@@ -1,0 +1,1 @@
+"""One model for a team: the host, and in `laptop` the way to it."""

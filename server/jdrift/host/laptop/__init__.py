@@ -1,0 +1,1 @@
+"""A model that runs on a host, for a completer that runs here."""

@@ -1,0 +1,105 @@
+"""The Completer, with its model on a host. Only the scores come from there."""
+
+import time
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+
+from jdrift.cancellation import CheckCancelled, never_cancelled
+from jdrift.completion.completer import Completer, OnQuery
+from jdrift.completion.decoding import ModelDecoder
+from jdrift.completion.hypothesis import Decoder
+from jdrift.completion.request import Ablation, Request, Suggestion
+from jdrift.completion.search import Budget, Judge, Result, search
+from jdrift.host.laptop.client import Busy, HostError, Outdated
+from jdrift.host.laptop.decoding import RemoteDecoder
+from jdrift.host.laptop.model import RemoteModel
+
+_SWAPS_RIDDEN_OUT = 3
+_PATIENCE_SECONDS = (0.25, 0.5, 1, 2, 4, 8)
+
+
+class HostedCompleter(Completer):
+    """It raises HostError."""
+
+    def __init__(self, model: RemoteModel, without: Collection[Ablation] = ()) -> None:
+        super().__init__(model, without, router=model)
+        self.remote = model
+        self.round_trips = 0
+        """In all."""
+        self._java: int | None = None
+        self._is_again = False
+
+    def complete(
+        self,
+        request: Request,
+        check_cancelled: CheckCancelled = never_cancelled,
+        on_query: OnQuery = lambda query: None,
+    ) -> Suggestion:
+        self._java = request.target.java if request.target and self.router else None
+        for swaps in range(_SWAPS_RIDDEN_OUT):
+            self._is_again = bool(swaps)
+            try:
+                return super().complete(request, check_cancelled, on_query)
+            except Outdated:
+                self.remote.refresh()
+        return super().complete(request, check_cancelled, on_query)
+
+    def propose(
+        self, decoder: Decoder, judge: Judge, budget: Budget, seeds: Sequence[str], begun: str
+    ) -> list[Result]:
+        assert isinstance(decoder, ModelDecoder)
+        adapter, check_cancelled = decoder.adapter, decoder.check_cancelled
+        with self.remote.exchange(self._java, adapter, check_cancelled, self._is_again) as exchange:
+            remote = RemoteDecoder.like(decoder, exchange=exchange, judge=judge, budget=budget)
+            try:
+                return search(remote, remote, budget, seeds, begun)
+            finally:
+                self.round_trips += exchange.round_trips
+
+
+class MeasuredCompleter(HostedCompleter):
+    """A benchmark waits for a busy host, and stops sooner than mix two adapters' results."""
+
+    def __init__(self, model: RemoteModel, without: Collection[Ablation] = ()) -> None:
+        super().__init__(model, without)
+        self._routes = model.description.routes
+
+    def complete(
+        self,
+        request: Request,
+        check_cancelled: CheckCancelled = never_cancelled,
+        on_query: OnQuery = lambda query: None,
+    ) -> Suggestion:
+        for seconds in (*_PATIENCE_SECONDS, None):
+            try:
+                suggestion = super().complete(request, check_cancelled, on_query)
+                break
+            except Busy:
+                if seconds is None:
+                    raise
+                time.sleep(seconds)
+        if self.router and self.remote.description.routes != self._routes:
+            raise HostError("the host's adapters have changed during the run: run it again")
+        if suggestion.route.problem:
+            raise HostError(f"on the host, {suggestion.route.problem}")
+        return suggestion
+
+
+class ForgivingCompleter(HostedCompleter):
+    """Where the host fails, the project cache answers."""
+
+    def __init__(self, model: RemoteModel, on_failure: Callable[[HostError], None]) -> None:
+        super().__init__(model)
+        self._on_failure, self._cache_only = on_failure, Completer(None)
+
+    def complete(
+        self,
+        request: Request,
+        check_cancelled: CheckCancelled = never_cancelled,
+        on_query: OnQuery = lambda query: None,
+    ) -> Suggestion:
+        try:
+            return super().complete(request, check_cancelled, on_query)
+        except HostError as error:
+            self._on_failure(error)
+            return self._cache_only.complete(replace(request, query=None), check_cancelled)

@@ -1,0 +1,93 @@
+"""The calls behind one suggestion. Each is read in a thread, so that no wait outlasts a key."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Self
+
+from jdrift.cancellation import CheckCancelled
+from jdrift.host import protocol
+from jdrift.host.laptop.client import Client, HostError, Unreachable
+from jdrift.host.protocol import Call, Frame
+
+SHADOW = ""
+"""The step under which shadow scores come."""
+_ATTEMPTS = 3
+_POLL_SECONDS = 0.005
+
+Ask = Callable[..., Call]
+"""Given the fields that every call has."""
+
+
+@dataclass
+class _Stream:
+    serial: int
+    wanted: str
+    next_step: str | None = None
+    has_ended: bool = False
+    error: Exception | None = None
+
+
+class Exchange:
+    def __init__(self, client: Client, check_cancelled: CheckCancelled, **fields: Any) -> None:
+        self._client, self._check_cancelled, self._fields = client, check_cancelled, fields
+        self._arrived = threading.Condition()
+        self._frames: dict[str, Frame] = {}
+        self._stream: _Stream | None = None
+        self.round_trips = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._stream and not self._stream.has_ended:
+            threading.Thread(target=self._cancel, args=[self._stream], daemon=True).start()
+
+    def frame(self, step: str, path: str, ask: Ask) -> Frame:
+        """It calls only if the host is not about to send that step anyway."""
+        attempts = 0
+        while True:
+            self._check_cancelled()
+            with self._arrived:
+                if step in self._frames:
+                    return self._frames[step]
+                if (stream := self._stream) and self._may_bring(stream, step):
+                    self._arrived.wait(_POLL_SECONDS)
+                    continue
+            if stream and stream.wanted == step:
+                error = stream.error or Unreachable(f"the host {self._client.url} broke off")
+                if attempts == _ATTEMPTS or not isinstance(error, Unreachable):
+                    raise error
+            attempts += 1
+            self._call(step, path, ask)
+
+    def _may_bring(self, stream: _Stream, step: str) -> bool:
+        is_on_the_way = stream.next_step in (None, step) or stream.next_step in self._frames
+        return not stream.has_ended and (stream.wanted == step or is_on_the_way)
+
+    def _call(self, step: str, path: str, ask: Ask) -> None:
+        stream = self._stream = _Stream(next(self._client.serials), step)
+        sequel = {"is_sequel": True} if self._frames else {}
+        call = ask(serial=stream.serial, **self._fields | sequel)
+        self.round_trips += 1
+        threading.Thread(target=self._read, args=[stream, path, call], daemon=True).start()
+
+    def _read(self, stream: _Stream, path: str, call: Call) -> None:
+        try:
+            for frame in self._client.frames(path, call):
+                with self._arrived:
+                    if frame.scores or frame.shadow is not None:
+                        self._frames[frame.step or SHADOW] = frame
+                    stream.next_step = frame.next_step
+                    self._arrived.notify()
+        except Exception as error:
+            stream.error = error
+        with self._arrived:
+            stream.has_ended = True
+            self._arrived.notify()
+
+    def _cancel(self, stream: _Stream) -> None:
+        """Hanging up would do, but the next key would have to connect again."""
+        with suppress(HostError):
+            self._client.send(protocol.CANCEL, protocol.Cancel(serial=stream.serial))

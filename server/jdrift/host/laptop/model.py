@@ -1,0 +1,114 @@
+"""The host's model and its routes, as decoding sees any."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+from jdrift.cancellation import CheckCancelled, never_cancelled
+from jdrift.errors import JdriftError
+from jdrift.host import protocol
+from jdrift.host.laptop.client import Client, HostError
+from jdrift.host.laptop.exchange import SHADOW, Exchange
+from jdrift.inference.interface import Logits
+from jdrift.inference.router import Route
+from jdrift.models.adapters.adapter import Adapter
+from jdrift.models.formats import format_of
+from jdrift.models.prompt import Prompt
+from jdrift.models.vocabulary import Vocabulary
+from jdrift.monitor.signals import Score
+from jdrift.monitor.windows import Window
+from jdrift.scoring.places import Kind
+from jdrift.storage import digest
+
+
+@dataclass(frozen=True)
+class _State:
+    model: "RemoteModel"
+    prompt: Prompt
+    logits: Logits
+
+    def extend(self, tokens: Sequence[int], keep: int = 1) -> "_State":
+        prompt = self.prompt.followed_by(tokens)
+        return _State(self.model, prompt, self.model.scores(prompt, keep))
+
+
+class RemoteModel:
+    """Its scores are exact for the likeliest tokens, and even among the rest."""
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.description = client.describe()
+        self.manifest, self.device = self.description.manifest, self.description.device
+        self.device_reason = f"on the host {client.url}"
+        self.vocabulary = Vocabulary(Tokenizer.from_str(client.tokenizer(self.manifest)))
+        self.format = format_of(self.manifest, self.vocabulary)
+
+    def refresh(self) -> None:
+        description = self.client.describe()
+        if description.manifest != self.manifest:
+            raise HostError(f"the host {self.client.url} has changed its model")
+        self.description = description
+
+    def route(self, java: int | None, path: Path | None = None) -> Route:
+        return self.description.route(java)
+
+    def exchange(
+        self, java: int | None, adapter: Adapter | None, check: CheckCancelled, is_sequel: bool
+    ) -> Exchange:
+        """An adapter is only ever named, by its hash."""
+        fields = {"model": self.manifest.identity, "adapter": adapter and adapter.sha256}
+        return Exchange(self.client, check, java=java or 0, is_sequel=is_sequel, **fields)
+
+    def read(self, prompt: Prompt, check_cancelled: CheckCancelled = never_cancelled) -> _State:
+        ask = partial(protocol.Read, prompt=replace(prompt, adapter=None))
+        with self.exchange(None, prompt.adapter, check_cancelled, True) as exchange:
+            scores = exchange.frame(protocol.step_name(prompt), protocol.READ, ask).scores
+        assert scores
+        return _State(self, prompt, scores.dense(len(self.vocabulary.spellings), None))
+
+    def scores(
+        self, prompt: Prompt, keep: int, check_cancelled: CheckCancelled = never_cancelled
+    ) -> Logits:
+        if keep > 1:
+            raise JdriftError("a host scores one token at a time: name a local model with --model")
+        return self.read(prompt, check_cancelled).logits
+
+    def forget(self) -> None:
+        """Makes the next read a cold one."""
+        self.client.editor = uuid.uuid4().hex
+
+    def score_window(
+        self, window: Window, is_on_trial: bool, check_cancelled: CheckCancelled
+    ) -> list[Score]:
+        """The host pools the figures. Names of folders and libraries are put back here."""
+        spans = tuple(
+            one if one.place.kind == Kind.IDIOM else one._replace(place=one.place._replace(name=""))
+            for one in window.probe.spans
+        )
+        ask = partial(
+            protocol.Shadow,
+            module=digest(window.workspace, window.module),
+            file=digest(window.workspace, window.file),
+            probe=replace(window.probe, spans=spans),
+            since={name: window.since[name] for name in window.idioms},
+            is_on_trial=is_on_trial,
+        )
+        adapter = self.route(window.java).adapter
+        with self.exchange(window.java, adapter, check_cancelled, True) as exchange:
+            pooled = exchange.frame(SHADOW, protocol.SCORE, ask).shadow or []
+        return [
+            replace(
+                score,
+                workspace=window.workspace,
+                module=window.module,
+                file=window.file,
+                module_name=window.module_name,
+                marks=(place.name,) if place.name else (),
+                is_novel=score.is_novel or place.name in window.new_libraries,
+            )
+            for score, place in zip(pooled, window.places, strict=False)
+        ]

@@ -1,0 +1,101 @@
+"""The host's run of the search, whose only product is the scores of the steps that it takes."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from jdrift.cancellation import CheckCancelled
+from jdrift.completion.cache_mixing import CacheMixer
+from jdrift.completion.decoding import ModelDecoder, fitting_tokens
+from jdrift.completion.hypothesis import Hypothesis
+from jdrift.completion.search import Result, search
+from jdrift.host.hints import Guesses, constraints_from
+from jdrift.host.protocol import Decode, Frame, step_name
+from jdrift.host.sparse import SparseScores
+from jdrift.inference.interface import Logits, Model
+from jdrift.java.sites import find_site
+from jdrift.models.adapters.adapter import Adapter
+from jdrift.models.prompt import Prompt
+
+MAX_STEPS = 128
+
+Emit = Callable[[Frame], None]
+
+
+class _CannotFollow(Exception):
+    pass
+
+
+def look_ahead(
+    call: Decode, model: Model, adapter: Adapter | None, check_cancelled: CheckCancelled, emit: Emit
+) -> None:
+    hints, queries = call.hints, call.queries
+    decoder = _Lookahead(
+        model,
+        replace(find_site(hints.before, hints.after), may_run_on=hints.may_run_on),
+        check_cancelled,
+        lambda: hints.context,
+        CacheMixer(Guesses(hints.guesses), model.vocabulary, hints.cache_weight),
+        constraints_from(hints),
+        adapter,
+        emit=emit,
+        start=hints.start.among(queries),
+        frontier=[one.among(queries) for one in hints.frontier],
+    )
+    try:
+        decoder.step(call.wanted.among(queries))
+        with suppress(_CannotFollow):
+            search(decoder, _Lenient(hints.scores), hints.budget)
+    finally:
+        emit(decoder.unsent)
+
+
+@dataclass(kw_only=True)
+class _Lookahead(ModelDecoder):
+    emit: Emit
+    start: Hypothesis
+    frontier: list[Hypothesis]
+    unsent: Frame = field(default_factory=Frame)
+    _taken: set[str] = field(default_factory=set)
+
+    def root(self, after: Hypothesis | None = None) -> Hypothesis:
+        if after is None:
+            return self.start
+        if not after.query.prompt.encoder_ids:  # the text for a new prompt was not sent
+            raise _CannotFollow
+        return super().root(after)
+
+    def successors(self, hypothesis: Hypothesis) -> list[Hypothesis]:
+        """The laptop's frontier joins once the path that it is on has been begun."""
+        found, others, self.frontier = super().successors(hypothesis), self.frontier, []
+        return [*found, *others] if found else []
+
+    def logits(self, prompt: Prompt, hypothesis: Hypothesis) -> Logits:
+        if self.steps > MAX_STEPS:
+            raise _CannotFollow
+        if (name := step_name(prompt, hypothesis.healing_prefixes)) in self._taken:
+            return super().logits(prompt, hypothesis)
+        self._taken.add(name)
+        self.emit(self.unsent.model_copy(update={"next_step": name}))
+        self.unsent = Frame()
+        logits, vocabulary = super().logits(prompt, hypothesis), self.model.vocabulary
+        fitting = fitting_tokens(vocabulary, hypothesis.healing_prefixes)
+        scores = SparseScores.of(logits[-1, : len(vocabulary.spellings)], fitting)
+        self.unsent = Frame(step=name, scores=scores)
+        return logits
+
+
+@dataclass(frozen=True)
+class _Lenient:
+    """The checks are the laptop's."""
+
+    earlier: list[float]
+
+    def violation(self, text: str, is_last: bool) -> None:
+        return None
+
+    def scores(self, results: list[Result]) -> list[float]:
+        return sorted([*self.earlier, *(one.nll for one in results if one.is_finished)]) or [
+            math.inf
+        ]

@@ -1,0 +1,175 @@
+"""What a host does, apart from HTTP. It keeps only caches, so many can share a data folder."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from http import HTTPStatus
+from itertools import chain
+from pathlib import Path
+
+from jdrift.cancellation import Cancelled
+from jdrift.errors import JdriftError, kind_and_place
+from jdrift.host.catalogue import Catalogue
+from jdrift.host.editors import Caller, Editor, Editors
+from jdrift.host.limits import Limits, Refusal
+from jdrift.host.lookahead import Emit, look_ahead
+from jdrift.host.metrics import Metrics
+from jdrift.host.protocol import Call, Counts, Decode, Frame, Read, Shadow, step_name
+from jdrift.host.sparse import SparseScores
+from jdrift.inference.batch import Batch
+from jdrift.inference.fork import Fork
+from jdrift.inference.onnx_model import ANSWER_TOKENS, OnnxModel
+from jdrift.inference.router import Route
+from jdrift.inference.scheduler import Job, Scheduler
+from jdrift.models.adapters.adapter import Adapter
+from jdrift.models.adapters.peft_folder import Matrices
+from jdrift.models.prompt import Prompt
+from jdrift.monitor.pool import TEAM, PoolWriter
+from jdrift.monitor.rivals import replaced_adapter
+from jdrift.monitor.shadow import score_window
+from jdrift.monitor.signals import LATENCY, Count, Labels, Use
+from jdrift.monitor.store import today
+from jdrift.monitor.windows import Window
+from jdrift.scoring.places import Kind
+
+_SHADOW_TOKENS_A_STEP = 64
+_SITES = "", "statement", "condition", "block"
+_STAGES = "", "context", "decoding", "total"
+
+logger = logging.getLogger(__name__)
+
+
+class Replica:
+    def __init__(self, model: OnnxModel, tokenizer: bytes, limits: Limits) -> None:
+        self.model, self.tokenizer = model, tokenizer
+        self.metrics, self.editors = Metrics(), Editors(model, limits)
+        can_batch = limits.batch > 1 and Batch.is_possible(model)
+        self.batch = Batch(model, limits.batch) if can_batch else None
+        self._scheduler = Scheduler(self.batch, self.metrics.ran)
+        self._pool = PoolWriter()
+        self.catalogue = Catalogue(model, self._make_room)
+        self.catalogue.describe()
+        self.metrics.running.set_function(lambda: self.editors.running)
+        self.metrics.waiting.set_function(lambda: self._scheduler.waiting)
+        self.metrics.editors.set_function(lambda: len(self.editors))
+        self.metrics.cache_bytes.set_function(lambda: self.editors.size)
+
+    def start(self, caller: Caller, call: Call, emit: Emit, on_end: Callable[[], None]) -> Job:
+        """Refuses at once, or answers from a thread of its own."""
+        self._require_fit(call)
+        held = self.catalogue.adapter_for(call)
+        is_background = call.is_background if isinstance(call, Read) else isinstance(call, Shadow)
+        job = Job(self._scheduler, caller.user, is_background)
+        editor = self.editors.admit(caller, call.serial, job)
+        work = partial(self._answer, editor, job, call, held, emit, on_end)
+        threading.Thread(target=work, name="call", daemon=True).start()
+        return job
+
+    def count(self, counts: Counts) -> None:
+        """What this release has no name for is left out, so labels stay few."""
+        name = self.model.manifest.name
+        self._pool.add_counts(
+            Count(
+                today(),
+                Labels(t.java, t.site, name),
+                t.signal,
+                t.stage,
+                t.bucket,
+                t.times,
+                t.seconds,
+            )
+            for t in counts.tallies
+            if t.signal in (*Use, LATENCY) and t.site in _SITES and t.stage in _STAGES
+        )
+
+    def _answer(
+        self,
+        editor: Editor,
+        job: Job,
+        call: Call,
+        held: tuple[Adapter, Matrices] | None,
+        emit: Emit,
+        on_end: Callable[[], None],
+    ) -> None:
+        try:
+            with (
+                self.metrics.call_seconds.time(),
+                self.editors.lending(editor, job) as fork,
+                self._scheduler.running(job),
+            ):
+                job.check_cancelled()
+                if held:
+                    fork.adapters.load(held[0], lambda: held[1])
+                self._run(call, fork, held and held[0], emit)
+        except Cancelled:
+            self.metrics.cancelled.inc()
+        except Exception as error:
+            self.metrics.failures.inc()
+            logger.error("%s", error if isinstance(error, JdriftError) else kind_and_place(error))
+            emit(Frame(error=str(error) if isinstance(error, JdriftError) else "see its log"))
+        finally:
+            on_end()
+
+    def _run(self, call: Call, fork: Fork, adapter: Adapter | None, emit: Emit) -> None:
+        if isinstance(call, Decode):
+            look_ahead(call, fork, adapter, fork.job.check_cancelled, emit)
+        elif isinstance(call, Read):
+            logits = fork.read(replace(call.prompt, adapter=adapter)).logits[-1]
+            scores = SparseScores.of(logits[: len(fork.vocabulary.spellings)], None)
+            emit(Frame(step=step_name(call.prompt), scores=scores))
+        elif isinstance(call, Shadow):
+            route = self.catalogue.describe().route(call.java)
+            emit(self._shadow(call, fork, route) if route.adapter == adapter else Frame(shadow=[]))
+
+    def _shadow(self, call: Shadow, fork: Fork, route: Route) -> Frame:
+        java, path, model = call.java, Path(), call.model
+        window = Window(
+            TEAM, call.module, call.file, "", path, java, model, call.probe, call.since, frozenset()
+        )
+        replaced = replaced_adapter(fork, java, None, route) if call.is_on_trial else None
+        with fork.aside():
+            scores = score_window(
+                fork, window, route, time.time(), replaced, step=_SHADOW_TOKENS_A_STEP
+            )
+        self._pool.add_scores(scores)
+        return Frame(shadow=scores)
+
+    def _make_room(self, adapters: list[Matrices]) -> None:
+        """An adapter of other layers reopens the graphs, and old caches would keep the old ones."""
+        if not all(map(self.model.has_room_for, adapters)):
+            with self._scheduler.running(Job(self._scheduler, "")) as job, job.turn():
+                self.model.prepare(*adapters)
+                self.editors.forget()
+
+    def _require_fit(self, call: Call) -> None:
+        prompts: Iterable[Prompt] = ()
+        if isinstance(call, Read):
+            prompts = [call.prompt, call.prompt.followed_by(call.prompt.draft)]
+        elif isinstance(call, Shadow):
+            prompts = [call.probe.prompt.followed_by(call.probe.tokens)]
+            names = {one.place.name for one in call.probe.spans if one.place.kind == Kind.IDIOM}
+            named = {one.place.name for one in call.probe.spans if one.place.kind != Kind.IDIOM}
+            if names - call.since.keys() or named - {""} or len(call.probe.spans) > ANSWER_TOKENS:
+                raise Refusal(
+                    HTTPStatus.BAD_REQUEST, "only a few places, and idioms' names, are taken"
+                )
+        elif isinstance(call, Decode):
+            places = call.wanted, call.hints.start, *call.hints.frontier
+            if any(one.query >= len(call.queries) for one in places):
+                raise Refusal(HTTPStatus.BAD_REQUEST, "a hypothesis lacks its query")
+            prompts = [call.queries[one.query].prompt.followed_by(one.tokens) for one in places]
+        size, most = len(self.model.vocabulary.spellings), self.model.manifest.context_tokens
+        for prompt in prompts:
+            encoder_ids, ids = prompt.encoder_ids, prompt.decoder_ids
+            if len(encoder_ids) > most or len(ids) > most + 2 * ANSWER_TOKENS:
+                reason = f"a prompt is over the model's {most:,} tokens"
+                raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, reason)
+            is_whole = ids and bool(encoder_ids) == (self.model.manifest.family == "t5")
+            is_split = min(prompt.pieces, default=1) > 0 and sum(prompt.pieces) < len(ids)
+            if not (
+                is_whole and is_split and all(0 <= one < size for one in chain(encoder_ids, ids))
+            ):
+                raise Refusal(HTTPStatus.BAD_REQUEST, "a prompt is not one for this model")

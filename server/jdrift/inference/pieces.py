@@ -1,0 +1,87 @@
+"""Keys and values of pieces of text that were read apart, for reuse at any place in a prompt."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jdrift.inference.kv_cache import Block, shared_length
+from jdrift.models.adapters.adapter import Adapter
+
+Tokens = tuple[int, ...]
+
+_CAPACITY_BYTES = 160_000_000
+
+
+def capacity_for(token_shape: tuple[int, int, int]) -> int:
+    """How many tokens are kept."""
+    caches, heads, size = token_shape
+    return _CAPACITY_BYTES // (caches * heads * (size + np.float32().nbytes))
+
+
+class Piece(NamedTuple):
+    """In 8 bits, with a scale for each token of each head, so that a beginning stands alone."""
+
+    values: NDArray[np.int8]
+    scales: NDArray[np.float32]
+
+    @classmethod
+    def of(cls, block: Block) -> "Piece":
+        scales = np.maximum(np.abs(block).max(axis=-1, keepdims=True), 1e-12) / np.float32(127)
+        return cls(np.rint(block / scales).astype(np.int8), scales)
+
+    @property
+    def length(self) -> int:
+        return int(self.values.shape[2])
+
+    def first(self, count: int) -> "Piece":
+        return Piece(self.values[:, :, :count], self.scales[:, :, :count])
+
+    def followed_by(self, other: "Piece") -> "Piece":
+        return Piece(*(np.concatenate(pair, axis=2) for pair in zip(self, other, strict=True)))
+
+    def write(self, block: Block, shift: int, frequencies: Sequence[float]) -> None:
+        """As if it had been read `shift` positions later, which only turns its keys."""
+        angles = shift * np.array(frequencies)
+        cos, sin = (np.diag(wave(angles).astype(np.float32)) for wave in (np.cos, np.sin))
+        turn = np.block([[cos, sin], [-sin, cos]])
+        for layer in range(0, len(block), 2):  # one at a time stays in the CPU's cache
+            keys, values = self.values[layer : layer + 2] * self.scales[layer : layer + 2]
+            np.matmul(keys, turn, out=block[layer])
+            block[layer + 1] = values
+
+
+class PieceCache:
+    """The least recently used are dropped."""
+
+    def __init__(self, capacity: int) -> None:
+        self._pieces: OrderedDict[tuple[Adapter | None, Tokens], Piece] = OrderedDict()
+        self._room = capacity
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return sum(part.nbytes for piece in self._pieces.values() for part in piece)
+
+    def beginning(self, tokens: Tokens, adapter: Adapter | None) -> Piece | None:
+        """As much as has been read of these tokens, perhaps as the start of another piece."""
+        key, length = (adapter, tokens), len(tokens)
+        if key not in self._pieces:
+            alike = (one for one in self._pieces if one[1][:2] == tokens[:2] and one[0] == adapter)
+            shared = ((one, shared_length(one[1], tokens)) for one in alike)
+            key, length = max(shared, key=lambda pair: pair[1], default=(key, 0))
+        if not length:
+            return None
+        self._pieces.move_to_end(key)
+        return self._pieces[key].first(length)
+
+    def add(self, tokens: Tokens, adapter: Adapter | None, piece: Piece) -> None:
+        for key in list(self._pieces):
+            if key[1] == tokens[: len(key[1])] and key[0] == adapter:  # this one holds it too
+                self._room += self._pieces.pop(key).length
+        self._pieces[adapter, tokens] = piece
+        self._room -= piece.length
+        while self._room < 0:
+            self._room += self._pieces.popitem(last=False)[1].length

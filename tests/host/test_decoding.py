@@ -1,0 +1,87 @@
+"""Through a host, the same suggestions as locally, and not a round trip for each token."""
+
+import numpy as np
+import pytest
+
+from benchmarks.host.rig import completer_for, start_host
+from jdrift.completion.completer import Completer
+from jdrift.completion.request import Request
+from jdrift.host.hints import Guesses, excerpt
+from jdrift.host.sparse import SparseScores
+from jdrift.index.ngram import Continuation
+from jdrift.inference.onnx_model import load_model
+from jdrift.inference.runtime import Device
+from jdrift.java.lifetime import Target
+from jdrift.java.sites import find_site
+from jdrift.models.store import ModelStore
+from support.checkpoints import ARGUMENT, BLOCK, LESSONS
+from support.process import jdrift
+from support.scripted import CURSOR
+
+UNTAUGHT = [
+    "class A {\n  int count;\n  int f(String name) {\n    return name.le▮\n  }\n}\n",
+    "class A {\n  void f(int a) {\n    g(a);\n    g(a);\n    if (▮) {}\n  }\n  void g(int a) {}\n}\n",
+]
+
+
+def request_at(source, automatic=False):
+    return Request(source.replace(CURSOR, ""), source.index(CURSOR), automatic, Target(17))
+
+
+def check_same(host):
+    [stored], _ = ModelStore(host.home).scan()
+    local, hosted = Completer(load_model(stored, Device.CPU, True)), completer_for(host.new_user())
+    for source in (*LESSONS, *UNTAUGHT):
+        for request in (request_at(source), request_at(source, True)):
+            own, other = local.complete(request), hosted.complete(request)
+            assert own == other
+            assert [one.choice for one in own.options] == [one.choice for one in other.options]
+
+
+def test_a_t5_suggests_the_same(host, laptop):
+    check_same(host)
+
+
+def test_a_decoder_suggests_the_same(llama, tmp_path, laptop):
+    jdrift(tmp_path / "host", "model", "import", llama)
+    with start_host(tmp_path / "host", "--fp32") as host:
+        check_same(host)
+
+
+@pytest.mark.parametrize(
+    ("source", "words"), [(ARGUMENT, "size"), (BLOCK, "open(); read(); close();")]
+)
+def test_a_suggestion_is_one_round_trip_even_if_the_model_is_asked_again(
+    host, laptop, source, words
+):
+    hosted = completer_for(host.new_user())
+    assert hosted.complete(request_at(source, True)).text.split() == words.split()
+    assert hosted.round_trips == 1
+
+
+@pytest.mark.parametrize(
+    "fitting", [None, np.arange(100, 5000), np.array([7, 7, 9]), np.array([], int)]
+)
+def test_sparse_scores_keep_the_likeliest_and_each_total(fitting):
+    logits = np.random.default_rng(0).normal(0, 4, 20_000).astype(np.float32)
+    [dense] = SparseScores.of(logits, fitting).dense(len(logits), fitting)
+    allowed = np.arange(len(logits)) if fitting is None else np.unique(fitting)
+    best = allowed[np.argsort(-logits[allowed])[:300]]
+    assert (dense[best] == logits[best]).all()
+    assert dense.argmax() == logits.argmax()
+    for part in (slice(None), allowed):
+        assert np.exp(dense[part]).sum() == pytest.approx(np.exp(logits[part]).sum(), rel=1e-4)
+
+
+@pytest.mark.parametrize("source", [*LESSONS, *UNTAUGHT, "class A {\n  ▮\n}", "impor▮"])
+def test_an_excerpt_ends_a_suggestion_where_the_file_would(source):
+    whole = find_site(*source.split(CURSOR))
+    part = find_site(*excerpt(whole))
+    for fact in ("kind", "statement", "unclosed", "is_in_code", "next_token", "rest_of_line"):
+        assert getattr(part, fact) == getattr(whole, fact)
+
+
+def test_a_guess_goes_on_once_it_is_followed():
+    guesses = Guesses({"a": [Continuation(".size()", 0.25), Continuation("[0]", 0.5)]})
+    assert guesses.continuations("a.si") == [Continuation("ze()", 0.5)]
+    assert guesses.continuations("b") == guesses.continuations("a.x") == []

@@ -1,0 +1,148 @@
+"""An editor and the commands, on a machine that has chosen a host."""
+
+import asyncio
+import shutil
+
+import httpx2
+from lsprotocol import types
+
+from benchmarks.host.rig import start_host
+from jdrift.host.laptop.choice import choice_path
+from jdrift.monitor.pool import TEAM, Pool, PoolWriter
+from jdrift.monitor.signals import Score, Setup, Use
+from jdrift.monitor.store import EventStore
+from support.checkpoints import ARGUMENT
+from support.editor import editor_on
+from support.process import jdrift, jdrift_json
+from support.scripted import write_files
+
+POSITION = "3:25"
+
+
+async def test_an_editor_follows_the_host_and_its_adapters(
+    served_home, own_home, laptop, source, taught
+):
+    uri = source.as_uri()
+
+    async def until(condition):
+        return await editor.wait_for(condition, uri)
+
+    async def answer():
+        return (await editor.texts(editor.open(ARGUMENT, uri), uri=uri))[:1]
+
+    with start_host(own_home) as host:
+        host.new_user().write(choice_path())
+        async with editor_on(laptop) as editor:
+            status = await until(lambda status: status.state == "ready")
+            assert (status.host, await answer()) == (host.url, ["size"])
+            jdrift(own_home, "adapter", "install", taught / "price", "--java", 17)
+            assert await answer() == ["price"]
+            assert (await editor.status(uri)).adapter == str(taught / "price")
+
+            host.process.kill()
+            assert await answer() != ["price"]
+            status = await editor.status(uri)
+            assert (status.state, status.host, status.refusal) == ("degraded", host.url, None)
+            assert "does not answer" in status.reason
+            await until(lambda status: status.model is None)
+            assert not (laptop / "models").exists()
+
+            shutil.copytree(served_home / "models", laptop / "models")
+            await until(lambda status: status.model and status.state == "degraded")
+            assert await answer() == ["size"]
+            jdrift(
+                laptop,
+                "adapter",
+                "install",
+                taught / "cost",
+                "--java",
+                17,
+                "--workspace",
+                source.parent,
+            )
+            assert await answer() == ["cost"]
+
+            with start_host(own_home, port=host.port):
+                status = await until(
+                    lambda status: (
+                        status.state == "ready" and status.adapter == str(taught / "price")
+                    )
+                )
+                assert await answer() == ["price"]
+                assert "stay on this machine" in status.adapter_problem
+                assert len(list((own_home / "adapters").rglob("*.safetensors"))) == 1
+
+                choice_path().unlink()
+                await until(lambda status: status.host is None and status.state == "ready")
+                assert await answer() == ["cost"]
+
+
+def test_complete_and_bench_go_through_the_host(host, laptop, source, tmp_path):
+    host.new_user().write(choice_path())
+    answer = jdrift_json(laptop, "complete", f"{source}:{POSITION}")
+    assert (answer["text"], answer["host"], answer["source"]) == ("size", host.url, "model")
+
+    method = "class M {\n  int f(int a) {\n    int b = a + 1;\n    if (b > a) {\n      b = b * 2;\n    }\n    return b;\n  }\n}\n"
+    project = write_files(tmp_path / "measured", {".jdrift.toml": "java = 17", "M.java": method})
+    before = host.metrics()["batch_rows_count"]
+    assert host.url in jdrift(laptop, "bench", project, "--limit", 2).stderr
+    assert host.metrics()["batch_rows_count"] > before
+    assert not (laptop / "models").exists()
+
+    host.new_user().model_copy(update={"token": "revoked"}).write(choice_path())
+    assert jdrift_json(laptop, "complete", f"{source}:{POSITION}")["source"] == "cache"
+    assert "does not accept" in jdrift(laptop, "bench", project, expect=1).stderr
+
+
+async def test_the_host_pools_figures_and_no_names(host, laptop, tmp_path, monkeypatch):
+    (choice := host.new_user()).write(choice_path())
+    start, end = (
+        "class Swordfish {\n  int f(int price) {\n    int a = 1;\n",
+        "    return a;\n  }\n}\n",
+    )
+    root = write_files(
+        tmp_path / "swordfish", {".jdrift.toml": "java = 17", "Swordfish.java": start + end}
+    )
+    uri, folders = (root / "Swordfish.java").as_uri(), [types.WorkspaceFolder(root.as_uri(), "s")]
+    own = EventStore()
+    monkeypatch.setenv("JDRIFT_HOME", str(host.home))
+    async with editor_on(laptop, workspace_folders=folders) as editor:
+        editor.open(start + end, uri)
+        for key in "    a = Math.max(price, a) + java.util.List.of(a).size();\n":
+            editor.edit(cursor := editor.position(start), cursor, key, uri)
+            start += key
+        await editor.texts(editor.position(start), uri=uri)
+        editor.client.text_document_did_save(
+            types.DidSaveTextDocumentParams(types.TextDocumentIdentifier(uri))
+        )
+        async with asyncio.timeout(60):
+            while not (own.scores() and any(one.signal == Use.REQUESTS for one in Pool().counts())):
+                await asyncio.sleep(0.2)
+
+    first, pooled = own.scores()[0], Pool().scores()[0]
+    assert (first.workspace, pooled.workspace) == (str(root), TEAM)
+    assert (first.setup, first.log_loss) == (pooled.setup, pooled.log_loss)
+    kept = "".join(path.read_text() for path in (host.home / "monitor" / TEAM).iterdir()).lower()
+    assert "swordfish" not in kept
+    assert "price" not in kept
+    client = httpx2.Client(base_url=host.url, auth=("", choice.token), trust_env=False)
+    assert "Java 17" in client.get("/").text
+    assert 'jdrift_shadow_scores{java="17"}' in client.get("/team/metrics").text
+
+
+def test_replicas_share_no_file_and_a_torn_line_costs_only_itself(laptop):
+    first, second = PoolWriter(), PoolWriter()
+    scores = [a_score(time) for time in range(3)]
+    first.add_scores(scores[:1])
+    [path] = (laptop / "monitor" / TEAM).iterdir()
+    path.write_bytes(path.read_bytes() + b'\n[1, "te')
+    second.add_scores(scores[1:2])
+    first.add_scores(scores[2:])
+    assert Pool().scores() == scores
+    assert len(list(path.parent.iterdir())) == 2
+
+
+def a_score(time):
+    return Score(
+        time, TEAM, "m", "f", Setup(17, "h", "", ""), "", "model", "", True, 1.0, (), False
+    )
