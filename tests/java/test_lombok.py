@@ -10,6 +10,15 @@ from support.scripted import write_files
 FIELDS = "private String owner; private boolean sealed; private final int id; static int count;"
 
 
+def assert_only_refused(folder, right, wrong):
+    (project := ProjectIndex(folder)).refresh()
+    site = find_site("class A { void f(P p) { ", " } }")
+    reader = InsertionReader(site, Target(17), project.classpath(folder / "A.java"))
+    statements = f"{right} {wrong}".split(";")[:-1]
+    refused = [one for one in statements if errors_in(reader.in_file(f"{one};"))]
+    assert refused == statements[right.count(";") :]
+
+
 @pytest.mark.parametrize(
     ("annotations", "config", "right", "wrong"),
     [
@@ -25,14 +34,26 @@ FIELDS = "private String owner; private boolean sealed; private final int id; st
 )  # fmt: skip
 def test_what_lombok_generates(tmp_path, annotations, config, right, wrong):
     source = f"import lombok.*; {annotations} class P {{ {FIELDS} }}"
-    (
-        project := ProjectIndex(write_files(tmp_path, {"P.java": source, "lombok.config": config}))
-    ).refresh()
-    site = find_site("class A { void f(P p) { ", " } }")
-    reader = InsertionReader(site, Target(17), project.classpath(tmp_path / "A.java"))
-    statements = f"{right} {wrong}".split(";")[:-1]
-    refused = [one for one in statements if errors_in(reader.in_file(f"{one};"))]
-    assert refused == statements[right.count(";") :]
+    write_files(tmp_path, {"P.java": source, "lombok.config": config})
+    assert_only_refused(tmp_path, right, wrong)
+
+
+@pytest.mark.parametrize(
+    ("classes", "right", "wrong"),
+    [
+        ("@With @Builder record P(int id, String... tags) {}", 'p.withId(1).withTags(null); P.builder().id(1).build().id();', "p.withName(1); P.builder().name(1); new P();"),
+        ("record P(@With int id, int n) {}", "p.withId(1);", "p.withN(1);"),
+        ("class P { int n; @Builder P(String name) {} }", 'P.builder().name("a").build();', "P.builder().n(1);"),
+        ("class P { @Builder P(String name) {} @Builder P(int n) {} }", 'P.builder().name("a").n(1);', ""),
+        ("@Builder @Getter class P<T> { T data; }", 'P.PBuilder<String> b = P.<String>builder().data("a"); P.<String>builder().build().getData().trim(); P.builder().data(1);', "P.<String>builder().data(1);"),
+        ("@SuperBuilder class B<T> { T id; } @Getter @SuperBuilder(toBuilder = true) class P extends B<Long> { String note; }", 'P.builder().id(1L).note("a").build().getNote(); P.PBuilder<?, ?> b = p.toBuilder().id(1L);', 'P.builder().id("a"); P.builder().id(1L).name("a"); P.builder().build().getId();'),
+        ("@SuperBuilder class P extends lib.Base { String note; }", 'P.builder().note("a").inherited(1);', ""),
+    ],
+)  # fmt: skip
+def test_records_and_builders(tmp_path, classes, right, wrong):
+    assert_only_refused(
+        write_files(tmp_path, {"P.java": f"import lombok.*; {classes}"}), right, wrong
+    )
 
 
 @pytest.mark.parametrize(

@@ -58,6 +58,8 @@ BOOLEAN, INT, VOID, NULL = Type("boolean"), Type("int"), Type("void"), Type("nul
 THROWABLE = Type("java.lang.Throwable")
 # An element type that cannot be resolved is still no primitive.
 _SOME_CLASS = Type("?")
+SELF = Type("?", is_variable=True)
+"""A wildcard for a class's `self_type`, as in `AbstractStringAssert<?>`."""
 Bindings = Mapping[str, Type | None]
 
 
@@ -74,6 +76,8 @@ class Member:
     parameter_names: tuple[str, ...] = ()
     """Where they are known."""
     lifetime: Lifetime = ALWAYS
+    bounds: tuple[Type | None, ...] = ()
+    """Of its type parameters. None for one that has several."""
     written: str = field(default="", compare=False)
     """Its declaration in source, without modifiers, value or body."""
 
@@ -97,6 +101,10 @@ class Class(Protocol):
 
     @property
     def type_parameters(self) -> Sequence[str]: ...
+    @property
+    def self_type(self) -> str | None:
+        """The type parameter that fluent calls return, as in `B extends Builder<B>`."""
+
     @property
     def supertypes(self) -> Sequence[tuple[Type | None, Lifetime]]: ...
     @property
@@ -135,6 +143,8 @@ def as_bound(type_: Type | None) -> Type | None:
 
 def substitute(type_: Type | None, bindings: Bindings) -> Type | None:
     """A variable without a binding becomes unknown."""
+    if type_ == SELF:
+        return SELF
     if type_ is None or type_.is_variable:
         found = type_ and bindings.get(type_.name)
         return as_bound(found) if type_ and type_.is_bound else found

@@ -23,7 +23,8 @@ def _wrong_arguments(node: Node, types: Expressions) -> str | None:
     raw, arguments = parts(node)[0], parts(parts(node)[-1])
     if any(one and one.is_primitive for one in map(types.names.type_written, arguments)):
         return "a type argument cannot be primitive"
-    if (declaration := class_of(sure(types.names.type_written(raw)))) is None:
+    declaration = class_of(sure(types.names.type_written(raw)))
+    if declaration is None or not declaration.is_complete:
         return None
     count = len(declaration.type_parameters)
     return None if count and len(arguments) in (0, count) else f"it has {count} type parameters"

@@ -9,7 +9,18 @@ from jdrift.java import flags
 from jdrift.java.lifetime import ALWAYS, Lifetime, Target
 from jdrift.java.symbols.jdk import jdk_class
 from jdrift.java.symbols.synthetic import ARRAY_CLASS
-from jdrift.java.types import ARRAY, CONSTRUCTOR, OBJECT, Bindings, Class, Member, Type, substitute
+from jdrift.java.types import (
+    ARRAY,
+    CONSTRUCTOR,
+    OBJECT,
+    SELF,
+    Bindings,
+    Class,
+    Member,
+    Type,
+    as_bound,
+    substitute,
+)
 
 # Source that is being typed may inherit in a circle, with arguments that grow.
 _MAX_SUPERTYPES = 100
@@ -25,7 +36,8 @@ class Ancestor:
 
     @cached_property
     def bindings(self) -> Bindings:
-        return dict(zip(self.declaration.type_parameters, self.type.arguments, strict=False))
+        pairs = zip(self.declaration.type_parameters, self.type.arguments, strict=False)
+        return {name: as_bound(self.type) if one == SELF else one for name, one in pairs}
 
 
 @dataclass(frozen=True)
@@ -41,7 +53,19 @@ class Inherited:
 
     @property
     def parameters(self) -> list[Type | None]:
-        return [self._seen(parameter) for parameter in self.member.parameters or ()]
+        """A variable of the method's own that has no bound is unknown: a call infers it."""
+        return [None if one == OBJECT and one and one.is_bound else one for one in self.erased]
+
+    @cached_property
+    def erased(self) -> list[Type | None]:
+        """Its parameters, with a variable of the method's own as its bound."""
+        bounds = dict(zip(self.member.type_parameters, self.member.bounds, strict=False))
+        return [
+            as_bound(self._seen(bounds[one.name]))
+            if one and one.is_variable and one.name in bounds
+            else self._seen(one)
+            for one in self.member.parameters or ()
+        ]
 
     @property
     def declaration(self) -> str:

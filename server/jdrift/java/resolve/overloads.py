@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from jdrift.java import flags
 from jdrift.java.resolve.conversions import is_assignable, surely_fits
-from jdrift.java.resolve.hierarchy import Inherited, hierarchy_of
+from jdrift.java.resolve.hierarchy import Inherited, has_flag, hierarchy_of
 from jdrift.java.types import ARRAY, NULL, Type, boxed, sure
 
 Parameters = Sequence[Type | None]
@@ -45,7 +45,8 @@ def may_pass(argument: Argument, parameter: Type | None) -> bool:
         return True
     wanted = hierarchy_of(parameter)
     if not (function := wanted.function):
-        return parameter.declaration is not None and not wanted.is_complete
+        may_be_narrower = parameter.is_bound and has_flag(parameter, flags.INTERFACE)
+        return may_be_narrower or (parameter.declaration is not None and not wanted.is_complete)
     return argument.arity in (None, len(function.member.parameters or ()))
 
 
@@ -61,13 +62,11 @@ def most_specific(fitting: list[Inherited], arguments: Sequence[Argument]) -> li
     given = [sure(argument.type) for argument in arguments]
     if len(distinct) == 1 or not all(one and hierarchy_of(boxed(one)).is_whole for one in given):
         return distinct
-    known = [one for one in distinct if all(one.parameters)]
+    known = [one for one in distinct if all(one.erased)]
     # Java first tries without boxing and varargs.
-    strict = [one for one in known if _takes_as_they_are(one.parameters, given)]
-    best = [
-        a for a in strict if all(_takes_as_they_are(b.parameters, a.parameters) for b in strict)
-    ]
-    is_settled = len(known) == len(distinct) or (best and best[0].parameters == given)
+    strict = [one for one in known if _takes_as_they_are(one.erased, given)]
+    best = [a for a in strict if all(_takes_as_they_are(b.erased, a.erased) for b in strict)]
+    is_settled = len(known) == len(distinct) or (best and best[0].erased == given)
     return best if best and is_settled else distinct
 
 

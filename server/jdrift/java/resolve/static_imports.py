@@ -22,6 +22,7 @@ _CUSTOMARY = (
     "org.mockito.BDDMockito",
     "org.springframework.test.web.servlet.request.MockMvcRequestBuilders",
     "org.springframework.test.web.servlet.result.MockMvcResultMatchers",
+    "org.springframework.test.web.servlet.result.MockMvcResultHandlers",
     "org.hamcrest.Matchers",
 )
 

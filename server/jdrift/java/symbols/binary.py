@@ -31,6 +31,7 @@ class Stub(NamedTuple):
     nested: Collection[str]
     fields: Mapping[str, Sequence[Entry]]
     methods: Mapping[str, Sequence[Entry]]
+    self_type: str | None = None
 
 
 class BinaryClass:
@@ -39,7 +40,7 @@ class BinaryClass:
     def __init__(self, stub: Stub, link: Link) -> None:
         self.name, self.package, self.flags, self.lifetime, self.type_parameters = stub[:5]
         self.method_names, self.field_names = stub.methods.keys(), stub.fields.keys()
-        self.nested_names = stub.nested
+        self.nested_names, self.self_type = stub.nested, stub.self_type
         self._stub = stub
         self._link = link
         self._members: dict[tuple[str, bool], list[Member]] = {}
@@ -87,4 +88,5 @@ class BinaryClass:
             tuple(throws),
             entry.parameter_names if len(entry.parameter_names) == len(parsed.parameters) else (),
             entry.lifetime,
+            parsed.bounds,
         )

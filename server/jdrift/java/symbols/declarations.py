@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from jdrift.java import flags
 from jdrift.java.syntax import child_of_type, field_text, parts, text_of
-from jdrift.java.types import Type, array_of
+from jdrift.java.types import OBJECT, Type, array_of
 
 
 class Names(Protocol):
@@ -50,6 +50,18 @@ def members_of(body: Node) -> list[Node]:
 def type_parameters_of(declaration: Node) -> tuple[str, ...]:
     parameters = parts(declaration.child_by_field_name("type_parameters"))
     return tuple(text_of(child_of_type(parameter, "type_identifier")) for parameter in parameters)
+
+
+def bounds_of(declaration: Node, names: Names) -> Iterator[Type | None]:
+    """Of each of its type parameters. None for one that has several."""
+    for parameter in parts(declaration.child_by_field_name("type_parameters")):
+        first, *others = parts(child_of_type(parameter, "type_bound")) or [None]
+        yield OBJECT if first is None else None if others else names.type_written(first)
+
+
+def declarator_of(parameter: Node) -> Node:
+    """What holds its name, which in `String... names` is a node of its own."""
+    return child_of_type(parameter, "variable_declarator") or parameter
 
 
 def type_node_of(variable: Node) -> Node | None:

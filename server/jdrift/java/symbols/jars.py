@@ -15,6 +15,7 @@ from jdrift.java.lifetime import ALWAYS
 from jdrift.java.symbols.binary import Entry, Stub
 from jdrift.java.symbols.class_files import ClassFile, read_class
 from jdrift.java.symbols.signatures import dotted, parse_signature, supertypes_in
+from jdrift.java.types import Type
 from jdrift.storage import Record, data_home, digest
 
 MAX_JAR_BYTES = 500_000_000
@@ -156,7 +157,13 @@ def _stub(file: ClassFile, package: str, nested: list[str]) -> Stub:
             )  # a field's is `transient`
             entry = Entry(one.signature, access, ALWAYS, tuple(one.parameter_names))
             (methods if is_method else fields).setdefault(one.name, []).append(entry)
-    variables = parse_signature(own.signature).type_parameters
+    signature = parse_signature(own.signature)
+    variables = signature.type_parameters
+    self_types = (
+        name
+        for name, bound in zip(variables, signature.bounds, strict=True)
+        if bound and bound.name == dotted(own.name) and Type(name, (), True) in bound.arguments
+    )
     parents = [Entry(one) for one in supertypes_in(own.signature)]
     permitted = [dotted(one) for one in own.permitted]
     return Stub(
@@ -170,4 +177,5 @@ def _stub(file: ClassFile, package: str, nested: list[str]) -> Stub:
         nested,
         fields,
         methods,
+        next(self_types, None),
     )

@@ -8,17 +8,30 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from jdrift.java import flags
+from jdrift.java.lifetime import ALWAYS
 from jdrift.java.symbols.declarations import (
     Names,
     annotations_of,
+    declarator_of,
     declared_type,
     flags_of,
     members_of,
     type_parameters_of,
 )
 from jdrift.java.symbols.synthetic import Members, SyntheticClass
-from jdrift.java.syntax import field_text, text_of
-from jdrift.java.types import BOOLEAN, CONSTRUCTOR, OBJECT, STRING, THROWABLE, VOID, Member, Type
+from jdrift.java.syntax import TYPE_DECLARATIONS, field_text, parts, text_of
+from jdrift.java.types import (
+    BOOLEAN,
+    CONSTRUCTOR,
+    OBJECT,
+    SELF,
+    STRING,
+    THROWABLE,
+    VOID,
+    Member,
+    Type,
+    as_bound,
+)
 
 _LOGGERS = {
     "Slf4j": "org.slf4j.Logger",
@@ -36,6 +49,7 @@ _NOT_FOLLOWED = {"Delegate", "WithBy", "Wither", "FieldDefaults"}
 _RENAMING_KEYS = ("accessors.", "fielddefaults.", "getter.", "builder.", "noargs")
 _SETTING = re.compile(r"(?im)^\s*lombok\.([\w.]+)\s*\+?=\s*(\S+)")
 _ACCESS_LEVELS = {"PRIVATE": flags.PRIVATE, "PROTECTED": flags.PROTECTED, "PACKAGE": 0, "MODULE": 0}
+_PRODUCT, _BUILDER = Type("$C", is_variable=True), Type("$B", is_variable=True)
 _Annotations = dict[str, Node]
 
 
@@ -91,11 +105,14 @@ def generated(node: Node, own: Type, names: Names) -> Generated:
     _add_constructors(
         made, instance, on_class, own, any(m.type == "constructor_declaration" for m in methods)
     )
-    for annotation in filter(None, map(on_class.get, ("Builder", "SuperBuilder"))):
-        _add_builder(made, annotation, own, names.package, instance)
-    for method in (one for one in methods if "Builder" in annotations_of(one)):
-        _add_builder(made, annotations_of(method)["Builder"], own, names.package, None)
-        made.is_complete &= method.type == "constructor_declaration"
+    own_members = (one for one in methods if one.type not in TYPE_DECLARATIONS)
+    built = [one for one in (node, *own_members) if _builder_on(one)]
+    for one in built:
+        is_followed = one == node or one.type == "constructor_declaration"
+        taken = instance if one == node else list(_parameters(one, names))
+        # Several may share one builder.
+        _add_builder(made, one, own, names, taken if is_followed and len(built) == 1 else None)
+        made.is_complete &= is_followed
     for logger in on_class.keys() & _LOGGERS.keys():
         name = config.get("log.fieldname", "log")
         made.fields[name] = [
@@ -109,12 +126,26 @@ def generated(node: Node, own: Type, names: Names) -> Generated:
 
 
 def _fields(node: Node, names: Names) -> Iterator[_Field]:
+    yield from _parameters(node, names)
     body = node.child_by_field_name("body")
     for member in members_of(body) if body else ():
         for one in member.children_by_field_name("declarator"):
             has_value = one.child_by_field_name("value") is not None
             type_, annotations = declared_type(one, names), annotations_of(member)
             yield _Field(field_text(one, "name"), type_, flags_of(member), has_value, annotations)
+
+
+def _parameters(node: Node, names: Names) -> Iterator[_Field]:
+    """Of a record or a constructor."""
+    for parameter in parts(node.child_by_field_name("parameters")):
+        one, access = declarator_of(parameter), flags.PRIVATE | flags.FINAL
+        name, type_ = field_text(one, "name"), declared_type(one, names)
+        yield _Field(name, type_, access, False, annotations_of(parameter))
+
+
+def _builder_on(node: Node) -> Node | None:
+    annotations = annotations_of(node)
+    return annotations.get("Builder") or annotations.get("SuperBuilder")
 
 
 def _fills_a_builder(node: Node) -> bool:
@@ -193,14 +224,24 @@ def _add_constructors(
 
 
 def _add_builder(
-    made: Generated, annotation: Node, own: Type, package: str, fields: list[_Field] | None
+    made: Generated, annotated: Node, own: Type, names: Names, fields: list[_Field] | None
 ) -> None:
-    """Without `fields`, it takes a method's parameters."""
+    """Without `fields`, it may take anything."""
+    annotation, variables = _builder_on(annotated), tuple(one.name for one in own.arguments if one)
     name = _option(annotation, "builderClassName") or f"{own.simple_name}Builder"
-    is_plain = bool(fields) and "SuperBuilder" not in field_text(annotation, "name")
-    is_plain &= not any("Singular" in one.annotations for one in fields or ())
-    builder = SyntheticClass(f"{own.name}.{name}", package, is_complete=is_plain)
-    type_, prefix = Type(builder.name, declaration=builder), _option(annotation, "setterPrefix")
+    is_plain = fields is not None and not any("Singular" in one.annotations for one in fields)
+    builder = SyntheticClass(
+        f"{own.name}.{name}", names.package, is_complete=is_plain, type_parameters=variables
+    )
+    started = type_ = Type(builder.name, own.arguments, declaration=builder)
+    product, prefix = own, _option(annotation, "setterPrefix")
+    if "SuperBuilder" in annotations_of(annotated):
+        started = replace(started, arguments=(*own.arguments, as_bound(own), SELF))
+        product, type_ = _PRODUCT, _BUILDER
+        builder.type_parameters = (*variables, product.name, type_.name)
+        builder.self_type = type_.name
+        written = parts(annotated.child_by_field_name("superclass"))[-1:]
+        builder.supertypes = [(_builder_of(names.type_written(one)), ALWAYS) for one in written]
     for one in fields or ():
         setter = prefix + _capitalised(one.name) if prefix else one.name
         taken = None if "Singular" in one.annotations else one.type
@@ -208,13 +249,21 @@ def _add_builder(
             Member(setter, type_, parameters=(taken,), parameter_names=(one.name,))
         ]
     build = _option(annotation, "buildMethodName") or "build"
-    builder.method_table[build] = [Member(build, replace(own, arguments=()), parameters=())]
+    builder.method_table[build] = [Member(build, product, parameters=())]
     builder.method_table[CONSTRUCTOR] = [Member(CONSTRUCTOR, None, 0, ())]
     made.classes[name] = builder
     start = _option(annotation, "builderMethodName") or "builder"
-    made.add(Member(start, type_, flags.PUBLIC | flags.STATIC, ()))
+    made.add(Member(start, started, flags.PUBLIC | flags.STATIC, (), variables))
     if _option(annotation, "toBuilder") == "true":
-        made.add(Member("toBuilder", type_, parameters=()))
+        made.add(Member("toBuilder", started, parameters=()))
+
+
+def _builder_of(parent: Type | None) -> Type | None:
+    """That which a subclass's @SuperBuilder extends."""
+    if not (parent and parent.declaration):
+        return None
+    found = parent.declaration.nested(f"{parent.simple_name}Builder")
+    return found and replace(found, arguments=(*parent.arguments, _PRODUCT, _BUILDER))
 
 
 def _option(annotation: Node | None, key: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from jdrift.java.types import Type, array_of, as_bound
+from jdrift.java.types import SELF, Type, array_of, as_bound
 
 PRIMITIVES = {
     **{"Z": "boolean", "B": "byte", "C": "char", "S": "short", "I": "int"},
@@ -20,6 +20,7 @@ Link = Callable[[str], Type | None]
 @dataclass(frozen=True)
 class Signature:
     type_parameters: tuple[str, ...]
+    bounds: tuple[Type | None, ...]
     parameters: tuple[Type | None, ...]
     types: tuple[Type | None, ...]
     """A class's supertypes, a field's type, or a method's result and then its exceptions."""
@@ -29,7 +30,9 @@ def parse_signature(text: str, link: Link = Type) -> Signature:
     reader = _Reader(text.replace("^", ""), link)
     variables = reader.type_parameters()
     parameters = reader.types_until(")") if reader.take("(") else ()
-    return Signature(variables, parameters, reader.types_until(""))
+    return Signature(
+        tuple(variables), tuple(variables.values()), parameters, reader.types_until("")
+    )
 
 
 def supertypes_in(signature: str) -> list[str]:
@@ -63,15 +66,17 @@ class _Reader:
         self.rest = self.rest[match.end() :]
         return match[0]
 
-    def type_parameters(self) -> tuple[str, ...]:
-        names = []
+    def type_parameters(self) -> dict[str, Type | None]:
+        """Each with its bound, if it has just one."""
+        found = {}
         if self.take("<"):
             while not self.take(">"):
-                names.append(self.name())
+                name, bounds = self.name(), []
                 while self.take(":"):
                     if not self.rest.startswith(":"):
-                        self.type()
-        return tuple(names)
+                        bounds.append(self.type())
+                found[name] = bounds[0] if len(bounds) == 1 else None
+        return found
 
     def types_until(self, end: str) -> tuple[Type | None, ...]:
         types = []
@@ -88,7 +93,7 @@ class _Reader:
         if kind == "[":
             return array_of(self.type())
         if kind == "*":
-            return None
+            return SELF
         name = dotted(self.name())
         arguments = self.types_until(">") if self.take("<") else ()
         while self.take("."):
@@ -98,4 +103,10 @@ class _Reader:
         if kind == "T":
             return Type(name, is_variable=True)
         raw = self.link(name)
-        return replace(raw, arguments=arguments) if raw and arguments else raw
+        if not (raw and arguments):
+            return raw
+        own = raw.declaration
+        is_self = [one == own.self_type for one in own.type_parameters] if own else []
+        pairs = enumerate(arguments)
+        kept = (None if one == SELF and not any(is_self[at : at + 1]) else one for at, one in pairs)
+        return replace(raw, arguments=tuple(kept))

@@ -11,6 +11,8 @@ from jdrift.java.lifetime import ALWAYS, Lifetime
 from jdrift.java.symbols import lombok
 from jdrift.java.symbols.declarations import (
     Names,
+    bounds_of,
+    declarator_of,
     declared_type,
     flags_of,
     members_of,
@@ -37,6 +39,7 @@ _Index = dict[str, list[Node]]
 
 class SourceClass:
     lifetime = ALWAYS
+    self_type = None
 
     def __init__(self, name: str, body: Node, names: Names) -> None:
         assert body.parent
@@ -145,7 +148,7 @@ class SourceClass:
         """Of a record, as its accessors."""
         if not self.flags & flags.RECORD:
             return []
-        nodes = map(_declarator, parts(self._node.child_by_field_name("parameters")))
+        nodes = map(declarator_of, parts(self._node.child_by_field_name("parameters")))
         return [
             Member(field_text(node, "name"), declared_type(node, self._names), parameters=())
             for node in nodes
@@ -201,7 +204,7 @@ class SourceClass:
 
     def _declarations(self) -> Iterator[tuple[int, str, Node]]:
         for node in parts(self._node.child_by_field_name("parameters")):
-            yield 1, field_text(_declarator(node), "name"), _declarator(node)
+            yield 1, field_text(declarator_of(node), "name"), declarator_of(node)
         for node in members_of(self._body):
             kind = node.type
             if kind in _METHODS:
@@ -231,7 +234,7 @@ class SourceClass:
 
     def _method(self, name: str, node: Node) -> Member:
         written = [
-            _declarator(one)
+            declarator_of(one)
             for one in parts(node.child_by_field_name("parameters"))
             if one.type != "receiver_parameter"
         ]
@@ -252,6 +255,7 @@ class SourceClass:
             type_parameters_of(node) if node != self._node else (),
             tuple(map(self._names.type_written, parts(child_of_type(node, "throws")))),
             tuple(field_text(one, "name") for one in written),
+            bounds=tuple(bounds_of(node, self._names)) if node != self._node else (),
             written=_one_line(
                 node.child_by_field_name("type"), name + field_text(node, "parameters")
             ),
@@ -260,11 +264,6 @@ class SourceClass:
 
 def _one_line(type_: Node | None, rest: str) -> str:
     return " ".join(f"{text_of(type_)} {rest}".split())
-
-
-def _declarator(parameter: Node) -> Node:
-    """What holds its name, which in `String... names` is a node of its own."""
-    return child_of_type(parameter, "variable_declarator") or parameter
 
 
 def _has_a_sound_header(member: Node) -> bool:

@@ -23,6 +23,7 @@ class SyntheticClass:
     lifetime: Lifetime = ALWAYS
     permitted: Sequence[Type | None] = ()
     nested_names: Collection[str] = ()
+    self_type: str | None = None
 
     @property
     def method_names(self) -> Collection[str]:
