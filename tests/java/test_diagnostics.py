@@ -102,6 +102,14 @@ def test_javac_agrees_with_the_cases(project, tmp_path):
             " interface Builder extends Any, Of<String> {} class A { int f(Builder b) { return ▮ } }",
             "b.build().length();",
         ),
+        # A line that is half typed, and would run into the next.
+        ("class A { void f(String s) {\n  s.\n  int n = 1;\n  ▮\n } }", "n++;"),
+        ("class A { void f(String s) {\n  Object\n  s = null;\n  ▮\n } }", "s.trim();"),
+        ("class A { void f(String s) {\n  int\n\n  s.trim();\n  ▮\n } }", "s.trim();"),
+        # A jump above a stub, above code that awaits a brace, and one that the user began.
+        ("class A { String f(String s) {\n  ▮\n  return null;\n } }", "return s;"),
+        ("class A { void f(String s) {\n  if (s == null) {\n    ▮\n  s.trim();\n } }", "return;"),
+        ("class A { void f(String s) {\n  ret▮\n  s.trim();\n } }", "urn;"),
         # What the user wrote, or has yet to write, is not the suggestion's fault.
         ("class A { void f(String s) { missing(▮); } }", "s"),
         ("class A { void f(String s) { int n = s.substring(▮); } }", "1"),

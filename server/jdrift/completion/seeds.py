@@ -3,27 +3,53 @@
 from collections import Counter
 
 from jdrift.completion.analysis import Analysis
+from jdrift.completion.habits import var_weight
 from jdrift.index.view import View
-from jdrift.java.lexer import is_name
+from jdrift.java.lexer import is_name, words
+from jdrift.java.resolve.assignment import is_target
 from jdrift.java.types import BOXES, OBJECT
+from jdrift.java.unassigned import awaited_field, awaited_locals
+from jdrift.java.undeclared import misfits_below
 
-_MOST_TYPES = 3
+_MOST_SEEDS = 3
+_FIRST_WITH_VAR = 10
 _LONGEST_TYPE = 14
 
 
 def seeds_at(analysis: Analysis) -> list[str]:
-    """The likeliest first: the declaration of a variable that is used below."""
-    if not (undeclared := analysis.undeclared):
+    """The likeliest first: a declaration, or else an assignment, that the code around lacks."""
+    site, reader = analysis.site, analysis.reader
+    if analysis.undeclared:
+        return _declarations(analysis)
+    # A catch block is likelier to leave than to assign.
+    headers = (site.before[one.statement_start : one.offset] for one in site.braces[-1:])
+    if site.statement or all(words(header)[:1] == ["catch"] for header in headers):
         return []
-    name, use = next(iter(undeclared.items()))
-    expected = analysis.reader.in_file("").types.inference.expected(use)
+    awaited = [*awaited_locals(reader), awaited_field(reader.in_file(""))]
+    return [f"{name} =" for name in awaited if name][:_MOST_SEEDS]
+
+
+def _declarations(analysis: Analysis) -> list[str]:
+    reader, (name, use) = analysis.reader, next(iter(analysis.undeclared.items()))
+    expressions = reader.in_file("").types
+    expected = expressions.inference.expected(use)
     types = [
         *_declared_elsewhere(analysis.view, name),
         *(str(one) for one in expected if one != OBJECT),
     ]
-    if name[1:] and analysis.reader.classes.import_for(capitalised := name[0].upper() + name[1:]):
+    if name[1:] and reader.classes.import_for(capitalised := name[0].upper() + name[1:]):
         types.append(capitalised)
-    return [f"{type_} {name} =" for type_ in list(dict.fromkeys(types))[:_MOST_TYPES]]
+    tried = list(dict.fromkeys(types))[: 2 * _MOST_SEEDS]
+    types = [one for one in tried if not misfits_below(reader.in_file(f"{one} {name};"), {name})]
+    if (
+        not types
+        and reader.classes.target.java >= _FIRST_WITH_VAR
+        and var_weight(analysis.view) > 1
+    ):
+        types = ["var"]
+    # One that is assigned below may need no value.
+    sign = "" if is_target(use, expressions.names.around(use)[0]) else " ="
+    return [f"{type_} {name}{sign}" for type_ in types[:_MOST_SEEDS]]
 
 
 def _declared_elsewhere(view: View, name: str) -> list[str]:

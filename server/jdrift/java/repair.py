@@ -20,6 +20,11 @@ _MOST_BROKEN_LINES = 100
 _BRACKET = re.compile(r"[(){}\[\]]")
 _LITERAL = re.compile(r'"+')
 _DANGLING = re.compile(r"(?:[.=*/%&|^!?<>]|::|(?<![-+])[-+]|\b(?:new|instanceof))(?=\s*\})")
+# A statement that goes on is indented further on its next line.
+_RUNS_ON = re.compile(
+    r"[;{}][ \t]*+(?:\n[ \t]*+(?=\n))*+\n([ \t]++)(?!public|protected|private|static)"
+    r"(?P<line>[^\W\d][^\n;{}]*?)(?<![\s,:(])[ \t]*+(?=(?:\n[ \t]*+(?=\n))*+\n\1[\w$])"
+)
 
 
 class Draft(NamedTuple):
@@ -129,7 +134,7 @@ class Repair:
 
     @cached_property
     def _broken_lines(self) -> list[tuple[int, int]]:
-        spans = _broken_lines(self._source)
+        spans = _broken_lines(self._source, range(self._site.start, self._statement_end + 1))
         return [(a, b) for a, b in spans if b < len(self._site.before) or self._statement_end < a]
 
     @cached_property
@@ -155,10 +160,14 @@ def _is_over(statement: list[str]) -> bool:
     )
 
 
-def _broken_lines(source: str) -> Iterator[tuple[int, int]]:
+def _broken_lines(source: str, statement: range) -> Iterator[tuple[int, int]]:
+    """`statement` is the one at the cursor, which may be laid out in any way."""
     code, done = mask(source), 0
     dangling = (mark.start() for mark in _DANGLING.finditer(code))
-    found = sorted({*_unclosed_literals(source, code), *_unclosed_brackets(code), *dangling})
+    run_on = (at for one in _RUNS_ON.finditer(code) if (at := one.start("line")) not in statement)
+    found = sorted(
+        {*_unclosed_literals(source, code), *_unclosed_brackets(code), *dangling, *run_on}
+    )
     for offset in found[:_MOST_BROKEN_LINES]:
         line_start, line_end = code.rfind("\n", 0, offset) + 1, code.find("\n", offset)
         start = max(line_start, *(code.rfind(mark, line_start, offset) + 1 for mark in ";{}"))

@@ -13,6 +13,7 @@ TYPE_DECLARATIONS = frozenset(
     f"{kind}_declaration" for kind in ("class", "interface", "enum", "record", "annotation_type")
 )
 FUNCTIONS = frozenset({"lambda_expression", "method_reference"})
+JUMPS = frozenset(f"{kind}_statement" for kind in ("return", "throw", "break", "continue", "yield"))
 BODY_OWNERS = frozenset(
     {"method_declaration", "constructor_declaration", "compact_constructor_declaration"}
     | {"lambda_expression", *CLASS_BODIES}

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from jdrift.completion.analysis import Analysis
 from jdrift.completion.candidate import Candidate, Prefix
@@ -16,8 +17,9 @@ from jdrift.completion.search import Result
 from jdrift.inference.interface import Model
 from jdrift.java.diagnostics import doubts_in
 from jdrift.java.diagnostics.names import missing_imports
-from jdrift.java.insertion import Reading
+from jdrift.java.insertion import Insertion, Reading
 from jdrift.java.lexer import KEYWORDS, is_name, tokens, words
+from jdrift.java.unassigned import awaited_locals, read_too_early_below
 from jdrift.java.undeclared import misfits_below
 
 _DOUBT_NLL = 3.0
@@ -109,9 +111,7 @@ class Validator:
         insertion = self.analysis.reader.in_file(shown)
         imports = missing_imports(insertion)
         doubts = doubts_in(insertion) if self.checks_types else []
-        below = set(self.analysis.undeclared) if self.checks_types else set()
-        # One statement declares one variable.
-        misfits = bool(below) and misfits_below(insertion, below) == len(below)
+        misfits = self.checks_types and self._leaves_code_below_broken(insertion)
         sound = (
             0
             if misfits
@@ -130,6 +130,16 @@ class Validator:
         return Candidate(
             shown, evidence, result.is_finished, imports, len(doubts) + misfits, prefixes
         )
+
+    def _leaves_code_below_broken(self, insertion: Insertion) -> bool:
+        """One statement declares one variable, or assigns one."""
+        if below := set(self.analysis.undeclared):
+            return misfits_below(insertion, below) == len(below)
+        return bool(self._awaited) and self._awaited <= set(read_too_early_below(insertion))
+
+    @cached_property
+    def _awaited(self) -> set[str]:
+        return set() if self.analysis.site.statement else set(awaited_locals(self.analysis.reader))
 
     def _needed(self, text: str, imports: tuple[str, ...]) -> tuple[str, ...]:
         site = self.analysis.site

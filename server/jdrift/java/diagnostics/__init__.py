@@ -11,7 +11,14 @@ from jdrift.java.syntax import text_of
 
 Check = Callable[[Node, Insertion], Iterator[Diagnostic]]
 
-_ERRORS = (names.errors, type_names.errors, members.errors, values.errors, statements.errors)
+_ERRORS = (
+    names.errors,
+    type_names.errors,
+    members.errors,
+    values.errors,
+    statements.errors,
+    flow.errors,
+)
 _DOUBTS = (names.doubts, members.doubts, flow.doubts)
 
 

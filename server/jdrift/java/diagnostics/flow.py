@@ -1,30 +1,41 @@
 """Checked exceptions, and where control can go."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.insertion import Insertion
+from jdrift.java.resolve.assignment import is_read_too_early
 from jdrift.java.resolve.conversions import is_assignable
 from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.resolve.hierarchy import hierarchy_of
 from jdrift.java.symbols.declarations import annotations_of
-from jdrift.java.syntax import BODY_OWNERS, child_of_type, parts
+from jdrift.java.syntax import BODY_OWNERS, JUMPS, child_of_type, parts, text_of
 from jdrift.java.types import Type, sure
 
-_JUMPS = frozenset(
-    f"{kind}_statement" for kind in ("return", "throw", "break", "continue", "yield")
-)
 _UNCHECKED = ("java.lang.RuntimeException", "java.lang.Error")
+_CAUGHT_FOR_ANY = ("java.lang.Exception", "java.lang.Throwable")
+_STUB = re.compile(r'return (null|0|false|"");|throw new Unsupported')
+_UNREACHABLE = "the code after it could not be reached"
+
+
+def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
+    """A stub is there to be replaced, and code that is indented less may await a `}`."""
+    if (after := _cut_off_by(node, insertion)) and node.start_byte >= insertion.start:
+        is_in_line = after.start_point.column == node.start_point.column
+        if is_in_line and not _STUB.match(text_of(after)):
+            yield Diagnostic.at(node.children[0], _UNREACHABLE)
 
 
 def doubts(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
     types = insertion.types
-    if node.type in _JUMPS and insertion.writes_some_of(node.children[0]):
-        block = types.names.around(node)[0]
-        if block.type in ("block", "constructor_body") and parts(block)[-1] != node:
-            yield Diagnostic.at(node.children[0], "the code after it could not be reached")
+    if _cut_off_by(node, insertion):
+        yield Diagnostic.at(node.children[0], _UNREACHABLE)
+    is_ours = node.type == "identifier" and insertion.writes_some_of(node)
+    if is_ours and is_read_too_early(node, types):
+        yield Diagnostic.at(node, f"{text_of(node)} has no value yet")
     if node.type in ("method_invocation", "object_creation_expression", "throw_statement"):
         cause = node.child_by_field_name("name") or node.child_by_field_name("type") or node
         if insertion.writes_some_of(cause):
@@ -33,11 +44,20 @@ def doubts(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
                     yield Diagnostic.at(cause, f"{thrown} is neither caught nor declared")
 
 
+def _cut_off_by(node: Node, insertion: Insertion) -> Node | None:
+    if node.type not in JUMPS or not insertion.writes_some_of(node.children[0]):
+        return None
+    block = insertion.types.names.around(node)[0]
+    statements = parts(block) if block.type in ("block", "constructor_body") else []
+    return next((one for one in statements if one.start_byte > node.start_byte), None)
+
+
 def _thrown_by(node: Node, types: Expressions) -> set[Type]:
     if node.type == "throw_statement":
-        value = parts(node)[0]  # a variable may be a rethrow, which javac follows more closely
-        thrown = sure(types.type_of(value)) if value.type != "identifier" else None
-        return {thrown} if thrown else set()
+        thrown = sure(types.type_of(value := parts(node)[0]))
+        # javac follows a rethrow more closely.
+        is_vague = thrown and value.type == "identifier" and thrown.name in _CAUGHT_FOR_ANY
+        return {thrown} if thrown and not is_vague else set()
     if not types.use(node).owner.is_complete:
         return set()
     each = [

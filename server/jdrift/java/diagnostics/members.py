@@ -7,9 +7,10 @@ from tree_sitter import Node
 from jdrift.java import flags
 from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.insertion import Insertion
+from jdrift.java.resolve.conversions import is_assignable
 from jdrift.java.resolve.expressions import Use
-from jdrift.java.resolve.hierarchy import has_flag
-from jdrift.java.resolve.overloads import may_pass, next_parameters
+from jdrift.java.resolve.hierarchy import Inherited, has_flag
+from jdrift.java.resolve.overloads import Argument, may_pass, next_parameters, parameters_for
 from jdrift.java.resolve.positions import SELECTIONS, has_instance
 from jdrift.java.syntax import child_of_type, parts, text_of
 from jdrift.java.types import NULL, VOID, sure
@@ -25,6 +26,8 @@ def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
         name = node.child_by_field_name("name") or node.children[-1]
         if _is_ours(name, node, insertion) and (reason := _wrong_selection(node, name, insertion)):
             yield Diagnostic.at(name, reason)
+        elif node.type == "method_reference" and _is_a_misfit(node, name, insertion):
+            yield Diagnostic.at(name, f"no {text_of(name)} suits the function that is wanted")
     if node.type == "object_creation_expression":
         yield from _wrong_creation(node, insertion)
     if node.type in _CALLS:
@@ -72,6 +75,30 @@ def _wrong_selection(node: Node, name_node: Node, insertion: Insertion) -> str |
     has_none = is_static or (use.scope and not has_instance(node, use.scope, types))
     is_wrong = needs_instance and has_none and node.type != "method_reference"
     return f"{name} is not static" if is_wrong else None
+
+
+def _is_a_misfit(reference: Node, name: Node, insertion: Insertion) -> bool:
+    types = insertion.types
+    if name.type == "new" or not (insertion.writes_some_of(name) and insertion.is_settled(name)):
+        return False
+    use, function = types.use(reference), types.inference.implemented_by(reference)
+    if not (function and use.named and use.owner.is_complete):
+        return False
+    given, result = [Argument(one) for one in function.parameters], function.member.result
+    is_unbound = not types.type_of(reference.children[0]) and not child_of_type(reference, "super")
+    owner = use.owner.ancestors[0].type
+
+    def suits(method: Inherited) -> bool:
+        arguments = given
+        if is_unbound and not method.member.is_static:
+            if not (given and may_pass(given[0], owner)):
+                return False
+            arguments = given[1:]
+        wanted = result if result and result.is_primitive else None
+        has_its_result = result in (VOID, None) or is_assignable(method.result, wanted)
+        return has_its_result and parameters_for(method, arguments) is not None
+
+    return not any(map(suits, use.named))
 
 
 def _wrong_creation(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
