@@ -29,6 +29,15 @@ LIBRARIES = {
                 public class Slot { public Slot(int width) {} }
                 public static class Label { public static Label of(String text) { return null; } }
             }""",
+        "store/Check.java": """package store; import java.util.*;
+            public class Check<S extends Check<S>> {
+                public S present() { return null; }
+                public static class Sized<S extends Sized<S>> extends Check<S> { public S empty() { return null; } }
+                public static class Ordered extends Check<Ordered> { public void least() {} }
+                public static <T> Check<?> that(T value) { return null; }
+                public static <T extends Comparable<T>> Ordered that(T value) { return null; }
+                public static <E> Sized<?> that(List<? extends E> list) { return null; }
+            }""",
         "store/Logger.java": "package store; public class Logger {}",
     },
     "jupiter": {
@@ -119,6 +128,9 @@ def suggest(project, source, says, name=MAIN, model=None):
         ("int n = shelf.▮", ["count();", "total();"], ["total();"]),
         ("Object o = new Slot(▮", ["this, 1);", "1);"], ["1);"]),
         ("Object o = Shelf.▮", ["Slot.of(1);", 'Label.of("a");'], ['Label.of("a");']),
+        ("store.Check.that(shelf).present().present().▮", ["least();", "invented();", "empty();"], ["empty();"]),
+        ("store.Check.that(new Object()).▮", ["empty();", "least();", "present();"], ["present();"]),
+        ('store.Check.that("a").present().▮', ["empty();", "least();"], ["least();"]),
         ("Object o = ▮", ['shelf.top(1, "a");', "shelf;"], ["shelf;"]),
     ],
 )  # fmt: skip
@@ -174,6 +186,31 @@ def test_a_jar_that_cannot_be_read_makes_its_names_unknown_until_it_can(
     assert project.classpaths.refresh()
     assert suggest(project, CLASS % "shelf.▮", ["invented();"]) == []
     assert project.classpaths.problem(source_set) is None
+
+
+def test_a_jar_that_is_installed_again_is_read_again(project, m2, tmp_path):
+    says = ["added();", "total();"]
+    assert suggest(project, CLASS % "shelf.▮", says) == ["total();"]
+    source = (
+        LIBRARIES["store"]["store/Shelf.java"].replace("count", "added").replace("@Deprecated", "")
+    )
+    write_jar(
+        m2 / "repository/g/store/1/store-1.jar", classes(tmp_path / "new", {"Shelf.java": source})
+    )
+    assert project.classpaths.refresh()
+    assert suggest(project, CLASS % "shelf.▮", says) == ["added();"]
+
+
+def test_a_given_classpath_serves_its_own_folder_where_there_is_no_build(m2, tmp_path):
+    (project := ProjectIndex(write_files(tmp_path / "bare", {"a/X.java": "class X {}"}))).refresh()
+    jar = m2 / "repository/g/store/1/store-1.jar"
+    project.classpaths.give(project.root / "a", False, (jar,))
+    project.classpaths.give(project.root / "c", False, (jar, tmp_path / "classes"))
+    says = ["invented();", "total();"]
+    found = [suggest(project, CLASS % "shelf.▮", says, f"{one}/A.java") for one in "abc"]
+    assert found == [["total();"], ["invented();"], ["total();"]]
+    known = [project.classpath(project.root / one / "A.java").dependencies for one in "ac"]
+    assert [one.is_whole for one in known] == [True, False]  # a folder of classes is not read
 
 
 def test_an_oversized_jar_is_skipped_with_its_reason(project, monkeypatch):

@@ -20,12 +20,12 @@ class _Resolved(NamedTuple):
     declared: _Declared
     dependencies: Dependencies
     problem: str | None
-    unread: dict[Path, Stamp]
-    """Jars that may have been part-way through a download."""
+    stamps: dict[Path, Stamp]
+    """Of its jars: a download ends, or a snapshot is installed again."""
 
     def is_stale(self, declared: _Declared) -> bool:
         return declared != self.declared or any(
-            stamp_of(at) != stamp for at, stamp in self.unread.items()
+            stamp_of(at) != stamp for at, stamp in self.stamps.items()
         )
 
 
@@ -41,6 +41,11 @@ class Classpaths:
     def give(self, module: Path, is_test: bool, entries: tuple[Path, ...]) -> None:
         """Jars and folders of classes, from an editor that has resolved the build itself."""
         self._given[module, is_test] = entries
+
+    def module_of(self, folder: Path, built: Path | None) -> Path | None:
+        """The innermost of the module that a build names, and those that an editor has."""
+        given = (one for one, _ in self._given.copy() if one and folder.is_relative_to(one))
+        return max(filter(None, (built, *given)), key=lambda one: len(one.parts), default=None)
 
     def want(self, source_set: SourceSet, file: Path) -> None:
         self._wanted.setdefault(source_set, file)
@@ -68,6 +73,11 @@ class Classpaths:
                 self._resolved[source_set] = self._resolve(*declared)
         return self._resolved != earlier
 
+    def _module_that_made(self, classes: Path) -> Path | None:
+        """Only sources and jars are read, so a folder of classes stands for its sources."""
+        built = self._detector.module_of(classes / "Any.java")
+        return self.module_of(classes, built.folder if built else None)
+
     def _resolve(
         self, declared: build.Dependencies, java: int, given: tuple[Path, ...]
     ) -> _Resolved:
@@ -79,7 +89,7 @@ class Classpaths:
             ]
         )
         jars: list[Jar] = []
-        problems, unread = [], {}
+        problems, stamps = [], {path: stamp_of(path) for path in paths}
         if declared.missing and not given:
             problems.append(
                 f"{len(declared.missing)} of its libraries cannot be found: {declared.remedy}"
@@ -89,12 +99,9 @@ class Classpaths:
                 jars.append(open_jar(path))
             except JdriftError as error:
                 problems.append(str(error))
-                unread[path] = stamp_of(path)
-        built = (
-            self._detector.module_of(one / "Any.java") for one in given if one.suffix != ".jar"
-        )
-        main = [*declared.modules, *(module.folder for module in built if module)]
+        compiled = [self._module_that_made(one) for one in given if one.suffix != ".jar"]
+        main = [*declared.modules, *filter(None, compiled)]
         modules = {*((one, False) for one in main), *((one, True) for one in declared.test_modules)}
-        is_whole = (declared.is_whole or bool(given)) and not problems
+        is_whole = (declared.is_whole or bool(given)) and all(compiled) and not problems
         found = Dependencies(Libraries(jars, java), frozenset(modules), is_whole)
-        return _Resolved((declared, java, given), found, next(iter(problems), None), unread)
+        return _Resolved((declared, java, given), found, next(iter(problems), None), stamps)

@@ -141,15 +141,10 @@ class ProjectIndex:
         file = folder / "Any.java"
         module, encoding = self.detector.module_of(file), self.detector.encoding_of(file)
         lombok = self.workspace.lombok_config(folder)
-        if module is None:
-            return _Place(SourceSet(lombok_config=lombok), None, encoding)
-        inside = (
-            folder.parts[len(module.folder.parts) :] if folder.is_relative_to(module.folder) else ()
-        )
-        source_set = SourceSet(
-            module.folder, any("test" in part.lower() for part in inside[:2]), lombok
-        )
-        return _Place(source_set, module.level_of(file).java, encoding)
+        top = self.classpaths.module_of(folder, module.folder if module else None)
+        inside = folder.parts[len(top.parts) :] if top and folder.is_relative_to(top) else ()
+        source_set = SourceSet(top, any("test" in part.lower() for part in inside[:2]), lombok)
+        return _Place(source_set, module.level_of(file).java if module else None, encoding)
 
     def _catch_up(self, path: Path) -> _Place:
         """With the editor's texts, and with a change of this file's build that no watcher saw."""
