@@ -1,5 +1,6 @@
 """What the code around the cursor determines, so that no model has to guess it."""
 
+import logging
 from contextlib import suppress
 
 from jdrift.completion.analysis import Analysis
@@ -8,23 +9,38 @@ from jdrift.completion.derived.cases import case
 from jdrift.completion.derived.file_header import file_header
 from jdrift.completion.derived.matching import up_to_what_follows
 from jdrift.completion.derived.members import member
-from jdrift.completion.derived.options import Derived, Rule
+from jdrift.completion.derived.options import Derived, Option, Rule, weighed
 from jdrift.completion.derived.runs import run
 from jdrift.java.lexer import words
 from jdrift.java.sites import Site, SiteKind
 
-__all__ = ["Derived", "Rule", "derive"]
+__all__ = ["Derived", "Rule", "choices_at", "derive"]
 
 _MOST, _LEAST_SHARE = 8, 0.01
+logger = logging.getLogger(__name__)
 
 
 def derive(analysis: Analysis) -> list[Derived]:
-    """The likeliest first."""
-    site, found, left = analysis.site, dict[str, Derived](), 1.0
-    for rule in (member, run, case, arguments) if site.braces else (file_header,):
-        proposed = []
+    """The likeliest first. A rule that fails must not cost the user the model's suggestion."""
+    try:
+        return _likeliest(choices_at(analysis), analysis.site)
+    except Exception:
+        logger.exception("nothing could be derived here")
+        return []
+
+
+def choices_at(analysis: Analysis) -> list[list[Option]]:
+    """Each rule's options."""
+    choices = []
+    for rule in (member, run, case, arguments) if analysis.site.braces else (file_header,):
         with suppress(RecursionError):  # a chain of hundreds of calls
-            proposed = rule(analysis)
+            choices.append(rule(analysis))
+    return list(filter(None, choices))
+
+
+def _likeliest(choices: list[list[Option]], site: Site) -> list[Derived]:
+    found, left = dict[str, Derived](), 1.0
+    for proposed in map(weighed, choices):
         # Each rule divides what the ones before it leave.
         for one in proposed:
             if text := _in_place(one.text, site):

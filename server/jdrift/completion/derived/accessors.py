@@ -14,6 +14,7 @@ _PREFIX = re.compile(r"(?:get|is|set|with)(?=[A-Z])")
 _GETTERS = "( ) { return _ ; }", "( ) { return this . _ ; }"
 _ASSIGNMENT_OR_DECLARATION = re.compile(r"this\.\w+ =[^;]*;|(?<!return)(?<=[\w>\]]) \w+")
 _RETURNED = re.compile(r"\breturn (this\.)?(\w+);")
+_MOST_FIELDS = 30
 
 
 class Form(NamedTuple):
@@ -42,9 +43,10 @@ def names(owner: Owner, begun: str) -> list[Option]:
 def _names(owner: Owner) -> list[Option]:
     if owner.is_a(flags.RECORD) or not (owner.name and owner.fields):
         return []
-    order, existing = list(owner.fields.values()), _existing(owner)
+    order = {one: at for at, one in enumerate(owner.fields.values())}
+    existing = _existing(owner)
     beside = (one and _accessed(owner, one.signature) for one in owner.neighbours)
-    above, below = (order.index(one) if one else None for one in beside)
+    above, below = (order[one] if one else None for one in beside)
     has = {(_accessed(owner, one), bool(one.parameters)) for one in existing}
     returned = {name for _, name in _RETURNED.findall(owner.code)}
     assigned = set(re.findall(r"(?<![\w>\]] )\b(\w+) [-+|]?= ", owner.code))
@@ -55,12 +57,14 @@ def _names(owner: Owner) -> list[Option]:
     for form in _FORMS:
         lacking = [one for one in order if _lacks(owner, one, form)]
         habits = _habits(owner, form.is_setter) if lacking else [form]
-        for field in lacking:
-            at = order.index(field)
+        others = sum(one == form.is_setter for _, one in has) / len(order)
+        nearest = sorted(lacking, key=lambda one: abs(order[one] - (above or below or 0)))
+        for field in nearest[:_MOST_FIELDS]:
+            at = order[field]
             facts = {
                 "habit": habits.count(form) / len(habits),
                 "rivals": math.log(len(lacking)),
-                "others_have": sum(one == form.is_setter for _, one in has) / len(order),
+                "others_have": others,
                 "has_another": (field, form.is_setter) in has,
                 "is_unused": field.name not in (assigned if form.is_setter else read),
                 "is_returned": field.name in returned,
@@ -100,7 +104,8 @@ def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[Option]
         given, *others = signature.parameters
         field = named or owner.fields.get(given.name)
         if field and field.type == given.type and not (field.is_final or others):
-            lines = [f"this.{field.name} = {given.name};"] * (f"{field.name} = " not in written)
+            line = f"{owner.target_of(field, signature)} = {given.name};"
+            lines = [line] * (f"{field.name} = " not in written)
             yield Option("accessor.set", "\n".join(lines + ["return this;"] * (result != "void")))
 
 

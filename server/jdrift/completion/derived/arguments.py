@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from jdrift.completion.analysis import Analysis
-from jdrift.completion.derived.options import Derived, Option, continuing, weighed
+from jdrift.completion.derived.options import Option, continuing
 from jdrift.java.lexer import KEYWORDS, trailing_name
 from jdrift.java.resolve.conversions import is_assignable, surely_fits
 from jdrift.java.resolve.expressions import Expressions
@@ -19,7 +19,7 @@ _NOT_CALLED = KEYWORDS - {"this", "super"}
 _Scope = dict[str, Type | None]
 
 
-def arguments(analysis: Analysis) -> list[Derived]:
+def arguments(analysis: Analysis) -> list[Option]:
     site, typed = analysis.site, trailing_name(analysis.site.before)
     begins_one = site.statement[-1 - bool(typed) :][:1] in (("(",), (",",))
     if not (begins_one and site.brackets) or site.brackets[-1].keyword in _NOT_CALLED:
@@ -30,7 +30,7 @@ def arguments(analysis: Analysis) -> list[Derived]:
         return []
     best = {one.text: one for one in sorted(_lists(node, insertion.types), key=lambda o: o.odds)}
     gap, options = " " * site.before.endswith(","), continuing(typed, best.values())
-    return weighed([one.continued(gap + one.text) for one in options])
+    return [one.continued(gap + one.text) for one in options]
 
 
 def _lists(node: Node, types: Expressions) -> Iterator[Option]:

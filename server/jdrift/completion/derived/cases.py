@@ -6,7 +6,7 @@ import re
 from tree_sitter import Node
 
 from jdrift.completion.analysis import Analysis
-from jdrift.completion.derived.options import Derived, Option, continuing, weighed
+from jdrift.completion.derived.options import Option, continuing
 from jdrift.completion.derived.precedents import Precedents
 from jdrift.completion.derived.signature import code_of, name_for
 from jdrift.completion.derived.surroundings import around_the_statement, opened_by_the_last_brace
@@ -21,15 +21,16 @@ from jdrift.java.types import Type, sure
 
 _SWITCH = re.compile(r"\bswitch\s*\([^{;]*\)\s*$")
 _ENDS_A_CASE = re.compile(r"(\b(break|return|throw|yield|continue)\b[^;]*;|^\{|\})\s*$")
+_MOST_LABELS = 200
 
 
-def case(analysis: Analysis) -> list[Derived]:
+def case(analysis: Analysis) -> list[Option]:
     site = analysis.site
     brace, typed = site.braces[-1], site.before[site.start :]
     is_in_a_switch = _SWITCH.search(site.before, brace.statement_start, brace.offset)
     if not (is_in_a_switch and "case".startswith(typed[:4])):
         return []
-    return weighed(continuing(typed, around_the_statement(_labels, analysis)))
+    return continuing(typed, around_the_statement(_labels, analysis))
 
 
 def _labels(reader: InsertionReader, analysis: Analysis) -> list[Option]:
@@ -40,7 +41,7 @@ def _labels(reader: InsertionReader, analysis: Analysis) -> list[Option]:
         return []
     if selector.flags & flags.ENUM:
         constants = (n for n in selector.field_names if selector.fields(n)[0].flags & flags.ENUM)
-        cases = {one: Option("case.constant", one) for one in constants}
+        cases = {one: Option("case.label", one) for one in constants}
     else:
         subtypes = selector.permitted if level.java >= (17 if level.preview else 21) else ()
         cases = {one.simple_name: _pattern(one, switch, types) for one in subtypes if one}
@@ -53,12 +54,13 @@ def _labels(reader: InsertionReader, analysis: Analysis) -> list[Option]:
     used = {word: one for one in labels for word in words(text_of(one)) if word in cases}
     order, left = list(cases), [one for one in cases if one not in used]
     above = [order.index(name) for name, one in used.items() if one.start_byte < insertion.start]
-    following = [one for one in left if [order.index(one)] > above[-1:]][:1]
+    later = order[above[-1] + 1 :] if above else order
+    following = [one for one in later if one not in used][:1]
     is_over = mark != ":" or _ENDS_A_CASE.search(code_of(site.before[site.braces[-1].offset :]))
     facts = {"rivals": math.log(len(left) or 1), "is_in_a_case": not is_over}
     return [
         cases[one].continued(f"case {cases[one].text}{mark}", **facts, is_next=one in following)
-        for one in left
+        for one in dict.fromkeys(following + left[:_MOST_LABELS])
     ]
 
 
@@ -73,4 +75,4 @@ def _pattern(type_: Type, switch: Node, types: Expressions) -> Option:
     wildcards = ", ".join("?" * len(declaration.type_parameters if declaration else ()))
     name = name_for(type_.simple_name, types.variables.in_scope(switch, names.around(switch)))
     text = f"{written}<{wildcards}>".removesuffix("<>")
-    return Option("case.pattern", f"{text} {name}", imports=imports)
+    return Option("case.label", f"{text} {name}", imports=imports)

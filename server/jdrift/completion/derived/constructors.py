@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from jdrift.completion.derived.options import Option
 from jdrift.completion.derived.owner import Field, Owner, remembered
+from jdrift.completion.derived.precedents import Precedent
 from jdrift.completion.derived.signature import (
     ACCESS,
     Signature,
@@ -22,6 +23,7 @@ from jdrift.java.lexer import words
 from jdrift.java.resolve.hierarchy import Inherited
 from jdrift.java.types import BOXES, CONSTRUCTOR
 
+_HABITUAL, _MOST_PARAMETERS = 5, 40
 _LOMBOK = {"AllArgsConstructor", "RequiredArgsConstructor", "Value", "Data", "Builder"}
 _ASSIGNMENT = re.compile(r"this\.(\w+) = ([^;\n]+);")
 _PLAIN_OR_CHECKED = re.compile(r"#|[\w.]*(?:NonNull|NotNull)\(#(?:, \"[^\"]*\")?\)")
@@ -51,23 +53,47 @@ def _names(owner: Owner) -> list[Option]:
     takes_some = bool(inherited) and all(one.parameters for one, _ in inherited)
     is_needed = not existing and (takes_some or any(one.is_final for one in _unset(owner)))
     facts = {"is_needed": is_needed, "has_one": bool(existing), "is_utility": is_utility}
+    facts["has_nothing_to_take"] = not (takes_some or is_utility or _unset(owner))
     facts["inherits_more"] = len(inherited) > len(existing)
     usual = own = next((one for one in ACCESS if owner.is_a(flags.OF_KEYWORD[one])), "")
     if existing or owner.is_a(flags.ENUM):
         usual = access_in(existing[0].lead if existing else ())
     elif is_utility or _builder(owner) or owner.is_a(flags.ABSTRACT):
         usual = "protected" if owner.is_a(flags.ABSTRACT) else "private"
+    nearest = _nearest(owner)[:_HABITUAL]
+    habits = [access_in(one.lead) for one, _ in nearest]
+    annotation, imports = _annotation(owner)
+    is_made_here = bool(re.search(rf"\breturn new {re.escape(owner.name)}\b", owner.code))
     options = []
     for one in ("", "private") if owner.is_a(flags.ENUM) else ("", *ACCESS):
-        more = {"is_usual": one == usual, "like_class": one == own}
-        options.append(Option("constructor.name", f"{one} {owner.name}(", facts | more))
+        more: dict[str, float] = {"is_usual": one == usual, "like_class": one == own, **facts}
+        more["habit"] = habits.count(one) / _HABITUAL
+        more["has_factory"] = is_made_here and one == "private"
+        more["is_nested_and_public"] = owner.is_nested and one == "public"
+        more["is_nested_and_bare"] = owner.is_nested and not one
+        plain = Option("constructor.name", f"{one} {owner.name}(", more)
+        options.append(plain.continued(skips_annotation=bool(annotation)))
+        if annotation and not existing and one == habits[0]:
+            text = f"{annotation} {plain.text}"
+            options.append(Option("constructor.annotated", text, facts, imports))
     return options
+
+
+def _annotation(owner: Owner) -> tuple[str, tuple[str, ...]]:
+    """Such as `@Inject`, where most of the nearest have it."""
+    nearest = _nearest(owner)[:_HABITUAL]
+    for signature, precedent in nearest:
+        for word in signature.lead:
+            is_usual = 2 * sum(word in one.lead for one, _ in nearest) > len(nearest)
+            if is_usual and (imports := precedent.imports_of([word[1:]])):
+                return word, imports
+    return "", ()
 
 
 def parameters(owner: Owner, written: Signature) -> Iterator[Option]:
     if written.result or written.name != owner.name:
         return
-    unset, builder, existing = _unset(owner), _builder(owner), _existing(owner)
+    unset, builder, existing = _unset(owner)[:_MOST_PARAMETERS], _builder(owner), _existing(owner)
     finals = [one for one in unset if one.is_final]
     lists: dict[tuple[Variable, ...], Option] = {}
     if builder:
@@ -100,14 +126,20 @@ def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[Option]
     free = [one for one in free if one.name not in assigned]
     pairs = ((field, _value(owner, field, one)) for one in signature.parameters for field in free)
     values = {field: value for field, value in pairs if value}
+    by_name = len(values)
+    values |= _by_type(signature, free, {*passed, *words(written), *owner.fields})
     lacks_one = any(one.is_final and one not in values for one in free)
     used = {*passed, *words(" ".join([written, *values.values()]))}
     facts = {"is_partial": lacks_one or (call is None and not written)}
     facts |= {"has_unused": not {*signature.names} <= used, "has_others": bool(_existing(owner))}
+    facts["by_type"] = len(values) > by_name
     options: dict[str, Option] = {}
     for forms in ({one: _form(owner, one) for one in values}, dict.fromkeys(values, Form())):
         lines = [call] if call and not written else []
-        lines += [f"this.{f.name} = {forms[f].of(f.name, value)};" for f, value in values.items()]
+        for field, value in values.items():
+            lines.append(
+                f"{owner.target_of(field, signature)} = {forms[field].of(field.name, value)};"
+            )
         imports = tuple(one for form in forms.values() for one in form.imports)
         departs = bool(assigned) and bool(imports) != bool(re.search(r"= [\w. ]+\(", written))
         more = {**facts, "is_unusual": bool(options), "is_checked": bool(imports)}
@@ -125,6 +157,19 @@ def _value(owner: Owner, field: Field, parameter: Variable) -> str | None:
     others = builder.declaration.fields(field.name) if builder and builder.declaration else ()
     is_there = any(one.written == " ".join(field.variable) for one in others)
     return f"{parameter.name}.{field.name}" if is_there else None
+
+
+def _by_type(signature: Signature, fields: list[Field], taken: set[str]) -> dict[Field, str]:
+    """For a parameter with another name, the one field of its type that has no parameter."""
+    spare = [one for one in signature.parameters if one.name not in taken]
+    values = {}
+    for given in spare:
+        alike = [
+            one for one in fields if one.type == given.type and one.name not in signature.names
+        ]
+        if len(alike) == sum(one.type == given.type for one in spare) == 1:
+            values[alike[0]] = given.name
+    return values
 
 
 def _super_call(owner: Owner, signature: Signature) -> tuple[str | None, list[str]]:
@@ -174,14 +219,19 @@ def _form(owner: Owner, field: Field) -> Form:
 
 
 @remembered
+def _nearest(owner: Owner) -> list[tuple[Signature, Precedent]]:
+    """Constructors that assign fields."""
+    nearby = owner.precedents.like(") { this . _ =", most=16)
+    read = ((read_signature(one.text.partition("{")[0]), one) for one in nearby)
+    return [(signature, one) for signature, one in read if signature and not signature.result]
+
+
+@remembered
 def _nearest_forms(owner: Owner) -> list[tuple[str, Form]]:
     """With the raw type of the parameter. Only those that need nothing but imports."""
     found = []
-    for one in owner.precedents.like(") { this . _ =", most=16):
-        header, _, body = one.text.partition("{")
-        signature = read_signature(header)
-        given = signature.parameters if signature and not signature.result else ()
-        values = dict(_ASSIGNMENT.findall(body))
+    for signature, one in _nearest(owner):
+        given, values = signature.parameters, dict(_ASSIGNMENT.findall(one.text))
         for type_, name in (p for p in given if p.name in values and p.type not in BOXES):
             text = re.sub(rf"\b{re.escape(name)}\b", "#", values[name])
             free = set(re.findall(r"(?<![.\w])\w+", code_of(text))) - {"new"}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from jdrift.completion.analysis import Analysis
-from jdrift.completion.derived.options import Derived, Option, continuing, weighed
+from jdrift.completion.derived.options import Option, continuing
 from jdrift.completion.derived.signature import split_lead
 from jdrift.java.lexer import KEYWORDS, is_name, mask
 
@@ -15,7 +15,7 @@ _TYPE = re.compile(r"\b(?:(?:public|final|abstract|sealed) )*(?:class|interface|
 _NEIGHBOURS, _LONGEST_HEADER = 12, 1500
 
 
-def file_header(analysis: Analysis) -> list[Derived]:
+def file_header(analysis: Analysis) -> list[Option]:
     site, path = analysis.site, analysis.reader.classes.classpath.path
     if path is None or not _is_identifier(path.stem):
         return []
@@ -28,7 +28,7 @@ def file_header(analysis: Analysis) -> list[Derived]:
     if "{" not in above and not _TYPE.search(code):
         lead, rest = split_lead(typed)
         options += continuing(rest, _types(analysis, path.stem, lead))
-    return weighed(options)
+    return options
 
 
 def _package(analysis: Analysis, path: Path) -> str:

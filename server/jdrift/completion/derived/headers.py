@@ -14,10 +14,10 @@ from jdrift.completion.derived.signature import (
     split_lead,
     split_list,
 )
+from jdrift.java.lexer import trailing_name
 
 RULES = constructors, accessors, object_methods, overrides
 """Each has `names`, `parameters` and `bodies`."""
-_NAME_BEGUN = re.compile(r"[\w$>\]]\s+([\w$]+)$")
 _FIRST_PARAMETER = re.compile(r"\b(?:public|protected|private)\b[^(){};=]*\(\s*(final\b)?\s*\w")
 _WIDEST_LIST = 80
 
@@ -29,8 +29,8 @@ def names(owner: Owner, lead: tuple[str, ...], rest: str, indent: str) -> Iterat
         return
     has_override, is_annotated = "@Override" in lead, any(map(_is_other_annotation, lead))
     facts = {**_position(owner), "has_override": has_override, "is_annotated": is_annotated}
-    facts["skips_annotation"] &= not (lead or rest)
-    begun = found[1] if (found := _NAME_BEGUN.search(rest)) else ""
+    may_annotate = not lead and rest[:1] in ("", "@")
+    begun = _name_begun(rest)
     for option in (one for rule in RULES for one in rule.names(owner, begun)):
         usual, text = split_lead(option.text)
         wanted = access_in(usual)
@@ -40,15 +40,19 @@ def names(owner: Owner, lead: tuple[str, ...], rest: str, indent: str) -> Iterat
             is_allowed = access in (wanted, "public")
             if not (modifiers or has_override) and rest[:1] in ("", "@"):
                 head = f"@Override\n{indent}{head}"
-        elif option.kind == "constructor.name":
+        elif option.kind.startswith("constructor"):
             is_allowed = not has_override and access == wanted and modifiers in ([], [access])
+            if annotations := list(filter(_is_other_annotation, usual)):
+                is_allowed, head = may_annotate, f"{annotations[0]}\n{indent}{head}"
         else:
             is_allowed = not has_override
         if is_allowed and (left := rest_of(head + text, rest)) is not None:
             letters = len(text.rpartition(" ")[2]) - len(left)
             typed = {"departs": access != wanted, "in_type": len(left) < len(text)}
             typed |= {"in_name": letters > 0, "far_in_name": letters > 3}
-            yield option.continued(left, **facts, **typed)
+            skips = facts["skips_annotation"] or bool(option.facts.get("skips_annotation"))
+            typed["skips_annotation"] = skips and not (lead or rest or head[:1] == "@")
+            yield option.continued(left, **facts | typed)
 
 
 def parameters(owner: Owner, lead: tuple[str, ...], rest: str, indent: str) -> list[Option]:
@@ -79,6 +83,14 @@ def throws(owner: Owner, typed: str) -> list[Option]:
     clauses = overrides.throws(owner, signature) if signature else ()
     options = continuing(f"){tail}", (one.continued(f") {one.text}") for one in clauses))
     return [one for one in options if one.text]
+
+
+def _name_begun(rest: str) -> str:
+    """Not a word of the result's type, nor of the type parameters before it."""
+    head, name = rest.removesuffix(trailing_name(rest)), trailing_name(rest)
+    is_after_a_type = head[-1:].isspace() and head.count("<") == head.count(">")
+    is_after_parameters = head[:1] == "<" and not re.search(r">\s+\w", head)
+    return name if is_after_a_type and not is_after_parameters else ""
 
 
 def _access_begun(rest: str, usual: str) -> str:

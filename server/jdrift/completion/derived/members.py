@@ -4,11 +4,12 @@ Each part follows from the header as it is written so far, by the user or by the
 """
 
 import re
+from functools import partial
 
 from jdrift.completion.analysis import Analysis
 from jdrift.completion.derived import headers, loggers
 from jdrift.completion.derived.matching import indented
-from jdrift.completion.derived.options import Derived, Option, continuing, weighed
+from jdrift.completion.derived.options import Option, continuing
 from jdrift.completion.derived.owner import Owner, missing_imports, owner_at, remembered
 from jdrift.completion.derived.signature import Signature, code_of, read_signature, split_lead
 from jdrift.completion.derived.surroundings import from_surroundings, statement_end
@@ -20,17 +21,17 @@ _CLASS_HEADER = re.compile(r"(?<!\.)\b(class|enum|record|interface)\s+[\w$]|\bne
 _HAS_LEFT = re.compile(r"(^|[;}] )(return|throw) [^;]*;$")
 _BEFORE_A_BODY = re.compile(r"(\)|Exception|Throwable)\s*$")
 _BEFORE_ANOTHER_PART = re.compile(r"[()]$|\bthrows\b[^{]*$")
-_LONGEST_BODY, _MOST_PARTS, _WORTH_EXTENDING = 4000, 8, 0.04
+_LONGEST_BODY = 4000
 
 
-def member(analysis: Analysis) -> list[Derived]:
+def member(analysis: Analysis) -> list[Option]:
     site, depth = analysis.site, len(analysis.site.braces)
     while depth and not _CLASS_HEADER.search(_header(site, site.braces[depth - 1])):
         depth -= 1
     if depth < len(site.braces):
         return _statements(analysis, depth) if depth else []
     typed, end = site.before[site.start :], statement_end(site)
-    if typed[:1] == "@" and re.match(r"\s?\n?[ \t]*[\w@]", site.after[end:]):
+    if typed[:1] == "@" and re.match(r"[ \t]*\n?[ \t]*[\w@]", site.after[end:]):
         return []  # it annotates the member below
     if site.after[end:].lstrip().startswith("{"):
         end += _closing(site.after[end:], 0)
@@ -39,15 +40,13 @@ def member(analysis: Analysis) -> list[Derived]:
 
 
 @remembered
-def _parts(owner: Owner, typed: str, indent: str, unit: str) -> list[Derived]:
-    """A part keeps the share that those after it leave."""
-    found = []
-    for part in weighed(_importable(owner, _next_part(owner, typed, indent, unit)))[:_MOST_PARTS]:
-        goes_on = part.share > _WORTH_EXTENDING and _BEFORE_ANOTHER_PART.search(part.text)
-        further = _parts(owner, typed + part.text, indent, unit) if goes_on else []
-        found += [part.followed_by(one) for one in further]
-        found.append(part._replace(share=part.share * (1 - sum(one.share for one in further))))
-    return found
+def _parts(owner: Owner, typed: str, indent: str, unit: str) -> list[Option]:
+    return [
+        one._replace(sequels=partial(_parts, owner, typed + one.text, indent, unit))
+        if _BEFORE_ANOTHER_PART.search(one.text)
+        else one
+        for one in _importable(owner, _next_part(owner, typed, indent, unit))
+    ]
 
 
 def _next_part(owner: Owner, typed: str, indent: str, unit: str) -> list[Option]:
@@ -67,7 +66,7 @@ def _next_part(owner: Owner, typed: str, indent: str, unit: str) -> list[Option]
     return options
 
 
-def _statements(analysis: Analysis, depth: int) -> list[Derived]:
+def _statements(analysis: Analysis, depth: int) -> list[Option]:
     site = analysis.site
     brace, *inner = site.braces[depth:]
     start = brace.offset - len(_header(site, brace).lstrip())
@@ -85,7 +84,7 @@ def _statements(analysis: Analysis, depth: int) -> list[Derived]:
     indent = indent_at(site.before, start) + site.unit
     bodies = _importable(owner, _bodies(owner, signature, written))
     options = (one.continued(indented(one.text, indent, site.unit)) for one in bodies)
-    return weighed(continuing(site.before[current:].lstrip(), options))
+    return continuing(site.before[current:].lstrip(), options)
 
 
 @remembered

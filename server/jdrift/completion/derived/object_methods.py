@@ -15,9 +15,9 @@ from jdrift.java.types import BOXES
 
 _RESULTS = {"equals": "boolean", "hashCode": "int", "toString": "String"}
 _PARTNERS = {"equals": "hashCode", "hashCode": "equals"}
-_NEAREST = 6
+_NEAREST, _MOST_FIELDS = 6, 60
 _Counted = tuple[Option, int]
-"""With the number of the nearest classes that write it so."""
+"""With the number of the nearest classes that write it so. In a project's first, all would."""
 
 # An opening is all that `equals` does before it compares fields. In it `$o` is the parameter,
 # `$T` the class, and `$t` a variable named after the class.
@@ -29,6 +29,7 @@ _EQUALS = re.compile(
     r"(\w+)\)\s*\{\s*(.*\breturn(?: \1 instanceof \S+ \w+\s*&&)?)([^;]*);\s*\}", re.DOTALL
 )
 _OTHER = re.compile(r"(?:instanceof [\w.$]+(?: ?<[?, ]*>)? |(?=\w+ = \())(\w+)")
+_GUARDS = re.compile(r"(?:if ?\([^;]*;(?:\s*\})?\s*)+")
 
 _USUAL_STRING = Precedent('{ return "X{a=" + a + ", b=" + b + "}"; }')
 _LABELLED_FIELD = re.compile(r"\b(\w+)(\W*\"\W*(?:append\()?(?:this\.)?)\1\b")
@@ -76,7 +77,8 @@ def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[Option]
     partner = _PARTNERS.get(signature.name)
     used = words(" ".join(one.body for one in owner.methods if one.signature.name == partner))
     agreed = [owner.fields[one] for one in dict.fromkeys(used) if one in owner.fields]
-    if not (fields := agreed or [one for one in owner.fields.values() if not one.is_transient]):
+    fields = agreed or [one for one in owner.fields.values() if not one.is_transient]
+    if not 0 < len(fields) <= _MOST_FIELDS:
         return
     if signature.name == "equals":
         options = _equals(owner, fields, signature.names[0], written)
@@ -109,7 +111,8 @@ def _equals(owner: Owner, fields: list[Field], given: str, written: str) -> Iter
     meanings = {"$o": given, "$T": own, "$t": name_for(owner.name, [given])}
     found = [(opening, one[3], 1) for one in _nearest_equals(owner) if (opening := _opening(one))]
     usual = _WITH_A_PATTERN if owner.target.language.java >= 16 else _WITH_A_CAST
-    for opening, tests, count in found or [(usual, "Objects", 0)]:
+    is_the_first = not _nearest_equals(owner)
+    for opening, tests, count in found or [(usual, "Objects", _NEAREST * is_the_first)]:
         opening = re.sub(r"\$\w", lambda mark: meanings[mark[0]], opening)
         if rest_of(opening, f"{written} ") is None:  # the user began in another way
             if "getClass" not in written and "instanceof" not in written:
@@ -123,6 +126,8 @@ def _equals(owner: Owner, fields: list[Field], given: str, written: str) -> Iter
         forms = ((_comparison(owner, one, is_direct), one.name) for one in fields)
         text = joint.join(form.format(this + name, f"{that}.{name}") for form, name in forms)
         yield Option("object_method.equals", f"{opening} {text};"), count
+        if guards := _GUARDS.match(opening):
+            yield Option("object_method.guards", guards[0].strip(), {"is_partial": True}), count
 
 
 def _opening(equals: re.Match[str]) -> str | None:
@@ -163,6 +168,7 @@ def _hash_codes(owner: Owner, fields: list[Field]) -> Iterator[_Counted]:
         forms = ["#"]
     for form in forms:
         count = sum(max(form.split("#"), key=len) in one for one in nearby)
+        count += _NEAREST * (not nearby and form == forms[0])
         yield Option("object_method.hash_code", f"return {form.replace('#', values)};"), count
 
 
@@ -170,7 +176,7 @@ def _to_strings(owner: Owner, fields: list[Field]) -> Iterator[_Counted]:
     nearby = owner.precedents.like("String toString ( ) {", most=_NEAREST)
     for precedent in (*nearby, _USUAL_STRING):
         if option := _to_string(owner, fields, precedent):
-            yield option, precedent is not _USUAL_STRING
+            yield option, _NEAREST * (not nearby) if precedent is _USUAL_STRING else 1
 
 
 def _to_string(owner: Owner, fields: list[Field], precedent: Precedent) -> Option | None:

@@ -1,17 +1,23 @@
 """What a rule proposes, and how likely each proposal is once some of it is typed."""
 
+import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
+from functools import cache
+from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
 from jdrift.completion.derived.matching import rest_of
-from jdrift.completion.derived.odds import ODDS
 from jdrift.java.lexer import words
 
 Facts = Mapping[str, float]
-"""Each is true, false, or a share from 0 to 1."""
+Odds = dict[str, dict[str, float]]
+"""For each kind of option its `odds`, and what each fact multiplies them by."""
+
+ODDS_FILE = Path(__file__).with_name("odds.json")
+_MOST_WEIGHED, _WORTH_EXTENDING = 8, 0.04
 
 
 class Rule(StrEnum):
@@ -41,22 +47,30 @@ class Derived(NamedTuple):
 
 class Option(NamedTuple):
     kind: str
-    """A table of ODDS: a rule, a dot, and what it writes."""
+    """A rule, a dot, and what it writes."""
     text: str
     facts: Facts = MappingProxyType({})
     imports: tuple[str, ...] = ()
+    sequels: Callable[[], list["Option"]] = list
+    """What may follow it."""
 
     @property
     def odds(self) -> float:
         """Against something that no rule proposes."""
-        table = ODDS[self.kind]
+        table = shipped_odds().get(self.kind, {})
         factors = (table.get(fact, 1.0) ** value for fact, value in self.facts.items() if value)
-        return math.prod(factors, start=table["odds"])
+        return math.prod(factors, start=table.get("odds", 1.0))
 
     def continued(self, text: str | None = None, **facts: float) -> "Option":
         return self._replace(
             text=self.text if text is None else text, facts={**self.facts, **facts}
         )
+
+
+@cache
+def shipped_odds() -> Odds:
+    odds: Odds = json.loads(ODDS_FILE.read_text("utf-8"))
+    return odds
 
 
 def continuing(typed: str, options: Iterable[Option]) -> list[Option]:
@@ -71,11 +85,12 @@ def continuing(typed: str, options: Iterable[Option]) -> list[Option]:
 
 
 def weighed(options: list[Option]) -> list[Derived]:
-    """They exclude one another. The likeliest first."""
-    odds = [one.odds for one in options]
-    total = 1 + sum(odds)
-    found = (
-        Derived(one.text, Rule(one.kind.partition(".")[0]), own / total, one.imports)
-        for one, own in zip(options, odds, strict=True)
-    )
-    return sorted(found, key=lambda one: -one.share)
+    """They exclude one another. Each keeps the share that its sequels leave."""
+    ranked = sorted(((one.odds, one) for one in options), key=lambda pair: -pair[0])
+    total, found = 1 + sum(odds for odds, _ in ranked), []
+    for odds, one in ranked[:_MOST_WEIGHED]:
+        part = Derived(one.text, Rule(one.kind.partition(".")[0]), odds / total, one.imports)
+        further = weighed(one.sequels()) if part.share > _WORTH_EXTENDING else []
+        found += map(part.followed_by, further)
+        found.append(part._replace(share=part.share * (1 - sum(one.share for one in further))))
+    return found

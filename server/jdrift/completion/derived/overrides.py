@@ -2,14 +2,17 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from jdrift.completion.derived.matching import rest_of
 from jdrift.completion.derived.options import Option
 from jdrift.completion.derived.owner import Owner, remembered
 from jdrift.completion.derived.signature import Signature, code_of, listed, named, read_signature
 from jdrift.java import flags
+from jdrift.java.lexer import KEYWORDS, words
 from jdrift.java.resolve.hierarchy import hierarchy_of
 from jdrift.java.resolve.overriding import overridable, unimplemented
 from jdrift.java.types import CONSTRUCTOR
@@ -17,7 +20,8 @@ from jdrift.java.types import CONSTRUCTOR
 _OF_OTHER_RULES = "equals", "hashCode", "toString", CONSTRUCTOR
 _HEADER = re.compile(r"(?<=[;{}])[^;{}]*?(?<![@\w.])(\w+)\([^;{}]*(?=\{)")
 _DELEGATION = re.compile(r"\{\s*(?:return )?((?:this\.)?\w+)\.(\w+)\([\w, ]*\);\s*\}")
-_MOST_NAMES, _FEW_FIELDS = 40, 3
+_FREE_NAME = re.compile(r"(?<![.\w$])[^\W\d][\w$]*")
+_MOST_NAMES, _FEW_FIELDS, _LONGEST_COPY = 40, 3, 200
 
 
 class Overridable(NamedTuple):
@@ -72,6 +76,44 @@ def throws(owner: Owner, written: Signature) -> Iterator[Option]:
 
 
 def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[Option]:
+    yield from _delegations(owner, signature, written)
+    for method in _open(owner, signature.name):
+        if method.signature.types == signature.types:
+            yield from _as_others(owner, signature, written, method.is_abstract)
+
+
+def _as_others(
+    owner: Owner, signature: Signature, written: str, is_abstract: bool
+) -> Iterator[Option]:
+    """What the nearest classes that override it do, where this one could do the same."""
+    result = words(signature.result)[-1:]
+    nearby = owner.precedents.like(" ".join([*result, signature.name, "("]))
+    texts = []
+    for header, _, body in (one.text.partition("{") for one in nearby):
+        other = read_signature(header)
+        if other and "@Override" in other.lead and other.types == signature.types:
+            texts.append(_renamed(body[:-1].strip(), other.names, signature.names))
+    for text, count in Counter(texts).items():
+        is_possible = _is_portable(owner, text, signature) and not (is_abstract and "super" in text)
+        if is_possible and (rest := rest_of(text, f"{written} ")):
+            facts = {"habit": count / len(texts), "is_repeated": count > 1, "is_common": count > 2}
+            yield Option("override.as_others", rest, facts)
+
+
+def _renamed(body: str, old: list[str], new: list[str]) -> str:
+    names = dict(zip(old, new, strict=True))
+    return _FREE_NAME.sub(lambda found: names.get(found[0], found[0]), body)
+
+
+def _is_portable(owner: Owner, body: str, signature: Signature) -> bool:
+    """It names only what this class has too, and is no stub."""
+    free = {*_FREE_NAME.findall(body)} - (KEYWORDS - {"this", "super"})
+    members = {*free - {"this", "super", *signature.names}, *re.findall(r"this\.(\w+)", body)}
+    has = (owner.hierarchy.fields(one) or owner.hierarchy.methods(one) for one in members)
+    return bool(free) and len(body) <= _LONGEST_COPY and '"' not in body and all(has)
+
+
+def _delegations(owner: Owner, signature: Signature, written: str) -> Iterator[Option]:
     """The same call on a field: one that its neighbours delegate to, or one of few."""
     calls = ((o.signature.name, _DELEGATION.fullmatch(o.body)) for o in owner.neighbours if o)
     beside = [call[1] for name, call in calls if call and call[2] == name]

@@ -86,6 +86,12 @@ class Owner:
     def is_a(self, flag: int) -> bool:
         return bool(self.declaration.flags & flag)
 
+    def target_of(self, field: Field, method: Signature) -> str:
+        """Bare only where the class assigns its fields so, and no parameter hides this one."""
+        is_hidden = field.name in method.names
+        is_bare = not is_hidden and "this." not in self.code and bool(self.methods)
+        return field.name if is_bare else f"this.{field.name}"
+
     def may_use(self, method: Inherited) -> bool:
         return self.vantage.sees(method) and not method.lacking(self.target)
 

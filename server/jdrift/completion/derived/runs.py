@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from jdrift.completion.analysis import Analysis
-from jdrift.completion.derived.options import Derived, Option, continuing, weighed
+from jdrift.completion.derived.options import Option, continuing
 from jdrift.completion.derived.surroundings import around_the_statement, node_at
 from jdrift.java.diagnostics import doubts_in, errors_in
 from jdrift.java.insertion import InsertionReader
@@ -19,13 +19,13 @@ _PREFIX = re.compile(r"^(?:get|set|with|is)(?=[A-Z])")
 _NEARBY = 1000
 
 
-def run(analysis: Analysis) -> list[Derived]:
+def run(analysis: Analysis) -> list[Option]:
     site = analysis.site
     *_, earlier, last, indent = f"\n\n{site.before[: site.start][-_NEARBY:]}".split("\n")
     is_a_run = last.endswith(";") and not indent.strip() and _shape(earlier) == _shape(last)
     if len(site.braces) < 2 or not is_a_run:
         return []
-    return weighed(continuing(site.before[site.start :], around_the_statement(_lines, analysis)))
+    return continuing(site.before[site.start :], around_the_statement(_lines, analysis))
 
 
 def _shape(line: str) -> list[str]:

@@ -14,7 +14,7 @@ _METHOD = re.compile(
     r"([\w$\s<>\[\],.?&@]*?)\s*\b([\w$]+)\s*\((.*)\)\s*(throws\s[^()]*)?", re.DOTALL
 )
 _PARAMETER = re.compile(r"(.*[\s.>\]])([\w$]+)\s*", re.DOTALL)
-_USUAL_NAMES = {"Object": "o", "String": "message", "Throwable": "cause"}
+_USUAL_NAMES = {"Object": "o", "String": "s", "Throwable": "cause"}
 
 
 class Variable(NamedTuple):
@@ -91,7 +91,9 @@ def named(signature: Signature, names: Sequence[str] = ()) -> Signature:
     """A compiled method's parameters may have no names."""
     found = list(names)
     for one in signature.parameters[len(found) :]:
-        found.append(name_for(one.type, found) if one.name == "_" else one.name)
+        is_a_message = one.type == "String" and signature.name.endswith(("Exception", "Error"))
+        made_up = name_for("message" if is_a_message else one.type, found)
+        found.append(made_up if one.name == "_" else one.name)
     parameters = (
         Variable(one.type, name) for one, name in zip(signature.parameters, found, strict=True)
     )

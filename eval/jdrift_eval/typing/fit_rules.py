@@ -1,0 +1,184 @@
+"""Fits the odds of what is derived from a class, on public code that is typed anew. No model runs.
+
+python -m jdrift_eval.typing.fit_rules
+
+The ranker takes these odds as a feature, so fit it afterwards.
+"""
+
+import json
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import typer
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from sklearn.feature_extraction import DictVectorizer
+from tree_sitter import Node
+
+from jdrift.completion.analysis import Silence, analyse
+from jdrift.completion.derived import choices_at
+from jdrift.completion.derived.options import ODDS_FILE, Odds, Option
+from jdrift.completion.request import Request
+from jdrift.index.project_index import ProjectIndex
+from jdrift.java.insertion import Recent
+from jdrift.java.lexer import mask, tokens, trailing_name
+from jdrift.java.symbols.declarations import members_of
+from jdrift.java.syntax import CLASS_BODIES, parse_text
+from jdrift.terminal import notice
+from jdrift_eval.typing.fit import REPOSITORIES
+from jdrift_eval.typing.typist import accepted_until, type_again
+from jdrift_training.corpus.build import build_corpus
+from jdrift_training.corpus.manifest import DEFAULT_MANIFEST, read_manifest
+from jdrift_training.corpus.sources import entry_sources
+from jdrift_training.dataset.prepare import public_folder
+
+_SLOW_TO_INDEX = {"hardwood-hq/hardwood", "smithy-lang/smithy-java"}
+# From each repository, so many members that match. The rare kinds get more than their share.
+_QUOTAS = {
+    r"\bLog(ger)? \w+ =": 6,
+    r"\bswitch ?\(": 8,
+    r"^[^{]*\b(equals|hashCode|toString)\(": 14,
+    r"^@Override": 50,
+    r"^(@\w+\s+)*(p\w+ )?[A-Z]\w*\(": 35,
+    r"\)\s*\{\s*(return )?(this\.)?\w+( = \w+)?;": 35,
+    r"\)[^=]*\{": 70,
+    r";$": 25,
+    r"": 5,
+}
+_LONGEST_FILE, _LONGEST_MEMBER = 40_000, 1200
+_SHARE_WRITTEN_LAST = 0.3
+# Most keys are like the one before, so the typist skips the rest of a word, or of a member.
+_SKIPS_A_WORD, _SKIPS_A_MEMBER = 0.6, 0.1
+_PRIOR = 0.5
+_LEAST_WEIGHT = 0.15
+
+
+class Case(NamedTuple):
+    path: Path
+    start: int
+    code: str
+    end: int
+    """Of what is removed. The last member to be written has none below it."""
+
+
+class Choice(NamedTuple):
+    options: list[Option]
+    right: int | None
+    """The one that says most of what the user wrote."""
+
+
+def main(mirrors: Path | None = None) -> None:
+    names = {*REPOSITORIES} - _SLOW_TO_INDEX
+    entries = [one for one in read_manifest(DEFAULT_MANIFEST) if one.repo in names]
+    folder, choices = public_folder() / "ranker", []
+    for repository in build_corpus(entry_sources(entries, mirrors), folder, notice).repositories:
+        notice(f"typing in {repository.name}")
+        choices += choices_in(repository.files(folder))
+    ODDS_FILE.write_text(json.dumps(fit(choices), indent=1, sort_keys=True) + "\n", "utf-8")
+    print(f"{ODDS_FILE} is fitted on {len(choices):,} choices.")
+
+
+def fit(choices: Sequence[Choice]) -> Odds:
+    """A conditional logit, in which the user may also write what no option says."""
+    rows = [(at, one) for at, choice in enumerate(choices) for one in choice.options]
+    groups = np.array([at for at, _ in rows])
+    is_right = np.array([at == one.right for one in choices for at in range(len(one.options))])
+    columns = DictVectorizer()
+    facts = columns.fit_transform(
+        {f"{one.kind} {name}": float(value) for name, value in {"odds": 1, **one.facts}.items()}
+        for _, one in rows
+    )
+
+    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        logits = facts @ weights
+        totals = 1 + np.bincount(groups, np.exp(logits))
+        nll = np.log(totals).sum() - logits @ is_right
+        gradient = facts.T @ (np.exp(logits) / totals[groups] - is_right)
+        return nll + _PRIOR * weights @ weights / 2, gradient + _PRIOR * weights
+
+    weights = minimize(loss, np.zeros(facts.shape[1]), jac=True, method="L-BFGS-B").x
+    odds: Odds = defaultdict(dict)
+    for (kind, name), weight in zip(map(str.split, columns.feature_names_), weights, strict=True):
+        if name == "odds" or abs(weight) > _LEAST_WEIGHT:
+            odds[kind][name] = float(f"{np.exp(weight):.2g}")
+    return dict(odds)
+
+
+def choices_in(folder: Path) -> list[Choice]:
+    project, chance, recent = ProjectIndex(folder), random.Random(0), Recent()
+    project.refresh()
+    strata = defaultdict(list)
+    for case in _cases(project, chance):
+        strata[next(one for one in _QUOTAS if re.search(one, case.code))].append(case)
+    cases = [
+        case
+        for pattern, stratum in strata.items()
+        for case in chance.sample(stratum, min(len(stratum), _QUOTAS[pattern]))
+    ]
+    return [one for case in sorted(cases) for one in _typed(project, case, chance, recent)]
+
+
+def _cases(project: ProjectIndex, chance: random.Random) -> Iterator[Case]:
+    """Members, and the heads of files."""
+    for path in sorted(project.paths()):
+        text = project.workspace.read(path) or ""
+        if len(text) > _LONGEST_FILE or (root := parse_text(text).root_node).has_error:
+            continue
+        if head := re.match(r"[^{]*\b(class|interface|enum|record) \w+", mask(text)):
+            yield Case(path, 0, text[: head.end()], len(text))
+        for member, body in _members(root):
+            start, end = member.byte_range
+            is_last = chance.random() < _SHARE_WRITTEN_LAST
+            if end - start < _LONGEST_MEMBER:
+                yield Case(path, start, text[start:end], body.end_byte - 1 if is_last else end)
+
+
+def _members(holder: Node) -> Iterator[tuple[Node, Node]]:
+    for node in members_of(holder):
+        if (body := node.child_by_field_name("body")) and body.type in CLASS_BODIES:
+            yield from _members(body)
+        elif node.type in ("method_declaration", "constructor_declaration", "field_declaration"):
+            yield node, holder
+
+
+def _typed(
+    project: ProjectIndex, case: Case, chance: random.Random, recent: Recent
+) -> list[Choice]:
+    text, choices = project.workspace.read(case.path) or "", list[Choice]()
+    target = project.detector.level_of(case.path).target
+    is_read_whole = not case.start or bool(re.search(r"\b(switch|equals)\b", case.code))
+
+    def ask(before: str, after: str, truth: str) -> str:
+        request = Request(before + after, len(before), True, target, case.path, project)
+        if isinstance(analysis := analyse(request, recent), Silence):
+            return ""
+        found = choices_at(analysis)
+        choices.extend(_judged(options, before, truth) for options in found)
+        if found or not analysis.site.is_in_code:
+            skips = trailing_name(before) and chance.random() < _SKIPS_A_WORD
+            return truth[: tokens(truth[:100])[0].end] if skips else ""
+        if not is_read_whole and chance.random() < _SKIPS_A_MEMBER:
+            return truth
+        return next((truth[: one.end] for one in tokens(truth) if one.text in "(,:;{}"), truth)
+
+    gap = "\n" * (case.start + len(case.code) < case.end)
+    type_again(text[: case.start], case.code, gap + text[case.end :], ask)
+    return choices
+
+
+def _judged(options: list[Option], before: str, truth: str) -> Choice:
+    begun = trailing_name(before)
+    code, packed = begun + truth, "".join(truth.split())
+    hopeful = (one.text * packed.startswith("".join(one.text.split())) for one in options)
+    ends = [(text and accepted_until(code, len(begun), text)) or 0 for text in hopeful]
+    plain = [Option(one.kind, "", dict(one.facts)) for one in options]
+    return Choice(plain, ends.index(max(ends)) if any(ends) else None)
+
+
+if __name__ == "__main__":
+    typer.run(main)
