@@ -54,7 +54,8 @@ _LONGEST_FILE, _LONGEST_MEMBER = 40_000, 1200
 _SHARE_WRITTEN_LAST = 0.3
 # Most keys are like the one before, so the typist skips the rest of a word, or of a member.
 _SKIPS_A_WORD, _SKIPS_A_MEMBER = 0.6, 0.1
-_PRIOR = 0.5
+# The precision of each weight's prior. The choices within one member say much the same.
+_PRIOR = 3.0
 _LEAST_WEIGHT = 0.15
 
 

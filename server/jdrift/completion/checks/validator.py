@@ -69,7 +69,9 @@ class Validator:
             Prefix(text[:end], evidence, self._needed(text[:end], derived.imports))
             for end in prefix_ends(text)
         )
-        return Candidate(text, evidence, True, derived.imports, 0, tuple(prefixes), derived.rule)
+        return Candidate(
+            text, evidence, derived.is_finished, derived.imports, 0, tuple(prefixes), derived.rule
+        )
 
     def _judge_whole(self, text: str) -> Violation | None:
         reading = self.analysis.reader.read(text)

@@ -47,8 +47,10 @@ def _likeliest(choices: list[list[Option]], site: Site) -> list[Derived]:
                 same = found.get(text, one._replace(text=text, share=0))
                 found[text] = same._replace(share=same.share + left * one.share)
         left *= 1 - sum(one.share for one in proposed)
-    likeliest = sorted(found.values(), key=lambda one: -one.share)[:_MOST]
-    return [_with_own_imports(one, site) for one in likeliest if one.share >= _LEAST_SHARE]
+    ranked = sorted(found.values(), key=lambda one: -one.share)[:_MOST]
+    likeliest = [_with_own_imports(one, site) for one in ranked if one.share >= _LEAST_SHARE]
+    names = {one.text.partition("(")[0] for one in likeliest if "(" in one.text}
+    return [one._replace(is_finished=one.text not in names) for one in likeliest]
 
 
 def _in_place(text: str, site: Site) -> str:

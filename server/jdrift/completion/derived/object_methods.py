@@ -17,7 +17,7 @@ _RESULTS = {"equals": "boolean", "hashCode": "int", "toString": "String"}
 _PARTNERS = {"equals": "hashCode", "hashCode": "equals"}
 _NEAREST, _MOST_FIELDS = 6, 60
 _Counted = tuple[Option, int]
-"""With the number of the nearest classes that write it so. In a project's first, all would."""
+"""With the number of the nearest classes that write it so."""
 
 # An opening is all that `equals` does before it compares fields. In it `$o` is the parameter,
 # `$T` the class, and `$t` a variable named after the class.
@@ -111,8 +111,7 @@ def _equals(owner: Owner, fields: list[Field], given: str, written: str) -> Iter
     meanings = {"$o": given, "$T": own, "$t": name_for(owner.name, [given])}
     found = [(opening, one[3], 1) for one in _nearest_equals(owner) if (opening := _opening(one))]
     usual = _WITH_A_PATTERN if owner.target.language.java >= 16 else _WITH_A_CAST
-    is_the_first = not _nearest_equals(owner)
-    for opening, tests, count in found or [(usual, "Objects", _NEAREST * is_the_first)]:
+    for opening, tests, count in found or [(usual, "Objects", 0)]:
         opening = re.sub(r"\$\w", lambda mark: meanings[mark[0]], opening)
         if rest_of(opening, f"{written} ") is None:  # the user began in another way
             if "getClass" not in written and "instanceof" not in written:

@@ -39,6 +39,8 @@ class Derived(NamedTuple):
     share: float
     """The probability that it is what the user wants. Those of one request sum to at most 1."""
     imports: tuple[str, ...] = ()
+    is_finished: bool = True
+    """False for a name whose parameters are proposed too. It only adds to their common prefix."""
 
     def followed_by(self, other: "Derived") -> "Derived":
         share, imports = self.share * other.share, self.imports + other.imports

@@ -76,7 +76,8 @@ def throws(owner: Owner, written: Signature) -> Iterator[Option]:
 
 
 def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[Option]:
-    yield from _delegations(owner, signature, written)
+    if signature.name != "equals":
+        yield from _delegations(owner, signature, written)
     for method in _open(owner, signature.name):
         if method.signature.types == signature.types:
             yield from _as_others(owner, signature, written, method.is_abstract)
