@@ -20,7 +20,7 @@ from jdrift.java.insertion import InsertionReader, Recent
 from jdrift.java.lexer import is_name, tokens
 from jdrift.java.syntax import parse, parts
 
-_STATEMENTS_PER_FILE = 25
+_STATEMENTS_PER_FILE = 8
 _MAX_STATEMENT_BYTES = 400
 
 
@@ -45,10 +45,9 @@ def _veto(reader: InsertionReader, text: str) -> str | None:
     if found := level.violation(reading) or types.violation(reading.in_file):
         return found.veto or f"the types, at {found.start}"
     for token in tokens(text):
-        if is_name(name := token.text):
-            allowed = completions_at(reader, text[: token.start])
-            if name not in allowed.names and not allowed.may_begin(name):
-                return f"{name} cannot be written"
+        name = token.text
+        if is_name(name) and not completions_at(reader, text[: token.start]).allows(name):
+            return f"{name} cannot be written"
     return None
 
 

@@ -1,7 +1,8 @@
 import pytest
 
 from jdrift.java.idioms import idioms_in
-from jdrift.scoring.places import Kind, places_in, unwritten_until, without_block_comments
+from jdrift.java.layout import without_block_comments
+from jdrift.scoring.places import Kind, places_in, unwritten_until
 
 HEAD = "import java.net.http.HttpClient;\nimport java.util.*;\n\n// Café 😀\n"
 METHOD = "class A {\n  Object f(List<String> all, Object o, int n, lib.B b) {\n    %s\n  }\n}\n"

@@ -127,6 +127,7 @@ def suggest(project, source, says, name=MAIN, model=None):
         ("int n = shelf.▮", ["invented();", "hidden();", "get(0);", "get(0).length();"], ["get(0).length();"]),
         ("int n = shelf.▮", ["count();", "total();"], ["total();"]),
         ("Object o = new Slot(▮", ["this, 1);", "1);"], ["1);"]),
+        ("Object o = new ▮", ["Shel();", "Slot(1);"], ["Slot(1);"]),
         ("Object o = Shelf.▮", ["Slot.of(1);", 'Label.of("a");'], ['Label.of("a");']),
         ("store.Check.that(shelf).present().present().▮", ["least();", "invented();", "empty();"], ["empty();"]),
         ("store.Check.that(new Object()).▮", ["empty();", "least();", "present();"], ["present();"]),

@@ -32,8 +32,10 @@ class _Names:
         listed = max(map(self._relevance, names[at:end]), default=0.0)
         if is_whole and listed:
             return listed
-        is_doubtful = is_whole and self.completions.is_doubtful(name)
-        return max(listed, self.completions.may_begin(name) * (_DOUBTFUL if is_doubtful else 1.0))
+        found = self.completions
+        if is_whole and found.is_doubtful(name):
+            return _DOUBTFUL * found.allows(name)
+        return max(listed, float(found.may_begin(name)))
 
     def _relevance(self, name: str) -> float:
         found = self.completions
@@ -101,8 +103,9 @@ class NameConstraints:
         )
 
     def known_from(self, texts: Iterable[str]) -> dict[str, Completions]:
-        """What has been looked up at the ends of these texts and beyond, by its head."""
+        """What holds where the first text ends, and what is known at and past each, by head."""
         starts = tuple(self._split(text)[0] for text in texts)
+        self._at(starts[0])
         return {at: one.completions for at, one in self._names.items() if at.startswith(starts)}
 
     def _split(self, text: str) -> tuple[str, str]:

@@ -48,8 +48,14 @@ class Completions:
     deprecated: frozenset[str] = frozenset()
     is_doubtful: Callable[[str], bool] = lambda name: False
     """Of a whole name that is not listed: it looks like a class, and none is called so."""
+    knows_every_class: bool = False
+    """A doubtful name is then ruled out."""
     is_required: bool = False
     """Nothing but a name can stand there."""
+
+    def allows(self, name: str) -> bool:
+        is_invented = self.knows_every_class and self.is_doubtful(name)
+        return name in self.names or (self.may_begin(name) and not is_invented)
 
 
 ANYTHING = Completions()
@@ -198,9 +204,13 @@ def _created(creation: Node, types: Expressions) -> Completions:
     names, expected = types.names, types.inference.expected(creation)
     elements = (one.arguments[0] if one.name == ARRAY else one for one in expected)
     fitting = {one.simple_name for one in elements if one and not has_flag(one, flags.ABSTRACT)}
-    may_begin = names.class_may_begin(creation)
+    nested, is_open = names.member_classes(creation)
     return Completions(
-        frozenset({*BOXES, *fitting}), frozenset(fitting), may_begin, expected=tuple(expected)
+        frozenset({*BOXES, *fitting, *nested}),
+        frozenset(fitting),
+        names.class_may_begin(creation),
+        expected=tuple(expected),
+        knows_every_class=not is_open,
     )
 
 

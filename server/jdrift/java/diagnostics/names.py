@@ -125,13 +125,16 @@ def _misused(node: Node, types: Expressions) -> str | None:
     )
 
 
+def _fields_in(body: Node) -> Iterator[Node]:
+    return (one for member in parts(body) for one in member.children_by_field_name("declarator"))
+
+
 def _is_a_later_field(node: Node, body: Node, types: Expressions) -> bool:
     """As seen from another's initialiser, or its own."""
     inside = list(takewhile(lambda one: one != body, types.names.around(node)))
     if inside[-1].type != "field_declaration" or any(one.type in BODY_OWNERS for one in inside):
         return False
-    fields = (one for member in parts(body) for one in member.children_by_field_name("declarator"))
-    own = next((one for one in fields if field_text(one, "name") == text_of(node)), None)
+    own = next((one for one in _fields_in(body) if field_text(one, "name") == text_of(node)), None)
     is_static = bool(own and own.parent and modifier(own.parent, "static"))
     return bool(
         own and own.end_byte > node.start_byte and is_static == bool(modifier(inside[-1], "static"))
@@ -162,6 +165,8 @@ def _is_reassigned(declared: Node, scope: Node, types: Expressions) -> bool:
 
 def _is_redeclared(name: Node, types: Expressions) -> bool:
     around = types.names.around(name)
+    if around[0].type == "variable_declarator" and around[1].type == "field_declaration":
+        return sum(field_text(one, "name") == text_of(name) for one in _fields_in(around[2])) > 1
     alike = [pair for pair in types.variables.named_like(name, around) if not is_pattern(pair[0])]
     if text_of(name) == "_" or not any(other == name for other, _ in alike):
         return False

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from jdrift.java import flags
 from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.insertion import Insertion
 from jdrift.java.resolve.expressions import Expressions
-from jdrift.java.resolve.hierarchy import class_of, hierarchy_of
+from jdrift.java.resolve.hierarchy import class_of, has_flag, hierarchy_of
 from jdrift.java.syntax import parts, text_of
 from jdrift.java.types import sure
 
@@ -49,7 +50,15 @@ def _not_a_class(node: Node, types: Expressions) -> str | None:
     return f"{name} is not a class" if is_wrong else None
 
 
+def _not_an_annotation(node: Node, types: Expressions) -> str | None:
+    named = sure(types.names.type_written(node.child_by_field_name("name")))
+    is_wrong = class_of(named) and not has_flag(named, flags.ANNOTATION)
+    return f"{named} is not an annotation" if is_wrong else None
+
+
 _CHECKS = {
+    "annotation": _not_an_annotation,
+    "marker_annotation": _not_an_annotation,
     "generic_type": _wrong_arguments,
     "scoped_type_identifier": _wrong_member,
     "type_identifier": _not_a_class,

@@ -159,9 +159,12 @@ def _unassignable(target: Node, types: Expressions) -> str | None:
     around = types.names.around(target)
     if isinstance(variable, Use):
         owner = next((one for one in around if one.type in BODY_OWNERS), None)
-        in_a_method = bool(owner and owner.type == "method_declaration")
+        kind = owner.type if owner else ""
+        # In a compact constructor, a simple name is the parameter.
+        is_a_component = kind == "compact_constructor_declaration" and found is not None
+        is_too_late = kind in ("method_declaration", "lambda_expression") or is_a_component
         is_final = (
-            in_a_method and variable.named[:1] and variable.named[0].member.flags & flags.FINAL
+            is_too_late and variable.named[:1] and variable.named[0].member.flags & flags.FINAL
         )
     elif variable and variable.parent:
         declarator = variable.parent

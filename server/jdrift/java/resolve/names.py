@@ -267,16 +267,18 @@ class FileNames:
     def may_be_a_package(self, name: str) -> bool:
         return name in self._root_packages
 
-    def class_may_begin(self, where: Node) -> Callable[[str], bool]:
-        """Of a simple name there, imported or not, or of a qualified one."""
+    def member_classes(self, where: Node) -> tuple[set[str], bool]:
+        """The names of those in scope there, and whether any other class may be in scope."""
         above = [self.hierarchy(one) for one in self.around(where) if one.type in CLASS_BODIES]
         wildcards = [entry for entry in self.imports if entry.is_wildcard]
         is_open = not (all(one.is_whole for one in above) and all(map(self._is_known, wildcards)))
         holders = (*above, *(hierarchy_of(self.qualified(entry.name)) for entry in wildcards))
+        declarations = (ancestor.declaration for one in holders for ancestor in one.ancestors)
+        return {name for one in declarations for name in one.nested_names}, is_open
 
-        nested = (
-            name for one in holders for a in one.ancestors for name in a.declaration.nested_names
-        )
+    def class_may_begin(self, where: Node) -> Callable[[str], bool]:
+        """Of a simple name there, imported or not, or of a qualified one."""
+        nested, is_open = self.member_classes(where)
         near = sorted({*self._root_packages, *self.classes.mentioned, *nested})
 
         def may_begin(prefix: str) -> bool:
