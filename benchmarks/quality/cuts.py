@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tree_sitter import Node
 
+from benchmarks.quality.library_lines import own_packages, uses_a_library
 from jdrift.java.lexer import tokens, words
 from jdrift.java.syntax import nodes_touching, parse_text
 from jdrift.project.workspace import open_workspace
@@ -39,16 +40,23 @@ def cell_of(case: MaskedCase) -> Cell:
     return (list(Cut).index(cut_of(case)),)
 
 
-def project_cuts(project: Path, seed: int) -> Iterator[MaskedCase]:
-    """One cut of each kind that a statement has. The answer is the rest of the statement."""
+def project_cuts(project: Path, seed: int, libraries: bool = False) -> Iterator[MaskedCase]:
+    """One cut of each kind that a statement has. The answer is the rest of the statement.
+
+    With `libraries`, only of statements that use one.
+    """
     workspace = open_workspace(project)
+    own = own_packages(workspace) if libraries else None
     for path, target in file_levels(project).items():
         if is_production_code(project, path):
             origin, text = (
                 Origin(project.name, "", path, target),
                 workspace.read(project / path) or "",
             )
-            for method, statement in _statements(parse_text(text).root_node):
+            root = parse_text(text).root_node
+            for method, statement in _statements(root):
+                if own is not None and not uses_a_library(statement, method, root, own):
+                    continue
                 top, end = method.start_byte, statement.end_byte
                 chance = random.Random(f"{seed} {path} {statement.start_byte}")
                 for places in _places(text, statement).values():

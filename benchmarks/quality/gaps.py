@@ -54,12 +54,14 @@ def main(
     gaps: Annotated[int, typer.Option(min=1, help="In each project. More adds to fewer.")] = 50,
     seed: int = 0,
     processors: Annotated[bool, typer.Option(help="Run annotation processors.")] = False,
+    libraries: Annotated[bool, typer.Option(help="Only statements that use a library.")] = False,
     misses: Annotated[bool, typer.Option(help="Write each server's misses as text.")] = False,
 ) -> None:
     with open_servers(server, out) as servers:
         answers: dict[str, list[Prediction]] = {one.name: [] for one in servers}
         for project in projects:
-            for name, some in _measure(project.resolve(), servers, gaps, seed, processors).items():
+            measured = _measure(project.resolve(), servers, gaps, seed, processors, libraries)
+            for name, some in measured.items():
                 answers[name] += some
     print_tables(tables(answers))
     for one in servers:
@@ -70,14 +72,19 @@ def main(
 
 
 def _measure(
-    project: Path, servers: Sequence[Server], gaps: int, seed: int, processors: bool
+    project: Path,
+    servers: Sequence[Server],
+    gaps: int,
+    seed: int,
+    processors: bool,
+    libraries: bool,
 ) -> Answers:
     def progress(*headings_and_step: str) -> None:
         notice(": ".join((project.name, *headings_and_step)))
 
     listed = project.with_name(f"{project.name}.classpath")
     classpath = read_classpath([str(listed)] if listed.exists() else [], notice)
-    candidates = list(cuts.project_cuts(project, seed))
+    candidates = list(cuts.project_cuts(project, seed, libraries))
     with open_judge(project, classpath, processors, lambda step: None) as judge:
         draw = partial(choose, limit=gaps, seed=seed, cell_of=cuts.cell_of)
         cases = judge.choose(lambda: candidates, draw)

@@ -61,6 +61,22 @@ def test_each_statement_without_a_body_is_cut_once_in_each_way(project):
     )
 
 
+def test_a_line_uses_a_library_if_it_names_its_class_or_a_variable_of_one(project):
+    uses = ["Json.parse(s);", "check(s);", "field.run();", "client.get();", "Client c = null;"]
+    others = ["s.trim();", "new B();", "List.of();", "all.clear();"]
+    source = f"""package app;
+        import lib.Json; import lib.Client; import static lib.Api.check;
+        import app.B; import java.util.List;
+        class A {{
+            Client field; List<Client> all;
+            void f(String s, Client client) {{ {" ".join(uses + others)} }}
+            void g(Client s) {{}}
+        }}"""
+    (project / "src/main/java/app/A.java").write_text(source, "utf-8")
+    found = cuts.project_cuts(project, 0, libraries=True)
+    assert [one.answer for one in found if cuts.cut_of(one) == "start"] == uses
+
+
 def test_each_share_has_its_own_denominator(project):
     cases = list(cuts.project_cuts(project, 0))[:4]
     fine, half = Verdict(is_finished=True), Verdict(is_finished=False)
