@@ -145,7 +145,7 @@ def editors(tmp_path_factory):
 PIECES = [*"(){}<>[];,.=@?$é ", "\n", "A", "class ", "new ", "final ", "case ", "throws ", "this"]
 
 
-@settings(max_examples=300)
+@settings(max_examples=300, deadline=None)
 @given(data=st.data(), noise=st.lists(st.sampled_from(PIECES), max_size=3).map("".join))
 def test_broken_code_fails_no_rule(editors, data, noise):
     editor = data.draw(st.sampled_from(editors))

@@ -89,7 +89,7 @@ def continuing(typed: str, options: Iterable[Option]) -> list[Option]:
 def weighed(options: list[Option]) -> list[Derived]:
     """They exclude one another. Each keeps the share that its sequels leave."""
     ranked = sorted(((one.odds, one) for one in options), key=lambda pair: -pair[0])
-    total, found = 1 + sum(odds for odds, _ in ranked), []
+    total, found = 1 + sum(odds for odds, _ in ranked), list[Derived]()
     for odds, one in ranked[:_MOST_WEIGHED]:
         part = Derived(one.text, Rule(one.kind.partition(".")[0]), odds / total, one.imports)
         further = weighed(one.sequels()) if part.share > _WORTH_EXTENDING else []
