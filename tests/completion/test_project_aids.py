@@ -1,7 +1,6 @@
 """The context, the cache, the search, the gate and imports, through the Completer."""
 
 import re
-from itertools import takewhile
 
 import pytest
 
@@ -86,7 +85,7 @@ def test_the_cache_tips_the_model(tmp_path):
     assert texts(odds, "long timeout = ▮", root=tmp_path, without=())[0] == "7;"
 
 
-def test_the_prompt_holds_the_context_within_its_budget_and_its_start_stays(tmp_path):
+def test_the_prompt_holds_the_context_within_its_budget_and_the_other_pieces_stay(tmp_path):
     java.write_project(tmp_path, 17)
     till = "package app; class Till { void ring(long cents) {} private void jam() {} }"
     write_files(tmp_path, {"app/Till.java": till, "app/B.java": in_a_method("till.ring(42);")})
@@ -95,16 +94,17 @@ def test_the_prompt_holds_the_context_within_its_budget_and_its_start_stays(tmp_
         f"package app;\nclass A {{\n{filler}    void g() {{\n        ▮\n    }}\n    Till till;\n}}"
     )
     prompts = []
-    for typed in ("till.", "till.r", "till.ring(", "other.call(1, "):
+    for typed in ("till.", "till.r", "till.ring(", "other.call(1, ", "ti"):
         model = OddsModel({})
         model.manifest = model.manifest.model_copy(update={"context_tokens": 768})
         ask(model, source.replace(CURSOR, typed + CURSOR), tmp_path)
-        prompts.append(model.prompts[0].decoder_ids)
-    text = VOCABULARY.spell(prompts[0]).decode()
+        prompts.append(model.prompts[0])
+    text, *_, unsearched = (VOCABULARY.spell(one.decoder_ids).decode() for one in prompts)
     assert all(line in text for line in ("Till till;", "void ring(long cents);", "till.ring(42);"))
-    assert "jam" not in text and max(map(len, prompts)) <= 768
-    shared = list(takewhile(lambda tokens: len(set(tokens)) == 1, zip(*prompts, strict=False)))
-    assert b"return 199; }\n" in VOCABULARY.spell(tokens[0] for tokens in shared)
+    assert "jam" not in text and max(len(one.decoder_ids) for one in prompts) <= 768
+    assert "ring" not in unsearched
+    pieces = [set(one.split()[0]) for one in prompts]
+    assert len(pieces[0] - set.intersection(*pieces)) == 1
 
 
 def test_t5s_512_positions_hold_the_context_too(tmp_path, tiny_codet5, monkeypatch):

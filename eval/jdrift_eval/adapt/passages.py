@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from jdrift.completion.limits import MAX_FILE_CHARACTERS
 from jdrift.java.credentials import without_credentials
 from jdrift.java.idioms import BASELINE, Idiom, idioms_in
-from jdrift.scoring.places import Place, places_in, without_block_comments
+from jdrift.java.layout import without_block_comments
+from jdrift.scoring.places import Place, places_in
 from jdrift_eval.adapt.code import JavaFile
 
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache, partial
@@ -24,8 +24,9 @@ from jdrift.completion.habits import var_weight
 from jdrift.completion.hypothesis import Decoder
 from jdrift.completion.messages import Message, has_precedent
 from jdrift.completion.ranking import ALTERNATIVES, MARGIN, Ranker, shipped_ranker
+from jdrift.completion.reading import must_be_brief
 from jdrift.completion.request import Ablation, Request, Suggestion
-from jdrift.completion.search import Budget, search
+from jdrift.completion.search import Budget, Judge, Result, search
 from jdrift.completion.seeds import seeds_at
 from jdrift.index.ngram import ProjectCache
 from jdrift.inference.interface import Model
@@ -96,6 +97,12 @@ class Completer:
             return None
         return self._prompt(analysis, request, Route(), never_cancelled).root().query
 
+    def propose(
+        self, decoder: Decoder, judge: Judge, budget: Budget, seeds: Sequence[str], begun: str
+    ) -> list[Result]:
+        """The one step in which the model runs."""
+        return search(decoder, judge, budget, seeds, begun)
+
     def _suggest(
         self, request: Request, route: Route, check_cancelled: CheckCancelled, on_query: OnQuery
     ) -> Suggestion:
@@ -111,7 +118,7 @@ class Completer:
         is_guided = Ablation.TYPES not in self._without and not request.begun
         seeds, derived = (seeds_at(analysis), derive(analysis)) if is_guided else ([], [])
         validator = Validator(analysis, self.model, is_guided)
-        proposals = search(decoder, validator, self._budget(request), seeds, request.begun)
+        proposals = self.propose(decoder, validator, self._budget(request), seeds, request.begun)
         candidates = [validator.check(proposal) for proposal in proposals]
         candidates += filter(None, map(validator.check_derived, derived))
         options = options_in(_hopeful(candidates), analysis.site)
@@ -150,7 +157,7 @@ class Completer:
         context = cache(partial(gather_context, analysis)) if takes_context else lambda: NO_CONTEXT
         mixer = CacheMixer(project_cache, model.vocabulary, self._tuning.cache_weight)
         mixed_in = None if Ablation.CACHE in self._without else mixer
-        return ModelDecoder(
+        decoder = ModelDecoder(
             model,
             site,
             check_cancelled,
@@ -160,6 +167,10 @@ class Completer:
             route.adapter,
             request.query,
         )
+        if takes_context and must_be_brief(model, request, decoder.root().query, route.adapter):
+            brief = replace(context(), is_brief=True)
+            return replace(decoder, context=lambda: brief, first=None)
+        return decoder
 
     def _budget(self, request: Request) -> Budget:
         if request.automatic:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 
 from jdrift.completion.analysis import Analysis
@@ -27,18 +28,22 @@ _PACKAGE = re.compile(r"(?m)^package\s+([\w.]+)")
 def gather_context(analysis: Analysis) -> Context:
     view, site = analysis.view, analysis.site
     numbers = islice(similar_statements(view, len(site.statement)), _SIMILAR)
-    offered = _receivers_members(analysis)
-    return Context(
-        outline=tuple(islice(_outline(analysis), _OUTLINE)),
-        members=tuple(offered),
+    return replace(
+        file_context(analysis),
+        members=tuple(_receivers_members(analysis)),
         similar=tuple(_snippet(view, n, rank < _WITH_A_LEAD_IN) for rank, n in enumerate(numbers)),
     )
+
+
+def file_context(analysis: Analysis) -> Context:
+    """The part that is the same wherever the cursor is."""
+    return Context(outline=tuple(islice(_outline(analysis), _OUTLINE)))
 
 
 def _snippet(view: View, number: int, leads_in: bool) -> str:
     """With the statement before it, the model can see when this one is due."""
     previous, start, end = view.statement_starts[[max(0, number - 1), number, number + 1]].tolist()
-    spans = [(previous, start)] if leads_in and start - previous < _LONGEST_LEAD_IN else []
+    spans = [(previous, start)] if leads_in and 1 < start - previous < _LONGEST_LEAD_IN else []
     lines = (view.lexicon.one_line(view.code, *span) for span in (*spans, (start, end)))
     return "\n".join(filter(None, lines))
 

@@ -14,16 +14,17 @@ from jdrift.cancellation import CheckCancelled
 from jdrift.completion.cache_mixing import CacheMixer, Probs, Votes
 from jdrift.completion.constraints import NameConstraints, unconstrained
 from jdrift.completion.hypothesis import RULED_OUT_SHARE, Hypothesis
-from jdrift.inference.interface import Model
+from jdrift.inference.interface import Logits, Model
 from jdrift.java.sites import Site
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.formats.window import Context
 from jdrift.models.prompt import Prompt, Query
+from jdrift.models.vocabulary import Vocabulary
 
 _MAX_SETTLING_STEPS = 12
 _LEAST_PROBABILITY = 1e-300
 # How far down the model's ranking a name is looked for.
-_MOST_TOKENS = 300
+MOST_TOKENS = 300
 # A name that the model finds this much less likely than one that does not exist is a detour.
 _LEAST_SHARE = 1e-4
 
@@ -95,10 +96,8 @@ class ModelDecoder:
         query, written = hypothesis.query, hypothesis.tokens
         known = self.cache.continuations(hypothesis) if self.cache else []
         draft = self.cache.draft(hypothesis, known) if self.cache else ()
-        prompt = Prompt(
-            query.prompt.encoder_ids, query.prompt.decoder_ids + written, self.adapter, draft
-        )
-        logits = self.model.read(prompt, self.check_cancelled).logits
+        prompt = replace(query.prompt.followed_by(written), adapter=self.adapter, draft=draft)
+        logits = self.logits(prompt, hypothesis)
         probs = _softmax(logits[-1, : len(self.model.vocabulary.spellings)])
 
         best = int(probs.argmax())
@@ -108,6 +107,9 @@ class ModelDecoder:
         votes = self.cache.mix_in(probs, hypothesis, known) if self.cache else {}
         return self._constrained(probs, hypothesis, votes)
 
+    def logits(self, prompt: Prompt, hypothesis: Hypothesis) -> Logits:
+        return self.model.read(prompt, self.check_cancelled).logits
+
     def _query(self, written: str) -> Query:
         return self.model.format.query(self.site, written, self.context())
 
@@ -115,12 +117,10 @@ class ModelDecoder:
         return one.ended or (one.is_healed and not self.constraints.is_inside_a_name(one.text))
 
     def _healed(self, probs: Probs, hypothesis: Hypothesis) -> Probs:
-        if not hypothesis.healing_prefixes:
+        if (fitting := fitting_tokens(self.model.vocabulary, hypothesis.healing_prefixes)) is None:
             return probs
-        vocabulary, kept = self.model.vocabulary, np.zeros_like(probs)
-        for prefix in hypothesis.healing_prefixes:
-            fitting = vocabulary.prefixes_of(prefix) + vocabulary.starting_with(prefix)
-            kept[fitting] = probs[fitting] + _LEAST_PROBABILITY
+        kept = np.zeros_like(probs)
+        kept[fitting] = probs[fitting] + _LEAST_PROBABILITY
         return kept
 
     def _constrained(self, probs: Probs, hypothesis: Hypothesis, votes: Votes) -> Step:
@@ -129,7 +129,7 @@ class ModelDecoder:
         successors: list[Hypothesis] = []
         ratio = 0 if hypothesis.healing_prefixes or not text else self.least_ratio
         total, allowed, ruled_out, least = probs.sum(), 0.0, 0.0, 0.0
-        for token, prob in islice(_likeliest(probs), _MOST_TOKENS):
+        for token, prob in islice(_likeliest(probs), MOST_TOKENS):
             if len(successors) == self.width or prob < least:
                 break
             longer = hypothesis.extended(token, spellings[token], _nll(prob))
@@ -145,6 +145,12 @@ class ModelDecoder:
         rest = max(0.0, total - allowed - ruled_out)
         share = allowed / (allowed + ruled_out) if allowed else 0.0
         return Step(successors, rest * share, ruled_out + rest * (1 - share))
+
+
+def fitting_tokens(vocabulary: Vocabulary, prefixes: tuple[bytes, ...]) -> NDArray[np.intp] | None:
+    """Those that go on with a healing prefix. None where there is no such prefix."""
+    lists = (vocabulary.prefixes_of(one) + vocabulary.starting_with(one) for one in prefixes)
+    return np.concatenate([np.array(one, np.intp) for one in lists]) if prefixes else None
 
 
 def _softmax(logits: NDArray[np.float32]) -> Probs:

@@ -1,12 +1,13 @@
 """All that decoding knows of a model."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from jdrift.cancellation import CheckCancelled, never_cancelled
+from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.formats import PromptFormat
 from jdrift.models.manifest import Manifest
 from jdrift.models.prompt import Prompt
@@ -41,3 +42,23 @@ class Model(Protocol):
         self, prompt: Prompt, keep: int, check_cancelled: CheckCancelled = never_cancelled
     ) -> Logits:
         """What follows each of the prompt's last `keep` tokens."""
+
+
+@runtime_checkable
+class KeepsPieces(Protocol):
+    """A model that reads the pieces of prompts apart, and keeps them for other prompts."""
+
+    @property
+    def piece_capacity(self) -> int:
+        """In tokens. Zero if this one reads each prompt whole after all."""
+
+    def unread(self, piece: tuple[int, ...], adapter: Adapter | None) -> int:
+        """How many of its tokens would have to be read."""
+
+    def read_piece(
+        self,
+        tokens: tuple[int, ...],
+        adapter: Adapter | None,
+        check_cancelled: CheckCancelled = never_cancelled,
+    ) -> object:
+        """It leaves the last prompt in place."""

@@ -1,7 +1,10 @@
 """A decoder part-way through one text. Its cache and its adapter stay on the device."""
 
+import operator
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -12,18 +15,40 @@ from jdrift.inference.runtime import Session
 
 Tensors = Mapping[str, Any]
 """ONNX Runtime's values, by the name of their input."""
+Block = NDArray[Any]
+"""[caches, heads, tokens, head size]. The caches are each layer's keys, and then its values."""
 
 LENGTH = "length"
 """The input that marks a graph which writes into its cache: how many tokens are there already."""
-_ELEMENTS = {"tensor(float)": np.float32, "tensor(float16)": np.float16}
+ELEMENTS = {"tensor(float)": np.float32, "tensor(float16)": np.float16}
+
+
+def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
+    return sum(takewhile(bool, map(operator.eq, first, second)))
+
+
+def token_shape(decoder: Session) -> tuple[int, int, int]:
+    """[caches, heads, head size]"""
+    pasts = _pasts(decoder)
+    _, heads, _, size = pasts[0].shape
+    return len(pasts), heads, size
+
+
+def _pasts(decoder: Session) -> list[Any]:
+    return [entry for name, entry in decoder.inputs.items() if name.startswith("past.")]
 
 
 class KVCache(ABC):
     def __init__(self, decoder: Session, constants: Tensors) -> None:
-        self._decoder = decoder
-        self._constants = constants
-        self._pasts = [entry for name, entry in decoder.inputs.items() if name.startswith("past.")]
+        self.decoder = decoder
+        self.constants = constants
+        self._pasts = _pasts(decoder)
         self.tokens: list[int] = []
+        self._cache: list[Any] = []
+
+    @property
+    def pasts(self) -> Tensors:
+        return {entry.name: one for entry, one in zip(self._pasts, self._cache, strict=True)}
 
     def read(self, tokens: Sequence[int], keep: int) -> Logits:
         """Scores what follows each of the last `keep`."""
@@ -34,14 +59,32 @@ class KVCache(ABC):
     def rewind(self, length: int) -> None:
         del self.tokens[length:]
 
+    def since(self, start: int) -> Block:
+        return np.stack([one.numpy()[0, :, start : len(self.tokens)] for one in self._cache])
+
+    @contextmanager
+    def writing(self, tokens: Sequence[int]) -> Iterator[Block]:
+        """Room for tokens that were read elsewhere, which the caller fills. Only on the CPU."""
+        start, end = len(self.tokens), len(self.tokens) + len(tokens)
+        yield self._with_room_for(end)[:, 0, :, start:end]
+        self.tokens += tokens
+
+    @abstractmethod
+    def _with_room_for(self, length: int) -> NDArray[Any]:
+        """The array whose memory the cache shares from now on."""
+
+    def _copied(self, length: int) -> NDArray[Any]:
+        larger = self._blank(length)
+        larger[:, 0, :, : len(self.tokens)] = self.since(0)
+        return larger
+
     @abstractmethod
     def _step(self, ids: NDArray[np.int64], keep: NDArray[np.int64]) -> NDArray[np.float32]: ...
 
     def _blank(self, tokens: int, rows: int = 1) -> NDArray[Any]:
         """[caches, rows, heads, tokens, head size]"""
-        _, heads, _, size = self._pasts[0].shape
-        shape = len(self._pasts), rows, heads, tokens, size
-        return np.zeros(shape, _ELEMENTS[self._pasts[0].type])
+        caches, heads, size = token_shape(self.decoder)
+        return np.zeros((caches, rows, heads, tokens, size), ELEMENTS[self._pasts[0].type])
 
 
 class GrowingKVCache(KVCache):
@@ -54,16 +97,20 @@ class GrowingKVCache(KVCache):
     def rewind(self, length: int) -> None:
         if length < len(self.tokens):
             kept = (tensor.numpy()[:, :, :length] for tensor in self._cache)
-            self._cache = list(map(self._decoder.place, kept))
+            self._cache = list(map(self.decoder.place, kept))
         super().rewind(length)
+
+    def _with_room_for(self, length: int) -> NDArray[Any]:
+        self._cache = list(map(self.decoder.place, larger := self._copied(length)))
+        return larger
 
     def read_rows(self, ids: NDArray[np.int64]) -> Logits:
         """[rows, 1] to [rows, vocabulary]."""
         return self._step(ids, np.ones(1, np.int64))[:, 0]
 
     def _step(self, ids: NDArray[np.int64], keep: NDArray[np.int64]) -> NDArray[np.float32]:
-        cache = {entry.name: one for entry, one in zip(self._pasts, self._cache, strict=True)}
-        logits, *self._cache = self._decoder.run({"ids": ids, "keep": keep}, self._constants, cache)
+        arrays = {"ids": ids, "keep": keep}
+        logits, *self._cache = self.decoder.run(arrays, self.constants, self.pasts)
         return np.asarray(logits.numpy())
 
 
@@ -75,22 +122,24 @@ class StaticKVCache(KVCache):
         self._bind(self._blank(capacity))
 
     def _bind(self, cache: NDArray[Any]) -> None:
-        self._capacity = cache.shape[3]
-        self._cache = list(map(self._decoder.place, cache))
-        self._binding = self._decoder.binding(self._constants)
+        self._array = cache
+        self._cache = list(map(self.decoder.place, cache))
+        self._binding = self.decoder.binding(self.constants)
         self._binding.bind_output("logits", "cpu")
-        outputs = self._decoder.outputs[1:]
+        outputs = self.decoder.outputs[1:]
         for past, present, tensor in zip(self._pasts, outputs, self._cache, strict=True):
             self._binding.bind_ortvalue_input(past.name, tensor)
             self._binding.bind_ortvalue_output(present, tensor)
 
+    def _with_room_for(self, length: int) -> NDArray[Any]:
+        if length > self._array.shape[3]:
+            self._bind(self._copied(2 * length))
+        return self._array
+
     def _step(self, ids: NDArray[np.int64], keep: NDArray[np.int64]) -> NDArray[np.float32]:
-        if (needed := len(self.tokens) + ids.size) > self._capacity:
-            larger = self._blank(2 * needed)
-            larger[:, :, :, : self._capacity] = [tensor.numpy() for tensor in self._cache]
-            self._bind(larger)
+        self._with_room_for(len(self.tokens) + ids.size)
         length = np.array([len(self.tokens)], np.int64)
         for name, value in {"ids": ids, "keep": keep, LENGTH: length}.items():
             self._binding.bind_cpu_input(name, value)
         self._binding.bind_output("logits", "cpu")  # again, or it would keep its last shape
-        return np.array(self._decoder.run_bound(self._binding)[0].numpy())
+        return np.array(self.decoder.run_bound(self._binding)[0].numpy())

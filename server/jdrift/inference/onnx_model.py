@@ -1,6 +1,5 @@
 """A model of any family on ONNX Runtime. It reads nothing twice if it can help it."""
 
-import operator
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,8 +14,17 @@ from jdrift.cancellation import CheckCancelled, never_cancelled
 from jdrift.errors import JdriftError
 from jdrift.inference.adapter_cache import AdapterCache
 from jdrift.inference.interface import Logits
-from jdrift.inference.kv_cache import LENGTH, GrowingKVCache, KVCache, StaticKVCache, Tensors
+from jdrift.inference.kv_cache import (
+    LENGTH,
+    GrowingKVCache,
+    KVCache,
+    StaticKVCache,
+    Tensors,
+    shared_length,
+    token_shape,
+)
 from jdrift.inference.lora import AdaptableGraph
+from jdrift.inference.pieces import Piece, PieceCache, Tokens, capacity_for
 from jdrift.inference.runtime import CudaUnavailable, Device, require_cuda
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.peft_folder import Matrices
@@ -28,29 +36,32 @@ from jdrift.models.vocabulary import Vocabulary
 
 PADDING = "padding"
 """The input with which a T5 takes several sources at once: it is added to attention's scores."""
-# A long prompt is read in pieces, so that it can be cancelled part-way.
+# A long prompt is read in steps, so that it can be cancelled part-way.
 _TOKENS_PER_STEP = 128
-_ANSWER_TOKENS = 128
+ANSWER_TOKENS = 128
+_PIECE_TOKENS = 256
 _REMEMBERED_BYTES = 16_000_000
 _REMEMBERED_PROMPTS = 32, 128
-_UNSEEN = -1e30
+UNSEEN = -1e30
 
 
 @dataclass(frozen=True, eq=False)
-class _State:
+class OnnxState:
     model: "OnnxModel"
     prompt: Prompt
     logits: Logits
 
-    def extend(self, tokens: Sequence[int], keep: int = 1) -> "_State":
+    def extend(self, tokens: Sequence[int], keep: int = 1) -> "OnnxState":
         prompt = self.prompt.followed_by(tokens)
-        return _State(self.model, prompt, self.model.scores(prompt, keep))
+        return OnnxState(self.model, prompt, self.model.scores(prompt, keep))
 
 
 @dataclass
-class _Memory:
+class Memory:
     cache: KVCache | None = None
     read_with: tuple[tuple[int, ...], Adapter | None] = (), None
+    pieces: list[Tokens] = field(default_factory=list)
+    """Those with which the cache begins, after the sink."""
     scores: OrderedDict[Prompt, Logits] = field(default_factory=OrderedDict)
     """The most recently wanted last."""
 
@@ -77,25 +88,36 @@ class OnnxModel:
         graphs = folder / precision
         has_encoder = manifest.family == "t5"
         self._encoder = AdaptableGraph(graphs / "encoder.onnx", device) if has_encoder else None
-        self._decoder = AdaptableGraph(graphs / "decoder.onnx", device)
-        self._graphs = [one for one in (self._encoder, self._decoder) if one]
+        self.decoder = AdaptableGraph(graphs / "decoder.onnx", device)
+        self._graphs = [one for one in (self._encoder, self.decoder) if one]
         self.lora_widths = {k: v for one in self._graphs for k, v in one.widths().items()}
-        self.takes_batches = PADDING in self._decoder.session.optional_inputs
+        self.takes_batches = PADDING in self.decoder.session.optional_inputs
         self.vocabulary = Vocabulary(Tokenizer.from_file(str(folder / TOKENIZER)))
         self.format = format_of(manifest, self.vocabulary)
         self.adapters = AdapterCache()
-        self._memory = _Memory()
+        self._memory = Memory()
         self._placed: tuple[Adapter | None, Tensors] = None, {}
+        # A GPU reads the whole prompt, which spares it copies of pieces from the host.
+        reads_apart = manifest.rope_frequencies and device == Device.CPU
+        self.piece_capacity = capacity_for(token_shape(self.decoder.session)) if reads_apart else 0
+        self._pieces = PieceCache(self.piece_capacity)
+        self._piece_reader: tuple[Adapter | None, KVCache] | None = None
+        # Attention rests on a text's first token, so the pieces share one that says nothing.
+        self._sink = tuple(self.vocabulary.encode("\n")[-1:])
         self.runs = 0
         """Of either graph."""
 
+    def has_room_for(self, matrices: Matrices) -> bool:
+        return all(graph.takes(matrices) for graph in self._graphs)
+
     def prepare(self, *more: Matrices) -> None:
         """Makes room for each adapter that has been loaded, which spares its first request that."""
-        self._memory.cache, self._placed = None, (None, {})  # they hold the sessions
+        # They hold the sessions.
+        self._memory.cache, self._piece_reader, self._placed = None, None, (None, {})
         for graph in self._graphs:
             graph.open_for([*self.adapters.held(), *more])
 
-    def read(self, prompt: Prompt, check_cancelled: CheckCancelled = never_cancelled) -> _State:
+    def read(self, prompt: Prompt, check_cancelled: CheckCancelled = never_cancelled) -> OnnxState:
         check_cancelled()
         memory = self._memory
         if prompt not in memory.scores:
@@ -104,14 +126,78 @@ class OnnxModel:
             for count, row in enumerate(rows):
                 memory.remember(prompt.followed_by(prompt.draft[:count]), row[None])
         memory.scores.move_to_end(prompt)
-        return _State(self, prompt, memory.scores[prompt])
+        return OnnxState(self, prompt, memory.scores[prompt])
 
     def scores(
         self, prompt: Prompt, keep: int, check_cancelled: CheckCancelled = never_cancelled
     ) -> Logits:
         """Reads only what differs from the previous prompt, even if that one was cancelled."""
-        cache, tokens = self._cache_for(prompt), prompt.decoder_ids
-        start = sum(takewhile(bool, map(operator.eq, cache.tokens, tokens[:-keep])))
+        cache = self._cache_for(prompt)
+        pieces = prompt.split()[0] if self.piece_capacity else []
+        self._begin_with(cache, pieces, prompt.adapter, check_cancelled)
+        tokens = self._sink * bool(pieces) + prompt.decoder_ids
+        return self._read(cache, tokens, keep, check_cancelled)
+
+    def unread(self, piece: Tokens, adapter: Adapter | None) -> int:
+        known = self._pieces.beginning(piece, adapter) if self.piece_capacity else None
+        return len(piece) - (known.length if known else 0)
+
+    def read_piece(
+        self,
+        tokens: Tokens,
+        adapter: Adapter | None,
+        check_cancelled: CheckCancelled = never_cancelled,
+    ) -> Piece:
+        known = self._pieces.beginning(tokens, adapter)
+        if known and known.length == len(tokens):
+            return known
+        check_cancelled()
+        if not self._piece_reader or self._piece_reader[0] != adapter:
+            self._piece_reader = adapter, self._new_cache(self._matrices(adapter), _PIECE_TOKENS)
+        _, reader = self._piece_reader
+        start = 1 + (known.length if known else 0)
+        if known and shared_length(reader.tokens, self._sink + tokens) < start:
+            self._restart(reader)
+            with reader.writing(tokens[: known.length]) as block:
+                known.write(block, 0, self.manifest.rope_frequencies)
+        self._read(reader, self._sink + tokens, 1, check_cancelled)
+        new = Piece.of(reader.since(start))
+        self._pieces.add(tokens, adapter, piece := known.followed_by(new) if known else new)
+        return piece
+
+    def _begin_with(
+        self,
+        cache: KVCache,
+        pieces: list[Tokens],
+        adapter: Adapter | None,
+        check_cancelled: CheckCancelled,
+    ) -> None:
+        held = self._memory.pieces
+        if held == pieces:
+            return
+        del held[shared_length(held, pieces) :]
+        if held:
+            cache.rewind(1 + sum(map(len, held)))
+        elif pieces:
+            self._restart(cache)
+        else:
+            cache.rewind(0)
+        for tokens in pieces[len(held) :]:
+            piece, shift = self.read_piece(tokens, adapter, check_cancelled), len(cache.tokens) - 1
+            with cache.writing(tokens) as block:
+                piece.write(block, shift, self.manifest.rope_frequencies)
+            held.append(tokens)
+
+    def _restart(self, cache: KVCache) -> None:
+        """Leaves it with the sink alone."""
+        cache.rewind(shared_length(cache.tokens, self._sink))
+        if not cache.tokens:
+            self._read(cache, self._sink, 1, never_cancelled)
+
+    def _read(
+        self, cache: KVCache, tokens: Tokens, keep: int, check_cancelled: CheckCancelled
+    ) -> Logits:
+        start = shared_length(cache.tokens, tokens[:-keep])
         cache.rewind(start)
         while len(tokens) - keep - start > _TOKENS_PER_STEP:
             cache.read(tokens[start : start + _TOKENS_PER_STEP], 1)
@@ -127,13 +213,13 @@ class OnnxModel:
     def write_all(self, prompts: Sequence[Prompt], end: int, most: int) -> list[list[int]]:
         """Greedy answers, without their end token, of a T5 that `takes_batches`."""
         ids = np.zeros((len(prompts), max(len(one.encoder_ids) for one in prompts)), np.int64)
-        padding = np.full(ids.shape, _UNSEEN, np.float32)
+        padding = np.full(ids.shape, UNSEEN, np.float32)
         for row, prompt in enumerate(prompts):
             ids[row, : len(prompt.encoder_ids)], padding[row, : len(prompt.encoder_ids)] = (
                 prompt.encoder_ids,
                 0,
             )
-        decoder = self._decoder.session
+        decoder = self.decoder.session
         constants = self._constants(ids, {PADDING: decoder.place(padding)})
         cache = GrowingKVCache(decoder, constants, len(prompts))
         written = np.array([prompt.decoder_ids for prompt in prompts], np.int64)
@@ -145,7 +231,7 @@ class OnnxModel:
     @contextmanager
     def aside(self) -> Iterator[None]:
         """What is read inside does not displace the prompt that the next keystroke will share."""
-        kept, self._memory = self._memory, _Memory()
+        kept, self._memory = self._memory, Memory()
         try:
             yield
         finally:
@@ -154,6 +240,8 @@ class OnnxModel:
     def forget(self) -> None:
         """Makes the next read a cold one."""
         self._memory.scores.clear()
+        self._memory.pieces.clear()
+        self._pieces, self._piece_reader = PieceCache(self.piece_capacity), None
         if self._memory.cache and not self._encoder:
             self._memory.cache.rewind(0)
         else:
@@ -165,30 +253,32 @@ class OnnxModel:
             memory.cache = None  # so that two caches are never held at once
             ids = np.array([prompt.encoder_ids], np.int64)
             constants = self._constants(ids, self._matrices(prompt.adapter))
-            capacity = self.manifest.context_tokens + _ANSWER_TOKENS
-            decoder, memory.read_with = self._decoder.session, wanted
-            memory.cache = (
-                StaticKVCache(decoder, constants, capacity)
-                if LENGTH in decoder.inputs
-                else GrowingKVCache(decoder, constants)
-            )
+            capacity = self.manifest.context_tokens + ANSWER_TOKENS
+            memory.read_with, memory.pieces = wanted, []
+            memory.cache = self._new_cache(constants, capacity)
         return memory.cache
+
+    def _new_cache(self, constants: Tensors, capacity: int) -> KVCache:
+        decoder = self.decoder.session
+        if LENGTH in decoder.inputs:
+            return StaticKVCache(decoder, constants, capacity)
+        return GrowingKVCache(decoder, constants)
 
     def _matrices(self, adapter: Adapter | None) -> Tensors:
         if adapter and adapter != self._placed[0]:
             matrices = self.adapters.weights(adapter)
             if unknown := matrices.keys() - self.lora_widths.keys():  # never serve part of one
                 raise JdriftError(f"{self.manifest.name} has no input for {min(unknown)}")
-            if not all(graph.takes(matrices) for graph in self._graphs):
+            if not self.has_room_for(matrices):
                 self.prepare(matrices)
             fed = (pair for graph in self._graphs for pair in graph.feed(matrices).items())
-            place = self._decoder.session.place
+            place = self.decoder.session.place
             self._placed = adapter, {name: place(matrix) for name, matrix in fed}
         return self._placed[1] if adapter else {}
 
     def _constants(self, encoder_ids: np.ndarray, optional: Tensors) -> Tensors:
         """What the decoder is given at every step: those inputs, and the encoder's output."""
-        constants = self._decoder.session.taken(optional)
+        constants = self.decoder.session.taken(optional)
         if self._encoder:
             encoder = self._encoder.session
             encoded = encoder.run({"ids": encoder_ids}, encoder.taken(optional))

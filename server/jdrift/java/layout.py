@@ -3,9 +3,12 @@
 import re
 from collections import Counter
 
+from jdrift.java.lexer import comments_and_literals
+
 # Not str.splitlines: a form feed or U+2028 ends a line neither in Java nor in an editor.
 LINE_END = re.compile(r"\r\n|\r|\n")
 _BLOCK_OPENING = re.compile(r"^([ \t]*+)[^\n]*\{[ \t]*\n+(?=([ \t]*+)\S)", re.MULTILINE)
+_BLANK_LINE = re.compile(r"[ \t]*\0[ \t]*\n|\0")
 
 
 def line_spans(text: str) -> list[tuple[int, int]]:
@@ -34,3 +37,13 @@ def indent_unit(text: str) -> str:
         if inner != outer and inner.startswith(outer)
     )
     return steps.most_common(1)[0][0] if steps else "    "
+
+
+def without_block_comments(text: str) -> str:
+    """A window then holds more code for the same tokens."""
+    pieces, done = [], 0
+    for found in comments_and_literals(text):
+        if found[0].startswith("/*"):
+            pieces.append(text[done : found.start()])
+            done = found.end()
+    return _BLANK_LINE.sub(lambda gap: " " * (gap[0] == "\0"), "\0".join([*pieces, text[done:]]))

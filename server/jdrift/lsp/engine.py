@@ -5,7 +5,7 @@ import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,15 +15,25 @@ from jdrift.cancellation import Cancelled, CheckCancelled, cancelled_by
 from jdrift.completion.analysis import LINE_FINISHED
 from jdrift.completion.completer import Completer
 from jdrift.completion.keystrokes import Keystrokes
+from jdrift.completion.reading import Step
 from jdrift.completion.request import Request, Suggestion
 from jdrift.errors import JdriftError
+from jdrift.host.laptop.link import Hosting
+from jdrift.inference.interface import Model
 from jdrift.inference.onnx_model import OnnxModel, load_model
 from jdrift.inference.router import Route, Router
 from jdrift.inference.runtime import Device, require_cuda
 from jdrift.lsp.model_review import ModelReview
+from jdrift.lsp.read_ahead import ReadAhead
 from jdrift.lsp.workspaces import Workspaces
 from jdrift.models.adapters.registry import Registry
-from jdrift.models.selection import Selection, selected_model, selection_of, selection_stamp
+from jdrift.models.selection import (
+    Selection,
+    has_selected_model,
+    selected_model,
+    selection_of,
+    selection_stamp,
+)
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.models.upgrade import upgraded
 from jdrift.progress import Progress
@@ -54,6 +64,8 @@ class Engine:
         self.workspaces = Workspaces(self._detector)
         self._keystrokes = Keystrokes(Completer(None))
         self.review = ModelReview(store, device)
+        self.hosting = Hosting()
+        self.read_ahead = ReadAhead(self._plan, lambda step: self._run(step, threading.Event()))
         self.state: State = "loading"
         self.reason: str | None = "Starting"
 
@@ -73,6 +85,7 @@ class Engine:
             completer = await asyncio.to_thread(self._open, progress)
             self._keystrokes = Keystrokes(completer)
             self.state, self.reason = "ready", None
+            self.read_ahead.restart()
         except (JdriftError, OSError) as error:
             self.state, self.reason = "degraded", str(error)
             logger.error("%s", error)
@@ -90,13 +103,14 @@ class Engine:
 
     @property
     def is_stale(self) -> bool:
-        """Whether a `jdrift model` command has changed what should serve."""
-        return selection_stamp(self._store) != self._loaded_from
+        """Whether a `jdrift model` command, or the host, has changed what should serve."""
+        return selection_stamp(self._store) != self._loaded_from or self.hosting.is_stale
 
     def selection(self) -> Selection | None:
         """Why the loaded model serves. That can change without a new load."""
         model = self.completer.model
-        return selection_of(self._store, model.manifest.name) if model else None
+        is_local = isinstance(model, OnnxModel)
+        return selection_of(self._store, model.manifest.name) if model and is_local else None
 
     def adapters(self) -> object:
         """Changes when a `jdrift adapter` command has changed what should serve."""
@@ -108,6 +122,8 @@ class Engine:
 
     def condition(self, path: Path | None, level: Level, route: Route) -> tuple[State, str | None]:
         """The state for one file, and its reason."""
+        if self.hosting.problem:
+            return "degraded", self.hosting.problem
         if self.state != "ready":
             return self.state, self.reason
         if not self.workspaces.are_built:
@@ -121,6 +137,7 @@ class Engine:
         """None if a newer request came."""
         self.review.note_activity()
         self.interrupt_background()
+        self.read_ahead.follow(request)
         self._superseded.set()
         stop = self._superseded = threading.Event()
         try:
@@ -135,6 +152,7 @@ class Engine:
     def warm(self, request: Request) -> None:
         """In the background. It never displaces a request, and the next one stops it."""
         stop = self._begin_background()
+        self.read_ahead.follow(request)
 
         async def work() -> None:
             # Whatever is wrong, a request at this place will report it.
@@ -144,19 +162,23 @@ class Engine:
 
         self._warming = asyncio.ensure_future(work())
 
+    async def _plan(self, place: Request) -> list[Step]:
+        plan = partial(self._keystrokes.steps_ahead, await self._located(place))
+        return await self._run(plan, threading.Event())
+
     async def _located(self, request: Request) -> Request:
         """Not on the worker, where one folder's slow build would hold up every other's requests."""
         keeper = self.workspaces.keeper_of(request.path)
         level = await asyncio.to_thread(self.level_of, request.path)
         return replace(request, target=level.target, project=keeper.index if keeper else None)
 
-    async def aside(self, work: Callable[[OnnxModel, CheckCancelled], Result]) -> Result | None:
+    async def aside(self, work: Callable[[Model, CheckCancelled], Result]) -> Result | None:
         """It raises Cancelled as soon as the user needs the model. None without a model."""
-        if not isinstance(model := self.completer.model, OnnxModel):
+        if not (model := self.completer.model):
             return None
 
         def apart(check_cancelled: CheckCancelled) -> Result:
-            with model.aside():
+            with model.aside() if isinstance(model, OnnxModel) else nullcontext():
                 return work(model, check_cancelled)
 
         return await self._run(apart, self._begin_background())
@@ -182,6 +204,17 @@ class Engine:
             stop.set()  # cancelling this task does not stop the worker's thread
 
     def _open(self, progress: Progress) -> Completer:
+        """While a host is away, a stored model serves, but none is downloaded."""
+        self._loaded_from = selection_stamp(self._store)
+        if hosted := self.hosting.open():
+            return hosted
+        if self.hosting.is_chosen:
+            self._keystrokes = Keystrokes(Completer(None))  # so that no key waits for the host
+            if not has_selected_model(self._store):
+                return self.completer
+        return self._open_local(progress)
+
+    def _open_local(self, progress: Progress) -> Completer:
         try:
             if self._device == Device.CUDA:
                 require_cuda()  # before any download

@@ -18,6 +18,7 @@ class Protocol(LanguageServerProtocol):
         self.documents: dict[str, Document] = {}
         self.on_edit: Callable[[str, str | None], None] = lambda uri, text: None
         """Given a document's new text, or None when it is closed."""
+        self.on_open: Callable[[str, str], None] = lambda uri, text: None
 
     def structure_message(self, data: dict[str, Any]) -> Any:
         """pygls would leave a malformed request unanswered."""
@@ -33,8 +34,10 @@ class Protocol(LanguageServerProtocol):
     @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
     def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
         encoding = types.PositionEncodingKind(self.workspace.position_encoding).value
-        self.documents[params.text_document.uri] = Document(params.text_document.text, encoding)
-        self.on_edit(params.text_document.uri, self.documents[params.text_document.uri].text)
+        uri = params.text_document.uri
+        self.documents[uri] = document = Document(params.text_document.text, encoding)
+        self.on_edit(uri, document.text)
+        self.on_open(uri, document.text)
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:

@@ -23,6 +23,7 @@ from jdrift.inference.runtime import Device, onnxruntime
 from jdrift.lsp import completions, imports
 from jdrift.lsp.documents import Document
 from jdrift.lsp.engine import Engine
+from jdrift.lsp.intellij import IntelliJ, is_intellij
 from jdrift.lsp.lifetime import before_exit, exit_now, exit_with
 from jdrift.lsp.monitoring import Monitoring
 from jdrift.lsp.options import Options, read_options
@@ -64,6 +65,8 @@ class Server(LanguageServer):
         self.folders: list[str] = []
         """Not pygls's, which it keeps by their decoded URIs."""
         self.wants_line_feeds = False
+        self.intellij: IntelliJ | None = None
+        self._importing: asyncio.Future[None] | None = None
         self.feature(types.INITIALIZE)(initialize)
         self.feature(types.INITIALIZED)(initialized)
         self.feature(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions())(
@@ -76,13 +79,20 @@ class Server(LanguageServer):
         self.command(imports.ADD_IMPORTS)(add_imports)
         self.feature(types.TEXT_DOCUMENT_DID_SAVE)(did_save)
         self.protocol.on_edit = self._edited
+        self.protocol.on_open = self._opened
+
+    def _opened(self, uri: str, text: str) -> None:
+        self.engine.read_ahead.follow(Request(text, 0, path=_path_of(uri)))
 
     def _edited(self, uri: str, text: str | None) -> None:
         self.engine.workspaces.edit(_path_of(uri), text)
         if text is None:
             self.reported_levels.pop(uri, None)
+            self.engine.read_ahead.close(_path_of(uri))
         if self.monitoring:
             self.monitoring.edited(uri, text)
+        if self.intellij and (due := self.intellij.edited(uri, text)):
+            self._importing = asyncio.ensure_future(add_imports(self, uri, *due))
 
     def status_changed(self) -> None:
         self.protocol.notify(STATUS_CHANGED, {})
@@ -113,6 +123,7 @@ def initialize(ls: Server, params: types.InitializeParams) -> None:
     ]
     # Neovim sends a file's CRLF, but would insert the CR of ghost text as ^M.
     ls.wants_line_feeds = bool(params.client_info and params.client_info.name == "Neovim")
+    ls.intellij = IntelliJ() if is_intellij(params.client_info) else None
     ls.options, problem = read_options(params.initialization_options)
     if problem:
         ls.window_show_message(types.ShowMessageParams(types.MessageType.Warning, problem))
@@ -215,7 +226,9 @@ async def status(ls: Server, params: Any) -> dict[str, Any]:
         "stand_in": selection and selection.fallback_reason,
         "adapter": route.adapter.name if route.adapter else None,
         "adapter_java": route.java,
-        "adapter_problem": _adapter_problem(model.manifest, level, route) if model else None,
+        "adapter_problem": engine.hosting.unserved(_path_of(uri))
+        or (_adapter_problem(model.manifest, level, route) if model else None),
+        "host": engine.hosting.url,
         "device": model.device if model else None,
         "device_reason": model.device_reason if model else None,
         "state": state,
@@ -268,9 +281,13 @@ async def _answer(ls: Server, uri: str, request_for: Callable[[Document], Reques
     start = time.perf_counter()
     seconds = ls.options.time_budget_ms / 1000
     request = replace(request_for(document), path=_path_of(uri), seconds=seconds)
+    if ls.intellij:
+        request = ls.intellij.with_trigger(uri, request)
     if ls.monitoring:
         ls.monitoring.asked()
     suggestion = await ls.engine.complete(request)
+    if suggestion and ls.intellij:
+        ls.intellij.offered(uri, request, suggestion.choices)
     if suggestion and ls.monitoring:
         ls.monitoring.answered(uri, document.text, request, suggestion, time.perf_counter() - start)
     return suggestion or Suggestion()  # a newer request came
@@ -279,10 +296,12 @@ async def _answer(ls: Server, uri: str, request_for: Callable[[Document], Reques
 async def _keep_model_loaded(ls: Server) -> None:
     while True:
         await _load_model(ls)
-        adapters = ls.engine.adapters()
+        adapters, host = ls.engine.adapters(), ls.engine.hosting.stamp
         while not ls.engine.is_stale:
             await asyncio.sleep(_POLL_SECONDS)
-            if adapters != (adapters := ls.engine.adapters()):
+            if (adapters, host) != (now := (ls.engine.adapters(), ls.engine.hosting.stamp)):
+                adapters, host = now
+                ls.engine.read_ahead.restart()
                 ls.status_changed()
 
 
@@ -291,7 +310,10 @@ async def _review_models(ls: Server) -> None:
         ls.window_show_message(types.ShowMessageParams(types.MessageType.Info, f"jdrift: {advice}"))
 
     changed = _from_any_thread(ls.status_changed)
-    await ls.engine.review.keep_up(lambda: ls.engine.is_loading, changed, tell)
+    engine = ls.engine  # with a host, no model is downloaded to be checked
+    await engine.review.keep_up(
+        lambda: engine.is_loading or engine.hosting.is_chosen, changed, tell
+    )
 
 
 async def _follow_levels(ls: Server) -> None:

@@ -9,11 +9,12 @@ from jdrift.errors import JdriftError
 from jdrift.index.project_index import ProjectIndex
 from jdrift.inference.router import Route
 from jdrift.java.idioms import BASELINE, VAR, Idiom, idioms_in
+from jdrift.java.layout import without_block_comments
 from jdrift.java.lifetime import Target
 from jdrift.models.formats import PromptFormat
 from jdrift.monitor.libraries import LibraryUses, libraries_in
 from jdrift.monitor.store import EventStore
-from jdrift.scoring.places import Kind, Place, idiom_place, places_in, without_block_comments
+from jdrift.scoring.places import Kind, Place, idiom_place, places_in
 from jdrift.scoring.probes import Probe, probes_of
 from jdrift.storage import digest
 

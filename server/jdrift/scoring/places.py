@@ -1,17 +1,15 @@
 """The places in a file at which a model is judged: its idioms, and the ends of other statements."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
 from jdrift.java.idioms import VAR, Idiom
-from jdrift.java.lexer import comments_and_literals, nesting, tokens
+from jdrift.java.lexer import nesting, tokens
 from jdrift.scoring.masking import METHOD_STATEMENTS, Scenario, masked_methods
 
 _LONGEST_SITE = 2000
-_BLANK_LINE = re.compile(r"[ \t]*\0[ \t]*\n|\0")
 
 
 class Kind(StrEnum):
@@ -64,13 +62,3 @@ def unwritten_until(text: str, place: Place) -> int:
         if is_past and depth <= 0 and token.text == ";":
             break
     return end
-
-
-def without_block_comments(text: str) -> str:
-    """A window then holds more code for the same tokens."""
-    pieces, done = [], 0
-    for found in comments_and_literals(text):
-        if found[0].startswith("/*"):
-            pieces.append(text[done : found.start()])
-            done = found.end()
-    return _BLANK_LINE.sub(lambda gap: " " * (gap[0] == "\0"), "\0".join([*pieces, text[done:]]))

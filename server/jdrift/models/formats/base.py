@@ -1,6 +1,7 @@
 """What every prompt format does, and where one may differ."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -41,6 +42,10 @@ class PromptFormat(ABC):
             before = with_context(self.vocabulary, site, context, self._budget_before)
             site = replace(site, before=before)
         return self._query(site, written)
+
+    def pieces_ahead(self, site: Site, context: Context) -> Iterator[tuple[int, ...]]:
+        """Those that prompts anywhere in this file share, the nearest first."""
+        return iter(())
 
     def method_query(self, heading: str, before: str, after: str) -> Query:
         """As in the study: a method alone. `heading` is its word for the scenario."""

@@ -1,21 +1,44 @@
 """A left-to-right model, which sees only what precedes the cursor."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain
 
 from jdrift.java.lexer import trailing_name
 from jdrift.java.sites import Site
 from jdrift.models.formats.base import PromptFormat
-from jdrift.models.formats.window import last_tokens
+from jdrift.models.formats.stretches import Tokens, code_of, in_pieces, outline_piece, stretches
+from jdrift.models.formats.window import NO_CONTEXT, Context, last_tokens
 from jdrift.models.prompt import Prompt, Query
+
+# A prompt holds what lies above the cursor.
+_STRETCHES_BEHIND = 2
 
 
 class Prefix(PromptFormat):
     learns_running_text = True
 
+    def query(self, site: Site, written: str = "", context: Context = NO_CONTEXT) -> Query:
+        if context == NO_CONTEXT:
+            return self._query(site, written)
+        pieces, rest = in_pieces(self.vocabulary, site, written, context, self._budget_before)
+        return self._healed(pieces, rest)
+
+    def pieces_ahead(self, site: Site, context: Context) -> Iterator[Tokens]:
+        yield outline_piece(self.vocabulary, site, context, self._budget_before)
+        every = list(stretches(code_of(site.before + site.after)))
+        here = len(list(stretches(code_of(site.before)))) - 1
+        for at in sorted(range(len(every)), key=lambda at: abs(at - here + _STRETCHES_BEHIND)):
+            yield tuple(self.vocabulary.encode(every[at]))
+
     def _query(self, site: Site, written: str) -> Query:
         before = last_tokens(self.vocabulary, site.before + written, self._budget_before)
-        kept, healing_prefix = self._back_up(before)
-        return Query(Prompt((), tuple(kept or self.vocabulary.encode("\n"))), (healing_prefix,))
+        return self._healed([], before)
+
+    def _healed(self, pieces: list[Tokens], rest: list[int]) -> Query:
+        kept, healing_prefix = self._back_up(rest)
+        ids = (*chain(*pieces), *(kept or self.vocabulary.encode("\n")))
+        return Query(Prompt((), ids, pieces=tuple(map(len, pieces))), (healing_prefix,))
 
     def resumed(self, query: Query, typed: str) -> Query | None:
         """The prompt is cheap to renew, and each finished word may bring better context."""

@@ -24,6 +24,8 @@ class Context:
     outline: tuple[str, ...] = ()
     members: tuple[str, ...] = ()
     similar: tuple[str, ...] = ()
+    is_brief: bool = False
+    """There is no time to read much of the file."""
 
 
 NO_CONTEXT = Context()
@@ -46,7 +48,7 @@ def with_context(vocabulary: Vocabulary, site: Site, context: Context, budget: i
     parts = (outline, _OUTLINE), (members, _MEMBERS), (context.similar, _SIMILAR)
     # The most useful lines come last, nearest to the cursor.
     block = "".join(
-        "".join(reversed(_fitting(vocabulary, lines, site.indent, int(budget * share))))
+        "".join(reversed(fitting(vocabulary, lines, site.indent, int(budget * share))))
         for lines, share in parts
     )
     return window[:at] + block + "\n" * bool(block) + window[at:]
@@ -80,9 +82,7 @@ def _first_line(vocabulary: Vocabulary, text: str, budget: int) -> tuple[int, bo
     return first + -first % _STRIDE_LINES, True
 
 
-def _fitting(
-    vocabulary: Vocabulary, snippets: Iterable[str], indent: str, budget: int
-) -> list[str]:
+def fitting(vocabulary: Vocabulary, snippets: Iterable[str], indent: str, budget: int) -> list[str]:
     chosen = []
     for snippet in snippets:
         lines = "".join(f"{indent}{line}\n" for line in snippet.split("\n"))

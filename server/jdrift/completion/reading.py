@@ -1,0 +1,56 @@
+"""How much of a file a model reads while the user waits, and what it reads beforehand."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from jdrift.cancellation import CheckCancelled
+from jdrift.completion.analysis import Silence, analyse
+from jdrift.completion.context import file_context
+from jdrift.completion.request import Request
+from jdrift.inference.interface import KeepsPieces, Model
+from jdrift.java.insertion import Recent
+from jdrift.models.adapters.adapter import Adapter
+from jdrift.models.prompt import Query
+from jdrift.workspace.disk import with_line_feeds
+
+# With a time budget of so much, a suggestion never depends on what has been read.
+_PATIENT_SECONDS = 1.0
+_MOST_UNREAD_TOKENS = 256
+# A key waits for at most so many tokens to be read.
+_TOKENS_A_STEP = 64
+# The rest is for what requests retrieve, which must not push the file out.
+_SHARE_OF_CAPACITY = 0.85
+
+Step = Callable[[CheckCancelled], object]
+
+
+def must_be_brief(model: Model, request: Request, query: Query, adapter: Adapter | None) -> bool:
+    """Whether a key has come before the file around it was read."""
+    is_hurried = request.automatic and request.seconds < _PATIENT_SECONDS and not request.query
+    if not (is_hurried and isinstance(model, KeepsPieces) and model.piece_capacity):
+        return False
+    pieces, _ = query.prompt.split()
+    return sum(model.unread(piece, adapter) for piece in pieces) > _MOST_UNREAD_TOKENS
+
+
+def steps_ahead(
+    model: Model, request: Request, adapter: Adapter | None, check_cancelled: CheckCancelled
+) -> Iterator[Step]:
+    """From the cursor outwards, as far as the model has room."""
+    if not (isinstance(model, KeepsPieces) and model.piece_capacity):
+        return
+    # The cursor itself may be in a comment, where nothing is analysed.
+    whole = request.text.removesuffix("\n") + "\n"
+    analysis = analyse(replace(request, text=whole, offset=len(whole), automatic=False), Recent())
+    if isinstance(analysis, Silence):
+        return
+    text, cursor = analysis.site.before, len(with_line_feeds(request.text[: request.offset]))
+    site = replace(analysis.site, before=text[:cursor], after=text[cursor:])
+    room = _SHARE_OF_CAPACITY * model.piece_capacity
+    for piece in model.format.pieces_ahead(site, file_context(analysis)):
+        check_cancelled()
+        if (room := room - len(piece)) < 0:
+            return
+        for start in range(len(piece) - model.unread(piece, adapter), len(piece), _TOKENS_A_STEP):
+            yield partial(model.read_piece, piece[: start + _TOKENS_A_STEP], adapter)

@@ -1,0 +1,108 @@
+"""What is read ahead of a jump, and what a key reads when nothing was."""
+
+import asyncio
+from dataclasses import replace
+
+import pytest
+
+from jdrift.cancellation import never_cancelled
+from jdrift.completion.completer import Completer
+from jdrift.completion.keystrokes import Keystrokes
+from jdrift.completion.request import Request
+from jdrift.lsp import read_ahead
+from support.graphs import in_precision
+
+METHODS = "".join(
+    f"    int f{n}(int fee) {{\n        total += fee * {n};\n        return total;\n    }}\n\n"
+    for n in range(40)
+)
+FILE = f"package a;\n\nclass A {{\n    int total;\n\n{METHODS}}}\n"
+
+
+@pytest.fixture(scope="module")
+def built(llama, tmp_path_factory):
+    model = in_precision(llama, tmp_path_factory.mktemp("reading"), "int8-rotated")
+    assert model.manifest.context_tokens == 768
+    return model
+
+
+@pytest.fixture
+def keys(built):
+    built.forget()
+    return Keystrokes(Completer(built))
+
+
+def key_in(method, text=FILE, seconds=0.2):
+    line = f"total += fee * {method};"
+    return Request(text.replace(line, ""), text.index(line), True, seconds=seconds)
+
+
+def asked(keys, request):
+    """The prompt, and how much of its pieces had not been read."""
+    seen, model = [], keys.completer.model
+
+    def note(query):
+        seen.append((query.prompt, sum(model.unread(one, None) for one in query.prompt.split()[0])))
+
+    keys.completer.complete(request, never_cancelled, note)
+    return seen[0]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_after_reading_ahead_a_jump_reads_only_its_last_lines(keys, newline):
+    text = "\ufeff/* A licence. */\n".replace("\n", newline) + FILE.replace("\n", newline)
+    for step in keys.steps_ahead(Request(text, 5)):
+        step(never_cancelled)
+    assert not keys.steps_ahead(Request(text, 5))
+    for method in (31, 8, 39):
+        prompt, unread = asked(keys, key_in(method, text))
+        assert unread == 0 and prompt == keys.completer.query(key_in(method, text)).prompt
+
+
+def test_only_a_hurried_key_in_an_unread_file_gets_a_brief_prompt(keys):
+    whole = keys.completer.query(replace(key_in(30), automatic=False)).prompt
+    for patient in (key_in(30, seconds=120), replace(key_in(30), automatic=False)):
+        assert asked(keys, patient)[0] == whole
+        keys.completer.model.forget()
+    brief, _ = asked(keys, key_in(30))
+    assert len(brief.decoder_ids) < 0.6 * len(whole.decoder_ids)
+    assert set(brief.split()[0]) < set(whole.split()[0]) and brief.split()[1] == whole.split()[1]
+
+
+def test_a_file_that_does_not_fit_is_read_around_the_cursor(keys, monkeypatch):
+    model = keys.completer.model
+    monkeypatch.setattr(model, "piece_capacity", 1100)
+    for step in keys.steps_ahead(key_in(35)):
+        step(never_cancelled)
+    assert asked(keys, key_in(35, seconds=120))[1] < 200 < asked(keys, key_in(12, seconds=120))[1]
+
+
+def test_a_t5_has_nothing_to_read_ahead(tiny_codet5):
+    assert not Keystrokes(Completer(tiny_codet5)).steps_ahead(Request(FILE, 0))
+
+
+def test_reading_ahead_follows_the_last_place_until_its_file_is_closed(monkeypatch, tmp_path):
+    monkeypatch.setattr(read_ahead, "IDLE_SECONDS", 0)
+    done = []
+
+    async def plan(place):
+        return [(place.text, number) for number in range(3)]
+
+    async def run(step):
+        done.append(step)
+        if step == ("first", 1):
+            reader.follow(Request("second", 0, path=tmp_path))
+        elif step == ("second", 0):
+            reader.close(tmp_path / "another")
+        elif step == ("second", 1):
+            reader.close(tmp_path)
+
+    async def edit():
+        reader.follow(Request("never", 0))
+        reader.follow(Request("first", 0))
+        while others := asyncio.all_tasks() - {asyncio.current_task()}:
+            await asyncio.wait(others)
+
+    reader = read_ahead.ReadAhead(plan, run)
+    asyncio.run(edit())
+    assert done == [("first", 0), ("first", 1), ("second", 0), ("second", 1)]
