@@ -11,12 +11,15 @@ from support.process import jdrift_json, publish
 # For the server and its children: a tiny model passes, however slow or small this machine is.
 LOW_BAR = """
 from jdrift.models import measurements, review
+from jdrift.scoring import model_check
 measurements.CASES_NEEDED, measurements.KEY_LIMIT_MS, review._BYTES_A_PARAMETER = 0, 10**6, 0
+model_check._TYPED_STATEMENTS = 1
 """
 SOON = """
 from jdrift.cli import main
 from jdrift.lsp import model_review
-model_review.IDLE_SECONDS = 1
+from jdrift.models import child
+model_review.IDLE_SECONDS, child._LOW_PRIORITY = 1, 0  # or other tests would starve it
 main()
 """
 

@@ -111,6 +111,8 @@ def test_any_other_is_refused(tmp_path, llama, changes, says):
 def test_another_activation_or_integer_weights_are_refused(tmp_path):
     with pytest.raises(JdriftError, match="feed_forward_proj"):
         in_precision(write_t5(tmp_path / "a", feed_forward_proj="gated-silu"), tmp_path, "fp32")
+    with pytest.raises(JdriftError, match="dense_act_fn"):
+        in_precision(with_config(write_t5(tmp_path / "c"), dense_act_fn="silu"), tmp_path, "fp32")
     source = with_tensors(
         write_t5(tmp_path / "b"), lambda old: {k: t.char() for k, t in old.items()}
     )

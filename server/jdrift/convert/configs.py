@@ -50,6 +50,17 @@ class T5Config(Config, frozen=True):
     scale_decoder_outputs: bool = Field(
         default=True, validation_alias=AliasChoices("scale_decoder_outputs", "tie_word_embeddings")
     )
+    dense_act_fn: str | None = None
+    is_gated_act: bool | None = None
+
+    @model_validator(mode="after")
+    def _activation_agrees(self) -> "T5Config":
+        """In transformers, these two overrule `feed_forward_proj`."""
+        is_gated = self.feed_forward_proj == "gated-gelu"
+        activation = "gelu_new" if is_gated else "relu"
+        if self.dense_act_fn not in (None, activation) or self.is_gated_act not in (None, is_gated):
+            raise ValueError("dense_act_fn or is_gated_act differs from feed_forward_proj")
+        return self
 
     @property
     def decoder_layers(self) -> int:

@@ -1,8 +1,9 @@
 """Which adapter serves a file. Each answer is checked against the disk."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -108,19 +109,23 @@ class Router:
                 if (manifest := self.model.manifest).is_outdated:
                     why = f"the built-in adapters need `jdrift model pull {manifest.name}`"
                     return _Found(None, None, problem or why)
-                self.model.adapters.load(found.adapter, found.matrices)
+                try:
+                    self.model.adapters.load(found.adapter, partial(self._fitting, found.matrices))
+                except JdriftError as error:  # a hub name may come to stand for other weights
+                    return _Found(None, None, problem or f"{found.adapter.name} {error}")
                 return _Found(found.adapter, level, problem)
         return _Found(None, None, problem)
 
     def _load(self, registry: Registry, installed: Installed) -> Adapter:
-        def read() -> Matrices:
-            matrices = registry.matrices(installed)
-            check_fit(matrices, registry.model.name, self.model.lora_widths)
-            return matrices
-
         adapter = Adapter(installed.name, installed.sha256)
-        self.model.adapters.load(adapter, read)
+        self.model.adapters.load(
+            adapter, partial(self._fitting, partial(registry.matrices, installed))
+        )
         return adapter
+
+    def _fitting(self, read: Callable[[], Matrices]) -> Matrices:
+        check_fit(matrices := read(), self.model.manifest.name, self.model.lora_widths)
+        return matrices
 
 
 @dataclass(frozen=True)

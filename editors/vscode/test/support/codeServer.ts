@@ -71,7 +71,7 @@ export class CodeServer {
 
   /** Replaces the machine's settings. */
   configure(settings: object): void {
-    write(join(this.data, "Machine/settings.json"), settings);
+    write(join(this.data, "Machine/settings.json"), { "jdrift.modelCheck": false, ...settings });
   }
 
   /** What the extension's Open Log command shows. */
