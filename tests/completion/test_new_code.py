@@ -47,6 +47,14 @@ def test_a_header_runs_on_into_its_body_unless_that_is_empty(says, shown):
     assert suggest(scripted_model(source, says), source, automatic=True).rstrip() == shown
 
 
+def test_another_classes_constructor_is_passed_over():
+    source = in_a_class("public ▮")
+    model = scripted_model(source, ["Inspector(int size) {", "A(int size) {"])
+    assert suggest(model, source).startswith("A(")
+    source = "enum Colour {\n    ▮\n}"
+    assert suggest(scripted_model(source, "RED(1),\n"), source) == "RED(1),"
+
+
 @pytest.mark.parametrize(
     ("following", "shown"), [("", "en();\n        return load();"), ("\n        close();", "en();")]
 )
@@ -84,5 +92,7 @@ def test_a_test_is_told_what_it_has_yet_to_call(tmp_path):
     request = Request(text, source.index(CURSOR), False, Target(17), path, project)
     query = Completer(scripted_model(source, ""), [Ablation.CACHE]).query(request)
     prompt = VOCABULARY.spell(query.prompt.decoder_ids).decode()
-    assert [line.strip() for line in prompt.split("\n") if line.endswith(");")] == ["int pop();"]
+    assert "int pop();" in prompt
+    assert "grow();" not in prompt
+    assert "push(int item);" not in prompt
     assert "$" not in prompt

@@ -11,6 +11,8 @@ from jdrift.java.sites import Site
 
 _SAME_MEMBER_THRICE = re.compile(r"(\.[\w$]+(?:\(\))?)(\1\1)(?![\w$])")
 _EMPTY_BODY = re.compile(r"\)\s*\{\s*\}")
+_CONSTRUCTOR = re.compile(r"\s*(?:@\w+\s+)*(?:(?:public|protected|private)\s+)?([A-Z][\w$]*)\(")
+_CLASS = re.compile(r"\b(?:class|record)\s+([\w$]+)")
 _STUB = re.compile(
     r"\{\s*(?:return\s+|throw\s+new\s+(?=Unsup))((?:null|0L?|false|\"\")\s*;|UnsupportedOperation)"
 )
@@ -24,6 +26,7 @@ def violation(text: str, site: Site, controls: Iterable[str]) -> Violation | Non
         _loop(text),
         _repeated_import(text, site),
         _stub(text, site),
+        _foreign_constructor(text, site),
     )
     return min((Violation(offset) for offset in offsets if offset is not None), default=None)
 
@@ -57,6 +60,17 @@ def _stub(text: str, site: Site) -> int | None:
     stub = _STUB.search(typed + code) if is_a_methods or not site.is_in_code else None
     is_the_models = stub and stub.start(1) >= len(typed) and (stub.start() == 0 or not typed)
     return stub.start(1) - len(typed) if stub and is_the_models else None
+
+
+def _foreign_constructor(text: str, site: Site) -> int | None:
+    typed = site.before[site.start :]
+    if site.is_in_code or not (site.braces and (found := _CONSTRUCTOR.match(typed + text))):
+        return None
+    owner = _CLASS.search(
+        mask(site.before[site.braces[-1].statement_start : site.braces[-1].offset])
+    )
+    is_foreign = owner and owner[1] != found[1] and found.end() > len(typed)
+    return max(0, found.start(1) - len(typed)) if is_foreign else None
 
 
 def _loop(text: str) -> int | None:
