@@ -227,6 +227,17 @@ def test_a_damaged_class_is_unknown(m2):
     assert (jar.classes_in("a"), jar.stub("a", "B", 17)) == ({"B"}, None)
 
 
+def test_a_member_with_a_garbled_signature_takes_anything(project, m2):
+    jar = m2 / "repository/g/store/1/store-1.jar"
+    with zipfile.ZipFile(jar) as archive:
+        entries = {name: archive.read(name) for name in archive.namelist()}
+    whole = entries["store/Shelf.class"]
+    entries["store/Shelf.class"] = whole.replace(b"String;)TT;", b"String;)L<;")
+    assert entries["store/Shelf.class"] != whole
+    write_jar(jar, entries)
+    assert suggest(project, CLASS % "shelf.▮", ["invented();", "top().any();"]) == ["top().any();"]
+
+
 def test_a_multi_release_jar_gives_the_levels_own_class(m2, tmp_path):
     old, new = (
         classes(

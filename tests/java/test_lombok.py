@@ -57,6 +57,18 @@ def test_records_and_builders(tmp_path, classes, right, wrong):
 
 
 @pytest.mark.parametrize(
+    ("imports", "refused"), [("import lombok.val;", [False, True]), ("", [True, True])]
+)
+def test_val(tmp_path, imports, refused):
+    write_files(tmp_path, {"lombok/val.java": "package lombok; public @interface val {}"})
+    (project := ProjectIndex(tmp_path)).refresh()
+    site = find_site(imports + " class A { void f(String[] all) { ", " } }")
+    reader = InsertionReader(site, Target(8), project.classpath(tmp_path / "A.java"))
+    texts = "for (val s : all) { val n = s.length(); }", "val s = all[0]; s.size();"
+    assert [bool(errors_in(reader.in_file(text))) for text in texts] == refused
+
+
+@pytest.mark.parametrize(
     ("config", "name", "other"),
     [("", "log", "logger"), ("lombok.log.fieldName=logger", "logger", "log")],
 )

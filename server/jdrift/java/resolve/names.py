@@ -163,7 +163,7 @@ class FileNames:
         return (self.declared_by(body) for body in self.around(node) if body.type in CLASS_BODIES)
 
     def type_written(self, node: Node | None) -> Type | None:
-        if node is None:
+        if node is None or node.text in (b"var", b"val"):  # Lombok's are classes in its jar
             return None
         inner = parts(node)
         match node.type:

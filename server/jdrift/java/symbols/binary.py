@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from jdrift.java import flags
 from jdrift.java.lifetime import ALWAYS, Lifetime
 from jdrift.java.symbols.signatures import Link, parse_signature
 from jdrift.java.types import Member, Type
@@ -76,8 +77,12 @@ class BinaryClass:
         return self._members[name, is_method]
 
     def _member(self, name: str, entry: Entry, is_method: bool) -> Member:
-        parsed = parse_signature(entry.signature, self._link)
-        result, *throws = parsed.types
+        try:
+            parsed = parse_signature(entry.signature, self._link)
+            result, *throws = parsed.types
+        except (ValueError, IndexError):  # the JVM never reads one, so obfuscators garble them
+            takes_anything = (None,) if is_method else None
+            return Member(name, None, entry.flags | flags.VARARGS * is_method, takes_anything)
         parameters = parsed.parameters if is_method else None
         return Member(
             name,

@@ -61,8 +61,8 @@ class _Reader:
         return found
 
     def name(self) -> str:
-        match = _NAME.match(self.rest)
-        assert match
+        if not (match := _NAME.match(self.rest)):
+            raise ValueError("a signature lacks a name")
         self.rest = self.rest[match.end() :]
         return match[0]
 
