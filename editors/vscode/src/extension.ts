@@ -3,6 +3,7 @@ import { installAdapter, listAdapters, removeAdapter, rollBackAdapter } from "./
 import { followClasspath } from "./classpath";
 import { followCursor } from "./cursor";
 import { advise } from "./drift";
+import { connectToHost, disconnectFromHost } from "./host";
 import { importMiddleware } from "./imports";
 import { findBundledServer, installServer } from "./install";
 import { showMenu } from "./menu";
@@ -44,6 +45,8 @@ export function activate(context: ExtensionContext): void {
     commands.registerCommand("jdrift.removeAdapter", removeAdapter),
     commands.registerCommand("jdrift.trainAdapter", () => trainAdapter(server)),
     commands.registerCommand("jdrift.trainLevels", trainLevels),
+    commands.registerCommand("jdrift.connectToHost", connectToHost),
+    commands.registerCommand("jdrift.disconnectFromHost", disconnectFromHost),
     commands.registerCommand("jdrift.showMenu", () => showMenu(pause.active)),
     workspace.onDidChangeConfiguration((change) => {
       if (SERVER_SETTINGS.some((name) => change.affectsConfiguration(name))) void server.restart();

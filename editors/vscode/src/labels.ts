@@ -28,6 +28,7 @@ export function statusLabel(status: Status): Label {
     status.model_check && `In the background: ${status.model_check}`,
     status.adapter && `Adapter for ${status.adapter_java ? `Java ${status.adapter_java}` : "this project"}: ${status.adapter}`,
     status.adapter_problem && `Adapter: ${status.adapter_problem}`,
+    status.host && `Host: ${status.host}`,
     status.device && `Device: ${status.device}${status.device_reason ? ` (${status.device_reason})` : ""}`,
     `State: ${status.state}${status.reason ? ` (${status.reason})` : ""}`,
     status.libraries_problem && `Libraries: ${status.libraries_problem}`,

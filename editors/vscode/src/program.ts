@@ -14,7 +14,11 @@ const OFFER = "Training needs PyTorch, which can take several gigabytes. Install
 type Outcome = { output: string } | { problem: string };
 
 /** Its output; or nothing, once the user has cancelled it or been told why it failed. */
-export async function runJdrift(parameters: string[], shown?: ProgressOptions): Promise<string | undefined> {
+export async function runJdrift(
+  parameters: string[],
+  shown?: ProgressOptions,
+  variables: NodeJS.ProcessEnv = {},
+): Promise<string | undefined> {
   const found = findProgram();
   const outcome = await window.withProgress(
     shown ?? { location: ProgressLocation.Window, title: "jdrift" },
@@ -25,7 +29,8 @@ export async function runJdrift(parameters: string[], shown?: ProgressOptions): 
           return;
         }
         // Not in the project's folder, where a hub name could be taken for one of its own.
-        const options = { cwd: homedir(), env: { ...process.env, PYTHONUTF8: "1" }, maxBuffer: MAX_OUTPUT_BYTES };
+        const env = { ...process.env, ...variables, PYTHONUTF8: "1" };
+        const options = { cwd: homedir(), env, maxBuffer: MAX_OUTPUT_BYTES };
         const child = execFile(found.program, parameters, options, (error, output, log) => {
           if (!error) resolve({ output });
           else if (cancel.isCancellationRequested) resolve(undefined);
@@ -48,7 +53,7 @@ export async function runJdrift(parameters: string[], shown?: ProgressOptions): 
   return undefined;
 }
 
-export async function reportJdrift(parameters: string[], shown?: ProgressOptions): Promise<void> {
-  const output = await runJdrift(parameters, shown);
+export async function reportJdrift(...command: Parameters<typeof runJdrift>): Promise<void> {
+  const output = await runJdrift(...command);
   if (output) void window.showInformationMessage(plainText(output.trim()));
 }

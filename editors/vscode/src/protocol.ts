@@ -28,6 +28,8 @@ export interface Status {
   adapter_java: number | null;
   /** For a model with no built-in adapters: that the file's level has none. */
   adapter_problem: string | null;
+  /** The URL of the host that the user chose, even while it is away. */
+  host: string | null;
   device: string | null;
   device_reason: string | null;
   state: "loading" | "ready" | "degraded";

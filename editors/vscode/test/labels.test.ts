@@ -15,6 +15,7 @@ const READY: Status = {
   adapter_problem: null,
   device_reason: null,
   device: "cpu",
+  host: null,
   state: "ready",
   reason: null,
   refusal: null,
@@ -50,6 +51,11 @@ describe("the status bar", () => {
     },
     "$(graph-line) jdrift: Java 17 · codet5p-220m · drifting",
     /^Drift: drifting\. 31% exact\.\nTo fix it: jdrift adapter built-in on$/m,
+  );
+  check(
+    { host: "https://team.example", model: null, state: "degraded" },
+    "$(warning) jdrift: Java 17 · degraded",
+    /^Host: https:\/\/team.example$/m,
   );
   check(
     { java: 8, veto: "java.util.List.of needs Java 9" },

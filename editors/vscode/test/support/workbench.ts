@@ -44,7 +44,7 @@ export class Workbench {
     await this.choose(`>${command}`, command);
     for (const [question, answer] of answers) {
       await this.picker.getByText(question).first().waitFor();
-      await this.picker.locator("input[type=text]").fill(answer);
+      await this.picker.locator("input[type=text], input[type=password]").fill(answer);
       await this.press("Enter");
     }
   }
