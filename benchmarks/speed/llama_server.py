@@ -23,9 +23,12 @@ class LlamaServer:
         self.process = process
         self._port = port
 
-    def write(self, prompt: Sequence[int], most: int = _STATEMENT_TOKENS) -> list[float]:
+    def write(
+        self, prompt: Sequence[int], most: int = _STATEMENT_TOKENS, slot: int = 0
+    ) -> list[float]:
         """The seconds after which each token came, to the end of the statement or line."""
         request = {"prompt": prompt, "n_predict": most, "temperature": 0, "samplers": ["top_k"]}
+        request["id_slot"] = slot
         options = {"top_k": 1, "cache_prompt": True, "stream": True, "stop": [";", "\n"]}
         connection, start = HTTPConnection(_HOST, self._port), time.perf_counter()
         connection.request("POST", "/completion", json.dumps(request | options))
@@ -35,11 +38,11 @@ class LlamaServer:
 
 
 @contextmanager
-def start_llama(program: Path, gguf: Path) -> Iterator[LlamaServer]:
+def start_llama(program: Path, gguf: Path, slots: int = 1) -> Iterator[LlamaServer]:
     with socket.create_server((_HOST, 0)) as free:
         port = free.getsockname()[1]
     settings = {"model": gguf, "host": _HOST, "port": port, "threads": thread_count()}
-    settings |= {"parallel": 1, "ctx-size": 1024, "cache-ram": 0, "cache-reuse": 32}
+    settings |= {"parallel": slots, "ctx-size": 1024 * slots, "cache-ram": 0, "cache-reuse": 32}
     command = [
         str(program),
         *(word for key, value in settings.items() for word in (f"--{key}", str(value))),

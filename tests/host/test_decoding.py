@@ -9,6 +9,7 @@ from jdrift.completion.request import Request
 from jdrift.host.hints import Guesses, excerpt
 from jdrift.host.sparse import SparseScores
 from jdrift.index.ngram import Continuation
+from jdrift.inference.interface import KeepsPieces
 from jdrift.inference.onnx_model import load_model
 from jdrift.inference.runtime import Device
 from jdrift.java.lifetime import Target
@@ -28,10 +29,10 @@ def request_at(source, automatic=False):
     return Request(source.replace(CURSOR, ""), source.index(CURSOR), automatic, Target(17))
 
 
-def check_same(host):
+def check_same(host, sources):
     [stored], _ = ModelStore(host.home).scan()
     local, hosted = Completer(load_model(stored, Device.CPU, True)), completer_for(host.new_user())
-    for source in (*LESSONS, *UNTAUGHT):
+    for source in sources:
         for request in (request_at(source), request_at(source, True)):
             own, other = local.complete(request), hosted.complete(request)
             assert own == other
@@ -39,13 +40,18 @@ def check_same(host):
 
 
 def test_a_t5_suggests_the_same(host, laptop):
-    check_same(host)
+    check_same(host, [*LESSONS, *UNTAUGHT])
 
 
 def test_a_decoder_suggests_the_same(llama, tmp_path, laptop):
     jdrift(tmp_path / "host", "model", "import", llama)
     with start_host(tmp_path / "host", "--fp32") as host:
-        check_same(host)
+        check_same(host, [ARGUMENT, *UNTAUGHT])
+
+        model, piece = completer_for(host.new_user()).remote, tuple(range(5, 25))
+        model.read_piece(piece[:15], None)
+        assert (model.unread(piece, None), isinstance(model, KeepsPieces)) == (5, True)
+        assert not host.metrics()["failures_total"]
 
 
 @pytest.mark.parametrize(

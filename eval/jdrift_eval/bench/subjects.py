@@ -94,12 +94,12 @@ class Hosted:
         return Identity(self.model.manifest.name, "editor", content, self.without)
 
     @cached_property
-    def _completer(self) -> Completer:
+    def _completer(self) -> MeasuredCompleter:
         return MeasuredCompleter(self.model, self.without)
 
     @contextmanager
     def working_in(self, scratch: Scratch) -> Iterator[Prepare]:
-        yield _predicting(self._completer, self.model.forget, scratch)
+        yield _predicting(self._completer, self._completer.forget, scratch)
 
 
 def _predicting(completer: Completer, forget: Callable[[], None], scratch: Scratch) -> Prepare:

@@ -88,7 +88,7 @@ class HostApp:
 
     async def _caller(self, request: Request) -> Caller:
         token = _token_in(request.headers.get("Authorization", ""))
-        if not (user := token and await asyncio.to_thread(self._tokens.owner, token)):
+        if not (user := await asyncio.to_thread(self._tokens.owner, token)):
             raise Refusal(HTTPStatus.UNAUTHORIZED, "it does not accept this token")
         self._rate.spend(user)
         return Caller(user, request.headers.get(EDITOR_HEADER, "")[:_EDITOR_CHARACTERS])

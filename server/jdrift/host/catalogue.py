@@ -25,7 +25,12 @@ class Catalogue:
         self._lock = threading.Lock()
         self._stamp: object = None
         self._held: OrderedDict[str, tuple[Adapter, Matrices]] = OrderedDict()
-        self._description = Description(manifest=model.manifest, device=model.device, routes={})
+        self._description = Description(
+            manifest=model.manifest,
+            device=model.device,
+            piece_capacity=model.piece_capacity,
+            routes={},
+        )
 
     def describe(self) -> Description:
         with self._lock:

@@ -46,6 +46,7 @@ class Message(BaseModel):
 class Description(Message):
     manifest: Manifest
     device: str
+    piece_capacity: int
     routes: dict[int, Route]
     """Of the levels that have an adapter, or a problem."""
 
@@ -69,8 +70,10 @@ class Call(Cancel):
 
 
 class Read(Call):
+    """Ahead of need, so it waits for other calls."""
+
     prompt: Prompt
-    is_background: bool = True
+    is_piece: bool = False
 
 
 class Place(Message):

@@ -61,8 +61,7 @@ class Replica:
         """Refuses at once, or answers from a thread of its own."""
         self._require_fit(call)
         held = self.catalogue.adapter_for(call)
-        is_background = call.is_background if isinstance(call, Read) else isinstance(call, Shadow)
-        job = Job(self._scheduler, caller.user, is_background)
+        job = Job(self._scheduler, caller.user, is_background=not isinstance(call, Decode))
         editor = self.editors.admit(caller, call.serial, job)
         work = partial(self._answer, editor, job, call, held, emit, on_end)
         threading.Thread(target=work, name="call", daemon=True).start()
@@ -115,7 +114,12 @@ class Replica:
 
     def _run(self, call: Call, fork: Fork, adapter: Adapter | None, emit: Emit) -> None:
         if isinstance(call, Decode):
-            look_ahead(call, fork, adapter, fork.job.check_cancelled, emit)
+            look_ahead(call, fork, adapter, fork.job, emit)
+        elif isinstance(call, Read) and call.is_piece:
+            with fork.job.turn():
+                if fork.piece_capacity:
+                    fork.read_piece(call.prompt.decoder_ids, adapter, fork.job.check_cancelled)
+            emit(Frame(step=step_name(call.prompt)))
         elif isinstance(call, Read):
             logits = fork.read(replace(call.prompt, adapter=adapter)).logits[-1]
             scores = SparseScores.of(logits[: len(fork.vocabulary.spellings)], None)

@@ -26,6 +26,10 @@ class Job:
         self.has_turn = False
         self._scheduler = scheduler
 
+    @property
+    def is_alone(self) -> bool:
+        return all(job is self or job.is_background for job in self._scheduler.active)
+
     def cancel(self) -> None:
         self._scheduler.cancel(self)
 
@@ -54,7 +58,7 @@ class Scheduler:
         """`on_run` is told who was served together, and for how many seconds."""
         self._batch, self._on_run = batch, on_run
         self._changed = threading.Condition()
-        self._active: list[Job] = []
+        self.active: list[Job] = []
         self._waiting: list[Job] = []
         self._served: dict[str, float] = {}
         """Seconds, by user. Nobody saves them up while away, or pays for long past."""
@@ -70,16 +74,16 @@ class Scheduler:
     @contextmanager
     def running(self, job: Job) -> Iterator[Job]:
         with self._changed:
-            others = [self._served[one.user] for one in self._active if not one.is_background]
-            if not self._active:
+            others = [self._served[one.user] for one in self.active if not one.is_background]
+            if not self.active:
                 self._served.clear()
             self._served[job.user] = max(self._served.get(job.user, 0), min(others, default=0))
-            self._active.append(job)
+            self.active.append(job)
         try:
             yield job
         finally:
             with self._changed:
-                self._active.remove(job)
+                self.active.remove(job)
                 self._leave_lane(job)
                 self._changed.notify()
 
@@ -153,7 +157,7 @@ class Scheduler:
             return jobs, bool(together)
 
     def _are_all_waiting(self) -> bool:
-        return len(self._waiting) == len(self._active)
+        return len(self._waiting) == len(self.active)
 
     def _together(self) -> list[Job]:
         """The first that waits, and those that can step with it. None if it had better go alone."""

@@ -13,8 +13,11 @@ from jdrift.completion.search import Budget, Judge, Result, search
 from jdrift.host.laptop.client import Busy, HostError, Outdated
 from jdrift.host.laptop.decoding import RemoteDecoder
 from jdrift.host.laptop.model import RemoteModel
+from jdrift.host.protocol import Frame
+from jdrift.models.adapters.adapter import Adapter
 
 _SWAPS_RIDDEN_OUT = 3
+_REMEMBERED_STEPS = 128
 _PATIENCE_SECONDS = (0.25, 0.5, 1, 2, 4, 8)
 
 
@@ -28,6 +31,7 @@ class HostedCompleter(Completer):
         """In all."""
         self._java: int | None = None
         self._is_again = False
+        self._last: tuple[Adapter | None, dict[str, Frame]] = None, {}
 
     def complete(
         self,
@@ -44,12 +48,20 @@ class HostedCompleter(Completer):
                 self.remote.refresh()
         return super().complete(request, check_cancelled, on_query)
 
+    def forget(self) -> None:
+        """Makes the next request a cold one."""
+        self.remote.forget()
+        self._last = None, {}
+
     def propose(
         self, decoder: Decoder, judge: Judge, budget: Budget, seeds: Sequence[str], begun: str
     ) -> list[Result]:
         assert isinstance(decoder, ModelDecoder)
         adapter, check_cancelled = decoder.adapter, decoder.check_cancelled
         with self.remote.exchange(self._java, adapter, check_cancelled, self._is_again) as exchange:
+            if self._last[0] == adapter:  # the keys of one word take much the same steps
+                exchange.frames = dict(list(self._last[1].items())[-_REMEMBERED_STEPS:])
+            self._last = adapter, exchange.frames
             remote = RemoteDecoder.like(decoder, exchange=exchange, judge=judge, budget=budget)
             try:
                 return search(remote, remote, budget, seeds, begun)

@@ -12,6 +12,7 @@ from jdrift.completion.search import Budget, Judge, Result
 from jdrift.host import protocol
 from jdrift.host.hints import excerpt, names_of
 from jdrift.host.laptop.exchange import Exchange
+from jdrift.host.laptop.model import RemoteModel
 from jdrift.host.protocol import MAX_FRONTIER, MAX_TEXT_CHARACTERS, Decode, Hints, Names, Place
 from jdrift.index.ngram import Continuation
 from jdrift.inference.interface import Logits
@@ -27,6 +28,7 @@ _MOST_NAMES = 2000
 class RemoteDecoder(ModelDecoder):
     """It is the search's judge too, to learn how the search stands."""
 
+    model: RemoteModel
     exchange: Exchange
     judge: Judge
     budget: Budget
@@ -70,6 +72,8 @@ class RemoteDecoder(ModelDecoder):
         step, ask = protocol.step_name(prompt, prefixes), partial(self._call, hypothesis)
         scores = self.exchange.frame(step, protocol.DECODE, ask).scores
         assert scores
+        if not hypothesis.tokens:
+            self.model.note_read(prompt.split()[0], prompt.adapter)
         return scores.dense(len(vocabulary.spellings), fitting_tokens(vocabulary, prefixes))
 
     def _call(self, wanted: Hypothesis, **common: Any) -> Decode:
@@ -81,7 +85,7 @@ class RemoteDecoder(ModelDecoder):
         is_asked_again = bool(wanted.query.prompt.encoder_ids)
         is_small = max(len(site.before), len(site.after)) <= MAX_TEXT_CHARACTERS
         before, after = (site.before, site.after) if is_asked_again and is_small else excerpt(site)
-        texts = [start.text, wanted.text, *(one.text for one in others)]
+        texts = [wanted.text, start.text, *(one.text for one in others)]
         hints = Hints(
             start=Place.of(start, queries),
             frontier=[Place.of(one, queries) for one in others],
@@ -123,7 +127,7 @@ class RemoteDecoder(ModelDecoder):
 
         for text in texts:
             at(text)
-        text = texts[1]
+        text = texts[0]
         for _ in range(_GUESSES_AHEAD):
             if (found := at(text)) and found[0].probability >= _LEAST_GUESS:
                 at(text := text + found[0].text)

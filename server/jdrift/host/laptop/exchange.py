@@ -31,9 +31,10 @@ class _Stream:
 
 class Exchange:
     def __init__(self, client: Client, check_cancelled: CheckCancelled, **fields: Any) -> None:
-        self._client, self._check_cancelled, self._fields = client, check_cancelled, fields
+        self._client, self._check_cancelled, self.fields = client, check_cancelled, fields
         self._arrived = threading.Condition()
-        self._frames: dict[str, Frame] = {}
+        self.frames: dict[str, Frame] = {}
+        """By step. The caller may put in those of the last suggestion."""
         self._stream: _Stream | None = None
         self.round_trips = 0
 
@@ -47,11 +48,13 @@ class Exchange:
     def frame(self, step: str, path: str, ask: Ask) -> Frame:
         """It calls only if the host is not about to send that step anyway."""
         attempts = 0
+        if not self._stream:  # the host has to say that the token and the adapter still hold
+            self.frames.pop(step, None)
         while True:
             self._check_cancelled()
             with self._arrived:
-                if step in self._frames:
-                    return self._frames[step]
+                if step in self.frames:
+                    return self.frames[step]
                 if (stream := self._stream) and self._may_bring(stream, step):
                     self._arrived.wait(_POLL_SECONDS)
                     continue
@@ -63,13 +66,13 @@ class Exchange:
             self._call(step, path, ask)
 
     def _may_bring(self, stream: _Stream, step: str) -> bool:
-        is_on_the_way = stream.next_step in (None, step) or stream.next_step in self._frames
+        is_on_the_way = stream.next_step in (None, step) or stream.next_step in self.frames
         return not stream.has_ended and (stream.wanted == step or is_on_the_way)
 
     def _call(self, step: str, path: str, ask: Ask) -> None:
         stream = self._stream = _Stream(next(self._client.serials), step)
-        sequel = {"is_sequel": True} if self._frames else {}
-        call = ask(serial=stream.serial, **self._fields | sequel)
+        sequel = {"is_sequel": True} if self.round_trips else {}
+        call = ask(serial=stream.serial, **self.fields | sequel)
         self.round_trips += 1
         threading.Thread(target=self._read, args=[stream, path, call], daemon=True).start()
 
@@ -77,8 +80,8 @@ class Exchange:
         try:
             for frame in self._client.frames(path, call):
                 with self._arrived:
-                    if frame.scores or frame.shadow is not None:
-                        self._frames[frame.step or SHADOW] = frame
+                    if frame.step or frame.shadow is not None:
+                        self.frames[frame.step or SHADOW] = frame
                     stream.next_step = frame.next_step
                     self._arrived.notify()
         except Exception as error:

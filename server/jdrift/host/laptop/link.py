@@ -134,11 +134,15 @@ class Hosting:
             totals[java, one.labels.site, one.signal, one.stage, one.bucket].append(one)
         tallies = [
             protocol.Tally(
-                **dict(zip(("java", "site", "signal", "stage", "bucket"), key, strict=True)),
+                java=java,
+                site=site,
+                signal=signal,
+                stage=stage,
+                bucket=bucket,
                 times=max(0, sum(one.times for one in group)),
                 seconds=sum(one.seconds for one in group),
             )
-            for key, group in totals.items()
+            for (java, site, signal, stage, bucket), group in totals.items()
         ]
         if tallies and (model := self._serving):
             with suppress(HostError):

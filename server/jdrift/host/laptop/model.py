@@ -1,11 +1,12 @@
 """The host's model and its routes, as decoding sees any."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from tokenizers import Tokenizer
 
 from jdrift.cancellation import CheckCancelled, never_cancelled
@@ -13,7 +14,9 @@ from jdrift.errors import JdriftError
 from jdrift.host import protocol
 from jdrift.host.laptop.client import Client, HostError
 from jdrift.host.laptop.exchange import SHADOW, Exchange
+from jdrift.host.protocol import Frame
 from jdrift.inference.interface import Logits
+from jdrift.inference.pieces import Piece, PieceCache, Tokens
 from jdrift.inference.router import Route
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.formats import format_of
@@ -46,6 +49,9 @@ class RemoteModel:
         self.device_reason = f"on the host {client.url}"
         self.vocabulary = Vocabulary(Tokenizer.from_str(client.tokenizer(self.manifest)))
         self.format = format_of(self.manifest, self.vocabulary)
+        self.piece_capacity = self.description.piece_capacity
+        self._pieces = PieceCache(self.piece_capacity)
+        """Empty ones, for those that the host should have. If it has not, it only reads longer."""
 
     def refresh(self) -> None:
         description = self.client.describe()
@@ -64,11 +70,33 @@ class RemoteModel:
         return Exchange(self.client, check, java=java or 0, is_sequel=is_sequel, **fields)
 
     def read(self, prompt: Prompt, check_cancelled: CheckCancelled = never_cancelled) -> _State:
-        ask = partial(protocol.Read, prompt=replace(prompt, adapter=None))
-        with self.exchange(None, prompt.adapter, check_cancelled, True) as exchange:
-            scores = exchange.frame(protocol.step_name(prompt), protocol.READ, ask).scores
+        scores = self._read(prompt, False, check_cancelled).scores
         assert scores
+        self.note_read(prompt.split()[0], prompt.adapter)
         return _State(self, prompt, scores.dense(len(self.vocabulary.spellings), None))
+
+    def read_piece(
+        self,
+        tokens: Tokens,
+        adapter: Adapter | None,
+        check_cancelled: CheckCancelled = never_cancelled,
+    ) -> None:
+        self._read(Prompt((), tokens, adapter), True, check_cancelled)
+        self.note_read([tokens], adapter)
+
+    def unread(self, piece: Tokens, adapter: Adapter | None) -> int:
+        known = self._pieces.beginning(piece, adapter)
+        return len(piece) - (known.length if known else 0)
+
+    def note_read(self, pieces: Iterable[Tokens], adapter: Adapter | None) -> None:
+        for piece in pieces:
+            if self.unread(piece, adapter):
+                self._pieces.add(piece, adapter, Piece.of(np.empty((0, 0, len(piece), 1))))
+
+    def _read(self, prompt: Prompt, is_piece: bool, check_cancelled: CheckCancelled) -> Frame:
+        ask = partial(protocol.Read, prompt=replace(prompt, adapter=None), is_piece=is_piece)
+        with self.exchange(None, prompt.adapter, check_cancelled, True) as exchange:
+            return exchange.frame(protocol.step_name(prompt), protocol.READ, ask)
 
     def scores(
         self, prompt: Prompt, keep: int, check_cancelled: CheckCancelled = never_cancelled
@@ -78,8 +106,8 @@ class RemoteModel:
         return self.read(prompt, check_cancelled).logits
 
     def forget(self) -> None:
-        """Makes the next read a cold one."""
         self.client.editor = uuid.uuid4().hex
+        self._pieces = PieceCache(self.piece_capacity)
 
     def score_window(
         self, window: Window, is_on_trial: bool, check_cancelled: CheckCancelled
