@@ -12,12 +12,12 @@ from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
 
 import numpy as np
 import psutil
 import typer
 
+from benchmarks.speed.editors import OURS, Beside, start_editors
 from benchmarks.speed.floor import measure_floor
 from benchmarks.speed.llama_server import LlamaServer, start_llama
 from benchmarks.speed.sessions import Visit, sample_visits
@@ -29,7 +29,7 @@ from jdrift.index.project_index import ProjectIndex
 from jdrift.inference.interface import Model
 from jdrift.inference.onnx_model import load_model
 from jdrift.inference.runtime import Device
-from jdrift.lsp.client import OWN_SERVER, Editor, start_editor
+from jdrift.lsp.client import Editor
 from jdrift.models.selection import selected_model
 from jdrift.models.store import ModelStore
 from jdrift.terminal import notice, print_table
@@ -74,19 +74,16 @@ def main(
     visits: int = 20,
     llama: Path | None = None,
     gguf: Path | None = None,
-    beside: Annotated[
-        str,
-        typer.Option(metavar="TREE,HOME", help="Another checkout of jdrift, and its data folder."),
-    ] = "",
+    beside: Beside = None,
 ) -> None:
     sample = sample_visits(folder := folder.resolve(), visits)
     tallies = asyncio.run(
-        _replay(folder, sample, (llama, gguf) if llama and gguf else None, beside)
+        _replay(folder, sample, (llama, gguf) if llama and gguf else None, beside or [])
     )
-    print(f"{len(sample)} visits, {len(tallies['jdrift'].ms):,} keys; times in ms")
+    print(f"{len(sample)} visits, {len(tallies[OURS].ms):,} keys; times in ms")
     print(measure_floor())
     print_table(_HEADINGS, ([name, *tally.row()] for name, tally in tallies.items()))
-    ours = tallies["jdrift"]
+    ours = tallies[OURS]
     fifths = (f"{max(part):.0f}" for part in np.array_split(ours.megabytes, 5))
     for name, tally in tallies.items():
         print(f"{name}: {tally.shown} shown, {tally.right} right" if tally.shown else "", end="; ")
@@ -94,24 +91,15 @@ def main(
 
 
 async def _replay(
-    folder: Path, visits: list[Visit], llama: tuple[Path, Path] | None, beside: str
+    folder: Path, visits: list[Visit], llama: tuple[Path, Path] | None, beside: list[str]
 ) -> dict[str, Tally]:
     async with AsyncExitStack() as stack:
-        started = start_editor(OWN_SERVER, folder, monitored=True, hurried=True)
-        editor, ours = await stack.enter_async_context(started), Tally()
+        editors = await start_editors(stack, folder, beside)
         peer = _Peer(stack.enter_context(start_llama(*llama)), folder) if llama else None
-        tallies, others = {"jdrift": ours}, []
-        if beside:
-            tree, home = (Path(one).resolve() for one in beside.split(","))
-            environment = {"PYTHONPATH": str(tree / "server"), "JDRIFT_HOME": str(home)}
-            started = start_editor(OWN_SERVER, folder, True, True, environment)
-            others.append(
-                (await stack.enter_async_context(started), tallies.setdefault(tree.name, Tally()))
-            )
+        tallies = {name: Tally() for name in editors}
         for visit in visits:
-            for other, tally in others:
-                await _type(other, visit, tally)
-            offers = await _type(editor, visit, ours)
+            for name, editor in editors.items():
+                offers = await _type(editor, visit, tallies[name])  # ours are the last
             if peer:
                 peer.type(visit, offers)
         return tallies | (peer.tallies if peer else {})

@@ -19,7 +19,7 @@ _SIMILAR = 8
 _WITH_A_LEAD_IN = 4
 _LONGEST_LEAD_IN = 40
 _MEMBERS = 8
-_OUTLINE = 40
+_OUTLINE = 20
 _UNDER_TEST = 5
 _TEST_WORD = re.compile(r"^Test(?=[A-Z])|(?:Tests?|IT)$")
 _PACKAGE = re.compile(r"(?m)^package\s+([\w.]+)")
