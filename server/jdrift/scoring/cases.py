@@ -29,13 +29,12 @@ def check_cases() -> dict[int, list[Case]]:
 
 
 def _marked(text: str) -> list[Case]:
-    return [
-        Case(
-            *(_MARKS.sub("", part) for part in (text[: mark.start()], mark[1], text[mark.end() :])),
-            idiom=mark[1].rpartition("¦")[0],
-        )
-        for mark in re.finditer("«(.*?)»", text, re.DOTALL)
-    ]
+    cases = []
+    for mark in re.finditer("«(.*?)»", text, re.DOTALL):
+        parts = text[: mark.start()], mark[1], text[mark.end() :]
+        before, answer, after = (_MARKS.sub("", part) for part in parts)
+        cases.append(Case(before, answer, after, idiom=mark[1].rpartition("¦")[0]))
+    return cases
 
 
 def line_cases() -> list[Case]:
