@@ -64,7 +64,7 @@ class Completer:
         self._without = without
         self._tuning = tuning or (model.manifest.tuning if model else Tuning())
         self._ranker = ranker or shipped_ranker()
-        self._recent = Recent()
+        self.recent = Recent()
 
     @property
     def source(self) -> Literal["model", "cache"]:
@@ -91,9 +91,7 @@ class Completer:
 
     def query(self, request: Request) -> Query | None:
         """What `complete` would ask the model. Adapters are trained on these."""
-        if isinstance(
-            analysis := analyse(replace(request, automatic=False), self._recent), Silence
-        ):
+        if isinstance(analysis := analyse(replace(request, automatic=False), self.recent), Silence):
             return None
         return self._prompt(analysis, request, Route(), never_cancelled).root().query
 
@@ -107,7 +105,7 @@ class Completer:
         self, request: Request, route: Route, check_cancelled: CheckCancelled, on_query: OnQuery
     ) -> Suggestion:
         start = time.perf_counter()
-        analysis = analyse(request, self._recent)
+        analysis = analyse(request, self.recent)
         if isinstance(analysis, Silence):
             return Suggestion(silence=analysis.reason, site=analysis.site)
         if request.begun and not (self.model and has_precedent(analysis)):

@@ -11,7 +11,7 @@ from jdrift.index.view import View
 from jdrift.java import flags
 from jdrift.java.completions import PLACEHOLDER
 from jdrift.java.lexer import trailing_name
-from jdrift.java.resolve.hierarchy import Ancestor, Inherited, class_of, hierarchy_of
+from jdrift.java.resolve.hierarchy import Ancestor, Hierarchy, Inherited, class_of, hierarchy_of
 from jdrift.java.types import CONSTRUCTOR, Member
 from jdrift.models.formats.window import Context
 
@@ -40,6 +40,11 @@ def file_context(analysis: Analysis) -> Context:
     return Context(outline=tuple(islice(_outline(analysis), _OUTLINE)))
 
 
+def own_classes(analysis: Analysis) -> Iterator[Hierarchy]:
+    names = analysis.reader.classes.own or analysis.reader.in_file("").types.names
+    return map(hierarchy_of, names.classes_in_file())
+
+
 def _snippet(view: View, number: int, leads_in: bool) -> str:
     """With the statement before it, the model can see when this one is due."""
     previous, start, end = view.statement_starts[[max(0, number - 1), number, number + 1]].tolist()
@@ -50,8 +55,7 @@ def _snippet(view: View, number: int, leads_in: bool) -> str:
 
 def _outline(analysis: Analysis) -> Iterator[str]:
     """The file's fields, what a test has yet to call, and then the file's methods."""
-    names = analysis.reader.classes.own or analysis.reader.in_file("").types.names
-    owners = [hierarchy_of(type_).ancestors[0] for type_ in names.classes_in_file()]
+    owners = [one.ancestors[0] for one in own_classes(analysis)]
     fields = (
         (one, name, one.declaration.fields)
         for one in owners

@@ -105,9 +105,9 @@ class Keystrokes:
         self, request: Request, check_cancelled: CheckCancelled = never_cancelled
     ) -> list[Step]:
         """They read the rest of the file, so that a request anywhere in it has little to read."""
+        model, recent = self.completer.model, self.completer.recent
         adapter = self.completer.route(request.target, request.path).adapter
-        model = self.completer.model
-        return list(steps_ahead(model, request, adapter, check_cancelled)) if model else []
+        return list(steps_ahead(model, request, adapter, recent, check_cancelled)) if model else []
 
     def _rest_of_shown(self, request: Request, route: Route) -> Suggestion | None:
         """Typing along a suggestion costs no inference, but a partial one may grow at a gap."""

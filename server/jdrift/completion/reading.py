@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from jdrift.cancellation import CheckCancelled
-from jdrift.completion.analysis import Silence, analyse
-from jdrift.completion.context import file_context
+from jdrift.completion.analysis import Analysis, analyse
+from jdrift.completion.context import file_context, own_classes
 from jdrift.completion.request import Request
 from jdrift.inference.interface import KeepsPieces, Model
 from jdrift.java.insertion import Recent
@@ -35,17 +35,22 @@ def must_be_brief(model: Model, request: Request, query: Query, adapter: Adapter
 
 
 def steps_ahead(
-    model: Model, request: Request, adapter: Adapter | None, check_cancelled: CheckCancelled
+    model: Model,
+    request: Request,
+    adapter: Adapter | None,
+    recent: Recent,
+    check_cancelled: CheckCancelled,
 ) -> Iterator[Step]:
-    """From the cursor outwards, as far as the model has room."""
+    """From the cursor outwards, as far as the model has room. The file's classes are resolved."""
+    if not (analysis := _analysis_near(request, recent)):
+        return
+    for hierarchy in own_classes(analysis):
+        check_cancelled()
+        _ = hierarchy.members  # their declarations keep what this resolves
     if not (isinstance(model, KeepsPieces) and model.piece_capacity):
         return
-    # The cursor itself may be in a comment, where nothing is analysed.
-    whole = request.text.removesuffix("\n") + "\n"
-    analysis = analyse(replace(request, text=whole, offset=len(whole), automatic=False), Recent())
-    if isinstance(analysis, Silence):
-        return
-    text, cursor = analysis.site.before, len(with_line_feeds(request.text[: request.offset]))
+    text = analysis.site.before + analysis.site.after
+    cursor = len(with_line_feeds(request.text[: request.offset]))
     site = replace(analysis.site, before=text[:cursor], after=text[cursor:])
     room = _SHARE_OF_CAPACITY * model.piece_capacity
     for piece in model.format.pieces_ahead(site, file_context(analysis)):
@@ -54,3 +59,11 @@ def steps_ahead(
             return
         for start in range(len(piece) - model.unread(piece, adapter), len(piece), _TOKENS_A_STEP):
             yield partial(model.read_piece, piece[: start + _TOKENS_A_STEP], adapter)
+
+
+def _analysis_near(request: Request, recent: Recent) -> Analysis | None:
+    """At the cursor, or else at the end of the file: nothing is analysed in a comment."""
+    whole = request.text.removesuffix("\n") + "\n"
+    places = [request] * bool(request.offset) + [replace(request, text=whole, offset=len(whole))]
+    found = (analyse(replace(one, automatic=False), recent) for one in places)
+    return next((one for one in found if isinstance(one, Analysis)), None)

@@ -44,13 +44,15 @@ class Piece(NamedTuple):
 
     def write(self, block: Block, shift: int, frequencies: Sequence[float]) -> None:
         """As if it had been read `shift` positions later, which only turns its keys."""
-        angles = shift * np.array(frequencies)
-        cos, sin = (np.diag(wave(angles).astype(np.float32)) for wave in (np.cos, np.sin))
-        turn = np.block([[cos, sin], [-sin, cos]])
-        for layer in range(0, len(block), 2):  # one at a time stays in the CPU's cache
-            keys, values = self.values[layer : layer + 2] * self.scales[layer : layer + 2]
-            np.matmul(keys, turn, out=block[layer])
-            block[layer + 1] = values
+        angles = np.tile(shift * np.array(frequencies), 2)
+        signs = np.repeat([-1, 1], len(frequencies))
+        np.multiply(self.values, self.scales, out=block)
+        # Not as a matrix product: BLAS's threads would spin on, against the model's.
+        keys = block[::2]
+        partners = np.roll(keys, len(frequencies), axis=-1)
+        partners *= (signs * np.sin(angles)).astype(np.float32)
+        keys *= np.cos(angles).astype(np.float32)
+        keys += partners
 
 
 class PieceCache:

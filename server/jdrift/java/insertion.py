@@ -111,9 +111,17 @@ class Recent:
         self._classes: tuple[object, Classes] | None = None
 
     def classes(self, site: Site, target: Target, classpath: Classpath) -> Classes:
-        """The same for as long as only one statement changes."""
-        elsewhere = site.before[: site.start], site.after.partition("\n")[2]
-        key = elsewhere, target, classpath, classpath.table.revision
+        """The same for as long as only one statement changes, wherever a new one is begun."""
+        lines = *site.before[: site.start].split("\n"), *site.after.split("\n")[1:]
+        declares_nothing = site.is_in_code or not (site.braces or site.statement)
+        place = None if declares_nothing else site.start
+        key = (
+            list(filter(None, map(str.strip, lines))),
+            place,
+            target,
+            classpath,
+            classpath.table.revision,
+        )
         if not (self._classes and self._classes[0] == key and len(site.braces) > 1):
             text = f"{site.before.removesuffix(trailing_name(site.before))} {site.after}"
             self._classes = key, Classes(classpath, target, text)
