@@ -18,7 +18,7 @@ from jdrift_eval.adapt.code import code_of
 from jdrift_eval.adapt.pipeline import Adaptation, Settings
 
 # By level. The older ones have fewer idioms to teach.
-_EXAMPLES = {21: 2200, 17: 2000, 11: 1000, 8: 800}
+_EXAMPLES = {17: 1200, 21: 1200, 11: 600, 8: 600}
 _GATE_WINDOWS = 150
 
 

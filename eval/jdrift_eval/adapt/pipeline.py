@@ -28,9 +28,9 @@ from jdrift_training.finetune.job import AdapterRecipe, Job, Recipe, Start, Trai
 from jdrift_training.finetune.run import train
 from jdrift_training.finetune.workers import is_on_cpu
 
-_LORA = AdapterRecipe(
-    learning_rate=1e-3, batch_size=16, epochs=2, rank=8, share_of_blocks=0.4, strength=0.75
-)
+_LORA = AdapterRecipe(learning_rate=1.5e-3, batch_size=16, epochs=2, rank=8, share_of_blocks=0.4)
+# Other people's names and habits are not worth learning, and cost a point or two everywhere.
+_PUBLIC_LORA = _LORA.model_copy(update={"share_distilled": 0.8})
 _FULL = Recipe(learning_rate=5e-5, batch_size=12, epochs=5, dropout=True)  # the paper's
 # A CPU has time for few examples, which must still make enough steps.
 _CPU_BATCH = 4
@@ -105,7 +105,8 @@ class Adaptation:
         return Outcome(self.java, folder, training, verdict, False)
 
     def train_adapter(self, start: Start) -> tuple[Path, Training, Matrices]:
-        folder, training = self._train(start, _LORA)
+        is_distilled = self._model.format.learns_running_text and not self.code.is_private
+        folder, training = self._train(start, _PUBLIC_LORA if is_distilled else _LORA)
         try:
             name, widths = self.stored.manifest.name, self._model.lora_widths
             return folder, training, read_peft_folder(folder, name, widths)

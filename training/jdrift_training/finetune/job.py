@@ -38,8 +38,8 @@ class AdapterRecipe(Recipe, frozen=True):
     """A LoRA on every linear layer of the top blocks, where the study's is on all q and v."""
 
     share_of_blocks: float
-    strength: float = 1.0
-    """What is kept of the change. A part keeps most of the gain, and spares the rest of Java."""
+    share_distilled: float = 0.0
+    """How much of an ordinary token's target is the base model's own prediction."""
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """A model that is ready to be trained, and its loss."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -87,6 +88,7 @@ class Learner(torch.nn.Module):
         super().__init__()
         self._checkpoint = checkpoint = load_start(start, progress, recipe.seed)
         self._device = device
+        self._distilled = recipe.share_distilled if isinstance(recipe, AdapterRecipe) else 0
         self.model = place(checkpoint.model, device).requires_grad_(recipe.rank is None)
         if recipe.rank:
             self.model.name_or_path = start.model  # PEFT records it as the adapter's base
@@ -102,12 +104,6 @@ class Learner(torch.nn.Module):
                 layer = self.model.base_model.model.get_submodule(f"{name}.default")
                 scale = _LORA_SCALE if name.endswith("B") else 1
                 layer.weight.data.copy_(torch.from_numpy(matrix.T / scale))
-
-    @torch.no_grad()
-    def weaken(self, strength: float) -> None:
-        for name, weight in self.named_parameters():
-            if ".lora_B." in name:
-                weight *= strength
 
     def pieces(self, examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
         """As many at a time as fit in memory."""
@@ -125,21 +121,38 @@ class Learner(torch.nn.Module):
         first = min(len(one.decoder_ids) for one in examples)
         rows = [[_IGNORED] * (len(one.decoder_ids) - first) + list(one.answer) for one in examples]
         labels = padded(rows, self._device, _IGNORED)  # [examples, scored tokens]
-        if self._checkpoint.family == "t5":
-            inputs = sources_of([one.encoder_ids for one in examples], self._device)
-            output = self.model(**inputs, decoder_input_ids=ids, use_cache=False)
-        else:
-            output = self.model(input_ids=ids, logits_to_keep=labels.shape[1], use_cache=False)
-        logits = output.logits  # [examples, scored tokens, vocabulary]
-        losses = cross_entropy(logits.flatten(0, 1), labels.flatten(), reduction="none")
         weights = torch.ones(labels.shape)
         for row, one in zip(weights, examples, strict=True):
             row[len(one.decoder_ids) - first :][: len(one.weights)] = torch.tensor(one.weights)
+        weights = weights.to(self._device) * (labels != _IGNORED)
+        predict = partial(self._logits, examples, ids, labels.shape[1])
+        targets = self._softened(labels, weights, predict) if self._distilled else labels
+        logits = predict()
+        losses = cross_entropy(logits.flatten(0, 1), targets.flatten(0, 1), reduction="none")
         loss = (losses * weights.flatten().to(losses)).sum()
         # A GRU is judged by its loss alone: a whole stretch is right only by luck.
         if torch.is_grad_enabled() or self._checkpoint.family == "gru":
             return loss, torch.zeros_like(loss)
         return loss, ((logits.argmax(-1) == labels) | (labels == _IGNORED)).all(-1).sum()
+
+    def _logits(self, examples: Sequence[Example], ids: torch.Tensor, count: int) -> torch.Tensor:
+        """[examples, the last `count` tokens, vocabulary]"""
+        if self._checkpoint.family == "t5":
+            inputs = sources_of([one.encoder_ids for one in examples], self._device)
+            output = self.model(**inputs, decoder_input_ids=ids, use_cache=False)
+        else:
+            output = self.model(input_ids=ids, logits_to_keep=count, use_cache=False)
+        return torch.as_tensor(output.logits)
+
+    @torch.no_grad()
+    def _softened(
+        self, labels: torch.Tensor, weights: torch.Tensor, predict: Callable[[], torch.Tensor]
+    ) -> torch.Tensor:
+        """Mixed with what the model says without its adapter, but for the emphasised tokens."""
+        with self.model.disable_adapter():
+            probs = predict().softmax(-1, torch.float32)
+        share = self._distilled * (weights == 1).unsqueeze(-1)
+        return probs.mul_(share).scatter_add_(-1, labels.clamp(min=0).unsqueeze(-1), 1 - share)
 
     def save(self, folder: Path) -> None:
         if isinstance(self.model, peft.PeftModel):
