@@ -12,6 +12,7 @@ from tree_sitter import Tree
 
 from jdrift.java.import_lines import IMPORT
 from jdrift.java.lexer import mask
+from jdrift.java.symbols.outline import outline
 from jdrift.java.syntax import parse
 
 _PACKAGE = re.compile(r"(?<![\w$.])package\s+([\w$.]+)\s*;")
@@ -125,7 +126,7 @@ class SymbolTable:
         return names
 
     def _parse(self, header: Header) -> Tree:
-        return parse((self._read(header.path) or "").encode())
+        return parse(outline(self._read(header.path) or "").encode())
 
     def _enter(self, header: Header) -> None:
         for entries, key, value in self._entries_of(header):
