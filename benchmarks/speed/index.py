@@ -7,6 +7,7 @@ It adds one file to the folder, and removes it again.
 
 import time
 from itertools import cycle
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 
@@ -26,6 +27,7 @@ from jdrift.terminal import notice
 from jdrift.workspace.walk import own_files
 
 _REQUESTS = 20
+_PLACES_FOR_MEMORY = 100
 _SAVES = 10
 _SECONDS_BETWEEN_REQUESTS = 0.5
 
@@ -52,7 +54,7 @@ def main(folder: Path) -> None:
         )
 
     report("with no index", [ms(gap, None) for gap in gaps])
-    memory, start = psutil.Process().memory_info().rss, time.perf_counter()
+    start = time.perf_counter()
     keeper = IndexKeeper(ProjectIndex(folder), lambda: None)
     during, turns = [], cycle(gaps)
     while not keeper.is_built:
@@ -62,11 +64,33 @@ def main(folder: Path) -> None:
     report("while indexing", during)
     report("once indexed", [ms(gap, keeper.index) for gap in gaps])
     report("the cache alone", [ms(gap, keeper.index, Completer(None)) for gap in gaps])
-    print(f"memory grew by {(psutil.Process().memory_info().rss - memory) / 1e6:.0f} MB")
     report(
         "from a save to its suggestion", [_ms_to_see_a_save(keeper.index, n) for n in range(_SAVES)]
     )
     keeper.stop()
+    report_memory(folder)
+
+
+def report_memory(folder: Path) -> None:
+    """In a new process, where no model grows and no freed memory is there to be reused."""
+    with get_context("spawn").Pool(1) as pool:
+        built, used = pool.apply(_growth, (folder, sample_gaps(folder, _PLACES_FOR_MEMORY)))
+    print(f"the index takes {built:.0f} MB, and {used:.0f} after {_PLACES_FOR_MEMORY} places")
+
+
+def _growth(folder: Path, gaps: list[Gap]) -> tuple[float, float]:
+    """The symbol table parses classes as it is asked."""
+    start, completer = resident_megabytes(), Completer(None)
+    (index := ProjectIndex(folder)).refresh()
+    built = resident_megabytes()
+    for gap in gaps:
+        text = gap.before + gap.after
+        completer.complete(Request(text, len(gap.before), path=gap.path, project=index))
+    return built - start, resident_megabytes() - start
+
+
+def resident_megabytes() -> float:
+    return float(psutil.Process().memory_info().rss) / 1e6
 
 
 def _ms_to_see_a_save(index: ProjectIndex, number: int) -> float:
