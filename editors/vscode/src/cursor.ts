@@ -28,6 +28,10 @@ export function followCursor(server: Server, pause: Pause): Disposable {
       // Typing moves the cursor too, but brings a request of its own.
       if (Date.now() - edited > REST_MS) timer = setTimeout(tell, REST_MS);
     }),
+    window.onDidChangeActiveTextEditor(() => {
+      clearTimeout(timer);
+      timer = setTimeout(tell, REST_MS);
+    }),
     { dispose: () => clearTimeout(timer) },
   );
 }

@@ -36,9 +36,12 @@ class CacheMixer:
         """The cache's likeliest text, for speculative decoding."""
         if hypothesis.query.preamble and not hypothesis.length:  # control tokens may come first
             return ()
+        prefix = (b"", *hypothesis.healing_prefixes)[-1]
         if not known or known[0].probability < _LEAST_DRAFT_PROBABILITY or "\n" in known[0].text:
-            return ()
-        spelt = _spelt(hypothesis, (b"", *hypothesis.healing_prefixes)[-1], known[0].text)
+            # Before any word, indentation is split in the same way.
+            is_blank = prefix.isspace() and not hypothesis.query.is_spaced
+            return tuple(self.vocabulary.spelling_out(prefix + b"a")[:-1]) if is_blank else ()
+        spelt = _spelt(hypothesis, prefix, known[0].text)
         return tuple(self.vocabulary.spelling_out(spelt)[:_DRAFT_TOKENS])
 
     def mix_in(self, probs: Probs, hypothesis: Hypothesis, known: list[Continuation]) -> Votes:

@@ -71,7 +71,9 @@ class Vocabulary:
         return None
 
     def spelling_out(self, text: bytes) -> list[int]:
-        """Longest tokens first. Unlike `encode`, it never adds a space in front."""
+        """As `encode` has it, unless that adds a space in front: then longest tokens first."""
+        if self.spell(tokens := self.encode(text.decode(errors="ignore"))) == text:
+            return tokens
         tokens = []
         while (token := self.first_token(text)) is not None:
             tokens.append(token)
