@@ -83,6 +83,14 @@ def test_a_batch_scores_each_row_as_it_would_be_alone(model):
                     )
 
 
+def test_making_room_for_one_users_adapter_leaves_room_for_anothers(llama, tmp_path):
+    model, scheduler = in_precision(llama, tmp_path, "fp32"), Scheduler(None, lambda *run: None)
+    adapters = random_adapter(model, 2, ".q"), random_adapter(model, 3, "down")
+    for adapter in adapters:
+        fork_after(model, scheduler, replace(prompt_for(model, 5), adapter=adapter))
+    assert all(model.has_room_for(model.adapters.weights(one)) for one in adapters)
+
+
 def test_forks_share_weights_and_no_cache(model):
     first, second = Fork(model), Fork(model)
     shared = {name for name, value in vars(first).items() if value is vars(second)[name]}

@@ -77,6 +77,18 @@ async def test_an_editor_follows_the_host_and_its_adapters(
                 assert await answer() == ["cost"]
 
 
+async def test_a_host_that_is_left_gets_nothing_more_though_no_model_loads(host, laptop):
+    host.new_user().write(choice_path())
+    async with editor_on(laptop) as editor:
+        assert await editor.texts(editor.open(ARGUMENT))
+        choice_path().unlink()
+        await editor.wait_for(lambda status: (status.host, status.state) == (None, "degraded"))
+        before = host.metrics()["call_seconds_count"]
+        await editor.texts(editor.open(ARGUMENT))
+        assert host.metrics()["call_seconds_count"] == before
+        assert (await editor.status()).model is None
+
+
 def test_complete_and_bench_go_through_the_host(host, laptop, source, tmp_path):
     host.new_user().write(choice_path())
     answer = jdrift_json(laptop, "complete", f"{source}:{POSITION}")
@@ -88,6 +100,8 @@ def test_complete_and_bench_go_through_the_host(host, laptop, source, tmp_path):
     assert host.url in jdrift(laptop, "bench", project, "--limit", 2).stderr
     assert host.metrics()["batch_rows_count"] > before
     assert not (laptop / "models").exists()
+    checks = jdrift_json(laptop, "doctor", source)
+    assert [row["state"] for row in checks if row["check"] == "host"] == ["ok"]
 
     host.new_user().model_copy(update={"token": "revoked"}).write(choice_path())
     assert jdrift_json(laptop, "complete", f"{source}:{POSITION}")["source"] == "cache"

@@ -39,7 +39,7 @@ def scores(model, adapter=None):
 
 
 def adapted_inputs(model):
-    return list(model._decoder.session.optional_inputs)
+    return list(model.decoder.session.optional_inputs)
 
 
 def test_only_adapted_layers_get_nodes(model):
@@ -53,10 +53,10 @@ def test_only_adapted_layers_get_nodes(model):
 def test_a_swap_opens_nothing_and_a_wider_adapter_leaves_one_session(model):
     first, second = loaded(model, "layers.1"), loaded(model, "layers.0.self_attn.k")
     expected = scores(model, first)
-    session = weakref.ref(model._decoder.session)
+    session = weakref.ref(model.decoder.session)
     for adapter in (second, None, loaded(model, "layers.1.mlp", rank=5), first):
         scores(model, adapter)
-    assert model._decoder.session is session()
+    assert model.decoder.session is session()
 
     scores(model, loaded(model, "layers"))
     assert session() is None

@@ -39,11 +39,11 @@ def test_each_row_of_a_step_has_its_own_length_and_adapter(model):
         }
         adapter = model.adapters.pin(Adapter.of("", matrices), matrices)
         prompts.append(replace(prompt_for(model, length), adapter=adapter))
-        feeds.append(model._decoder.feed(matrices))
+        feeds.append(model.decoder.feed(matrices))
     alone = [model.scores(prompt.followed_by([7]), 1) for prompt in prompts]
 
     caches = np.stack([cache_after(model, prompt) for prompt in prompts], axis=1)
-    session = model._decoder.session
+    session = model.decoder.session
     pasts = [name for name in session.inputs if name.startswith("past.")]
     inputs = {"ids": np.full((3, 1), 7), "keep": np.array([1]), LENGTH: np.array([5, 31, 17])}
     inputs |= dict(zip(pasts, caches, strict=True))

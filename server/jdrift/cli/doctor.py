@@ -16,6 +16,7 @@ import typer
 from jdrift.cli.loading import DeviceOption
 from jdrift.cli.output import JsonOption, model_label
 from jdrift.errors import TRAINING_PACKAGES, JdriftError, pip_install
+from jdrift.host.laptop.choice import choice_path, read_choice
 from jdrift.inference.onnx_model import OnnxModel, load_model
 from jdrift.inference.router import Router
 from jdrift.inference.runtime import (
@@ -84,6 +85,8 @@ class _Examination:
             yield _run("model", self._model)
             yield _run("device", self._device)
         yield _run("adapters", self._adapters)
+        if os.path.lexists(choice_path()):
+            yield _run("host", self._host)
         yield _run("events", self._events)
         yield _run("disk", self._disk)
         if os.name != "nt":  # it has access lists, and no modes
@@ -105,6 +108,8 @@ class _Examination:
     def _model(self) -> str:
         store = ModelStore()
         if (selection := read_selection(store)) is None:
+            if os.path.lexists(choice_path()):
+                raise _Note("none here: `jdrift model pull` gets one, for when the host is away")
             raise _Note("none yet: the first use gets one, or run `jdrift model pull`")
         if (stored := store.find(selection.name)) is None:
             raise JdriftError(
@@ -116,6 +121,16 @@ class _Examination:
         if stored.manifest.is_outdated:
             raise _Note(f"{found}, in an older format: its next use exports it again")
         return f"{found}: {selection.why}"
+
+    def _host(self) -> str:
+        from jdrift.host.laptop.client import Client
+
+        if (choice := read_choice()) is None:
+            raise _Note("none is chosen")
+        found = Client(choice).describe()
+        if problem := next(filter(None, (one.problem for one in found.routes.values())), None):
+            raise JdriftError(f"on {choice.url}, {problem}")
+        return f"{choice.url} serves {found.manifest.name}, on {found.device}"
 
     def _device(self) -> str:
         if self.device == Device.CUDA:

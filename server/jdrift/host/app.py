@@ -94,7 +94,9 @@ class HostApp:
         return Caller(user, request.headers.get(EDITOR_HEADER, "")[:_EDITOR_CHARACTERS])
 
     async def _health(self, request: Request) -> Response:
-        return PlainTextResponse("ok\n")
+        if self._replica.scheduler.thread.is_alive():
+            return PlainTextResponse("ok\n")
+        return _refused(HTTPStatus.SERVICE_UNAVAILABLE, "it has stopped running the model")
 
     async def _ready(self, request: Request) -> Response:
         """A replica that has lost its volume would turn every token away."""

@@ -1,6 +1,5 @@
 """The host's run of the search, whose only product is the scores of the steps that it takes."""
 
-import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -101,6 +100,5 @@ class _Lenient:
         return None
 
     def scores(self, results: list[Result]) -> list[float]:
-        return sorted([*self.earlier, *(one.nll for one in results if one.is_finished)]) or [
-            math.inf
-        ]
+        """Its own further results would end the search sooner than the laptop's, which checks."""
+        return self.earlier or [results[0].nll]

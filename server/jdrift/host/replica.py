@@ -48,12 +48,12 @@ class Replica:
         self.metrics, self.editors = Metrics(), Editors(model, limits)
         can_batch = limits.batch > 1 and Batch.is_possible(model)
         self.batch = Batch(model, limits.batch) if can_batch else None
-        self._scheduler = Scheduler(self.batch, self.metrics.ran)
+        self.scheduler = Scheduler(self.batch, self.metrics.ran)
         self._pool = PoolWriter()
         self.catalogue = Catalogue(model, self._make_room)
         self.catalogue.describe()
         self.metrics.running.set_function(lambda: self.editors.running)
-        self.metrics.waiting.set_function(lambda: self._scheduler.waiting)
+        self.metrics.waiting.set_function(lambda: self.scheduler.waiting)
         self.metrics.editors.set_function(lambda: len(self.editors))
         self.metrics.cache_bytes.set_function(lambda: self.editors.size)
 
@@ -61,7 +61,7 @@ class Replica:
         """Refuses at once, or answers from a thread of its own."""
         self._require_fit(call)
         held = self.catalogue.adapter_for(call)
-        job = Job(self._scheduler, caller.user, is_background=not isinstance(call, Decode))
+        job = Job(self.scheduler, caller.user, is_background=not isinstance(call, Decode))
         editor = self.editors.admit(caller, call.serial, job)
         work = partial(self._answer, editor, job, call, held, emit, on_end)
         threading.Thread(target=work, name="call", daemon=True).start()
@@ -97,7 +97,7 @@ class Replica:
             with (
                 self.metrics.call_seconds.time(),
                 self.editors.lending(editor, job) as fork,
-                self._scheduler.running(job),
+                self.scheduler.running(job),
             ):
                 job.check_cancelled()
                 if held:
@@ -144,7 +144,7 @@ class Replica:
     def _make_room(self, adapters: list[Matrices]) -> None:
         """An adapter of other layers reopens the graphs, and old caches would keep the old ones."""
         if not all(map(self.model.has_room_for, adapters)):
-            with self._scheduler.running(Job(self._scheduler, "")) as job, job.turn():
+            with self.scheduler.running(Job(self.scheduler, "")) as job, job.turn():
                 self.model.prepare(*adapters)
                 self.editors.forget()
 

@@ -2,6 +2,7 @@
 
 import socket
 import ssl
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from jdrift.permissions import make_private_folder
 # Longer than a laptop or a proxy keeps one, so that the host never closes a connection in use.
 _KEEP_ALIVE_SECONDS = 75
 _DRAIN_SECONDS = 10
+# A step passes through three threads, and by default each may wait 5 ms for the interpreter.
+_SWITCH_SECONDS = 0.0005
 
 
 def bound(address: str, port: int) -> socket.socket:
@@ -56,6 +59,7 @@ def serve(
         config.load()
     except ssl.SSLError as error:
         raise JdriftError("the certificate and the key are not a pair of PEM files") from error
+    sys.setswitchinterval(_SWITCH_SECONDS)
     listener.listen()
     on_listening()
     uvicorn.Server(config).run([listener])

@@ -64,6 +64,8 @@ class AdaptableGraph:
         listed = self._session.metadata.get(LINEARS_KEY)
         self._products = PRODUCTS.validate_json(listed) if listed else _built_in(self._session)
         self._adapted = [] if listed else self._products
+        self.keeps_room = False
+        """For adapters that it is not told of, as those of a host's other users."""
 
     @property
     def session(self) -> Session:
@@ -86,7 +88,8 @@ class AdaptableGraph:
         every = {name: matrix for matrices in adapters for name, matrix in matrices.items()}
         if not self.takes(every):
             self._require_files()
-            self._adapted = [one for one in self._products if one.is_adapted_by(every)]
+            kept = self._adapted if self.keeps_room else []
+            self._adapted = [p for p in self._products if p in kept or p.is_adapted_by(every)]
             self._session = None  # so that two copies of the weights are never held
             self._session = self._open()
 

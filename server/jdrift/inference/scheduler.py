@@ -65,7 +65,8 @@ class Scheduler:
         self._finished: list[Row] = []
         self._last_rows: dict[Job, Row] = {}
         self._turn_over = threading.Event()
-        threading.Thread(target=self._run, name="scheduler", daemon=True).start()
+        self.thread = threading.Thread(target=self._run, name="scheduler", daemon=True)
+        self.thread.start()
 
     @property
     def waiting(self) -> int:

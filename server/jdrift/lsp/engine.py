@@ -19,6 +19,7 @@ from jdrift.completion.reading import Step
 from jdrift.completion.request import Request, Suggestion
 from jdrift.errors import JdriftError
 from jdrift.host.laptop.link import Hosting
+from jdrift.host.laptop.model import RemoteModel
 from jdrift.inference.interface import Model
 from jdrift.inference.onnx_model import OnnxModel, load_model
 from jdrift.inference.router import Route, Router
@@ -208,10 +209,10 @@ class Engine:
         self._loaded_from = selection_stamp(self._store)
         if hosted := self.hosting.open():
             return hosted
-        if self.hosting.is_chosen:
-            self._keystrokes = Keystrokes(Completer(None))  # so that no key waits for the host
-            if not has_selected_model(self._store):
-                return self.completer
+        if isinstance(self.completer.model, RemoteModel):  # it is away, or no longer chosen
+            self._keystrokes = Keystrokes(Completer(None))
+        if self.hosting.is_chosen and not has_selected_model(self._store):
+            return Completer(None)
         return self._open_local(progress)
 
     def _open_local(self, progress: Progress) -> Completer:

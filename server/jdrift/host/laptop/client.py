@@ -45,6 +45,8 @@ class Client:
 
     def __init__(self, choice: HostChoice) -> None:
         self.url = choice.url
+        self.is_chosen = True
+        """Work that was planned for a host sends nothing once the user has left it."""
         self.serials = count()
         self.editor = uuid.uuid4().hex
         self._http = httpx2.Client(
@@ -86,6 +88,8 @@ class Client:
     def _request(
         self, path: str, message: Message | None = None, seconds: float = _FRAME_SECONDS
     ) -> Iterator[httpx2.Response]:
+        if not self.is_chosen:
+            raise HostError(f"{self.url} is no longer the host")
         try:
             with self._http.stream(
                 "POST" if message else "GET",

@@ -18,6 +18,8 @@ from jdrift.models.adapters.adapter import Adapter
 
 _SWAPS_RIDDEN_OUT = 3
 _REMEMBERED_STEPS = 128
+# Among alternatives, the host often takes the same steps in another order.
+_STEPS_OUT_OF_ORDER = 4
 _PATIENCE_SECONDS = (0.25, 0.5, 1, 2, 4, 8)
 
 
@@ -62,6 +64,7 @@ class HostedCompleter(Completer):
             if self._last[0] == adapter:  # the keys of one word take much the same steps
                 exchange.frames = dict(list(self._last[1].items())[-_REMEMBERED_STEPS:])
             self._last = adapter, exchange.frames
+            exchange.patience = _STEPS_OUT_OF_ORDER * (budget.results > 1)
             remote = RemoteDecoder.like(decoder, exchange=exchange, judge=judge, budget=budget)
             try:
                 return search(remote, remote, budget, seeds, begun)

@@ -37,6 +37,8 @@ class Exchange:
         """By step. The caller may put in those of the last suggestion."""
         self._stream: _Stream | None = None
         self.round_trips = 0
+        self.patience = 0
+        """How many other steps to sit through, in the hope that the wanted one comes next."""
 
     def __enter__(self) -> Self:
         return self
@@ -47,7 +49,7 @@ class Exchange:
 
     def frame(self, step: str, path: str, ask: Ask) -> Frame:
         """It calls only if the host is not about to send that step anyway."""
-        attempts = 0
+        attempts, until = 0, len(self.frames) + self.patience
         if not self._stream:  # the host has to say that the token and the adapter still hold
             self.frames.pop(step, None)
         while True:
@@ -55,7 +57,7 @@ class Exchange:
             with self._arrived:
                 if step in self.frames:
                     return self.frames[step]
-                if (stream := self._stream) and self._may_bring(stream, step):
+                if (stream := self._stream) and self._may_bring(stream, step, until):
                     self._arrived.wait(_POLL_SECONDS)
                     continue
             if stream and stream.wanted == step:
@@ -65,9 +67,10 @@ class Exchange:
             attempts += 1
             self._call(step, path, ask)
 
-    def _may_bring(self, stream: _Stream, step: str) -> bool:
+    def _may_bring(self, stream: _Stream, step: str, until: int) -> bool:
         is_on_the_way = stream.next_step in (None, step) or stream.next_step in self.frames
-        return not stream.has_ended and (stream.wanted == step or is_on_the_way)
+        is_patient = len(self.frames) < until
+        return not stream.has_ended and (stream.wanted == step or is_on_the_way or is_patient)
 
     def _call(self, step: str, path: str, ask: Ask) -> None:
         stream = self._stream = _Stream(next(self._client.serials), step)

@@ -33,7 +33,7 @@ class Link:
         """None while the host is away."""
         self.problem: str | None = None
         self._last_model: RemoteModel | None = None
-        self._wake, self._is_closed = threading.Event(), False
+        self._wake = threading.Event()
         self._look()
         threading.Thread(target=self._watch, name="host", daemon=True).start()
 
@@ -43,14 +43,14 @@ class Link:
             self._wake.set()
 
     def close(self) -> None:
-        self._is_closed = True
+        self.client.is_chosen = False
         self._wake.set()
 
     def _watch(self) -> None:
-        while not self._is_closed:
+        while self.client.is_chosen:
             self._wake.wait(_SECONDS_WHILE_DOWN if self.problem else _SECONDS_WHILE_UP)
             self._wake.clear()
-            if not self._is_closed:
+            if self.client.is_chosen:
                 self._look()
 
     def _look(self) -> None:
