@@ -18,7 +18,7 @@ from jdrift_eval.adapt.code import code_of
 from jdrift_eval.adapt.pipeline import Adaptation, Settings
 
 # By level. The older ones have fewer idioms to teach.
-_EXAMPLES = {17: 1200, 21: 1200, 11: 600, 8: 600}
+_EXAMPLES = {17: 1200, 21: 1200, 11: 500, 8: 300}
 _GATE_WINDOWS = 150
 
 
@@ -29,7 +29,8 @@ def main(java: list[int] | None = None, mirrors: Path | None = None) -> None:
     if not (stored := store.find(selection.name) if selection else None):
         raise JdriftError("no model is in use: run `jdrift model use MODEL`")
     for level in java or _EXAMPLES:
-        settings = Settings(data_home() / "trained", None, _GATE_WINDOWS, examples=_EXAMPLES[level])
+        examples = _EXAMPLES.get(level, max(_EXAMPLES.values()))
+        settings = Settings(data_home() / "trained", None, _GATE_WINDOWS, examples=examples)
         with progress_line() as progress, code_of([], level, mirrors, progress, notice) as code:
             adaptation = Adaptation(stored, code, level, None, settings, progress)
             adaptation.require_enough()
