@@ -166,7 +166,7 @@ class Completer:
             request.query,
         )
         if takes_context and must_be_brief(model, request, decoder.root().query, route.adapter):
-            brief = replace(context(), is_brief=True)
+            brief = replace(decoder.context(), is_brief=True)
             return replace(decoder, context=lambda: brief, first=None)
         return decoder
 

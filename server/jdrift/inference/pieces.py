@@ -40,7 +40,8 @@ class Piece(NamedTuple):
         return Piece(self.values[:, :, :count], self.scales[:, :, :count])
 
     def followed_by(self, other: "Piece") -> "Piece":
-        return Piece(*(np.concatenate(pair, axis=2) for pair in zip(self, other, strict=True)))
+        values = np.concatenate([self.values, other.values], axis=2)
+        return Piece(values, np.concatenate([self.scales, other.scales], axis=2))
 
     def write(self, block: Block, shift: int, frequencies: Sequence[float]) -> None:
         """As if it had been read `shift` positions later, which only turns its keys."""

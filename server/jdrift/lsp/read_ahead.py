@@ -34,7 +34,8 @@ class ReadAhead:
         """It stops at once, and starts from this place after the next pause."""
         if self._task:
             self._task.cancel()
-        self._place, self._task = place, place and asyncio.ensure_future(self._read(place))
+        self._place = place
+        self._task = asyncio.ensure_future(self._read(place)) if place else None
 
     def restart(self) -> None:
         """For another model, or other adapters."""
