@@ -5,6 +5,7 @@ import pytest
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Ablation, Request
 from jdrift.index.project_index import ProjectIndex
+from jdrift.java.lexer import words
 from jdrift.java.lifetime import Target
 from support.scripted import CURSOR, VOCABULARY, scripted_model, suggest, write_files
 
@@ -52,7 +53,7 @@ def test_another_classes_constructor_is_passed_over():
     model = scripted_model(source, ["Inspector(int size) {", "A(int size) {"])
     assert suggest(model, source).startswith("A(")
     source = "enum Colour {\n    ▮\n}"
-    assert suggest(scripted_model(source, "RED(1),\n"), source) == "RED(1),"
+    assert suggest(scripted_model(source, "RED(1),\n    GREEN(2),"), source) == "RED(1),"
 
 
 @pytest.mark.parametrize(
@@ -96,3 +97,18 @@ def test_a_test_is_told_what_it_has_yet_to_call(tmp_path):
     assert "grow();" not in prompt
     assert "push(int item);" not in prompt
     assert "$" not in prompt
+
+
+@pytest.mark.parametrize(
+    ("says", "begins"),
+    [
+        ("total = " + " + ".join(f"part{n}" for n in range(40)) + ";", "total = part0 + part1 + "),
+        ("Unknown all = join(" + ", ".join(map(str, range(60))) + ");", "Unknown all = join"),
+        ("first().then(" + ", ".join(map(str, range(60))) + ");", "first()"),
+    ],
+)
+def test_a_statement_past_the_token_limit_gives_its_beginning(says, begins):
+    source = in_a_body("start();\n        ▮\n        stop();")
+    shown = suggest(scripted_model(source, says), source)
+    assert shown.startswith(begins) and says.startswith(shown)
+    assert words(shown) == words(says)[: len(words(shown))] and shown.count("(") == shown.count(")")

@@ -85,6 +85,13 @@ def _roots(decoder: Decoder, seeds: Sequence[str], begun: str) -> list[Hypothesi
     return seeded if begun else [replace(root, nll=_UNSEEDED_NLL * bool(seeds)), *seeded]
 
 
+def _cut_back(hypothesis: Hypothesis, whole: int) -> Result:
+    """A text that is too long ends with what is `whole` of it, or else with its last prefix."""
+    text = hypothesis.text
+    end = whole or max((end for end, _ in cut_points(hypothesis, text)), default=0)
+    return Result(hypothesis.as_far_as(end) if end else hypothesis, text[:end])
+
+
 @dataclass
 class _Search:
     decoder: Decoder
@@ -179,8 +186,11 @@ class _Search:
                 yield Result(hypothesis, text), True
                 return
             is_mute = hypothesis.ended and not hypothesis.answer and not hypothesis.query.is_resumed
-            if boundary.reached or hypothesis.length >= most_tokens or is_mute:
+            if boundary.reached or is_mute:
                 yield Result(hypothesis, text[: boundary.length]), True
+                return
+            if hypothesis.length >= most_tokens:
+                yield _cut_back(hypothesis, boundary.length), True
                 return
             yield Result(hypothesis, text), False
             if hypothesis.ended:  # a raw T5 ends its span after a few tokens, so ask again
