@@ -97,7 +97,7 @@ def test_an_imported_export_keeps_its_calibration(tmp_path, served_home):
     export, store = active(served_home)["folder"], ModelStore(tmp_path)
     acquire(store, export, print)
     [stored], _ = store.scan()
-    store.retune(stored, tuning := Tuning(cache_weight=0.5), print)
+    store.retune(stored, tuning := Tuning(cache_weight=0.5, calibrated_on="shop"), print)
     assert acquire(store, export, print).manifest.tuning == tuning
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from jdrift.models.adapters.registry import Registry
+from jdrift.models.manifest import Tuning
 from jdrift.models.provenance import is_private
 from jdrift.models.store import ModelStore
 from jdrift_eval.study.folder import Beginning
@@ -34,6 +35,12 @@ def test_the_model_is_found_with_its_calibration_and_can_be_removed(home):
     assert manifest.is_outdated
     jdrift(home, "model", "remove", MODEL)
     assert jdrift_json(home, "model", "list") == []
+
+
+def test_a_model_that_was_never_calibrated_follows_todays_defaults(home):
+    store, former = ModelStore(home), Tuning(cache_weight=0.01, least_confidence=0.01)
+    store.retune(store.find(MODEL), former, print)
+    assert store.find(MODEL).manifest.tuning == Tuning()
 
 
 def test_adapters_keep_their_levels_order_and_workspace(home):

@@ -108,6 +108,13 @@ def test_it_serves_as_it_is_and_keeps_everything_when_an_adapter_needs_more(
         model.read(replace(prompt, adapter=model.adapters.pin(Adapter.of("", matrices), matrices)))
 
 
+def test_what_the_old_export_calibrated_by_itself_is_found_again(home, tiny_codet5):
+    stale = Tuning(cache_weight=0.5, least_confidence=0.6, calibrated_on="built-in cases")
+    ModelStore(home).retune(stored(home), stale, print)
+    jdrift(home, "model", "pull", NAME)
+    assert stored(home).manifest.tuning == tiny_codet5.manifest.tuning != stale
+
+
 async def test_a_server_answers_while_it_exports_again(home):
     store = ModelStore(home)
     async with editor_on(home, wait=False) as editor:

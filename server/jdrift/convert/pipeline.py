@@ -17,7 +17,7 @@ from jdrift.errors import JdriftError
 from jdrift.inference.onnx_model import OnnxModel
 from jdrift.inference.runtime import CudaUnavailable, Device, has_cuda_build
 from jdrift.models.acquire import origin_stamp
-from jdrift.models.manifest import MANIFEST, TOKENIZER, Family, Manifest, Precision
+from jdrift.models.manifest import MANIFEST, TOKENIZER, Family, Manifest, Precision, Tuning
 from jdrift.models.provenance import is_private
 from jdrift.models.selection import FALLBACK_MODEL
 from jdrift.progress import Progress
@@ -114,7 +114,7 @@ def export(
         "files": {path.relative_to(folder).as_posix(): sha256(path) for path in files},
     }
     model.manifest = manifest = model.manifest.model_copy(update=origin | findings | inherited)
-    if not previous and name != FALLBACK_MODEL:  # the defaults are its own
+    if manifest.tuning.calibrated_on is None and name != FALLBACK_MODEL:  # the defaults are its own
         progress("Calibrating on built-in cases")
         tuning = calibrate(model, built_in_trials(), BUILT_IN, lambda step: None).tuning
         manifest = manifest.model_copy(update={"tuning": tuning})
@@ -132,7 +132,9 @@ def _inherited(previous: Path, exact: OnnxModel) -> dict[str, Any]:
         raise JdriftError(
             f"{old.name} now has other weights: to take them, remove the model and pull it again"
         )
-    return {"tuning": old.tuning, "private": old.private, "first_export": old.identity}
+    # What export itself calibrated was for that release's ranking, and can be found again.
+    tuning = Tuning() if old.tuning.calibrated_on == BUILT_IN else old.tuning
+    return {"tuning": tuning, "private": old.private, "first_export": old.identity}
 
 
 def _writes_spaced_tokens(suggestions: list[str]) -> bool:

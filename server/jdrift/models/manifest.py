@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import BaseModel, Field, StringConstraints, field_validator
 
 from jdrift.errors import JdriftError
 from jdrift.storage import Record, digest, sha256
@@ -59,6 +59,12 @@ class Manifest(Record):
     """SHA-256 by path."""
     first_export: str | None = None
     """The `identity` of the export whose place this took, if that had the same weights."""
+
+    @field_validator("tuning")
+    @classmethod
+    def _calibrated_or_default(cls, tuning: Tuning) -> Tuning:
+        """The defaults that were stored may have suited another release's ranker."""
+        return Tuning() if tuning.calibrated_on is None else tuning
 
     @property
     def identity(self) -> str:
