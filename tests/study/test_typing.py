@@ -3,13 +3,17 @@ import random
 
 import pytest
 
+from jdrift.completion.completer import Completer
+from jdrift.completion.request import Ablation, Request
+from jdrift.errors import JdriftError
 from jdrift.java.lexer import words
 from jdrift_eval.bench.results import Keys
+from jdrift_eval.typing import fit
 from jdrift_eval.typing.cases import draw, typing_cases
 from jdrift_eval.typing.typist import accepted_until, type_again
 from support import java
 from support.process import in_process
-from support.scripted import write_files
+from support.scripted import CURSOR, in_a_method, scripted_model, write_files
 
 BEFORE, AFTER = "import a.Box;\nimport a.Lid;\nclass A {\n    Lid lid;\n    ", "\n}\n"
 CODE = 'void f(Box b) {\n        // why\n        if (b.is("x y")) {\n            go();\n        }\n    }'
@@ -52,6 +56,11 @@ def test_a_whole_file_begins_empty_and_its_imports_are_not_typed():
     assert total(type_again("", code, "", lambda *asked: "")).characters == len(
         "packagep;classA{Boxb;}"
     )
+
+
+def test_a_file_may_end_with_its_imports():
+    code = "package p;\nimport a.Box;\n// class A {}\n"
+    assert total(type_again("", code, "", lambda *asked: "")).characters == len("packagep;")
 
 
 def test_accepting_costs_one_key():
@@ -102,3 +111,45 @@ def test_the_command_and_its_report(own_home, tmp_path, monkeypatch):
     assert (
         f"{whole['saved']:.1%}" in (tmp_path / "report.html").read_text().partition("Typing new")[2]
     )
+
+
+def test_each_of_the_models_options_is_labelled_and_can_be_stored():
+    source = in_a_method("to▮")
+    before = source.partition(CURSOR)[0]
+    completer = Completer(scripted_model(source, "tal.clear();"), [Ablation.CONTEXT])
+    suggestion = completer.complete(Request(source.replace(CURSOR, ""), len(before), True))
+    rows = json.loads(json.dumps([*fit.rows_of(suggestion, before, "tal.clear().next();")]))
+    right = {one.choice.text for one, row in zip(suggestion.options, rows, strict=True) if row[1]}
+    assert right == {"tal", "tal.clear", "tal.clear()"} and suggestion.text == "tal.clear();"
+    assert all("nll" in features for features, *_ in rows)
+
+
+def test_one_command_fits_the_ranker_again(own_home, tmp_path, monkeypatch):
+    getter = "class A {\n  int price;\n  int getPrice() {\n    return price;\n  }\n}\n"
+    files = {"A.java": getter, ".jdrift.toml": "java = 17"}
+    commit = java.commit_all(write_files(tmp_path / "mirrors/public+shop", files))
+    manifest, weights, odds = (tmp_path / name for name in ("a.tsv", "ranker.json", "odds.json"))
+    manifest.write_text(f"repo\tcommit\npublic/shop\t{commit}\npublic/gone\t{commit}\n")
+    odds.write_text("{}")
+    monkeypatch.setenv("JDRIFT_HOME", str(own_home))
+    changes = {"DEFAULT_MANIFEST": manifest, "WEIGHTS_FILE": weights, "ODDS_FILE": odds}
+    for name, value in (changes | {"REPOSITORIES": ["public/shop"], "_SHARE_MANUAL": 0.3}).items():
+        monkeypatch.setattr(fit, name, value)
+
+    def fitted():
+        """The weights, and how many times the code has been typed."""
+        weights.write_text("{}")
+        fit.main(tmp_path / "mirrors")
+        return json.loads(weights.read_text()), len([*own_home.glob("results/ranker-*")])
+
+    first, _ = fitted()
+    assert first["bias"] and first["derived, alone"]
+    assert fitted() == (first, 1)
+    odds.write_text("{ }")
+    assert fitted()[1] == 2
+
+    (tmp_path / "mirrors/public+gone").mkdir()
+    monkeypatch.setattr(fit, "REPOSITORIES", ["public/shop", "public/gone"])
+    with pytest.raises(JdriftError, match="public/gone cannot be used"):
+        fitted()
+    assert weights.read_text() == "{}"

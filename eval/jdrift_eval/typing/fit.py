@@ -5,7 +5,7 @@ python -m jdrift_eval.typing.fit
 
 import json
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -15,16 +15,18 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from jdrift.completion.completer import Completer
+from jdrift.completion.derived.options import ODDS_FILE
 from jdrift.completion.keystrokes import Keystrokes
 from jdrift.completion.ranking import WEIGHTS_FILE
 from jdrift.completion.request import Request, Suggestion
+from jdrift.errors import JdriftError
 from jdrift.inference.onnx_model import load_model
-from jdrift.inference.router import Router
+from jdrift.inference.router import Pinned, Router
 from jdrift.inference.runtime import Device
 from jdrift.java.lexer import trailing_name
 from jdrift.models.selection import selected_model
 from jdrift.models.store import ModelStore
-from jdrift.storage import data_home, digest, write_atomically
+from jdrift.storage import data_home, digest, sha256, write_atomically
 from jdrift.terminal import notice
 from jdrift_eval.bench.scratch import Scratch, scratch_copy
 from jdrift_eval.release import release
@@ -32,6 +34,7 @@ from jdrift_eval.typing.cases import draw, typing_cases
 from jdrift_eval.typing.typist import accepted_until, type_again
 from jdrift_training.corpus.build import build_corpus
 from jdrift_training.corpus.manifest import DEFAULT_MANIFEST, read_manifest
+from jdrift_training.corpus.records import Repository
 from jdrift_training.corpus.sources import entry_sources
 from jdrift_training.dataset.cases import MaskedCase
 from jdrift_training.dataset.prepare import public_folder
@@ -62,16 +65,15 @@ class Row(NamedTuple):
 def main(mirrors: Path | None = None, cases: int = 20) -> None:
     """`cases` are typed in each repository. Run it again to resume."""
     model = load_model(selected_model(ModelStore(), notice, notice).stored, Device.AUTO)
-    completer = Keystrokes(Completer(model, router=Router(model)))
-    entries = [one for one in read_manifest(DEFAULT_MANIFEST) if one.repo in REPOSITORIES]
-    folder = public_folder() / "ranker"
+    adapters = Pinned.of(Router(model))
+    completer = Keystrokes(Completer(model, router=adapters))
+    fitted = sha256(WEIGHTS_FILE), sha256(ODDS_FILE), adapters.hashes()
     rows: list[Row] = []
-    for repository in build_corpus(entry_sources(entries, mirrors), folder, notice).repositories:
-        facts = model.manifest, release(), WEIGHTS_FILE.read_text("utf-8"), repository, cases
+    for repository, files in fetched(REPOSITORIES, mirrors):
+        facts = model.manifest, release(), fitted, repository, cases
         kept = data_home() / "results" / f"ranker-{digest(*facts)}.json"
         if not kept.exists():
             notice(f"typing in {repository.name}")
-            files = repository.files(folder)
             chosen = draw(typing_cases((repository.name, repository.commit), files), cases, 0)
             with scratch_copy(files) as scratch:
                 typed = [row for case in chosen for row in _typed(completer, scratch, case)]
@@ -79,6 +81,16 @@ def main(mirrors: Path | None = None, cases: int = 20) -> None:
         rows += (Row(*row) for row in json.loads(kept.read_text("utf-8")))
     WEIGHTS_FILE.write_text(json.dumps(fit(rows), indent=2) + "\n", "utf-8")
     print(f"{WEIGHTS_FILE} is fitted on {len(rows):,} options.")
+
+
+def fetched(names: Collection[str], mirrors: Path | None) -> list[tuple[Repository, Path]]:
+    """With their files. All or none, since what is fitted on fewer would be shipped unnoticed."""
+    entries = [one for one in read_manifest(DEFAULT_MANIFEST) if one.repo in names]
+    folder = public_folder() / "ranker"
+    corpus = build_corpus(entry_sources(entries, mirrors), folder, notice)
+    for failure in corpus.failures:
+        raise JdriftError(f"{failure.name} cannot be used: {failure.reason}")
+    return [(one, one.files(folder)) for one in corpus.repositories]
 
 
 def fit(rows: Iterable[Row]) -> dict[str, float]:

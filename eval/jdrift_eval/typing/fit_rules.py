@@ -30,12 +30,8 @@ from jdrift.java.lexer import mask, tokens, trailing_name
 from jdrift.java.symbols.declarations import members_of
 from jdrift.java.syntax import CLASS_BODIES, parse_text
 from jdrift.terminal import notice
-from jdrift_eval.typing.fit import REPOSITORIES
+from jdrift_eval.typing.fit import REPOSITORIES, fetched
 from jdrift_eval.typing.typist import accepted_until, type_again
-from jdrift_training.corpus.build import build_corpus
-from jdrift_training.corpus.manifest import DEFAULT_MANIFEST, read_manifest
-from jdrift_training.corpus.sources import entry_sources
-from jdrift_training.dataset.prepare import public_folder
 
 _SLOW_TO_INDEX = {"hardwood-hq/hardwood", "smithy-lang/smithy-java"}
 # From each repository, so many members that match. The rare kinds get more than their share.
@@ -74,12 +70,10 @@ class Choice(NamedTuple):
 
 
 def main(mirrors: Path | None = None) -> None:
-    names = {*REPOSITORIES} - _SLOW_TO_INDEX
-    entries = [one for one in read_manifest(DEFAULT_MANIFEST) if one.repo in names]
-    folder, choices = public_folder() / "ranker", []
-    for repository in build_corpus(entry_sources(entries, mirrors), folder, notice).repositories:
+    choices = []
+    for repository, files in fetched({*REPOSITORIES} - _SLOW_TO_INDEX, mirrors):
         notice(f"typing in {repository.name}")
-        choices += choices_in(repository.files(folder))
+        choices += choices_in(files)
     ODDS_FILE.write_text(json.dumps(fit(choices), indent=1, sort_keys=True) + "\n", "utf-8")
     print(f"{ODDS_FILE} is fitted on {len(choices):,} choices.")
 

@@ -38,8 +38,7 @@ def type_again(before: str, code: str, after: str, ask: Ask) -> dict[str, Keys]:
     draft = _Draft(before, code, after)
     tallies: dict[str, Counter[str]] = defaultdict(Counter)
     cursor = 0
-    while cursor < len(code):
-        cursor = draft.past_imports(cursor)
+    while (cursor := draft.past_imports(cursor)) < len(code):
         offered = ""
         if not draft.is_in_a_literal(cursor):
             offered = ask(*draft.around(cursor), code[cursor:])
