@@ -118,7 +118,11 @@ def test_one_command_trains_the_levels_that_lack_an_adapter(home, shop, mirrors,
 def test_built_in_adapters_serve_until_ones_own_does(home, shop, mirrors, tmp_path, monkeypatch):
     monkeypatch.setattr("jdrift_eval.adapt.gate.Verdict.is_better", True)
     monkeypatch.setattr(built_in, "_folder", lambda model: tmp_path / "weights")
-    maker.main([17], mirrors, examples=40, windows=90)
+    monkeypatch.setattr(maker, "_EXAMPLES", {11: 40})
+    monkeypatch.setattr(maker, "_GATE_WINDOWS", 90)
+    maker.main([17], mirrors)
+    modes = [(tmp_path / name).stat().st_mode for name in ("weights", "weights/17.safetensors")]
+    assert modes == [one.stat().st_mode for one in (shop, shop / "pom.xml")]  # not private
     built_in.built_in_adapters.cache_clear()
     try:
         newer, older = (write_shop(tmp_path / f"at{level}", 1, level) for level in (21, 11))

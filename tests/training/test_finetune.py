@@ -1,5 +1,6 @@
 import json
 import math
+import pickle
 import random
 import subprocess
 import sys
@@ -24,7 +25,7 @@ from jdrift_training.finetune.batches import batches
 from jdrift_training.finetune.examples import Example
 from jdrift_training.finetune.greedy import greedy_answers
 from jdrift_training.finetune.java_characters import with_java_characters
-from jdrift_training.finetune.job import Job, Recipe, Start, Training
+from jdrift_training.finetune.job import AdapterRecipe, Job, Recipe, Start, Training
 from jdrift_training.finetune.learner import Learner, load_start
 from jdrift_training.nlm.job import nlm_job
 from jdrift_training.parity import greedy_tokens
@@ -35,6 +36,17 @@ from support.process import environment, in_process
 
 CPU = torch.device("cpu")
 RECIPE = Recipe(learning_rate=3e-3, batch_size=4, epochs=3, evaluations=3, dropout=True)
+DISTILLED = AdapterRecipe(
+    learning_rate=1e-2, batch_size=8, epochs=3, rank=4, share_of_blocks=0.5, share_distilled=0.8
+)
+TRAIN_IN_PIECES = """
+import pathlib, pickle, sys
+from jdrift_training.finetune import learner, run, workers
+learner._TOKENS_AT_ONCE["decoder"] = 40
+job, out = map(pathlib.Path, sys.argv[1:])
+with workers.leading():
+    run.train(pickle.loads(job.read_bytes()), out, print)
+"""
 
 
 def quiet(message):
@@ -74,6 +86,32 @@ def test_padding_changes_neither_loss_nor_exact_match(family, request):
         loss, right = learner(examples)
         assert float(loss) == pytest.approx(sum(float(learner([e])[0]) for e in examples), rel=1e-4)
     assert right == 2
+
+
+def test_distillation_mixes_in_the_base_model_but_for_emphasised_tokens(llama):
+    learner = Learner(Start(str(llama)), DISTILLED, CPU, quiet).float().eval()
+    trained = [one for one in learner.parameters() if one.requires_grad]
+    for one in trained:  # so that the adapter differs from its base
+        torch.nn.init.normal_(one, std=0.2)
+    examples = [one.emphasising(at % 3, 4.0) for at, one in enumerate(made_up(6, has_source=False))]
+
+    def log_probs(one):
+        ids = torch.tensor([[*one.decoder_ids, *one.answer[:-1]]])
+        return learner.model(input_ids=ids).logits[0, -len(one.answer) :].log_softmax(-1)
+
+    with torch.no_grad(), learner.model.disable_adapter():
+        base = [log_probs(one).exp() for one in examples]
+    expected = 0
+    for one, probs in zip(examples, base, strict=True):
+        for at, (token, own) in enumerate(zip(one.answer, log_probs(one), strict=True)):
+            is_emphasised = at < len(one.weights)
+            expected -= (
+                4 * own[token] if is_emphasised else 0.2 * own[token] + 0.8 * probs[at] @ own
+            )
+    loss, _ = learner(examples)
+    assert [*map(id, trained)] == [id(one) for one in learner.parameters() if one.requires_grad]
+    ours, theirs = ([one, *torch.autograd.grad(one, trained)] for one in (loss, expected))
+    torch.testing.assert_close(ours, theirs, rtol=1e-3, atol=1e-2)
 
 
 def test_an_epoch_has_each_example_once():
@@ -216,6 +254,35 @@ def test_an_english_tokenizer_learns_to_spell_java(codet5):
     )
 
 
+def in_two_processes(home, *arguments):
+    options = "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2"
+    result = subprocess.run(
+        [sys.executable, "-m", "torch.distributed.run", *options, *map(str, arguments)],
+        env=environment(home, CUDA_VISIBLE_DEVICES=""),  # two cannot share one GPU
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stderr
+    return result
+
+
+def test_two_processes_distil_as_one_does(llama, tmp_path):
+    job = Job(Start(str(llama)), DISTILLED, made_up(16, has_source=False))
+    plain = replace(job, recipe=DISTILLED.model_copy(update={"share_distilled": 0}))
+    run.train(job, tmp_path / "one", quiet)
+    run.train(plain, tmp_path / "plain", quiet)
+    (tmp_path / "job").write_bytes(pickle.dumps(job))
+    (tmp_path / "train.py").write_text(TRAIN_IN_PIECES)
+    in_two_processes(tmp_path, *(tmp_path / name for name in ("train.py", "job", "two")))
+
+    assert Training.read(tmp_path / "two" / TRAINING_FILE).recipe == DISTILLED
+    one, two, undistilled = (
+        torch.cat([matrix.flatten() for matrix in weights(tmp_path / name, WEIGHTS).values()])
+        for name in ("one", "two", "plain")
+    )
+    assert (two - one).norm() < (undistilled - one).norm() / 3
+
+
 def test_two_processes_learn_what_one_does(llama, tmp_path, monkeypatch):
     monkeypatch.setenv("JDRIFT_HOME", str(tmp_path))
     in_process("corpus", java.write_project(tmp_path / "a", 8, files=12, methods=1))
@@ -223,21 +290,7 @@ def test_two_processes_learn_what_one_does(llama, tmp_path, monkeypatch):
     command = ["train", "base", "--model", llama, "--epochs", 1, "--learning-rate", 1e-3, "--json"]
     alone = Training(**json.loads(in_process(*command, "--out", tmp_path / "one")))
 
-    launcher = [
-        sys.executable,
-        "-m",
-        "torch.distributed.run",
-        "--standalone",
-        "--local-addr=127.0.0.1",
-        "--nproc-per-node=2",
-    ]
-    result = subprocess.run(
-        [*launcher, "-m", "jdrift", *map(str, command), "--out", tmp_path / "two"],
-        env=environment(tmp_path, CUDA_VISIBLE_DEVICES=""),  # two cannot share one GPU
-        capture_output=True,
-        text=True,
-    )
-    assert result.returncode == 0, result.stderr
+    result = in_two_processes(tmp_path, "-m", "jdrift", *command, "--out", tmp_path / "two")
     together = Training.read(tmp_path / "two" / TRAINING_FILE)
     assert json.loads(result.stdout)["device"].endswith("2 processes")  # and only one reports
     losses = [[one.loss for one in side.evaluations] for side in (alone, together)]

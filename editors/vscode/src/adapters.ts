@@ -11,6 +11,8 @@ interface Listed {
   adapter: string;
   sha256: string;
   serving: boolean;
+  /** It comes with jdrift, and can be neither rolled back nor removed. */
+  built_in: boolean;
 }
 
 export async function installAdapter(): Promise<void> {
@@ -46,12 +48,12 @@ export async function listAdapters(): Promise<void> {
 }
 
 export async function rollBackAdapter(): Promise<void> {
-  const chosen = await choose("Roll Back Adapter", (row) => row.serving);
+  const chosen = await choose("Roll Back Adapter", (row) => row.serving && !row.built_in);
   if (chosen) await report(["rollback", ...placeOf(chosen)]);
 }
 
 export async function removeAdapter(): Promise<void> {
-  const chosen = await choose("Remove Adapter", () => true);
+  const chosen = await choose("Remove Adapter", (row) => !row.built_in);
   if (chosen) await report(["remove", ...placeOf(chosen), chosen.sha256]);
 }
 

@@ -100,7 +100,7 @@ describe("in VS Code", () => {
     await ui.open("pom.xml");
     await ui.statusBar.waitFor({ state: "hidden" });
     await ui.open("OrderBook.java");
-    await ui.seeStatus(/Java 17/);
+    await ui.seeStatus(/jdrift: Java 17/);
   });
 
   check("is silent while paused, and suggests again when resumed", async () => {
@@ -148,10 +148,10 @@ describe("in VS Code", () => {
     for (const key of ["Delete", "Delete", "2", "1", "ControlOrMeta+s"]) await ui.press(key);
     await until(() => assert.equal(readFileSync(pom, "utf8"), original.replace(">17<", ">21<")));
     await ui.open("OrderBook.java");
-    await ui.seeStatus(/Java 21/);
+    await ui.seeStatus(/jdrift: Java 21/);
     // As a checkout would, with no event in the editor.
     writeFileSync(pom, original);
-    await ui.seeStatus(/Java 17/);
+    await ui.seeStatus(/jdrift: Java 17/);
   });
 
   check("opens a log that holds no source text", async () => {
@@ -167,10 +167,10 @@ describe("in VS Code", () => {
     await ui.runWith("jdrift: Install Adapter", ["PEFT folder", folder], ["which Java level", "17"], ["Every workspace", "Only"]);
     await ui.seeStatus(/Java 17 · .+ \+ modern · ready/);
     await ui.open("Invoice.java");
-    await ui.seeStatus(/Java 8 · [^+]+ · ready/);
+    await ui.seeStatus(/Java 8 · (?!.*modern).+ · ready/);
     await ui.open("OrderBook.java");
     await ui.runWith("jdrift: Roll Back Adapter", ["(serving)", "17"]);
-    await ui.seeStatus(/Java 17 · [^+]+ · ready/);
+    await ui.seeStatus(/Java 17 · [^+]+ \+ built-in Java 17 · ready/);
   });
 
   check("cancels a training", async () => {

@@ -9,7 +9,7 @@ import safetensors.numpy
 
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.peft_folder import Matrices
-from jdrift.storage import digest, sha256, slug, write_atomically
+from jdrift.storage import digest, sha256, slug
 
 WEIGHTS_FOLDER = Path(__file__).with_name("weights")
 
@@ -35,8 +35,10 @@ def built_in_adapters(model: str) -> dict[int, BuiltIn]:
 
 
 def write_built_in(model: str, java: int, matrices: Matrices) -> None:
+    """As a source file, which unlike a user's data is for everyone to read."""
     halves = {name: one.astype(np.float16) for name, one in matrices.items()}
-    write_atomically(_folder(model) / f"{java}.safetensors", safetensors.numpy.save(halves))
+    (folder := _folder(model)).mkdir(parents=True, exist_ok=True)
+    (folder / f"{java}.safetensors").write_bytes(safetensors.numpy.save(halves))
 
 
 def _folder(model: str) -> Path:
