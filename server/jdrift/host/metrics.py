@@ -1,5 +1,7 @@
 """One replica's own metrics. No label names a user."""
 
+from typing import Any
+
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 
 from jdrift.inference.scheduler import Job
@@ -9,7 +11,7 @@ from jdrift.monitor.signals import LATENCY_BOUNDS
 class Metrics:
     def __init__(self) -> None:
         self.registry = CollectorRegistry()
-        own = {"namespace": "jdrift_host", "registry": self.registry}
+        own: dict[str, Any] = {"namespace": "jdrift_host", "registry": self.registry}
         self.requests = Counter("requests", "By path and status.", ["path", "status"], **own)
         self.cancelled = Counter("cancelled", "Calls that were stopped part-way.", **own)
         self.failures = Counter("failures", "Calls that failed part-way.", **own)

@@ -94,11 +94,12 @@ class Place(Message):
         if hypothesis.query not in queries:
             queries.append(hypothesis.query)
         values: dict[str, Any] = {name: getattr(hypothesis, name) for name in cls.model_fields}
-        return cls(**values | {"query": queries.index(hypothesis.query)})
+        values["query"] = queries.index(hypothesis.query)
+        return cls(**values)
 
     def among(self, queries: list[Query]) -> Hypothesis:
-        values: dict[str, Any] = dict(self)
-        return Hypothesis(**values | {"query": queries[self.query]})
+        values: dict[str, Any] = dict(self, query=queries[self.query])
+        return Hypothesis(**values)
 
 
 class Names(Message):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import helper
+from onnx import TensorProto, helper
 
 from jdrift.inference.interface import Logits
 from jdrift.inference.kv_cache import ELEMENTS, LENGTH, KVCache, Tensors, shared_length
@@ -229,7 +229,7 @@ def _named(cache: KVCache, part: str) -> Tensors:
 def _pad(dtype: Any) -> bytes:
     element = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
     x, y = (helper.make_tensor_value_info(name, element, None) for name in "xy")
-    pads = helper.make_tensor_value_info("pads", helper.TensorProto.INT64, None)
+    pads = helper.make_tensor_value_info("pads", TensorProto.INT64, None)
     graph = helper.make_graph([helper.make_node("Pad", ["x", "pads"], ["y"])], "", [x, pads], [y])
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=11)
     return bytes(model.SerializeToString())

@@ -50,7 +50,7 @@ class Fork(OnnxModel):
         with self.job.turn():
             self._base = None
             logits = super().scores(prompt, keep, self.job.check_cancelled)
-            self._base = self._memory.cache and Base(prompt, self._memory.cache)
+            self._base = Base(prompt, self._memory.cache) if self._memory.cache else None
             return logits
 
     def _row(self, prompt: Prompt) -> Row | None:

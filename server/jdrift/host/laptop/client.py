@@ -94,7 +94,7 @@ class Client:
             with self._http.stream(
                 "POST" if message else "GET",
                 path,
-                content=message and message.model_dump_json(),
+                content=message.model_dump_json() if message else None,
                 headers={protocol.EDITOR_HEADER: self.editor},
                 timeout=httpx2.Timeout(seconds, connect=_CONNECT_SECONDS),
             ) as response:
