@@ -18,7 +18,7 @@ from jdrift.scoring.cases import line_cases
 from support import checkpoints
 from support.scripted import CURSOR, in_a_method, scripted_model
 
-SOURCE = in_a_method(f"List items, others, limit;\nint total = {CURSOR}")
+SOURCE = in_a_method(f"List items = null, others = null, limit = null;\nint total = {CURSOR}")
 
 
 def typed(text, source=SOURCE, **more):
