@@ -56,7 +56,8 @@ def _measure(project: Path, gaps: list[Gap], m2: Path | None) -> list[str]:
         if index.classpaths.of(source_set):
             ready.append(time.perf_counter() - start)
 
-    keeper, meanwhile, turns = IndexKeeper(index, note_if_ready), [], cycle(gaps)
+    keeper, turns = IndexKeeper(index, note_if_ready), cycle(gaps)
+    meanwhile: list[float] = []
     threading.Thread(target=keeper.libraries_of, args=(file,)).start()  # as the status asks
     while not (ready and meanwhile):
         meanwhile.append(ms(next(turns)))

@@ -109,7 +109,7 @@ class Learner(torch.nn.Module):
     def weaken(self, strength: float) -> None:
         for name, weight in self.named_parameters():
             if ".lora_B." in name:
-                weight *= strength
+                weight.mul_(strength)
 
     def pieces(self, examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
         """As many at a time as fit in memory."""

@@ -55,8 +55,8 @@ def type_parameters_of(declaration: Node) -> tuple[str, ...]:
 def bounds_of(declaration: Node, names: Names) -> Iterator[Type | None]:
     """Of each of its type parameters. None for one that has several."""
     for parameter in parts(declaration.child_by_field_name("type_parameters")):
-        first, *others = parts(child_of_type(parameter, "type_bound")) or [None]
-        yield OBJECT if first is None else None if others else names.type_written(first)
+        bounds = parts(child_of_type(parameter, "type_bound"))
+        yield OBJECT if not bounds else None if bounds[1:] else names.type_written(bounds[0])
 
 
 def declarator_of(parameter: Node) -> Node:

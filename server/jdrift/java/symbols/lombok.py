@@ -107,11 +107,11 @@ def generated(node: Node, own: Type, names: Names) -> Generated:
     )
     own_members = (one for one in methods if one.type not in TYPE_DECLARATIONS)
     built = [one for one in (node, *own_members) if _builder_on(one)]
-    for one in built:
-        is_followed = one == node or one.type == "constructor_declaration"
-        taken = instance if one == node else list(_parameters(one, names))
+    for target in built:
+        is_followed = target == node or target.type == "constructor_declaration"
+        taken = instance if target == node else list(_parameters(target, names))
         # Several may share one builder.
-        _add_builder(made, one, own, names, taken if is_followed and len(built) == 1 else None)
+        _add_builder(made, target, own, names, taken if is_followed and len(built) == 1 else None)
         made.is_complete &= is_followed
     for logger in on_class.keys() & _LOGGERS.keys():
         name = config.get("log.fieldname", "log")
