@@ -152,6 +152,11 @@ def test_it_says_how_much_more_it_needs_and_is_about_right():
     assert said(scores(30 + row["needed"], 0.6))["reference_exact_match"] is not None
 
 
+def test_a_quiet_module_asks_for_no_more_data_beside_a_verdict():
+    finding = findings_of(OLD + scores(1000, 0.6, 17) + scores(5, 0.6, 17, module="quiet"))[-1]
+    assert (finding.verdict, wording.details(finding)) == (STABLE, [])
+
+
 def test_a_new_library_is_held_against_the_other_libraries():
     def uses(count, rate, name, **more):
         return scores(count, rate, marks=(name,), module_name="billing", **more)

@@ -74,7 +74,7 @@ def summary(finding: Finding) -> str:
 def details(finding: Finding) -> list[str]:
     """What else was compared."""
     others = [one for one in finding.comparisons if one is not finding.lead]
-    lines = [_sentence(finding, one) for one in others if _is_worth_saying(one)]
+    lines = [_sentence(finding, one) for one in others if _is_worth_saying(finding, one)]
     if finding.lead and finding.idioms and not finding.of(Cause.JAVA):
         lines.append(_known_idioms(finding))
     if finding.cause in (Cause.JAVA, Cause.ADAPTER) and (spots := finding.weak_spots):
@@ -113,9 +113,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def _is_worth_saying(one: Comparison) -> bool:
-    """A library may be used too seldom ever to be judged."""
-    return one.expected is not None or one.cause == Cause.HARDER
+def _is_worth_saying(finding: Finding, one: Comparison) -> bool:
+    """A library, or one module of several, may be used too seldom ever to be judged."""
+    return one.expected is not None or one is finding.of(Cause.HARDER)
 
 
 def _sentence(finding: Finding, one: Comparison) -> str:
