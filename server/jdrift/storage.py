@@ -106,10 +106,10 @@ def draft_folder(target: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def first_problem(error: ValidationError) -> str:
-    """The field, and what is wrong with it."""
+def first_problem(error: ValidationError, depth: int | None = None) -> str:
+    """The field, down to that depth, and what is wrong with it."""
     problem = error.errors()[0]
-    return "".join(f"{part}: " for part in problem["loc"]) + problem["msg"]
+    return "".join(f"{part}: " for part in problem["loc"][:depth]) + problem["msg"]
 
 
 class Record(BaseModel):

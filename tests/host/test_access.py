@@ -13,7 +13,7 @@ from jdrift.errors import JdriftError
 from jdrift.host import protocol
 from jdrift.host.editors import Caller, Editors
 from jdrift.host.laptop.choice import HostChoice, checked_url, choice_path, read_choice
-from jdrift.host.laptop.client import HostError
+from jdrift.host.laptop.client import Client, HostError
 from jdrift.host.limits import BURST, EDITORS_A_USER, RUNNING_A_USER, Limits, RateLimit, Refusal
 from jdrift.inference.scheduler import Job, Scheduler
 from jdrift.models.prompt import Prompt
@@ -38,6 +38,7 @@ def test_only_probes_need_no_token(host):
     token = host.new_user().token
     assert {http(host, token).get(path).status_code for path in GETS} == {200}
     assert http(host).get("/", auth=("anyone", token)).status_code == 200
+    assert {http(host).post(path, auth=("", token)).status_code for path in POSTS} == {401}
 
 
 def test_a_token_is_shown_once_and_revoked_at_once(host, laptop, monkeypatch):
@@ -111,6 +112,42 @@ def test_a_proxy_does_not_get_what_is_meant_for_loopback(host, laptop, monkeypat
             monkeypatch.setenv(name, f"http://127.0.0.1:{proxy.getsockname()[1]}")
         monkeypatch.setenv("no_proxy", "")
         assert completer_for(host.new_user()).model
+
+
+@pytest.mark.parametrize(
+    ("url", "proxy"), [("https://127.0.0.999", ""), ("https://localhost:1", "odd://a:swordfish@b")]
+)
+def test_a_bad_address_or_proxy_is_explained(monkeypatch, url, proxy):
+    monkeypatch.setenv("https_proxy", proxy)
+    monkeypatch.setenv("no_proxy", "")
+    with pytest.raises(HostError, match="check that URL") as refused:
+        Client(HostChoice(url=url, token="jdrift_token"))
+    assert "swordfish" not in str(refused.value)
+
+
+def test_a_refusal_quotes_no_code(host):
+    place = {
+        "query": 0,
+        "nll": 0,
+        "healing_prefixes": [],
+        "earlier": "",
+        "length": 0,
+        "tokens": [],
+        "answer": "",
+    }
+    place["ended"] = False
+    hints = {
+        "start": place,
+        "frontier": [],
+        "before": "",
+        "after": "",
+        "may_run_on": False,
+        "budget": [1],
+    }
+    hints |= {"scores": [], "names": {"swordfish.": {}}}
+    call = {"serial": 0, "model": "", "queries": [], "wanted": place, "hints": hints}
+    said = http(host, host.new_user().token).post(protocol.DECODE, json=call).text
+    assert "(hints: names: Field required)" in said
 
 
 def test_https_is_verified_and_no_source_is_kept(own_home, laptop, tmp_path, monkeypatch):

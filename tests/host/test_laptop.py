@@ -2,15 +2,18 @@
 
 import asyncio
 import shutil
+from dataclasses import replace
 
 import httpx2
 from lsprotocol import types
 
 from benchmarks.host.rig import start_host
 from jdrift.host.laptop.choice import choice_path
-from jdrift.monitor.pool import TEAM, Pool, PoolWriter
-from jdrift.monitor.signals import Score, Setup, Use
+from jdrift.monitor.dashboard import render
+from jdrift.monitor.pool import Pool, PoolWriter
+from jdrift.monitor.signals import TEAM, Score, Setup, Use
 from jdrift.monitor.store import EventStore
+from jdrift.monitor.verdicts import Remedy, findings_of
 from support.checkpoints import ARGUMENT
 from support.editor import editor_on
 from support.process import jdrift, jdrift_json
@@ -50,7 +53,7 @@ async def test_an_editor_follows_the_host_and_its_adapters(
             shutil.copytree(served_home / "models", laptop / "models")
             await until(lambda status: status.model and status.state == "degraded")
             assert await answer() == ["size"]
-            jdrift(
+            installing = jdrift(
                 laptop,
                 "adapter",
                 "install",
@@ -60,6 +63,7 @@ async def test_an_editor_follows_the_host_and_its_adapters(
                 "--workspace",
                 source.parent,
             )
+            assert "local model only" in installing.stderr
             assert await answer() == ["cost"]
 
             with start_host(own_home, port=host.port):
@@ -154,6 +158,35 @@ def test_replicas_share_no_file_and_a_torn_line_costs_only_itself(laptop):
     first.add_scores(scores[2:])
     assert Pool().scores() == scores
     assert len(list(path.parent.iterdir())) == 2
+
+
+def test_the_team_sees_nothing_of_the_host_machines_own_workspaces(laptop):
+    own = EventStore()
+    for store in (own, EventStore(own.replays / "one.sqlite")):
+        store.add(scores=[replace(a_score(0), workspace="/swordfish")])
+    PoolWriter().add_scores([a_score(1)])
+    assert "swordfish" in render(Pool())
+    assert "swordfish" not in (page := render(Pool.team_only()))
+    assert "Java 17" in page
+
+
+def test_a_team_is_not_told_to_train_a_project():
+    def remedy_and_verdict(workspace):
+        scores = [
+            replace(
+                a_score(at),
+                workspace=workspace,
+                file=str(at % 50),
+                kind="statement",
+                exact=at < 2000 and at % 3 > 0,
+            )
+            for at in range(2400)
+        ]
+        [finding] = findings_of(scores)
+        return finding.remedy, finding.verdict
+
+    assert remedy_and_verdict("/shop") == (Remedy.TRAIN_PROJECT, "drifting")
+    assert remedy_and_verdict(TEAM) == (None, "drifting")
 
 
 def a_score(time):

@@ -8,6 +8,7 @@ import typer
 from jdrift.cli.loading import stored_model
 from jdrift.cli.output import JsonOption
 from jdrift.errors import JdriftError
+from jdrift.host.laptop.choice import choice_path
 from jdrift.inference.onnx_model import load_model
 from jdrift.inference.router import MAX_LEVEL, levels_in_reach
 from jdrift.inference.runtime import Device
@@ -76,6 +77,8 @@ def install(
     levels: list[int | None] = [*java] if java else [None]
     registry.install(name, matrices, levels)
     print(f"{registry.describe(*levels)} now gets {name}.")
+    if choice_path().exists():
+        notice("that is with the local model only: your team's host has adapters of its own")
 
 
 @app.command("list")

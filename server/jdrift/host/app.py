@@ -46,7 +46,7 @@ logger = logging.getLogger(__name__)
 class HostApp:
     def __init__(self, replica: Replica, tokens: Tokens) -> None:
         self._replica, self._tokens, self._rate = replica, tokens, RateLimit()
-        self._pool, team = Pool(), CollectorRegistry()
+        self._pool, team = Pool.team_only(), CollectorRegistry()
         team.register(StoreCollector(self._pool))
         gets: dict[str, Handler] = {
             "/": self._dashboard,
@@ -87,7 +87,7 @@ class HostApp:
         return Route(path, endpoint, methods=[method])
 
     async def _caller(self, request: Request) -> Caller:
-        token = _token_in(request.headers.get("Authorization", ""))
+        token = _token_in(request)
         if not (user := await asyncio.to_thread(self._tokens.owner, token)):
             raise Refusal(HTTPStatus.UNAUTHORIZED, "it does not accept this token")
         self._rate.spend(user)
@@ -152,10 +152,10 @@ class HostApp:
         return Response(await asyncio.to_thread(encode, source), headers={"Content-Type": kind})
 
 
-def _token_in(authorization: str) -> str:
-    """A browser gives it as the password."""
-    scheme, _, value = authorization.partition(" ")
-    if scheme.lower() == "basic":
+def _token_in(request: Request) -> str:
+    """A browser gives it as the password, and would add that to another site's POST too."""
+    scheme, _, value = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() == "basic" and request.method != "POST":
         with suppress(ValueError):
             return base64.b64decode(value).decode().partition(":")[2]
     return value.strip() if scheme.lower() == "bearer" else ""
@@ -173,7 +173,8 @@ async def _message(kind: type[Sent], request: Request) -> Sent:
     except (TimeoutError, ClientDisconnect):
         raise Refusal(HTTPStatus.REQUEST_TIMEOUT, "the request did not arrive whole") from None
     except ValidationError as error:
-        reason = f"it cannot read the request ({first_problem(error)}): use one release on both"
+        problem = first_problem(error, depth=2)  # deeper keys are code, and the laptop logs this
+        reason = f"it cannot read the request ({problem}): use one release on both"
         raise Refusal(HTTPStatus.BAD_REQUEST, reason) from None
     reason = f"a request is over the limit of {MAX_BODY_BYTES:,} bytes"
     raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, reason)

@@ -27,10 +27,10 @@ from jdrift.inference.scheduler import Job, Scheduler
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.peft_folder import Matrices
 from jdrift.models.prompt import Prompt
-from jdrift.monitor.pool import TEAM, PoolWriter
+from jdrift.monitor.pool import PoolWriter
 from jdrift.monitor.rivals import replaced_adapter
 from jdrift.monitor.shadow import score_window
-from jdrift.monitor.signals import LATENCY, Count, Labels, Use
+from jdrift.monitor.signals import LATENCY, TEAM, Count, Labels, Use
 from jdrift.monitor.store import today
 from jdrift.monitor.windows import Window
 from jdrift.scoring.places import Kind

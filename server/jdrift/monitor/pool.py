@@ -11,17 +11,15 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from jdrift.monitor.database import explaining
 from jdrift.monitor.rows import Row, count_row, parse_count, parse_score, score_row
-from jdrift.monitor.signals import Count, Score
+from jdrift.monitor.signals import TEAM, Count, Score
 from jdrift.monitor.store import MAX_SCORES, RETENTION_DAYS, EventStore, monitor_folder, today
 from jdrift.permissions import make_private_folder, private_opener
 from jdrift.storage import write_atomically
 
-TEAM = "team"
-"""The workspace of every pooled score."""
 _WRITE_EVERY_SECONDS = 5
 
 Event = TypeVar("Event")
@@ -75,6 +73,11 @@ class PoolWriter:
 
 class Pool(EventStore):
     """The team's events, after any that this data folder's own editors have recorded."""
+
+    @classmethod
+    def team_only(cls) -> Self:
+        """Own events and replays name folders and libraries. None is ever written at this path."""
+        return cls(_folder() / "events.sqlite")
 
     def counts(self) -> list[Count]:
         paths = sorted(_folder().glob("*.counts-1"))

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from jdrift.inference.router import Route
 from jdrift.models.manifest import Manifest
 
+TEAM = "team"
+"""The workspace of every score that a host pools."""
 LATENCY = "latency"
 LATENCY_BOUNDS = (0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1.0, 2.5, 5.0)
 """In seconds. A last bucket takes the rest."""

@@ -10,7 +10,7 @@ from statistics import fmean
 from jdrift.monitor import comparisons
 from jdrift.monitor.comparisons import Cause, Comparison, Verdict
 from jdrift.monitor.sequential import FEWEST_FILES
-from jdrift.monitor.signals import Installation, Score, Setup
+from jdrift.monitor.signals import TEAM, Installation, Score, Setup
 from jdrift.monitor.streams import Stream, streams_of
 from jdrift.scoring.places import Kind
 
@@ -92,7 +92,10 @@ class Finding:
         if self.cause == Cause.JAVA:
             is_off = self.recent[-1].built_in and not self.setup.level_adapter
             return Remedy.BUILT_IN if is_off else Remedy.TRAIN_ADAPTER
-        return Remedy.ROLL_BACK if self.cause == Cause.ADAPTER else Remedy.TRAIN_PROJECT
+        if self.cause == Cause.ADAPTER:
+            return Remedy.ROLL_BACK
+        # A host serves no project's adapter.
+        return None if self.workspace == TEAM else Remedy.TRAIN_PROJECT
 
     @property
     def recent(self) -> list[Score]:

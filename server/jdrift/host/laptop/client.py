@@ -41,7 +41,7 @@ class Outdated(HostError):
 
 
 class Client:
-    """Thread-safe. It follows no redirect, and takes no proxy for loopback."""
+    """Thread-safe. It follows no redirect, and takes a proxy only to tunnel TLS."""
 
     def __init__(self, choice: HostChoice) -> None:
         self.url = choice.url
@@ -49,12 +49,20 @@ class Client:
         """Work that was planned for a host sends nothing once the user has left it."""
         self.serials = count()
         self.editor = uuid.uuid4().hex
-        self._http = httpx2.Client(
-            base_url=choice.url,
-            headers={"Authorization": f"Bearer {choice.token}"},
-            limits=httpx2.Limits(keepalive_expiry=_KEEP_ALIVE_SECONDS),
-            trust_env=choice.url.startswith("https:"),
-        )
+        try:
+            self._http = httpx2.Client(
+                base_url=choice.url,
+                headers={"Authorization": f"Bearer {choice.token}"},
+                limits=httpx2.Limits(keepalive_expiry=_KEEP_ALIVE_SECONDS),
+                follow_redirects=False,
+                trust_env=choice.url.startswith("https:"),
+            )
+        except (httpx2.InvalidURL, ImportError, ValueError, OSError) as error:
+            # Not its message, which may quote a proxy's password.
+            raise HostError(
+                f"the host {self.url} cannot be called ({type(error).__name__}): check that URL,"
+                " SSL_CERT_FILE, and that HTTPS_PROXY and ALL_PROXY name an HTTP proxy or none"
+            ) from error
 
     def describe(self) -> Description:
         with self._request(protocol.DESCRIBE, seconds=_DESCRIBE_SECONDS) as response:
