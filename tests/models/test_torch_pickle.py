@@ -68,3 +68,14 @@ def test_a_small_file_cannot_ask_for_much_memory(tmp_path):
         archive.writestr("b/data.pkl", pickle.dumps({}) + bytes(10**6))
     with pytest.raises(UnreadableTensors, match="compressed"):
         read_tensors(path)
+
+
+@pytest.mark.parametrize("stride", [2**60, -(2**60), 2, -1])
+def test_a_view_cannot_leave_its_storage(tmp_path, stride):
+    class Strided:
+        def __reduce__(self):
+            rebuild, (storage, offset, shape, _, *rest) = torch.ones(5).__reduce_ex__(2)
+            return rebuild, (storage, offset, shape, (stride,), *rest)
+
+    with pytest.raises(UnreadableTensors):
+        read_tensors(saved(tmp_path, {"a": Strided()}))

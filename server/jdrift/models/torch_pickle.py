@@ -1,5 +1,6 @@
 """Reads what `torch.save` wrote, without torch, and without running any code that it names."""
 
+import math
 import pickle
 import zipfile
 from collections import OrderedDict
@@ -104,9 +105,14 @@ def _read_legacy(file: IO[bytes], size: int) -> tuple[Any, dict[str, bytes]]:
 
 def _array(view: _View, storage: bytes) -> NDArray[Any]:
     element = np.dtype(_ELEMENTS[view.storage.kind])
-    strides = [stride * element.itemsize for stride in view.strides]
-    # numpy refuses a view that leaves its buffer, unless that is empty.
-    array = np.ndarray(view.shape, element, storage, view.offset * element.itemsize, strides)
-    if array.nbytes > len(storage):
+    numbers = (view.offset, *view.shape, *view.strides)
+    if not all(isinstance(one, int) and 0 <= one < 2**63 for one in numbers):
+        raise pickle.UnpicklingError("a tensor has an impossible shape")
+    # Not left to numpy, whose check of the bounds can overflow.
+    steps = zip(view.shape, view.strides, strict=True)
+    end = view.offset + 1 + sum((size - 1) * stride for size, stride in steps)
+    count = math.prod(view.shape)
+    if count and max(count, end) * element.itemsize > len(storage):
         raise pickle.UnpicklingError("a tensor is larger than its storage")
-    return array
+    strides = [stride * element.itemsize for stride in view.strides]
+    return np.ndarray(view.shape, element, storage, view.offset * element.itemsize, strides)
