@@ -190,6 +190,21 @@ def test_a_model_with_the_users_adapters_is_not_replaced_in_the_background(machi
     assert machine.review(background=False).name == FIRST_CHOICE
 
 
+def test_nor_one_that_gets_an_adapter_during_the_download(machine, tmp_path):
+    measure = machine.has({}).measure
+    machine.hub = {FIRST_CHOICE: GOOD}
+    registry = Registry(machine.store.find(FALLBACK_MODEL).manifest, tmp_path)
+
+    def interrupted(model):
+        if model.manifest.name == FIRST_CHOICE:
+            registry.install("mine", {"a": np.ones(1)}, [17])
+        return measure(model)
+
+    machine.measure = interrupted
+    assert machine.review().name == FALLBACK_MODEL
+    assert FIRST_CHOICE in machine.measured
+
+
 def test_nothing_is_downloaded_that_the_machine_cannot_run(machine, monkeypatch):
     machine.has({FALLBACK_MODEL: SLOW})
     monkeypatch.setattr(review, "_BYTES_A_PARAMETER", 10)

@@ -77,7 +77,9 @@ class Review:
             self._measure_stored(current)
             if self.background and current and current.named_by_user:
                 return read_selection(self.store) or current
-            chosen = self._best(current).model_copy(update={"decided_at": time.time()})
+            best = self._kept(current) or self._best(current)
+            # Again, since a download takes long enough for a training to end.
+            chosen = (self._kept(current) or best).model_copy(update={"decided_at": time.time()})
             if replace_named:
                 select(self.store, chosen)
             else:
@@ -85,10 +87,13 @@ class Review:
             self._measure_stored(chosen)
         return chosen
 
+    def _kept(self, current: Selection | None) -> Selection | None:
+        if not (self.background and current and self._has_adapters(current.name)):
+            return None
+        reason = "you installed adapters for it: `jdrift model pull` looks for a better model"
+        return Selection(name=current.name, reason=reason)
+
     def _best(self, current: Selection | None) -> Selection:
-        if self.background and current and self._has_adapters(current.name):
-            reason = "you installed adapters for it: `jdrift model pull` looks for a better model"
-            return Selection(name=current.name, reason=reason)
         reasons: list[str] = []
         is_undecided = False
         for name in _PARAMETERS:
