@@ -10,8 +10,11 @@ import torch
 
 from jdrift.errors import JdriftError
 from jdrift.inference.router import Router, levels_in_reach
+from jdrift.inference.runtime import Device
+from jdrift.lsp.engine import Engine
 from jdrift.models.adapters.peft_folder import CONFIG, WEIGHTS, read_peft_folder
 from jdrift.models.adapters.registry import Registry
+from jdrift.models.store import ModelStore
 from jdrift_training.pretrained import load_checkpoint
 from support.checkpoints import ARGUMENT, teach_adapter, write_adapter
 from support.editor import editor_on
@@ -43,6 +46,14 @@ def project(tmp_path):
 
 def read(folder, model):
     return read_peft_folder(folder, model.manifest.name, model.lora_widths)
+
+
+async def test_the_server_sees_the_built_in_adapters_turned_off(own_home, monkeypatch):
+    monkeypatch.setenv("JDRIFT_HOME", str(own_home))
+    await (engine := Engine(ModelStore(), Device.CPU)).load(lambda: None)
+    before = engine.adapters()
+    Registry(engine.completer.model.manifest).serve_built_in(False)
+    assert engine.adapters() != before
 
 
 async def test_a_running_server_routes_and_follows_each_command(own_home, adapters, project):

@@ -115,8 +115,10 @@ class Engine:
 
     def adapters(self) -> object:
         """Changes when a `jdrift adapter` command has changed what should serve."""
-        model = self.completer.model
-        return model and [stamp_of(path) for path in Registry(model.manifest).routes_paths()]
+        if not (model := self.completer.model):
+            return None
+        shared = Registry(model.manifest)
+        return shared.stamp(), [stamp_of(path) for path in shared.routes_paths()]
 
     def level_of(self, path: Path | None) -> Level:
         return self._detector.level_of(path) if path else Level(None, "the file is not on disk")
