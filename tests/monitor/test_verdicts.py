@@ -157,6 +157,19 @@ def test_a_quiet_module_asks_for_no_more_data_beside_a_verdict():
     assert (finding.verdict, wording.details(finding)) == (STABLE, [])
 
 
+@pytest.mark.parametrize(
+    "first",
+    [
+        pytest.param(scores(3, 0.5, marks=("a:new:2",), is_novel=True), id="a new library"),
+        pytest.param(idioms(3, rate=1, log_loss=0.1), id="idioms, with no adapter"),
+    ],
+)
+def test_the_first_scores_need_not_be_of_ordinary_statements(first):
+    row = said(first)
+    assert row["verdict"] == UNKNOWN
+    assert row["summary"] == "No ordinary statement has been scored yet."
+
+
 def test_a_new_library_is_held_against_the_other_libraries():
     def uses(count, rate, name, **more):
         return scores(count, rate, marks=(name,), module_name="billing", **more)

@@ -66,17 +66,17 @@ def heading(finding: Finding) -> str:
 
 
 def summary(finding: Finding) -> str:
-    if not (lead := finding.lead):
-        return f"{_known_idioms(finding)} No ordinary statement has been scored yet."
-    return _sentence(finding, lead)
+    if lead := finding.lead:
+        return _sentence(finding, lead)
+    return " ".join([*_known_idioms(finding), "No ordinary statement has been scored yet."])
 
 
 def details(finding: Finding) -> list[str]:
     """What else was compared."""
     others = [one for one in finding.comparisons if one is not finding.lead]
     lines = [_sentence(finding, one) for one in others if _is_worth_saying(finding, one)]
-    if finding.lead and finding.idioms and not finding.of(Cause.JAVA):
-        lines.append(_known_idioms(finding))
+    if finding.lead:
+        lines += _known_idioms(finding)
     if finding.cause in (Cause.JAVA, Cause.ADAPTER) and (spots := finding.weak_spots):
         listed = ", ".join(f"{spot.name} ({spot.missed} of {spot.scores})" for spot in spots)
         lines.insert(0, f"Missed most: {listed}.")
@@ -188,12 +188,15 @@ def _fitting(finding: Finding, one: Comparison) -> str:
     return f"{model} with an adapter that fits gets {one.expected:.0%} in other projects"
 
 
-def _known_idioms(finding: Finding) -> str:
+def _known_idioms(finding: Finding) -> list[str]:
+    """A sentence, if there are idioms and no adapter would fit them better."""
+    if not finding.idioms or finding.of(Cause.JAVA):
+        return []
     rate, count = fmean(one.exact for one in finding.idioms), len(finding.idioms)
-    return (
+    return [
         f"The adapter is made for the idioms in use, and completes them {rate:.0%} of the time"
         f" ({counted(count, 'place')})."
-    )
+    ]
 
 
 def _basis(one: Comparison) -> str:
