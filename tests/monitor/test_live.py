@@ -10,7 +10,7 @@ from jdrift.monitor.signals import LATENCY
 from jdrift.monitor.store import EventStore
 from support.checkpoints import ARGUMENT, teach_adapter
 from support.editor import editor_on
-from support.process import in_process, jdrift
+from support.process import in_process, jdrift, refusal
 from support.scores import model_hash, upgrade
 from support.scripted import CURSOR, write_files
 
@@ -99,6 +99,7 @@ async def test_a_worse_adapter_is_found_on_the_same_code_and_rolled_back(
         drift = (await editor.wait_for(lambda s: s.drift and s.drift.cause, uri)).drift
         assert drift.cause == "worse adapter" and "what it replaced 100%" in drift.summary
         jdrift(own_home, *drift.command)
+        assert "is not the newest" in refusal(own_home, *drift.command)
         assert (await editor.status(uri)).adapter == str(adapters / "good")
 
 

@@ -188,7 +188,7 @@ def test_an_adapter_is_held_against_what_it_replaced_on_the_same_code(replaced, 
     """The code has become harder meanwhile, which is neither's fault."""
     trial = Trial(Installation("chosen", 8, "/w"), replaced)
     row = said(OLD + scores(120, 0.3, 8, "chosen", trial=trial))
-    rollback = ["adapter", "rollback", "--java", "8", "--workspace", "/w"]
+    rollback = ["adapter", "rollback", "--java", "8", "--workspace", "/w", "--from", "chosen"]
     expected = ("chosen", rollback) if verdict == DRIFTING else (None, None)
     assert (row["verdict"], row["worse_adapter"], row["command"]) == (verdict, *expected)
 

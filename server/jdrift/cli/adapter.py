@@ -109,13 +109,17 @@ def list_adapters(as_json: JsonOption = False) -> None:
 
 @app.command()
 def rollback(
-    java: Annotated[int | None, typer.Option(help=_LEVEL_HELP)] = None, workspace: Workspace = None
+    java: Annotated[int | None, typer.Option(help=_LEVEL_HELP)] = None,
+    workspace: Workspace = None,
+    newest: Annotated[
+        str | None, typer.Option("--from", metavar="HASH", help="Only if this is the newest.")
+    ] = None,
 ) -> None:
     """Go back to the previous adapter, or to none."""
     if not (java or workspace):
         raise JdriftError("name a level with --java, or a project with --workspace")
     registry = _registry(workspace)
-    registry.roll_back(java)
+    registry.roll_back(java, newest)
     candidates = (
         one.name
         for level in (levels_in_reach(java) or [None])

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from statistics import fmean
 from typing import Any
 
+from jdrift.models.adapters.registry import SHORT_HASH
 from jdrift.monitor.comparisons import Cause, Comparison, Verdict, fitting
 from jdrift.monitor.libraries import spoken
 from jdrift.monitor.verdicts import Finding, Remedy
@@ -87,12 +88,9 @@ def command(finding: Finding) -> list[str] | None:
     """The arguments of the `jdrift` command that should help."""
     if finding.remedy and (worse := finding.worse_adapter):
         level = ["--java", str(worse.java)] * bool(worse.java)
-        return [
-            "adapter",
-            "rollback",
-            *level,
-            *["--workspace", worse.workspace] * bool(worse.workspace),
-        ]
+        place = ["--workspace", worse.workspace] * bool(worse.workspace)
+        # The advice stands until new code is scored, and a second rollback would delete a good one.
+        return ["adapter", "rollback", *level, *place, "--from", worse.sha256[:SHORT_HASH]]
     commands = {
         Remedy.BUILT_IN: ["adapter", "built-in", "on"],
         Remedy.TRAIN_ADAPTER: ["train", "adapter", "--java", str(finding.setup.java)],

@@ -154,13 +154,20 @@ class Registry:
             for java in levels:
                 histories[java] = [*(old for old in histories.get(java, ()) if old != new), new]
 
-    def roll_back(self, java: int | None) -> None:
+    def roll_back(self, java: int | None, name: str | None = None) -> None:
+        """With a name or a hash, only if that is the newest."""
         if java not in self.routes().histories:
             raise JdriftError(
                 f"{self.describe(java)} has no adapter of its own: see `jdrift adapter list`"
             )
         with self._changing() as histories:
-            histories[java] = histories.get(java, [])[:-1]
+            history = histories.get(java, [])
+            if name and not (history and history[-1].is_called(name)):
+                raise JdriftError(
+                    f"{name} is not the newest adapter of {self.describe(java)}:"
+                    " see `jdrift adapter list`"
+                )
+            histories[java] = history[:-1]
 
     def remove(self, name: str | None, java: int | None) -> int:
         """Takes out every entry that has this name or hash, and this level, and counts them.
