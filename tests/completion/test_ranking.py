@@ -83,4 +83,9 @@ def test_what_the_shipped_weights_make_of_the_evidence():
     assert chance_of("total;", candidate("total;", 0.05)) > plain
     assert chance_of("total;", candidate("total;", 0.7), agreeing) > plain
     assert chance_of("total;", candidate("total;", 0.7), rival) < plain
-    assert chance_of("total;", candidate("total;", 0.7, doubts=1)) < plain
+
+
+def test_a_text_with_doubts_comes_after_a_less_likely_one_without():
+    both = [candidate("total;", 0.5, doubts=1), candidate("count;", 1.0)]
+    chosen = shipped_ranker().manual(options_in(both, SITE))
+    assert [one.text for one in chosen] == ["count;", "total;"]

@@ -63,6 +63,14 @@ def test_a_file_may_end_with_its_imports():
     assert total(type_again("", code, "", lambda *asked: "")).characters == len("packagep;")
 
 
+def test_a_wrong_suggestion_that_is_typed_along_is_one_suggestion():
+    def ask(head, tail, truth):
+        return "int abc;".removeprefix(typed) if "int abc;".startswith(typed := head[9:]) else ""
+
+    keys = total(type_again("class A {", "int abd;", "}", ask))
+    assert (keys.shown, keys.repeated, keys.right) == (7, 6, 0)
+
+
 def test_accepting_costs_one_key():
     keys = total(type_again(BEFORE, CODE, AFTER, lambda head, tail, truth: truth))
     assert (keys.keys, keys.requests, keys.right) == (1, 1, 1)

@@ -74,6 +74,8 @@ class Keys(NamedTuple):
     requests: int = 0
     shown: int = 0
     right: int = 0
+    repeated: int = 0
+    """Of `shown`, those that are the rest of the one before, which the user is typing along."""
 
 
 class Header(Record):

@@ -57,7 +57,8 @@ def typing_table(rows: Sequence[TypingRow], model: str = "") -> Table:
             "saved": percent(row.saved),
             "requests": f"{row.requests:,}",
             "shown": percent(row.shown),
-            "shown right": percent(row.shown_right),
+            "right, by key": percent(row.shown_right),
+            "by suggestion": percent(row.suggestions_right),
         }
         for row in rows
     ]

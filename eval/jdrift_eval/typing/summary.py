@@ -19,6 +19,9 @@ class TypingRow:
     requests: int
     shown: float | None
     shown_right: float | None
+    """Key by key, so a wrong one counts for as long as it stays."""
+    suggestions_right: float | None
+    """Each counts once."""
 
 
 def summarise_typing(predictions: Iterable[Prediction]) -> list[TypingRow]:
@@ -48,4 +51,7 @@ def _row(by: str, group: str, tallies: list[tuple[str, Keys]]) -> TypingRow:
         requests=total.requests,
         shown=total.shown / total.requests if total.requests else None,
         shown_right=total.right / total.shown if total.shown else None,
+        suggestions_right=total.right / (total.shown - total.repeated)
+        if total.shown > total.repeated
+        else None,
     )

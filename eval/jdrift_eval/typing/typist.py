@@ -37,12 +37,15 @@ def type_again(before: str, code: str, after: str, ask: Ask) -> dict[str, Keys]:
     code = _without_comments(code).strip()
     draft = _Draft(before, code, after)
     tallies: dict[str, Counter[str]] = defaultdict(Counter)
-    cursor = 0
+    cursor, rest = 0, ""
     while (cursor := draft.past_imports(cursor)) < len(code):
         offered = ""
         if not draft.is_in_a_literal(cursor):
             offered = ask(*draft.around(cursor), code[cursor:])
-            tallies[draft.site_at(cursor)].update(requests=1, shown=bool(offered.strip()))
+            shown = bool(offered.strip())
+            tallies[draft.site_at(cursor)].update(
+                requests=1, shown=shown, repeated=shown and offered == rest
+            )
         if end := accepted_until(code, cursor, offered):
             tallies[draft.site_at(cursor)].update(right=1, keys=1)
         else:
@@ -50,7 +53,8 @@ def type_again(before: str, code: str, after: str, ask: Ask) -> dict[str, Keys]:
             tallies[draft.site_at(cursor)].update(keys=not code[cursor].isspace())
         for at in range(cursor, end):
             tallies[draft.site_at(at)].update(characters=not code[at].isspace())
-        cursor = end
+        typed, cursor = code[cursor:end], end
+        rest = offered.removeprefix(typed) if offered.startswith(typed) else ""
     return {site: Keys(**tally) for site, tally in tallies.items()}
 
 

@@ -38,7 +38,7 @@ from jdrift.models.manifest import Tuning
 from jdrift.models.prompt import Query
 
 # How much likelier than the model thinks the ranker may find a text, in nats.
-_ROOM_FOR_EVIDENCE = 0.7
+_ROOM_FOR_EVIDENCE = 1.1
 # What is this unlikely is only what the checks left over.
 _HOPELESS_NLL = 20.0
 # A text counts for nothing where the model is this much surer that there is nothing to add.

@@ -70,7 +70,6 @@ def _of(key: Words, own: _Support, every: dict[Words, _Support]) -> Features:
         "later lines": min(own.choice.text.strip().count("\n"), 3),
         "literals": min(sum(word[0] in "\"'" or word[0].isdigit() for word in key), 3),
         "whole": own.is_whole or key[-1] in (";", "}"),
-        "doubts": own.doubts,
     }
     if own.model:
         features |= _of_model(own.model)

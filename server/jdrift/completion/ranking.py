@@ -16,6 +16,8 @@ ALTERNATIVES = 3
 MARGIN = 3.0
 # To read a suggestion and accept it takes as long as to type this many characters.
 _COST_OF_ACCEPTING = 2.5
+# What a text is worth that does not compile until something else is written.
+_DOUBTFUL = 0.1
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,8 @@ class Ranker:
 
     def manual(self, options: Sequence[Option]) -> list[Choice]:
         whole = [one for one in options if one.is_whole]
-        scored = sorted(zip(self.chances(whole), whole, strict=True), key=lambda pair: -pair[0])
+        worth = np.multiply(self.chances(whole), [_DOUBTFUL**one.has_doubts for one in whole])
+        scored = sorted(zip(worth, whole, strict=True), key=lambda pair: -pair[0])
         close = (one for chance, one in scored if chance >= scored[0][0] * np.exp(-MARGIN))
         return [one.choice for one in close][:ALTERNATIVES]
 
