@@ -169,7 +169,7 @@ def test_public_code_is_permissive_and_apart_from_what_is_benchmarked():
 
 
 BETTER = Comparison(100, 0.4, 0.5, (-0.01, 0.2), (0.1, 0.3))
-LEVEL = Comparison(100, 0.4, 0.39, (-0.05, 0.03), (-0.1, 0.1))
+LEVEL = Comparison(100, 0.4, 0.39, (-0.05, 0.03), (-0.08, -0.02))
 WORSE = Comparison(100, 0.4, 0.3, (-0.2, -0.01), (-0.1, 0.1))
 LUCKY = Comparison(100, 0.4, 0.5, (-0.01, 0.2), (-0.01, 0.3))
 

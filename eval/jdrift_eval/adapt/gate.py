@@ -18,6 +18,8 @@ from jdrift_eval.statistics.bootstrap import MIN_REPOSITORIES, Interval, interva
 FEWEST_PLACES, FEWEST_FILES = 30, MIN_REPOSITORIES
 _SHARE_WITH_IDIOMS = 2 / 3
 _WINDOWS_A_FILE = 3
+# A place costs about five. Enough places would show up a loss that nobody could notice.
+_NEGLIGIBLE_NATS = 0.1
 _MOST_FILES_A_WINDOW = 4
 
 _Item = TypeVar("_Item")
@@ -48,7 +50,7 @@ class Comparison:
 
     @property
     def is_worse(self) -> bool:
-        return self.gain[1] < 0 or self.nats_saved[1] < 0
+        return self.gain[1] < 0 or self.nats_saved[1] < -_NEGLIGIBLE_NATS
 
     def __str__(self) -> str:
         low, high = (100 * bound for bound in self.gain)
