@@ -26,7 +26,7 @@ class Evidence(NamedTuple):
     cache_votes: float = 0.0
     cache_misses: int = 0
     is_forced: bool = False
-    """Some of it was put there, and no model was asked."""
+    """It begins with a seed, for which no model was asked."""
 
 
 @dataclass(frozen=True, order=True)
@@ -108,7 +108,7 @@ class Hypothesis:
         earlier = (step for step in self.back_to_the_root() if len(step.text) <= len(kept))
         text = kept + replacement
         parent = next(earlier, None)
-        return replace(self, earlier=text, answer=b"", ended=False, parent=parent, is_forced=True)
+        return replace(self, earlier=text, answer=b"", ended=False, parent=parent)
 
     def back_to_the_root(self) -> Iterator["Hypothesis"]:
         hypothesis: Hypothesis | None = self

@@ -16,6 +16,8 @@ ALTERNATIVES = 3
 MARGIN = 3.0
 # To read a suggestion and accept it takes as long as to type this many characters.
 _COST_OF_ACCEPTING = 2.5
+# A finished statement needs no second look.
+_WORTH_OF_AN_END = 1.5
 # What a text is worth that does not compile until something else is written.
 _DOUBTFUL = 0.1
 
@@ -49,7 +51,8 @@ class Ranker:
         later: dict[tuple[str, ...], float] = {}
 
         def saving(one: Option, chance: float, accepted: tuple[str, ...]) -> float:
-            characters = sum(map(len, one.words[len(accepted) :]))
+            characters: float = sum(map(len, one.words[len(accepted) :]))
+            characters += _WORTH_OF_AN_END * (one.words[-1] == ";")
             return chance * (characters - _COST_OF_ACCEPTING) + later[one.words]
 
         for one, chance in sorted(likely, key=lambda pair: -len(pair[0].words)):

@@ -79,7 +79,7 @@ def search(
 def _roots(decoder: Decoder, seeds: Sequence[str], begun: str) -> list[Hypothesis]:
     root = decoder.root()
     seeded = [
-        decoder.root(after=replace(root, nll=rank * _SEED_NLL).rewritten("", seed))
+        decoder.root(after=replace(root, nll=rank * _SEED_NLL, is_forced=True).rewritten("", seed))
         for rank, seed in enumerate([begun] if begun else seeds)
     ]
     return seeded if begun else [replace(root, nll=_UNSEEDED_NLL * bool(seeds)), *seeded]
