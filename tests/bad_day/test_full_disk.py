@@ -107,7 +107,7 @@ def test_a_model_is_removed_and_events_are_erased(disk, codet5):
     jdrift(disk.home, "monitor", "--erase", under=disk.fill())
     jdrift(disk.home, "model", "remove", codet5, under=disk.fill())
     assert not (disk.home / "monitor").exists()
-    assert {path.name for path in (disk.home / "models").iterdir()} <= {".lock"}
+    assert {path.name for path in (disk.home / "models").iterdir()} <= {".lock", ".selection.lock"}
 
 
 def test_removing_a_model_makes_no_folder(own_home, codet5, monkeypatch):

@@ -190,7 +190,11 @@ async def test_a_resting_cursor_has_its_prompt_read_ahead(real_home):
 
 
 async def test_a_cancelled_request_stops_and_the_server_goes_idle(real_home):
-    async with editor_on(real_home) as editor:
+    never_reads_ahead = (
+        "from jdrift.cli import main; from jdrift.lsp import read_ahead;"
+        " read_ahead.IDLE_SECONDS = 3600; main()"
+    )
+    async with editor_on(real_home, program=[sys.executable, "-c", never_reads_ahead]) as editor:
 
         def cpu_seconds():
             return sum(editor.process.cpu_times()[:2])

@@ -204,7 +204,7 @@ def test_training_has_windows_and_prompts_but_no_held_out_code(tmp_path, monkeyp
     secrets = [m.text.split("(")[0] for one in held_out for m in masked_methods(one.text) if m]
     texts = [spelt(model, one) for one in examples]
     assert secrets and not any(secret + "(" in text for secret in secrets for text in texts)
-    windows = sum(len(one.decoder_ids) == 1 for one in examples)
+    windows = sum(len(one.weights) == len(one.answer) for one in examples)
     assert len(examples) / 2 < windows < len(examples)
 
 
