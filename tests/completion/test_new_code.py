@@ -112,3 +112,10 @@ def test_a_statement_past_the_token_limit_gives_its_beginning(says, begins):
     shown = suggest(scripted_model(source, says), source)
     assert shown.startswith(begins) and says.startswith(shown)
     assert words(shown) == words(says)[: len(words(shown))] and shown.count("(") == shown.count(")")
+
+
+def test_a_header_that_is_being_typed_is_not_in_its_own_outline():
+    source = in_a_class("int size(Unknown▮) {\n        return 1;\n    }")
+    request = Request(source.replace(CURSOR, ""), source.index(CURSOR))
+    query = Completer(scripted_model(source, ""), [Ablation.CACHE]).query(request)
+    assert VOCABULARY.spell(query.prompt.decoder_ids).decode().count("size(") == 1

@@ -61,10 +61,14 @@ def _outline(analysis: Analysis) -> Iterator[str]:
         for one in owners
         for name in one.declaration.field_names
     )
+    # A header that is being typed would be shown as it was repaired, and be copied so.
+    site = analysis.site
+    unfinished = [] if site.is_in_code else [one.keyword for one in site.brackets]
     methods = (
         (one, name, one.declaration.methods)
         for one in owners
         for name in one.declaration.method_names
+        if name not in unfinished
     )
     yield from _declarations(fields)
     yield from _under_test(analysis)
