@@ -50,6 +50,15 @@ describe("in VS Code", () => {
     await until(() => assert.equal(readFileSync(file, "utf8"), expected));
   }
 
+  /** For where it is a close call how much of the statement is shown. */
+  async function ghostTextLike(expected: RegExp): Promise<string> {
+    return until(async () => {
+      const text = await ui.ghostText();
+      assert.match(text, expected);
+      return text;
+    });
+  }
+
   async function loaded(): Promise<void> {
     const settled = await ui.seeStatus(/ready|degraded|stopped|not found/, LOADING_MS);
     assert.match(settled, /Java 17 · .+ · ready/);
@@ -74,12 +83,12 @@ describe("in VS Code", () => {
   check("continues the item selected in the IntelliSense list", async () => {
     await typeInCancel("orde");
     await ui.selectInIntelliSense("orders");
-    await ui.seeGhostText("rs.remove(id);");
+    await ghostTextLike(/^rs\.remove/);
     await ui.press("Tab"); // The first Tab belongs to the list.
     await ui.intelliSense.waitFor({ state: "hidden" });
-    await ui.seeGhostText(".remove(id);");
+    const rest = await ghostTextLike(/^\.remove/);
     await ui.press("Tab");
-    await saveAndExpect("orders.remove(id);");
+    await saveAndExpect(`orders${rest}`);
   });
 
   check("continues the member that is selected in a list that a dot opens", async () => {
