@@ -119,3 +119,10 @@ def test_a_header_that_is_being_typed_is_not_in_its_own_outline():
     request = Request(source.replace(CURSOR, ""), source.index(CURSOR))
     query = Completer(scripted_model(source, ""), [Ablation.CACHE]).query(request)
     assert VOCABULARY.spell(query.prompt.decoder_ids).decode().count("size(") == 1
+
+
+@pytest.mark.parametrize(("after", "shown"), [("", "left, right);"), (");", "left, right")])
+def test_derived_arguments_do_not_cut_a_manual_suggestion_short(after, shown):
+    members = "void join(int left, int right) {}\n    void f(int left, int right) {"
+    source = in_a_class(f"{members}\n        join(▮{after}\n    }}")
+    assert suggest(scripted_model(source, "left, right);"), source) == shown

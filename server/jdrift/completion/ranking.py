@@ -37,6 +37,8 @@ class Ranker:
 
     def manual(self, options: Sequence[Option]) -> list[Choice]:
         whole = [one for one in options if one.is_whole]
+        # A first argument is always likelier than all of them.
+        whole = [one for one in whole if not any(_goes_on(other, one) for other in whole)]
         worth = np.multiply(self.chances(whole), [_DOUBTFUL**one.has_doubts for one in whole])
         scored = sorted(zip(worth, whole, strict=True), key=lambda pair: -pair[0])
         close = (one for chance, one in scored if chance >= scored[0][0] * np.exp(-MARGIN))
@@ -64,6 +66,10 @@ class Ranker:
             later[one.words] = max([0, *sequels])
         best = max(likely, key=lambda pair: saving(pair[0], pair[1], ()), default=None)
         return [best[0].choice] if best else []
+
+
+def _goes_on(longer: Option, one: Option) -> bool:
+    return longer.words[: len(one.words) + 1] == (*one.words, ",")
 
 
 def _is_worth_showing(one: Option) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from jdrift.completion.analysis import Analysis
+from jdrift.completion.boundary import is_finished
 from jdrift.completion.candidate import Candidate, Prefix
 from jdrift.completion.checks import level, secrets, style, syntax, types
 from jdrift.completion.checks.violation import Violation
@@ -69,8 +70,11 @@ class Validator:
             Prefix(text[:end], evidence, self._needed(text[:end], derived.imports))
             for end in prefix_ends(text)
         )
+        site = self.analysis.site
+        is_half = site.is_in_code and bool(site.brackets) and not is_finished(site, text)
+        is_whole = derived.is_finished and not is_half
         return Candidate(
-            text, evidence, derived.is_finished, derived.imports, 0, tuple(prefixes), derived.rule
+            text, evidence, is_whole, derived.imports, 0, tuple(prefixes), derived.rule
         )
 
     def _judge_whole(self, text: str) -> Violation | None:
