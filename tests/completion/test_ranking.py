@@ -89,3 +89,8 @@ def test_a_text_with_doubts_comes_after_a_less_likely_one_without():
     both = [candidate("total;", 0.5, doubts=1), candidate("count;", 1.0)]
     chosen = shipped_ranker().manual(options_in(both, SITE))
     assert [one.text for one in chosen] == ["count;", "total;"]
+
+
+def test_an_unlikely_text_that_stops_short_gains_nothing_from_the_one_that_goes_on():
+    both = [candidate("size();", 0.3, ("size()", 0.1)), candidate("size()", 2.5)]
+    assert shipped_ranker().manual(options_in(both, SITE))[0].text == "size();"

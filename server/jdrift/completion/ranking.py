@@ -37,7 +37,7 @@ class Ranker:
 
     def manual(self, options: Sequence[Option]) -> list[Choice]:
         whole = [one for one in options if one.is_whole]
-        # A first argument is always likelier than all of them.
+        # A first argument is always likelier than all of them, and a call than its statement.
         whole = [one for one in whole if not any(_goes_on(other, one) for other in whole)]
         worth = np.multiply(self.chances(whole), [_DOUBTFUL**one.has_doubts for one in whole])
         scored = sorted(zip(worth, whole, strict=True), key=lambda pair: -pair[0])
@@ -69,7 +69,7 @@ class Ranker:
 
 
 def _goes_on(longer: Option, one: Option) -> bool:
-    return longer.words[: len(one.words) + 1] == (*one.words, ",")
+    return longer.words[: len(one.words) + 1] in ((*one.words, ","), (*one.words, ";"))
 
 
 def _is_worth_showing(one: Option) -> bool:
