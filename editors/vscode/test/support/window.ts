@@ -10,13 +10,13 @@ import { Workbench } from "./workbench";
 type Check = (name: string, body: () => Promise<void>) => void;
 
 /** Returns an `it` that, on failing, prints the extension's log and spares the later cases from each waiting in vain. */
-export function inOneWindow(editor: CodeServer, onOpen: (ui: Workbench) => void): Check {
+export function inOneWindow(editor: CodeServer, onOpen: (ui: Workbench) => void, settings: object = {}): Check {
   let browser: Browser | undefined;
   let failed = false;
 
   before(async () => {
     const tools = findTools();
-    editor.configure({ "jdrift.server.path": tools.jdrift, "jdrift.timeBudgetMs": PATIENCE_MS });
+    editor.configure({ "jdrift.server.path": tools.jdrift, "jdrift.timeBudgetMs": PATIENCE_MS, ...settings });
     const address = await editor.start(tools.codeServer);
     browser = await chromium.launch({ executablePath: tools.chromium, args: ["--disable-gpu", "--disable-quic"] });
     const page = await browser.newPage({ viewport: { width: 1100, height: 620 } });
