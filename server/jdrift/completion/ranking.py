@@ -69,7 +69,9 @@ class Ranker:
 
 
 def _goes_on(longer: Option, one: Option) -> bool:
-    return longer.words[: len(one.words) + 1] in ((*one.words, ","), (*one.words, ";"))
+    """A declaration may well have fewer parameters."""
+    marks = ";" if one.features.get("in a declaration") else ",;"
+    return any(longer.words[: len(one.words) + 1] == (*one.words, mark) for mark in marks)
 
 
 def _is_worth_showing(one: Option) -> bool:
