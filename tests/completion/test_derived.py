@@ -11,8 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jdrift.completion.analysis import Silence, analyse
+from jdrift.completion.checks.validator import Validator
 from jdrift.completion.completer import Completer
-from jdrift.completion.derived import derive
+from jdrift.completion.derived import Derived, Rule, derive
 from jdrift.completion.derived.options import Option
 from jdrift.completion.request import Ablation, Request
 from jdrift.index.project_index import ProjectIndex
@@ -179,3 +180,11 @@ def test_the_fit_sees_what_was_right_in_a_project(tmp_path):
     write_files(tmp_path, files_of(case | {"source": re.sub("[⟦⟧]", "", case["source"])}))
     right = {o.options[o.right].kind for o in fit_rules.choices_in(tmp_path) if o.right is not None}
     assert {"constructor.name", "constructor.parameters", "file_header.package"} <= right
+
+
+@pytest.mark.parametrize("share", [0.02, 0.9])
+def test_no_rule_gets_a_key_past_the_checks(share):
+    before = "class A { void f() { String s = "
+    validator = Validator(analyse(Request(before + "\n} }", len(before)), Recent()), None)
+    assert validator.check_derived(Derived('"plain";', Rule.RUN, share))
+    assert not validator.check_derived(Derived('"AKIA' + 'QWERTYUIOPASDFGH";', Rule.RUN, share))

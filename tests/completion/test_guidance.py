@@ -55,6 +55,12 @@ def suggest(project, code, says, java=17, automatic=False, source=YARD):
         ("String s = list.get(▮);", ["crate);", "0, 1);", "0);"], "0"),
         ("switch (load) { case EMPTY: case ▮ }", ["FULL: break;", "1: break;", "EMPTY: break;", "BRIMMING: break;"], "BRIMMING: break;"),
         ("return switch (load) { case EMPTY -> 0; case HALF_FULL, ▮ -> 1; };", ["FULL -> 1;", "BRIMMING -> 2;"], "BRIMMING"),
+        # A closed bracket behind the cursor does not settle a call that may go on.
+        ("if (list.▮) {}", ["size() > 1)"], "size() > 1"),
+        ("list.get(crate.▮);", ["sticker().length());"], "sticker().length()"),
+        ("Object o = new Summary(▮);", ["crate.sticker(), 1);"], "crate.sticker(), 1"),
+        ("list.get(▮);", [");", *[""] * 3, "0);"], "0"),
+        ("return switch (load) { default -> { ▮ } };", ["return 1;", "yield 1;"], "yield 1;"),
         # The expected type tips the balance between two that compile.
         ("String s = crate.▮", ['mass() + "";', "sticker();"], "sticker();"),
         ("Object o = ▮", ["Missing.of();", "crate;"], "crate;"),

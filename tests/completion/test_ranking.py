@@ -19,7 +19,7 @@ BY_LOGIT = Ranker({"logit": 1})
 
 def option(text, chance, is_whole=True, has_doubts=False):
     features = {"logit": math.log(chance / (1 - chance))}
-    return Option(Choice(text), tuple(words(text)), is_whole, has_doubts, features)
+    return Option(Choice(text), tuple(words(text)), float(is_whole), has_doubts, features)
 
 
 def candidate(text, nll, *prefixes, **more):

@@ -18,10 +18,17 @@ Words = tuple[str, ...]
 @dataclass
 class _Support:
     choice: Choice
-    is_whole: bool = False
     doubts: int = 0
     model: Evidence | None = None
     shares: dict[Rule, float] = field(default_factory=dict)
+    whole_probability: float = 0.0
+    """Of the candidates that end here."""
+
+    @property
+    def ending(self) -> float:
+        """A first argument is always likelier than all of them, and a call than its statement."""
+        begun = sum(self.shares.values()) + (math.exp(-self.model.nll) if self.model else 0)
+        return min(1.0, self.whole_probability / begun)
 
 
 def options_in(candidates: Sequence[Candidate], site: Site) -> list[Option]:
@@ -30,14 +37,15 @@ def options_in(candidates: Sequence[Candidate], site: Site) -> list[Option]:
         for key, (part, is_whole) in dict(_parts(candidate)).items():
             one = support.setdefault(key, _Support(Choice(part.text, part.imports)))
             if is_whole:
-                one.is_whole, one.doubts = True, max(one.doubts, candidate.doubts)
+                one.whole_probability += math.exp(-candidate.nll)
+                one.doubts = max(one.doubts, candidate.doubts)
             if rule := candidate.rule:
                 one.shares[rule] = one.shares.get(rule, 0) + math.exp(-candidate.nll)
             else:
                 one.model = one.model or part.evidence
     at_site = _of_site(site)
     return [
-        Option(one.choice, key, one.is_whole, bool(one.doubts), at_site | _of(key, one, support))
+        Option(one.choice, key, one.ending, bool(one.doubts), at_site | _of(key, one, support))
         for key, one in support.items()
     ]
 
@@ -69,7 +77,7 @@ def _of(key: Words, own: _Support, every: dict[Words, _Support]) -> Features:
         "log words": math.log(len(key)),
         "later lines": min(own.choice.text.strip().count("\n"), 3),
         "literals": min(sum(word[0] in "\"'" or word[0].isdigit() for word in key), 3),
-        "whole": own.is_whole or key[-1] in (";", "}"),
+        "whole": own.ending > 0 or key[-1] in (";", "}"),
     }
     if own.model:
         features |= _of_model(own.model)

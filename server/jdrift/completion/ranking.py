@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from jdrift.completion.candidate import DOUBT_NLL
 from jdrift.completion.request import Choice, Option
 
 WEIGHTS_FILE = Path(__file__).with_name("ranker.json")
@@ -18,8 +19,6 @@ MARGIN = 3.0
 _COST_OF_ACCEPTING = 2.5
 # A finished statement needs no second look.
 _WORTH_OF_AN_END = 1.5
-# What a text is worth that does not compile until something else is written.
-_DOUBTFUL = 0.1
 
 
 @dataclass(frozen=True)
@@ -37,9 +36,8 @@ class Ranker:
 
     def manual(self, options: Sequence[Option]) -> list[Choice]:
         whole = [one for one in options if one.is_whole]
-        # A first argument is always likelier than all of them, and a call than its statement.
-        whole = [one for one in whole if not any(_goes_on(other, one) for other in whole)]
-        worth = np.multiply(self.chances(whole), [_DOUBTFUL**one.has_doubts for one in whole])
+        sound = [one.ending * np.exp(-DOUBT_NLL * one.has_doubts) for one in whole]
+        worth = np.multiply(self.chances(whole), sound)
         scored = sorted(zip(worth, whole, strict=True), key=lambda pair: -pair[0])
         close = (one for chance, one in scored if chance >= scored[0][0] * np.exp(-MARGIN))
         return [one.choice for one in close][:ALTERNATIVES]
@@ -66,12 +64,6 @@ class Ranker:
             later[one.words] = max([0, *sequels])
         best = max(likely, key=lambda pair: saving(pair[0], pair[1], ()), default=None)
         return [best[0].choice] if best else []
-
-
-def _goes_on(longer: Option, one: Option) -> bool:
-    """A declaration may well have fewer parameters."""
-    marks = ";" if one.features.get("in a declaration") else ",;"
-    return any(longer.words[: len(one.words) + 1] == (*one.words, mark) for mark in marks)
 
 
 def _is_worth_showing(one: Option) -> bool:

@@ -58,9 +58,14 @@ class Option(NamedTuple):
 
     choice: Choice
     words: tuple[str, ...]
-    is_whole: bool
+    ending: float
+    """The chance that the site ends here, if this much is right."""
     has_doubts: bool
     features: dict[str, float]
+
+    @property
+    def is_whole(self) -> bool:
+        return self.ending > 0
 
 
 @dataclass(frozen=True)

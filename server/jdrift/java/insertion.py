@@ -155,6 +155,11 @@ class InsertionReader:
             self._soundest(self._recent.statement, text, self._repair.alone(text), classes),
         )
 
+    def so_far(self, text: str) -> Insertion:
+        """Of a text that may go on, so that what follows the cursor settles nothing."""
+        found = self.in_file(text, 1)
+        return replace(found, made_up=min(found.made_up, found.end))
+
     def in_file(self, text: str, attempts: int | None = None) -> Insertion:
         """`attempts` bounds how many endings are tried."""
         if (text, attempts) not in self._insertions:

@@ -10,5 +10,6 @@ def violation(insertion: Insertion) -> Violation | None:
         rest = insertion.inserted[max(0, error.end - insertion.start - 1) :]
         # What is wrong only because of the code after the cursor may yet go on to be right.
         end = insertion.index(insertion.end - len(rest.lstrip()) + 1) if rest.strip() else None
-        return Violation(insertion.index(error.start), end)
+        replacement = error.replacement if error.start >= insertion.start else None
+        return Violation(insertion.index(error.start), end, replacement=replacement)
     return None

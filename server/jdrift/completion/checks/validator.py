@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from jdrift.completion.analysis import Analysis
-from jdrift.completion.boundary import is_finished
-from jdrift.completion.candidate import Candidate, Prefix
+from jdrift.completion.candidate import DOUBT_NLL, Candidate, Prefix
 from jdrift.completion.checks import level, secrets, style, syntax, types
 from jdrift.completion.checks.violation import Violation
 from jdrift.completion.derived import Derived
@@ -23,7 +22,6 @@ from jdrift.java.lexer import KEYWORDS, is_name, tokens, words
 from jdrift.java.unassigned import awaited_locals, read_too_early_below
 from jdrift.java.undeclared import misfits_below
 
-_DOUBT_NLL = 3.0
 _LEAST_SHARE_CHECKED = 0.1
 
 
@@ -57,30 +55,22 @@ class Validator:
         """A bound for the search, in nats. The ranker has the last word."""
         best: dict[tuple[str, ...], float] = {}
         for one in map(self.check, results):
-            key, score = tuple(words(one.text)), one.nll + _DOUBT_NLL * (one.doubts or not one.text)
+            key, score = tuple(words(one.text)), one.nll + DOUBT_NLL * (one.doubts or not one.text)
             best[key] = min(score, best.get(key, score))
         return sorted(best.values())
 
     def check_derived(self, derived: Derived) -> Candidate | None:
         """The rules keep to the symbol table, so only what could be shown is worth a reading."""
         text, evidence = derived.text, Evidence(-math.log(derived.share))
-        if derived.share >= _LEAST_SHARE_CHECKED and self._judge_whole(text):
+        is_likely = derived.share >= _LEAST_SHARE_CHECKED
+        if self._first_violation(text, True) if is_likely else secrets.violation(text):
             return None
         prefixes = (
             Prefix(text[:end], evidence, self._needed(text[:end], derived.imports))
             for end in prefix_ends(text)
         )
-        site = self.analysis.site
-        is_half = site.is_in_code and bool(site.brackets) and not is_finished(site, text)
-        is_whole = derived.is_finished and not is_half
         return Candidate(
-            text, evidence, is_whole, derived.imports, 0, tuple(prefixes), derived.rule
-        )
-
-    def _judge_whole(self, text: str) -> Violation | None:
-        reading = self.analysis.reader.read(text)
-        return (level.violation(reading) if self.analysis.target else None) or types.violation(
-            reading.in_file
+            text, evidence, derived.is_finished, derived.imports, 0, tuple(prefixes), derived.rule
         )
 
     def check(self, result: Result) -> Candidate:
@@ -90,15 +80,8 @@ class Validator:
 
     def _judge(self, text: str, is_last: bool) -> Violation | None:
         if not (shown := self._shown(text)):
-            return None
-        reader = self.analysis.reader
-        reading = reader.read(shown) if is_last else Reading(reader.in_file(shown, 1), None)
-        found = (
-            (level.violation(reading) if self.analysis.target else None)
-            or (syntax.violation(shown, reader) or secrets.violation(shown) if is_last else None)
-            or (types.violation(reading.in_file) if self.checks_types else None)
-        )
-        if found is None:
+            return self._missing_argument() if is_last else None
+        if (found := self._first_violation(shown, is_last)) is None:
             self._has_passed |= is_last
             return None
         start, end = (_same_place(shown[:at], text) for at in (found.start, found.end or 0))
@@ -108,6 +91,20 @@ class Validator:
         if found.veto and not self._has_passed and found.veto not in self.vetoes:
             self.vetoes += (found.veto,)
         return found
+
+    def _first_violation(self, shown: str, is_last: bool) -> Violation | None:
+        reader = self.analysis.reader
+        reading = reader.read(shown) if is_last else Reading(reader.so_far(shown), None)
+        return (
+            (level.violation(reading) if self.analysis.target else None)
+            or (syntax.violation(shown, reader) or secrets.violation(shown) if is_last else None)
+            or (types.violation(reading.in_file) if self.checks_types else None)
+        )
+
+    def _missing_argument(self) -> Violation | None:
+        """To add nothing is wrong too, where a call cannot do without."""
+        is_in_a_call = self.checks_types and self.analysis.site.brackets
+        return types.violation(self.analysis.reader.in_file("")) if is_in_a_call else None
 
     def _candidate(self, result: Result) -> Candidate:
         text, shown = result.text, self._shown(result.text)

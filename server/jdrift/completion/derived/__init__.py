@@ -4,6 +4,7 @@ import logging
 from contextlib import suppress
 
 from jdrift.completion.analysis import Analysis
+from jdrift.completion.boundary import is_finished
 from jdrift.completion.derived.arguments import arguments
 from jdrift.completion.derived.cases import case
 from jdrift.completion.derived.file_header import file_header
@@ -50,7 +51,14 @@ def _likeliest(choices: list[list[Option]], site: Site) -> list[Derived]:
     ranked = sorted(found.values(), key=lambda one: -one.share)[:_MOST]
     likeliest = [_with_own_imports(one, site) for one in ranked if one.share >= _LEAST_SHARE]
     names = {one.text.partition("(")[0] for one in likeliest if "(" in one.text}
-    return [one._replace(is_finished=one.text not in names) for one in likeliest]
+    return [
+        one._replace(is_finished=one.text not in names and not _stops_short(one.text, site))
+        for one in likeliest
+    ]
+
+
+def _stops_short(text: str, site: Site) -> bool:
+    return site.is_in_code and bool(site.brackets) and not is_finished(site, text)
 
 
 def _in_place(text: str, site: Site) -> str:

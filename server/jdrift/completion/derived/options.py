@@ -40,7 +40,7 @@ class Derived(NamedTuple):
     """The probability that it is what the user wants. Those of one request sum to at most 1."""
     imports: tuple[str, ...] = ()
     is_finished: bool = True
-    """False for a name whose parameters are proposed too. It only adds to their common prefix."""
+    """False for a call that is left open, and for a name whose parameters are proposed too."""
 
     def followed_by(self, other: "Derived") -> "Derived":
         share, imports = self.share * other.share, self.imports + other.imports

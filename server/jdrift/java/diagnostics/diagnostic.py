@@ -9,6 +9,7 @@ class Diagnostic(NamedTuple):
     """The byte from which to write something else."""
     end: int
     """Whatever begins as the text does up to this byte is wrong too."""
+    replacement: str | None = None
 
     @classmethod
     def at(cls, node: Node, reason: str) -> "Diagnostic":
