@@ -36,6 +36,6 @@ def greedy_tokens(model: Any, prompt: Prompt, length: int = _TOKENS) -> list[int
         if encoded:
             output = model(encoder_outputs=encoded, decoder_input_ids=ids)
         else:
-            output = model(ids, logits_to_keep=1)
+            output = model(ids, logits_to_keep=torch.tensor([-1]))
         tokens.append(int(output.logits[0, -1].argmax()))
     return tokens[-length:]

@@ -1,9 +1,8 @@
 """A model that is ready to be trained, and its loss."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -71,16 +70,38 @@ def place(model: Any, device: torch.device) -> Any:
     return model.to(device)
 
 
+def _lowest_adapted(checkpoint: Checkpoint, recipe: Recipe) -> int:
+    """No gradient is needed below that block, which saves much time. A T5's answers are short."""
+    if checkpoint.family != "decoder" or not isinstance(recipe, AdapterRecipe):
+        return 0
+    blocks = len(checkpoint.model.model.layers)
+    return blocks - math.ceil(recipe.share_of_blocks * blocks)
+
+
 def _adapted_layers(checkpoint: Checkpoint, recipe: Recipe) -> list[str]:
-    """No gradient is needed below the lowest, nor in a T5's encoder, which saves much time."""
+    """None in a T5's encoder, which then needs no gradient."""
     if not isinstance(recipe, AdapterRecipe):
         return _ADAPTED[checkpoint.family]
     prefix = "decoder.block" if checkpoint.family == "t5" else "model.layers"
     blocks = checkpoint.model.get_submodule(prefix)
-    share = 1 if checkpoint.family == "t5" else recipe.share_of_blocks  # its answers are short
-    top = range(len(blocks))[-math.ceil(share * len(blocks)) :]
+    top = range(_lowest_adapted(checkpoint, recipe), len(blocks))
     layers = (pair for at in top for pair in blocks[at].named_modules(prefix=f"{prefix}.{at}"))
     return [name for name, layer in layers if isinstance(layer, torch.nn.Linear)]
+
+
+def _last(count: int, ids: torch.Tensor) -> torch.Tensor:
+    """As indices. With a slice, torch would copy the output layer's weights for each example."""
+    return torch.arange(ids.shape[1] - count, ids.shape[1], device=ids.device)
+
+
+def _distilled_losses(
+    logits: torch.Tensor, base_logits: torch.Tensor, labels: torch.Tensor, shares: torch.Tensor
+) -> torch.Tensor:
+    """Each token's target is its label, but for a share that is the base model's prediction."""
+    shares = shares.unsqueeze(-1)
+    targets = base_logits.softmax(-1, torch.float32).mul_(shares)
+    targets.scatter_add_(-1, labels.clamp(min=0).unsqueeze(-1), 1 - shares)
+    return cross_entropy(logits.flatten(0, 1), targets.flatten(0, 1), reduction="none")
 
 
 class Learner(torch.nn.Module):
@@ -93,6 +114,7 @@ class Learner(torch.nn.Module):
         if recipe.rank:
             self.model.name_or_path = start.model  # PEFT records it as the adapter's base
             targets = _adapted_layers(checkpoint, recipe)
+            self._lowest_adapted = _lowest_adapted(checkpoint, recipe)
             lora = peft.LoraConfig(
                 r=recipe.rank, lora_alpha=_LORA_SCALE * recipe.rank, target_modules=targets
             )
@@ -131,11 +153,15 @@ class Learner(torch.nn.Module):
         for row, one in zip(weights, examples, strict=True):
             row[len(one.decoder_ids) - first :][: len(one.weights)] = torch.tensor(one.weights)
         weights = weights.to(self._device) * (labels != _IGNORED)
-        predict = partial(self._logits, examples, ids, labels.shape[1])
-        targets = self._softened(labels, weights, predict) if self._distilled else labels
-        logits = predict()
-        losses = cross_entropy(logits.flatten(0, 1), targets.flatten(0, 1), reduction="none")
-        loss = (losses * weights.flatten().to(losses)).sum()
+        if self._distilled:
+            logits, base_logits = self._with_and_without_adapter(ids, labels.shape[1])
+            losses = _distilled_losses(
+                logits, base_logits, labels, self._distilled * (weights == 1)
+            )
+        else:
+            logits = self._logits(examples, ids, labels.shape[1])
+            losses = cross_entropy(logits.flatten(0, 1), labels.flatten(), reduction="none")
+        loss = (losses.flatten() * weights.flatten().to(losses)).sum()
         # A GRU is judged by its loss alone: a whole stretch is right only by luck.
         if torch.is_grad_enabled() or self._checkpoint.family == "gru":
             return loss, torch.zeros_like(loss)
@@ -147,18 +173,23 @@ class Learner(torch.nn.Module):
             inputs = sources_of([one.encoder_ids for one in examples], self._device)
             output = self.model(**inputs, decoder_input_ids=ids, use_cache=False)
         else:
-            output = self.model(input_ids=ids, logits_to_keep=count, use_cache=False)
+            output = self.model(input_ids=ids, logits_to_keep=_last(count, ids), use_cache=False)
         return torch.as_tensor(output.logits)
 
-    @torch.no_grad()
-    def _softened(
-        self, labels: torch.Tensor, weights: torch.Tensor, predict: Callable[[], torch.Tensor]
-    ) -> torch.Tensor:
-        """Mixed with what the model says without its adapter, but for the emphasised tokens."""
-        with self.model.disable_adapter():
-            probs = predict().softmax(-1, torch.float32)
-        share = self._distilled * (weights == 1).unsqueeze(-1)
-        return probs.mul_(share).scatter_add_(-1, labels.clamp(min=0).unsqueeze(-1), 1 - share)
+    def _with_and_without_adapter(
+        self, ids: torch.Tensor, count: int
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """A decoder's logits. The blocks beneath the adapter run once for both."""
+        model, kept = self._checkpoint.model, _last(count, ids)
+        adapted = model(ids, logits_to_keep=kept, use_cache=False, output_hidden_states=True)
+        blocks, shared = model.model.layers, adapted.hidden_states[self._lowest_adapted]
+        with torch.no_grad(), self.model.disable_adapter():
+            model.model.layers = blocks[self._lowest_adapted :]
+            try:
+                base = model(inputs_embeds=shared, logits_to_keep=kept, use_cache=False)
+            finally:
+                model.model.layers = blocks
+        return adapted.logits, base.logits
 
     def save(self, folder: Path) -> None:
         if isinstance(self.model, peft.PeftModel):

@@ -40,6 +40,9 @@ class Gru(transformers.PreTrainedModel):
             states: torch.Tensor = self.recurrence(self.dropout(self.embedding(ids)), first)[0]
         return states
 
-    def forward(self, input_ids: torch.Tensor, logits_to_keep: int = 0, **_: Any) -> CausalLMOutput:
-        kept = self.states(input_ids)[:, -logits_to_keep:]
+    def forward(
+        self, input_ids: torch.Tensor, logits_to_keep: torch.Tensor | None = None, **_: Any
+    ) -> CausalLMOutput:
+        states = self.states(input_ids)
+        kept = states if logits_to_keep is None else states[:, logits_to_keep]
         return CausalLMOutput(logits=self.head(self.dropout(kept)))
