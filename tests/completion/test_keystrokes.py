@@ -7,7 +7,7 @@ import pytest
 from jdrift.cancellation import Cancelled
 from jdrift.completion import cache_mixing
 from jdrift.completion.completer import Completer
-from jdrift.completion.keystrokes import Keystrokes
+from jdrift.completion.keystrokes import KeptPrompt, Keystrokes
 from jdrift.completion.request import Ablation, Request
 from jdrift.inference.onnx_model import load_model
 from jdrift.inference.runtime import Device
@@ -83,6 +83,24 @@ def test_a_kept_prompt_gives_what_a_new_one_would():
         keys.warm(typed(""))
         keys._shown = None
         assert keys.complete(typed(text)).text == "limit.size();".removeprefix(text)
+
+
+@pytest.mark.parametrize(
+    ("statement", "renewed"),
+    [
+        ("String name = first + last;", ["String ", "String name ="]),
+        ("items.add(limit, others);", ["items.", "items.add("]),
+    ],
+)
+def test_context_is_retrieved_anew_only_at_a_word_that_tells_much(statement, renewed):
+    source = in_a_method(f"List items = null, others = null, limit = null;\n{CURSOR}")
+    completer = Completer(model := scripted_model(source, [""]))
+    kept, fresh = KeptPrompt(model), []
+    for count in range(len(statement)):
+        if not (request := kept.lend(typed(statement[:count], source))).query:
+            fresh.append(statement[:count])
+            kept.keep(request, completer.query(request))
+    assert fresh == ["", *renewed]
 
 
 def test_t5_keeps_its_encoders_output_even_from_a_cancelled_request(tiny_codet5, monkeypatch):

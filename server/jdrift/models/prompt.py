@@ -50,6 +50,8 @@ class Query:
     """A space, if one is hidden in front of the healing prefix or the cursor."""
     is_resumed: bool = False
     """It was made for an earlier cursor, and has been told what was typed since."""
+    awaits_a_word: bool = False
+    """Nothing was retrieved for it, since the statement had no word to search by."""
     is_spaced: bool = False
     """The model reads and writes a space after each word, and no other layout."""
 

@@ -2,12 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 
 from jdrift.java.lexer import trailing_name
 from jdrift.java.sites import Site
 from jdrift.models.formats.base import PromptFormat
-from jdrift.models.formats.stretches import Tokens, code_of, in_pieces, outline_piece, stretches
+from jdrift.models.formats.stretches import (
+    Tokens,
+    awaits_a_word,
+    code_of,
+    in_pieces,
+    outline_piece,
+    stretches,
+)
 from jdrift.models.formats.window import NO_CONTEXT, Context, last_tokens
 from jdrift.models.prompt import Prompt, Query
 
@@ -17,12 +25,13 @@ _STRETCHES_BEHIND = 2
 
 class Prefix(PromptFormat):
     learns_running_text = True
+    most_forced = 32
 
     def query(self, site: Site, written: str = "", context: Context = NO_CONTEXT) -> Query:
         if context == NO_CONTEXT:
             return self._query(site, written)
         pieces, rest = in_pieces(self.vocabulary, site, written, context, self._budget_before)
-        return self._healed(pieces, rest)
+        return replace(self._healed(pieces, rest), awaits_a_word=awaits_a_word(site))
 
     def pieces_ahead(self, site: Site, context: Context) -> Iterator[Tokens]:
         yield outline_piece(self.vocabulary, site, context, self._budget_before)
@@ -41,8 +50,10 @@ class Prefix(PromptFormat):
         return Query(Prompt((), ids, pieces=tuple(map(len, pieces))), (healing_prefix,))
 
     def resumed(self, query: Query, typed: str) -> Query | None:
-        """The prompt is cheap to renew, and each finished word may bring better context."""
-        return super().resumed(query, typed) if trailing_name(typed) == typed else None
+        """New context has the last lines read again, so it waits for a word that tells much."""
+        has_first_word = query.awaits_a_word and trailing_name(typed) != typed
+        is_due = has_first_word or "=" in typed or "(" in typed
+        return None if is_due else super().resumed(query, typed)
 
     @property
     def _budget_before(self) -> int:

@@ -74,9 +74,14 @@ def in_pieces(
     return list(filter(None, [outline, *far, retrieved, *near])), last_lines
 
 
+def awaits_a_word(site: Site) -> bool:
+    """With none to search by, what is retrieved misleads as often as it helps."""
+    return len(site.statement) <= bool(trailing_name(site.before))
+
+
 def _retrieved(vocabulary: Vocabulary, site: Site, context: Context, budget: int) -> Tokens:
-    if len(site.statement) <= bool(trailing_name(site.before)):
-        return ()  # with no word to search by, what is found misleads as often as it helps
+    if awaits_a_word(site):
+        return ()
     members = _block(vocabulary, (f"{one};" for one in context.members), site.indent, budget // 2)
     left = budget - 2 * len(members) // 3
     return members + _block(vocabulary, context.similar, site.indent, left)
