@@ -162,3 +162,14 @@ def test_the_doctor_reads_a_pending_log_and_changes_nothing(window, tmp_path):
     before = contents(folder := shutil.copytree(tmp_path / "open", tmp_path / "monitor"))
     assert "1 damaged record" in events(tmp_path, expect=1)[1]
     assert contents(folder) == before
+
+
+def test_a_modules_libraries_are_forgotten_once_it_is_out_of_use(tmp_path):
+    store, now = EventStore(tmp_path / "events.sqlite"), time.time()
+    for module in ("left", "in use"):
+        assert store.new_libraries(module, ["g:old:1"], now - 400 * DAY_SECONDS) == set()
+    assert store.new_libraries("in use", ["g:old:1"], now - DAY_SECONDS) == set()
+    store.expire()
+    with closing(sqlite3.connect(store.path)) as db:
+        assert db.execute("SELECT DISTINCT module FROM libraries").fetchall() == [("in use",)]
+    assert store.new_libraries("in use", ["g:old:1", "g:new:1"], now) == {"g:new:1"}

@@ -51,9 +51,15 @@ _FOLD_COUNTS = f"""
 INSERT INTO counts SELECT 0, java, site, '', '', signal, stage, bucket, sum(times), sum(seconds)
 FROM counts WHERE day BETWEEN 1 AND :day GROUP BY java, site, signal, stage, bucket {_ADDING_UP}
 """
-_NEW_LIBRARIES = """
-SELECT CAST(name AS TEXT) FROM libraries WHERE module = ? AND name != '' AND time > ?
+# Beside its libraries, a module has a row for when it was first seen, and one for when last.
+_FIRST_SEEN, _LAST_SEEN = "", "*"
+_NEW_LIBRARIES = f"""
+SELECT CAST(name AS TEXT) FROM libraries WHERE module = ? AND name != '{_LAST_SEEN}' AND time > ?
     AND time > (SELECT min(time) FROM libraries WHERE module = ?)
+"""
+_DROP_LIBRARIES = """
+DELETE FROM libraries
+WHERE module IN (SELECT module FROM libraries GROUP BY module HAVING max(time) < :time)
 """
 # A reference stays for as long as its workspace is in use.
 _DROP_SCORES = f"""
@@ -104,8 +110,9 @@ class EventStore:
     def new_libraries(self, module: str, names: Iterable[str], now: float) -> frozenset[str]:
         """Notes a module's libraries. Returns those that it has gained lately."""
         with self._writing() as db:
-            rows = ((module, name, now) for name in ("", *names))  # it may begin with none
+            rows = ((module, name, now) for name in (_FIRST_SEEN, *names))
             db.executemany("INSERT OR IGNORE INTO libraries VALUES (?, ?, ?)", rows)
+            db.execute("REPLACE INTO libraries VALUES (?, ?, ?)", (module, _LAST_SEEN, now))
             found = db.execute(
                 _NEW_LIBRARIES, (module, now - NEW_LIBRARY_DAYS * DAY_SECONDS, module)
             )
@@ -155,6 +162,7 @@ class EventStore:
                 db.execute(_FOLD_COUNTS, limits)
                 db.execute("DELETE FROM counts WHERE day BETWEEN 1 AND :day", limits)
                 db.execute(_DROP_SCORES, limits)
+                db.execute(_DROP_LIBRARIES, limits)
 
     def count_damaged(self) -> int:
         """It changes nothing, and raises if the damage goes beyond cells."""
