@@ -12,7 +12,7 @@ from jdrift.models.adapters.adapter import Adapter
 
 Tokens = tuple[int, ...]
 
-_CAPACITY_BYTES = 80_000_000
+_CAPACITY_BYTES = 64_000_000
 
 
 def capacity_for(token_shape: tuple[int, int, int]) -> int:

@@ -1,7 +1,7 @@
 """Judges a model at many places in one pass, by showing it the true text: teacher forcing."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -99,15 +99,19 @@ def score(
 ) -> list[Score]:
     """With a `step`, it reads only so many tokens at once, and can be cancelled sooner."""
     whole = replace(probe.prompt.followed_by(probe.tokens[:-1]), adapter=adapter)
-    length, pieces = len(whole.decoder_ids), []
+    length = len(whole.decoder_ids)
     first = length - len(probe.tokens)
     ends = [*range(step, length, step), length] if step else [length]
+    wanted = {at for span in probe.spans for at in range(span.start, span.end)}
+    rows: dict[int, Logits] = {}
     for start, end in pairwise([0, *ends]):
         check_cancelled()
         part = replace(whole, decoder_ids=whole.decoder_ids[:end])
         scored = end - max(start, first)
-        pieces.append(model.scores(part, max(1, scored), check_cancelled)[: max(0, scored)])
-    rows = pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+        logits = model.scores(part, max(1, scored), check_cancelled)
+        places = range(max(start, first) - first, end - first)
+        # Copies, so that the other rows, of 200 kB each, are let go.
+        rows |= {at: row.copy() for at, row in zip(places, logits, strict=False) if at in wanted}
     return [_score(model.vocabulary, rows, probe.tokens, span) for span in probe.spans]
 
 
@@ -121,10 +125,12 @@ def _masked(format_: PromptFormat, text: str, place: Place) -> Probe:
     return Probe(query.prompt, tuple(tokens), (Span(place, opening, len(tokens), b"", last),))
 
 
-def _score(vocabulary: Vocabulary, rows: Logits, tokens: Sequence[int], span: Span) -> Score:
+def _score(
+    vocabulary: Vocabulary, rows: Mapping[int, Logits], tokens: Sequence[int], span: Span
+) -> Score:
     is_right, nll = True, 0.0
     for at in range(span.start, span.end):
-        row = rows[at, : len(vocabulary.spellings)]
+        row = rows[at][: len(vocabulary.spellings)]
         typed = span.typed if at == span.start else b""
         possible = vocabulary.starting_with(typed) if typed else slice(None)
         right = vocabulary.starting_with(span.last) if at == span.end - 1 else [tokens[at]]

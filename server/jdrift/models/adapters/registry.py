@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
 
@@ -58,6 +59,14 @@ class Routes(Record):
         return cls(levels=dict(sorted(levels.items())), workspace=workspace, project=project)
 
 
+@lru_cache(256)  # each key asks for every folder above its file
+def _routes_path(home: Path, model: str, workspace: Path | None) -> Path:
+    folder = home / "adapters" / f"{slug(model)}-{digest(model)}"
+    if workspace:
+        folder /= f"workspaces/{slug(workspace.name)}-{digest(os.path.normcase(workspace))}"
+    return folder / ROUTES_FILE
+
+
 class Registry:
     """The adapters that serve everywhere, or those that serve only below a workspace's folder."""
 
@@ -67,12 +76,8 @@ class Registry:
         self.model = model
         self.workspace = workspace
         self._home = home or data_home()
-        self.folder = self._home / "adapters" / f"{slug(model.name)}-{digest(model.name)}"
-        if workspace:
-            self.folder /= (
-                f"workspaces/{slug(workspace.name)}-{digest(os.path.normcase(workspace))}"
-            )
-        self.routes_path = self.folder / ROUTES_FILE
+        self.routes_path = _routes_path(self._home, model.name, workspace)
+        self.folder = self.routes_path.parent
 
     def of_workspace(self, workspace: Path | None) -> "Registry":
         """Its path is resolved already."""
