@@ -134,6 +134,16 @@ def test_the_least_recently_used_piece_is_dropped():
     assert [bool(cache.beginning((n, n, n), None)) for n in (1, 2, 3)] == [True, False, True]
 
 
+def test_a_piece_is_not_kept_for_a_short_beginning_that_others_share():
+    cache, piece = PieceCache(capacity=12), Piece.of(np.ones((2, 1, 6, 4), np.float32))
+    old, recent, new = ((0, 0, *[n] * 4) for n in (1, 2, 3))
+    cache.add(old, None, piece)
+    cache.add(recent, None, piece)
+    assert cache.beginning(new, None).length == 2
+    cache.add(new, None, piece)
+    assert [cache.beginning(one, None).length for one in (old, recent, new)] == [2, 6, 6]
+
+
 def format_for(tokens):
     model = ScriptedModel([])
     model.manifest = model.manifest.model_copy(update={"context_tokens": tokens})

@@ -77,7 +77,9 @@ class PieceCache:
             key, length = max(shared, key=lambda pair: pair[1], default=(key, 0))
         if not length:
             return None
-        self._pieces.move_to_end(key)
+        # Or any line that begins alike would keep another file's piece, at this file's cost.
+        if length == len(tokens) or 2 * length > len(key[1]):
+            self._pieces.move_to_end(key)
         return self._pieces[key].first(length)
 
     def add(self, tokens: Tokens, adapter: Adapter | None, piece: Piece) -> None:
