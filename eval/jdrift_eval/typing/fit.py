@@ -62,7 +62,7 @@ class Row(NamedTuple):
     """The options of a request are alike, and together count for about one."""
 
 
-def main(mirrors: Path | None = None, cases: int = 20) -> None:
+def main(mirrors: Path | None = None, cases: int = 10) -> None:
     """`cases` are typed in each repository. Run it again to resume."""
     model = load_model(selected_model(ModelStore(), notice, notice).stored, Device.AUTO)
     adapters = Pinned.of(Router(model))

@@ -77,6 +77,7 @@ def _of(key: Words, own: _Support, every: dict[Words, _Support]) -> Features:
         "log words": math.log(len(key)),
         "later lines": min(own.choice.text.strip().count("\n"), 3),
         "literals": min(sum(word[0] in "\"'" or word[0].isdigit() for word in key), 3),
+        "null": "null" in key,
         "whole": own.ending > 0 or key[-1] in (";", "}"),
     }
     if own.model:
