@@ -34,6 +34,8 @@ _PARAMETERS = {FIRST_CHOICE: 223e6, SECOND_CHOICE: 494e6}
 """The preferred models, in order."""
 # An export holds the checkpoint, the fp32 graphs and the 8-bit ones, in memory and on disk.
 _BYTES_A_PARAMETER = 10
+# Times its files: the runtime packs a copy of the weights.
+_MEMORY_TO_LOAD = 2
 _RETRY_SECONDS = 24 * 3600
 
 
@@ -143,6 +145,10 @@ class Review:
         found = read_measurement(self.store, model.manifest)
         if found and (found.is_conclusive or found.at > self._began):
             return found
+        graphs = (model.folder / model.manifest.precision).iterdir()
+        needed = _MEMORY_TO_LOAD * sum(one.stat().st_size for one in graphs)
+        if self.background and psutil.virtual_memory().available < needed:
+            raise JdriftError(f"it needs {needed / 1e9:.1f} GB of free memory")
         return self.measure(model)
 
     def _measure_stored(self, serving: Selection | None) -> None:
