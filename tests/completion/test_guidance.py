@@ -59,6 +59,14 @@ def suggest(project, code, says, java=17, automatic=False, source=YARD):
         ("if (list.▮) {}", ["size() > 1)"], "size() > 1"),
         ("list.get(crate.▮);", ["sticker().length());"], "sticker().length()"),
         ("Object o = new Summary(▮);", ["crate.sticker(), 1);"], "crate.sticker(), 1"),
+        ("switch (▮) {}", ["crate.sticker().length())"], "crate.sticker().length()"),
+        ("switch (▮) {}", ["list.stream().toString())"], "list.stream().toString()"),
+        # Nor does the call around that bracket have to be finished.
+        ("new Summary(list.get(▮))", ["0), 1);"], "0"),
+        ("if (1 > list.get(▮))", ["0).length())"], "0"),
+        ("list.sort((▮))", ["a, b) -> 0);"], "a, b"),
+        ("String s = (▮)", ["String) null;"], "String"),
+        ("list.add(switch (▮))", ["load) {"], "load"),
         ("list.get(▮);", [");", *[""] * 3, "0);"], "0"),
         ("return switch (load) { default -> { ▮ } };", ["return 1;", "yield 1;"], "yield 1;"),
         # The expected type tips the balance between two that compile.

@@ -27,6 +27,8 @@ class _Support:
     @property
     def ending(self) -> float:
         """A first argument is always likelier than all of them, and a call than its statement."""
+        if not self.whole_probability:
+            return 0.0
         begun = sum(self.shares.values()) + (math.exp(-self.model.nll) if self.model else 0)
         return min(1.0, self.whole_probability / begun)
 

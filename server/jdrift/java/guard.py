@@ -77,6 +77,8 @@ def _too_new_syntax(insertion: Insertion) -> Iterator[Finding]:
     features = FeatureCheck(insertion.target)
     for node in insertion.nodes:
         for feature, mark in features.lacking_in(node, insertion.types):
+            if mark.type == "parenthesized_expression" and not insertion.is_whole(mark):
+                continue  # a switch's selector, whose type may yet change
             reason = f"{feature.name} {feature.lifetime.explain(insertion.target)}"
             rewrite = node if node.type in _REWRITTEN_WHOLE else mark
             span = mark.start_byte, mark.end_byte, rewrite.start_byte

@@ -18,6 +18,11 @@ _SURROUNDINGS = [
 ]
 _MOST_BROKEN_LINES = 100
 _BRACKET = re.compile(r"[(){}\[\]]")
+_AUTO_CLOSED = re.compile(r"[)\]]\s*(?:[)\]]|$)")
+_CAST = re.compile(
+    r"(?:(?:\w+\.)*[A-Z]+[a-z]\w*(?:<.*>)?|byte|short|char|int|long|float|double)(?:\[])*"
+)
+_PARAMETERS = re.compile(r"\w+(?:,\s*\w+)+")
 _LITERAL = re.compile(r'"+')
 _DANGLING = re.compile(r"(?:[.=*/%&|^!?<>]|::|(?<![-+])[-+]|\b(?:new|instanceof))(?=\s*\})")
 # A statement that goes on is indented further on its next line.
@@ -69,10 +74,29 @@ class Repair:
         likeliest = "" if goes_on_below else self._ending_of([*statement, *words(closers + rest)])
         last = (words(text) or site.statement or [";"])[-1]
         has_operand = is_name(last) or last[-1] in ";{}()]\"'" or last[0].isdigit()
+        # The user may type on after a bracket that the editor has closed.
+        is_auto_closed = _AUTO_CLOSED.match(rest) is not None
+        if not closers and rest[:1] == ")" and (sequel := self._after_the_closer(text)):
+            yield f"){sequel}{rest[1:]}{likeliest}".encode(), 1
         for outer in dict.fromkeys((likeliest, *_ENDINGS)):
             for inner in ("", " x") if has_operand else (" x", ""):
-                real = 0 if inner or closers else len(rest.encode()) if outer else None
-                yield (inner + closers + rest + outer).encode(), real
+                real = 1 if is_auto_closed else len(rest.encode()) if outer else None
+                yield (inner + closers + rest + outer).encode(), 0 if inner or closers else real
+
+    def _after_the_closer(self, text: str) -> str:
+        """What a cast, a lambda's parameters or a switch's selector still lack."""
+        site = self._site
+        if not site.brackets or words(self._rest)[1:2] not in ([], [")"], [","], [";"]):
+            return ""
+        keyword, inside = (
+            site.brackets[-1].keyword,
+            site.before[site.brackets[-1].offset + 1 :] + text,
+        )
+        if keyword == "switch":
+            return " {}" * (site.statement[0] != keyword)
+        if is_name(keyword) and keyword != "return":
+            return ""
+        return " x" if _CAST.fullmatch(inside) else " -> {}" * bool(_PARAMETERS.fullmatch(inside))
 
     def _closing(self, text: str) -> tuple[str, list[str]]:
         """What closes the brackets that are left open, and the outermost statement so far."""
