@@ -214,13 +214,14 @@ def test_nothing_is_downloaded_that_the_machine_cannot_run(machine, monkeypatch)
     assert machine.asked_of_hub == []
 
 
-def test_a_stored_model_waits_for_memory_to_be_checked_in(machine, monkeypatch):
-    machine.has({OWN: GOOD}, serving=OWN)
+@pytest.mark.parametrize("name", [OWN, FIRST_CHOICE])
+def test_a_model_serves_on_while_its_check_waits_for_memory(machine, monkeypatch, name):
+    machine.has({name: GOOD}, serving=name)
     with monkeypatch.context() as short:
         short.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1000))
-        assert (machine.review().name, machine.measured, is_due(machine.store)) == (OWN, [], True)
+        assert (machine.review().name, machine.measured, is_due(machine.store)) == (name, [], True)
     machine.review()
-    assert OWN in machine.measured
+    assert name in machine.measured
 
 
 def test_codet5_can_serve_where_the_fallback_cannot_be_had(machine):

@@ -58,6 +58,17 @@ def _preferred_to(name: str) -> list[str]:
     return names[: names.index(name)] if name in names else names
 
 
+class _ShortOfMemory(JdriftError):
+    pass
+
+
+def _require_memory(model: StoredModel) -> None:
+    graphs = model.folder.glob(f"{model.manifest.precision}/*")
+    needed = _MEMORY_TO_LOAD * sum(one.stat().st_size for one in graphs)
+    if psutil.virtual_memory().available < needed:
+        raise _ShortOfMemory(f"it needs {needed / 1e9:.1f} GB of free memory")
+
+
 @dataclass(frozen=True)
 class Review:
     store: ModelStore
@@ -106,6 +117,8 @@ class Review:
                     self._require_worth_downloading(name)
                 found = self._measured(obtain(self.store, name, self.progress, self.notice))
             except JdriftError as error:
+                if isinstance(error, _ShortOfMemory) and current and current.name == name:
+                    return current  # which holds some of that memory itself
                 cause = str(error).partition(": ")[0]  # without the remedy
                 reasons.append(cause if name in cause else f"{name} cannot be used ({cause})")
                 continue
@@ -145,10 +158,8 @@ class Review:
         found = read_measurement(self.store, model.manifest)
         if found and (found.is_conclusive or found.at > self._began):
             return found
-        graphs = (model.folder / model.manifest.precision).iterdir()
-        needed = _MEMORY_TO_LOAD * sum(one.stat().st_size for one in graphs)
-        if self.background and psutil.virtual_memory().available < needed:
-            raise JdriftError(f"it needs {needed / 1e9:.1f} GB of free memory")
+        if self.background:
+            _require_memory(model)
         return self.measure(model)
 
     def _measure_stored(self, serving: Selection | None) -> None:
