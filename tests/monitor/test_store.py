@@ -169,6 +169,8 @@ def test_a_modules_libraries_are_forgotten_once_it_is_out_of_use(tmp_path):
     for module in ("left", "in use"):
         assert store.new_libraries(module, ["g:old:1"], now - 400 * DAY_SECONDS) == set()
     assert store.new_libraries("in use", ["g:old:1"], now - DAY_SECONDS) == set()
+    # A history's dates may go backwards.
+    assert store.new_libraries("left", ["g:old:1"], now - 401 * DAY_SECONDS) == set()
     store.expire()
     with closing(sqlite3.connect(store.path)) as db:
         assert db.execute("SELECT DISTINCT module FROM libraries").fetchall() == [("in use",)]

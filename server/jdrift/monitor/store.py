@@ -55,7 +55,7 @@ FROM counts WHERE day BETWEEN 1 AND :day GROUP BY java, site, signal, stage, buc
 _FIRST_SEEN, _LAST_SEEN = "", "*"
 _NEW_LIBRARIES = f"""
 SELECT CAST(name AS TEXT) FROM libraries WHERE module = ? AND name != '{_LAST_SEEN}' AND time > ?
-    AND time > (SELECT min(time) FROM libraries WHERE module = ?)
+    AND time > (SELECT min(time) FROM libraries WHERE module = ? AND name != '{_LAST_SEEN}')
 """
 _DROP_LIBRARIES = """
 DELETE FROM libraries
