@@ -79,6 +79,13 @@ def test_only_what_compiles_is_suggested(project, code, says, expected):
     assert suggest(project, code, says).text == expected
 
 
+def test_a_public_class_is_called_as_its_file_is(project):
+    says, source = ["sealed interface Main {", "sealed interface Yard {"], f"public {CURSOR} {{\n}}"
+    options = suggest(project, CURSOR, says, source=source).options
+    texts = {one.choice.text.strip() for one in options}
+    assert "sealed interface Yard" in texts and not any("Main" in one for one in texts)
+
+
 def test_no_return_in_a_compact_constructor(project):
     source = "record Lag(long n) {\n  Lag {\n    if (n < 0) ▮\n  }\n}"
     says = ["return null;", "return;", "throw new Error();"]

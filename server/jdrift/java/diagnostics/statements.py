@@ -11,7 +11,15 @@ from jdrift.java.resolve.conversions import is_assignable, is_numeric
 from jdrift.java.resolve.expressions import Expressions, Use
 from jdrift.java.resolve.hierarchy import has_flag, hierarchy_of
 from jdrift.java.resolve.switches import is_an_expression, labels_of, selector_of
-from jdrift.java.syntax import BODY_OWNERS, CLASS_BODIES, field_text, parts, text_of
+from jdrift.java.syntax import (
+    BODY_OWNERS,
+    CLASS_BODIES,
+    TYPE_DECLARATIONS,
+    field_text,
+    modifier,
+    parts,
+    text_of,
+)
 from jdrift.java.types import VOID, sure
 
 _WITH_AN_EFFECT = frozenset(
@@ -26,6 +34,8 @@ _NEEDING_BRACES = frozenset(
 def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
     if node.type == "switch_label":
         yield from _wrong_labels(node, insertion)
+    elif node.type in TYPE_DECLARATIONS:
+        yield from _misnamed(node, insertion)
     elif node.type.endswith(
         ("_statement", "_declaration", "_constructor_invocation")
     ) and insertion.writes_some_of(node):
@@ -33,6 +43,25 @@ def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
             yield from _wrong_return(node, insertion)
         elif insertion.is_whole(node) and (reason := _misplaced(node, insertion.types)):
             yield Diagnostic(reason, node.start_byte, node.end_byte)
+
+
+def _misnamed(declaration: Node, insertion: Insertion) -> Iterator[Diagnostic]:
+    name, path = declaration.child_by_field_name("name"), insertion.classes.classpath.path
+    is_the_files = declaration.parent == insertion.tree.root_node and modifier(
+        declaration, "public"
+    )
+    is_ours = name and name.start_byte >= insertion.start and insertion.writes_some_of(name)
+    if (
+        name
+        and path
+        and is_the_files
+        and is_ours
+        and path.stem.isidentifier()
+        and text_of(name) != path.stem
+    ):
+        yield Diagnostic.at(name, f"it has to be called {path.stem}")._replace(
+            replacement=path.stem
+        )
 
 
 def _misplaced(node: Node, types: Expressions) -> str | None:
