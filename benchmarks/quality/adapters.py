@@ -1,11 +1,12 @@
 """What the adapters of the model in use gain, on projects that they never saw.
 
 python -m benchmarks.quality.adapters completed PROJECT... --java 21
+python -m benchmarks.quality.adapters own PROJECT...
 python -m benchmarks.quality.adapters crossed PROJECT...
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from statistics import fmean
@@ -16,6 +17,7 @@ import typer
 from benchmarks.quality.shares import Measure, by_file, by_project, difference, share_text
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Request
+from jdrift.errors import JdriftError
 from jdrift.inference.onnx_model import OnnxModel, load_model
 from jdrift.inference.router import Pinned, Router
 from jdrift.inference.runtime import Device
@@ -55,27 +57,30 @@ def completed(
     """Manual requests to the deployed completer, with adapters and without."""
     model = _model_in_use()
     completers = {"none": Completer(model), "adapted": Completer(model, router=Router(model))}
-    answers: dict[Scenario, dict[str, list[Prediction]]] = defaultdict(lambda: defaultdict(list))
+    answers: list[tuple[str, Prediction]] = []
     for project in map(Path.resolve, projects):
-        suite, cases = open_suite(project, Part.TEST, 0), list[MaskedCase]()
-        for scenario, every, count in (
-            (Scenario.IDIOM, suite.idioms, idioms),
-            (Scenario.TOKEN, suite.cases, statements),
-        ):
-            if count:
-                cases += choose((one for one in every() if one.scenario == scenario), count, 0)
-        notice(f"{project.name}: {len(cases)} cases")
-        for name, one in _ask(completers, project, cases, java):
-            answers[one.case.scenario][name].append(one)
-    clusters = {"file": by_file, "project": by_project}
-    records = [
-        {"scenario": scenario.value, "measure": title}
-        | {name: share_text(some, measure) for name, some in sides.items()}
-        | difference(sides["adapted"], sides["none"], measure, clusters)
-        for scenario, sides in answers.items()
-        for title, measure in _MEASURES.items()
-    ]
-    print_tables([Table("Through the completer", records)])
+        suite = open_suite(project, Part.TEST, 0)
+        cases = _some(suite.idioms, Scenario.IDIOM, idioms)
+        cases += _some(suite.cases, Scenario.TOKEN, statements)
+        answers += _ask(completers, project, cases, java)
+    _report(answers)
+
+
+@app.command()
+def own(projects: list[Path], statements: int = 150) -> None:
+    """Likewise for what `jdrift train project` has installed, on the files that it held out."""
+    model, answers = _model_in_use(), list[tuple[str, Prediction]]()
+    for project in map(Path.resolve, projects):
+        sides = {"none": Pinned.of(Router(model)), "adapted": Pinned.of(Router(model), project)}
+        if not sides["adapted"].route(None).for_project:
+            raise JdriftError(f"{project} has no adapter: run `jdrift train project`")
+        with code_of([str(project)], None, None, lambda step: None, notice) as code:
+            held_out = {one.name for one in code.held_out}
+        every = open_suite(project, Part.TEST, 0).cases()
+        unseen = [one for one in every if one.path in held_out and one.scenario == Scenario.TOKEN]
+        completers = {name: Completer(model, router=routes) for name, routes in sides.items()}
+        answers += _ask(completers, project, choose(unseen, statements, 0), None)
+    _report(answers)
 
 
 @app.command()
@@ -102,9 +107,33 @@ def crossed(projects: list[Path], java: list[int] | None = None, windows: int = 
     print_tables([Table("Teacher-forced", records)])
 
 
+def _some(
+    cases: Callable[[], Iterable[MaskedCase]], scenario: Scenario, count: int
+) -> list[MaskedCase]:
+    return choose((one for one in cases() if one.scenario == scenario), count, 0) if count else []
+
+
+def _report(answers: list[tuple[str, Prediction]]) -> None:
+    by_scenario: dict[Scenario, dict[str, list[Prediction]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
+    for name, one in answers:
+        by_scenario[one.case.scenario][name].append(one)
+    clusters = {"file": by_file, "project": by_project}
+    records = [
+        {"scenario": scenario.value, "measure": title}
+        | {name: share_text(some, measure) for name, some in sides.items()}
+        | difference(sides["adapted"], sides["none"], measure, clusters)
+        for scenario, sides in by_scenario.items()
+        for title, measure in _MEASURES.items()
+    ]
+    print_tables([Table("Through the completer", records)])
+
+
 def _ask(
     completers: Mapping[str, Completer], project: Path, cases: list[MaskedCase], java: int | None
 ) -> Iterator[tuple[str, Prediction]]:
+    notice(f"{project.name}: {len(cases)} cases")
     with scratch_copy(project) as scratch:
         for case in cases:
             with scratch.hiding(case) as asked:

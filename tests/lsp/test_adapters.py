@@ -179,7 +179,7 @@ def test_a_damaged_store_falls_back_and_says_why(tmp_path, adapters, tiny_codet5
 
 @pytest.mark.parametrize(
     ("java", "level"),
-    [(4, 2), (5, None), (7, 6), (8, None), (15, 11), (16, None), (21, 17), (25, None)],
+    [(4, 2), (5, None), (7, 6), (8, None), (16, 11), (22, 17), (23, None)],
 )
 def test_the_nearest_older_level(java, level):
     assert next((n for n in levels_in_reach(java) if n in (2, 6, 11, 17)), None) == level

@@ -118,9 +118,9 @@ def test_one_command_trains_the_levels_that_lack_an_adapter(home, shop, mirrors,
 def test_built_in_adapters_serve_until_ones_own_does(home, shop, mirrors, tmp_path, monkeypatch):
     monkeypatch.setattr("jdrift_eval.adapt.gate.Verdict.is_better", True)
     monkeypatch.setattr(built_in, "_folder", lambda model: tmp_path / "weights")
-    monkeypatch.setattr(maker, "_EXAMPLES", {11: 40})
+    monkeypatch.setattr(maker, "_EXAMPLES", {17: 40})
     monkeypatch.setattr(maker, "_GATE_WINDOWS", 90)
-    maker.main([17], mirrors)
+    maker.main(mirrors)
     modes = [(tmp_path / name).stat().st_mode for name in ("weights", "weights/17.safetensors")]
     assert modes == [one.stat().st_mode for one in (shop, shop / "pom.xml")]  # not private
     built_in.built_in_adapters.cache_clear()
@@ -166,6 +166,7 @@ def test_public_code_is_permissive_and_apart_from_what_is_benchmarked():
     assert {one.cells["licence"] for one in entries} == {"Apache-2.0", "MIT"}
     assert not {one.repo for one in entries} & {one.repo for one in read_manifest(DEFAULT_MANIFEST)}
     assert public_entries(14) == public_entries(17) != public_entries(21)
+    assert {*public_entries(21, and_newer=True)} == {*public_entries(21), *public_entries(25)}
 
 
 BETTER = Comparison(100, 0.4, 0.5, (-0.01, 0.2), (0.1, 0.3))

@@ -3,42 +3,55 @@
 python -m jdrift_eval.adapt.built_in
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 import typer
 
 from jdrift.errors import JdriftError
 from jdrift.inference.router import Pinned
+from jdrift.java.idioms import BASELINE
+from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.built_in import write_built_in
 from jdrift.models.selection import read_selection
 from jdrift.models.store import ModelStore
 from jdrift.storage import data_home
 from jdrift.terminal import notice, progress_line
-from jdrift_eval.adapt.code import code_of
+from jdrift_eval.adapt.code import public_code, public_entries
 from jdrift_eval.adapt.pipeline import Adaptation, Settings
+from jdrift_training.finetune.job import WarmStart
 
-# By level. The older ones have fewer idioms to teach.
-_EXAMPLES = {17: 1200, 21: 1200, 11: 500, 8: 300}
-_GATE_WINDOWS = 150
+# By level. From Java 11 on, each goes on from the one before, and so knows all its idioms.
+_EXAMPLES = {11: 1800, 17: 2400, 21: 1200, 25: 800, BASELINE: 1200}
+_GATE_WINDOWS = 120
 
 
-def main(java: list[int] | None = None, mirrors: Path | None = None) -> None:
+def main(mirrors: Path | None = None) -> None:
     """Each is judged against no adapter, and kept only if it passes. Run it again to resume."""
     store = ModelStore()
     selection = read_selection(store)
     if not (stored := store.find(selection.name) if selection else None):
         raise JdriftError("no model is in use: run `jdrift model use MODEL`")
-    for level in java or _EXAMPLES:
-        examples = _EXAMPLES.get(level, max(_EXAMPLES.values()))
+    last: WarmStart | None = None
+    learnt: set[str] = set()
+    for level, examples in _EXAMPLES.items():
         settings = Settings(data_home() / "trained", None, _GATE_WINDOWS, examples=examples)
-        with progress_line() as progress, code_of([], level, mirrors, progress, notice) as code:
+        is_modern = level > BASELINE
+        with progress_line() as progress:
+            code = public_code(public_entries(level, is_modern), level, mirrors, progress, notice)
+            unseen = [one for one in code.held_out if one.repository.name not in learnt]
+            learnt |= {one.repository.name for one in code.training}
+            code = replace(code, held_out=unseen)
             adaptation = Adaptation(stored, code, level, None, settings, progress)
             adaptation.require_enough()
-            *_, matrices = adaptation.train_adapter(adaptation.plain_start)
+            start = last if last and is_modern else adaptation.plain_start
+            *_, matrices = adaptation.train_adapter(start)
             verdict = adaptation.judge(Pinned(), matrices)
         if verdict.is_better:
             write_built_in(stored.manifest.name, level, matrices)
-        print(f"Java {level}: {verdict} It is {'kept' if verdict.is_better else 'left out'}.")
+            trained = Adapter.of(f"Java {level}", matrices)
+            last = WarmStart(stored.manifest.name, beneath=trained, matrices=matrices)
+        print(f"Java {level}: {verdict} It is {'written' if verdict.is_better else 'not written'}.")
 
 
 if __name__ == "__main__":

@@ -75,12 +75,20 @@ def is_default(sources: Sequence[str]) -> bool:
     return set(sources) <= {DEFAULT}
 
 
-def public_entries(java: int) -> list[Entry]:
+def public_entries(java: int, and_newer: bool = False) -> list[Entry]:
     """Those of the adapters' manifest that teach this level, or else the next above it."""
     entries = read_manifest(ADAPTERS_MANIFEST, also=("adapters",))
     taught = {entry: [*map(int, entry.cells["adapters"].split())] for entry in entries}
-    level = min((one for one in chain(*taught.values()) if one >= java), default=None)
-    return [entry for entry, levels in taught.items() if level in levels]
+    wanted = sorted({one for one in chain(*taught.values()) if one >= java})
+    wanted = wanted if and_newer else wanted[:1]
+    return [entry for entry, levels in taught.items() if {*levels} & {*wanted}]
+
+
+def public_code(
+    entries: list[Entry], java: int, mirrors: Path | None, progress: Progress, notice: Progress
+) -> Code:
+    sources, folder = entry_sources(entries, mirrors), public_folder() / "adapters"
+    return _split(_copied(sources, folder, java, progress, notice), java, False)
 
 
 @contextmanager
@@ -94,10 +102,7 @@ def code_of(
 ) -> Iterator[Code]:
     """For a level, or for a project if `java` is None. `assumed` is for files that have none."""
     if java and is_default(sources):
-        found = entry_sources(public_entries(java), mirrors)
-        yield _split(
-            _copied(found, public_folder() / "adapters", java, progress, notice), java, False
-        )
+        yield public_code(public_entries(java), java, mirrors, progress, notice)
         return
     if DEFAULT in sources:
         raise JdriftError(f"`{DEFAULT}` cannot be mixed with other sources: train on one kind")

@@ -28,14 +28,14 @@ from jdrift_training.finetune.job import AdapterRecipe, Job, Recipe, Start, Trai
 from jdrift_training.finetune.run import train
 from jdrift_training.finetune.workers import is_on_cpu
 
-_LORA = AdapterRecipe(learning_rate=1.5e-3, batch_size=16, epochs=2, rank=8, share_of_blocks=0.4)
-# Other people's names are not worth learning, and at full strength idioms crowd out other code.
-_PUBLIC_LORA = _LORA.model_copy(update={"share_distilled": 0.8, "strength": 0.7})
+_LORA = AdapterRecipe(learning_rate=1e-3, batch_size=16, epochs=2, rank=8, share_of_blocks=0.4)
+# Other people's names are not worth learning.
+_PUBLIC_LORA = _LORA.model_copy(update={"share_distilled": 0.8})
 _FULL = Recipe(learning_rate=5e-5, batch_size=12, epochs=5, dropout=True)  # the paper's
 # A CPU has time for few examples, which must still make enough steps.
 _CPU_BATCH = 4
 # About as many as a minute can use, so that few are built in vain.
-_EXAMPLES_A_MINUTE_ON_CPU, _EXAMPLES_A_MINUTE_ON_GPU = 250, 2000
+_EXAMPLES_A_MINUTE_ON_CPU, _EXAMPLES_A_MINUTE_ON_GPU = 350, 2000
 
 
 @dataclass(frozen=True)

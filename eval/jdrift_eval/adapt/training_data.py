@@ -27,7 +27,8 @@ _WINDOW = 192
 _SHARE_ONLY_READ = 1 / 6
 _TOKENS_AFTER_A_PLACE = 4, 48
 _SHARE_AT_IDIOMS = 0.65
-_SHARE_OF_PROMPTS = 0.06
+# A prompt costs four windows. It matters more where the aim is statements, which context decides.
+_SHARE_OF_PROMPTS, _SHARE_OF_PROMPTS_WITH_IDIOMS = 0.3, 0.06
 _SHARE_TYPED_INTO = 0.5
 _MOST_METHOD_TOKENS = 128
 # An idiom is a hundredth of a window's tokens, and would be drowned by the rest.
@@ -61,10 +62,11 @@ class TrainingData:
         lessons = self._choose(passages, count, round(count * _SHARE_AT_IDIOMS) * has_idioms)
         examples: list[Example | None] = []
         tokenized: tuple[Passage, Tokenized] | None = None
+        share = _SHARE_OF_PROMPTS_WITH_IDIOMS if has_idioms else _SHARE_OF_PROMPTS
         for passage, place in lessons:
             if len(examples) % 200 == 0:
                 self.progress(f"Building examples: {len(examples):,} of {len(lessons):,}")
-            is_prompted = self._chance.random() < _SHARE_OF_PROMPTS
+            is_prompted = self._chance.random() < share
             if is_prompted or not self.model.format.learns_running_text:
                 examples.append(self._prompt(passage, place, has_idioms))
                 continue

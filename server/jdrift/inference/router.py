@@ -16,7 +16,8 @@ from jdrift.models.adapters.registry import Installed, Registry, Routes
 MAX_LEVEL = 99
 # Generics and lambdas changed how Java is written too much for an older adapter to help.
 _WATERSHEDS = (5, 8)
-_MOST_RELEASES_OLDER = 4
+# Four releases on, an adapter is as good as that level's own. Six on, it gains half as much.
+_MOST_RELEASES_OLDER = 5
 
 
 @dataclass(frozen=True)
