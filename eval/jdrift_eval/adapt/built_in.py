@@ -35,7 +35,9 @@ def main(mirrors: Path | None = None) -> None:
     last: WarmStart | None = None
     learnt: set[str] = set()
     for level, examples in _EXAMPLES.items():
-        settings = Settings(data_home() / "trained", None, _GATE_WINDOWS, examples=examples)
+        settings = Settings(
+            data_home() / "trained", None, _GATE_WINDOWS, examples=examples, strength=1.0
+        )
         is_modern = level > BASELINE
         with progress_line() as progress:
             code = public_code(public_entries(level, is_modern), level, mirrors, progress, notice)

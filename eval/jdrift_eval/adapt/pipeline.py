@@ -46,6 +46,8 @@ class Settings:
     gate_windows: int
     learning_rate: float | None = None
     examples: int | None = None
+    strength: float = 0.7
+    """Of what is learnt from public code. After only minutes, all of it would cost statements."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,8 @@ class Adaptation:
 
     def train_adapter(self, start: Start) -> tuple[Path, Training, Matrices]:
         is_distilled = self._model.format.learns_running_text and not self.code.is_private
-        folder, training = self._train(start, _PUBLIC_LORA if is_distilled else _LORA)
+        public = _PUBLIC_LORA.model_copy(update={"strength": self.settings.strength})
+        folder, training = self._train(start, public if is_distilled else _LORA)
         try:
             name, widths = self.stored.manifest.name, self._model.lora_widths
             return folder, training, read_peft_folder(folder, name, widths)

@@ -40,6 +40,8 @@ class AdapterRecipe(Recipe, frozen=True):
     share_of_blocks: float
     share_distilled: float = 0.0
     """How much of an ordinary token's target is the base model's own prediction."""
+    strength: float = 1.0
+    """What the trained change is multiplied by."""
 
 
 @dataclass(frozen=True)

@@ -127,6 +127,12 @@ class Learner(torch.nn.Module):
                 scale = _LORA_SCALE if name.endswith("B") else 1
                 layer.weight.data.copy_(torch.from_numpy(matrix.T / scale))
 
+    @torch.no_grad()
+    def weaken(self, strength: float) -> None:
+        for name, weight in self.named_parameters():
+            if ".lora_B." in name:
+                weight.mul_(strength)
+
     def pieces(self, examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
         """As many at a time as fit in memory."""
         room = _TOKENS_AT_ONCE[self._checkpoint.family]

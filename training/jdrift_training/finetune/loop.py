@@ -13,7 +13,7 @@ import torch
 from jdrift.progress import Progress
 from jdrift_training.finetune.batches import batches
 from jdrift_training.finetune.examples import Example
-from jdrift_training.finetune.job import Evaluation, Job
+from jdrift_training.finetune.job import AdapterRecipe, Evaluation, Job
 from jdrift_training.finetune.learner import Learner
 from jdrift_training.finetune.workers import accelerator
 
@@ -98,6 +98,8 @@ def fit(
             reported, left = state.seconds, state.seconds * (1 / done - 1) / 60
             progress(f"step {state.step:,}, loss {loss:.2f}, {done:.0%}, {left:,.0f} min left")
     _load(trained, state.best_weights)
+    if isinstance(recipe, AdapterRecipe):
+        learner.weaken(recipe.strength)
     workers.free_memory()
     return learner
 
