@@ -12,7 +12,7 @@ from jdrift.models.manifest import Manifest
 from jdrift.models.store import ModelStore
 from jdrift.storage import Record, digest, slug
 
-CASES_NEEDED = 24
+CASES_NEEDED = 29
 """What SmolLM2-135M passes with its built-in adapters. A test on its real weights holds this."""
 KEY_LIMIT_MS = 300
 """At p95."""
