@@ -88,10 +88,8 @@ class Repair:
         site = self._site
         if not site.brackets or words(self._rest)[1:2] not in ([], [")"], [","], [";"]):
             return ""
-        keyword, inside = (
-            site.brackets[-1].keyword,
-            site.before[site.brackets[-1].offset + 1 :] + text,
-        )
+        bracket = site.brackets[-1]
+        keyword, inside = bracket.keyword, site.before[bracket.offset + 1 :] + text
         if keyword == "switch":
             return " {}" * (site.statement[0] != keyword)
         if is_name(keyword) and keyword != "return":

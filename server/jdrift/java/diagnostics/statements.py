@@ -47,21 +47,13 @@ def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
 
 def _misnamed(declaration: Node, insertion: Insertion) -> Iterator[Diagnostic]:
     name, path = declaration.child_by_field_name("name"), insertion.classes.classpath.path
-    is_the_files = declaration.parent == insertion.tree.root_node and modifier(
-        declaration, "public"
-    )
-    is_ours = name and name.start_byte >= insertion.start and insertion.writes_some_of(name)
-    if (
-        name
-        and path
-        and is_the_files
-        and is_ours
-        and path.stem.isidentifier()
-        and text_of(name) != path.stem
-    ):
-        yield Diagnostic.at(name, f"it has to be called {path.stem}")._replace(
-            replacement=path.stem
-        )
+    is_top_level = declaration.parent == insertion.tree.root_node
+    if not (name and path and is_top_level and modifier(declaration, "public")):
+        return
+    is_ours = name.start_byte >= insertion.start and insertion.writes_some_of(name)
+    if is_ours and path.stem.isidentifier() and text_of(name) != path.stem:
+        error = Diagnostic.at(name, f"it has to be called {path.stem}")
+        yield error._replace(replacement=path.stem)
 
 
 def _misplaced(node: Node, types: Expressions) -> str | None:
