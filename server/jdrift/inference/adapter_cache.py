@@ -29,6 +29,11 @@ class AdapterCache:
             while len(self._recent) > _CAPACITY:
                 self._recent.popitem(last=False)
 
+    def clear(self) -> None:
+        """But for those that are pinned."""
+        with self._lock:
+            self._recent.clear()
+
     def pin(self, adapter: Adapter, matrices: Matrices) -> Adapter:
         """It is never dropped."""
         self._pinned[adapter] = matrices

@@ -235,6 +235,7 @@ class Engine:
         for java in _USUAL_LEVELS:
             router.route(java)
         model.prepare()
+        model.adapters.clear()  # the graph has room for them all, and a project uses few
         return Completer(model, router=router)
 
     def _upgrade(self, stored: StoredModel) -> None:
