@@ -18,7 +18,6 @@ from pygls.uris import to_fs_path
 
 from jdrift.completion.request import Choice, Request, Suggestion
 from jdrift.errors import JdriftError, kind_and_place
-from jdrift.inference.router import Route
 from jdrift.inference.runtime import Device, onnxruntime
 from jdrift.lsp import completions, imports
 from jdrift.lsp.documents import Document
@@ -29,8 +28,7 @@ from jdrift.lsp.monitoring import Monitoring
 from jdrift.lsp.options import Options, read_options
 from jdrift.lsp.progress import work_done
 from jdrift.lsp.protocol import Protocol
-from jdrift.models.adapters.built_in import built_in_adapters
-from jdrift.models.manifest import Manifest
+from jdrift.lsp.status import status_of
 from jdrift.models.store import ModelStore
 from jdrift.project.level import Level
 from jdrift.workspace.disk import absolute, with_line_feeds
@@ -204,46 +202,10 @@ async def add_imports(ls: Server, uri: str, *names: str) -> None:
 
 async def status(ls: Server, params: Any) -> dict[str, Any]:
     uri = getattr(params, "uri", "")
-    engine = ls.engine
-    level = await asyncio.to_thread(engine.level_of, _path_of(uri))
-    ls.reported_levels[uri] = level
-    route = await asyncio.to_thread(engine.completer.route, level.target, _path_of(uri))
-    state, reason = engine.condition(_path_of(uri), level, route)
-    has_libraries, libraries_problem = await asyncio.to_thread(
-        engine.workspaces.libraries_of, _path_of(uri)
-    )
-    if state == "ready" and not has_libraries:
-        state, reason = "loading", "Reading the libraries"
-    selection = await asyncio.to_thread(engine.selection)
-    model = engine.completer.model
-    return {
-        "java": level.java,
-        "source": level.source,
-        "preview": level.preview,
-        "model": model.manifest.name if model else None,
-        "model_reason": selection and selection.why,
-        "model_check": engine.review.step,
-        "stand_in": selection and selection.fallback_reason,
-        "adapter": route.adapter.name if route.adapter else None,
-        "adapter_java": route.java,
-        "adapter_problem": engine.hosting.unserved(_path_of(uri))
-        or (_adapter_problem(model.manifest, level, route) if model else None),
-        "host": engine.hosting.url,
-        "device": model.device if model else None,
-        "device_reason": model.device_reason if model else None,
-        "state": state,
-        "reason": reason,
-        "libraries_problem": libraries_problem,
-        "drift": ls.monitoring and ls.monitoring.drift(_path_of(uri), level.java, route),
-        "monitoring_problem": ls.monitoring and ls.monitoring.recorder.problem,
-        **ls.outcomes.get(uri, Outcome())._asdict(),
-    }
-
-
-def _adapter_problem(model: Manifest, level: Level, route: Route) -> str | None:
-    if route.for_level or not level.java or model.family == "gru" or built_in_adapters(model.name):
-        return None
-    return f"this model has no adapter for Java {level.java}: run `jdrift train levels`"
+    path = _path_of(uri)
+    level = ls.reported_levels[uri] = await asyncio.to_thread(ls.engine.level_of, path)
+    outcome = ls.outcomes.get(uri, Outcome())
+    return await status_of(ls.engine, ls.monitoring, path, level) | outcome._asdict()
 
 
 def _from_any_thread(call: Callable[[], None]) -> Callable[[], object]:
