@@ -54,7 +54,7 @@ def test_a_batch_scores_each_row_as_it_would_be_alone(model):
         random_adapter(model, 4),
         random_adapter(model, 3),
     ]
-    model.prepare()
+    model.prepare(*map(model.adapters.weights, adapters[1:]))
     prompts = [
         replace(prompt_for(model, n), adapter=one)
         for n, one in zip((5, 31, 17, 9), adapters, strict=True)

@@ -53,6 +53,7 @@ def test_only_adapted_layers_get_nodes(model):
 def test_a_swap_opens_nothing_and_a_wider_adapter_leaves_one_session(model):
     first, second = loaded(model, "layers.1"), loaded(model, "layers.0.self_attn.k")
     expected = scores(model, first)
+    scores(model, second)
     session = weakref.ref(model.decoder.session)
     for adapter in (second, None, loaded(model, "layers.1.mlp", rank=5), first):
         scores(model, adapter)

@@ -29,11 +29,6 @@ class AdapterCache:
             while len(self._recent) > _CAPACITY:
                 self._recent.popitem(last=False)
 
-    def clear(self) -> None:
-        """But for those that are pinned."""
-        with self._lock:
-            self._recent.clear()
-
     def pin(self, adapter: Adapter, matrices: Matrices) -> Adapter:
         """It is never dropped."""
         self._pinned[adapter] = matrices
@@ -44,10 +39,6 @@ class AdapterCache:
             return _concatenated([self.weights(part) for part in adapter.parts])
         with self._lock:
             return self._pinned.get(adapter) or self._recent[adapter]
-
-    def held(self) -> list[Matrices]:
-        with self._lock:
-            return [*self._pinned.values(), *self._recent.values()]
 
 
 def _concatenated(parts: list[Matrices]) -> Matrices:

@@ -21,8 +21,6 @@ class Fork(OnnxModel):
         self.adapters, self._memory, self._placed = AdapterCache(), Memory(), (None, {})
         self._base: Base | None = None
         self.forget()
-        for graph in self._graphs:
-            graph.keeps_room = True
 
     @property
     def size(self) -> int:

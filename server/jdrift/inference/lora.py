@@ -64,8 +64,6 @@ class AdaptableGraph:
         listed = self._session.metadata.get(LINEARS_KEY)
         self._products = PRODUCTS.validate_json(listed) if listed else _built_in(self._session)
         self._adapted = [] if listed else self._products
-        self.keeps_room = False
-        """For adapters that it is not told of, as those of a host's other users."""
 
     @property
     def session(self) -> Session:
@@ -88,7 +86,7 @@ class AdaptableGraph:
         every = {name: matrix for matrices in adapters for name, matrix in matrices.items()}
         if not self.takes(every):
             self._require_files()
-            kept = self._adapted if self.keeps_room else []
+            kept = self._adapted
             self._adapted = [p for p in self._products if p in kept or p.is_adapted_by(every)]
             self._session = None  # so that two copies of the weights are never held
             self._session = self._open()

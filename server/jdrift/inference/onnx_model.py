@@ -110,12 +110,12 @@ class OnnxModel:
     def has_room_for(self, matrices: Matrices) -> bool:
         return all(graph.takes(matrices) for graph in self._graphs)
 
-    def prepare(self, *more: Matrices) -> None:
-        """Makes room for each adapter that has been loaded, which spares its first request that."""
+    def prepare(self, *adapters: Matrices) -> None:
+        """Makes room for these adapters too, which spares their first request that."""
         # They hold the sessions.
         self._memory.cache, self._piece_reader, self._placed = None, None, (None, {})
         for graph in self._graphs:
-            graph.open_for([*self.adapters.held(), *more])
+            graph.open_for(adapters)
 
     def read(self, prompt: Prompt, check_cancelled: CheckCancelled = never_cancelled) -> OnnxState:
         check_cancelled()

@@ -1,13 +1,14 @@
 """Which adapter serves a file. Each answer is checked against the disk."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from jdrift.errors import JdriftError
+from jdrift.inference.adapter_cache import AdapterCache
 from jdrift.inference.onnx_model import OnnxModel
 from jdrift.models.adapters.adapter import Adapter, stacked
 from jdrift.models.adapters.peft_folder import Matrices, check_fit
@@ -55,9 +56,12 @@ class _Found(NamedTuple):
 class Router:
     """Thread-safe. Where an adapter cannot be loaded, the next in order serves."""
 
-    def __init__(self, model: OnnxModel, registry: Registry | None = None) -> None:
+    def __init__(
+        self, model: OnnxModel, registry: Registry | None = None, cache: AdapterCache | None = None
+    ) -> None:
         self.model = model
         self.registry = registry or Registry(model.manifest)
+        self._adapters = cache or model.adapters
         self._lock = threading.Lock()
         self._routes: dict[Path, Routes] = {}
         """The last good list of each registry."""
@@ -77,6 +81,12 @@ class Router:
                 ):
                     problem = next(filter(None, (*problems, level.problem, project.problem)), None)
                     return Route(level.adapter, level.java, project.adapter, problem)
+
+    def prepare(self, levels: Iterable[int]) -> None:
+        """Makes room for their adapters in the graphs. It holds none, since a project uses few."""
+        probe = Router(self.model, self.registry, read := AdapterCache())
+        adapters = filter(None, (probe.route(java).adapter for java in levels))
+        self.model.prepare(*map(read.weights, adapters))
 
     def _has_changed(self, registry: Registry) -> bool:
         before = self._routes[registry.folder]
@@ -111,7 +121,7 @@ class Router:
                     why = f"the built-in adapters need `jdrift model pull {manifest.name}`"
                     return _Found(None, None, problem or why)
                 try:
-                    self.model.adapters.load(found.adapter, partial(self._fitting, found.matrices))
+                    self._adapters.load(found.adapter, partial(self._fitting, found.matrices))
                 except JdriftError as error:  # a hub name may come to stand for other weights
                     return _Found(None, None, problem or f"{found.adapter.name} {error}")
                 return _Found(found.adapter, level, problem)
@@ -119,9 +129,7 @@ class Router:
 
     def _load(self, registry: Registry, installed: Installed) -> Adapter:
         adapter = Adapter(installed.name, installed.sha256)
-        self.model.adapters.load(
-            adapter, partial(self._fitting, partial(registry.matrices, installed))
-        )
+        self._adapters.load(adapter, partial(self._fitting, partial(registry.matrices, installed)))
         return adapter
 
     def _fitting(self, read: Callable[[], Matrices]) -> Matrices:

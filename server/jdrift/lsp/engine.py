@@ -232,10 +232,7 @@ class Engine:
         if model.manifest.is_outdated:
             self._upgrade(selected.stored)
         router = Router(model)
-        for java in _USUAL_LEVELS:
-            router.route(java)
-        model.prepare()
-        model.adapters.clear()  # the graph has room for them all, and a project uses few
+        router.prepare(_USUAL_LEVELS)
         return Completer(model, router=router)
 
     def _upgrade(self, stored: StoredModel) -> None:

@@ -34,10 +34,9 @@ def measure(store: ModelStore, model: OnnxModel, progress: Progress) -> Measurem
     """It is kept in the store."""
     name, cases = model.manifest.name, check_cases()
     nothing_installed = Registry(model.manifest, measurements_folder(store))
-    completer = Completer(model, router=Router(model, nothing_installed))
-    for java in cases:
-        completer.route(Target(java), None)
-    model.prepare()
+    router = Router(model, nothing_installed)
+    router.prepare(cases)
+    completer = Completer(model, router=router)
 
     progress(f"Checking {name} on {sum(map(len, cases.values()))} Java cases")
     verdicts = defaultdict(list)
