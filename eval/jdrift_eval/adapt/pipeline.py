@@ -30,7 +30,7 @@ from jdrift_training.finetune.workers import is_on_cpu
 
 _LORA = AdapterRecipe(learning_rate=1e-3, batch_size=16, epochs=2, rank=8, share_of_blocks=0.4)
 # Other people's names are not worth learning.
-_PUBLIC_LORA = _LORA.model_copy(update={"share_distilled": 0.8})
+_SHARE_DISTILLED = 0.8
 _FULL = Recipe(learning_rate=5e-5, batch_size=12, epochs=5, dropout=True)  # the paper's
 # A CPU has time for few examples, which must still make enough steps.
 _CPU_BATCH = 4
@@ -108,8 +108,9 @@ class Adaptation:
 
     def train_adapter(self, start: Start) -> tuple[Path, Training, Matrices]:
         is_distilled = self._model.format.learns_running_text and not self.code.is_private
-        public = _PUBLIC_LORA.model_copy(update={"strength": self.settings.strength})
-        folder, training = self._train(start, public if is_distilled else _LORA)
+        public = {"share_distilled": _SHARE_DISTILLED, "strength": self.settings.strength}
+        recipe = _LORA.model_copy(update=public) if is_distilled else _LORA
+        folder, training = self._train(start, recipe)
         try:
             name, widths = self.stored.manifest.name, self._model.lora_widths
             return folder, training, read_peft_folder(folder, name, widths)

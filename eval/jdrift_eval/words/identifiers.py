@@ -3,15 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from jdrift.java.lexer import KEYWORDS, is_name
+from jdrift.java.lexer import is_identifier
 
 WEIGHT = 0.2
 _CONTEXT = 5
 _MOST_OFFERED = 10
-
-
-def is_identifier(word: str) -> bool:
-    return is_name(word) and word not in KEYWORDS
 
 
 class IdentifierCache:

@@ -2,8 +2,8 @@
 
 from pydantic import BaseModel, Field
 
+from jdrift.java.lexer import is_identifier
 from jdrift_eval.words.guesses import Guess
-from jdrift_eval.words.identifiers import is_identifier
 
 
 class Sums(BaseModel):

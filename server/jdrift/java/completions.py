@@ -11,7 +11,7 @@ from tree_sitter import Node
 from jdrift.java import flags
 from jdrift.java.import_lines import IMPORT
 from jdrift.java.insertion import Insertion, InsertionReader
-from jdrift.java.lexer import KEYWORDS, is_name, mask, words
+from jdrift.java.lexer import KEYWORDS, is_identifier, mask, words
 from jdrift.java.resolve.classes import Classes
 from jdrift.java.resolve.conversions import surely_fits
 from jdrift.java.resolve.expressions import Expressions
@@ -73,11 +73,7 @@ def completions_at(reader: InsertionReader, head: str) -> Completions:
     previous = written[-1] if written else ""
     if written[:1] == ["import"]:
         return _in_an_import(reader, written[1:])
-    if (
-        previous == "@"
-        or _ENDS_A_TYPE.search(statement)
-        or (is_name(previous) and previous not in KEYWORDS)
-    ):
+    if previous == "@" or _ENDS_A_TYPE.search(statement) or is_identifier(previous):
         return ANYTHING
     is_call = previous in (".", "new", "", ";", "{", "}") and site.rest_of_line[:1] != ["("]
     insertion = reader.in_file(head + PLACEHOLDER + "()" * is_call, _ATTEMPTS)

@@ -85,6 +85,10 @@ def is_name(token: str) -> bool:
     return token.replace("$", "_").isidentifier()
 
 
+def is_identifier(token: str) -> bool:
+    return is_name(token) and token not in KEYWORDS
+
+
 def mask(text: str) -> str:
     """The same offsets, with comments turned to spaces and literals to runs of quotes."""
     return _COMMENT_OR_LITERAL_PATTERN.sub(

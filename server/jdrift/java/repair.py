@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from jdrift.java.lexer import CLOSER_OF, CLOSERS, is_name, mask, words
 from jdrift.java.sites import Site, opens_a_body
+from jdrift.java.types import BOXES
 
 # What the user has yet to type, after the missing brackets.
 _ENDINGS = ("", ";", " {}", " -> {}", ": break;", " break;", " {};", " class X {}")
@@ -19,9 +20,7 @@ _SURROUNDINGS = [
 _MOST_BROKEN_LINES = 100
 _BRACKET = re.compile(r"[(){}\[\]]")
 _AUTO_CLOSED = re.compile(r"[)\]]\s*(?:[)\]]|$)")
-_CAST = re.compile(
-    r"(?:(?:\w+\.)*[A-Z]+[a-z]\w*(?:<.*>)?|byte|short|char|int|long|float|double)(?:\[])*"
-)
+_CAST = re.compile(rf"(?:(?:\w+\.)*[A-Z]+[a-z]\w*(?:<.*>)?|{'|'.join(BOXES)})(?:\[])*")
 _PARAMETERS = re.compile(r"\w+(?:,\s*\w+)+")
 _LITERAL = re.compile(r'"+')
 _DANGLING = re.compile(r"(?:[.=*/%&|^!?<>]|::|(?<![-+])[-+]|\b(?:new|instanceof))(?=\s*\})")

@@ -78,13 +78,13 @@ def _lowest_adapted(checkpoint: Checkpoint, recipe: Recipe) -> int:
     return blocks - math.ceil(recipe.share_of_blocks * blocks)
 
 
-def _adapted_layers(checkpoint: Checkpoint, recipe: Recipe) -> list[str]:
+def _adapted_layers(checkpoint: Checkpoint, recipe: Recipe, lowest: int) -> list[str]:
     """None in a T5's encoder, which then needs no gradient."""
     if not isinstance(recipe, AdapterRecipe):
         return _ADAPTED[checkpoint.family]
     prefix = "decoder.block" if checkpoint.family == "t5" else "model.layers"
     blocks = checkpoint.model.get_submodule(prefix)
-    top = range(_lowest_adapted(checkpoint, recipe), len(blocks))
+    top = range(lowest, len(blocks))
     layers = (pair for at in top for pair in blocks[at].named_modules(prefix=f"{prefix}.{at}"))
     return [name for name, layer in layers if isinstance(layer, torch.nn.Linear)]
 
@@ -113,8 +113,8 @@ class Learner(torch.nn.Module):
         self.model = place(checkpoint.model, device).requires_grad_(recipe.rank is None)
         if recipe.rank:
             self.model.name_or_path = start.model  # PEFT records it as the adapter's base
-            targets = _adapted_layers(checkpoint, recipe)
             self._lowest_adapted = _lowest_adapted(checkpoint, recipe)
+            targets = _adapted_layers(checkpoint, recipe, self._lowest_adapted)
             lora = peft.LoraConfig(
                 r=recipe.rank, lora_alpha=_LORA_SCALE * recipe.rank, target_modules=targets
             )

@@ -18,7 +18,7 @@ from jdrift.inference.interface import Model
 from jdrift.java.diagnostics import doubts_in
 from jdrift.java.diagnostics.names import missing_imports
 from jdrift.java.insertion import Insertion, Reading
-from jdrift.java.lexer import KEYWORDS, is_name, tokens, words
+from jdrift.java.lexer import is_identifier, tokens, words
 from jdrift.java.unassigned import awaited_locals, read_too_early_below
 from jdrift.java.undeclared import misfits_below
 
@@ -159,10 +159,7 @@ def _end_of_last_call(text: str) -> int:
     opened, end, previous = [], 0, "name"
     for token in tokens(text):
         if token.text == "(":
-            opened.append(
-                previous == ">"
-                or (is_name(previous) and previous not in KEYWORDS and token.start > 0)
-            )
+            opened.append(previous == ">" or (is_identifier(previous) and token.start > 0))
         elif token.text == ")" and opened and opened.pop():
             end = token.end
         previous = token.text

@@ -8,7 +8,7 @@ from pathlib import Path
 from jdrift.completion.analysis import Analysis
 from jdrift.completion.derived.options import Option, continuing
 from jdrift.completion.derived.signature import split_lead
-from jdrift.java.lexer import KEYWORDS, is_name, mask
+from jdrift.java.lexer import is_identifier, mask
 
 _SOURCE_ROOT = re.compile(r".*/src/(?:\w+/java\w*/)|.*/src/")
 _TYPE = re.compile(r"\b(?:(?:public|final|abstract|sealed) )*(?:class|interface|enum|record) ")
@@ -17,7 +17,7 @@ _NEIGHBOURS, _LONGEST_HEADER = 12, 1500
 
 def file_header(analysis: Analysis) -> list[Option]:
     site, path = analysis.site, analysis.reader.classes.classpath.path
-    if path is None or not _is_identifier(path.stem):
+    if path is None or not is_identifier(path.stem):
         return []
     above, typed = mask(site.before[: site.start]), site.before[site.start :]
     code = above + mask(site.after)
@@ -39,7 +39,7 @@ def _package(analysis: Analysis, path: Path) -> str:
             return file.header.package
     root = _SOURCE_ROOT.match(path.as_posix())
     names = path.as_posix()[root.end() :].split("/")[:-1] if root else []
-    return ".".join(names) if all(map(_is_identifier, names)) else ""
+    return ".".join(names) if all(map(is_identifier, names)) else ""
 
 
 def _types(analysis: Analysis, name: str, lead: tuple[str, ...]) -> Iterator[Option]:
@@ -60,7 +60,3 @@ def _types(analysis: Analysis, name: str, lead: tuple[str, ...]) -> Iterator[Opt
             facts = {"habit": habits[form] / _NEIGHBOURS, "is_class": form.endswith("class ")}
             facts["has_lead"] = bool(lead)
             yield Option("file_header.type", form.removeprefix(written) + name, facts)
-
-
-def _is_identifier(name: str) -> bool:
-    return is_name(name) and name not in KEYWORDS

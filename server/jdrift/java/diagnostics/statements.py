@@ -7,6 +7,7 @@ from tree_sitter import Node
 from jdrift.java import flags
 from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.insertion import Insertion
+from jdrift.java.lexer import is_identifier
 from jdrift.java.resolve.conversions import is_assignable, is_numeric
 from jdrift.java.resolve.expressions import Expressions, Use
 from jdrift.java.resolve.hierarchy import has_flag, hierarchy_of
@@ -51,7 +52,7 @@ def _misnamed(declaration: Node, insertion: Insertion) -> Iterator[Diagnostic]:
     if not (name and path and is_top_level and modifier(declaration, "public")):
         return
     is_ours = name.start_byte >= insertion.start and insertion.writes_some_of(name)
-    if is_ours and path.stem.isidentifier() and text_of(name) != path.stem:
+    if is_ours and is_identifier(path.stem) and text_of(name) != path.stem:
         error = Diagnostic.at(name, f"it has to be called {path.stem}")
         yield error._replace(replacement=path.stem)
 
