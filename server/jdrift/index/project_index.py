@@ -29,11 +29,11 @@ class _Place(NamedTuple):
 
     source_set: SourceSet
     java: int | None
-    encoding: str
 
 
 class _Entry(NamedTuple):
     stamp: Stamp
+    encoding: str
     place: _Place
     is_output: bool
 
@@ -74,7 +74,8 @@ class ProjectIndex:
     ) -> None:
         """Reads what has changed at or below the path, on disk or in its build."""
         path = path or self.root
-        sources, place_in = self.workspace.sources(path), cache(self._place_in)
+        sources = self.workspace.sources(path)
+        place_in, encodings_in = cache(self._place_in), cache(self.detector.encodings_in)
         found = dict.fromkeys(sources.own, False) | dict.fromkeys(sources.generated, True)
         below = os.path.join(path, "")  # noqa: PTH118 - comparing strings is far faster
         with self._lock:
@@ -82,10 +83,11 @@ class ProjectIndex:
                 if file not in found:
                     self._forget(file)
         for file, is_output in found.items():
-            entry = _Entry(stamp_of(file), place_in(file.parent), is_output)
+            folder = file.parent
+            entry = _Entry(stamp_of(file), encodings_in(folder)(file), place_in(folder), is_output)
             if (known := self._entries.get(file)) == entry:
                 continue
-            if known and (known.stamp, known.place.encoding) == (entry.stamp, entry.place.encoding):
+            if known and (known.stamp, known.encoding) == (entry.stamp, entry.encoding):
                 self._move(file, entry.place)
             else:
                 self._read_when_idle(file, entry, check_cancelled)
@@ -139,18 +141,18 @@ class ProjectIndex:
 
     def _place_in(self, folder: Path) -> _Place:
         file = folder / "Any.java"
-        module, encoding = self.detector.module_of(file), self.detector.encoding_of(file)
+        module = self.detector.module_of(file)
         lombok = self.workspace.lombok_config(folder)
         top = self.classpaths.module_of(folder, module.folder if module else None)
         inside = folder.parts[len(top.parts) :] if top and folder.is_relative_to(top) else ()
         source_set = SourceSet(top, any("test" in part.lower() for part in inside[:2]), lombok)
-        return _Place(source_set, module.level_of(file).java if module else None, encoding)
+        return _Place(source_set, module.level_of(file).java if module else None)
 
     def _catch_up(self, path: Path) -> _Place:
         """With the editor's texts, and with a change of this file's build that no watcher saw."""
         self._read_edits(but=path)
         place, known = self._place_in(path.parent), self._entries.get(path)
-        if known and known.place[:2] != place[:2]:
+        if known and known.place != place:
             place_in = cache(self._place_in)
             for file in self._entries.copy():
                 self._move(file, place_in(file.parent))
@@ -159,11 +161,9 @@ class ProjectIndex:
     def _move(self, path: Path, place: _Place) -> None:
         """To another module or level, without reading it again."""
         with self._lock:
-            if not (entry := self._entries.get(path)) or entry.place[:2] == place[:2]:
+            if not (entry := self._entries.get(path)) or entry.place == place:
                 return
-            self._entries[path] = entry._replace(
-                place=place._replace(encoding=entry.place.encoding)
-            )
+            self._entries[path] = entry._replace(place=place)
             if header := self._symbols.header(path):
                 self._symbols.put(path, header := replace(header, source_set=place.source_set))
                 if file := self._files.get(path):
@@ -188,7 +188,7 @@ class ProjectIndex:
 
     def _read(self, path: Path, entry: _Entry) -> None:
         self._entries[path] = entry
-        text, place = self.workspace.read(path), entry.place
+        text, place = self.workspace.read(path, entry.encoding), entry.place
         header = Header.read(path, text, place.source_set) if text else None
         self._symbols.put(path, header)
         self._crowded_out.discard(path)

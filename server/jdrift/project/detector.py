@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 from jdrift.errors import kind_and_place
@@ -71,11 +70,19 @@ class Detector:
     def encoding_of(self, path: Path) -> str:
         """The codec that the build, or else an IDE, declares for a source file. Never raises."""
         file = absolute(path)
-        settings = (self._read(ide.charsets_in, folder) for folder in file.parents)
-        for module in chain(self._nearest_builds(file).values(), filter(None, settings)):
-            if charset := innermost(module.charsets, file):
-                return codec_of(charset)
-        return DEFAULT_CODEC
+        return self.encodings_in(file.parent)(file)
+
+    def encodings_in(self, folder: Path) -> Callable[[Path], str]:
+        """For the files of this absolute folder, as of now. An IDE may declare one for each."""
+        any_file = folder / "Any.java"
+        settings = (self._read(ide.charsets_in, one) for one in any_file.parents)
+        modules = [*self._nearest_builds(any_file).values(), *filter(None, settings)]
+
+        def encoding_of(file: Path) -> str:
+            charsets = filter(None, (innermost(one.charsets, file) for one in modules))
+            return next(map(codec_of, charsets), DEFAULT_CODEC)
+
+        return encoding_of
 
     def dependencies_of(self, path: Path) -> Dependencies:
         """The compile classpath of a source file. Never raises. The file need not exist."""

@@ -77,19 +77,19 @@ class Workspace:
     def texts(self) -> dict[Path, str]:
         return {path: text for path in sorted(self.own_sources()) if (text := self.read(path))}
 
-    def read(self, path: Path) -> str | None:
+    def read(self, path: Path, encoding: str | None = None) -> str | None:
         """Lines end in LF. None if it is gone, too large, or not ours to read."""
         if (buffer := self._buffers.get(path)) is not None:
             return with_line_feeds(buffer) if len(buffer) <= MAX_SOURCE_BYTES else None
         self._problems.pop(path, None)
         try:
-            return self.decode(path, read_bytes(path, MAX_SOURCE_BYTES))
+            return self.decode(path, read_bytes(path, MAX_SOURCE_BYTES), encoding)
         except Unreadable:
             return None
 
-    def decode(self, path: Path, content: bytes) -> str | None:
+    def decode(self, path: Path, content: bytes, encoding: str | None = None) -> str | None:
         try:
-            return decode(path, content, self.encoding_of(path))
+            return decode(path, content, encoding or self.encoding_of(path))
         except Unreadable as error:
             self._problems[path] = str(error)
             return None
