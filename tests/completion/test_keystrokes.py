@@ -129,7 +129,13 @@ def test_speculation_changes_nothing_in_fp32(real_home, monkeypatch):
     model = load_model(ModelStore(real_home).find(FALLBACK_MODEL), Device.CPU, exact=True)
     case = line_cases()[0]
     source = in_a_method(f"result.append(items.get(0));\nresult.append(items.get(1));\nres{CURSOR}")
-    requests = typed("", source), Request(case.before + case.after, len(case.before))
+    field = "int maxRetryCount"
+    constructor = f"class A {{\n  final {field};\n\n  A({field}) {{\n    {CURSOR}\n  }}\n}}"
+    requests = (
+        typed("", source),
+        typed("", constructor),
+        Request(case.before + case.after, len(case.before)),
+    )
 
     def run():
         model.forget()
@@ -137,7 +143,9 @@ def test_speculation_changes_nothing_in_fp32(real_home, monkeypatch):
         return [Completer(model).complete(one).choices for one in requests], model.runs - before
 
     drafted, fewer = run()
-    monkeypatch.setattr(cache_mixing, "_DRAFT_TOKENS", 0)
-    plain, more = run()
-    assert drafted == plain
-    assert fewer < more
+    for drafts in ("_DERIVED_DRAFT_TOKENS", "_DRAFT_TOKENS"):
+        monkeypatch.setattr(cache_mixing, drafts, 0)
+        plain, more = run()
+        assert drafted == plain
+        assert fewer < more
+        fewer = more

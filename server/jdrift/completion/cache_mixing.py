@@ -1,5 +1,6 @@
 """The project cache beside a model: it raises the tokens that it has seen, and drafts ahead."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -11,7 +12,7 @@ from jdrift.index.ngram import Continuation
 from jdrift.models.vocabulary import Vocabulary
 
 _BOOST = 5
-_DRAFT_TOKENS = 5
+_DRAFT_TOKENS, _DERIVED_DRAFT_TOKENS = 5, 10
 _LEAST_DRAFT_PROBABILITY = 0.05
 
 Probs = NDArray[np.float64]
@@ -28,15 +29,21 @@ class CacheMixer:
     cache: Cache
     vocabulary: Vocabulary
     weight: float
+    derived: Sequence[str] = ()
+    """Texts that the code around the cursor determines, the likeliest first. They only draft."""
 
     def continuations(self, hypothesis: Hypothesis) -> list[Continuation]:
         return self.cache.continuations(hypothesis.text)
 
     def draft(self, hypothesis: Hypothesis, known: list[Continuation]) -> tuple[int, ...]:
-        """The cache's likeliest text, for speculative decoding."""
+        """The rest of a derived text, or else the cache's likeliest, for speculative decoding."""
         if hypothesis.query.preamble and not hypothesis.length:  # control tokens may come first
             return ()
-        prefix = (b"", *hypothesis.healing_prefixes)[-1]
+        prefix, written = (b"", *hypothesis.healing_prefixes)[-1], hypothesis.text
+        rests = (one.removeprefix(written) for one in self.derived if one.startswith(written))
+        if rest := next(filter(None, rests), None):
+            spelt = _spelt(hypothesis, prefix, rest)
+            return tuple(self.vocabulary.spelling_out(spelt)[:_DERIVED_DRAFT_TOKENS])
         if not known or known[0].probability < _LEAST_DRAFT_PROBABILITY or "\n" in known[0].text:
             # Before any word, indentation is split in the same way.
             is_blank = prefix.isspace() and not hypothesis.query.is_spaced

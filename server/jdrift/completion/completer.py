@@ -18,7 +18,7 @@ from jdrift.completion.checks.validator import Validator
 from jdrift.completion.constraints import NameConstraints, unconstrained
 from jdrift.completion.context import gather_context
 from jdrift.completion.decoding import ModelDecoder
-from jdrift.completion.derived import derive
+from jdrift.completion.derived import Derived, derive
 from jdrift.completion.features import options_in
 from jdrift.completion.habits import var_weight
 from jdrift.completion.hypothesis import Decoder
@@ -43,6 +43,7 @@ _ROOM_FOR_EVIDENCE = 1.1
 _HOPELESS_NLL = 20.0
 # A text counts for nothing where the model is this much surer that there is nothing to add.
 _NOTHING_NLL = 1.5
+_LEAST_DRAFTED_SHARE = 0.3
 
 OnQuery = Callable[[Query], None]
 """Told what the model will be asked, even if the request is then cancelled."""
@@ -110,11 +111,11 @@ class Completer:
             return Suggestion(silence=analysis.reason, site=analysis.site)
         if request.begun and not (self.model and has_precedent(analysis)):
             return Suggestion(silence="the project shows no pattern for this message")
-        decoder = self._prompt(analysis, request, route, check_cancelled)
-        on_query(decoder.root().query)
-        prompted = time.perf_counter()
         is_guided = Ablation.TYPES not in self._without and not request.begun
         seeds, derived = (seeds_at(analysis), derive(analysis)) if is_guided else ([], [])
+        decoder = self._prompt(analysis, request, route, check_cancelled, derived)
+        on_query(decoder.root().query)
+        prompted = time.perf_counter()
         validator = Validator(analysis, self.model, is_guided)
         proposals = self.propose(decoder, validator, self._budget(request), seeds, request.begun)
         candidates = [validator.check(proposal) for proposal in proposals]
@@ -137,7 +138,12 @@ class Completer:
         )
 
     def _prompt(
-        self, analysis: Analysis, request: Request, route: Route, check_cancelled: CheckCancelled
+        self,
+        analysis: Analysis,
+        request: Request,
+        route: Route,
+        check_cancelled: CheckCancelled,
+        derived: Sequence[Derived] = (),
     ) -> Decoder:
         """A decoder that is ready to be asked at the cursor."""
         site, model = analysis.site, self.model
@@ -153,7 +159,8 @@ class Completer:
             return CacheDecoder(project_cache, site, check_cancelled, constraints)
         takes_context = model.format.takes_context and Ablation.CONTEXT not in self._without
         context = cache(partial(gather_context, analysis)) if takes_context else lambda: NO_CONTEXT
-        mixer = CacheMixer(project_cache, model.vocabulary, self._tuning.cache_weight)
+        drafts = [one.text for one in derived if one.share >= _LEAST_DRAFTED_SHARE]
+        mixer = CacheMixer(project_cache, model.vocabulary, self._tuning.cache_weight, drafts)
         mixed_in = None if Ablation.CACHE in self._without else mixer
         decoder = ModelDecoder(
             model,

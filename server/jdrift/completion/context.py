@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import islice
 
 from jdrift.completion.analysis import Analysis
@@ -28,16 +27,11 @@ _PACKAGE = re.compile(r"(?m)^package\s+([\w.]+)")
 def gather_context(analysis: Analysis) -> Context:
     view, site = analysis.view, analysis.site
     numbers = islice(similar_statements(view, len(site.statement)), _SIMILAR)
-    return replace(
-        file_context(analysis),
+    return Context(
+        outline=tuple(islice(_outline(analysis), _OUTLINE)),
         members=tuple(_receivers_members(analysis)),
         similar=tuple(_snippet(view, n, rank < _WITH_A_LEAD_IN) for rank, n in enumerate(numbers)),
     )
-
-
-def file_context(analysis: Analysis) -> Context:
-    """The part that is the same wherever the cursor is."""
-    return Context(outline=tuple(islice(_outline(analysis), _OUTLINE)))
 
 
 def own_classes(analysis: Analysis) -> Iterator[Hierarchy]:

@@ -6,7 +6,7 @@ from functools import partial
 
 from jdrift.cancellation import CheckCancelled
 from jdrift.completion.analysis import Analysis, analyse
-from jdrift.completion.context import file_context, own_classes
+from jdrift.completion.context import gather_context, own_classes
 from jdrift.completion.request import Request
 from jdrift.inference.interface import KeepsPieces, Model
 from jdrift.java.insertion import Recent
@@ -53,7 +53,8 @@ def steps_ahead(
     cursor = len(with_line_feeds(request.text[: request.offset]))
     site = replace(analysis.site, before=text[:cursor], after=text[cursor:])
     room = _SHARE_OF_CAPACITY * model.piece_capacity
-    for piece in model.format.pieces_ahead(site, file_context(analysis)):
+    # With all of the context, so that what a search of the project needs is ready too.
+    for piece in model.format.pieces_ahead(site, gather_context(analysis)):
         check_cancelled()
         if (room := room - len(piece)) < 0:
             return

@@ -43,10 +43,15 @@ class ProjectCache:
         # The last word may yet grow, so it is read again with whatever is written.
         last = view.lexicon.word(recent[-1]) if recent else ""
         self._tail = last + " " * (not before.endswith(last))
+        self._answers: dict[str, list[Continuation]] = {}
 
     def continuations(self, written: str = "") -> list[Continuation]:
         """Likeliest first. What their probabilities leave over is the cache's doubt."""
-        text = self._tail + written
+        if written not in self._answers:  # token healing asks several times
+            self._answers[written] = self._after(self._tail + written)
+        return self._answers[written]
+
+    def _after(self, text: str) -> list[Continuation]:
         if not (words := tokens(text)):
             return []
         last, at_a_gap = words[-1].text, words[-1].end < len(text)

@@ -33,7 +33,7 @@ class View:
             return np.flatnonzero(self.code.ids == ids[0])
         wanted = np.zeros(len(self.lexicon) + 1, np.bool_)
         wanted[ids] = True
-        return np.flatnonzero(wanted[self.code.ids])
+        return np.flatnonzero(wanted.take(self.code.ids))
 
     @cached_property
     def statement_starts(self) -> Places:
