@@ -14,6 +14,7 @@ from jdrift.java.resolve.overloads import (
     next_parameters,
     parameters_for,
 )
+from jdrift.java.resolve.switches import yielded_to
 from jdrift.java.symbols.declarations import declared_type
 from jdrift.java.syntax import BODY_OWNERS, FUNCTIONS, field_text, parts, text_of
 from jdrift.java.types import (
@@ -132,6 +133,9 @@ class Inference:
             case "lambda_expression" if is_its("body"):
                 result = self._produced_by(parent)
                 return None if result == VOID else result
+            case "expression_statement" | "yield_statement":
+                switch = yielded_to([parent, *around])
+                return switch and self.wanted(switch)
             case "throw_statement":
                 return THROWABLE
             case "array_access" if is_its("index"):
