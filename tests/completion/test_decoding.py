@@ -52,7 +52,7 @@ class Forbidding:
     def __init__(self, violations):
         self.violations = violations
 
-    def violation(self, text, is_last):
+    def violation(self, text, extent):
         return next((one for start, one in self.violations.items() if text.startswith(start)), None)
 
     def scores(self, results):

@@ -30,10 +30,11 @@ def project(tmp_path_factory):
 
 
 def suggest(project, code, says, java=17, automatic=False, source=YARD):
-    """Each of `says` is half as likely as the one before."""
+    """Without odds, each of `says` is half as likely as the one before."""
     source = source.replace(CURSOR, code)
     typed = source.partition(CURSOR)[0].rpartition("\n")[2].lstrip()
-    model = OddsModel({typed + text: 0.5**rank for rank, text in enumerate(says)})
+    odds = says if isinstance(says, dict) else {text: 0.5**at for at, text in enumerate(says)}
+    model = OddsModel({typed + text: prob for text, prob in odds.items()})
     place = Target(java), project.root / "Yard.java", project
     request = Request(source.replace(CURSOR, ""), source.index(CURSOR), automatic, *place)
     return Completer(model, [Ablation.CACHE, Ablation.CONTEXT]).complete(request)
@@ -69,6 +70,11 @@ def suggest(project, code, says, java=17, automatic=False, source=YARD):
         ("list.add(switch (▮))", ["load) {"], "load"),
         ("list.get(▮);", [");", *[""] * 3, "0);"], "0"),
         ("return switch (load) { default -> { ▮ } };", ["return 1;", "yield 1;"], "yield 1;"),
+        ("return switch (load) { default -> crate.▮ };", ["sticker();", "mass();"], "mass();"),
+        # It would compile, and throw.
+        ('Object o = Optional.▮', ['of(System.getenv("A"));', 'ofNullable(System.getenv("A"));'], 'ofNullable(System.getenv("A"));'),
+        ('Object o = Optional.of(▮);', ['System.getenv("A"));'], 'System.getenv("A")'),
+        ("Object o = Optional.▮", ["of(list.get(0));"], "of(list.get(0));"),
         # The expected type tips the balance between two that compile.
         ("String s = crate.▮", ['mass() + "";', "sticker();"], "sticker();"),
         ("Object o = ▮", ["Missing.of();", "crate;"], "crate;"),
@@ -77,6 +83,31 @@ def suggest(project, code, says, java=17, automatic=False, source=YARD):
 )  # fmt: skip
 def test_only_what_compiles_is_suggested(project, code, says, expected):
     assert suggest(project, code, says).text == expected
+
+
+def unsure_after(text):
+    """Twenty ways on, of which none is likely."""
+    return {f"{text}{letter}": 0.05 for letter in "abcdefghijklmnopqrst"}
+
+
+@pytest.mark.parametrize(
+    ("code", "odds", "java", "expected"),
+    [
+        ("if (list.con▮) {}", unsure_after('tains("'), 17, "tains"),
+        ("list.get(crate.st▮);", unsure_after('icker().indexOf("'), 17, "icker().indexOf"),
+        ("list.forEach(s -> s.con▮);", unsure_after('cat("'), 17, "cat"),
+        ("Object o = new Su▮", unsure_after('mmary("'), 17, "mmary"),
+        ("list.add(crate.sticker().stripI▮);", unsure_after('ndent().concat("'), 8, ""),
+        ("list.add(crate.sticker().rep▮);", unsure_after('eat("'), 8, ""),
+        # Where the model goes wrong, what it wrote until then may still be right.
+        ("if (crate.st▮) {}", {"icker())": 1}, 17, "icker()"),
+        ("int n = crate.st▮", {"icker();": 1}, 17, "icker()"),
+        ("int n = crate.gr▮", {"ams;": 1}, 17, ""),
+    ],
+)
+def test_a_beginning_is_not_judged_as_if_it_were_all(project, code, odds, java, expected):
+    options = suggest(project, code, odds, java, automatic=True).options
+    assert max((one.choice.text for one in options), key=len, default="") == expected
 
 
 def test_a_public_class_is_called_as_its_file_is(project):

@@ -13,7 +13,7 @@ from jdrift.completion.completer import Completer
 from jdrift.completion.decoding import ModelDecoder
 from jdrift.completion.keystrokes import Keystrokes
 from jdrift.completion.request import Ablation, Choice, Request
-from jdrift.completion.search import Budget, Result, search
+from jdrift.completion.search import Budget, Extent, Result, search
 from jdrift.host.laptop.completer import MeasuredCompleter
 from jdrift.host.laptop.model import RemoteModel
 from jdrift.inference.interface import Model
@@ -228,7 +228,7 @@ class OverLsp:
 
 
 class _AnythingGoes:
-    def violation(self, text: str, finished: bool) -> None:
+    def violation(self, text: str, extent: Extent) -> None:
         return None
 
     def scores(self, results: list[Result]) -> list[float]:

@@ -113,4 +113,5 @@ def _of_model(evidence: Evidence) -> Features:
         "mean vote of the cache": evidence.cache_votes / max(1, evidence.tokens),
         "log tokens that the cache missed": math.log1p(evidence.cache_misses),
         "partly forced": evidence.is_forced,
+        "wrong as the model went on": evidence.is_suspect,
     }

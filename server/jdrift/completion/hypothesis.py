@@ -27,6 +27,8 @@ class Evidence(NamedTuple):
     cache_misses: int = 0
     is_forced: bool = False
     """It begins with a seed, for which no model was asked."""
+    is_suspect: bool = False
+    """What the model wrote next made it wrong."""
 
 
 @dataclass(frozen=True, order=True)

@@ -4,6 +4,8 @@ import math
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
+from itertools import islice
 from typing import NamedTuple, Protocol
 
 from jdrift.completion.boundary import find_boundary, is_finished
@@ -35,6 +37,16 @@ class Budget(NamedTuple):
         return min([*scores[self.results - 1 :], scores[0] + self.margin])
 
 
+class Extent(Enum):
+    """How much of its site a text covers, when it is judged."""
+
+    PART_WAY = auto()
+    """The search goes on."""
+    CUT_SHORT = auto()
+    """It may be shown, and the user types the rest."""
+    FINISHED = auto()
+
+
 class Result(NamedTuple):
     hypothesis: Hypothesis
     text: str
@@ -43,14 +55,20 @@ class Result(NamedTuple):
     """False where the budget ran out first."""
     ruled_out: float = 0.0
     """The log of the probability that violations had left over by then."""
+    suspect_from: float = math.inf
+    """From here on, it is right only if the user goes on otherwise than the model would."""
 
     @property
     def nll(self) -> float:
         return self.hypothesis.nll + self.ruled_out
 
+    @property
+    def extent(self) -> Extent:
+        return Extent.FINISHED if self.is_finished else Extent.CUT_SHORT
+
 
 class Judge(Protocol):
-    def violation(self, text: str, is_last: bool) -> Violation | None: ...
+    def violation(self, text: str, extent: Extent) -> Violation | None: ...
 
     def scores(self, results: list[Result]) -> list[float]:
         """Of those that differ, the best first."""
@@ -67,7 +85,7 @@ def search(
     run = _Search(decoder, judge, budget, _roots(decoder, seeds, begun))
     if (first := run.next_result()) is None:
         return run.salvage()
-    results = [first]
+    results = [first] if first.is_finished else [first, *run.salvage()]
     run.step_limit = decoder.steps + _SEARCH_STEPS
     while budget.results > 1:
         if (other := run.next_result(budget.to_beat(judge.scores(results)))) is None:
@@ -102,7 +120,7 @@ class _Search:
     _deadline: float = math.inf
     _ruled_out: float = 0.0
     _max_detour_nll: float = math.inf
-    _before_violation: tuple[Hypothesis, str] | None = None
+    _first_violation: tuple[Result, Violation] | None = None
 
     def next_result(self, to_beat: float = math.inf) -> Result | None:
         is_first = to_beat == math.inf
@@ -115,7 +133,8 @@ class _Search:
                 hypothesis = result.hypothesis
                 if not is_first and (hypothesis.nll > to_beat or (self._is_spent and not is_last)):
                     break
-                if violation := self.judge.violation(result.text, is_last):
+                extent = result.extent if is_last else Extent.PART_WAY
+                if violation := self.judge.violation(result.text, extent):
                     if is_first:
                         self._back_up(result, violation)
                     break
@@ -124,17 +143,22 @@ class _Search:
         return None
 
     def salvage(self) -> list[Result]:
-        """Where no way round a violation is found, what came before it is kept."""
-        if self._before_violation is None:
+        """Where no way round a violation is found, the longest sound beginning is kept."""
+        if self._first_violation is None:
             return []
-        hypothesis, kept = self._before_violation
+        (hypothesis, text, *_), violation = self._first_violation
+        kept = text[: violation.start].rstrip()
         whole = kept[: find_boundary(self.decoder.site, kept).length]
-        result = (
-            Result(hypothesis.as_far_as(len(whole)), whole)
+        beginnings = (
+            [Result(hypothesis.as_far_as(len(whole)), whole)]
             if whole.endswith((";", "}"))
-            else self._cut_short(hypothesis, kept)
+            else (
+                Result(hypothesis, text[:end], is_finished=False, suspect_from=violation.start)
+                for end in reversed(self._likely_ends(hypothesis, text))
+            )
         )
-        return [result] if result.text and not self.judge.violation(result.text, True) else []
+        sound = (one for one in beginnings if not self.judge.violation(one.text, one.extent))
+        return list(islice(sound, 1))
 
     @property
     def _max_nll(self) -> float:
@@ -153,7 +177,7 @@ class _Search:
         text = result.text
         hypothesis = result.hypothesis.as_far_as(violation.end or len(result.hypothesis.text))
         kept = text[: violation.start].rstrip()
-        self._before_violation = self._before_violation or (result.hypothesis, kept)
+        self._first_violation = self._first_violation or (result, violation)
         detour = _VETO_DETOUR_NLL if violation.veto else _DETOUR_NLL
         self._max_detour_nll = min(self._max_detour_nll, hypothesis.nll + detour)
         if violation.replacement:
@@ -168,9 +192,8 @@ class _Search:
         left = math.exp(self._ruled_out) - RULED_OUT_SHARE * math.exp(-hypothesis.nll)
         self._ruled_out = math.log(max(1 - RULED_OUT_SHARE, left))
 
-    def _cut_short(self, hypothesis: Hypothesis, text: str) -> Result:
-        ends = [end for end, step in cut_points(hypothesis, text) if step.nll <= self._max_nll]
-        return Result(hypothesis, text[: max(ends, default=0)], is_finished=False)
+    def _likely_ends(self, hypothesis: Hypothesis, text: str) -> list[int]:
+        return [end for end, step in cut_points(hypothesis, text) if step.nll <= self._max_nll]
 
     def _follow(self, hypothesis: Hypothesis) -> Iterator[tuple[Result, bool]]:
         """Greedily: the text after each token, and whether it is the last."""
@@ -180,7 +203,8 @@ class _Search:
             text, boundary = hypothesis.text, find_boundary(site, hypothesis.text)
             if hypothesis.nll > self._max_nll or (self._is_late and not boundary.reached):
                 text = text[: boundary.length] if boundary.reached else text
-                yield self._cut_short(hypothesis, text), True
+                end = max(self._likely_ends(hypothesis, text), default=0)
+                yield Result(hypothesis, text[:end], is_finished=False), True
                 return
             if hypothesis.ended and not boundary.reached and is_finished(site, text):
                 yield Result(hypothesis, text), True

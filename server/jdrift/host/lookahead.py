@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from jdrift.completion.cache_mixing import CacheMixer
 from jdrift.completion.decoding import ModelDecoder, fitting_tokens
 from jdrift.completion.hypothesis import Hypothesis
-from jdrift.completion.search import Result, search
+from jdrift.completion.search import Extent, Result, search
 from jdrift.host.hints import Guesses, constraints_from
 from jdrift.host.protocol import Decode, Frame, step_name
 from jdrift.host.sparse import SparseScores
@@ -96,7 +96,7 @@ class _Lenient:
 
     earlier: list[float]
 
-    def violation(self, text: str, is_last: bool) -> None:
+    def violation(self, text: str, extent: Extent) -> None:
         return None
 
     def scores(self, results: list[Result]) -> list[float]:

@@ -77,6 +77,10 @@ class Insertion:
         other.__dict__["types"] = self.types
         return other
 
+    def unfinished(self) -> "Insertion":
+        """As a text that may go on, so that what follows the cursor settles nothing."""
+        return replace(self, made_up=self.end) if self.made_up > self.end else self
+
     def statement_nodes(self) -> Iterator[Node]:
         return nodes_touching(self.tree.root_node, self.start - self.typed, self.end)
 
@@ -154,11 +158,6 @@ class InsertionReader:
             in_file,
             self._soundest(self._recent.statement, text, self._repair.alone(text), classes),
         )
-
-    def so_far(self, text: str) -> Insertion:
-        """Of a text that may go on, so that what follows the cursor settles nothing."""
-        found = self.in_file(text, 1)
-        return replace(found, made_up=min(found.made_up, found.end))
 
     def in_file(self, text: str, attempts: int | None = None) -> Insertion:
         """`attempts` bounds how many endings are tried."""

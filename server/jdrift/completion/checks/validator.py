@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from jdrift.completion.analysis import Analysis
@@ -13,7 +13,7 @@ from jdrift.completion.derived import Derived
 from jdrift.completion.filters import polish
 from jdrift.completion.hypothesis import Evidence
 from jdrift.completion.prefixes import cut_points, prefix_ends
-from jdrift.completion.search import Result
+from jdrift.completion.search import Extent, Result
 from jdrift.inference.interface import Model
 from jdrift.java.diagnostics import doubts_in
 from jdrift.java.diagnostics.names import missing_imports
@@ -33,11 +33,11 @@ class Validator:
     vetoes: tuple[str, ...] = ()
     """Why the level ruled out what came before any text passed."""
     _banned: dict[str, Violation] = field(default_factory=dict)
-    _verdicts: dict[tuple[str, bool], Violation | None] = field(default_factory=dict)
+    _verdicts: dict[tuple[str, Extent], Violation | None] = field(default_factory=dict)
     _candidates: dict[Result, Candidate] = field(default_factory=dict)
     _has_passed: bool = False
 
-    def violation(self, text: str, is_last: bool) -> Violation | None:
+    def violation(self, text: str, extent: Extent) -> Violation | None:
         """Part-way, a text is judged as far as its last call."""
         code = text.lstrip()
         for banned, found in self._banned.items():
@@ -46,10 +46,10 @@ class Validator:
         controls = self.model.vocabulary.controls if self.model else ()
         if lapse := style.violation(text, self.analysis.site, controls):
             return lapse
-        judged = text if is_last else text[: _end_of_last_call(text)]
-        if (judged, is_last) not in self._verdicts:
-            self._verdicts[judged, is_last] = self._judge(judged, is_last)
-        return self._verdicts[judged, is_last]
+        judged = text[: _end_of_last_call(text)] if extent is Extent.PART_WAY else text
+        if (judged, extent) not in self._verdicts:
+            self._verdicts[judged, extent] = self._judge(judged, extent)
+        return self._verdicts[judged, extent]
 
     def scores(self, results: list[Result]) -> list[float]:
         """A bound for the search, in nats. The ranker has the last word."""
@@ -63,7 +63,8 @@ class Validator:
         """The rules keep to the symbol table, so only what could be shown is worth a reading."""
         text, evidence = derived.text, Evidence(-math.log(derived.share))
         is_likely = derived.share >= _LEAST_SHARE_CHECKED
-        if self._first_violation(text, True) if is_likely else secrets.violation(text):
+        extent = Extent.FINISHED if derived.is_finished else Extent.CUT_SHORT
+        if self._first_violation(text, extent) if is_likely else secrets.violation(text):
             return None
         prefixes = (
             Prefix(text[:end], evidence, self._needed(text[:end], derived.imports))
@@ -78,11 +79,11 @@ class Validator:
             self._candidates[result] = self._candidate(result)
         return self._candidates[result]
 
-    def _judge(self, text: str, is_last: bool) -> Violation | None:
+    def _judge(self, text: str, extent: Extent) -> Violation | None:
         if not (shown := self._shown(text)):
-            return self._missing_argument() if is_last else None
-        if (found := self._first_violation(shown, is_last)) is None:
-            self._has_passed |= is_last
+            return self._missing_argument() if extent is Extent.FINISHED else None
+        if (found := self._first_violation(shown, extent)) is None:
+            self._has_passed |= extent is not Extent.PART_WAY
             return None
         start, end = (_same_place(shown[:at], text) for at in (found.start, found.end or 0))
         found = found._replace(start=start, end=end or None)
@@ -92,9 +93,11 @@ class Validator:
             self.vetoes += (found.veto,)
         return found
 
-    def _first_violation(self, shown: str, is_last: bool) -> Violation | None:
-        reader = self.analysis.reader
-        reading = reader.read(shown) if is_last else Reading(reader.so_far(shown), None)
+    def _first_violation(self, shown: str, extent: Extent) -> Violation | None:
+        reader, is_last = self.analysis.reader, extent is not Extent.PART_WAY
+        reading = reader.read(shown) if is_last else Reading(reader.in_file(shown, 1), None)
+        if extent is not Extent.FINISHED:
+            reading = replace(reading, in_file=reading.in_file.unfinished())
         return (
             (level.violation(reading) if self.analysis.target else None)
             or (syntax.violation(shown, reader) or secrets.violation(shown) if is_last else None)
@@ -125,7 +128,7 @@ class Validator:
         prefixes = tuple(
             Prefix(
                 self._shown(text[:end]),
-                step.evidence(result.ruled_out),
+                step.evidence(result.ruled_out)._replace(is_suspect=end > result.suspect_from),
                 self._needed(text[:end], imports),
             )
             for end, step in cut_points(result.hypothesis, text[:sound])

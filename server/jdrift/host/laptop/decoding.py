@@ -8,7 +8,7 @@ from typing import Any
 from jdrift.completion.checks.violation import Violation
 from jdrift.completion.decoding import ModelDecoder, fitting_tokens
 from jdrift.completion.hypothesis import RULED_OUT_SHARE, Hypothesis
-from jdrift.completion.search import Budget, Judge, Result
+from jdrift.completion.search import Budget, Extent, Judge, Result
 from jdrift.host import protocol
 from jdrift.host.hints import excerpt, names_of
 from jdrift.host.laptop.exchange import Exchange
@@ -42,8 +42,8 @@ class RemoteDecoder(ModelDecoder):
     def like(cls, local: ModelDecoder, **own: Any) -> "RemoteDecoder":
         return cls(**{one.name: getattr(local, one.name) for one in fields(ModelDecoder)}, **own)
 
-    def violation(self, text: str, is_last: bool) -> Violation | None:
-        found = self.judge.violation(text, is_last)
+    def violation(self, text: str, extent: Extent) -> Violation | None:
+        found = self.judge.violation(text, extent)
         self._has_backed_up |= bool(found)
         return found
 

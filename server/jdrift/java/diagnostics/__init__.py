@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from tree_sitter import Node
 
-from jdrift.java.diagnostics import flow, members, names, statements, type_names, values
+from jdrift.java.diagnostics import flow, members, names, nulls, statements, type_names, values
 from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.insertion import Insertion
 from jdrift.java.syntax import text_of
@@ -18,6 +18,7 @@ _ERRORS = (
     values.errors,
     statements.errors,
     flow.errors,
+    nulls.errors,
 )
 _DOUBTS = (names.doubts, members.doubts, flow.doubts)
 
