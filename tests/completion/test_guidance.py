@@ -2,6 +2,7 @@
 
 import pytest
 
+from jdrift.completion import derived
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Ablation, Request
 from jdrift.index.project_index import ProjectIndex
@@ -97,6 +98,17 @@ def unsure_after(text):
         ("list.get(crate.st▮);", unsure_after('icker().indexOf("'), 17, "icker().indexOf"),
         ("list.forEach(s -> s.con▮);", unsure_after('cat("'), 17, "cat"),
         ("Object o = new Su▮", unsure_after('mmary("'), 17, "mmary"),
+        ("Map<String, List<Cr▮", unsure_after("ate>> "), 17, "ate"),
+        (
+            "list.add(list.isEmpty() ? cr▮);",
+            unsure_after('ate.sticker().concat("'),
+            17,
+            "ate.sticker().concat",
+        ),
+        ("list.add(n▮);", unsure_after("ew "), 17, "ew"),
+        ("v▮", unsure_after("ar "), 17, "ar"),
+        ("v▮", unsure_after("ar "), 8, ""),
+        ("v▮", {"ar n = 1;": 1}, 8, ""),
         ("list.add(crate.sticker().stripI▮);", unsure_after('ndent().concat("'), 8, ""),
         ("list.add(crate.sticker().rep▮);", unsure_after('eat("'), 8, ""),
         # Where the model goes wrong, what it wrote until then may still be right.
@@ -105,7 +117,10 @@ def unsure_after(text):
         ("int n = crate.gr▮", {"ams;": 1}, 17, ""),
     ],
 )
-def test_a_beginning_is_not_judged_as_if_it_were_all(project, code, odds, java, expected):
+def test_a_beginning_is_not_judged_as_if_it_were_all(
+    project, monkeypatch, code, odds, java, expected
+):
+    monkeypatch.setattr(derived, "likely_names", lambda analysis, share: [])
     options = suggest(project, code, odds, java, automatic=True).options
     assert max((one.choice.text for one in options), key=len, default="") == expected
 

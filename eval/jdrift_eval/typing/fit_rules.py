@@ -20,18 +20,19 @@ from scipy.optimize import minimize
 from sklearn.feature_extraction import DictVectorizer
 from tree_sitter import Node
 
-from jdrift.completion.analysis import Silence, analyse
+from jdrift.completion.analysis import Analysis, analyse
 from jdrift.completion.derived import choices_at
+from jdrift.completion.derived.names import name_options
 from jdrift.completion.derived.options import ODDS_FILE, Odds, Option
 from jdrift.completion.request import Request
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.insertion import Recent
-from jdrift.java.lexer import mask, tokens, trailing_name
+from jdrift.java.lexer import is_name, mask, tokens, trailing_name
 from jdrift.java.symbols.declarations import members_of
 from jdrift.java.syntax import CLASS_BODIES, parse_text
 from jdrift.terminal import notice
 from jdrift_eval.typing.fit import REPOSITORIES, fetched
-from jdrift_eval.typing.typist import accepted_until, type_again
+from jdrift_eval.typing.typist import Draft, accepted_until, type_again
 
 _SLOW_TO_INDEX = {"hardwood-hq/hardwood", "smithy-lang/smithy-java"}
 # From each repository, so many members that match. The rare kinds get more than their share.
@@ -50,6 +51,7 @@ _LONGEST_FILE, _LONGEST_MEMBER = 40_000, 1200
 _SHARE_WRITTEN_LAST = 0.3
 # Most keys are like the one before, so the typist skips the rest of a word, or of a member.
 _SKIPS_A_WORD, _SKIPS_A_MEMBER = 0.6, 0.1
+_NAMES_A_CASE, _MEAN_LETTERS = 10, 3
 # The precision of each weight's prior. The choices within one member say much the same.
 _PRIOR = 3.0
 _LEAST_WEIGHT = 0.15
@@ -148,9 +150,12 @@ def _typed(
     target = project.detector.level_of(case.path).target
     is_read_whole = not case.start or bool(re.search(r"\b(switch|equals)\b", case.code))
 
-    def ask(before: str, after: str, truth: str) -> str:
+    def analysed(before: str, after: str) -> Analysis | None:
         request = Request(before + after, len(before), True, target, case.path, project)
-        if isinstance(analysis := analyse(request, recent), Silence):
+        return found if isinstance(found := analyse(request, recent), Analysis) else None
+
+    def ask(before: str, after: str, truth: str) -> str:
+        if not (analysis := analysed(before, after)):
             return ""
         found = choices_at(analysis)
         choices.extend(_judged(options, before, truth) for options in found)
@@ -162,8 +167,26 @@ def _typed(
         return next((truth[: one.end] for one in tokens(truth) if one.text in "(,:;{}"), truth)
 
     gap = "\n" * (case.start + len(case.code) < case.end)
-    type_again(text[: case.start], case.code, gap + text[case.end :], ask)
-    return choices
+    before, after = text[: case.start], gap + text[case.end :]
+    type_again(before, case.code, after, ask)
+    draft = Draft(before, case.code, after)
+    for cursor in _within_names(case.code):
+        if analysis := analysed(*draft.around(cursor)):
+            choices.append(
+                _judged(name_options(analysis), analysis.site.before, case.code[cursor:])
+            )
+    return [one for one in choices if one.options]
+
+
+def _within_names(code: str) -> list[int]:
+    """Mostly after a letter or two, as by then the user has accepted most names."""
+    chance = random.Random(code)
+    names = [one for one in tokens(code) if is_name(one.text) and one.text[1:]]
+    chosen = chance.sample(names, min(len(names), _NAMES_A_CASE))
+    return sorted(
+        one.start + min(1 + int(chance.expovariate(1 / _MEAN_LETTERS)), len(one.text))
+        for one in chosen
+    )
 
 
 def _judged(options: list[Option], before: str, truth: str) -> Choice:

@@ -96,7 +96,8 @@ def site_of(request: Request) -> Site | Silence:
 def _reason_to_wait(site: Site) -> str | None:
     if site.rest_of_line and site.rest_of_line[0] not in _CLOSING_MARKS:
         return "there is code after the cursor"
-    if not site.line_before.strip() and site.rest_of_line:
+    lacks_an_argument = site.statement[-1:] in (("(",), (",",)) and site.rest_of_line[:1] == [")"]
+    if not site.line_before.strip() and site.rest_of_line and not lacks_an_argument:
         return "the cursor is in the indentation before code"
     if not site.statement and words(site.line_before)[-1:] in ([";"], ["}"]):
         return LINE_FINISHED

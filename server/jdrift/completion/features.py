@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from jdrift.completion.candidate import Candidate, Prefix
 from jdrift.completion.derived import Rule
@@ -37,7 +37,8 @@ def options_in(candidates: Sequence[Candidate], site: Site) -> list[Option]:
     support: dict[Words, _Support] = {}
     for candidate in sorted(candidates, key=lambda one: (not one.rule, one.nll)):
         for key, (part, is_whole) in dict(_parts(candidate)).items():
-            one = support.setdefault(key, _Support(Choice(part.text, part.imports)))
+            one = support.setdefault(key, _Support(Choice(part.text)))
+            one.choice = replace(one.choice, imports=one.choice.imports or part.imports)
             if is_whole:
                 one.whole_probability += math.exp(-candidate.nll)
                 one.doubts = max(one.doubts, candidate.doubts)

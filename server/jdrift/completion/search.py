@@ -154,7 +154,7 @@ class _Search:
             if whole.endswith((";", "}"))
             else (
                 Result(hypothesis, text[:end], is_finished=False, suspect_from=violation.start)
-                for end in reversed(self._likely_ends(hypothesis, text))
+                for end in reversed(self._likely_ends(hypothesis, kept if violation.veto else text))
             )
         )
         sound = (one for one in beginnings if not self.judge.violation(one.text, one.extent))
@@ -203,7 +203,7 @@ class _Search:
             text, boundary = hypothesis.text, find_boundary(site, hypothesis.text)
             if hypothesis.nll > self._max_nll or (self._is_late and not boundary.reached):
                 text = text[: boundary.length] if boundary.reached else text
-                end = max(self._likely_ends(hypothesis, text), default=0)
+                end = max((end for end, _ in cut_points(hypothesis, text)), default=0)
                 yield Result(hypothesis, text[:end], is_finished=False), True
                 return
             if hypothesis.ended and not boundary.reached and is_finished(site, text):

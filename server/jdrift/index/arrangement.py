@@ -39,7 +39,8 @@ class Arrangement:
         self.code = joined(file.code for file in self.files)
         self.starts: Places = np.cumsum([1, *(len(file.code) for file in self.files)])
         """Of each file, and then the end of the last."""
-        self.package_start = int(self.starts[np.searchsorted(self.nearness, _SAME_PACKAGE)])
+        firsts = np.searchsorted(self.nearness, [_SAME_LEVEL, _SAME_PACKAGE])
+        self.level_start, self.package_start = self.starts[firsts].tolist()
         self.edited = [
             range(start + span.start, start + span.stop)
             for file, start in zip(self.files, self.starts.tolist(), strict=False)

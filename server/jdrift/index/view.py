@@ -20,7 +20,7 @@ class View:
         self.lexicon = Lexicon(others.lexicon)
         self.after, self.before = self.lexicon.encode(after), self.lexicon.encode(before)
         self.code = joined([others.code, self.after, self.before])
-        self.package_start = others.package_start + 1
+        self.level_start, self.package_start = others.level_start + 1, others.package_start + 1
         self.file_start = len(others.code) + 1
         self.before_start = self.file_start + len(self.after)
 

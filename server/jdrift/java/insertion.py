@@ -14,6 +14,7 @@ from jdrift.java.repair import Draft, Repair
 from jdrift.java.resolve.classes import Classes
 from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.resolve.names import FileNames
+from jdrift.java.sequels import sequel_of
 from jdrift.java.sites import Site
 from jdrift.java.symbols.classpath import NO_PROJECT, Classpath
 from jdrift.java.syntax import Reparser, nodes_touching, text_of
@@ -77,9 +78,11 @@ class Insertion:
         other.__dict__["types"] = self.types
         return other
 
-    def unfinished(self) -> "Insertion":
-        """As a text that may go on, so that what follows the cursor settles nothing."""
-        return replace(self, made_up=self.end) if self.made_up > self.end else self
+    def unfinished(self, text: str) -> "Insertion":
+        """As a beginning of its text that may go on, so that what follows settles nothing."""
+        inserted = text.encode()
+        end = self.start + len(inserted)
+        return replace(self, inserted=inserted, made_up=end) if self.made_up > end else self
 
     def statement_nodes(self) -> Iterator[Node]:
         return nodes_touching(self.tree.root_node, self.start - self.typed, self.end)
@@ -158,6 +161,15 @@ class InsertionReader:
             in_file,
             self._soundest(self._recent.statement, text, self._repair.alone(text), classes),
         )
+
+    def read_beginning(self, text: str) -> Reading:
+        """Of a text that the user is to go on from."""
+        sequel = sequel_of(self.site.before[self.site.start :] + text)
+        reading = self.read(text + sequel)
+        if reading.in_file.damage:  # the code after the cursor may have its own
+            reading = min(reading, self.read(text), key=lambda one: one.in_file.damage)
+        alone = reading.alone and reading.alone.unfinished(text)
+        return Reading(reading.in_file.unfinished(text), alone)
 
     def in_file(self, text: str, attempts: int | None = None) -> Insertion:
         """`attempts` bounds how many endings are tried."""

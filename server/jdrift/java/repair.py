@@ -21,7 +21,6 @@ _MOST_BROKEN_LINES = 100
 _BRACKET = re.compile(r"[(){}\[\]]")
 _AUTO_CLOSED = re.compile(r"[)\]]\s*(?:[)\]]|$)")
 _CAST = re.compile(rf"(?:(?:\w+\.)*[A-Z]+[a-z]\w*(?:<.*>)?|{'|'.join(BOXES)})(?:\[])*")
-_CREATION = re.compile(r"\bnew\s+[\w.$]+(?:<[^()]*>)?$")
 _PARAMETERS = re.compile(r"\w+(?:,\s*\w+)+")
 _LITERAL = re.compile(r'"+')
 _DANGLING = re.compile(r"(?:[.=*/%&|^!?<>]|::|(?<![-+])[-+]|\b(?:new|instanceof))(?=\s*\})")
@@ -74,14 +73,12 @@ class Repair:
         likeliest = "" if goes_on_below else self._ending_of([*statement, *words(closers + rest)])
         last = (words(text) or site.statement or [";"])[-1]
         has_operand = is_name(last) or last[-1] in ";{}()]\"'" or last[0].isdigit()
-        inners = ["", " x"] if has_operand else [" x", ""]
-        inners += ["()"] * bool(_CREATION.search(site.before[site.start :] + text))
         # The user may type on after a bracket that the editor has closed.
         is_auto_closed = _AUTO_CLOSED.match(rest) is not None
         if not closers and rest[:1] == ")" and (sequel := self._after_the_closer(text)):
             yield f"){sequel}{rest[1:]}{likeliest}".encode(), 1
         for outer in dict.fromkeys((likeliest, *_ENDINGS)):
-            for inner in inners:
+            for inner in ("", " x") if has_operand else (" x", ""):
                 real = 1 if is_auto_closed else len(rest.encode()) if outer else None
                 yield (inner + closers + rest + outer).encode(), 0 if inner or closers else real
 

@@ -1,12 +1,12 @@
 """Text that is not Java, or not where it stands."""
 
 from jdrift.completion.checks.violation import Violation
-from jdrift.java.insertion import InsertionReader
+from jdrift.java.insertion import InsertionReader, Reading
 
 
-def violation(text: str, reader: InsertionReader) -> Violation | None:
+def violation(text: str, reading: Reading, reader: InsertionReader) -> Violation | None:
     """Where the code around it is broken already, it need only parse by itself."""
-    alone = reader.read(text).alone
+    alone = reading.alone
     is_broken = alone and (
         alone.damage or (text.endswith((";", "}")) and not reader.in_file("").damage)
     )

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from jdrift.completion.analysis import Analysis
@@ -95,12 +95,17 @@ class Validator:
 
     def _first_violation(self, shown: str, extent: Extent) -> Violation | None:
         reader, is_last = self.analysis.reader, extent is not Extent.PART_WAY
-        reading = reader.read(shown) if is_last else Reading(reader.in_file(shown, 1), None)
-        if extent is not Extent.FINISHED:
-            reading = replace(reading, in_file=reading.in_file.unfinished())
+        if is_last:
+            reading = (reader.read if extent is Extent.FINISHED else reader.read_beginning)(shown)
+        else:
+            reading = Reading(reader.in_file(shown, 1).unfinished(shown), None)
         return (
             (level.violation(reading) if self.analysis.target else None)
-            or (syntax.violation(shown, reader) or secrets.violation(shown) if is_last else None)
+            or (
+                syntax.violation(shown, reading, reader) or secrets.violation(shown)
+                if is_last
+                else None
+            )
             or (types.violation(reading.in_file) if self.checks_types else None)
         )
 

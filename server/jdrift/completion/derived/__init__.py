@@ -10,6 +10,7 @@ from jdrift.completion.derived.cases import case
 from jdrift.completion.derived.file_header import file_header
 from jdrift.completion.derived.matching import up_to_what_follows
 from jdrift.completion.derived.members import member
+from jdrift.completion.derived.names import likely_names
 from jdrift.completion.derived.options import Derived, Option, Rule, weighed
 from jdrift.completion.derived.runs import run
 from jdrift.java.lexer import words
@@ -21,10 +22,12 @@ _MOST, _LEAST_SHARE = 8, 0.01
 logger = logging.getLogger(__name__)
 
 
-def derive(analysis: Analysis) -> list[Derived]:
+def derive(analysis: Analysis, with_names: bool = False) -> list[Derived]:
     """The likeliest first. A rule that fails must not cost the user the model's suggestion."""
     try:
-        return _likeliest(choices_at(analysis), analysis.site)
+        found = _likeliest(choices_at(analysis), analysis.site)
+        left = 1 - sum(one.share for one in found)
+        return found + likely_names(analysis, left) if with_names else found
     except Exception:
         logger.exception("nothing could be derived here")
         return []

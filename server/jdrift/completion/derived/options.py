@@ -30,6 +30,7 @@ class Rule(StrEnum):
     RUN = "run"
     FILE_HEADER = "file_header"
     LOGGER = "logger"
+    NAME = "name"
 
 
 class Derived(NamedTuple):
