@@ -72,6 +72,10 @@ def suggest(project, code, says, java=17, automatic=False, source=YARD):
         ("list.get(▮);", [");", *[""] * 3, "0);"], "0"),
         ("return switch (load) { default -> { ▮ } };", ["return 1;", "yield 1;"], "yield 1;"),
         ("return switch (load) { default -> crate.▮ };", ["sticker();", "mass();"], "mass();"),
+        ("return switch (load) { default -> { ▮ } };", ["return 1;", "yield;", "yield 1;"], "yield 1;"),
+        ("return switch (load) { case ▮ { yield 1; } };", ["EMPTY -> 0;"], "EMPTY ->"),
+        # A beginning is better than nothing.
+        ("int n = crate.▮", ["sticker();"], "sticker()"),
         # It would compile, and throw.
         ('Object o = Optional.▮', ['of(System.getenv("A"));', 'ofNullable(System.getenv("A"));'], 'ofNullable(System.getenv("A"));'),
         ('Object o = Optional.of(▮);', ['System.getenv("A"));'], 'System.getenv("A")'),

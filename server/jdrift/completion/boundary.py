@@ -81,6 +81,8 @@ class _Scan:
             return self._open(token)
         if word in CLOSERS:
             return self._close_own(token) if self.opened else self._close_outer(token)
+        if word == "->" and not self.opened and self.site.rest_of_line[:1] == ["{"]:
+            return token.end  # its body is there already
         return self._semicolon(token) if word == ";" else None
 
     @property

@@ -94,13 +94,20 @@ def _of(key: Words, own: _Support, every: dict[Words, _Support]) -> Features:
         features["model's rival"] = max(
             (math.exp(-max(0, one.model.nll)) for one in rivals if one.model), default=0
         )
-    if own.shares:
-        share = min(sum(own.shares.values()), 0.99)
-        with_model = "with the model" if own.model else "alone"
-        features[f"derived, {with_model}"] = 1
-        features[f"log odds of the rules, {with_model}"] = math.log(share / (1 - share))
-        features[f"rule for {max(own.shares, key=own.shares.__getitem__)}"] = 1
-    return features
+    return features | _of_rules(own.shares, own.model) if own.shares else features
+
+
+def _of_rules(shares: dict[Rule, float], model: Evidence | None) -> Features:
+    share, rule = min(sum(shares.values()), 0.99), max(shares, key=shares.__getitem__)
+    kind = "a name" if rule is Rule.NAME else "derived"
+    kind += ", with the model" if model else ", alone"
+    features = {
+        kind: 1,
+        f"log odds of {kind}": math.log(share / (1 - share)),
+        f"rule for {rule}": 1,
+    }
+    # The model's doubt counts for less where the symbol table leaves little choice.
+    return features | {f"nll of {kind}": max(model.nll, 0)} if model else features
 
 
 def _of_model(evidence: Evidence) -> Features:

@@ -1,6 +1,7 @@
 """The last step of a request: which options to show, and how much of them."""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -35,7 +36,9 @@ class Ranker:
         return list(np.exp(-np.logaddexp(0, -np.array(logits))))
 
     def manual(self, options: Sequence[Option]) -> list[Choice]:
-        whole = [one for one in options if one.is_whole]
+        """The likeliest that finish the site, or else the best beginning."""
+        if not (whole := [one for one in options if one.is_whole]):
+            return self.automatic(options, math.exp(-MARGIN))
         sound = [one.ending * np.exp(-DOUBT_NLL * one.has_doubts) for one in whole]
         worth = np.multiply(self.chances(whole), sound)
         scored = sorted(zip(worth, whole, strict=True), key=lambda pair: -pair[0])

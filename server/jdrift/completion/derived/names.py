@@ -9,12 +9,14 @@ import numpy as np
 from jdrift.completion.analysis import Analysis
 from jdrift.completion.derived.options import Derived, Option, weighed
 from jdrift.index.usage import usage_of
-from jdrift.java.completions import Completions
+from jdrift.java.completions import PLACEHOLDER, Completions
 from jdrift.java.diagnostics.names import missing_imports
 from jdrift.java.lexer import KEYWORDS, is_name, trailing_name
 
 _MOST_OF_A_KIND = 12
 _LEAST_SHARE = 0.1
+_AFTER_A_DOT = frozenset({"class", "this", "super", "new"})
+_OF_MEMBERS = frozenset({"public", "protected", "private", "static", "void", "volatile", "import"})
 _GOES_ON = re.compile(r"[\w$]")
 
 
@@ -35,9 +37,16 @@ def name_options(analysis: Analysis) -> list[Option]:
     words, counts = usage_of(analysis.view, typed)
     uses = np.log1p([*counts.values()])
     rows = {words[at]: at for at in np.argsort(-uses.sum(axis=0)) if uses[0, at]}
+    follows = site.statement[-2:-1]
+    misplaced = (
+        KEYWORDS - _AFTER_A_DOT if follows == (".",) else _OF_MEMBERS if site.is_in_code else ()
+    )
     names = {one for one in found.names - KEYWORDS if one.startswith(typed)}
+    names.discard(typed + PLACEHOLDER)
     listed = [one for one in rows if one in names] + sorted(names - rows.keys())
-    others = (one for one in rows if one not in names and _may_stand(one, found))
+    others = (
+        one for one in rows if one not in names and one not in misplaced and _may_stand(one, found)
+    )
     chosen = [*listed[:_MOST_OF_A_KIND], *islice(others, _MOST_OF_A_KIND)]
     at_site = {
         "letters": math.log(len(typed)),
@@ -47,7 +56,6 @@ def name_options(analysis: Analysis) -> list[Option]:
         "is_closed": not found.may_begin(typed),
         "in_code": site.is_in_code,
     }
-    follows = site.statement[-2:-1]
     options = []
     for name in (one for one in chosen if one != typed):
         facts = dict(zip(counts, uses[:, rows[name]].tolist(), strict=True)) if name in rows else {}

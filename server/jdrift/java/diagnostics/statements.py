@@ -122,7 +122,7 @@ def _wrong_return(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
     if in_a_value or around[depth].type in (*CLASS_BODIES, "compact_constructor_declaration"):
         if insertion.writes_some_of(keyword):
             error = Diagnostic.at(keyword, "there can be no `return` here")
-            yield error._replace(replacement="yield") if in_a_value else error
+            yield error._replace(replacement="yield ") if in_a_value else error
         return
     wanted, value = types.inference.returned(node), next(iter(parts(node)), None)
     if wanted == VOID and value and insertion.writes_some_of(value):
