@@ -28,7 +28,8 @@ _ATTEMPTS = 2
 _ENDS_A_TYPE = re.compile(r"(?:[\w?>\]]>|\]|\.\.\.)\s+[\w$]*$")
 _METHODS = ("method_declaration", "constructor_declaration")
 _ACCESSOR = re.compile(r"^(?:get|is|set|with)(?=[A-Z])")
-_CONTEXTUAL_KEYWORDS = ("record", "sealed", "non", "val")
+ALWAYS_LISTED = KEYWORDS | {"record", "sealed", "non", "val"}
+"""Wherever a simple name may stand."""
 
 
 @dataclass(frozen=True)
@@ -227,7 +228,7 @@ def _simple_names(node: Node, value: Node, types: Expressions) -> Completions:
             if (one.member.is_static or not is_static) and vantage.sees(one)
         ]
     found += [(name, None) for name in (*names.statically_imported(), *names.classes.static_names)]
-    listed = frozenset({*(name for name, _ in found), *KEYWORDS, *_CONTEXTUAL_KEYWORDS})
+    listed = frozenset({*(name for name, _ in found), *ALWAYS_LISTED})
     is_open = not names.knows_every_member(node) or _may_begin_a_lambda(value, expected, types)
 
     is_a_class = names.class_may_begin(node)

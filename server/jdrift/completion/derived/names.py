@@ -1,23 +1,24 @@
 """The rest of a name that is begun: one that is in scope, or that the project uses."""
 
 import math
-import re
 from itertools import islice
 
-import numpy as np
-
 from jdrift.completion.analysis import Analysis
+from jdrift.completion.context import own_classes
 from jdrift.completion.derived.options import Derived, Option, weighed
 from jdrift.index.usage import usage_of
-from jdrift.java.completions import PLACEHOLDER, Completions
+from jdrift.java.completions import ALWAYS_LISTED, PLACEHOLDER, Completions
 from jdrift.java.diagnostics.names import missing_imports
-from jdrift.java.lexer import KEYWORDS, is_name, trailing_name
+from jdrift.java.lexer import KEYWORDS, is_identifier, is_name, trailing_name
+from jdrift.java.sites import Site
+from jdrift.java.types import BOXES
 
 _MOST_OF_A_KIND = 12
 _LEAST_SHARE = 0.1
+_SELECTORS = ".", "::"
 _AFTER_A_DOT = frozenset({"class", "this", "super", "new"})
-_OF_MEMBERS = frozenset({"public", "protected", "private", "static", "void", "volatile", "import"})
-_GOES_ON = re.compile(r"[\w$]")
+_ONLY_IN_HEADERS = frozenset({"public", "protected", "private", "static", "void", "volatile"})
+_ENDS_A_TYPE = frozenset({*BOXES, "void", "var", ">", "]"})
 
 
 def likely_names(analysis: Analysis, share: float) -> list[Derived]:
@@ -31,63 +32,71 @@ def likely_names(analysis: Analysis, share: float) -> list[Derived]:
 
 def name_options(analysis: Analysis) -> list[Option]:
     site = analysis.site
-    if not is_name(typed := trailing_name(site.before)) or _GOES_ON.match(site.after):
+    if not is_name(typed := trailing_name(site.before)):
         return []
     found = analysis.at_cursor
-    words, counts = usage_of(analysis.view, typed)
-    uses = np.log1p([*counts.values()])
-    rows = {words[at]: at for at in np.argsort(-uses.sum(axis=0)) if uses[0, at]}
-    follows = site.statement[-2:-1]
-    misplaced = (
-        KEYWORDS - _AFTER_A_DOT if follows == (".",) else _OF_MEMBERS if site.is_in_code else ()
-    )
-    names = {one for one in found.names - KEYWORDS if one.startswith(typed)}
-    names.discard(typed + PLACEHOLDER)
-    listed = [one for one in rows if one in names] + sorted(names - rows.keys())
-    others = (
-        one for one in rows if one not in names and one not in misplaced and _may_stand(one, found)
-    )
-    chosen = [*listed[:_MOST_OF_A_KIND], *islice(others, _MOST_OF_A_KIND)]
+    usage = usage_of(analysis.view, typed)
+    listed = {one for one in found.names - ALWAYS_LISTED if one.startswith(typed)}
+    listed.discard(typed + PLACEHOLDER)
+    classes = (one.ancestors[0].declaration for one in own_classes(analysis))
+    own = {name for one in classes for name in (*one.method_names, *one.field_names)}
     at_site = {
         "letters": math.log(len(typed)),
-        "rivals": math.log(len(names) or 1),
-        "is_whole_already": typed in names or typed in KEYWORDS,
-        "is_used_already": typed in rows,
+        "rivals": math.log(len(listed) or 1),
+        "is_whole_already": typed in listed or typed in KEYWORDS,
+        "is_used_already": typed in usage,
         "is_closed": not found.may_begin(typed),
         "in_code": site.is_in_code,
     }
-    options = []
-    for name in (one for one in chosen if one != typed):
-        facts = dict(zip(counts, uses[:, rows[name]].tolist(), strict=True)) if name in rows else {}
-        facts |= {
-            "is_used": name in rows,
+
+    def option(name: str) -> Option:
+        facts = {
+            "is_used": name in usage,
             "length": math.log(len(name) - len(typed)),
             "fits": name in found.fitting,
             "misfits": bool(found.fitting) and name not in found.fitting,
             "is_unused": name in found.unused,
             "is_alike": name in found.alike,
             "is_deprecated": name in found.deprecated,
+            "is_declared_here": name in own,
         }
-        is_bare = follows == ("::",) or site.rest_of_line[:1] == ["("]
-        text = name.removeprefix(typed) + "()" * (not is_bare and _takes_nothing(name, found))
-        options.append(Option(f"name.{_kind(name, names, follows)}", text, at_site | facts))
-    return options
+        text = name.removeprefix(typed) + "()" * _takes_nothing(name, found, site)
+        kind = _kind(name, name in listed, site)
+        return Option(f"name.{kind}", text, at_site | facts | usage.get(name, {}))
+
+    in_scope = [*(one for one in usage if one in listed), *sorted(listed - usage.keys())]
+    others = (one for one in usage if one not in listed and _may_stand(one, found, site))
+    names = *in_scope[:_MOST_OF_A_KIND], *islice(others, _MOST_OF_A_KIND)
+    return [option(name) for name in names if name != typed]
 
 
-def _may_stand(word: str, found: Completions) -> bool:
-    return found.allows(word) and not found.is_doubtful(word)
+def _previous(site: Site) -> str:
+    return site.statement[-2] if site.statement[1:] else ""
 
 
-def _kind(name: str, listed: set[str], follows: tuple[str, ...]) -> str:
-    is_member = follows in ((".",), ("::",))
+def _may_stand(word: str, found: Completions, site: Site) -> bool:
+    if word in KEYWORDS and _previous(site) in _SELECTORS:
+        return word in _AFTER_A_DOT and found.allows(word)
+    is_misplaced = site.is_in_code and word in _ONLY_IN_HEADERS
+    return found.allows(word) and not (is_misplaced or found.is_doubtful(word))
+
+
+def _kind(name: str, is_listed: bool, site: Site) -> str:
+    previous = _previous(site)
     if name in KEYWORDS:
         return "keyword"
-    if name in listed:
-        return "member" if is_member else "in_scope"
-    return "unknown_member" if is_member else "type" if name[0].isupper() else "word"
+    if previous in _SELECTORS:
+        return "member" if is_listed else "unknown_member"
+    if is_listed:
+        return "in_scope"
+    if previous in _ENDS_A_TYPE or is_identifier(previous):
+        return "new_variable" if site.is_in_code or site.brackets else "new_member"
+    return "type" if name[0].isupper() else "word"
 
 
-def _takes_nothing(name: str, found: Completions) -> bool:
+def _takes_nothing(name: str, found: Completions, site: Site) -> bool:
+    if _previous(site) == "::" or site.rest_of_line[:1] == ["("]:
+        return False
     return {one.member.parameters for one in found.members if one.member.name == name} == {()}
 
 

@@ -1,0 +1,76 @@
+"""A name that is begun is finished from the symbol table and the project, whatever the model says."""
+
+import pytest
+
+from jdrift.completion.completer import Completer
+from jdrift.completion.request import Ablation, Choice, Request
+from jdrift.index.project_index import ProjectIndex
+from jdrift.java.lifetime import Target
+from support.odds import OddsModel
+from support.scripted import CURSOR, write_files
+
+FILES = {
+    "old/.jdrift.toml": "java = 8",
+    "old/app/Crate.java": "package app; class Crate { private int gramsInside; int netMass() { return 0; } void relabel(String text) {} }",
+    "old/app/Shelf.java": "package app; import java.util.concurrent.ConcurrentSkipListMap; class Shelf { ConcurrentSkipListMap<String, Crate> a, b; ConcurrentSkipListMap<String, Crate> c; }",
+    "new/.jdrift.toml": "java = 17",
+    "new/app/Fresh.java": "package app; class Fresh { void f() { var a = 1; var b = 2; StackWalker c; StackWalker d; } }",
+}
+YARD = """package app;
+import java.util.*;
+class Yard {
+    private final List<Crate> waitingCrates = new ArrayList<>();
+    private int moves;
+    private void f(Crate crate) {
+        recountEverything();
+        {body}
+    }
+    {member}
+}"""
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    (index := ProjectIndex(write_files(tmp_path_factory.mktemp("names"), FILES))).refresh()
+    return index
+
+
+def suggest(project, body="", member=""):
+    """The model has no opinion."""
+    source = YARD.replace("{body}", body).replace("{member}", member)
+    place = Target(8), project.root / "old/app/Yard.java", project
+    request = Request(source.replace(CURSOR, ""), source.index(CURSOR), True, *place)
+    return Completer(OddsModel({}), [Ablation.CACHE, Ablation.CONTEXT]).complete(request)
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("crate.rel▮", "abel"),
+        ("int n = crate.net▮", "Mass()"),
+        ("if (crate.net▮) {}", "Mass()"),
+        ("waitingCrates.stream().map(Crate::net▮);", "Mass"),
+        ("waitingCrates.removeI▮", ""),  # one letter saves nothing
+        ("waitingCrates.spl▮;", "iterator()"),
+        ("wai▮", "tingCrates"),
+        ("crate.gra▮", ""),
+        ("waitingCrates.getFi▮", ""),
+        ("waitingCrates.rever▮", ""),
+        ("pri▮", ""),
+        # Only the module at Java 17 has these.
+        ("v▮", ""),
+        ("StackWa▮", ""),
+    ],
+)
+def test_in_a_method(project, body, expected):
+    assert suggest(project, body).text == expected
+
+
+def test_a_class_comes_with_its_import(project):
+    expected = Choice("SkipListMap", ("java.util.concurrent.ConcurrentSkipListMap",))
+    assert suggest(project, "Concurrent▮").choices == (expected,)
+
+
+def test_a_method_that_is_called_but_not_yet_written(project):
+    options = suggest(project, member="private void rec▮").options
+    assert [one.choice.text for one in options] == ["ountEverything"]
