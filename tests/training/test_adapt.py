@@ -2,6 +2,7 @@ import json
 import random
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -142,6 +143,41 @@ def test_built_in_adapters_serve_until_ones_own_does(home, shop, mirrors, tmp_pa
         assert "now gets built-in Java 17" in in_process(*rollback)
     finally:
         built_in.built_in_adapters.cache_clear()
+
+
+def test_each_built_in_adapter_goes_on_from_the_last_that_passed(home, tmp_path, monkeypatch):
+    repositories = {name: sources.Repository(name, tmp_path, {}) for name in "abcd"}
+    files = {name: sources.JavaFile(one, "A.java") for name, one in repositories.items()}
+    splits = {11: ("a", "bcd"), 17: ("b", "acd"), 21: ("c", "abd"), 8: ("d", "")}
+    starts, gates, written = {}, {}, []
+
+    def public_code(entries, level, *more):
+        return sources.Code(*([files[name] for name in part] for part in splits[level]), False)
+
+    class Adaptation:
+        plain_start = None
+
+        def __init__(self, stored, code, level, *more):
+            self.level, gates[level] = level, [one.repository.name for one in code.held_out]
+
+        def require_enough(self):
+            pass
+
+        def train_adapter(self, start):
+            starts[self.level] = start and start.beneath.name
+            return None, None, {"q.lora_A": np.full((1, 1), self.level, np.float32)}
+
+        def judge(self, served, matrices):
+            return SimpleNamespace(is_better=self.level != 17)
+
+    monkeypatch.setattr(maker, "_EXAMPLES", dict.fromkeys(splits, 1))
+    monkeypatch.setattr(maker, "public_code", public_code)
+    monkeypatch.setattr(maker, "Adaptation", Adaptation)
+    monkeypatch.setattr(maker, "write_built_in", lambda model, level, _: written.append(level))
+    maker.main()
+    assert starts == {11: None, 17: "Java 11", 21: "Java 11", 8: None}
+    assert gates == {11: ["b", "c", "d"], 17: ["c", "d"], 21: ["d"], 8: []}
+    assert written == [11, 21, 8]
 
 
 def test_mistakes_are_refused_before_any_training(home, shop, tmp_path):
