@@ -79,6 +79,8 @@ def suggest(project, code, says, java=17, automatic=False, source=YARD):
         # It would compile, and throw.
         ('Object o = Optional.▮', ['of(System.getenv("A"));', 'ofNullable(System.getenv("A"));'], 'ofNullable(System.getenv("A"));'),
         ('Object o = Optional.of(▮);', ['System.getenv("A"));'], 'System.getenv("A")'),
+        ('Object o = Optional.o▮', ['f(System.getenv("A"));', 'fNullable(System.getenv("A"));'], 'fNullable(System.getenv("A"));'),
+        ("Object o = Optional.▮", ["of(System.getenv());"], "of(System.getenv());"),
         ("Object o = Optional.▮", ["of(list.get(0));"], "of(list.get(0));"),
         # The expected type tips the balance between two that compile.
         ("String s = crate.▮", ['mass() + "";', "sticker();"], "sticker();"),
@@ -110,6 +112,12 @@ def unsure_after(text):
             "ate.sticker().concat",
         ),
         ("list.add(n▮);", unsure_after("ew "), 17, "ew"),
+        ("try (Sca▮) {}", unsure_after("nner "), 8, "nner"),
+        ("String record = null; re▮", unsure_after('cord.concat("'), 8, "cord.concat"),
+        ("Object o = Stack▮", unsure_after("Walker."), 17, "Walker"),
+        ("Object o = Stack▮", unsure_after("Walker."), 8, ""),
+        ("java.util.concurrent.Fl▮", unsure_after("ow."), 8, ""),
+        ("for (v▮) {}", unsure_after("ar "), 8, ""),
         ("v▮", unsure_after("ar "), 17, "ar"),
         ("v▮", unsure_after("ar "), 8, ""),
         ("v▮", {"ar n = 1;": 1}, 8, ""),
@@ -118,6 +126,9 @@ def unsure_after(text):
         # Where the model goes wrong, what it wrote until then may still be right.
         ("if (crate.st▮) {}", {"icker())": 1}, 17, "icker()"),
         ("int n = crate.st▮", {"icker();": 1}, 17, "icker()"),
+        ("int n = list.cl▮", {"ear();": 1}, 17, "ear"),
+        ("Object o = new Lo▮", {"ad();": 1}, 17, "ad"),
+        ("int n = nu▮", {"ll;": 1}, 17, ""),
         ("int n = crate.gr▮", {"ams;": 1}, 17, ""),
     ],
 )

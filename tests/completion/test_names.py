@@ -13,6 +13,7 @@ FILES = {
     "old/.jdrift.toml": "java = 8",
     "old/app/Crate.java": "package app; class Crate { private int gramsInside; int netMass() { return 0; } void relabel(String text) {} }",
     "old/app/Shelf.java": "package app; import java.util.concurrent.ConcurrentSkipListMap; class Shelf { ConcurrentSkipListMap<String, Crate> a, b; ConcurrentSkipListMap<String, Crate> c; }",
+    "old/other/Hidden.java": "package other; class Hidden { Hidden a; Hidden b; Hidden c; }",
     "new/.jdrift.toml": "java = 17",
     "new/app/Fresh.java": "package app; class Fresh { void f() { var a = 1; var b = 2; StackWalker c; StackWalker d; } }",
 }
@@ -43,6 +44,13 @@ def suggest(project, body="", member=""):
     return Completer(OddsModel({}), [Ablation.CACHE, Ablation.CONTEXT]).complete(request)
 
 
+def likeliest(suggestion):
+    def rank(one):
+        return one.features["log odds of a name, alone"], len(one.words)
+
+    return max(suggestion.options, key=rank).choice if suggestion.options else Choice("")
+
+
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
@@ -57,20 +65,26 @@ def suggest(project, body="", member=""):
         ("waitingCrates.getFi▮", ""),
         ("waitingCrates.rever▮", ""),
         ("pri▮", ""),
+        ("imp▮", ""),
+        ("moves = ret▮", ""),
+        ("Hid▮", ""),
         # Only the module at Java 17 has these.
         ("v▮", ""),
         ("StackWa▮", ""),
     ],
 )
 def test_in_a_method(project, body, expected):
-    assert suggest(project, body).text == expected
+    assert likeliest(suggest(project, body)).text == expected
+
+
+def test_the_only_name_that_is_left_is_shown(project):
+    assert suggest(project, "int n = crate.net▮").text == "Mass()"
 
 
 def test_a_class_comes_with_its_import(project):
     expected = Choice("SkipListMap", ("java.util.concurrent.ConcurrentSkipListMap",))
-    assert suggest(project, "Concurrent▮").choices == (expected,)
+    assert likeliest(suggest(project, "Concurrent▮")) == expected
 
 
 def test_a_method_that_is_called_but_not_yet_written(project):
-    options = suggest(project, member="private void rec▮").options
-    assert [one.choice.text for one in options] == ["ountEverything"]
+    assert likeliest(suggest(project, member="private void rec▮")).text == "ountEverything"

@@ -50,7 +50,7 @@ async def test_an_editor_follows_the_host_and_its_adapters(
             await until(lambda status: status.model is None)
             assert not (laptop / "models").exists()
 
-            shutil.copytree(served_home / "models", laptop / "models")
+            shutil.copytree(served_home / "models", laptop / "copy").rename(laptop / "models")
             await until(lambda status: status.model and status.state == "degraded")
             assert await answer() == ["size"]
             installing = jdrift(

@@ -107,7 +107,7 @@ def _of_rules(shares: dict[Rule, float], model: Evidence | None) -> Features:
         f"rule for {rule}": 1,
     }
     # The model's doubt counts for less where the symbol table leaves little choice.
-    return features | {f"nll of {kind}": max(model.nll, 0)} if model else features
+    return features | {f"nll of {kind}": max(0, min(model.nll, 6))} if model else features
 
 
 def _of_model(evidence: Evidence) -> Features:

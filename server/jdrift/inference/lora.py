@@ -86,8 +86,9 @@ class AdaptableGraph:
         every = {name: matrix for matrices in adapters for name, matrix in matrices.items()}
         if not self.takes(every):
             self._require_files()
-            kept = self._adapted
-            self._adapted = [p for p in self._products if p in kept or p.is_adapted_by(every)]
+            self._adapted = [
+                p for p in self._products if p in self._adapted or p.is_adapted_by(every)
+            ]
             self._session = None  # so that two copies of the weights are never held
             self._session = self._open()
 

@@ -10,11 +10,11 @@ from tree_sitter import Node, Tree
 
 from jdrift.java.lexer import is_name, trailing_name, words
 from jdrift.java.lifetime import Target
+from jdrift.java.padding import paddings
 from jdrift.java.repair import Draft, Repair
 from jdrift.java.resolve.classes import Classes
 from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.resolve.names import FileNames
-from jdrift.java.sequels import sequel_of
 from jdrift.java.sites import Site
 from jdrift.java.symbols.classpath import NO_PROJECT, Classpath
 from jdrift.java.syntax import Reparser, nodes_touching, text_of
@@ -164,10 +164,12 @@ class InsertionReader:
 
     def read_beginning(self, text: str) -> Reading:
         """Of a text that the user is to go on from."""
-        sequel = sequel_of(self.site.before[self.site.start :] + text)
-        reading = self.read(text + sequel)
-        if reading.in_file.damage:  # the code after the cursor may have its own
-            reading = min(reading, self.read(text), key=lambda one: one.in_file.damage)
+        readings = []
+        for padding in [*paddings(self.site, text), ""]:  # what follows the cursor may do
+            readings.append(self.read(text + padding))
+            if not readings[-1].in_file.damage:
+                break
+        reading = min(readings, key=lambda one: one.in_file.damage)
         alone = reading.alone and reading.alone.unfinished(text)
         return Reading(reading.in_file.unfinished(text), alone)
 

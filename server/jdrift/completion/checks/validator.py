@@ -9,7 +9,7 @@ from jdrift.completion.analysis import Analysis
 from jdrift.completion.candidate import DOUBT_NLL, Candidate, Prefix
 from jdrift.completion.checks import level, secrets, style, syntax, types
 from jdrift.completion.checks.violation import Violation
-from jdrift.completion.derived import Derived
+from jdrift.completion.derived.options import LEAST_SHARE_CHECKED, Derived, Rule
 from jdrift.completion.filters import polish
 from jdrift.completion.hypothesis import Evidence
 from jdrift.completion.prefixes import cut_points, prefix_ends
@@ -21,8 +21,6 @@ from jdrift.java.insertion import Insertion, Reading
 from jdrift.java.lexer import is_identifier, tokens, words
 from jdrift.java.unassigned import awaited_locals, read_too_early_below
 from jdrift.java.undeclared import misfits_below
-
-_LEAST_SHARE_CHECKED = 0.1
 
 
 @dataclass
@@ -60,18 +58,22 @@ class Validator:
         return sorted(best.values())
 
     def check_derived(self, derived: Derived) -> Candidate | None:
-        """The rules keep to the symbol table, so only what could be shown is worth a reading."""
         text, evidence = derived.text, Evidence(-math.log(derived.share))
-        is_likely = derived.share >= _LEAST_SHARE_CHECKED
+        is_likely = derived.share >= LEAST_SHARE_CHECKED
         extent = Extent.FINISHED if derived.is_finished else Extent.CUT_SHORT
         if self._first_violation(text, extent) if is_likely else secrets.violation(text):
             return None
+        imports = derived.imports
+        if derived.rule is Rule.NAME:  # it may be only a word of the project's
+            if doubts_in(insertion := self._read(text, extent).in_file):
+                return None
+            imports = missing_imports(insertion)
         prefixes = (
-            Prefix(text[:end], evidence, self._needed(text[:end], derived.imports))
+            Prefix(text[:end], evidence, self._needed(text[:end], imports))
             for end in prefix_ends(text)
         )
         return Candidate(
-            text, evidence, derived.is_finished, derived.imports, 0, tuple(prefixes), derived.rule
+            text, evidence, derived.is_finished, imports, 0, tuple(prefixes), derived.rule
         )
 
     def check(self, result: Result) -> Candidate:
@@ -95,10 +97,7 @@ class Validator:
 
     def _first_violation(self, shown: str, extent: Extent) -> Violation | None:
         reader, is_last = self.analysis.reader, extent is not Extent.PART_WAY
-        if is_last:
-            reading = (reader.read if extent is Extent.FINISHED else reader.read_beginning)(shown)
-        else:
-            reading = Reading(reader.in_file(shown, 1).unfinished(shown), None)
+        reading = self._read(shown, extent)
         return (
             (level.violation(reading) if self.analysis.target else None)
             or (
@@ -108,6 +107,12 @@ class Validator:
             )
             or (types.violation(reading.in_file) if self.checks_types else None)
         )
+
+    def _read(self, shown: str, extent: Extent) -> Reading:
+        reader = self.analysis.reader
+        if extent is Extent.PART_WAY:
+            return Reading(reader.in_file(shown, 1).unfinished(shown), None)
+        return reader.read(shown) if extent is Extent.FINISHED else reader.read_beginning(shown)
 
     def _missing_argument(self) -> Violation | None:
         """To add nothing is wrong too, where a call cannot do without."""
@@ -119,7 +124,7 @@ class Validator:
         evidence = result.hypothesis.evidence(result.ruled_out)
         if not shown:
             return Candidate("", evidence, result.is_finished)
-        insertion = self.analysis.reader.in_file(shown)
+        insertion = self._read(shown, result.extent).in_file
         imports = missing_imports(insertion)
         doubts = doubts_in(insertion) if self.checks_types else []
         misfits = self.checks_types and self._leaves_code_below_broken(insertion)

@@ -5,28 +5,58 @@ from itertools import islice
 
 from jdrift.completion.analysis import Analysis
 from jdrift.completion.context import own_classes
-from jdrift.completion.derived.options import Derived, Option, weighed
+from jdrift.completion.derived.options import LEAST_SHARE_CHECKED, Derived, Option, weighed
 from jdrift.index.usage import usage_of
 from jdrift.java.completions import ALWAYS_LISTED, PLACEHOLDER, Completions
-from jdrift.java.diagnostics.names import missing_imports
 from jdrift.java.lexer import KEYWORDS, is_identifier, is_name, trailing_name
 from jdrift.java.sites import Site
 from jdrift.java.types import BOXES
 
 _MOST_OF_A_KIND = 12
-_LEAST_SHARE = 0.1
 _SELECTORS = ".", "::"
 _AFTER_A_DOT = frozenset({"class", "this", "super", "new"})
-_ONLY_IN_HEADERS = frozenset({"public", "protected", "private", "static", "void", "volatile"})
+_IN_AN_EXPRESSION = frozenset(
+    {
+        *BOXES,
+        "new",
+        "this",
+        "super",
+        "true",
+        "false",
+        "null",
+        "instanceof",
+        "switch",
+        "final",
+        "var",
+        "extends",
+    }
+)
+_OF_STATEMENTS = frozenset(
+    {
+        "if",
+        "else",
+        "for",
+        "while",
+        "do",
+        "try",
+        "catch",
+        "finally",
+        "case",
+        "default",
+        "synchronized",
+    }
+    | {"return", "yield", "throw", "break", "continue", "assert"}
+)
+_BEFORE_A_STATEMENT = "", ")", "}", ":", "->", "else"
 _ENDS_A_TYPE = frozenset({*BOXES, "void", "var", ">", "]"})
 
 
 def likely_names(analysis: Analysis, share: float) -> list[Derived]:
     """Together they get at most that share. The user goes on from them."""
-    likely = (one for one in weighed(name_options(analysis)) if one.share >= _LEAST_SHARE)
     return [
-        Derived(one.text, one.rule, share * one.share, _imports(one.text, analysis), False)
-        for one in likely
+        one._replace(share=share * one.share, is_finished=False)
+        for one in weighed(name_options(analysis))
+        if share * one.share >= LEAST_SHARE_CHECKED
     ]
 
 
@@ -75,10 +105,20 @@ def _previous(site: Site) -> str:
 
 
 def _may_stand(word: str, found: Completions, site: Site) -> bool:
-    if word in KEYWORDS and _previous(site) in _SELECTORS:
-        return word in _AFTER_A_DOT and found.allows(word)
-    is_misplaced = site.is_in_code and word in _ONLY_IN_HEADERS
+    is_misplaced = word in KEYWORDS and word not in _keywords_at(site)
     return found.allows(word) and not (is_misplaced or found.is_doubtful(word))
+
+
+def _keywords_at(site: Site) -> frozenset[str]:
+    if _previous(site) in _SELECTORS:
+        return _AFTER_A_DOT
+    if not site.is_in_code:
+        return KEYWORDS
+    return (
+        _IN_AN_EXPRESSION | _OF_STATEMENTS
+        if _previous(site) in _BEFORE_A_STATEMENT
+        else _IN_AN_EXPRESSION
+    )
 
 
 def _kind(name: str, is_listed: bool, site: Site) -> str:
@@ -98,11 +138,3 @@ def _takes_nothing(name: str, found: Completions, site: Site) -> bool:
     if _previous(site) == "::" or site.rest_of_line[:1] == ["("]:
         return False
     return {one.member.parameters for one in found.members if one.member.name == name} == {()}
-
-
-def _imports(rest: str, analysis: Analysis) -> tuple[str, ...]:
-    """A name alone does not show that it is a class's."""
-    name, reader = trailing_name(analysis.site.before) + rest, analysis.reader
-    if not name[0].isupper() or name in reader.classes.mentioned:
-        return ()
-    return missing_imports(reader.in_file(f"{rest}.x"))

@@ -108,7 +108,9 @@ def _wrong_creation(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
     if node.children[0].is_named and types.as_type_name(node.children[0]):
         yield Diagnostic.at(node.children[2], "only an instance has inner classes")
     forbidden = flags.ENUM | (flags.FINAL if child_of_type(node, "class_body") else flags.ABSTRACT)
-    if insertion.is_settled(node) and has_flag(created := sure(types.type_of(node)), forbidden):
+    if not insertion.is_settled(node):  # a body may follow
+        forbidden = flags.ENUM if insertion.is_whole(node) else 0
+    if forbidden and has_flag(created := sure(types.type_of(node)), forbidden):
         yield Diagnostic(f"{created} cannot be instantiated", written.start_byte, node.end_byte + 1)
 
 

@@ -9,15 +9,15 @@ from jdrift.java.insertion import Insertion
 from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.syntax import field_text, parts
 
-# By the JDK's type: its methods whose way of saying "nothing" is null.
+# By the JDK's type: the methods that say "nothing" with null, and how many arguments each takes.
 _GIVING_NULL = {
-    "java.util.Map": ("get", "put", "putIfAbsent", "remove"),
-    "java.util.Queue": ("peek", "poll"),
-    "java.util.Properties": ("getProperty",),
-    "java.lang.System": ("getProperty", "getenv"),
-    "java.lang.Throwable": ("getCause", "getMessage"),
-    "java.lang.ref.Reference": ("get",),
-    "java.io.BufferedReader": ("readLine",),
+    "java.util.Map": {"get": 1, "put": 2, "putIfAbsent": 2, "remove": 1},
+    "java.util.Queue": {"peek": 0, "poll": 0},
+    "java.util.Properties": {"getProperty": 1},
+    "java.lang.System": {"getProperty": 1, "getenv": 1},
+    "java.lang.Throwable": {"getCause": 0, "getMessage": 0},
+    "java.lang.ref.Reference": {"get": 0},
+    "java.io.BufferedReader": {"readLine": 0},
 }
 
 
@@ -29,11 +29,14 @@ def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
     if types.use(node).owner.is_a("java.util.Optional"):
         for one in arguments[:1]:
             if insertion.is_settled(one) and _may_give_null(one, types):
-                yield Diagnostic("it may be null", name.start_byte, one.end_byte + 1, "ofNullable(")
+                start = max(name.start_byte, insertion.start)
+                rest = "ofNullable("[start - name.start_byte :]
+                yield Diagnostic("it may be null", start, one.end_byte + 1, rest)
 
 
 def _may_give_null(call: Node, types: Expressions) -> bool:
-    name = field_text(call, "name") if call.type == "method_invocation" else None
-    return any(
-        name in names and types.use(call).owner.is_a(one) for one, names in _GIVING_NULL.items()
-    )
+    if call.type != "method_invocation":
+        return False
+    name, count = field_text(call, "name"), len(parts(call.child_by_field_name("arguments")))
+    owners = (one for one, methods in _GIVING_NULL.items() if methods.get(name) == count)
+    return any(types.use(call).owner.is_a(one) for one in owners)

@@ -46,12 +46,18 @@ def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
 def _is_ours(node: Node, insertion: Insertion) -> bool:
     """The suggestion ends it, or chooses its type. What may yet grow has no type."""
     if node.end_byte <= insertion.end:
-        return insertion.is_settled(node) and (
+        return (insertion.is_settled(node) or _is_a_dead_end(node, insertion)) and (
             node.end_byte > insertion.start or bool(insertion.inserted.strip())
         )
     fields = map(node.child_by_field_name, ("name", "type", "right", "operand", "value"))
     chooser = next(filter(None, fields), None)
     return insertion.is_settled(node) and bool(chooser and insertion.writes_some_of(chooser))
+
+
+def _is_a_dead_end(node: Node, insertion: Insertion) -> bool:
+    """Nothing can be selected from it, so it will not grow."""
+    is_whole = node.type in ("method_invocation", "null_literal") and insertion.is_whole(node)
+    return is_whole and sure(insertion.types.type_of(node)) in (VOID, NULL)
 
 
 def _misplaced(node: Node, types: Expressions) -> str | None:
