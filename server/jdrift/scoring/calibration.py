@@ -13,7 +13,7 @@ from jdrift.progress import Progress
 from jdrift.scoring.match import begins_answer, exact_match, mcnemar
 
 _WEIGHTS = (0.0, 0.15, 0.4, 0.8)
-_THRESHOLDS = sorted({0.25, 0.35, 0.45, 0.55, 0.7, 0.85, 0.95, Tuning().least_confidence})
+_THRESHOLDS = sorted({0.25, 0.35, 0.45, 0.6, 0.7, 0.85, 0.95, Tuning().least_confidence})
 # Above the 70% that users should see, since these are few cases.
 _WANTED_RIGHT = 0.75
 # In cases, so that one or two unlucky ones do not silence a model.
