@@ -45,7 +45,7 @@ def suggest(project, code, says, java=17, automatic=False, source=YARD):
     ("code", "says", "expected"),
     [
         ("int n = crate.▮", ["grams;", "getMass();", "sticker();", "mass();"], "mass();"),
-        ("String s = crate.get▮", ["Name();"], ""),
+        ("String s = crate.getN▮", ["ame();"], ""),
         ("int n = Crate.▮", ["grams;", "mass();"], ""),
         ("return names.si▮", ["ze();"], ""),
         ("boolean b = load == Load.FU▮", ["LL;"], ""),

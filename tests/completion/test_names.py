@@ -36,17 +36,18 @@ def project(tmp_path_factory):
     return index
 
 
-def suggest(project, body="", member=""):
+def suggest(project, body="", member="", automatic=True):
     """The model has no opinion."""
     source = YARD.replace("{body}", body).replace("{member}", member)
     place = Target(8), project.root / "old/app/Yard.java", project
-    request = Request(source.replace(CURSOR, ""), source.index(CURSOR), True, *place)
+    request = Request(source.replace(CURSOR, ""), source.index(CURSOR), automatic, *place)
     return Completer(OddsModel({}), [Ablation.CACHE, Ablation.CONTEXT]).complete(request)
 
 
 def likeliest(suggestion):
     def rank(one):
-        return one.features["log odds of a name, alone"], len(one.words)
+        [odds] = (value for name, value in one.features.items() if name.startswith("log odds"))
+        return odds, len(one.words)
 
     return max(suggestion.options, key=rank).choice if suggestion.options else Choice("")
 
@@ -60,6 +61,8 @@ def likeliest(suggestion):
         ("waitingCrates.stream().map(Crate::net▮);", "Mass"),
         ("waitingCrates.removeI▮", ""),  # one letter saves nothing
         ("waitingCrates.spl▮;", "iterator()"),
+        ("if (crate instanceof Map.En▮) {}", "try"),
+        ("Crate b▮", ""),
         ("wai▮", "tingCrates"),
         ("crate.gra▮", ""),
         ("waitingCrates.getFi▮", ""),
@@ -77,8 +80,10 @@ def test_in_a_method(project, body, expected):
     assert likeliest(suggest(project, body)).text == expected
 
 
-def test_the_only_name_that_is_left_is_shown(project):
-    assert suggest(project, "int n = crate.net▮").text == "Mass()"
+@pytest.mark.parametrize("automatic", [True, False])
+def test_the_only_name_that_is_left_is_shown(project, automatic):
+    assert suggest(project, "int n = crate.net▮", automatic=automatic).text == "Mass()"
+    assert suggest(project, "Collections.synchronizedNavigableS▮", automatic=automatic).text == "et"
 
 
 def test_a_class_comes_with_its_import(project):

@@ -112,8 +112,7 @@ class Completer:
         if request.begun and not (self.model and has_precedent(analysis)):
             return Suggestion(silence="the project shows no pattern for this message")
         is_guided = Ablation.TYPES not in self._without and not request.begun
-        seeds = seeds_at(analysis) if is_guided else []
-        derived = derive(analysis, with_names=request.automatic) if is_guided else []
+        seeds, derived = (seeds_at(analysis), derive(analysis)) if is_guided else ([], [])
         decoder = self._prompt(analysis, request, route, check_cancelled, derived)
         on_query(decoder.root().query)
         prompted = time.perf_counter()

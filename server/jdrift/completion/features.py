@@ -29,7 +29,8 @@ class _Support:
         """A first argument is always likelier than all of them, and a call than its statement."""
         if not self.whole_probability:
             return 0.0
-        begun = sum(self.shares.values()) + (math.exp(-self.model.nll) if self.model else 0)
+        shares = (share for rule, share in self.shares.items() if not rule.finishes_a_name)
+        begun = sum(shares) + (math.exp(-self.model.nll) if self.model else 0)
         return min(1.0, self.whole_probability / begun)
 
 
@@ -99,7 +100,7 @@ def _of(key: Words, own: _Support, every: dict[Words, _Support]) -> Features:
 
 def _of_rules(shares: dict[Rule, float], model: Evidence | None) -> Features:
     share, rule = min(sum(shares.values()), 0.99), max(shares, key=shares.__getitem__)
-    kind = "a name" if rule is Rule.NAME else "derived"
+    kind = f"a {rule}".replace("_", " ") if rule.finishes_a_name else "derived"
     kind += ", with the model" if model else ", alone"
     features = {
         kind: 1,

@@ -1,7 +1,6 @@
 """The last step of a request: which options to show, and how much of them."""
 
 import json
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -16,6 +15,7 @@ WEIGHTS_FILE = Path(__file__).with_name("ranker.json")
 ALTERNATIVES = 3
 # An alternative is at least a twentieth as likely as the best, in nats.
 MARGIN = 3.0
+_LEAST_CHANCE_OF_A_BEGINNING = 0.2
 # To read a suggestion and accept it takes as long as to type this many characters.
 _COST_OF_ACCEPTING = 2.5
 # A finished statement needs no second look.
@@ -38,7 +38,7 @@ class Ranker:
     def manual(self, options: Sequence[Option]) -> list[Choice]:
         """The likeliest that finish the site, or else the best beginning."""
         if not (whole := [one for one in options if one.is_whole]):
-            return self.automatic(options, math.exp(-MARGIN))
+            return self.automatic(options, _LEAST_CHANCE_OF_A_BEGINNING)
         sound = [one.ending * np.exp(-DOUBT_NLL * one.has_doubts) for one in whole]
         worth = np.multiply(self.chances(whole), sound)
         scored = sorted(zip(worth, whole, strict=True), key=lambda pair: -pair[0])

@@ -78,6 +78,8 @@ def completions_at(reader: InsertionReader, head: str) -> Completions:
         return ANYTHING
     is_call = previous in (".", "new", "", ";", "{", "}") and site.rest_of_line[:1] != ["("]
     insertion = reader.in_file(head + PLACEHOLDER + "()" * is_call, _ATTEMPTS)
+    if insertion.damage and is_call and previous == ".":  # a nested class, as in `Map.Entry`
+        insertion = reader.in_file(head + PLACEHOLDER, _ATTEMPTS)
     at = insertion.start + len(head.encode())
     node = insertion.tree.root_node.descendant_for_byte_range(at, at + 1)
     try:

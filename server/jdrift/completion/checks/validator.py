@@ -9,7 +9,7 @@ from jdrift.completion.analysis import Analysis
 from jdrift.completion.candidate import DOUBT_NLL, Candidate, Prefix
 from jdrift.completion.checks import level, secrets, style, syntax, types
 from jdrift.completion.checks.violation import Violation
-from jdrift.completion.derived.options import LEAST_SHARE_CHECKED, Derived, Rule
+from jdrift.completion.derived.options import LEAST_SHARE_CHECKED, Derived
 from jdrift.completion.filters import polish
 from jdrift.completion.hypothesis import Evidence
 from jdrift.completion.prefixes import cut_points, prefix_ends
@@ -64,7 +64,7 @@ class Validator:
         if self._first_violation(text, extent) if is_likely else secrets.violation(text):
             return None
         imports = derived.imports
-        if derived.rule is Rule.NAME:  # it may be only a word of the project's
+        if derived.rule.finishes_a_name:  # it may be only a word of the project's
             if doubts_in(insertion := self._read(text, extent).in_file):
                 return None
             imports = missing_imports(insertion)

@@ -22,12 +22,11 @@ _MOST, _LEAST_SHARE = 8, 0.01
 logger = logging.getLogger(__name__)
 
 
-def derive(analysis: Analysis, with_names: bool = False) -> list[Derived]:
+def derive(analysis: Analysis) -> list[Derived]:
     """The likeliest first. A rule that fails must not cost the user the model's suggestion."""
     try:
         found = _likeliest(choices_at(analysis), analysis.site)
-        left = 1 - sum(one.share for one in found)
-        return found + likely_names(analysis, left) if with_names else found
+        return found + likely_names(analysis, 1 - sum(one.share for one in found))
     except Exception:
         logger.exception("nothing could be derived here")
         return []

@@ -5,7 +5,7 @@ from itertools import islice
 
 from jdrift.completion.analysis import Analysis
 from jdrift.completion.context import own_classes
-from jdrift.completion.derived.options import LEAST_SHARE_CHECKED, Derived, Option, weighed
+from jdrift.completion.derived.options import LEAST_SHARE_CHECKED, Derived, Option, Rule, weighed
 from jdrift.index.usage import usage_of
 from jdrift.java.completions import ALWAYS_LISTED, PLACEHOLDER, Completions
 from jdrift.java.lexer import KEYWORDS, is_identifier, is_name, trailing_name
@@ -53,9 +53,12 @@ _ENDS_A_TYPE = frozenset({*BOXES, "void", "var", ">", "]"})
 
 def likely_names(analysis: Analysis, share: float) -> list[Derived]:
     """Together they get at most that share. The user goes on from them."""
+    options = name_options(analysis)
+    if _are_all_there_is(options):
+        share *= 1 + 1 / sum(one.odds for one in options)
     return [
         one._replace(share=share * one.share, is_finished=False)
-        for one in weighed(name_options(analysis))
+        for one in weighed(options)
         if share * one.share >= LEAST_SHARE_CHECKED
     ]
 
@@ -70,12 +73,13 @@ def name_options(analysis: Analysis) -> list[Option]:
     listed.discard(typed + PLACEHOLDER)
     classes = (one.ancestors[0].declaration for one in own_classes(analysis))
     own = {name for one in classes for name in (*one.method_names, *one.field_names)}
+    rule = Rule.NAME if found.may_begin(typed) else Rule.LISTED_NAME
     at_site = {
         "letters": math.log(len(typed)),
         "rivals": math.log(len(listed) or 1),
         "is_whole_already": typed in listed or typed in KEYWORDS,
         "is_used_already": typed in usage,
-        "is_closed": not found.may_begin(typed),
+        "has_all": len(listed) <= _MOST_OF_A_KIND,
         "in_code": site.is_in_code,
     }
 
@@ -92,12 +96,25 @@ def name_options(analysis: Analysis) -> list[Option]:
         }
         text = name.removeprefix(typed) + "()" * _takes_nothing(name, found, site)
         kind = _kind(name, name in listed, site)
-        return Option(f"name.{kind}", text, at_site | facts | usage.get(name, {}))
+        return Option(f"{rule}.{kind}", text, at_site | facts | usage.get(name, {}))
 
-    in_scope = [*(one for one in usage if one in listed), *sorted(listed - usage.keys())]
+    unused = listed - usage.keys()
+    if len(listed) > _MOST_OF_A_KIND:  # or the alphabet would choose among them
+        unused &= found.fitting | found.alike
+    in_scope = [*(one for one in usage if one in listed), *sorted(unused)]
     others = (one for one in usage if one not in listed and _may_stand(one, found, site))
     names = *in_scope[:_MOST_OF_A_KIND], *islice(others, _MOST_OF_A_KIND)
     return [option(name) for name in names if name != typed]
+
+
+def _are_all_there_is(options: list[Option]) -> bool:
+    """One of a receiver's members is meant, though the project may never have used it."""
+    return bool(options) and all(
+        one.kind == f"{Rule.LISTED_NAME}.member"
+        and one.facts["has_all"]
+        and not one.facts["is_whole_already"]
+        for one in options
+    )
 
 
 def _previous(site: Site) -> str:
@@ -114,6 +131,8 @@ def _keywords_at(site: Site) -> frozenset[str]:
         return _AFTER_A_DOT
     if not site.is_in_code:
         return KEYWORDS
+    if is_identifier(_previous(site)):
+        return frozenset({"instanceof"})
     return (
         _IN_AN_EXPRESSION | _OF_STATEMENTS
         if _previous(site) in _BEFORE_A_STATEMENT

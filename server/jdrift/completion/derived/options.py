@@ -33,6 +33,12 @@ class Rule(StrEnum):
     FILE_HEADER = "file_header"
     LOGGER = "logger"
     NAME = "name"
+    LISTED_NAME = "listed_name"
+    """At a place where no name can stand but those that are known."""
+
+    @property
+    def finishes_a_name(self) -> bool:
+        return self in (Rule.NAME, Rule.LISTED_NAME)
 
 
 class Derived(NamedTuple):
