@@ -8,7 +8,7 @@ from jdrift.completion.context import own_classes
 from jdrift.completion.derived.options import LEAST_SHARE_CHECKED, Derived, Option, Rule, weighed
 from jdrift.index.usage import usage_of
 from jdrift.java.completions import ALWAYS_LISTED, PLACEHOLDER, Completions
-from jdrift.java.lexer import KEYWORDS, is_identifier, is_name, trailing_name
+from jdrift.java.lexer import KEYWORDS, is_identifier, is_name, trailing_name, words
 from jdrift.java.sites import Site
 from jdrift.java.types import BOXES
 
@@ -16,36 +16,11 @@ _MOST_OF_A_KIND = 12
 _SELECTORS = ".", "::"
 _AFTER_A_DOT = frozenset({"class", "this", "super", "new"})
 _IN_AN_EXPRESSION = frozenset(
-    {
-        *BOXES,
-        "new",
-        "this",
-        "super",
-        "true",
-        "false",
-        "null",
-        "instanceof",
-        "switch",
-        "final",
-        "var",
-        "extends",
-    }
+    (*BOXES, *words("new this super true false null instanceof switch final var extends"))
 )
-_OF_STATEMENTS = frozenset(
-    {
-        "if",
-        "else",
-        "for",
-        "while",
-        "do",
-        "try",
-        "catch",
-        "finally",
-        "case",
-        "default",
-        "synchronized",
-    }
-    | {"return", "yield", "throw", "break", "continue", "assert"}
+_BEGINNING_A_STATEMENT = _IN_AN_EXPRESSION.union(
+    words("if else for while do try catch finally case default synchronized assert"),
+    words("return yield throw break continue"),
 )
 _BEFORE_A_STATEMENT = "", ")", "}", ":", "->", "else"
 _ENDS_A_TYPE = frozenset({*BOXES, "void", "var", ">", "]"})
@@ -133,11 +108,7 @@ def _keywords_at(site: Site) -> frozenset[str]:
         return KEYWORDS
     if is_identifier(_previous(site)):
         return frozenset({"instanceof"})
-    return (
-        _IN_AN_EXPRESSION | _OF_STATEMENTS
-        if _previous(site) in _BEFORE_A_STATEMENT
-        else _IN_AN_EXPRESSION
-    )
+    return _BEGINNING_A_STATEMENT if _previous(site) in _BEFORE_A_STATEMENT else _IN_AN_EXPRESSION
 
 
 def _kind(name: str, is_listed: bool, site: Site) -> str:
