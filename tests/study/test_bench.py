@@ -85,7 +85,7 @@ def test_the_completer_is_never_shown_an_answer(vault, tmp_path, served_home):
     prompts = []
 
     class Watcher(ScriptedModel):
-        lora_widths = None
+        lora_widths = adapters = None
 
         def forget(self):
             self.prompts = []

@@ -129,7 +129,7 @@ def test_each_of_the_models_options_is_labelled_and_can_be_stored():
     rows = json.loads(json.dumps([*fit.rows_of(suggestion, before, "tal.clear().next();")]))
     right = {one.choice.text for one, row in zip(suggestion.options, rows, strict=True) if row[1]}
     assert right == {"tal", "tal.clear", "tal.clear()"} and suggestion.text == "tal.clear();"
-    assert all("nll" in features for features, *_ in rows)
+    assert [features for features, *_ in rows] == [one.features for one in suggestion.options]
 
 
 def test_one_command_fits_the_ranker_again(own_home, tmp_path, monkeypatch):

@@ -48,4 +48,5 @@ def _values_below(insertion: Insertion) -> list[Node]:
         return []
     nodes = nodes_touching(blocks[-1], insertion.end + 1, insertion.end + _REACH_BYTES)
     around = insertion.types.names.around
-    return [one for one in nodes if one.type == "identifier" and is_value(one, around(one)[0])]
+    names = (one for one in nodes if one.type == "identifier" and not one.is_missing)
+    return [one for one in names if is_value(one, around(one)[0])]

@@ -76,7 +76,7 @@ def is_undeclared(node: Node, types: Expressions) -> bool:
     name, parent = text_of(node), types.names.around(node)[0]
     if types.variable(node) or not types.names.knows_every_member(node, name):
         return False
-    may_be_a_class = name[0].isupper() and (not name.isupper() or "_" not in name)
+    may_be_a_class = name[:1].isupper() and (not name.isupper() or "_" not in name)
     may_be_a_package = parent.type == "field_access" and types.names.may_be_a_package(name)
     is_qualifier = may_be_a_class or may_be_a_package or types.as_type_name(node)
     return not (is_receiver(node, parent) and is_qualifier)

@@ -45,7 +45,7 @@ def _wrong_member(node: Node, types: Expressions) -> str | None:
 def _not_a_class(node: Node, types: Expressions) -> str | None:
     name, names = text_of(node), types.names
     is_inferred = name == "var" or (name == "val" and names.lombok_config is not None)
-    is_a_word = name[0].islower() and not is_inferred
+    is_a_word = name[:1].islower() and not is_inferred
     is_whole = is_a_word and names.around(node)[0].type != "scoped_type_identifier"
     is_wrong = is_whole and (
         name == "val" or (not names.type_named(name, node) and names.needs_import(node))
