@@ -52,13 +52,13 @@ class Editor:
         self.place = Target(case.get("java", 17)), root / name, project
         self._recent, self._newline = Recent(), newline
 
-    def derive(self, before, after):
+    def derive(self, before, after, with_names=False):
         """None where no rule is asked."""
         before, after = (one.replace("\n", self._newline) for one in (before, after))
         analysis = analyse(Request(before + after, len(before), True, *self.place), self._recent)
         if isinstance(analysis, Silence):
             return None
-        return [one for one in derive(analysis) if not one.rule.finishes_a_name]
+        return [one for one in derive(analysis) if with_names or not one.rule.finishes_a_name]
 
 
 @pytest.fixture(autouse=True)
@@ -157,7 +157,7 @@ def test_broken_code_fails_no_rule(editors, data, noise):
     cut = data.draw(st.integers(0, cursor))
     before = text[:cut] + noise + text[min(cursor, cut + data.draw(st.integers(0, 9))) : cursor]
     after = data.draw(st.sampled_from([editor.after, text[cursor:], f"){editor.after}", ""]))
-    assert sum(one.share for one in editor.derive(before, after) or ()) <= 1
+    assert sum(one.share for one in editor.derive(before, after, True) or ()) <= 1 + 1e-9
 
 
 def test_a_rule_that_fails_is_logged_and_costs_no_request(tmp_path, monkeypatch, caplog):

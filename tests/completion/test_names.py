@@ -13,6 +13,8 @@ FILES = {
     "old/.jdrift.toml": "java = 8",
     "old/app/Crate.java": "package app; class Crate { private int gramsInside; int netMass() { return 0; } void relabel(String text) {} }",
     "old/app/Shelf.java": "package app; import java.util.concurrent.ConcurrentSkipListMap; class Shelf { ConcurrentSkipListMap<String, Crate> a, b; ConcurrentSkipListMap<String, Crate> c; }",
+    "old/app/Tag.java": "package app; import other.GTIN; import java.security.cert.X509Certificate; class Tag { GTIN a; GTIN b; X509Certificate c; X509Certificate d; }",
+    "old/other/GTIN.java": "package other; public class GTIN {}",
     "old/other/Hidden.java": "package other; class Hidden { Hidden a; Hidden b; Hidden c; }",
     "new/.jdrift.toml": "java = 17",
     "new/app/Fresh.java": "package app; class Fresh { void f() { var a = 1; var b = 2; StackWalker c; StackWalker d; } }",
@@ -21,6 +23,8 @@ YARD = """package app;
 import java.util.*;
 class Yard {
     private final List<Crate> waitingCrates = new ArrayList<>();
+    private static final int MOST_CRATES = 9, LIMIT = 3;
+    private final List<Object> cases = new ArrayList<>();
     private int moves;
     private void f(Crate crate) {
         recountEverything();
@@ -64,6 +68,14 @@ def likeliest(suggestion):
         ("if (crate instanceof Map.En▮) {}", "try"),
         ("Crate b▮", ""),
         ("wai▮", "tingCrates"),
+        ("moves = MO▮", "ST_CRATES"),
+        ("moves = Math.max(moves, LIM▮);", "IT"),
+        ("moves = moves > 0 ? Integer.MAX▮", "_VALUE"),
+        ("moves = moves > 0 ? crate.net▮;", "Mass()"),
+        ("cases.add(moves > 0 ? crate.net▮);", "Mass()"),
+        ("moves = moves > 0 ? Math.abs(crate.net▮)", "Mass()"),
+        ("moves = moves > 0\n ? crate.net▮\n : 1;", "Mass()"),
+        ("Comparable<?> all = crate.toS▮;", "tring()"),
         ("crate.gra▮", ""),
         ("waitingCrates.getFi▮", ""),
         ("waitingCrates.rever▮", ""),
@@ -86,9 +98,17 @@ def test_the_only_name_that_is_left_is_shown(project, automatic):
     assert suggest(project, "Collections.synchronizedNavigableS▮", automatic=automatic).text == "et"
 
 
-def test_a_class_comes_with_its_import(project):
-    expected = Choice("SkipListMap", ("java.util.concurrent.ConcurrentSkipListMap",))
-    assert likeliest(suggest(project, "Concurrent▮")) == expected
+@pytest.mark.parametrize(
+    ("body", "rest", "imported"),
+    [
+        ("Concurrent▮", "SkipListMap", "java.util.concurrent.ConcurrentSkipListMap"),
+        ("cases.add(Concurrent▮);", "SkipListMap", "java.util.concurrent.ConcurrentSkipListMap"),
+        ("X509C▮", "ertificate", "java.security.cert.X509Certificate"),
+        ("GT▮", "IN", "other.GTIN"),
+    ],
+)
+def test_a_class_comes_with_its_import(project, body, rest, imported):
+    assert likeliest(suggest(project, body)) == Choice(rest, (imported,))
 
 
 def test_a_method_that_is_called_but_not_yet_written(project):

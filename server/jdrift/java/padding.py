@@ -7,12 +7,11 @@ from jdrift.java.sites import Site
 
 _AFTER_A_KEYWORD = {"new": [" X()"], "var": [" x", " x : x", " x = x"], "yield": [" x"]}
 _LAST_WORD = re.compile(r"(?<![\w$.])\w+$")
-_CLASS = re.compile(r"\b[A-Z]+[a-z][\w$]*$")
+_CAPITALISED = re.compile(r"\b[A-Z][\w$]*$")
+_LABEL = re.compile(r"case\b")
 _RESOURCE = re.compile(r"try\s*\((?:.*;)?\s*(?:final\s+)?[\w$.]+", re.DOTALL)
-_CLOSED = re.compile(r"\([^()]*\)")
 _CREATION = re.compile(r"\bnew\s+[\w$.]+(?:<[^()]*)?$")
 _TYPE_ARGUMENTS = re.compile(r"\b[A-Z][\w$]*<[\w$\s.,?<>\[\]]*$")
-_CONDITIONAL = re.compile(r"[^<,\s]\s*\?[^:(]*$")
 _LONGEST = 400
 
 
@@ -30,11 +29,7 @@ def paddings(site: Site, text: str) -> list[str]:
         return [f"{closers}()"]
     if closers:
         return [f"{closers} x"]
-    is_a_class = bool(_CLASS.search(code)) and not code.startswith("case")
-    if is_a_class and _RESOURCE.fullmatch(code):
-        return [" x = x"]
-    while (flatter := _CLOSED.sub("x", code)) != code:
-        code = flatter
-    alternative = " : x" * bool(_CONDITIONAL.search(code))
-    # A name alone would be taken for a variable's.
-    return [f".x{alternative}", " x"] if is_a_class else [alternative]
+    if not _CAPITALISED.search(code) or _LABEL.match(code):
+        return []
+    # A class's name alone would be taken for a variable's.
+    return [" x = x"] if _RESOURCE.fullmatch(code) else [".x", " x"]
