@@ -61,7 +61,7 @@ def mirrors(tmp_path, monkeypatch):
     commit = java.commit_all(write_shop(tmp_path / "mirrors/public+shop"))
     manifest = tmp_path / "adapters.tsv"
     manifest.write_text(
-        f"repo\tcommit\tadapters\npublic/shop\t{commit}\t11 17\npublic/gone\t{commit}\t21\n"
+        f"repo\tcommit\tadapters\npublic/shop\t{commit}\t11 17\npublic/gone\t{commit}\t8\n"
     )
     monkeypatch.setattr(sources, "ADAPTERS_MANIFEST", manifest)
     return tmp_path / "mirrors"
@@ -82,6 +82,7 @@ def test_an_adapter_of_ones_own_code_is_trained_judged_and_served_only_there(hom
     assert adapter_at(shutil.copytree(shop, tmp_path / "other")) is None
     assert not [path for path in Path(outcome["folder"]).iterdir() if b"price" in path.read_bytes()]
     assert json.loads(in_process(*command)) == [outcome | {"gate": None}]
+    assert json.loads(in_process("train", "levels", shop, "--json")) == []
 
     with pytest.raises(JdriftError, match="trained on private code"):
         in_process("adapter", "install", outcome["folder"], "--java", 17)
@@ -107,13 +108,22 @@ def test_a_full_second_fine_tuning_is_judged_but_never_installed(home, shop):
     assert not outcome["installed"] and adapter_at(shop) is None
 
 
-def test_one_command_trains_the_levels_that_lack_an_adapter(home, shop, mirrors, monkeypatch):
+def test_one_command_trains_the_levels_that_lack_an_adapter(
+    home, shop, mirrors, tmp_path, monkeypatch
+):
     monkeypatch.setattr("jdrift_eval.adapt.gate.Verdict.is_better", True)
     command = ["train", "levels", shop, "--mirrors", mirrors, "--minutes", 0.02, "--json"]
     [outcome] = json.loads(in_process(*command))
     assert (outcome["java"], outcome["workspace"]) == (17, None)
     assert adapter_at(shop) == outcome["folder"]
     assert json.loads(in_process(*command)) == []
+    command[2] = write_shop(tmp_path / "newer", 1, 20)  # which is in that adapter's reach
+    assert json.loads(in_process(*command)) == []
+
+
+def test_the_newest_public_code_teaches_later_levels(home, mirrors):
+    with code_of([], 26, mirrors, print, print) as code:
+        assert len(code.training) + len(code.held_out) == 60
 
 
 def test_built_in_adapters_serve_until_ones_own_does(home, shop, mirrors, tmp_path, monkeypatch):
@@ -141,6 +151,11 @@ def test_built_in_adapters_serve_until_ones_own_does(home, shop, mirrors, tmp_pa
         assert [*map(adapter_at, (shop, newer))] == [own["folder"], "built-in Java 17"]
         rollback = ["adapter", "rollback", "--java", 17, "--workspace", shop]
         assert "now gets built-in Java 17" in in_process(*rollback)
+
+        # So does one of public code, at full strength, for a level that the built-in one reaches.
+        command = ["train", "adapter", "--java", 18, "--mirrors", mirrors, *idle]
+        [public] = json.loads(in_process(*command))
+        assert public["gate"]["idioms"]["nats_saved"] == pytest.approx([0, 0], abs=0.001)
     finally:
         built_in.built_in_adapters.cache_clear()
 

@@ -77,11 +77,15 @@ def is_default(sources: Sequence[str]) -> bool:
 
 def public_entries(java: int, and_newer: bool = False) -> list[Entry]:
     """Those of the adapters' manifest that teach this level, or else the next above it."""
-    entries = read_manifest(ADAPTERS_MANIFEST, also=("adapters",))
-    taught = {entry: [*map(int, entry.cells["adapters"].split())] for entry in entries}
+    taught = _levels_taught()
     wanted = sorted({one for one in chain(*taught.values()) if one >= java})
     wanted = wanted if and_newer else wanted[:1]
     return [entry for entry, levels in taught.items() if {*levels} & {*wanted}]
+
+
+def _levels_taught() -> dict[Entry, list[int]]:
+    entries = read_manifest(ADAPTERS_MANIFEST, also=("adapters",))
+    return {entry: [*map(int, entry.cells["adapters"].split())] for entry in entries}
 
 
 def public_code(
@@ -102,6 +106,7 @@ def code_of(
 ) -> Iterator[Code]:
     """For a level, or for a project if `java` is None. `assumed` is for files that have none."""
     if java and is_default(sources):
+        java = min(java, max(chain(*_levels_taught().values())))  # the newest teaches later ones
         yield public_code(public_entries(java), java, mirrors, progress, notice)
         return
     if DEFAULT in sources:

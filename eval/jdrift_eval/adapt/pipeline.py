@@ -8,7 +8,7 @@ from pathlib import Path
 
 from jdrift.errors import JdriftError
 from jdrift.inference.onnx_model import OnnxModel, load_model
-from jdrift.inference.router import Pinned, Router
+from jdrift.inference.router import Pinned, Router, levels_in_reach
 from jdrift.inference.runtime import Device
 from jdrift.java.idioms import BASELINE
 from jdrift.models.acquire import acquire, origin_stamp
@@ -47,7 +47,7 @@ class Settings:
     learning_rate: float | None = None
     examples: int | None = None
     strength: float = 0.7
-    """Of what is learnt from public code. After only minutes, all of it would cost statements."""
+    """Of a new LoRA from public code. After only minutes, all of it would cost statements."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,8 @@ class Adaptation:
 
     def train_adapter(self, start: Start) -> tuple[Path, Training, Matrices]:
         is_distilled = self._model.format.learns_running_text and not self.code.is_private
-        public = {"share_distilled": _SHARE_DISTILLED, "strength": self.settings.strength}
+        strength = 1.0 if isinstance(start, WarmStart) else self.settings.strength
+        public = {"share_distilled": _SHARE_DISTILLED, "strength": strength}
         recipe = _LORA.model_copy(update=public) if is_distilled else _LORA
         folder, training = self._train(start, recipe)
         try:
@@ -133,7 +134,10 @@ class Adaptation:
     def _start(self) -> Start:
         """A level's goes on from the built-in one. A project's lies on its commonest level's."""
         if self.java:
-            if not (found := Registry(self.stored.manifest).built_in().get(self.java)):
+            in_reach = map(
+                Registry(self.stored.manifest).built_in().get, levels_in_reach(self.java)
+            )
+            if not (found := next(filter(None, in_reach), None)):
                 return self.plain_start
             name = self.stored.manifest.name
             return WarmStart(name, beneath=found.adapter, matrices=found.matrices())

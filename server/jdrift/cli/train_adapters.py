@@ -12,7 +12,7 @@ from jdrift.cli.loading import stored_model
 from jdrift.cli.output import JsonOption
 from jdrift.cli.train_options import Minutes, Rate
 from jdrift.errors import JdriftError
-from jdrift.inference.router import MAX_LEVEL
+from jdrift.inference.router import MAX_LEVEL, levels_in_reach
 from jdrift.models.adapters.registry import Registry
 from jdrift.storage import data_home
 from jdrift.terminal import notice, print_json, progress_line
@@ -82,15 +82,19 @@ def levels(
     mirrors: Mirrors = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Train an adapter on public code for each level that a workspace uses, and that has none."""
+    """Train an adapter on public code for each level of a workspace that no adapter serves."""
     from jdrift_training.corpus.levels import file_levels
 
-    used = {target.java for target in file_levels(existing_folder(folder)).values() if target}
+    workspace = existing_folder(folder)
+    used = {target.java for target in file_levels(workspace).values() if target}
     if not used:
         raise JdriftError(f"no build in {folder} states a Java level: see `jdrift detect`")
     with progress_line() as progress:
         registry = Registry(stored_model(progress).manifest)
-    if lacking := sorted(used - {*registry.built_in(), *registry.routes().levels}):
+    served = set(registry.built_in()).union(
+        *(one.routes().levels for one in registry.serving(workspace))
+    )
+    if lacking := sorted(java for java in used if served.isdisjoint(levels_in_reach(java))):
         adapter(lacking, minutes=minutes, mirrors=mirrors, as_json=as_json)
     else:
         notice(f"there is an adapter for {registry.describe(*sorted(used))} already")
