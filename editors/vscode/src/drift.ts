@@ -16,7 +16,8 @@ const BUTTONS: Record<Remedy, string[]> = {
 
 export function advise(status: Status, memory: Memento): void {
   if (status.drift?.remedy) void announceDrift(status.drift, memory);
-  else if (status.adapter_problem) void offerLevels(status, memory);
+  // What is trained here would change nothing on a host.
+  else if (status.adapter_problem && !status.host) void offerLevels(status, memory);
 }
 
 async function announceDrift(drift: Drift, memory: Memento): Promise<void> {

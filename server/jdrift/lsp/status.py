@@ -38,7 +38,7 @@ async def status_of(
         "adapter": route.adapter.name if route.adapter else None,
         "adapter_java": route.java,
         "adapter_problem": engine.hosting.unserved(path)
-        or (_adapter_problem(model.manifest, level, route) if model else None),
+        or (_adapter_problem(model.manifest, level, route, engine.hosting.url) if model else None),
         "host": engine.hosting.url,
         "device": model.device if model else None,
         "device_reason": model.device_reason if model else None,
@@ -50,7 +50,8 @@ async def status_of(
     }
 
 
-def _adapter_problem(model: Manifest, level: Level, route: Route) -> str | None:
+def _adapter_problem(model: Manifest, level: Level, route: Route, host: str | None) -> str | None:
     if route.for_level or not level.java or model.family == "gru" or built_in_adapters(model.name):
         return None
-    return f"this model has no adapter for Java {level.java}: run `jdrift train levels`"
+    remedy = "one can be installed on the host" if host else "run `jdrift train levels`"
+    return f"this model has no adapter for Java {level.java}: {remedy}"
