@@ -7,6 +7,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+from transformers import T5ForConditionalGeneration
 
 from jdrift.index.project_index import ProjectIndex
 from jdrift.inference.onnx_model import load_model
@@ -22,6 +23,7 @@ from jdrift.monitor.windows import Change, windows_of
 from jdrift.monitor.yardstick import yardstick
 from jdrift.scoring import probes
 from support import java
+from support.checkpoints import write_adapter
 from support.process import jdrift, jdrift_json, refusal
 from support.scripted import write_files
 
@@ -154,7 +156,7 @@ def test_a_history_is_replayed_at_each_commits_level(own_home, tmp_path):
     assert "not a range of commits" in refusal(own_home, "drift", repository, "--git=--all")
 
 
-def test_the_first_day_has_a_verdict_for_the_present_level(own_home, tmp_path):
+def test_the_first_day_has_a_verdict_for_the_present_level(own_home, codet5, tmp_path):
     """The last commit changes only the build, and a migration has brought the idioms."""
     repository = java.write_project(tmp_path / "shop", 8, files=0)
     sources, pom = repository / "src/main/java/app", repository / "pom.xml"
@@ -170,5 +172,12 @@ def test_the_first_day_has_a_verdict_for_the_present_level(own_home, tmp_path):
     assert "Since shop moved to Java 21, idioms such as List.of" in result.stdout
     assert "`jdrift train adapter --java 21`" in result.stdout and "commits" in result.stderr
     assert "  moved to Java 21  " in result.stdout
+
+    write_adapter(lora := tmp_path / "lora", T5ForConditionalGeneration.from_pretrained(codet5))
+    jdrift(own_home, "adapter", "install", lora, "--workspace", repository)
+    again = jdrift(own_home, "drift", repository, "--git", "HEAD", expect=3)
+    assert again.stdout == result.stdout
+    assert "own adapters are left out" in again.stderr and "left out" not in result.stderr
+
     shutil.rmtree(repository)
     assert "moved to Java 21</b>" in render(EventStore(own_home / "monitor/events.sqlite"))

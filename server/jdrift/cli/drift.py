@@ -9,6 +9,7 @@ from jdrift.cli.loading import NeededDevice, loaded, stored_model
 from jdrift.cli.output import JsonOption
 from jdrift.errors import JdriftError
 from jdrift.inference.runtime import Device
+from jdrift.models.adapters.registry import Registry
 from jdrift.monitor import timeline, wording
 from jdrift.monitor.comparisons import Verdict
 from jdrift.monitor.signals import Score
@@ -49,6 +50,11 @@ def drift(
         with progress_line() as progress:
             stored = stored_model(progress)
             scores = replay(history, loaded(stored, device), limit or DEFAULT_LIMIT, progress)
+        if Registry(stored.manifest).serving(history.root)[:-1]:
+            notice(
+                "this workspace's own adapters are left out, since they have seen this code:"
+                " `jdrift drift` judges them on what you save"
+            )
     else:
         scores = EventStore().scores()
         wanted = {one for one in {s.workspace for s in scores} if _overlap(Path(one), folder)}
