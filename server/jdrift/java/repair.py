@@ -3,16 +3,15 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
+from jdrift.java.lacking import body_of, lacking_in_bracket, with_clauses
 from jdrift.java.lexer import CLOSER_OF, CLOSERS, is_name, mask, words
 from jdrift.java.sites import Site, opens_a_body
 from jdrift.java.types import BOXES
 
 # What the user has yet to type, after the missing brackets.
 _ENDINGS = ("", ";", " {}", " -> {}", ": break;", " break;", " {};", " class X {}")
-_WITH_A_BODY = frozenset({"if", "else", "while", "for", "switch", "try", "catch", "synchronized"})
 _SURROUNDINGS = [
     ("class X { void f() { ", " } }"),
     ("class X { void f() { switch (x) { ", " } } }"),
@@ -71,8 +70,8 @@ class Repair:
         site, rest = self._site, self._rest
         closers, statement = self._closing(text)
         goes_on_below = site.statement_goes_on and not rest
-        if (closers + rest.lstrip()).startswith((*CLOSERS, ";", ",")):
-            closers = _alternatives([*site.statement, *words(text)]) + closers
+        if (following := (closers + rest.lstrip())[:1]) in (*CLOSERS, ";", ","):
+            closers = lacking_in_bracket([*site.statement, *words(text)], following) + closers
         likeliest = "" if goes_on_below else self._ending_of([*statement, *words(closers + rest)])
         last = (words(text) or site.statement or [";"])[-1]
         has_operand = is_name(last) or last[-1] in ";{}()]\"'" or last[0].isdigit()
@@ -129,7 +128,7 @@ class Repair:
             return ""
         if statement[0] in ("case", "default") and "->" not in statement:
             return ": break;" if self._has_old_labels else " -> {}"
-        return " {}" if statement[0] in _WITH_A_BODY else f"{_alternatives(statement)};"
+        return f"{lacking_in_bracket(statement, ';')};" if body_of(statement) else " {}"
 
     @cached_property
     def _rest(self) -> str:
@@ -150,7 +149,8 @@ class Repair:
         """With its brackets closed."""
         site, code = self._site, mask(self._site.after)
         braces = len(site.braces) + code.count("{") - code.count("}")
-        return f"{site.before}{self._closing('')[0]}{site.after}\n{'}' * braces}"
+        after = with_clauses(f"{site.after}\n{'}' * braces}", site.braces)
+        return site.before + self._closing("")[0] + after
 
     @cached_property
     def _statement_end(self) -> int:
@@ -173,21 +173,6 @@ class Repair:
         has_begun_above = newline and len(self._site.statement) > len(words(line))
         mended = [f"{above}\n;{line}"] if has_begun_above else []
         return [head.encode() for head in (before, *mended)], source[self._statement_end :].encode()
-
-
-def _alternatives(statement: list[str]) -> str:
-    """What the conditionals in its innermost open bracket still lack."""
-    lacking = [0]
-    for previous, word in pairwise(["", *statement]):
-        if word in CLOSER_OF:
-            lacking.append(0)
-        elif word in CLOSERS and lacking[1:]:
-            lacking.pop()
-        elif word == "?" and previous not in ("<", ","):
-            lacking[-1] += 1
-        elif word in (":", ";") and lacking[-1]:
-            lacking[-1] -= 1
-    return " : x" * lacking[-1]
 
 
 def _is_over(statement: list[str]) -> bool:

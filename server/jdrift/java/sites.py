@@ -127,7 +127,7 @@ class Site:
         for depth, brace in enumerate(self.braces):
             if depth and _METHOD_HEADER_END.search(code[brace.statement_start : brace.offset]):
                 start = _first_code(code, brace.statement_start)
-                return self.before[start:], _until_closed(self.after, len(self.braces) - depth)
+                return self.before[start:], until_closed(self.after, len(self.braces) - depth)
         return self.before, self.after
 
 
@@ -220,7 +220,7 @@ def _first_code(code: str, start: int) -> int:
     return len(code) - len(code[start:].lstrip())
 
 
-def _until_closed(text: str, depth: int) -> str:
+def until_closed(text: str, depth: int) -> str:
     for match in re.finditer(r"[{}]", mask(text)):
         depth += 1 if match[0] == "{" else -1
         if not depth:
