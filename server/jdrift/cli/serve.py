@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from jdrift.cli.loading import DeviceOption
+from jdrift.heap import share_one_heap
 from jdrift.inference.runtime import Device
 
 
@@ -13,4 +14,5 @@ def serve(
     """Run the language server on standard input and output."""
     from jdrift.lsp.server import serve_stdio
 
+    share_one_heap()
     serve_stdio(device)
