@@ -86,7 +86,8 @@ def _is_credential(value: str, before: str, after: str) -> bool:
     if len(value) < 3:
         return False
     scanner = _scanner()
-    named = scanner.name_before.search(before) or scanner.name_after.match(after)
+    has_a_word = scanner.hint.search(before.casefold())
+    named = (has_a_word and scanner.name_before.search(before)) or scanner.name_after.match(after)
     if named:
         # Lexers have tokens, and maps keys. `keyStorePassword` says more.
         is_vague = all(word.lower() in ("token", "key") for word in scanner.word.findall(named[0]))
@@ -119,6 +120,8 @@ class _Scanner:
     """Of providers' keys."""
     entropy: Callable[[str], float]
     word: re.Pattern[str]
+    hint: re.Pattern[str]
+    """In lower case, and many times faster. `name_before` matches only where this does."""
     name_before: re.Pattern[str]
     name_after: re.Pattern[str]
     login: re.Pattern[str]
@@ -157,6 +160,7 @@ def _scanner() -> _Scanner:
         [format for detector in detectors for format in detector.denylist],
         Base64HighEntropyString().calculate_shannon_entropy,
         word=pattern(word),
+        hint=re.compile(f"{words}|pass|pw|key"),
         name_before=pattern(rf"{setter}{name}(?:{link})\s*{_WRAPPERS}\s*$"),
         name_after=pattern(rf"\.equals\w*\([\w.]*?{name}"),
         login=pattern(rf"(?:(?:{_END_IN_A_PASSWORD})\({arguments},|(?:{_TAKE_A_KEY})\()\s*$"),
