@@ -38,6 +38,7 @@ async def test_an_editor_follows_the_host_and_its_adapters(
         async with editor_on(laptop) as editor:
             status = await until(lambda status: status.state == "ready")
             assert (status.host, await answer()) == (host.url, ["size"])
+            assert status.adapter_problem.endswith("Java 17: one can be installed on the host")
             jdrift(own_home, "adapter", "install", taught / "price", "--java", 17)
             assert await answer() == ["price"]
             assert (await editor.status(uri)).adapter == str(taught / "price")
