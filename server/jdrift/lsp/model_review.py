@@ -5,6 +5,9 @@ import logging
 import time
 from collections.abc import Callable
 
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
 from jdrift.errors import JdriftError
 from jdrift.inference.runtime import Device
 from jdrift.models.advice import take_advice
@@ -31,10 +34,7 @@ class ModelReview:
         self._active_at = time.monotonic()
 
     async def keep_up(
-        self,
-        must_wait: Callable[[], bool],
-        changed: Callable[[], object],
-        tell: Callable[[str], None],
+        self, server: LanguageServer, must_wait: Callable[[], bool], changed: Callable[[], object]
     ) -> None:
         """`changed` is called from any thread."""
         retry = _FIRST_RETRY_SECONDS
@@ -43,7 +43,8 @@ class ModelReview:
                 await asyncio.sleep(max(wait, 1))
             is_settled = await asyncio.to_thread(self._review, changed)
             if advice := await asyncio.to_thread(take_advice, self._store):
-                tell(advice)
+                message = types.ShowMessageParams(types.MessageType.Info, f"jdrift: {advice}")
+                server.window_show_message(message)
             await asyncio.sleep(IDLE_SECONDS if is_settled else retry)
             retry = _FIRST_RETRY_SECONDS if is_settled else 2 * retry
 

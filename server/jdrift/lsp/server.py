@@ -268,14 +268,9 @@ async def _keep_model_loaded(ls: Server) -> None:
 
 
 async def _review_models(ls: Server) -> None:
-    def tell(advice: str) -> None:
-        ls.window_show_message(types.ShowMessageParams(types.MessageType.Info, f"jdrift: {advice}"))
-
     changed = _from_any_thread(ls.status_changed)
     engine = ls.engine  # with a host, no model is downloaded to be checked
-    await engine.review.keep_up(
-        lambda: engine.is_loading or engine.hosting.is_chosen, changed, tell
-    )
+    await engine.review.keep_up(ls, lambda: engine.is_loading or engine.hosting.is_chosen, changed)
 
 
 async def _follow_levels(ls: Server) -> None:
