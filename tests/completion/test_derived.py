@@ -168,6 +168,15 @@ def test_a_rule_that_fails_is_logged_and_costs_no_request(tmp_path, monkeypatch,
     caplog.clear()
 
 
+def test_the_log_of_a_failed_rule_quotes_no_source(tmp_path, monkeypatch, caplog):
+    editor = Editor(CASES["arguments_by_name"], tmp_path)
+    monkeypatch.setattr("jdrift.completion.derived.arguments", lambda one: int(one.site.before))
+    assert editor.derive(editor.before, editor.after) == []
+    assert "ValueError" in caplog.text
+    assert editor.before.strip().partition("\n")[0] not in caplog.text
+    caplog.clear()
+
+
 def test_the_fit_recovers_known_odds():
     plain, hinted = (Option("run.line", "", {"hint": hint}) for hint in (False, True))
     outcomes = (

@@ -5,11 +5,14 @@ from functools import partial
 from typing import NamedTuple
 
 from jdrift.cancellation import CheckCancelled, never_cancelled
+from jdrift.completion.analysis import LINE_FINISHED, Silence, site_of
 from jdrift.completion.completer import Completer
+from jdrift.completion.filters.closing_brace import with_closing_line
 from jdrift.completion.reading import Step, steps_ahead
 from jdrift.completion.request import Choice, Request, Suggestion
 from jdrift.inference.interface import Model
 from jdrift.inference.router import Route
+from jdrift.java.layout import line_ending
 from jdrift.java.lexer import (
     CLOSER_OF,
     ends_in_comment_or_literal,
@@ -53,6 +56,15 @@ def _up_to_a_closer(text: str) -> str:
     return text
 
 
+def _line_break_for_brace(request: Request) -> str:
+    """For `return 0;▮}`, where the user took a word of a suggestion and typed the rest."""
+    if not request.text[request.offset :].lstrip(" \t").startswith("}"):
+        return ""
+    if isinstance(site := site_of(replace(request, automatic=False)), Silence):
+        return ""
+    return with_closing_line("", site).replace("\n", line_ending(request.text))
+
+
 @dataclass
 class KeptPrompt:
     """The last one that was built afresh."""
@@ -90,6 +102,8 @@ class Keystrokes:
         suggestion = self.completer.complete(
             request, check_cancelled, partial(self._prompt.keep, request)
         )
+        if suggestion.silence == LINE_FINISHED and (line_break := _line_break_for_brace(request)):
+            suggestion = replace(suggestion, choices=(Choice(line_break),), silence=None)
         self._shown = request, suggestion
         return suggestion
 

@@ -14,6 +14,8 @@ _HEADERS_WITH_SEMICOLONS = frozenset({"for", "try"})
 _EXPRESSION_MARKS = frozenset({"=", "->", "return", "new", "throw"})
 _STATEMENT_OPENERS = frozenset({"@", "}", "++", "--", "(", "{", "<"})
 _TYPE_KEYWORDS = frozenset({"class", "interface", "enum", "record"})
+# A brace after one of these opens an array's elements.
+_BEFORE_ELEMENTS = ("=", "]", "(", ",")
 _CASE_LABELS = re.compile(r"(\s*(case\b[^:;>]*|default\s*):(?!:))*")
 _METHOD_HEADER_END = re.compile(r"\)\s*(throws\b[^(){};]*)?$")
 # Enough of the following code to see how the statement ends.
@@ -63,11 +65,32 @@ class Site:
     """A suggestion may go into the statement's body, and on to the end of an unfinished block."""
 
     @cached_property
+    def header(self) -> list[str]:
+        """The tokens of the statement or declaration in front of the innermost brace."""
+        if not self.braces:
+            return []
+        return words(self.before[self.braces[-1].statement_start : self.braces[-1].offset])
+
+    @cached_property
+    def is_in_a_list(self) -> bool:
+        """Among an array's elements or an enum's constants, which no semicolon has to end."""
+        if "enum" in self.header:
+            return ";" not in mask(self.before[self.braces[-1].offset :])
+        if not self.header:  # a row of an array, or else a bare block
+            return bool(self.braces) and self.before[: self.braces[-1].offset].rstrip()[-1:] == "{"
+        return self.header[-1] in _BEFORE_ELEMENTS
+
+    @cached_property
+    def closing_indent(self) -> str:
+        """The indentation of the brace that closes the innermost block."""
+        return _indent_of(self.braces[-1], self.before, mask(self.before))
+
+    @cached_property
     def is_in_code(self) -> bool:
         """In a method, a lambda or an initialiser, and not among a type's members."""
         if not self.braces:
             return False
-        header = words(self.before[self.braces[-1].statement_start : self.braces[-1].offset])
+        header = self.header
         return not any(
             word in _TYPE_KEYWORDS and previous != "." and is_name(following)
             for previous, word, following in zip(["", *header], header, header[1:], strict=False)
@@ -147,14 +170,15 @@ def find_site(before: str, after: str) -> Site:
     elif is_first:
         header = code[braces[-1].statement_start : braces[-1].offset].rstrip()
         is_empty = words(after[:_LOOKAHEAD])[:1] in ([], ["}"])
-        if is_empty and not header.endswith(("=", "]", "(", ",")):  # not an array's elements
+        if is_empty and not header.endswith(_BEFORE_ELEMENTS):
             kind = SiteKind.BLOCK
 
     line = before[before.rfind("\n") + 1 :]
-    if statement or (line.isspace() or (line.strip() and kind != SiteKind.BLOCK)):
+    is_indented = line.isspace() and not (braces and after.startswith("}"))
+    if statement or is_indented or (line.strip() and kind != SiteKind.BLOCK):
         indent = indent_at(before, _first_code(code, statement_start))
     elif braces:
-        indent = indent_at(before, _first_code(code, braces[-1].statement_start)) + unit
+        indent = _indent_of(braces[-1], before, code) + unit
     else:
         indent = ""
     start = _first_code(code, statement_start)
@@ -214,6 +238,14 @@ def _open_brackets(code: str) -> tuple[list[Bracket], int]:
 def _brace_in_expression(header: str) -> bool:
     # Most headers hold no mark at all, and need not be split into tokens.
     return any(mark in header for mark in _EXPRESSION_MARKS) and not opens_a_body(words(header))
+
+
+def _indent_of(brace: Bracket, before: str, code: str) -> str:
+    """A body lines up with the start of its header, and a lambda with the line that opens it."""
+    is_inline = _brace_in_expression(code[brace.statement_start : brace.offset])
+    return indent_at(
+        before, brace.offset if is_inline else _first_code(code, brace.statement_start)
+    )
 
 
 def _first_code(code: str, start: int) -> int:

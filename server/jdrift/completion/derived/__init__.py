@@ -13,6 +13,8 @@ from jdrift.completion.derived.members import member
 from jdrift.completion.derived.names import likely_names
 from jdrift.completion.derived.options import Derived, Option, Rule, weighed
 from jdrift.completion.derived.runs import run
+from jdrift.completion.filters.closing_brace import with_closing_line
+from jdrift.errors import kind_and_place
 from jdrift.java.lexer import words
 from jdrift.java.sites import Site, SiteKind
 
@@ -27,8 +29,8 @@ def derive(analysis: Analysis) -> list[Derived]:
     try:
         found = _likeliest(choices_at(analysis), analysis.site)
         return found + likely_names(analysis, 1 - sum(one.share for one in found))
-    except Exception:
-        logger.exception("nothing could be derived here")
+    except Exception as error:
+        logger.error("nothing could be derived here: %s", kind_and_place(error))
         return []
 
 
@@ -70,8 +72,7 @@ def _in_place(text: str, site: Site) -> str:
         return text.strip() and text
     if site.kind != SiteKind.BLOCK:
         return " " * site.before.endswith(":") + text if site.before.rstrip().endswith(":") else ""
-    closing = f"\n{site.indent.removesuffix(site.unit)}" * bool(site.rest_of_line)
-    return f"\n{site.indent}{text}{closing}"
+    return with_closing_line(f"\n{site.indent}{text}", site)
 
 
 def _with_own_imports(one: Derived, site: Site) -> Derived:

@@ -1,5 +1,6 @@
 """Lays a suggestion out in the file's own indentation."""
 
+from jdrift.completion.filters.closing_brace import with_closing_line
 from jdrift.java.lexer import mask, words
 from jdrift.java.sites import Site, SiteKind
 
@@ -10,6 +11,8 @@ def reindent(text: str, site: Site) -> str:
         return ""
     if not site.line_before or site.line_before[-1] in " \t":
         text = text.lstrip(" \t")
+    elif _starts_a_body(text, site):
+        text = "\n" + text.lstrip(" \t").removeprefix("\n")
 
     # Masked, so that the lines of a text block are left alone.
     code_lines = mask(text).split("\n")
@@ -29,12 +32,15 @@ def reindent(text: str, site: Site) -> str:
         lines.append(line)
         depth += code.count("{") - code.count("}")
         previous = current or previous
+    return with_closing_line("\n".join(lines), site)
 
-    # After half a statement, the cursor must stay at its end.
-    is_whole = site.kind == SiteKind.BLOCK and text.endswith((";", "}"))
-    if is_whole and len(lines) > 1 and site.rest_of_line[:1] == ["}"]:
-        lines.append(site.indent.removesuffix(site.unit))
-    return "\n".join(lines)
+
+def _starts_a_body(text: str, site: Site) -> bool:
+    """Whether the text goes right after the brace of `{▮}`, where the user has chosen no layout."""
+    if site.kind != SiteKind.BLOCK or not site.before.endswith("{") or site.is_in_a_list:
+        return False
+    is_a_lambda = site.header[-1:] == ["->"]
+    return not is_a_lambda or "\n" in text
 
 
 def _is_label(line: list[str]) -> bool:
