@@ -20,6 +20,7 @@ from jdrift.completion.context import gather_context
 from jdrift.completion.decoding import ModelDecoder
 from jdrift.completion.derived import Derived, derive
 from jdrift.completion.features import options_in
+from jdrift.completion.filters.closing_brace import fit_to_closing_brace
 from jdrift.completion.habits import var_weight
 from jdrift.completion.hypothesis import Decoder
 from jdrift.completion.messages import Message, has_precedent
@@ -121,6 +122,7 @@ class Completer:
         candidates = [validator.check(proposal) for proposal in proposals]
         candidates += filter(None, map(validator.check_derived, derived))
         options = options_in(_hopeful(candidates), analysis.site)
+        options = list(fit_to_closing_brace(options, analysis.site))
         choices = (
             self._ranker.automatic(options, self._tuning.least_confidence)
             if request.automatic
