@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from jdrift.java import flags
+from jdrift.java.depth import MAX_TYPE_NAMES
 from jdrift.java.lifetime import ALWAYS, Lifetime
 
 ARRAY = "[]"
@@ -36,6 +37,19 @@ class Type:
     """Of a wildcard, or of a variable that was inferred: the type itself may be another."""
     is_guess: bool = field(default=False, compare=False)
     """Likely enough to judge a level by, but not to call code wrong."""
+    size: int = field(default=1, init=False, compare=False, repr=False)
+    """How many names it has, with those of its arguments."""
+
+    def __post_init__(self) -> None:
+        """A huge type loses its arguments, since each `Map.of(a, a)` would double it."""
+        if not self.arguments:
+            return
+        size = 1 + sum(one.size if one else 1 for one in self.arguments)
+        if size > MAX_TYPE_NAMES:
+            unknown = _SOME_CLASS if self.name == ARRAY else None
+            object.__setattr__(self, "arguments", (unknown,) * len(self.arguments))
+            size = 1 + len(self.arguments)
+        object.__setattr__(self, "size", size)
 
     @property
     def is_primitive(self) -> bool:

@@ -1,7 +1,6 @@
 """What the code around the cursor determines, so that no model has to guess it."""
 
 import logging
-from contextlib import suppress
 
 from jdrift.completion.analysis import Analysis
 from jdrift.completion.boundary import is_finished
@@ -36,11 +35,8 @@ def derive(analysis: Analysis) -> list[Derived]:
 
 def choices_at(analysis: Analysis) -> list[list[Option]]:
     """Each rule's options."""
-    choices = []
-    for rule in (member, run, case, arguments) if analysis.site.braces else (file_header,):
-        with suppress(RecursionError):  # a chain of hundreds of calls
-            choices.append(rule(analysis))
-    return list(filter(None, choices))
+    rules = (member, run, case, arguments) if analysis.site.braces else (file_header,)
+    return list(filter(None, (rule(analysis) for rule in rules)))
 
 
 def _likeliest(choices: list[list[Option]], site: Site) -> list[Derived]:

@@ -4,6 +4,7 @@ from itertools import pairwise, takewhile
 
 from tree_sitter import Node
 
+from jdrift.java.depth import MAX_RECURSION
 from jdrift.java.resolve.expressions import Expressions, Use
 from jdrift.java.resolve.positions import is_value
 from jdrift.java.syntax import (
@@ -82,21 +83,21 @@ def _run_before(child: Node, parent: Node) -> list[Node]:
     return [one for one in heads if one and one in earlier]
 
 
-def _assigns(node: Node | None, written: tuple[str, str]) -> bool:
-    """Whenever it completes normally."""
-    if node is None or node.type in JUMPS:
+def _assigns(node: Node | None, written: tuple[str, str], depth: int = 0) -> bool:
+    """Whenever it completes normally. Code that is nested too deep is taken to assign."""
+    if node is None or node.type in JUMPS or depth > MAX_RECURSION:
         return node is not None
     if node.type in _SEQUENCES:
-        return any(_assigns(one, written) for one in parts(node))
+        return any(_assigns(one, written, depth + 1) for one in parts(node))
     if node.type == "if_statement":
         fields = map(node.child_by_field_name, ("condition", "consequence", "alternative"))
-        at_once, *branches = (_assigns(one, written) for one in fields)
+        at_once, *branches = (_assigns(one, written, depth + 1) for one in fields)
         return at_once or all(branches)
     if node.type in _TRIES:
         ways = [one for one in parts(node) if one.type in ("block", "catch_clause")]
         others = (one for one in parts(node) if one not in ways)
-        return all(_assigns(one, written) for one in ways) or any(
-            _assigns(one, written) for one in others
+        return all(_assigns(one, written, depth + 1) for one in ways) or any(
+            _assigns(one, written, depth + 1) for one in others
         )
     return written[1].encode() in (node.text or b"") and any(
         one.type == "assignment_expression" and field_text(one, "left") in written

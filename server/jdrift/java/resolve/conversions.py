@@ -1,6 +1,7 @@
 """Whether a value may become a type (JLS chapter 5). It may, unless it surely cannot."""
 
 from jdrift.java import flags
+from jdrift.java.depth import MAX_ARGUMENT_DEPTH
 from jdrift.java.resolve.hierarchy import class_of, has_flag, hierarchy_of
 from jdrift.java.types import ARRAY, NULL, OBJECT, VOID, Type, boxed, sure, unboxed
 
@@ -19,7 +20,8 @@ def is_numeric(type_: Type) -> bool:
     return unboxed(type_).name in _WIDER
 
 
-def is_assignable(given: Type | None, wanted: Type | None) -> bool:
+def is_assignable(given: Type | None, wanted: Type | None, depth: int = 0) -> bool:
+    """`depth` is how far inside the type arguments of other types these two are."""
     given, wanted = sure(given), sure(wanted)
     if given == VOID:
         return False
@@ -28,7 +30,7 @@ def is_assignable(given: Type | None, wanted: Type | None) -> bool:
     if wanted.is_primitive:
         name = unboxed(given).name
         return name == wanted.name or wanted.name in _WIDER.get(name, ())
-    return given == NULL or _is_subtype(boxed(given), wanted)
+    return given == NULL or _is_subtype(boxed(given), wanted, depth)
 
 
 def surely_fits(given: Type | None, wanted: Type | None) -> bool:
@@ -51,28 +53,30 @@ def is_castable(given: Type | None, wanted: Type | None) -> bool:
     return _may_overlap(given, boxed(wanted))
 
 
-def _is_subtype(given: Type, wanted: Type) -> bool:
+def _is_subtype(given: Type, wanted: Type, depth: int) -> bool:
     if given.name == wanted.name == ARRAY:
         [element], [other] = given.arguments, wanted.arguments
         if element and other and (element.is_primitive or other.is_primitive):
             return element == other or element.is_variable or other.is_variable
-        return is_assignable(element, other)
+        return is_assignable(element, other, depth)
     hierarchy = hierarchy_of(given)
     if view := next(hierarchy.as_a(wanted.name), None):
-        return all(map(_may_be_the_same, view.type.arguments, wanted.arguments))
+        pairs = zip(view.type.arguments, wanted.arguments, strict=False)
+        return depth >= MAX_ARGUMENT_DEPTH or all(_may_be_the_same(*p, depth + 1) for p in pairs)
     may_inherit_it = not hierarchy.is_whole and not has_flag(wanted, flags.FINAL)
     return may_inherit_it or class_of(wanted) is None or class_of(given) is None
 
 
-def _may_be_the_same(one: Type | None, other: Type | None) -> bool:
+def _may_be_the_same(one: Type | None, other: Type | None, depth: int) -> bool:
     """Of type arguments."""
     one, other = sure(one), sure(other)
     is_exact = one and other and not (one.is_bound or other.is_bound)
-    return _are_related(one, other) and not (is_exact and one and other and one.name != other.name)
+    differs = is_exact and one and other and one.name != other.name
+    return not differs and _are_related(one, other, depth)
 
 
-def _are_related(one: Type | None, other: Type | None) -> bool:
-    return is_assignable(one, other) or is_assignable(other, one)
+def _are_related(one: Type | None, other: Type | None, depth: int = 0) -> bool:
+    return is_assignable(one, other, depth) or is_assignable(other, one, depth)
 
 
 def _may_overlap(one: Type, other: Type) -> bool:

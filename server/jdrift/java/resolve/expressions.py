@@ -1,10 +1,12 @@
 """The type of an expression, and the members that it may refer to."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
 from jdrift.java import flags
+from jdrift.java.depth import MAX_CHAIN, MAX_RECURSION
 from jdrift.java.resolve.hierarchy import Hierarchy, Inherited, has_flag, hierarchy_of
 from jdrift.java.resolve.inference import Inference
 from jdrift.java.resolve.literals import type_of_choice, type_of_literal, type_of_operation
@@ -40,6 +42,10 @@ class Use:
     """For a simple name: it needs a static import."""
 
 
+class _Postponed(Exception):
+    """Unwinds Python's stack, so that inference can go on from the innermost expression."""
+
+
 class Expressions:
     def __init__(self, names: FileNames) -> None:
         self.names = names
@@ -47,20 +53,50 @@ class Expressions:
         self.inference = Inference(self)
         self._types: dict[int, Type | None] = {}
         self._uses: dict[int, Use] = {}
+        self._pending: list[Node] = []
+        """The expressions that are being inferred. Each waits for the type of the next."""
+        self._resumed_at = 0
+        """How many of those have no frame on Python's stack."""
 
     def type_of(self, node: Node | None) -> Type | None:
         if node is None:
             return None
-        if node.id not in self._types:
-            self._types[node.id] = None  # as in `var a = a`
-            self._types[node.id] = self._infer(node)
+        if node.id in self._types or len(self._pending) >= MAX_CHAIN:
+            return self._types.get(node.id)
+        self._types[node.id] = None  # as in `var a = a`
+        self._pending.append(node)
+        if len(self._pending) == 1:
+            self._infer_pending()
+        elif len(self._pending) - self._resumed_at > MAX_RECURSION // 2:
+            raise _Postponed
+        else:
+            self._infer_innermost()
         return self._types[node.id]
+
+    def _infer_pending(self) -> None:
+        """A long chain is inferred a stretch at a time, from the inside out."""
+        try:
+            while self._pending:
+                self._resumed_at = len(self._pending) - 1
+                with suppress(_Postponed):
+                    self._infer_innermost()
+        finally:
+            self._pending.clear()
+
+    def _infer_innermost(self) -> None:
+        node = self._pending[-1]
+        self._types[node.id] = self._infer(node)
+        self._pending.pop()
 
     def as_type_name(self, node: Node) -> Type | None:
         """What it names if it is a class and not a value, as `List` is in `List.of()`."""
         first = node
-        while first.type == "field_access":
+        for _ in range(MAX_RECURSION):
+            if first.type != "field_access":
+                break
             first = parts(first)[0]
+        else:
+            return None
         is_value = first.type == "identifier" and self.variable(first)
         return None if is_value else self.names.type_written(node)
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
 
+from jdrift.java.depth import MAX_CHAIN, RecursionLimit
 from jdrift.java.resolve.hierarchy import Inherited, hierarchy_of
 from jdrift.java.resolve.overloads import (
     Argument,
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from jdrift.java.resolve.expressions import Expressions
 
 _WITH_A_CONDITION = frozenset({"if_statement", "while_statement", "do_statement", "for_statement"})
+_PASSING_A_VALUE_ON = frozenset({"parenthesized_expression", "ternary_expression"})
 _Evidence = dict[str, list[Type | None]]
 
 
@@ -58,6 +60,7 @@ class Inference:
     def __init__(self, types: "Expressions") -> None:
         self._types = types
         self._names = types.names
+        self._limit = RecursionLimit()
 
     def overloads(self, call: Node) -> list[Overload]:
         types, target = self._types, self._names.classes.target
@@ -116,6 +119,9 @@ class Inference:
 
     def wanted(self, node: Node) -> Type | None:
         """The type that its value is assigned to, where the code around it names just one."""
+        return self._limit.call(self._wanted, node)
+
+    def _wanted(self, node: Node) -> Type | None:
         parent, *around = self._names.around(node)
 
         def is_its(field: str) -> bool:
@@ -162,14 +168,16 @@ class Inference:
     def expected(self, node: Node) -> list[Type]:
         """The types that would suit there. Unlike `wanted`, it is only a hint."""
         parent, *around = self._names.around(node)
+        for _ in range(MAX_CHAIN):
+            if parent.type not in _PASSING_A_VALUE_ON or self.wanted(node):
+                break
+            node, parent = parent, around.pop(0)
         found: list[Type | None] = [self.wanted(node)]
         match parent.type:
             case "argument_list":
                 earlier = self._types.arguments(around[0])[: parts(parent).index(node)]
                 methods = self._types.use(around[0]).named
                 found = [type_ for one in methods for type_ in next_parameters(one, earlier)]
-            case "parenthesized_expression" | "ternary_expression" if not found[0]:
-                return self.expected(parent)
             case "binary_expression" | "assignment_expression" if not found[0]:
                 is_joined = field_text(parent, "operator") in ("+", "+=")
                 found = (
