@@ -1,6 +1,7 @@
 import { commands, window, workspace, type ExtensionContext } from "vscode";
 import { installAdapter, listAdapters, removeAdapter, rollBackAdapter } from "./adapters";
 import { followClasspath } from "./classpath";
+import { ClosingBrace } from "./closingBrace";
 import { followCursor } from "./cursor";
 import { advise } from "./drift";
 import { connectToHost, disconnectFromHost } from "./host";
@@ -21,13 +22,15 @@ export function activate(context: ExtensionContext): void {
   const log = window.createOutputChannel("jdrift", { log: true });
   findBundledServer(context);
   const pause = new Pause();
-  const server = new Server(log, { ...pause.middleware, ...importMiddleware });
+  const closingBrace = new ClosingBrace();
+  const server = new Server(log, { ...closingBrace.watching(pause.middleware), ...importMiddleware });
   running = server;
 
   context.subscriptions.push(
     log,
     showStatusBar(server, pause, (status) => advise(status, context.globalState)),
     followClasspath(server),
+    closingBrace.follow(),
     followCursor(server, pause),
     server.onDidChangePhase(announce),
     commands.registerCommand("jdrift.restart", () => server.restart()),

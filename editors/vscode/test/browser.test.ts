@@ -149,6 +149,43 @@ describe("in VS Code", () => {
     await saveAndExpect("List<Order> all = new LinkedL");
   });
 
+  /** Leaves the cursor in `{▮}` of a new getter below `cancel`, and returns the body that is offered. */
+  async function beginGetter(): Promise<string> {
+    await ui.open("OrderBook.java", BODY_LINE + 1);
+    await ui.press("End");
+    await ui.press("Enter");
+    await ui.type("public Map<String, Order> getOrders() {");
+    return (await ghostTextLike(/return (this\.)?orders;/)).replace("}", "").trim();
+  }
+
+  /** Checks the new getter's lines, and takes it out again. */
+  async function expectGetter(body: string): Promise<void> {
+    const file = join(editor.project, ORDER_BOOK);
+    const end = `    }\n    public Map<String, Order> getOrders() {\n${INDENT}${body}\n    }\n}\n`;
+    await until(async () => {
+      await ui.press("ControlOrMeta+s");
+      assert.equal(readFileSync(file, "utf8").slice(-end.length), end);
+    });
+    await ui.open("OrderBook.java", BODY_LINE + 2);
+    for (const key of ["Shift+ArrowDown", "Shift+ArrowDown", "Shift+ArrowDown", "Delete"]) await ui.press(key);
+  }
+
+  check("puts a new method's closing brace on a line of its own", async () => {
+    const body = await beginGetter();
+    await ui.press("Tab");
+    await expectGetter(body);
+  });
+
+  check("moves the closing brace down when the user accepts one word and types on", async () => {
+    await beginGetter();
+    // The first word is the line break with its indentation, and the second is `return`.
+    await ui.press("ControlOrMeta+ArrowRight");
+    await ui.press("ControlOrMeta+ArrowRight");
+    await ghostTextLike(/^ +(this\.)?orders;/);
+    await ui.type(" null;");
+    await expectGetter("return null;");
+  });
+
   check("follows a change of level in the build", async () => {
     const pom = join(editor.project, "orders/pom.xml");
     const original = readFileSync(pom, "utf8");
