@@ -58,10 +58,9 @@ def source_sets(project: Path, detector: Detector, runs_processors: bool) -> lis
     for path in (*own, *generated):
         if path.name == "package-info.java" or (text := workspace.read(path)) is None:
             continue
-        package, module = _package_of(text), detector.module_of(path)
-        holds_it = module and path.is_relative_to(module.folder)
-        folder = max(project, module.folder) if module and holds_it else project
-        if is_test_path(_source_root(path.relative_to(folder), package)):
+        package, built = _package_of(text), detector.membership_of(path)
+        folder = max(project, built.module or project)
+        if built.kind_in(path.parent, project).is_test:
             continue
         target = detector.level_of(path).target
         home = sets.setdefault((folder, target), SourceSet(target))
@@ -86,11 +85,6 @@ def source_sets(project: Path, detector: Detector, runs_processors: bool) -> lis
 def _package_of(text: str) -> str:
     found = _PACKAGE.search(mask(text))
     return found[1] if found else ""
-
-
-def _source_root(path: Path, package: str) -> Path:
-    """A package may well be called `test`."""
-    return Path(path.parent.as_posix().removesuffix(package.replace(".", "/")))
 
 
 def _used_by(user: SourceSet, others: list[SourceSet]) -> list[SourceSet]:

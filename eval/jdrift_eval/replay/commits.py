@@ -18,7 +18,7 @@ from jdrift.monitor.shadow import score_window
 from jdrift.monitor.signals import Score
 from jdrift.monitor.store import EventStore
 from jdrift.monitor.windows import Change, Window, windows_of
-from jdrift.scoring.masking import is_test_path
+from jdrift.project.source_sets import conventional_kind
 from jdrift_eval.replay.history import Commit, History, Tree
 
 # A commit that touches more is a migration, a reformatting or an import.
@@ -103,7 +103,9 @@ class CommitScorer:
 
     def _read(self, names: list[str]) -> Iterator[tuple[Path, str]]:
         for name in names:
-            text = self.project.workspace.read(path := self.project.root / name)
+            if self.project.source_set(path := self.project.root / name).is_test:
+                continue
+            text = self.project.workspace.read(path)
             if text and len(text) <= MAX_FILE_CHARACTERS and not is_generated(Path(name), text):
                 yield path, text
 
@@ -115,4 +117,5 @@ def _new_statements(content: bytes, earlier: str) -> int:
 
 
 def _production(names: list[str]) -> list[str]:
-    return [name for name in names if not is_test_path(PurePosixPath(name))]
+    """A first cut by path, since the commit's build is not yet on disk."""
+    return [name for name in names if not conventional_kind(PurePosixPath(name).parent).is_test]

@@ -17,6 +17,7 @@ from jdrift.project.gradle.dependencies import classpath as gradle_classpath
 from jdrift.project.level import Level, Module, innermost
 from jdrift.project.maven import classpath as maven_classpath
 from jdrift.project.memo import Memo
+from jdrift.project.source_sets import Membership
 from jdrift.workspace.disk import absolute, stamp_of
 
 Reader = Callable[[Path, BuildFiles], Module | None]
@@ -102,8 +103,31 @@ class Detector:
         of_eclipse = (self._classpaths(ide.classpaths_in, folder) for folder in file.parents)
         return next(filter(None, of_eclipse), _NO_BUILD)
 
+    def membership_of(self, file: Path) -> Membership:
+        """The module and source set of this absolute path. Never raises.
+
+        A `.jdrift.toml` sets the level. It stands for a module only where there is no build.
+        """
+        builds = self._nearest_builds(file)
+        answering = self._answering(file, builds)
+        java = answering.level_of(file).java if answering else None
+        if _gradle_module in builds:
+            folder = builds[_gradle_module].folder
+            builds[_gradle_module] = (
+                self._read(gradle_classpath.source_sets_in, folder) or builds[_gradle_module]
+            )
+        owners = list(builds.values())
+        if not owners and (owner := self._nearest(ide.source_sets_in, file.parents) or answering):
+            owners = [owner]
+        kinds = filter(None, (innermost(one.source_sets, file) for one in owners))
+        return Membership(owners[0].folder if owners else None, next(kinds, None), java)
+
     def module_of(self, file: Path) -> Module | None:
-        """Whatever answers for this absolute path."""
+        """Whatever gives this absolute path its level. That may be a `.jdrift.toml`."""
+        return self._answering(file)
+
+    def _answering(self, file: Path, found: dict[Reader, Module] | None = None) -> Module | None:
+        """`found` is the nearest builds, if the caller has looked for them already."""
 
         def answers(module: Module) -> bool:
             level = module.level_of(file)
@@ -111,7 +135,7 @@ class Detector:
 
         if chosen := self._nearest(setting.module_in, file.parents):
             return chosen
-        builds = list(self._nearest_builds(file).values())
+        builds = list((self._nearest_builds(file) if found is None else found).values())
         # A build that knows comes before its broken neighbour.
         builds.sort(key=lambda module: module.level_of(file).java is None)
         if known := next(filter(answers, builds), None):
@@ -169,7 +193,7 @@ class Detector:
             return self._despite(_problem_of(error, folder), reader, folder)
         if module and module.main.problem:  # a level that is half typed
             last_good = self._despite(module.main.problem, reader, module.folder)
-            return replace(last_good, charsets=module.charsets)
+            return replace(last_good, charsets=module.charsets, source_sets=module.source_sets)
         if module:
             self._last_good[reader, module.folder] = module
         else:
@@ -190,7 +214,7 @@ class Detector:
             folder = self._likely_gradle_module(folder)
         good = self._last_good.get((reader, folder)) or Module(folder, Level(None, ""))
         roots = tuple((root, marked(level)) for root, level in good.source_roots)
-        return Module(folder, marked(good.main), roots, good.charsets)
+        return replace(good, main=marked(good.main), source_roots=roots)
 
     def _likely_gradle_module(self, folder: Path) -> Path:
         """Only its settings can say for sure, since a Gradle module needs no script of its own."""

@@ -8,6 +8,7 @@ from jdrift.project.files import BuildFiles
 from jdrift.project.java_properties import parse_properties
 from jdrift.project.level import Charsets, Level, Module, java_number
 from jdrift.project.osgi import bundle_level
+from jdrift.project.source_sets import MAIN, TEST, SourceSetKind
 from jdrift.project.xml import Node, parse_xml
 from jdrift.workspace.disk import absolute
 
@@ -30,17 +31,42 @@ def classpaths_in(folder: Path, files: BuildFiles) -> Classpaths | None:
     """Eclipse's `.classpath`, for a folder that has no build."""
     if not (classpath := files.parse(folder / ".classpath", parse_xml)):
         return None
-    main, tests, roots = Findings(files), Findings(files), []
+    main, tests = Findings(files), Findings(files)
     for entry in classpath.find_all("classpathentry"):
         kind, path = entry.attributes.get("kind"), entry.attributes.get("path", "")
-        marks = (mark.attributes for mark in entry.find_all("attributes", "attribute"))
-        of_tests = {"name": "test", "value": "true"} in marks
-        if kind == "src" and not path.startswith("/"):
-            roots += [absolute(folder / path)] * of_tests
-        elif kind != "output" and "JRE_CONTAINER" not in path:
-            for findings in (tests,) if of_tests else (main, tests):
+        if kind != "output" and "JRE_CONTAINER" not in path and not _is_source_root(entry):
+            for findings in (tests,) if _is_for_tests(entry) else (main, tests):
                 _add_entry(entry, folder, findings)
+    roots = (root for root, kind in _eclipse_roots(folder, classpath).items() if kind.is_test)
     return Classpaths(main.finish(), tuple((root, tests.finish()) for root in roots))
+
+
+def source_sets_in(folder: Path, files: BuildFiles) -> Module | None:
+    """The source roots that Eclipse's `.classpath` names, for a folder that has no build."""
+    if not (classpath := files.parse(folder / ".classpath", parse_xml)):
+        return None
+    roots = _eclipse_roots(folder, classpath)
+    if TEST not in roots.values():  # Eclipse had no mark for tests before 2018.
+        roots = {}
+    return Module(folder, Level(None, ""), source_sets=tuple(roots.items()))
+
+
+def _eclipse_roots(folder: Path, classpath: Node) -> dict[Path, SourceSetKind]:
+    entries = filter(_is_source_root, classpath.find_all("classpathentry"))
+    return {
+        absolute(folder / entry.attributes.get("path", "")): TEST if _is_for_tests(entry) else MAIN
+        for entry in entries
+    }
+
+
+def _is_source_root(entry: Node) -> bool:
+    """An entry whose path begins with a slash names another project."""
+    return entry.attributes.get("kind") == "src" and entry.attributes.get("path", "")[:1] != "/"
+
+
+def _is_for_tests(entry: Node) -> bool:
+    marks = (mark.attributes for mark in entry.find_all("attributes", "attribute"))
+    return {"name": "test", "value": "true"} in marks
 
 
 def _add_entry(entry: Node, folder: Path, findings: Findings) -> None:

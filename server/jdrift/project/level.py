@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from jdrift.java.lifetime import Target
+from jdrift.project.source_sets import SourceSetKind
 
 JABEL, JABEL_OPTION = "jabel-javac-plugin", "-Xplugin:jabel"
 """A javac plugin that allows the syntax of `source` beside an older `release`."""
@@ -43,6 +44,8 @@ class Module:
     source_roots: tuple[tuple[Path, Level], ...] = ()
     """Tests, multi-release overlays and others that may have a level of their own."""
     charsets: Charsets = ()
+    source_sets: tuple[tuple[Path, SourceSetKind], ...] = ()
+    """Each source root, with the source set that it belongs to."""
 
     def level_of(self, file: Path) -> Level:
         return innermost(self.source_roots, file) or self.main

@@ -1,7 +1,6 @@
 """The study's three ways of hiding part of a method."""
 
 import random
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from tree_sitter import Node, Query, QueryCursor
 
 from jdrift.java.lexer import tokens
 from jdrift.java.syntax import JAVA, child_of_type, parse_text
+from jdrift.project.source_sets import has_test_word
 
 # The study counts the signature as a statement.
 METHOD_STATEMENTS = range(3, 51)
@@ -41,8 +41,6 @@ _PARTS = Query(
     f"[{' '.join(f'({kind})' for kind in _METHODS | _BLOCKS | _STATEMENTS | _CONSTRUCTS)}] @part",
 )
 _START = attrgetter("start_byte")
-# As a word of its own, so that Latest.java stays.
-_TEST = re.compile(r"(Tests?|(?<![A-Za-z])tests?|(?<![A-Z])TESTS?)(?![a-z])")
 
 
 class Scenario(StrEnum):
@@ -77,8 +75,11 @@ class Method:
 
 
 def is_test_path(path: PurePath) -> bool:
-    """Within its project. The study leaves tests out."""
-    return bool(_TEST.search(path.as_posix()))
+    """The study's rule for leaving tests out of a dataset, for a path within its project.
+
+    It goes by names alone, as the paper does. The editor asks the build instead.
+    """
+    return has_test_word(path.as_posix())
 
 
 def masked_methods(

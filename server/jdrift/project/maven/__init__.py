@@ -10,6 +10,7 @@ from jdrift.project.maven.jdks import level_among, models_by_jdk, noted
 from jdrift.project.maven.lineage import POM, Pom, lineage_of, parse_pom
 from jdrift.project.maven.model import effective_model
 from jdrift.project.maven.profiles import Circumstances
+from jdrift.project.source_sets import MAIN, TEST
 
 
 def module_in(folder: Path, files: BuildFiles, m2: Path) -> Module | None:
@@ -35,4 +36,7 @@ def module_in(folder: Path, files: BuildFiles, m2: Path) -> Module | None:
         roots |= sources.roots_named_for_a_release(root, level, files)
     for model in reversed(models):
         roots |= {root: noted(level, model) for root, level in sources.special_roots(model).items()}
-    return Module(folder, main, tuple((roots | usual).items()), sources.charsets(models[0]))
+    kinds = {root: TEST for model in models for root in sources.roots_of_tests(model)}
+    kinds[sources.usual_root(models[0], "compile")] = MAIN
+    levels, charsets = tuple((roots | usual).items()), sources.charsets(models[0])
+    return Module(folder, main, levels, charsets, tuple(kinds.items()))

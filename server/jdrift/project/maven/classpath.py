@@ -16,6 +16,7 @@ from jdrift.project.maven.reactor import Reactor
 from jdrift.project.maven.repository import Repository
 from jdrift.project.maven.resolution import Resolved, resolve
 from jdrift.project.osgi import MANIFEST
+from jdrift.project.source_sets import kind_named
 from jdrift.workspace.disk import absolute
 
 _MAIN_SCOPES = ("compile", "provided", "system")
@@ -66,7 +67,7 @@ def _add(node: Resolved, findings: Findings, repository: Repository, folder: Pat
     if dependency.extension != "jar":
         return
     if descriptor.folder:
-        findings.add_module(descriptor.folder, with_tests="test" in dependency.classifier)
+        findings.add_module(descriptor.folder, with_tests=kind_named(dependency.classifier).is_test)
     elif jar := repository.find(named, "jar", dependency.classifier):
         findings.libraries.append(Library(*named, jar))
     else:

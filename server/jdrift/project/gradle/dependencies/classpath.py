@@ -24,21 +24,40 @@ from jdrift.project.gradle.dependencies.reader import declarations_of
 from jdrift.project.gradle.dependencies.resolution import Context, excluded_by_maven, resolve
 from jdrift.project.gradle.dependencies.versions import is_dynamic
 from jdrift.project.gradle.settings import ROOT, Settings, lineage
+from jdrift.project.level import Level, Module
 from jdrift.project.maven.descriptors import Descriptors
 from jdrift.project.maven.invocation import Invocation, invocation_for
 from jdrift.project.maven.profiles import Circumstances
 from jdrift.project.maven.repository import Coordinates, LocalRepository, Repository
+from jdrift.project.source_sets import kind_named
 from jdrift.project.xml import Node
 
 
 def classpaths_in(folder: Path, files: BuildFiles, home: Path, m2: Path) -> Classpaths | None:
     """`home` is Gradle's user home."""
+    if not (located := _project_in(folder, files)):
+        return None
+    settings, project, module = located
+    cache = Cache(home, files, _maven_local(folder, m2, files))
+    return _Resolver(settings, project, files, cache, module.main.java).classpaths()
+
+
+def source_sets_in(folder: Path, files: BuildFiles) -> Module | None:
+    """The module with its source sets. It reads the scripts, but resolves no library."""
+    if not (located := _project_in(folder, files)):
+        return None
+    settings, project, _ = located
+    declared = files.shared(declarations_of, settings.root, project)
+    kinds = tuple((root, declared.kind_of(name)) for root, name in declared.source_roots().items())
+    return Module(folder, Level(None, ""), source_sets=kinds)
+
+
+def _project_in(folder: Path, files: BuildFiles) -> tuple[Settings, str, Module] | None:
     # Where the settings could not be followed, a project without a script is told by its sources.
     for probe in (folder / "Any.java", folder / "src/main/Any.java"):
         module, located = module_of(probe, files), locate(probe, files)
         if module and located and module.folder == folder:
-            cache = Cache(home, files, _maven_local(folder, m2, files))
-            return _Resolver(*located, files, cache, module.main.java).classpaths()
+            return *located, module
     return None
 
 
@@ -67,11 +86,8 @@ class _Resolver:
 
     def classpaths(self) -> Classpaths:
         found = {name: self._classpath(name) for name in self._own.source_sets}
-        roots: dict[Path, Dependencies] = {}
-        for name, folders in self._own.source_sets.items():
-            for folder in folders:  # a folder that main shares is main's
-                roots.setdefault(folder, found[name])
-        return Classpaths(found["main"], tuple(roots.items()))
+        roots = tuple((root, found[name]) for root, name in self._own.source_roots().items())
+        return Classpaths(found["main"], roots)
 
     def _classpath(self, source_set: str) -> Dependencies:
         name = configuration_of(source_set, "compileClasspath")
@@ -113,7 +129,7 @@ class _Resolver:
                 findings.problems.append(f"the settings include no project {request.project}")
             elif key != self._project and request.kind != Kind.PLATFORM:
                 has_tests = (
-                    request.kind == Kind.TEST_FIXTURES or "test" in request.classifier.lower()
+                    request.kind == Kind.TEST_FIXTURES or kind_named(request.classifier).is_test
                 )
                 findings.add_module(self._settings.folder_of(key), has_tests)
         elif request.version:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from jdrift.project.gradle.catalog_file import STRICT
 from jdrift.project.maven.dependency import Exclusions
+from jdrift.project.source_sets import SourceSetKind, kind_named
 
 Usage = Literal["api", "runtime"]
 ModuleId = tuple[str, str]
@@ -80,20 +81,45 @@ class Declarations:
     buckets: dict[str, Bucket]
     source_sets: dict[str, list[Path]]
     management: Management | None
+    test_suites: frozenset[str]
+
+    def kind_of(self, source_set: str) -> SourceSetKind:
+        """A source set holds tests if it is a suite, inherits from one, or is named like one."""
+        inherited = self._extended_by(configuration_of(source_set, "compileClasspath"))
+        is_test = source_set != "main" and any(
+            configuration_of(suite, "implementation") in inherited for suite in self.test_suites
+        )
+        return SourceSetKind(source_set, True) if is_test else kind_named(source_set)
 
     def gathered(self, configuration: str) -> Bucket:
         """With all that it extends."""
-        found, seen = Bucket(), {configuration, ALL}
-        waiting = [ALL, configuration]
-        while waiting:
-            bucket = self.buckets.get(waiting.pop(), Bucket())
+        found = Bucket()
+        for name in self._extended_by(configuration):
+            bucket = self.buckets.get(name, Bucket())
             found.requests += bucket.requests
             found.exclusions |= bucket.exclusions
-            waiting += [name for name in reversed(bucket.parents) if name not in seen]
-            seen.update(bucket.parents)
         if not self.buckets.get(configuration, found).is_transitive:
             found.requests = [replace(one, exclusions=EVERYTHING) for one in found.requests]
         return found
+
+    def _extended_by(self, configuration: str) -> list[str]:
+        """The configuration itself, and then all that it extends."""
+        found, seen = [], {configuration, ALL}
+        waiting = [ALL, configuration]
+        while waiting:
+            found.append(waiting.pop())
+            parents = self.buckets.get(found[-1], Bucket()).parents
+            waiting += [name for name in reversed(parents) if name not in seen]
+            seen.update(parents)
+        return found
+
+    def source_roots(self) -> dict[Path, str]:
+        """The source set of each folder. The first to name a folder has it, and main is first."""
+        roots: dict[Path, str] = {}
+        for name, folders in self.source_sets.items():
+            for folder in folders:
+                roots.setdefault(folder, name)
+        return roots
 
 
 def configuration_of(source_set: str, role: str) -> str:

@@ -47,6 +47,7 @@ class _Reader(Configuration):
         self._suites = Suites(self, module, self._configurations, self.source_sets)
         self._plugin_versions: dict[str, str] = {}
         self._applies_plugins = True
+        self._guessed: list[str] = []
 
     def declarations(self) -> Declarations:
         buckets = self._buckets()
@@ -65,11 +66,13 @@ class _Reader(Configuration):
         if management := self._management():
             management.boms = list(map(completed, management.boms))
         folder = self._settings.folder_of(self._module)
+        # A script may give `src/it/java` to the tests, so guessed source sets go last.
+        declared = sorted(self.source_sets.names - {"main", *self._guessed})
         source_sets = {
             name: [*self.source_sets.folders[task_of(name)], folder / "src" / name]
-            for name in ("main", *sorted(self.source_sets.names - {"main"}))
+            for name in ("main", *declared, *self._guessed)
         }
-        return Declarations(buckets, source_sets, management)
+        return Declarations(buckets, source_sets, management, self._suites.names)
 
     def read(self, owner: Handle, name: str, where: str) -> Value | None:
         if name in ("subprojects", "allprojects") and self._configurations.is_declaring:
@@ -155,7 +158,8 @@ class _Reader(Configuration):
             self.source_sets.add("testFixtures")
         declared = set(self.source_sets.names)
         super()._add_undeclared_source_sets()
-        for name in sorted(self.source_sets.names - declared):
+        self._guessed = sorted(self.source_sets.names - declared)
+        for name in self._guessed:
             problem = f"no script that was read declares the source set {name}"
             self._configurations.add(
                 configuration_of(name, "compileOnly"), Request(problem=problem)

@@ -29,6 +29,10 @@ class Suites:
         self._frameworks: dict[str, Request | None] = {"test": None}
         self._for_all: list[tuple[Closure, str | None]] = []
 
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset(self._frameworks)
+
     def finish(self) -> None:
         for closure, doubt in list(self._for_all):
             for name in list(self._frameworks):
