@@ -1,16 +1,20 @@
 """Shares one model among many users' threads: the least served goes next, and steps are batched."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from jdrift.background import FailureLog
 from jdrift.cancellation import Cancelled
 from jdrift.inference.batch import Batch, Row
 from jdrift.inference.interface import Logits
 
 # A thread between two steps is waited for, or each of its steps would queue behind a prefill.
 _LINGER_SECONDS = 0.004
+
+logger = logging.getLogger(__name__)
 
 
 class Job:
@@ -65,6 +69,7 @@ class Scheduler:
         self._finished: list[Row] = []
         self._last_rows: dict[Job, Row] = {}
         self._turn_over = threading.Event()
+        self._log = FailureLog(logger)
         self.thread = threading.Thread(target=self._run, name="scheduler", daemon=True)
         self.thread.start()
 
@@ -136,7 +141,8 @@ class Scheduler:
                     self._served[job.user] = self._served.get(job.user, 0) + seconds / len(jobs)
                     if is_batch and job not in done:
                         self._waiting.append(job)
-            self._on_run(jobs, seconds)
+            with self._log.surviving("a step cannot be counted"):
+                self._on_run(jobs, seconds)
             for job in done:
                 job.woken.set()
 
@@ -148,7 +154,10 @@ class Scheduler:
                 if self._waiting:  # unless it was cancelled meanwhile
                     break
             self._waiting.sort(key=lambda job: (job.is_background, self._served[job.user]))
-            together = self._together()
+            together = []
+            # A job that goes alone meets its own error in its own thread.
+            with self._log.surviving("a batch cannot be formed"):
+                together = self._together()
             jobs = together or self._waiting[:1]
             self._waiting = [job for job in self._waiting if job not in jobs]
             if together:
@@ -181,7 +190,8 @@ class Scheduler:
         except Exception as error:
             outcomes = [error for _ in jobs]
             for row in rows:
-                self._batch.release(row.base)
+                with self._log.surviving("a batch slot cannot be freed"):
+                    self._batch.release(row.base)
         for job, outcome in zip(jobs, outcomes, strict=True):
             job.outcome = outcome
         return [job for job in jobs if job.outcome is not None]

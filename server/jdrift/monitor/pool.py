@@ -4,6 +4,7 @@ Each file has one writer, so nothing rests on locks, which such volumes may not 
 """
 
 import json
+import logging
 import math
 import threading
 import time
@@ -13,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self, TypeVar
 
+from jdrift.background import FailureLog
 from jdrift.monitor.database import explaining
 from jdrift.monitor.rows import Row, count_row, parse_count, parse_score, score_row
 from jdrift.monitor.signals import TEAM, Count, Score
@@ -23,6 +25,8 @@ from jdrift.storage import write_atomically
 _WRITE_EVERY_SECONDS = 5
 
 Event = TypeVar("Event")
+
+logger = logging.getLogger(__name__)
 
 
 def _folder() -> Path:
@@ -37,6 +41,7 @@ class PoolWriter:
         self._lock = threading.Lock()
         self._totals: dict[tuple[object, ...], Count] = {}
         self._written_at = -math.inf
+        self._log = FailureLog(logger)
         self._flush: threading.Timer | None = None
 
     def add_scores(self, scores: Iterable[Score]) -> None:
@@ -60,7 +65,7 @@ class PoolWriter:
                 self._flush.start()
 
     def _write_counts(self) -> None:
-        with self._lock:
+        with self._lock, self._log.surviving("the team's counts cannot be written"):
             self._flush, self._written_at = None, time.monotonic()
             for day in sorted({one.day for one in self._totals.values()}):
                 rows = (count_row(one) for one in self._totals.values() if one.day == day)

@@ -7,7 +7,8 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from jdrift.errors import JdriftError, kind_and_place
+from jdrift.background import FailureLog
+from jdrift.errors import JdriftError
 from jdrift.monitor.signals import LATENCY, Count, Labels, Score, Use, bucket_of
 from jdrift.monitor.store import EventStore, today
 from jdrift.monitor.verdicts import Finding, findings_of
@@ -35,6 +36,7 @@ class Recorder:
         self._judged: object = None
         self._judge_after = 0.0
         self._expired_on = 0
+        self._log = FailureLog(logger)
         self._wake, self._closing = threading.Event(), False
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
         self._thread.start()
@@ -73,11 +75,11 @@ class Recorder:
                 problem = str(error)
             except Exception as error:
                 problem = "monitoring failed: see the log"
-                if problem != self.problem:
-                    logger.error("%s", kind_and_place(error))
+                self._log.report("monitoring failed", error)
             if problem != self.problem:
                 self.problem = problem
-                self._on_change()
+                with self._log.surviving("the monitor's state cannot be announced"):
+                    self._on_change()
 
     def _write(self) -> None:
         counts = [self._counts.popleft() for _ in range(len(self._counts))]

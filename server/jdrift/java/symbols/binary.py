@@ -9,6 +9,9 @@ from jdrift.java.lifetime import ALWAYS, Lifetime
 from jdrift.java.symbols.signatures import Link, parse_signature
 from jdrift.java.types import Member, Type
 
+# The JVM never reads a generic signature, so obfuscators garble them.
+_GARBLED = ValueError, IndexError, RecursionError
+
 
 class Entry(NamedTuple):
     """A member, or a supertype."""
@@ -48,10 +51,13 @@ class BinaryClass:
 
     @cached_property
     def supertypes(self) -> list[tuple[Type | None, Lifetime]]:
-        parents = self._stub.supertypes
-        return [
-            (parse_signature(one.signature, self._link).types[0], one.lifetime) for one in parents
-        ]
+        return [(self._supertype(one), one.lifetime) for one in self._stub.supertypes]
+
+    def _supertype(self, entry: Entry) -> Type | None:
+        try:
+            return parse_signature(entry.signature, self._link).types[0]
+        except _GARBLED:
+            return None
 
     @property
     def permitted(self) -> list[Type | None]:
@@ -80,7 +86,7 @@ class BinaryClass:
         try:
             parsed = parse_signature(entry.signature, self._link)
             result, *throws = parsed.types
-        except (ValueError, IndexError):  # the JVM never reads one, so obfuscators garble them
+        except _GARBLED:
             takes_anything = (None,) if is_method else None
             return Member(name, None, entry.flags | flags.VARARGS * is_method, takes_anything)
         parameters = parsed.parameters if is_method else None

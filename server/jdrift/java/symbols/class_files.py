@@ -10,6 +10,7 @@ from jdrift.java.types import CONSTRUCTOR
 _CONSTANT_SIZES = {3: 4, 4: 4, 5: 8, 6: 8, 8: 2, 9: 4, 10: 4, 11: 4, 12: 4, 15: 3, 16: 2}
 _CONSTANT_SIZES |= {17: 4, 18: 4, 19: 2, 20: 2}
 _UTF8, _LONG, _DOUBLE, _CLASS = 1, 5, 6, 7
+_MAGIC = b"\xca\xfe\xba\xbe"
 
 
 @dataclass
@@ -32,7 +33,16 @@ class ClassFile:
 
 
 def read_class(content: bytes) -> ClassFile:
-    reader = _Reader(content)
+    """Raises ValueError if the content is not a whole class file."""
+    if not content.startswith(_MAGIC):
+        raise ValueError("it is not a class file")
+    try:
+        return _read_class(_Reader(content))
+    except (struct.error, LookupError, RecursionError) as error:
+        raise ValueError("the class file is malformed") from error
+
+
+def _read_class(reader: "_Reader") -> ClassFile:
     access, name = reader.number(), reader.class_name()
     parents = [reader.class_name(), *reader.class_names()]
     members = []

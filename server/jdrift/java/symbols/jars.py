@@ -2,12 +2,10 @@
 
 import re
 import zipfile
-import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
-from struct import error as StructError
 
 from jdrift.errors import JdriftError, first_line
 from jdrift.java import flags
@@ -24,16 +22,6 @@ _MAX_CLASS_BYTES = 10_000_000
 _OPEN_JARS = 24
 # Not a local or anonymous class, whose name has a digit after the `$`.
 _CLASS = re.compile(r"(?:META-INF/versions/(\d+)/)?((?:\w+/)*\w+(?:\$[^\W\d]\w*)*)\.class")
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    StructError,
-    OSError,
-    EOFError,
-    RuntimeError,
-    ValueError,
-    LookupError,
-)
 
 
 class _Listing(Record):
@@ -46,6 +34,8 @@ class _Listing(Record):
 class Jar:
     def __init__(self, path: Path, listing: _Listing) -> None:
         self.path = path
+        self.problem: str | None = None
+        """Names the first class that could not be read. The jar's other classes still serve."""
         self._listing = listing
         self._classes: dict[str, frozenset[str]] = {}
         self._stubs: dict[str, Stub | None] = {}
@@ -73,16 +63,28 @@ class Jar:
         )
         entry = f"META-INF/versions/{release}/{entry}" if release else entry
         if entry not in self._stubs:
-            self._stubs[entry] = None
-            with suppress(*_DAMAGE), _opened(self).open(f"{entry}.class") as file:
-                inner = (
-                    one.removeprefix(f"{name}$")
-                    for one in self.classes_in(package)
-                    if one.startswith(f"{name}$")
-                )
-                nested = [one for one in inner if "$" not in one]
-                self._stubs[entry] = _stub(read_class(file.read(_MAX_CLASS_BYTES)), package, nested)
+            try:
+                self._stubs[entry] = self._read(entry, package, name)
+            except FileNotFoundError:  # The jar is being replaced, which is no damage.
+                return None
+            except Exception as error:  # Each decompressor raises errors of its own.
+                self._stubs[entry] = None
+                cause = f"{entry}.class: {first_line(error)}"
+                self.problem = self.problem or _damaged(self.path, cause)
         return self._stubs[entry]
+
+    def _read(self, entry: str, package: str, name: str) -> Stub | None:
+        archive = _opened(self)
+        if entry in self._listing.releases and f"{entry}.class" not in archive.NameToInfo:
+            return None
+        with archive.open(f"{entry}.class") as file:
+            content = file.read(_MAX_CLASS_BYTES)
+        inner = (
+            one.removeprefix(f"{name}$")
+            for one in self.classes_in(package)
+            if one.startswith(f"{name}$")
+        )
+        return _stub(read_class(content), package, [one for one in inner if "$" not in one])
 
     @cached_property
     def _padded(self) -> list[tuple[str, str]]:
@@ -98,15 +100,20 @@ def open_jar(path: Path) -> Jar:
         status = path.stat()
         if status.st_size > MAX_JAR_BYTES:
             raise JdriftError(f"{path} is over the limit of {MAX_JAR_BYTES:,} bytes")
-        return _jar(path, digest(str(path), status.st_size, status.st_mtime_ns))
-    except _DAMAGE as error:
-        raise JdriftError(
-            f"{path} is damaged ({first_line(error)}): delete it, and download it again"
-        ) from error
+        return _jar(path, digest(str(path), status.st_size, status.st_mtime_ns), status.st_ino)
+    except JdriftError:
+        raise
+    except Exception as error:  # Each decompressor raises errors of its own.
+        raise JdriftError(_damaged(path, first_line(error))) from error
+
+
+def _damaged(path: Path, cause: str) -> str:
+    return f"{path} is damaged ({cause}): delete it, and download it again"
 
 
 @lru_cache(maxsize=2000)
-def _jar(path: Path, key: str) -> Jar:
+def _jar(path: Path, key: str, inode: int) -> Jar:
+    """The inode tells a fresh download from a damaged jar of the same size and date."""
     kept = data_home() / "libraries" / f"{key}.json"
     with suppress(JdriftError, OSError):
         return Jar(path, _Listing.read(kept))
