@@ -50,10 +50,10 @@ def _measure(project: Path, gaps: list[Gap], m2: Path | None) -> list[str]:
         return 1000 * (time.perf_counter() - start)
 
     file, ready, start = gaps[0].path, [], time.perf_counter()
-    index.classpaths.want(source_set := index.source_set(file), file)
+    index.classpaths.want(place := index.placement(file), file)
 
     def note_if_ready() -> None:
-        if index.classpaths.of(source_set):
+        if index.classpaths.of(place):
             ready.append(time.perf_counter() - start)
 
     keeper, turns = IndexKeeper(index, note_if_ready), cycle(gaps)

@@ -179,14 +179,14 @@ def test_a_jar_that_cannot_be_read_makes_its_names_unknown_until_it_can(
     project, m2, content, problem
 ):
     jar = m2 / "repository/g/store/1/store-1.jar"
-    whole, source_set = jar.read_bytes(), project.source_set(project.root / MAIN)
+    whole, place = jar.read_bytes(), project.placement(project.root / MAIN)
     jar.write_bytes(content) if content else jar.unlink()
     assert suggest(project, CLASS % "shelf.▮", ["invented();"]) == ["invented();"]
-    assert problem in project.classpaths.problem(source_set)
+    assert problem in project.classpaths.problem(place)
     jar.write_bytes(whole)
     assert project.classpaths.refresh()
     assert suggest(project, CLASS % "shelf.▮", ["invented();"]) == []
-    assert project.classpaths.problem(source_set) is None
+    assert project.classpaths.problem(place) is None
 
 
 def test_a_jar_that_is_installed_again_is_read_again(project, m2, tmp_path):
@@ -217,7 +217,7 @@ def test_a_given_classpath_serves_its_own_folder_where_there_is_no_build(m2, tmp
 def test_an_oversized_jar_is_skipped_with_its_reason(project, monkeypatch):
     monkeypatch.setattr(jars, "MAX_JAR_BYTES", 100)
     assert suggest(project, CLASS % "shelf.▮", ["invented();"]) == ["invented();"]
-    assert "over the limit" in project.classpaths.problem(project.source_set(project.root / MAIN))
+    assert "over the limit" in project.classpaths.problem(project.placement(project.root / MAIN))
 
 
 def test_a_damaged_class_is_unknown(m2):

@@ -1,5 +1,6 @@
 """One workspace's Java, as tokens and as symbols."""
 
+import logging
 import os
 import threading
 from collections.abc import Iterator
@@ -9,9 +10,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from jdrift.background import FailureLog
 from jdrift.cancellation import CheckCancelled, never_cancelled
 from jdrift.index.arrangement import Arrangement
-from jdrift.index.classpaths import Classpaths
+from jdrift.index.classpaths import Classpaths, Placement
 from jdrift.index.lexicon import Lexicon
 from jdrift.index.source_file import SourceFile, is_generated
 from jdrift.java.symbols.classpath import UNKNOWN, Classpath
@@ -23,18 +25,13 @@ from jdrift.workspace.disk import Stamp, stamp_of
 MAX_WORDS = 12_000_000
 _RECENT_EDITS = 5
 
-
-class _Place(NamedTuple):
-    """What the build says of a file."""
-
-    source_set: SourceSet
-    java: int | None
+logger = logging.getLogger(__name__)
 
 
 class _Entry(NamedTuple):
     stamp: Stamp
     encoding: str
-    place: _Place
+    place: Placement
     is_output: bool
 
 
@@ -58,12 +55,19 @@ class ProjectIndex:
         self._words = 0
         self._unread: set[Path] = set()
         self._crowded_out: set[Path] = set()
+        self._failed: dict[Path, str] = {}
+        self._log = FailureLog(logger)
         self._edits: dict[Path, range] = {}
-        self._arranged: tuple[Path, _Place, Arrangement] | None = None
+        self._arranged: tuple[Path, Placement, Arrangement] | None = None
 
     @property
     def is_full(self) -> bool:
         return bool(self._crowded_out)
+
+    @property
+    def problem(self) -> str | None:
+        """Why some file is missing from the index."""
+        return next(iter(self._failed.copy().values()), None) or self.workspace.problem
 
     @property
     def _has_room(self) -> bool:
@@ -130,25 +134,26 @@ class ProjectIndex:
         return arranged, self._classpath(path, place)
 
     def source_set(self, path: Path) -> SourceSet:
-        return self._place_in(path.parent).source_set
+        return self.placement(path).source_set
 
-    def _classpath(self, path: Path, place: _Place) -> Classpath:
-        self.classpaths.want(place.source_set, path)
-        if self._waits and self.classpaths.of(place.source_set) is None:
+    def placement(self, path: Path) -> Placement:
+        return self._place_in(path.parent)
+
+    def _classpath(self, path: Path, place: Placement) -> Classpath:
+        self.classpaths.want(place, path)
+        if self._waits and self.classpaths.of(place) is None:
             self.classpaths.refresh()
-        dependencies = self.classpaths.of(place.source_set) or UNKNOWN
+        dependencies = self.classpaths.of(place) or UNKNOWN
         return Classpath(self._symbols, path, place.source_set, dependencies)
 
-    def _place_in(self, folder: Path) -> _Place:
-        file = folder / "Any.java"
-        module = self.detector.module_of(file)
-        lombok = self.workspace.lombok_config(folder)
-        top = self.classpaths.module_of(folder, module.folder if module else None)
-        inside = folder.parts[len(top.parts) :] if top and folder.is_relative_to(top) else ()
-        source_set = SourceSet(top, any("test" in part.lower() for part in inside[:2]), lombok)
-        return _Place(source_set, module.level_of(file).java if module else None)
+    def _place_in(self, folder: Path) -> Placement:
+        built = self.detector.membership_of(folder / "Any.java")
+        module = self.classpaths.module_of(folder, built.module)
+        kind = built._replace(module=module).kind_in(folder, self.root)
+        source_set = SourceSet(module, kind.is_test, self.workspace.lombok_config(folder))
+        return Placement(source_set, kind.name, built.java)
 
-    def _catch_up(self, path: Path) -> _Place:
+    def _catch_up(self, path: Path) -> Placement:
         """With the editor's texts, and with a change of this file's build that no watcher saw."""
         self._read_edits(but=path)
         place, known = self._place_in(path.parent), self._entries.get(path)
@@ -158,7 +163,7 @@ class ProjectIndex:
                 self._move(file, place_in(file.parent))
         return place
 
-    def _move(self, path: Path, place: _Place) -> None:
+    def _move(self, path: Path, place: Placement) -> None:
         """To another module or level, without reading it again."""
         with self._lock:
             if not (entry := self._entries.get(path)) or entry.place == place:
@@ -187,7 +192,19 @@ class ProjectIndex:
             self._read(path, entry)
 
     def _read(self, path: Path, entry: _Entry) -> None:
+        """A file that cannot be indexed is left out until it changes."""
         self._entries[path] = entry
+        try:
+            self._index(path, entry)
+        except Exception as error:
+            self._forget(path)
+            self._entries[path] = entry
+            self._failed[path] = f"{path} cannot be indexed: see the log"
+            self._log.report(f"{path} cannot be indexed", error)
+        else:
+            self._failed.pop(path, None)
+
+    def _index(self, path: Path, entry: _Entry) -> None:
         text, place = self.workspace.read(path, entry.encoding), entry.place
         header = Header.read(path, text, place.source_set) if text else None
         self._symbols.put(path, header)
@@ -205,6 +222,7 @@ class ProjectIndex:
 
     def _forget(self, path: Path) -> None:
         del self._entries[path]
+        self._failed.pop(path, None)
         self._crowded_out.discard(path)
         self._symbols.put(path, None)
         self._replace(path, None)

@@ -3,12 +3,13 @@
 import logging
 import threading
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 
 import watchfiles
 
+from jdrift.background import FailureLog
 from jdrift.cancellation import Cancelled, cancelled_by
-from jdrift.errors import kind_and_place
 from jdrift.index.project_index import MAX_WORDS, ProjectIndex
 from jdrift.workspace.ignore import EXCLUDE_FILE, IGNORE_FILES
 from jdrift.workspace.layout import is_build_file
@@ -29,70 +30,73 @@ class IndexKeeper:
         self.index = index
         self.is_built = False
         self._failure: str | None = None
-        self._libraries_failed = False
+        self._log = FailureLog(logger)
         self._on_change = on_change
         self._stopped = threading.Event()
-        self._is_wanted = threading.Event()
         self._refreshed = threading.Condition()
         threading.Thread(target=self._keep, name="index", daemon=True).start()
         threading.Thread(target=self._keep_libraries, name="libraries", daemon=True).start()
 
     def libraries_of(self, path: Path) -> tuple[bool, str | None]:
         """Whether they have been read, and what is wrong with them. Asking has them read."""
-        classpaths, source_set = self.index.classpaths, self.index.source_set(path)
-        classpaths.want(source_set, path)
-
-        def are_read() -> bool:
-            return classpaths.of(source_set) is not None or self._libraries_failed
-
+        classpaths, place = self.index.classpaths, self.index.placement(path)
+        classpaths.want(place, path)
         with self._refreshed:
-            if not are_read():
-                self._is_wanted.set()
             # Most are read in a moment, which is not worth a change of state.
-            return self._refreshed.wait_for(are_read, _A_MOMENT), classpaths.problem(source_set)
+            are_read = self._refreshed.wait_for(lambda: classpaths.of(place) is not None, _A_MOMENT)
+        return are_read, classpaths.problem(place)
 
     def _keep_libraries(self) -> None:
-        try:
-            while not self._stopped.is_set():
-                self._is_wanted.wait(_SECONDS_BETWEEN_LOOKS)
-                self._is_wanted.clear()
-                for path in self.index.workspace.open_paths():
-                    self.index.classpaths.want(self.index.source_set(path), path)
-                if self.index.classpaths.refresh():
-                    with self._refreshed:
-                        self._refreshed.notify_all()
-                    self._on_change()
-        except Exception as error:
-            logger.error("%s", kind_and_place(error))
-            self._libraries_failed, self._failure = (
-                True,
-                "reading the libraries failed: see the log",
-            )
+        """Each look checks the classpath in use, and that of one open file, taken in turn."""
+        classpaths, seen = self.index.classpaths, set[Path]()
+        for turn in count():
+            classpaths.is_wanted.wait(_SECONDS_BETWEEN_LOOKS)
+            classpaths.is_wanted.clear()
+            if self._stopped.is_set():
+                return
+            with self._log.surviving("the libraries cannot be followed"):
+                self._announce(classpaths.refresh())
+                paths = self.index.workspace.open_paths()
+                # A file that was just opened need not wait for its turn.
+                due, seen = set(paths) - seen, set(paths)
+                if paths:
+                    due.add(paths[turn % len(paths)])
+                for path in due:
+                    self._announce(classpaths.check(self.index.placement(path), path))
+
+    def _announce(self, libraries_changed: bool) -> None:
+        if libraries_changed:
+            with self._refreshed:
+                self._refreshed.notify_all()
             self._on_change()
 
     @property
     def problem(self) -> str | None:
         if self.index.is_full:
             return f"only the first {MAX_WORDS:,} tokens of Java are indexed: list some in .ignore"
-        return self._failure or self.index.workspace.problem
+        return self._failure or self.index.problem
 
     def stop(self) -> None:
         self._stopped.set()
 
     def _keep(self) -> None:
+        while not self._stopped.is_set():
+            try:
+                self._watch_or_poll()
+            except Cancelled:
+                return
+            except Exception as error:
+                self._log.report("the project index failed", error)
+                with self._log.surviving("the index's state cannot be announced"):
+                    self._settle("the project index failed: see the log")
+                self._stopped.wait(_SECONDS_TO_RETRY)
+
+    def _watch_or_poll(self) -> None:
         try:
-            while not self._stopped.is_set():
-                try:
-                    self._watch()
-                except (OSError, RuntimeError) as error:  # as when the system has no watches left
-                    self._catch_up(f"changes on disk are seen only every few seconds: {error}")
-                    self._stopped.wait(_SECONDS_TO_RETRY)
-        except Cancelled:
-            pass
-        except Exception as error:
-            logger.error("%s", kind_and_place(error))
-            self.is_built, self._failure = True, "the project index failed: see the log"
-            self._on_change()
+            self._watch()
+        except (OSError, RuntimeError) as error:  # as when the system has no watches left
+            self._catch_up(f"changes on disk are seen only every few seconds: {error}")
+            self._stopped.wait(_SECONDS_TO_RETRY)
 
     def _watch(self) -> None:
         """Returns if the folder itself is replaced."""
@@ -122,11 +126,15 @@ class IndexKeeper:
                 self._on_change()
 
     def _catch_up(self, failure: str | None) -> None:
-        earlier = self.is_built, self.problem
+        problem = self.problem
         self._refresh([self.index.root])
         # A folder that is not there has nothing to watch.
-        self.is_built, self._failure = True, failure if self.index.root.is_dir() else None
-        if (self.is_built, self.problem) != earlier:
+        self._settle(failure if self.index.root.is_dir() else None, self.problem != problem)
+
+    def _settle(self, failure: str | None, has_changed: bool = False) -> None:
+        earlier = self.is_built, self._failure
+        self.is_built, self._failure = True, failure
+        if has_changed or (self.is_built, self._failure) != earlier:
             self._on_change()
 
     def _affected(self, path: Path) -> Path | None:
