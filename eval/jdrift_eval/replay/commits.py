@@ -18,7 +18,7 @@ from jdrift.monitor.shadow import score_window
 from jdrift.monitor.signals import Score
 from jdrift.monitor.store import EventStore
 from jdrift.monitor.windows import Change, Window, windows_of
-from jdrift.project.source_sets import conventional_kind
+from jdrift.scoring.masking import is_test_path
 from jdrift_eval.replay.history import Commit, History, Tree
 
 # A commit that touches more is a migration, a reformatting or an import.
@@ -117,5 +117,5 @@ def _new_statements(content: bytes, earlier: str) -> int:
 
 
 def _production(names: list[str]) -> list[str]:
-    """A first cut by path, since the commit's build is not yet on disk."""
-    return [name for name in names if not conventional_kind(PurePosixPath(name).parent).is_test]
+    """By the study's rule. `_read` also leaves out what the commit's build calls tests."""
+    return [name for name in names if not is_test_path(PurePosixPath(name))]
