@@ -128,7 +128,7 @@ def test_t5s_512_positions_hold_the_context_too(tmp_path, tiny_codet5, monkeypat
         ),
         ("", "Object a = Files.readString(null);", ["java.nio.file.Files"]),
         ("", "Till<Neighbour, String> a;", ["shop.Till"]),
-        ("", "Object a = new Date();", []),
+        ("", "Object a = new Date();", ["java.util.Date"]),
         ("", "Timer<Fixture, Foreign> a;", []),
         ("", "Object a = new Twin(new Hidden(), new Unknown());", []),
         ("", "Object a = Logger.getGlobal();", []),

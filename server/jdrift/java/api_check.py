@@ -7,9 +7,12 @@ from functools import cache
 from tree_sitter import Node
 
 from jdrift.java.lifetime import LATEST_KNOWN, Lifetime, Target
+from jdrift.java.resolve.clues import ANNOTATIONS
 from jdrift.java.resolve.expressions import Expressions, Use
 from jdrift.java.resolve.hierarchy import hierarchy_of
 from jdrift.java.resolve.names import Import
+from jdrift.java.resolve.positions import is_value
+from jdrift.java.resolve.switches import selector_of
 from jdrift.java.symbols.declarations import declared_type
 from jdrift.java.symbols.jdk import jdk_class, jdk_packages
 from jdrift.java.syntax import child_of_type, parts, text_of
@@ -17,7 +20,6 @@ from jdrift.java.types import Type
 
 _TYPE_NODES = frozenset({"type_identifier", "scoped_type_identifier"})
 _WITH_A_RECEIVER = frozenset({"method_invocation", "field_access", "method_reference"})
-_ANNOTATIONS = frozenset({"annotation", "marker_annotation"})
 _CLOSEABLE = "java.lang.AutoCloseable"
 
 
@@ -44,7 +46,7 @@ class ApiCheck:
     def findings(self, node: Node) -> Iterator[Finding]:
         if node.type in _TYPE_NODES and not _is_part_of_a_name(node):
             yield from self._of_type(node, self.types.names.type_written(node))
-        elif node.type in _ANNOTATIONS:
+        elif node.type in ANNOTATIONS:
             yield from self._of_annotation(node)
         elif node.type == "import_declaration":
             for entry in self.types.names.imports:
@@ -56,6 +58,8 @@ class ApiCheck:
                 yield from self._of_member(self.types.use(node), "", arguments, arguments, node)
         elif node.type in _WITH_A_RECEIVER:
             yield from self._of_selection(node)
+        elif node.type == "identifier" and text_of(node).isupper():
+            yield from self._of_constant(node)
 
     def _of_type(self, node: Node, type_: Type | None) -> Iterator[Finding]:
         declaration = jdk_class(type_.name) if type_ and not type_.declaration else None
@@ -106,6 +110,14 @@ class ApiCheck:
                 methods = use.owner.methods(text_of(name))
                 use = Use(use.owner, methods, methods)
             yield from self._of_member(use, text_of(name), name, arguments, start)
+
+    def _of_constant(self, node: Node) -> Iterator[Finding]:
+        """One without its class: an enum's in a `case`, or one that is imported or inherited."""
+        parent, *around = self.types.names.around(node)
+        if parent.type == "switch_label":
+            yield from self._of_name(selector_of(around[2], self.types), text_of(node), node)
+        elif is_value(node, parent) and isinstance(use := self.types.variable(node), Use):
+            yield from self._of_member(use, text_of(node), node, None, node)
 
     def _of_name(self, owner: Type | None, name: str, node: Node) -> Iterator[Finding]:
         hierarchy = hierarchy_of(owner)

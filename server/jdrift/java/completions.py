@@ -16,6 +16,7 @@ from jdrift.java.resolve.classes import Classes
 from jdrift.java.resolve.conversions import surely_fits
 from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.resolve.hierarchy import Hierarchy, Inherited, class_of, has_flag, hierarchy_of
+from jdrift.java.resolve.imports import is_obscure
 from jdrift.java.resolve.overloads import Argument, may_pass
 from jdrift.java.resolve.positions import SELECTIONS, has_instance, is_value
 from jdrift.java.resolve.switches import labels_of, selector_of
@@ -112,7 +113,7 @@ def _at(node: Node, insertion: Insertion) -> Completions:
             else ANYTHING
         )
     if parent.type in SELECTIONS and parent.children[0] != node:
-        return _members(parent, types)
+        return _with_namesakes(_members(parent, types), parent.children[0], types)
     if parent.type == "method_invocation":
         return _simple_names(node, parent, types)
     return _simple_names(node, node, types) if is_value(node, parent) else ANYTHING
@@ -166,6 +167,23 @@ def _members(selection: Node, types: Expressions) -> Completions:
     )
 
 
+def _with_namesakes(found: Completions, receiver: Node, types: Expressions) -> Completions:
+    """Until a class is imported, its member may show that a namesake is meant."""
+    names = types.names
+    if (
+        receiver.type != "identifier"
+        or types.variable(receiver)
+        or not names.needs_import(receiver)
+    ):
+        return found
+    namesakes = names.classes.namesakes(text_of(receiver))
+    owners = [hierarchy_of(one) for one in namesakes if not is_obscure(one, names.classes)]
+    if len(owners) < 2:
+        return found
+    others = {one.member.name for owner in owners for one in owner.members if one.member.is_static}
+    return replace(found, names=found.names.union(others, *map(_nested, owners)))
+
+
 def _is_own(selection: Node) -> bool:
     return selection.children[0].type in ("this", "super")
 
@@ -196,7 +214,10 @@ def _labels(switch: Node, node: Node, types: Expressions) -> Completions:
         if types.names.classes.target.java >= 21
         else set()
     )
-    return Completions(constants | (others - used), constants, no_other, unused, is_required=True)
+    # What the level lacks stays a name, so that the guard can say why it is vetoed.
+    usable = tuple(one for one in unused if not one.lacking(types.names.classes.target))
+    fitting = frozenset(one.member.name for one in usable)
+    return Completions(constants | (others - used), fitting, no_other, usable, is_required=True)
 
 
 def _created(creation: Node, types: Expressions) -> Completions:

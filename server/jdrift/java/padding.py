@@ -8,6 +8,7 @@ from jdrift.java.sites import Site
 _AFTER_A_KEYWORD = {"new": [" X()"], "var": [" x", " x : x", " x = x"], "yield": [" x"]}
 _LAST_WORD = re.compile(r"(?<![\w$.])\w+$")
 _CAPITALISED = re.compile(r"\b[A-Z][\w$]*$")
+_ANNOTATION = re.compile(r"@[\w$.]+$")
 _LABEL = re.compile(r"case\b")
 _RESOURCE = re.compile(r"try\s*\((?:.*;)?\s*(?:final\s+)?[\w$.]+", re.DOTALL)
 _CREATION = re.compile(r"\bnew\s+[\w$.]+(?:<[^()]*)?$")
@@ -23,6 +24,8 @@ def paddings(site: Site, text: str) -> list[str]:
         return _AFTER_A_KEYWORD[last]
     if last == "record" and not (site.is_in_code or site.brackets):
         return [" X() {}"]
+    if _ANNOTATION.search(code):
+        return ["", " X x"]
     arguments = found[0] if (found := _TYPE_ARGUMENTS.search(code)) else ""
     closers = ">" * (arguments.count("<") - arguments.count(">"))
     if _CREATION.search(code):

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,16 +10,18 @@ from jdrift.completion.analysis import Analysis
 from jdrift.completion.candidate import DOUBT_NLL, Candidate, Prefix
 from jdrift.completion.checks import level, secrets, style, syntax, types
 from jdrift.completion.checks.violation import Violation
-from jdrift.completion.derived.options import LEAST_SHARE_CHECKED, Derived
+from jdrift.completion.derived.options import Derived
 from jdrift.completion.filters import polish
 from jdrift.completion.hypothesis import Evidence
 from jdrift.completion.prefixes import cut_points, prefix_ends
 from jdrift.completion.search import Extent, Result
 from jdrift.inference.interface import Model
 from jdrift.java.diagnostics import doubts_in
-from jdrift.java.diagnostics.names import missing_imports
+from jdrift.java.diagnostics.diagnostic import Diagnostic
+from jdrift.java.diagnostics.imports import missing_imports
 from jdrift.java.insertion import Insertion, Reading
 from jdrift.java.lexer import is_identifier, tokens, words
+from jdrift.java.syntax import text_of
 from jdrift.java.unassigned import awaited_locals, read_too_early_below
 from jdrift.java.undeclared import misfits_below
 
@@ -33,6 +36,7 @@ class Validator:
     _banned: dict[str, Violation] = field(default_factory=dict)
     _verdicts: dict[tuple[str, Extent], Violation | None] = field(default_factory=dict)
     _candidates: dict[Result, Candidate] = field(default_factory=dict)
+    _readings: dict[tuple[str, Extent], Reading] = field(default_factory=dict)
     _has_passed: bool = False
 
     def violation(self, text: str, extent: Extent) -> Violation | None:
@@ -58,22 +62,29 @@ class Validator:
         return sorted(best.values())
 
     def check_derived(self, derived: Derived) -> Candidate | None:
+        """However unlikely it is, it gets the checks that a model's text gets."""
         text, evidence = derived.text, Evidence(-math.log(derived.share))
-        is_likely = derived.share >= LEAST_SHARE_CHECKED
         extent = Extent.FINISHED if derived.is_finished else Extent.CUT_SHORT
-        if self._first_violation(text, extent) if is_likely else secrets.violation(text):
+        if self._first_violation(text, extent):
             return None
-        imports = derived.imports
-        if derived.rule.finishes_a_name:  # it may be only a word of the project's
-            if doubts_in(insertion := self._read(text, extent).in_file):
-                return None
-            imports = missing_imports(insertion)
-        prefixes = (
-            Prefix(text[:end], evidence, self._needed(text[:end], imports))
-            for end in prefix_ends(text)
-        )
+        insertion = self._read(text, extent).in_file
+        # A rule knows which class it means, so its imports settle their names.
+        settled = set(map(_simple_name, derived.imports))
+        lacking = (one for one in missing_imports(insertion) if _simple_name(one) not in settled)
+        imports = tuple(sorted({*derived.imports, *lacking}))
+        doubts = [one for one in doubts_in(insertion) if _named_by(one, insertion) not in settled]
+        if doubts and derived.rule.finishes_a_name:  # it may be only a word of the project's
+            return None
+        sound = min((insertion.index(one.start) for one in doubts), default=None)
+        prefixes = (Prefix(text[:end], evidence) for end in prefix_ends(text[:sound]))
         return Candidate(
-            text, evidence, derived.is_finished, imports, 0, tuple(prefixes), derived.rule
+            text,
+            evidence,
+            derived.is_finished,
+            imports,
+            len(doubts),
+            tuple(self._with_imports(prefixes, text, imports, derived.imports)),
+            derived.rule,
         )
 
     def check(self, result: Result) -> Candidate:
@@ -112,7 +123,10 @@ class Validator:
         reader = self.analysis.reader
         if extent is Extent.PART_WAY:
             return Reading(reader.in_file(shown, 1).unfinished(shown), None)
-        return reader.read(shown) if extent is Extent.FINISHED else reader.read_beginning(shown)
+        if (shown, extent) not in self._readings:
+            read = reader.read if extent is Extent.FINISHED else reader.read_beginning
+            self._readings[shown, extent] = read(shown)
+        return self._readings[shown, extent]
 
     def _missing_argument(self) -> Violation | None:
         """To add nothing is wrong too, where a call cannot do without."""
@@ -135,14 +149,14 @@ class Validator:
                 (_same_place(shown[: insertion.index(d.start)], text) for d in doubts), default=None
             )
         )
-        prefixes = tuple(
+        cuts = (
             Prefix(
                 self._shown(text[:end]),
                 step.evidence(result.ruled_out)._replace(is_suspect=end > result.suspect_from),
-                self._needed(text[:end], imports),
             )
             for end, step in cut_points(result.hypothesis, text[:sound])
         )
+        prefixes = tuple(self._with_imports(cuts, shown, imports))
         return Candidate(
             shown, evidence, result.is_finished, imports, len(doubts) + misfits, prefixes
         )
@@ -157,14 +171,42 @@ class Validator:
     def _awaited(self) -> set[str]:
         return set() if self.analysis.site.statement else set(awaited_locals(self.analysis.reader))
 
-    def _needed(self, text: str, imports: tuple[str, ...]) -> tuple[str, ...]:
-        site = self.analysis.site
-        names = words(site.before[site.start :] + text)
-        return tuple(one for one in imports if one.rpartition(".")[2] in names)
+    def _with_imports(
+        self,
+        prefixes: Iterable[Prefix],
+        whole: str,
+        imports: tuple[str, ...],
+        settled: Iterable[str] = (),
+    ) -> Iterator[Prefix]:
+        """The prefixes that may be shown, shortest first, of a text that passed the checks.
+
+        A prefix shares that verdict. It is left out if only the rest of the text shows which
+        class it names, as `Assertions` is of `Assertions.assertThat(x)`.
+        """
+        site, classes = self.analysis.site, self.analysis.reader.classes
+        checked = "".join(whole.split())
+        sure = {*settled, *(one for one in imports if classes.import_for(_simple_name(one)) == one)}
+        for prefix in prefixes:
+            if not checked.startswith("".join(prefix.text.split())):
+                continue  # the filters cut the whole before here, so this was never checked
+            names = words(site.before[site.start :] + prefix.text) if imports else []
+            needed = tuple(one for one in imports if _simple_name(one) in names)
+            if prefix.text != whole and not sure.issuperset(needed):
+                sure.update(missing_imports(self._read(prefix.text, Extent.CUT_SHORT).in_file))
+            if prefix.text == whole or sure.issuperset(needed):
+                yield prefix._replace(imports=needed)
 
     def _shown(self, text: str) -> str:
         is_spaced = bool(self.model and self.model.manifest.spaced_output)
         return polish(text, self.analysis.site, is_spaced)
+
+
+def _simple_name(imported: str) -> str:
+    return imported.rpartition(".")[2]
+
+
+def _named_by(doubt: Diagnostic, insertion: Insertion) -> str:
+    return text_of(insertion.tree.root_node.descendant_for_byte_range(doubt.start, doubt.start + 1))
 
 
 def _end_of_last_call(text: str) -> int:

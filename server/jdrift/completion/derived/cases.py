@@ -40,8 +40,12 @@ def _labels(reader: InsertionReader, analysis: Analysis) -> list[Option]:
     if not (switch and (selector := class_of(sure(selector_of(switch, types))))):
         return []
     if selector.flags & flags.ENUM:
-        constants = (n for n in selector.field_names if selector.fields(n)[0].flags & flags.ENUM)
-        cases = {one: Option("case.label", one) for one in constants}
+        fields = (selector.fields(name)[0] for name in selector.field_names)
+        cases = {
+            one.name: Option("case.label", one.name)
+            for one in fields
+            if one.flags & flags.ENUM and one.lifetime.includes(reader.classes.target)
+        }
     else:
         subtypes = selector.permitted if level.java >= (17 if level.preview else 21) else ()
         cases = {one.simple_name: _pattern(one, switch, types) for one in subtypes if one}

@@ -5,14 +5,14 @@ from itertools import islice
 
 from jdrift.completion.analysis import Analysis
 from jdrift.completion.context import own_classes
-from jdrift.completion.derived.options import LEAST_SHARE_CHECKED, Derived, Option, Rule, weighed
+from jdrift.completion.derived.options import Derived, Option, Rule, weighed
 from jdrift.index.usage import usage_of
 from jdrift.java.completions import ALWAYS_LISTED, PLACEHOLDER, Completions
 from jdrift.java.lexer import KEYWORDS, is_identifier, is_name, trailing_name, words
 from jdrift.java.sites import Site
 from jdrift.java.types import BOXES
 
-_MOST_OF_A_KIND = 12
+_MOST_OF_A_KIND, _LEAST_SHARE = 12, 0.1
 _SELECTORS = ".", "::"
 _AFTER_A_DOT = frozenset({"class", "this", "super", "new"})
 _IN_AN_EXPRESSION = frozenset(
@@ -34,7 +34,7 @@ def likely_names(analysis: Analysis, share: float) -> list[Derived]:
     return [
         one._replace(share=share * one.share, is_finished=False)
         for one in weighed(options)
-        if share * one.share >= LEAST_SHARE_CHECKED
+        if share * one.share >= _LEAST_SHARE
     ]
 
 

@@ -17,8 +17,6 @@ Odds = dict[str, dict[str, float]]
 """For each kind of option its `odds`, and what each fact multiplies them by."""
 
 ODDS_FILE = Path(__file__).with_name("odds.json")
-LEAST_SHARE_CHECKED = 0.1
-"""The rules keep to the symbol table, so only what could be shown is worth a reading."""
 _MOST_WEIGHED, _WORTH_EXTENDING = 8, 0.04
 
 

@@ -4,7 +4,16 @@ from collections.abc import Callable, Iterable, Iterator
 
 from tree_sitter import Node
 
-from jdrift.java.diagnostics import flow, members, names, nulls, statements, type_names, values
+from jdrift.java.diagnostics import (
+    flow,
+    imports,
+    members,
+    names,
+    nulls,
+    statements,
+    type_names,
+    values,
+)
 from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.insertion import Insertion
 from jdrift.java.syntax import text_of
@@ -30,10 +39,12 @@ def errors_in(insertion: Insertion) -> list[Diagnostic]:
 
 def doubts_in(insertion: Insertion) -> list[Diagnostic]:
     """What fails as the file stands, but an import or a `throws` may yet be added for."""
-    return _found(insertion, _DOUBTS)
+    return _found(insertion, _DOUBTS, imports.doubts(insertion))
 
 
-def _found(insertion: Insertion, checks: Iterable[Check]) -> list[Diagnostic]:
+def _found(
+    insertion: Insertion, checks: Iterable[Check], more: Iterable[Diagnostic] = ()
+) -> list[Diagnostic]:
     nodes = [node for node in insertion.nodes if node.is_named] if not insertion.damage else []
     if unread := insertion.unread_names:
         nodes = [
@@ -44,6 +55,7 @@ def _found(insertion: Insertion, checks: Iterable[Check]) -> list[Diagnostic]:
         ]
     try:
         found = [one for check in checks for node in nodes for one in check(node, insertion)]
+        found += more
     except RecursionError:  # a chain of hundreds of calls, whose types are then unknown
         return []
     return sorted(found, key=lambda one: (one.end, -one.start))

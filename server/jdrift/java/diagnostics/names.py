@@ -9,6 +9,7 @@ from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.insertion import Insertion
 from jdrift.java.resolve.expressions import Expressions, Use
 from jdrift.java.resolve.positions import has_instance, is_receiver, is_value
+from jdrift.java.resolve.static_imports import static_field
 from jdrift.java.resolve.variables import is_pattern
 from jdrift.java.syntax import (
     BODY_OWNERS,
@@ -40,7 +41,7 @@ def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
 
 
 def doubts(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
-    """A class that nothing declares may be in a library that is not known."""
+    """An import that cannot be found may be of a library that is not known."""
     if (
         node.type == "import_declaration"
         and insertion.is_whole(node)
@@ -49,26 +50,6 @@ def doubts(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
         names = insertion.types.names
         if not all(names.is_found(entry) for entry in names.imports if entry.node == node):
             yield Diagnostic.at(node, "it is not known to be on the classpath")
-    # A name that touches the cursor is finished by whatever follows it.
-    is_ours = insertion.writes_some_of(node) or node.end_byte == insertion.start
-    if is_ours and _is_unimported(node, insertion.types):
-        name = text_of(node)
-        if not insertion.classes.import_for(name):
-            yield Diagnostic.at(node, f"{name} is not imported")
-
-
-def missing_imports(insertion: Insertion) -> tuple[str, ...]:
-    """For its whole statement, since the user may have typed `Scanner in =` or `Files.`."""
-    nodes, types = list(insertion.statement_nodes()), insertion.types
-    missing = {text_of(node) for node in nodes if _is_unimported(node, types)}
-    calls = (
-        one
-        for one in nodes
-        if one.type == "method_invocation" and one.start_byte >= insertion.start - insertion.typed
-    )
-    methods = (use.named[0] for use in map(types.use, calls) if use.is_unimported)
-    static = {f"static {one.owner.type.name}.{one.member.name}" for one in methods}
-    return tuple(sorted({*filter(None, map(insertion.classes.import_for, missing)), *static}))
 
 
 def is_undeclared(node: Node, types: Expressions) -> bool:
@@ -80,19 +61,6 @@ def is_undeclared(node: Node, types: Expressions) -> bool:
     may_be_a_package = parent.type == "field_access" and types.names.may_be_a_package(name)
     is_qualifier = may_be_a_class or may_be_a_package or types.as_type_name(node)
     return not (is_receiver(node, parent) and is_qualifier)
-
-
-def _is_unimported(node: Node, types: Expressions) -> bool:
-    if node.type not in ("identifier", "type_identifier") or not text_of(node)[:1].isupper():
-        return False
-    parent = types.names.around(node)[0]
-    if node.type == "type_identifier":
-        is_qualified = parent.type == "scoped_type_identifier" and parent.children[0] != node
-        is_a_class = not is_qualified and parent.type != "type_parameter"
-    else:
-        is_annotation = parent.type in ("annotation", "marker_annotation", "record_pattern")
-        is_a_class = is_annotation or (is_receiver(node, parent) and not types.variable(node))
-    return is_a_class and types.names.needs_import(node)
 
 
 def _lacks_an_instance(keyword: Node, types: Expressions) -> str | None:
@@ -112,7 +80,9 @@ def _lacks_an_instance(keyword: Node, types: Expressions) -> str | None:
 def _misused(node: Node, types: Expressions) -> str | None:
     found, name = types.variable(node), text_of(node)
     if found is None:
-        return f"{name} is not declared" if is_undeclared(node, types) else None
+        is_unknown = is_undeclared(node, types)
+        is_importable = is_unknown and name.isupper() and static_field(name, types.names.classes)
+        return f"{name} is not declared" if is_unknown and not is_importable else None
     if not isinstance(found, Use):
         return _misused_local(node, found, types)
     needs_an_instance = not found.named[0].member.is_static and found.owner.is_complete

@@ -7,8 +7,9 @@ from functools import cache, cached_property, partial
 from jdrift.java import flags
 from jdrift.java.lexer import any_begins
 from jdrift.java.lifetime import Target
+from jdrift.java.resolve.clues import clues_in
 from jdrift.java.resolve.hierarchy import hierarchy_of
-from jdrift.java.resolve.imports import import_for
+from jdrift.java.resolve.imports import import_for, namesakes
 from jdrift.java.resolve.names import FileNames
 from jdrift.java.resolve.static_imports import static_names
 from jdrift.java.symbols.classpath import Classpath
@@ -31,9 +32,16 @@ class Classes:
         self._libraries = classpath.dependencies.libraries
         self.own: FileNames | None = None
         """The file itself, as other files' signatures see it."""
-        self.import_for = cache(partial(import_for, classes=self))
+        self.namesakes = cache(partial(namesakes, classes=self))
         self._types: dict[str, Type | None] = {}
         self._files: dict[Header, FileNames] = {}
+
+    def import_for(self, name: str, file: FileNames | None = None) -> str | None:
+        """The class to import for a simple name, given how `file` uses it. None if in doubt."""
+        if not self.namesakes(name):
+            return None
+        clues, packages = (clues_in(file, name), file.imported_packages) if file else ((), ())
+        return import_for(name, self, clues, packages)
 
     def top_level(self, name: str) -> Type | None:
         if name not in self._types:

@@ -1,52 +1,134 @@
-"""Which class to import for a simple name, where there is no doubt."""
+"""Chooses the class to import for a simple name, or none where that would be a guess."""
 
+import re
 from collections import Counter
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from jdrift.java import flags
-from jdrift.java.resolve.hierarchy import class_of
-from jdrift.java.symbols.jdk import jdk_classes
+from jdrift.java.resolve.hierarchy import class_of, has_flag
+from jdrift.java.symbols.jdk import jdk_class, jdk_classes
+from jdrift.java.types import Type
 
 if TYPE_CHECKING:
     from jdrift.java.resolve.classes import Classes
 
+EVERYDAY_PACKAGES = [
+    *("java.util", "java.util.function", "java.util.stream", "java.util.regex"),
+    *("java.util.concurrent", "java.util.concurrent.atomic", "java.util.random"),
+    *("java.io", "java.nio", "java.nio.file", "java.nio.charset", "java.net", "java.net.http"),
+    *("java.time", "java.time.format", "java.time.temporal", "java.math", "java.text"),
+]
+"""Their classes win over a library's namesakes. `Logger` does not, so its package is not here."""
+_INTERNAL = re.compile(r"\.(internals?|impl|shaded?|shadow|repackaged)\.")
 
-def import_for(name: str, classes: "Classes") -> str | None:
-    """What the project's other files mean by the name settles it."""
+
+class Clue(NamedTuple):
+    """What one use of a name requires of its class, such as a static method `emptyList`."""
+
+    fits: Callable[[Type], bool]
+    is_place: bool = False
+    """It only tells annotations from other classes."""
+    is_telling: bool = False
+    """A class is unlikely to fit it by chance."""
+    is_binding: bool = False
+    """The use is in the user's finished code, so a class that does not fit is never meant."""
+
+
+def namesakes(name: str, classes: "Classes") -> list[Type]:
+    """Every class of that simple name which the file could import."""
     classpath = classes.classpath
     packages = {*jdk_classes().get(name, ()), *classpath.packages_with(name)}
-    usable = {one for package in packages if _is_usable(one := f"{package}.{name}", classes)}
-    habits = classpath.habits(name)
-    if habits:
-        return _settled(habits, usable, classes)
-    # As in an IDE, List does not mean java.awt.List unless the project says so.
-    meanings = [one for one in usable if not _is_obscure(one.rpartition(".")[0], name)]
-    return meanings[0] if len(meanings) == 1 else None
+    names = sorted({*(f"{package}.{name}" for package in packages), *classpath.habits(name)})
+    return [one for one in map(classes.qualified, names) if one and _is_usable(one, classes)]
 
 
-def _settled(habits: Counter[str], usable: set[str], classes: "Classes") -> str | None:
-    """A class that cannot be found may be in a library that is not known."""
-    known = Counter(
-        {one: count for one, count in habits.items() if one in usable or _is_usable(one, classes)}
-    )
-    rivals = known if classes.classpath.dependencies.is_whole else habits
-    if not known:
-        return None
-    [(best, count)] = known.most_common(1)
-    return best if count > 2 * (rivals.total() - count) else None
+def import_for(
+    name: str, classes: "Classes", clues: Sequence[Clue] = (), packages: Collection[str] = ()
+) -> str | None:
+    """`packages` are those that the file itself imports from."""
+    habits, every = classes.classpath.habits(name), classes.namesakes(name)
+    found = [one for one in every if all(clue.fits(one) for clue in clues if clue.is_binding)]
+    found = _fitting(found, [clue for clue in clues if clue.is_place])
+    ordinary = [one for one in found if one.name in habits or not is_obscure(one, classes)]
+    vouched = (one for one in found if _is_vouched_for(one, clues, packages))
+    found = _fitting(ordinary or list(vouched), clues)
+
+    if not classes.classpath.dependencies.is_whole:
+        # Other files may import the name from a library that could not be read.
+        unknown = Counter({one: n for one, n in habits.items() if not classes.qualified(one)})
+        if unknown:
+            return _majority(Counter({one.name: habits[one.name] for one in found}), unknown)
+    if habitual := [one for one in found if one.name in habits]:
+        votes = Counter({one.name: habits[one.name] for one in habitual})
+        return _majority(votes) or _only(_from(packages, habitual))
+    return _only(found) or _preferred(found, classes, packages)
 
 
-def _is_usable(qualified: str, classes: "Classes") -> bool:
-    declaration = class_of(classes.qualified(qualified))
+def _preferred(found: list[Type], classes: "Classes", packages: Collection[str]) -> str | None:
+    """Among namesakes that all fit, and that no other file imports by name."""
+    own = [one for one in found if _is_own(one, classes)]
+    everyday = [one for one in found if _package(one) in EVERYDAY_PACKAGES]
+    if own and everyday:
+        return _only(_from(packages, own))
+    found = own or everyday or _fitting(found, [Clue(_is_current)])
+    found = _from(packages, found) or found
+    table = classes.classpath.table
+    votes = Counter({one.name: table.files_importing_from(_package(one)) for one in found})
+    return _only(found) or _majority(votes)
+
+
+def _fitting(found: list[Type], clues: Sequence[Clue]) -> list[Type]:
+    """A clue that fits no class is ignored, so that the type check can report the mistake."""
+    for clue in clues:
+        found = list(filter(clue.fits, found)) or found if found[1:] else found
+    return found
+
+
+def _majority(votes: Counter[str], against: Counter[str] | None = None) -> str | None:
+    """The class with over twice the votes of all the others."""
+    total = votes.total() + (against.total() if against else 0)
+    return next((one for one, count in votes.items() if count > 2 * (total - count)), None)
+
+
+def _only(found: list[Type]) -> str | None:
+    return found[0].name if len(found) == 1 else None
+
+
+def _from(packages: Collection[str], found: list[Type]) -> list[Type]:
+    return [one for one in found if _package(one) in packages]
+
+
+def _package(type_: Type) -> str:
+    return type_.name.rpartition(".")[0]
+
+
+def _is_current(type_: Type) -> bool:
+    return not has_flag(type_, flags.DEPRECATED)
+
+
+def _is_own(type_: Type, classes: "Classes") -> bool:
+    return bool(classes.classpath.declaring(_package(type_), type_.simple_name))
+
+
+def _is_usable(type_: Type, classes: "Classes") -> bool:
+    declaration = class_of(type_)
     return bool(
         declaration
         and declaration.package
         and declaration.flags & flags.PUBLIC
         and declaration.lifetime.includes(classes.target)
-        and classes.classpath.is_in_reach(qualified)
+        and classes.classpath.is_in_reach(type_.name)
     )
 
 
-def _is_obscure(package: str, name: str) -> bool:
-    is_jdks = package in jdk_classes().get(name, ())
-    return is_jdks and (not package.startswith("java.") or f"{package}.".startswith("java.awt."))
+def is_obscure(type_: Type, classes: "Classes") -> bool:
+    """As in an IDE, `List` means neither `java.awt.List` nor a library's internal class."""
+    if not type_.declaration and jdk_class(type_.name):
+        return not type_.name.startswith("java.") or type_.name.startswith("java.awt.")
+    return bool(_INTERNAL.search(type_.name)) and not _is_own(type_, classes)
+
+
+def _is_vouched_for(type_: Type, clues: Sequence[Clue], packages: Collection[str]) -> bool:
+    """An obscure class needs more than its name: `Book` is rarely `java.awt.print.Book`."""
+    return _package(type_) in packages or any(clue.fits(type_) for clue in clues if clue.is_telling)

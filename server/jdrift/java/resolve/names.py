@@ -1,16 +1,18 @@
 """What a type's name means in one file: through scopes, imports and the project's other files."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node, Tree
 
 from jdrift.java import flags
-from jdrift.java.lexer import any_begins, words
+from jdrift.java.lexer import any_begins
 from jdrift.java.resolve.access import Vantage
 from jdrift.java.resolve.hierarchy import Hierarchy, class_of, has_flag, hierarchy_of
+from jdrift.java.resolve.imports import EVERYDAY_PACKAGES
 from jdrift.java.symbols.declarations import members_of, type_parameters_of
 from jdrift.java.symbols.jdk import jdk_type
 from jdrift.java.symbols.sources import SourceClass
@@ -25,13 +27,7 @@ from jdrift.java.syntax import (
 )
 from jdrift.java.types import Type, array_of, as_bound
 
-# Where the editor would find a name that is not imported yet, as a suggestion's often is not.
-_USUAL_PACKAGES = [
-    *("java.util", "java.util.function", "java.util.stream", "java.util.regex"),
-    *("java.util.concurrent", "java.util.concurrent.atomic", "java.util.random"),
-    *("java.io", "java.nio", "java.nio.file", "java.nio.charset", "java.net", "java.net.http"),
-    *("java.time", "java.time.format", "java.time.temporal", "java.math", "java.text"),
-]
+_DECLARED = re.compile(rb"\b(?:(?:class|interface|enum|record)\s+|import\s[\w .]*\.)(\w+)")
 _HOLDING_MEMBERS = frozenset(
     {*TYPE_DECLARATIONS, *CLASS_BODIES, "enum_body_declarations", "program"}
 )
@@ -58,17 +54,19 @@ class FileNames:
         tree: Tree,
         classes: "Classes",
         source_set: SourceSet,
-        fresh: tuple[int, int] = (0, 0),
+        fresh: tuple[int, int] | None = None,
     ) -> None:
-        """`fresh` is the bytes that are being written."""
+        """`fresh` is the bytes that are being written, if this is the file at the cursor."""
         self.root = tree.root_node
         self.classes = classes
         self._source_set = source_set
-        self._fresh = fresh
+        self.fresh = fresh
         self._declared: dict[int, Type] = {}
         self._members: dict[str, Type] = {}
         self._imported: dict[str, Type | None] = {}
         self._unimported: set[str] = set()
+        self._choices: dict[str, str | None] = {}
+        self._is_used_elsewhere = cache(self._has_other_uses)
         self._ancestors: dict[int, list[Node]] = {}
         self._hierarchies: dict[object, Hierarchy] = {}
 
@@ -88,6 +86,12 @@ class FileNames:
             for node in self.root.children
             if node.type == "import_declaration"
         ]
+
+    @cached_property
+    def imported_packages(self) -> set[str]:
+        return {
+            one.name if one.is_wildcard else one.name.rpartition(".")[0] for one in self.imports
+        }
 
     @cached_property
     def lombok_config(self) -> str | None:
@@ -189,6 +193,11 @@ class FileNames:
         return Type(text_of(node)) if node.type in _PRIMITIVE_NODES else None
 
     def type_named(self, name: str, where: Node) -> Type | None:
+        """The class in scope there, or else the one that the name will mean once it is imported."""
+        found = self._in_scope(name, where)
+        return found if found or name not in self._unimported else self._guess(name, where)
+
+    def _in_scope(self, name: str, where: Node) -> Type | None:
         may_be_inherited = False
         for scope in self.around(where):
             found = None
@@ -209,8 +218,7 @@ class FileNames:
 
     def import_of(self, name: str, where: Node) -> str | None:
         """The qualified name of the class in scope there, even if its library is not known."""
-        found = self.type_named(name, where)
-        if found and not (name in self._unimported and found is self._imported[name]):
+        if found := self._in_scope(name, where):
             return None if found.is_variable else found.name
         named = (one.name for one in self.imports if not one.is_wildcard)
         return next((one for one in named if one.endswith(f".{name}")), None)
@@ -229,14 +237,31 @@ class FileNames:
     def needs_import(self, node: Node) -> bool:
         """Whether this simple name of a class surely means nothing yet."""
         name = text_of(node)
-        found = self.type_named(name, node)
-        if (
-            name not in self._unimported
-            or found != self._imported[name]
-            or self._is_used_elsewhere(name)
-        ):
+        if self._in_scope(name, node) or name not in self._unimported:
             return False
-        return all(self._is_known(entry) for entry in self.imports if entry.is_wildcard)
+        # The file may already use a class that jdrift cannot see, such as a generated one.
+        return self._knows_wildcards and (
+            not self._is_used_elsewhere(name) or self._is_surely_unimported(name, node)
+        )
+
+    def class_to_import(self, name: str) -> str | None:
+        """For a name that needs an import. It depends on this text, so it is never shared."""
+        if name not in self._choices:
+            self._choices[name] = None  # a clue may lead back to the same name
+            self._choices[name] = self.classes.import_for(name, self)
+        return self._choices[name]
+
+    def uses_of(self, name: str) -> Iterator[Node]:
+        """Where the file has this name in its code, and not after a dot."""
+        source, word = self._source, name.encode()
+        at = source.find(word)
+        while at >= 0:
+            offset = self.root.start_byte + at
+            node = self.root.descendant_for_byte_range(offset, offset + 1)
+            is_a_name = node and node.type.endswith("identifier") and node.text == word
+            if node and is_a_name and source[at - 1 : at] != b".":
+                yield node
+            at = source.find(word, at + len(word))
 
     def static_owners(self, member: str) -> list[Type | None]:
         """The classes from which a static import may bring this name."""
@@ -271,7 +296,7 @@ class FileNames:
         """The names of those in scope there, and whether any other class may be in scope."""
         above = [self.hierarchy(one) for one in self.around(where) if one.type in CLASS_BODIES]
         wildcards = [entry for entry in self.imports if entry.is_wildcard]
-        is_open = not (all(one.is_whole for one in above) and all(map(self._is_known, wildcards)))
+        is_open = not (all(one.is_whole for one in above) and self._knows_wildcards)
         holders = (*above, *(hierarchy_of(self.qualified(entry.name)) for entry in wildcards))
         declarations = (ancestor.declaration for one in holders for ancestor in one.ancestors)
         return {name for one in declarations for name in one.nested_names}, is_open
@@ -305,21 +330,46 @@ class FileNames:
         if available := next(filter(self._is_available, found), None):
             return available
         if found:  # but not at this level, so that older code may mean a library's
-            is_open = not all(map(self._is_known, wildcards))
             is_taken = self._is_only_reserved(found[0]) or self._is_used_elsewhere(name)
-            return None if is_open and is_taken else found[0]
+            return None if is_taken and not self._knows_wildcards else found[0]
         self._unimported.add(name)
-        return self._guess(name, all(map(self._is_known, wildcards)))
+        return None
 
-    def _guess(self, name: str, knows_wildcards: bool) -> Type | None:
+    def _guess(self, name: str, where: Node) -> Type | None:
         """What a name that is not imported will mean, once it is."""
         is_new = not self._is_used_elsewhere(name)
-        if is_new and knows_wildcards and (imported := self.classes.import_for(name)):
+        is_due = self._knows_wildcards and (is_new or self._is_surely_unimported(name, where))
+        if is_due and (imported := self.class_to_import(name)):
             return self.classes.qualified(imported)
         # A library's wildcard may bring it, as Vavr's does a List.
-        usual = (jdk_type(f"{package}.{name}") for package in _USUAL_PACKAGES)
-        guess = next(filter(None, usual), None) if is_new or knows_wildcards else None
+        usual = (jdk_type(f"{package}.{name}") for package in EVERYDAY_PACKAGES)
+        guess = next(filter(None, usual), None) if is_new or self._knows_wildcards else None
         return guess and replace(guess, is_guess=True)
+
+    def _is_surely_unimported(self, name: str, where: Node) -> bool:
+        """Of a name that the file uses elsewhere too, as after typing `LocalDate today() {`."""
+        if not (self.fresh and self.classes.namesakes(name)):
+            return False
+        if name in self._declared_in_broken_code:
+            return False
+        bodies = (scope for scope in self.around(where) if scope.type in CLASS_BODIES)
+        may_be_inherited = not all(self.hierarchy(body).is_whole for body in bodies)
+        chosen = self.class_to_import(name) if may_be_inherited else None
+        return not may_be_inherited or (chosen or "").rpartition(".")[0] in EVERYDAY_PACKAGES
+
+    @cached_property
+    def _declared_in_broken_code(self) -> set[str]:
+        """The classes that the text declares or imports, in case the parser missed one."""
+        found = _DECLARED.findall(self._source) if self.root.has_error else ()
+        return {one.decode() for one in found}
+
+    @cached_property
+    def _knows_wildcards(self) -> bool:
+        return all(self._is_known(entry) for entry in self.imports if entry.is_wildcard)
+
+    @cached_property
+    def _source(self) -> bytes:
+        return self.root.text or b""
 
     def is_found(self, entry: Import) -> bool:
         """Or else the project's other files import it too."""
@@ -342,12 +392,12 @@ class FileNames:
         """Older code is free to use a name that java.lang took later."""
         return bool(type_ and type_.name in _ORDINARY_NAMES and not self._is_available(type_))
 
-    def _is_used_elsewhere(self, name: str) -> bool:
+    def _has_other_uses(self, name: str) -> bool:
         """Outside the lines being written, where a name that is not imported would not compile."""
-        source, shift = self.root.text or b"", self.root.start_byte
-        start, end = (max(0, offset - shift) for offset in self._fresh)
-        rest = source[: source.rfind(b"\n", 0, start) + 1] + source[end:]
-        return name.encode() in rest and name in words(rest.decode(errors="replace"))
+        start, end = self.fresh or (0, 0)
+        shift = self.root.start_byte
+        line = shift + self._source.rfind(b"\n", 0, max(0, start - shift)) + 1
+        return any(not line <= one.start_byte < end for one in self.uses_of(name))
 
 
 def package_of(root: Node) -> str:

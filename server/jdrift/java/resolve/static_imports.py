@@ -1,11 +1,11 @@
-"""The classes from which a method could be imported statically."""
+"""The classes from which a method or a constant could be imported statically."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from jdrift.java import flags
-from jdrift.java.resolve.hierarchy import Inherited, hierarchy_of
+from jdrift.java.resolve.hierarchy import Hierarchy, Inherited, hierarchy_of
 
 if TYPE_CHECKING:
     from jdrift.java.resolve.classes import Classes
@@ -29,6 +29,18 @@ _CUSTOMARY = (
 
 def static_methods(name: str, classes: "Classes") -> Iterator[list[Inherited]]:
     """Those of each class in turn: first what the project's other files import."""
+    return _importable(name, classes, Hierarchy.methods)
+
+
+def static_field(name: str, classes: "Classes") -> Inherited | None:
+    """The constant that the project's other files import under this name, if they agree."""
+    found = {one[0].owner.type.name: one[0] for one in _importable(name, classes, Hierarchy.fields)}
+    return next(iter(found.values())) if len(found) == 1 else None
+
+
+def _importable(
+    name: str, classes: "Classes", members: Callable[[Hierarchy, str], list[Inherited]]
+) -> Iterator[list[Inherited]]:
     habits = Counter(
         one.rpartition(".")[0] for one in classes.classpath.habits(name, own=True).elements()
     )
@@ -36,7 +48,7 @@ def static_methods(name: str, classes: "Classes") -> Iterator[list[Inherited]]:
         [*(one for one, _ in habits.most_common()), *_whole_classes(classes)]
     ):
         hierarchy = hierarchy_of(classes.qualified(owner))
-        if found := list(filter(_is_importable, hierarchy.methods(name))):
+        if found := list(filter(_is_importable, members(hierarchy, name))):
             yield found
 
 

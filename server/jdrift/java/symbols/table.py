@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -46,6 +47,10 @@ class Header:
         depth = self.package.count(".") + bool(self.package)
         return self.path.parents[min(depth, len(self.path.parents) - 1)]
 
+    @property
+    def imported_packages(self) -> set[str]:
+        return {name.rpartition(".")[0] for name in self.imports}
+
     @classmethod
     def read(cls, path: Path, text: str, source_set: SourceSet) -> "Header":
         code = mask(text)
@@ -79,6 +84,7 @@ class SymbolTable:
         self._by_package: _Entries = {}
         self._by_import: _Entries = {}
         self._by_static: _Entries = {}
+        self._imported_packages: Counter[str] = Counter()
         self._class_names: list[str] | None = None
         self.revision = 0
         self.tree = lru_cache(_KEPT_TREES)(self._parse)
@@ -113,6 +119,9 @@ class SymbolTable:
         """Each file that imports something of that name, and what."""
         return list(self._by_import.get(simple_name, {}).copy().items())
 
+    def files_importing_from(self, package: str) -> int:
+        return self._imported_packages[package]
+
     def statically_imported(self) -> list[str]:
         """The simple names, in any file."""
         return list(self._by_static)
@@ -129,10 +138,12 @@ class SymbolTable:
         return parse(outline(self._read(header.path) or "").encode())
 
     def _enter(self, header: Header) -> None:
+        self._imported_packages.update(header.imported_packages)
         for entries, key, value in self._entries_of(header):
             entries.setdefault(key, {})[header] = value
 
     def _remove(self, header: Header) -> None:
+        self._imported_packages.subtract(header.imported_packages)
         for entries, key, _ in self._entries_of(header):
             entries.get(key, {}).pop(header, None)
             if not entries.get(key):

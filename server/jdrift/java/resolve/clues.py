@@ -1,0 +1,108 @@
+"""What a file's uses of a name say about the class that it means, before it is imported."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from jdrift.java import flags
+from jdrift.java.resolve.expressions import Expressions
+from jdrift.java.resolve.hierarchy import class_of, has_flag, hierarchy_of
+from jdrift.java.resolve.imports import Clue
+from jdrift.java.resolve.names import FileNames
+from jdrift.java.resolve.overloads import parameters_for
+from jdrift.java.resolve.positions import is_receiver
+from jdrift.java.syntax import field_text, parts, text_of
+from jdrift.java.types import CONSTRUCTOR, Type, sure
+
+ANNOTATIONS = "annotation", "marker_annotation"
+_MOST_USES = 8
+_QUALIFIED = ("scoped_type_identifier", "scoped_identifier")
+
+
+def clues_in(names: FileNames, name: str) -> list[Clue]:
+    """From the statement that is being written, and the first uses in the rest of the file."""
+    start, end = names.fresh or (0, 0)
+    uses = sorted(names.uses_of(name), key=lambda one: not start <= one.start_byte < end)
+    types, clues = Expressions(names), list[Clue]()
+    for use in uses[:_MOST_USES]:
+        is_fresh = start <= use.start_byte < end
+        clues += [
+            clue._replace(is_binding=clue.is_binding and not is_fresh)
+            for evidence, clue in _clues(use, types)
+            # What follows the insertion may have been made up for the parser.
+            if not is_fresh or evidence.end_byte <= end
+        ]
+    return clues
+
+
+def _clues(use: Node, types: Expressions) -> Iterator[tuple[Node, Clue]]:
+    """Each clue with the code that gives it."""
+    parent, *around = types.names.around(use)
+    if parent.type in ANNOTATIONS:
+        yield use, Clue(_is_annotation, is_place=True, is_binding=True)
+        for argument in parts(parent.child_by_field_name("arguments")):
+            key = argument.child_by_field_name("key")
+            yield key or argument, _has_element(text_of(key) or "value")
+    elif is_receiver(use, parent) or parent.type in _QUALIFIED:
+        member = parent.child_by_field_name("name") or parent.children[-1]
+        yield member, _has_member(text_of(member), parent.type == "method_reference")
+        yield use, Clue(lambda type_: not _is_annotation(type_))
+    elif use.type == "type_identifier" and parent.type != "class_literal":
+        yield use, Clue(lambda type_: not _is_annotation(type_), is_place=True)
+        if parent.type == "generic_type":
+            yield parent, _has_type_parameters(len(parts(parts(parent)[-1])))
+            parent = around[0]
+        yield from _of_a_declaration(parent, types)
+
+
+def _of_a_declaration(holder: Node, types: Expressions) -> Iterator[tuple[Node, Clue]]:
+    if holder.type == "object_creation_expression":
+        given = types.arguments(holder)
+
+        def can_be_made(type_: Type) -> bool:
+            constructors = hierarchy_of(type_).methods(CONSTRUCTOR)
+            return any(parameters_for(one, given) is not None for one in constructors)
+
+        if holder.children[-1].type != "class_body":
+            yield holder, Clue(can_be_made)
+    for declarator in holder.children_by_field_name("declarator"):
+        value = declarator.child_by_field_name("value")
+        is_known = value and not field_text(value, "type").startswith(field_text(holder, "type"))
+        if value and is_known and (assigned := sure(types.type_of(value))):
+            yield value, _is_a_supertype_of(assigned)
+
+
+def _is_annotation(type_: Type) -> bool:
+    return has_flag(type_, flags.ANNOTATION)
+
+
+def _has_element(name: str) -> Clue:
+    return Clue(lambda type_: bool(hierarchy_of(type_).methods(name)))
+
+
+def _has_member(name: str, may_be_of_an_instance: bool) -> Clue:
+    def fits(type_: Type) -> bool:
+        owner = hierarchy_of(type_)
+        members = *owner.methods(name), *owner.fields(name)
+        return (
+            name in ("new", "this", "super")
+            or any(one.member.is_static or may_be_of_an_instance for one in members)
+            or bool(owner.nested(name))
+            or not owner.is_complete
+        )
+
+    return Clue(fits, is_telling=True, is_binding=True)
+
+
+def _has_type_parameters(count: int) -> Clue:
+    """A count of 0 is the diamond, which suits any generic class."""
+
+    def fits(type_: Type) -> bool:
+        own = len(declaration.type_parameters) if (declaration := class_of(type_)) else 0
+        return own == count if count else own > 0
+
+    return Clue(fits, is_binding=True)
+
+
+def _is_a_supertype_of(assigned: Type) -> Clue:
+    return Clue(lambda type_: hierarchy_of(assigned).is_a(type_.name), is_telling=True)
