@@ -1,13 +1,8 @@
-"""The last release, out of git's history, stores a model. This one takes it over."""
+"""Release 0.1.0, out of git's history, stores a model. This one takes it over."""
 
-import io
 import json
-import os
 import shutil
-import subprocess
-import tarfile
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -26,25 +21,16 @@ from support import checkpoints
 from support.editor import editor_on
 from support.graphs import prompt_for, reference, torch_logits
 from support.process import jdrift, publish
+from support.releases import environment_of
 
 RELEASE = "04bcc6f02597aeeed3722c7a4cef1b997bdd38cb"
-ROOTS = "server", "training", "eval"
 NAME = "some/model"
 TUNING = Tuning(cache_weight=0.5, least_confidence=0.6, calibrated_on="shop")
 
 
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):
-    """The environment in which `jdrift` is that release."""
-    command = ["git", "archive", RELEASE, *ROOTS]
-    if not shutil.which("git"):
-        pytest.skip("there is no git")
-    archive = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True)
-    if archive.returncode:
-        pytest.skip("this clone lacks the release")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder := tmp_path_factory.mktemp("release"), filter="data")
-    return {"PYTHONPATH": os.pathsep.join(str(folder / root) for root in ROOTS)}
+    return environment_of(RELEASE, tmp_path_factory.mktemp("release"))
 
 
 @pytest.fixture(scope="module")
