@@ -7,9 +7,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from benchmarks.host.rig import start_host
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Request
 from jdrift.errors import JdriftError
+from jdrift.host.laptop.choice import choice_path
 from jdrift.models.adapters import built_in
 from jdrift.scoring.masking import masked_methods
 from jdrift.scoring.places import Kind
@@ -99,6 +101,14 @@ def test_a_project_adapter_has_to_be_better_at_statements(home, tmp_path):
     [outcome] = json.loads(in_process("train", "project", shop, *QUICK))
     assert (outcome["installed"], outcome["java"]) == (True, None)
     assert outcome["gate"]["aim"] == "statement" and adapter_at(shop) == outcome["folder"]
+
+
+def test_training_on_a_laptop_says_that_the_host_serves_without_it(home, shop, monkeypatch):
+    monkeypatch.setattr("jdrift_eval.adapt.gate.Verdict.is_better", True)
+    with start_host(shutil.copytree(home, home.with_name("host"))) as host:
+        host.new_user().write(choice_path())
+        said = in_process("train", "project", shop, "--gate-cases", 90, "--minutes", 0.01)
+    assert f"still gets no project adapter from {host.url}" in said and "now gets" not in said
 
 
 def test_a_full_second_fine_tuning_is_judged_but_never_installed(home, shop):

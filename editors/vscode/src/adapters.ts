@@ -11,6 +11,10 @@ interface Listed {
   adapter: string;
   sha256: string;
   serving: boolean;
+  /** Why it does not serve, unless a newer adapter has only displaced it. */
+  problem: string | null;
+  /** The host that serves it, where alone it can be changed. Null for this machine's adapters. */
+  host: string | null;
   /** It comes with jdrift, and can be neither rolled back nor removed. */
   built_in: boolean;
 }
@@ -44,17 +48,31 @@ async function chooseReach(): Promise<string | undefined> {
 }
 
 export async function listAdapters(): Promise<void> {
-  await choose("Adapters", () => true);
+  await choose("Adapters", (rows) => rows);
 }
 
 export async function rollBackAdapter(): Promise<void> {
-  const chosen = await choose("Roll Back Adapter", (row) => row.serving && !row.built_in);
-  if (chosen) await report(["rollback", ...placeOf(chosen)]);
+  const chosen = await choose("Roll Back Adapter", (rows) => newest(changeable(rows)));
+  if (chosen) await report(["rollback", ...placeOf(chosen), `--from=${chosen.sha256}`]);
 }
 
 export async function removeAdapter(): Promise<void> {
-  const chosen = await choose("Remove Adapter", (row) => !row.built_in);
+  const chosen = await choose("Remove Adapter", changeable);
   if (chosen) await report(["remove", ...placeOf(chosen), chosen.sha256]);
+}
+
+function changeable(rows: Listed[]): Listed[] {
+  return rows.filter((row) => !row.built_in && !row.host);
+}
+
+/** A rollback drops a level's newest adapter, which is listed first, whether or not it serves. */
+function newest(rows: Listed[]): Listed[] {
+  return rows.filter((row) => row === rows.find((one) => one.java === row.java && one.workspace === row.workspace));
+}
+
+function remarkOn(row: Listed): string {
+  const remark = row.host ? `serving on ${row.host}` : row.serving ? "serving" : row.problem;
+  return remark ? ` (${remark})` : "";
 }
 
 function placeOf(row: Listed): string[] {
@@ -62,17 +80,18 @@ function placeOf(row: Listed): string[] {
   return row.workspace === null ? level : [...level, `--workspace=${row.workspace}`];
 }
 
-async function choose(title: string, wanted: (row: Listed) => boolean): Promise<Listed | undefined> {
+async function choose(title: string, wanted: (rows: Listed[]) => Listed[]): Promise<Listed | undefined> {
   const listed = await installed();
   if (listed === undefined) return undefined;
-  const items = listed.filter(wanted).map((row) => ({
+  const items = wanted(listed).map((row) => ({
     label: row.java === null ? "Project" : `Java ${row.java}`,
-    description: plainText(row.adapter) + (row.serving ? " (serving)" : ""),
+    description: plainText(row.adapter + remarkOn(row)),
     detail: `${row.sha256.slice(0, 10)}, in ${plainText(row.workspace ?? "every workspace")}`,
     row,
   }));
   if (items.length) return (await window.showQuickPick(items, { title }))?.row;
-  void window.showInformationMessage("No adapter is installed for the model in use.");
+  const news = listed.length ? "You have installed no adapter on this machine." : "The model in use has no adapters.";
+  void window.showInformationMessage(news);
   return undefined;
 }
 

@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -7,23 +6,25 @@ import typer
 
 from jdrift.cli.loading import stored_model
 from jdrift.cli.output import JsonOption
+from jdrift.cli.serving import Serving, host_caveat, is_host_chosen, warn_of_host
 from jdrift.errors import JdriftError
-from jdrift.host.laptop.choice import choice_path
 from jdrift.inference.onnx_model import load_model
-from jdrift.inference.router import MAX_LEVEL, levels_in_reach
+from jdrift.inference.router import MAX_LEVEL
 from jdrift.inference.runtime import Device
 from jdrift.models.acquire import canonical_name
 from jdrift.models.adapters.built_in import built_in_adapters
+from jdrift.models.adapters.in_use import registry_in_use
 from jdrift.models.adapters.peft_folder import CONFIG, read_peft_folder
 from jdrift.models.adapters.registry import SHORT_HASH, Registry
 from jdrift.models.provenance import is_private
-from jdrift.models.selection import read_selection
+from jdrift.models.selection import has_selected_model
 from jdrift.models.store import ModelStore
 from jdrift.terminal import notice, print_json, print_table, progress_line
 
 app = typer.Typer(help="Serve a LoRA adapter for each Java level.", no_args_is_help=True)
 
 _LEVEL_HELP = "The level, as in 8 or 17."
+_NO_LOCAL_MODEL = "your team's host serves, and this machine has no model: run this on the host"
 Workspace = Annotated[
     Path | None,
     typer.Option(
@@ -53,6 +54,8 @@ def install(
         raise JdriftError("name a level with --java, or a project with --workspace")
     workspace = chosen_workspace(workspace, share)
     store = ModelStore()
+    if is_host_chosen() and not has_selected_model(store):
+        raise JdriftError(_NO_LOCAL_MODEL)
     name = canonical_name(store, source)
     if not name.isprintable():
         raise JdriftError(f"{name!a} is not a UTF-8 name: rename the folder")
@@ -68,25 +71,24 @@ def install(
                 f"{name} was trained on private code: name its --workspace, or --share it with all"
             )
         stored = stored_model(progress)
-    widths = load_model(stored, Device.CPU).lora_widths
+    model = load_model(stored, Device.CPU)
     try:
-        matrices = read_peft_folder(folder, stored.manifest.name, widths, same_base)
+        matrices = read_peft_folder(folder, stored.manifest.name, model.lora_widths, same_base)
     except JdriftError as error:
         raise JdriftError(f"{name} {error}") from error
     registry = Registry(stored.manifest, workspace=workspace)
     levels: list[int | None] = [*java] if java else [None]
     registry.install(name, matrices, levels)
-    print(f"{registry.describe(*levels)} now gets {name}.")
-    if choice_path().exists():
-        notice("that is with the local model only: your team's host has adapters of its own")
+    print(Serving(model).sentences(registry, *levels))
+    warn_of_host()
 
 
 @app.command("list")
 def list_adapters(as_json: JsonOption = False) -> None:
-    """Show the adapters of the model in use, and those that a rollback would bring back."""
-    shared = _registry()
-    rows = [row for registry in shared.all_registries() for row in _rows(registry)]
-    rows += _built_in_rows(shared)
+    """Show the adapters that serve, and those that a rollback would bring back."""
+    serving = Serving()
+    shared = registry_in_use(ModelStore()) if serving.host else _registry()
+    rows = [*_host_rows(serving), *(_local_rows(serving, shared) if shared else ())]
     if as_json:
         print_json(rows)
     elif rows:
@@ -98,12 +100,14 @@ def list_adapters(as_json: JsonOption = False) -> None:
                     row["workspace"] or "all",
                     row["adapter"],
                     row["sha256"][:SHORT_HASH],
-                    "serving" if row["serving"] else row["problem"] or "",
+                    _remark(row),
                 ]
                 for row in rows
             ),
         )
-    else:
+    elif serving.host:
+        notice(f"{serving.host[0]} has no adapters: `jdrift train levels` makes them, on that host")
+    elif shared:
         notice(f"{shared.model.name} has no adapters: `jdrift train levels` makes them")
 
 
@@ -120,17 +124,7 @@ def rollback(
         raise JdriftError("name a level with --java, or a project with --workspace")
     registry = _registry(workspace)
     registry.roll_back(java, newest)
-    candidates = (
-        one.name
-        for level in (levels_in_reach(java) or [None])
-        for source in registry.serving(registry.workspace)
-        for one in reversed(source.routes().histories.get(level, []))
-        if not source.problem(one)
-    )
-    shipped = filter(None, map(registry.built_in().get, levels_in_reach(java)))
-    nothing = "the base model" if java else "no project adapter"
-    served = next(chain(candidates, (one.adapter.name for one in shipped)), nothing)
-    print(f"{registry.describe(java)} now gets {served}.")
+    print(Serving().sentences(registry, java))
 
 
 @app.command("built-in")
@@ -140,7 +134,7 @@ def built_in(switch: Annotated[Literal["on", "off"], typer.Argument(metavar="on|
     if not built_in_adapters(name := registry.model.name):
         raise JdriftError(f"{name} has no built-in adapters: see `jdrift train levels`")
     registry.serve_built_in(switch == "on")
-    print(f"The built-in adapters of {name} are {switch}.")
+    print(f"The built-in adapters of {name} are {switch}{host_caveat()}.")
 
 
 @app.command()
@@ -161,7 +155,7 @@ def remove(
     name = source if is_listed else canonical_name(ModelStore(), source or ".")
     if not (count := sum(registry.remove(name, java) for registry in registries)):
         raise JdriftError("there is no such adapter: see `jdrift adapter list`")
-    print(f"Removed {count} {'adapter' if count == 1 else 'adapters'}.")
+    print(f"Removed {count} {'adapter' if count == 1 else 'adapters'}{host_caveat()}.")
 
 
 def chosen_workspace(typed: Path | None, share: bool) -> Path | None:
@@ -178,42 +172,49 @@ def existing_folder(typed: Path) -> Path:
     return folder
 
 
-def _rows(registry: Registry) -> Iterator[dict[str, Any]]:
-    for java, history in registry.routes().histories.items():
-        problems = {one: registry.problem(one) for one in reversed(history)}
-        serving = next((one for one, problem in problems.items() if not problem), None)
-        for one, problem in problems.items():
-            yield {
-                "java": java,
-                "workspace": registry.workspace and str(registry.workspace),
-                "adapter": one.name,
-                "sha256": one.sha256,
-                "serving": one == serving,
-                "problem": problem,
-                "model": registry.model.name,
-                "built_in": False,
-            }
+def _remark(row: dict[str, Any]) -> str:
+    if row["host"]:
+        return f"serving on {row['host']}"
+    return "serving" if row["serving"] else row["problem"] or ""
 
 
-def _built_in_rows(shared: Registry) -> Iterator[dict[str, Any]]:
-    histories = shared.routes().histories
-    for java, one in built_in_adapters(shared.model.name).items():
-        own = (old for level in levels_in_reach(java) for old in histories.get(level, []))
+def _host_rows(serving: Serving) -> Iterator[dict[str, Any]]:
+    if not serving.host:
+        return
+    url, description = serving.host
+    built_in = {one.adapter for one in built_in_adapters(description.manifest.name).values()}
+    for java, adapter in serving.hosted().items():
         yield {
             "java": java,
             "workspace": None,
-            "adapter": one.adapter.name,
-            "sha256": one.adapter.sha256,
-            "serving": bool(shared.built_in()) and all(map(shared.problem, own)),
-            "problem": None if shared.built_in() else "turned off",
+            "adapter": adapter.name,
+            "sha256": adapter.sha256,
+            "serving": True,
+            "problem": None,
+            "model": description.manifest.name,
+            "built_in": adapter in built_in,
+            "host": url,
+        }
+
+
+def _local_rows(serving: Serving, shared: Registry) -> Iterator[dict[str, Any]]:
+    for placement, is_serving, problem in serving.standings(shared):
+        yield {
+            "java": placement.java,
+            "workspace": placement.workspace and str(placement.workspace),
+            "adapter": placement.adapter.name,
+            "sha256": placement.adapter.sha256,
+            "serving": is_serving,
+            "problem": problem,
             "model": shared.model.name,
-            "built_in": True,
+            "built_in": not placement.installed,
+            "host": None,
         }
 
 
 def _registry(workspace: Path | None = None) -> Registry:
-    store = ModelStore()
-    selection = read_selection(store)
-    if not (stored := store.find(selection.name) if selection else None):
-        raise JdriftError("no model is in use: run `jdrift model pull`")
-    return Registry(stored.manifest, workspace=workspace and workspace.resolve())
+    if shared := registry_in_use(ModelStore()):
+        return shared.of_workspace(workspace and workspace.resolve())
+    raise JdriftError(
+        _NO_LOCAL_MODEL if is_host_chosen() else "no model is in use: run `jdrift model pull`"
+    )

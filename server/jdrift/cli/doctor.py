@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from importlib.metadata import version
@@ -15,8 +15,9 @@ import typer
 
 from jdrift.cli.loading import DeviceOption
 from jdrift.cli.output import JsonOption, model_label
+from jdrift.cli.serving import Serving, is_host_chosen
 from jdrift.errors import TRAINING_PACKAGES, JdriftError, pip_install
-from jdrift.host.laptop.choice import choice_path, read_choice
+from jdrift.host.laptop.choice import read_choice
 from jdrift.inference.onnx_model import OnnxModel, load_model
 from jdrift.inference.router import Router
 from jdrift.inference.runtime import (
@@ -27,7 +28,7 @@ from jdrift.inference.runtime import (
     require_cuda,
     thread_count,
 )
-from jdrift.models.adapters.registry import Registry
+from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.selection import check_shared, read_selection
 from jdrift.models.store import ModelStore
 from jdrift.monitor.store import every_store
@@ -85,7 +86,7 @@ class _Examination:
             yield _run("model", self._model)
             yield _run("device", self._device)
         yield _run("adapters", self._adapters)
-        if os.path.lexists(choice_path()):
+        if is_host_chosen():
             yield _run("host", self._host)
         yield _run("events", self._events)
         yield _run("disk", self._disk)
@@ -108,7 +109,7 @@ class _Examination:
     def _model(self) -> str:
         store = ModelStore()
         if (selection := read_selection(store)) is None:
-            if os.path.lexists(choice_path()):
+            if is_host_chosen():
                 raise _Note("none here: `jdrift model pull` gets one, for when the host is away")
             raise _Note("none yet: the first use gets one, or run `jdrift model pull`")
         if (stored := store.find(selection.name)) is None:
@@ -144,15 +145,25 @@ class _Examination:
         return f"cpu, {thread_count()} threads: {self.model.device_reason}"
 
     def _adapters(self) -> str:
+        local, serving = self._local_adapters(), Serving(self.model)
+        if serving.host:
+            return f"on {serving.host[0]}: {_names(serving.hosted().values())}"
         if self.model is None:
             raise _Note("they are checked once a model loads")
-        router, names = Router(self.model), set()
-        for registry in Registry(self.model.manifest).all_registries():
-            for java in registry.routes().histories:
-                if problem := (route := router.route(java, registry.workspace)).problem:
-                    raise JdriftError(f"{problem}; see `jdrift adapter list`")
-                names |= {one.name for one in (route.for_level, route.for_project) if one}
-        return ", ".join(sorted(names)) or "none is installed"
+        return _names(local)
+
+    def _local_adapters(self) -> list[Adapter]:
+        """Those that serve. They are checked with a host too, since they serve while it is away."""
+        if self.model is None:
+            return []
+        standings = (router := Router(self.model)).standings()
+        adapters = [one.placement.adapter for one in standings if one.is_serving]
+        for one in (standing.placement for standing in standings if standing.problem):
+            if problem := router.route(one.java, one.workspace).problem:
+                if one.mismatch and not one.installed:  # The model's next use exports it again.
+                    raise _Note(f"{_names(adapters)}; {problem}")
+                raise JdriftError(f"{problem}; see `jdrift adapter list`")
+        return adapters
 
     def _events(self) -> str:
         for store in (stores := every_store()):
@@ -229,6 +240,10 @@ class _Examination:
             else [self.path]
         )
         return list({file.parent: file for file in files}.values())
+
+
+def _names(adapters: Iterable[Adapter]) -> str:
+    return ", ".join(dict.fromkeys(one.name for one in adapters)) or "none serves"
 
 
 def _source_set_of(file: Path) -> Path:

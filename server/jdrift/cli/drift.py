@@ -8,6 +8,7 @@ import typer
 from jdrift.cli.loading import NeededDevice, loaded, stored_model
 from jdrift.cli.output import JsonOption
 from jdrift.errors import JdriftError
+from jdrift.inference.router import has_workspace_adapter
 from jdrift.inference.runtime import Device
 from jdrift.models.adapters.registry import Registry
 from jdrift.monitor import timeline, wording
@@ -50,7 +51,8 @@ def drift(
         with progress_line() as progress:
             stored = stored_model(progress)
             scores = replay(history, loaded(stored, device), limit or DEFAULT_LIMIT, progress)
-        if Registry(stored.manifest).serving(history.root)[:-1]:
+        registry, levels = Registry(stored.manifest), {None, *(one.setup.java for one in scores)}
+        if any(has_workspace_adapter(registry, java, history.root) for java in levels):
             notice(
                 "this workspace's own adapters are left out, since they have seen this code:"
                 " `jdrift drift` judges them on what you save"

@@ -10,10 +10,14 @@ import typer
 from jdrift.cli.adapter import chosen_workspace, existing_folder
 from jdrift.cli.loading import stored_model
 from jdrift.cli.output import JsonOption
+from jdrift.cli.serving import Serving, host_caveat, is_host_chosen, warn_of_host
 from jdrift.cli.train_options import Minutes, Rate
 from jdrift.errors import JdriftError
-from jdrift.inference.router import MAX_LEVEL, levels_in_reach
+from jdrift.inference.onnx_model import load_model
+from jdrift.inference.router import MAX_LEVEL, Router
+from jdrift.inference.runtime import Device
 from jdrift.models.adapters.registry import Registry
+from jdrift.models.store import StoredModel
 from jdrift.storage import data_home
 from jdrift.terminal import notice, print_json, progress_line
 
@@ -62,6 +66,7 @@ def adapter(
         if not (share or workspace or is_default(sources)):
             workspace = _only_folder(sources)
         workspace = chosen_workspace(workspace, share)
+        warn_of_host()
         stored = stored_model(progress)
         assumed = wanted[0] if len(wanted) == 1 else None
         pending = []
@@ -90,14 +95,12 @@ def levels(
     if not used:
         raise JdriftError(f"no build in {folder} states a Java level: see `jdrift detect`")
     with progress_line() as progress:
-        registry = Registry(stored_model(progress).manifest)
-    served = set(registry.built_in()).union(
-        *(one.routes().levels for one in registry.serving(workspace))
-    )
-    if lacking := sorted(java for java in used if served.isdisjoint(levels_in_reach(java))):
+        stored = stored_model(progress)
+    registry = Registry(stored.manifest)
+    if lacking := _without_adapter(stored, used, workspace):
         adapter(lacking, minutes=minutes, mirrors=mirrors, as_json=as_json)
     else:
-        notice(f"there is an adapter for {registry.describe(*sorted(used))} already")
+        notice(f"there is an adapter for {registry.describe(*sorted(used))} already{host_caveat()}")
         _report([], registry, as_json)
 
 
@@ -120,12 +123,18 @@ def project(
     settings = Settings(_kept(out), minutes, gate_cases, learning_rate)
     with leading(), progress_line() as progress:
         workspace = existing_folder(folder)
+        warn_of_host()
         stored = stored_model(progress)
         with code_of([str(workspace)], None, None, progress, notice, java) as code:
             adaptation = Adaptation(stored, code, None, workspace, settings, progress)
             adaptation.require_enough()
             outcome = adaptation.run()
     _report([outcome], Registry(stored.manifest, workspace=workspace), as_json)
+
+
+def _without_adapter(stored: StoredModel, levels: set[int], workspace: Path) -> list[int]:
+    router = Router(load_model(stored, Device.CPU))
+    return sorted(java for java in levels if not router.route(java, workspace).for_level)
 
 
 def _only_folder(sources: list[str]) -> Path:
@@ -155,17 +164,20 @@ def _report(outcomes: list["Outcome"], registry: Registry, as_json: bool) -> Non
             ]
         )
     else:
+        serving = Serving()
         for one in outcomes:
-            print(_sentences(one, registry.describe(one.java)))
+            print(_sentences(one, registry, serving))
 
 
-def _sentences(outcome: "Outcome", place: str) -> str:
+def _sentences(outcome: "Outcome", registry: Registry, serving: Serving) -> str:
     verdict, folder = outcome.verdict, outcome.folder
     if verdict is None:
-        return f"{place} gets {folder} already."
-    figures = f"{place}, exact on held-out code, against what was served: {verdict}"
+        return f"{folder} is installed already. {serving.sentences(registry, outcome.java)}"
+    baseline = "the local model" if is_host_chosen() else "what was served"
+    place = registry.describe(outcome.java)
+    figures = f"{place}, exact on held-out code, against {baseline}: {verdict}"
     if outcome.installed:
-        return f"{figures} It now gets {folder}."
+        return f"{figures} {serving.sentences(registry, outcome.java)}"
     if verdict.is_better:
         return f"{figures} To serve it everywhere, name {folder} to `jdrift model use`."
     return f"{figures} That is not clearly better, so nothing has changed. It is kept in {folder}."

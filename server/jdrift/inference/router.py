@@ -1,7 +1,8 @@
 """Which adapter serves a file. Each answer is checked against the disk."""
 
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,8 @@ from jdrift.inference.adapter_cache import AdapterCache
 from jdrift.inference.onnx_model import OnnxModel
 from jdrift.models.adapters.adapter import Adapter, stacked
 from jdrift.models.adapters.peft_folder import Matrices, check_fit
-from jdrift.models.adapters.registry import Installed, Registry, Routes
+from jdrift.models.adapters.placement import Placement, every_placement, in_order
+from jdrift.models.adapters.registry import Registry, Routes
 
 MAX_LEVEL = 99
 # Generics and lambdas changed how Java is written too much for an older adapter to help.
@@ -47,10 +49,49 @@ def levels_in_reach(java: int | None) -> range:
     return range(java, oldest - 1, -1)
 
 
-class _Found(NamedTuple):
-    adapter: Adapter | None
-    java: int | None
+def has_workspace_adapter(shared: Registry, java: int | None, path: Path | None) -> bool:
+    """Whether an adapter of the file's own workspace would serve it with this registry's model.
+
+    It loads no model, so it can be asked while a host serves.
+    """
+    registries = {one.workspace: one for one in shared.serving(path)}
+    if len(registries) == 1:
+        return False
+    routes: dict[Registry, Routes] = {}
+    for registry in registries.values():
+        with suppress(JdriftError, OSError):  # Nothing serves from a damaged list.
+            routes[registry] = registry.routes()
+
+    def is_sound(one: Placement) -> bool:
+        with suppress(OSError):
+            return not (
+                registries[one.workspace].problem(one.installed) if one.installed else one.mismatch
+            )
+        return False
+
+    firsts = (
+        next(filter(is_sound, in_order(levels, routes, shared)), None)
+        for levels in (levels_in_reach(java), [None])
+    )
+    return any(first and first.workspace for first in firsts)
+
+
+class Standing(NamedTuple):
+    """One line of a list of adapters."""
+
+    placement: Placement
+    is_serving: bool
     problem: str | None
+    """Why it cannot serve. An adapter that is only displaced by another has none."""
+
+
+class _Found(NamedTuple):
+    placement: Placement | None
+    problem: str | None
+
+    @property
+    def adapter(self) -> Adapter | None:
+        return self.placement.adapter if self.placement else None
 
 
 class Router:
@@ -67,26 +108,45 @@ class Router:
         """The last good list of each registry."""
 
     def route(self, java: int | None, path: Path | None = None) -> Route:
-        with self._lock:
-            registries = self.registry.serving(path)
-            while True:
-                problems = [self._refresh(registry) for registry in registries]
-                level = self._first_sound(registries, levels_in_reach(java))
-                if not level.adapter:
-                    level = self._built_in(java, level.problem)
-                project = self._first_sound(registries, [None])
-                # An adapter may have been removed just after its list was read.
-                if not (level.problem or project.problem) or not any(
-                    map(self._has_changed, registries)
-                ):
-                    problem = next(filter(None, (*problems, level.problem, project.problem)), None)
-                    return Route(level.adapter, level.java, project.adapter, problem)
+        level, project, problem = self._resolve(java, path)
+        installed_for = level.placement.java if level.placement else None
+        return Route(level.adapter, installed_for, project.adapter, problem)
+
+    def standings(self) -> list[Standing]:
+        """Whether each adapter of the model serves, and why not."""
+        return list(map(self._standing, every_placement(self.registry)))
 
     def prepare(self, levels: Iterable[int]) -> None:
         """Makes room for their adapters in the graphs. It holds none, since a project uses few."""
         probe = Router(self.model, self.registry, read := AdapterCache())
         adapters = filter(None, (probe.route(java).adapter for java in levels))
         self.model.prepare(*map(read.weights, adapters))
+
+    def _resolve(self, java: int | None, path: Path | None) -> tuple[_Found, _Found, str | None]:
+        """The level's adapter, the project's, and the first problem."""
+        with self._lock:
+            registries = self.registry.serving(path)
+            while True:
+                problems = [self._refresh(registry) for registry in registries]
+                routes = {registry: self._routes[registry.folder] for registry in registries}
+                level = self._first_sound(in_order(levels_in_reach(java), routes, self.registry))
+                project = self._first_sound(in_order([None], routes, self.registry))
+                # An adapter may have been removed just after its list was read.
+                if not (level.problem or project.problem) or not any(
+                    map(self._has_changed, registries)
+                ):
+                    problem = next(filter(None, (*problems, level.problem, project.problem)), None)
+                    return level, project, problem
+
+    def _standing(self, one: Placement) -> Standing:
+        """An adapter that does not serve its own level and workspace serves nowhere."""
+        level, project, _ = self._resolve(one.java, one.workspace)
+        if one in (level.placement, project.placement):
+            return Standing(one, True, None)
+        if not (one.installed or self.registry.built_in()):
+            return Standing(one, False, "turned off")
+        problem = self._load(one)
+        return Standing(one, False, problem and f"it {problem}")
 
     def _has_changed(self, registry: Registry) -> bool:
         before = self._routes[registry.folder]
@@ -101,39 +161,27 @@ class Router:
             return str(error)
         return None
 
-    def _first_sound(self, registries: list[Registry], levels: Sequence[int | None]) -> _Found:
-        """At each level a workspace's own come first, and of those the newest."""
-        problem = None
-        for level in levels:
-            for registry in registries:
-                for installed in reversed(self._routes[registry.folder].histories.get(level, [])):
-                    try:
-                        return _Found(self._load(registry, installed), level, problem)
-                    except (JdriftError, OSError) as error:
-                        problem = problem or f"the adapter {installed.name} {error}"
-        return _Found(None, None, problem)
+    def _first_sound(self, placements: Iterable[Placement]) -> _Found:
+        first_problem = None
+        for one in placements:
+            if not (problem := self._load(one)):
+                return _Found(one, first_problem)
+            first_problem = first_problem or f"the adapter {one.adapter.name} {problem}"
+        return _Found(None, first_problem)
 
-    def _built_in(self, java: int | None, problem: str | None) -> _Found:
-        shipped = self.registry.built_in()
-        for level in levels_in_reach(java):
-            if found := shipped.get(level):
-                if (manifest := self.model.manifest).is_outdated:
-                    why = f"the built-in adapters need `jdrift model pull {manifest.name}`"
-                    return _Found(None, None, problem or why)
-                try:
-                    self._adapters.load(found.adapter, partial(self._fitting, found.matrices))
-                except JdriftError as error:  # a hub name may come to stand for other weights
-                    return _Found(None, None, problem or f"{found.adapter.name} {error}")
-                return _Found(found.adapter, level, problem)
-        return _Found(None, None, problem)
+    def _load(self, one: Placement) -> str | None:
+        """Returns why it could not be loaded, as the rest of a sentence."""
+        if one.mismatch:
+            return one.mismatch
+        try:
+            self._adapters.load(one.adapter, partial(self._fitting, one))
+        except (JdriftError, OSError) as error:
+            return str(error)
+        return None
 
-    def _load(self, registry: Registry, installed: Installed) -> Adapter:
-        adapter = Adapter(installed.name, installed.sha256)
-        self._adapters.load(adapter, partial(self._fitting, partial(registry.matrices, installed)))
-        return adapter
-
-    def _fitting(self, read: Callable[[], Matrices]) -> Matrices:
-        check_fit(matrices := read(), self.model.manifest.name, self.model.lora_widths)
+    def _fitting(self, one: Placement) -> Matrices:
+        """A built-in adapter is checked too, since a hub name may come to mean other weights."""
+        check_fit(matrices := one.read(), self.model.manifest.name, self.model.lora_widths)
         return matrices
 
 

@@ -17,13 +17,14 @@ from jdrift.models.adapters.built_in import BuiltIn, built_in_adapters
 from jdrift.models.adapters.peft_folder import Matrices
 from jdrift.models.manifest import Manifest
 from jdrift.permissions import make_private_folder
-from jdrift.storage import Record, data_home, digest, slug, write_atomically
+from jdrift.storage import Record, data_home, digest, sha256, slug, write_atomically
 from jdrift.workspace.disk import stamp_of
 
 ROUTES_FILE = "routes.json"
 SHORT_HASH = 10
 _TOMBSTONE = ".removed"
 _NO_BUILT_IN = "built-in.off"
+_DAMAGED = "is missing or damaged: install it again"
 
 
 class Installed(BaseModel, frozen=True):
@@ -65,6 +66,12 @@ def _routes_path(home: Path, model: str, workspace: Path | None) -> Path:
     if workspace:
         folder /= f"workspaces/{slug(workspace.name)}-{digest(os.path.normcase(workspace))}"
     return folder / ROUTES_FILE
+
+
+@lru_cache(64)
+def _hash_of(path: Path, stamp: object) -> str:
+    """The stamp is part of the cache's key, so a file is hashed again only when it changes."""
+    return sha256(path)
 
 
 class Registry:
@@ -131,31 +138,36 @@ class Registry:
 
     def matrices(self, installed: Installed) -> Matrices:
         """Its errors finish a sentence that begins with the adapter's name."""
-        if installed.base_stamp != self.model.origin_stamp:
-            raise JdriftError(f"is for an earlier {self.model.name}: install it again if it fits")
+        if mismatch := self.mismatch(installed):
+            raise JdriftError(mismatch)
         path = self._path(installed.sha256)
         content = path.read_bytes() if path.is_file() else b""
         if hashlib.sha256(content).hexdigest() != installed.sha256:
-            raise JdriftError("is missing or damaged: install it again")
+            raise JdriftError(_DAMAGED)
         return safetensors.numpy.load(content)
 
     def installed_at(self, installed: Installed) -> float:
         return self._path(installed.sha256).stat().st_mtime
 
+    def mismatch(self, installed: Installed) -> str | None:
+        """Says so if the model's folder has been imported anew since the adapter was installed."""
+        if installed.base_stamp == self.model.origin_stamp:
+            return None
+        return f"is for an earlier {self.model.name}: install it again if it fits"
+
     def problem(self, installed: Installed) -> str | None:
-        try:
-            self.matrices(installed)
-        except JdriftError as error:
-            return f"it {error}"
-        return None
+        """What `matrices` would raise. Asking again costs only a `stat`."""
+        path = self._path(installed.sha256)
+        is_intact = path.is_file() and _hash_of(path, stamp_of(path)) == installed.sha256
+        return self.mismatch(installed) or (None if is_intact else _DAMAGED)
 
     def install(self, name: str, matrices: Matrices, levels: Sequence[int | None]) -> None:
         assert self.workspace or None not in levels
         content = safetensors.numpy.save(matrices)
-        sha256 = hashlib.sha256(content).hexdigest()
-        new = Installed(name=name, sha256=sha256, base_stamp=self.model.origin_stamp)
+        hashed = hashlib.sha256(content).hexdigest()
+        new = Installed(name=name, sha256=hashed, base_stamp=self.model.origin_stamp)
         with self._changing() as histories:
-            write_atomically(self._path(sha256), content)
+            write_atomically(self._path(hashed), content)
             for java in levels:
                 histories[java] = [*(old for old in histories.get(java, ()) if old != new), new]
 
