@@ -9,6 +9,7 @@ from transformers import T5ForConditionalGeneration
 
 from benchmarks.host.rig import start_host
 from jdrift.errors import JdriftError
+from jdrift.host.catalogue import Catalogue
 from jdrift.host.laptop.choice import choice_path
 from jdrift.inference import router
 from jdrift.inference.adapter_cache import AdapterCache
@@ -113,6 +114,17 @@ def test_the_monitor_and_the_gate_compare_with_the_levels_own_adapter(install, t
     assert Pinned.of(Router(tiny_codet5)).route(21).adapter.name == BUILT_IN[21]
     install("newer", 21)
     assert (replaced().by.java, replaced().adapter.name) == (21, BUILT_IN[21])
+
+
+def test_a_hosts_description_changes_when_the_same_weights_get_a_new_name(shared, tiny_codet5):
+    """An editor refreshes its status only when the description differs."""
+    catalogue = Catalogue(tiny_codet5, lambda weights: None)
+    shared.install("removed", matrices(tiny_codet5, 0), [17])
+    before = catalogue.describe()
+    shared.install("kept", matrices(tiny_codet5, 0), [17])
+    shared.remove("removed", None)
+    assert catalogue.describe().route(17).adapter.name == "kept"
+    assert catalogue.describe() != before
 
 
 def test_doctor_names_what_serves(shared, install, shop):

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -35,6 +35,10 @@ class Route:
     @property
     def adapter(self) -> Adapter | None:
         return stacked(self.for_level, self.for_project)
+
+    def __eq__(self, other: object) -> bool:
+        """Names count here, unlike in an Adapter, since the status must follow a new name."""
+        return isinstance(other, Route) and astuple(self) == astuple(other)
 
 
 class Routing(Protocol):
