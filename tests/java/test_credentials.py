@@ -57,6 +57,22 @@ ACCESS_KEY = "AKIA" + "QWERTYUIOPASDFGH"
         ('open("⟦⟧");', "jdbc:oracle:thin:scott/hunter2@db:1521:shop"),
         ('run("⟦⟧");', "CREATE USER ada IDENTIFIED BY 'hunter2'"),
         ('run("⟦⟧");', 'PlainLoginModule required password=\\"hunter2\\";'),
+        ('String getPassword() { return "⟦⟧"; }', "hunter2"),
+        ('char[] password() throws E {\n check();\n return "⟦⟧".toCharArray(); }', "pw"),
+        ('String getSecret(@A(1) int a) { if (a > 0) { return "⟦⟧"; } return "⟦⟧"; }', "hunter2"),
+        ('Optional<String> apiKey() { return Optional.of("⟦⟧"); }', "hunter2"),
+        ('Supplier<String> password = () -> "⟦⟧";', "hunter2"),
+        ('String password() default "⟦⟧";', "hunter2"),
+        ('void open(@DefaultValue("⟦⟧") @NotNull String password) {}', "hunter2"),
+        ('void open(@Param(defaultValue = "⟦⟧") String dbPassword, int port) {}', "hunter2"),
+        ('load("⟦⟧");', "password: x"),
+        ('load("⟦⟧");', "user: ada\\npassword: swordfish\\nport: 1"),
+        ('load("⟦⟧");', "user: ada password: swordfish host: db"),
+        ('load("⟦⟧");', "a=b\\ndb.password = swordfish"),
+        ('load("⟦⟧");', "<password>swordfish</password>"),
+        ('run("⟦⟧");', "mysql --password swordfish"),
+        ('@Value("⟦⟧") String url;', "${db.url:${db.password:swordfish}}"),
+        ('@Value("⟦⟧") String url;', "${db.url}?password=swordfish"),
         ('header("Authorization", "⟦⟧");', "Basic dXNlcjpodW50ZXIy0=="),
     ],
 )
@@ -64,7 +80,9 @@ def test_a_credential_is_emptied(code, secret):
     assert without_credentials(code.replace("⟦⟧", secret)) == code.replace("⟦⟧", "")
 
 
-@pytest.mark.parametrize("comment", [f"/* use {ACCESS_KEY} */", '// password = "hunter2";'])
+@pytest.mark.parametrize(
+    "comment", [f"/* use {ACCESS_KEY} */", '// password = "hunter2";', "// password: swordfish"]
+)
 def test_a_comment_with_a_credential_is_dropped(comment):
     assert without_credentials(f"a();{comment}\nb();") == "a(); \nb();"
 
@@ -87,6 +105,12 @@ def test_a_text_block_with_a_credential_is_emptied():
         'void reset(String password) { log("starting"); }',
         'throw new IllegalStateException("The password is wrong");',
         'load("org.springframework.security.core.userdetails.UserDetailsService");',
+        'void setPassword(String p) { a = p; } String getName() { return "ada"; }',
+        'String getKey() { return "user.name"; }',
+        'void open(@RequestParam("password") String password) {}',
+        'void open(@DefaultValue("ada") String user, String password) {}',
+        'log("Bad password: too short"); log("password: {}", a); ask("Password: ");',
+        'fail("Unexpected token: EOF"); query("update a set password = :password");',
         'parse("18446744073709551615"); // the password of a user',
     ],
 )
@@ -112,6 +136,19 @@ def test_no_key_reaches_another_files_prompt_or_suggestion(project):
     Completer(model).complete(request)
     prompt = b"".join(VOCABULARY.spellings[token] for token in model.prompts[0].decoder_ids)
     assert b's3.use("");' in prompt
+
+
+def test_no_key_in_a_signature_reaches_another_files_prompt(tmp_path):
+    parameters = (
+        f'@DefaultValue("{ACCESS_KEY}") String id, @Value("${{db.password:hunter2}}") int n'
+    )
+    write_files(tmp_path, {"B.java": f"class B {{ void charge({parameters}) {{}} }}"})
+    (index := ProjectIndex(tmp_path)).refresh()
+    text, model = in_a_method("new B().ch"), ScriptedModel([])
+    cursor = text.index(".ch") + 3
+    Completer(model).complete(Request(text, cursor, path=tmp_path / "A.java", project=index))
+    prompt = VOCABULARY.spell(model.prompts[0].decoder_ids).decode()
+    assert 'void charge(@DefaultValue("") String id, @Value("") int n);' in prompt
 
 
 def test_no_key_reaches_training(project):

@@ -1,7 +1,7 @@
 """Finds keys and passwords in Java, with the patterns and word lists of detect-secrets."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -9,6 +9,8 @@ from jdrift.java.lexer import comments_and_literals, is_comment
 
 # How far from a literal a name may stand and still say what the literal is.
 _REACH = 120
+# How far below its method's name a returned literal may stand.
+_METHOD_REACH = 600
 # How much of an earlier literal is kept for that: its end may be a name, as a property's is.
 _NAME = 40
 # Some of the scanner's patterns are quadratic, so a long text is read in overlapping pieces.
@@ -29,7 +31,14 @@ _PLACEHOLDER = re.compile(r"[$#]\{(?:(?P<name>[\w.-]+):(?P<default>[^$#{}]*)\})?
 _JOINERS = ("+", ":")
 _ARRAY = re.compile(r"[=\]]\s*\{")
 _END_OF_STATEMENT = re.compile(r".*(?:[;}]|(?<![=\]\s])\s*\{)", re.DOTALL)
-_WRAPPERS = r'(?:new String\(|[\w.()]+\.(?:of|valueOf|encode)\(|\{|[^?,"]*\?)?'
+_RETURN = re.compile(r"\breturn\b")
+_METHOD = re.compile(
+    r"(?<=[\w>\]])(?<!\bnew)\s+(?!if\b|for\b|while\b|switch\b|try\b)([\w$]++)\s*"
+    r"\((?:[^(){};]|\([^()]*\))*+\)\s*(?:throws[\w\s.,]+)?\{"
+)
+# An annotation that gives a value to the variable after it.
+_DEFAULT = re.compile(r"(?:[dD]efault\w*\s*[=(]|@Value\()\s*$")
+_WRAPPERS = r'(?:new String\(|[\w.()]+\.(?:of|valueOf|encode)\(|\{|\(\)\s*->|[^?,"]*\?)?'
 _END_IN_A_PASSWORD = (
     r"getConnection|Authentication(?:Token)?|basicAuth|Credentials?(?:\.\w+)?"
     r"|signWith|(?:key|trust)Store\.load"
@@ -37,10 +46,9 @@ _END_IN_A_PASSWORD = (
 _TAKE_A_KEY = r"bearerAuth|HMAC\d+"
 
 
-def without_credentials(text: str, in_comments: bool = True) -> str:
-    """A literal that holds one is emptied, and a comment dropped."""
-    pieces, done, end = [], 0, 0
-    statement, follows_one = "", False
+def credentials_in(text: str, in_comments: bool = True) -> Iterator[re.Match[str]]:
+    """The literals and comments that hold a credential, in order."""
+    statement, follows_one, end = "", False, 0
     for found in comments_and_literals(text):
         code = text[max(end, found.start() - _REACH) : found.start()]
         start, end = found.span()
@@ -51,17 +59,37 @@ def without_credentials(text: str, in_comments: bool = True) -> str:
             value, after = found[0].strip('"'), text[end : end + _REACH]
             is_secret = follows_one = found[0][0] == '"' and (
                 (follows_one and _goes_on(statement, code))
-                or _is_credential(value, statement, after)
+                or _is_credential(value, _as_assignment(statement, text, start), after)
             )
             statement += f'"{value[-_NAME:]}"'
         if is_secret:
-            pieces += [text[done:start], " " if is_comment(found[0]) else '""']
-            done = end
+            yield found
+
+
+def without_credentials(text: str, in_comments: bool = True) -> str:
+    return emptied(text, credentials_in(text, in_comments))
+
+
+def emptied(text: str, credentials: Iterable[re.Match[str]]) -> str:
+    """Empties each of these literals, and drops each of these comments."""
+    pieces, done = [], 0
+    for found in credentials:
+        pieces += [text[done : found.start()], " " if is_comment(found[0]) else '""']
+        done = found.end()
     return "".join(pieces) + text[done:]
 
 
 def holds_credential(text: str) -> bool:
-    return without_credentials(text) != text
+    return any(credentials_in(text))
+
+
+def _as_assignment(statement: str, text: str, at: int) -> str:
+    """A method's name says what it returns, so `return` reads as `getPassword =`."""
+    if not (returned := _RETURN.search(statement)):
+        return statement
+    above = text[max(0, at - _METHOD_REACH) : at]
+    names = _METHOD.findall(above) if _scanner().hint.search(above.casefold()) else []
+    return f"{names[-1]} ={statement[returned.end() :]}" if names else statement
 
 
 def _continued(statement: str, code: str) -> str:
@@ -77,17 +105,22 @@ def _goes_on(statement: str, code: str) -> bool:
 def _comment_holds_one(comment: str) -> bool:
     """It may be prose, or code that is switched off."""
     code = comment[2:].replace("/*", "  ").replace("//", "  ")
-    return looks_like_a_key(comment) or without_credentials(code, in_comments=False) != code
+    return looks_like_a_key(comment) or any(credentials_in(code, in_comments=False))
 
 
 def _is_credential(value: str, before: str, after: str) -> bool:
     if placeholder := _PLACEHOLDER.match(value):
-        return _is_credential(placeholder["default"] or "", f"{placeholder['name']} =", "")
-    if len(value) < 3:
+        default, name = placeholder["default"] or "", placeholder["name"]
+        return _is_credential(default, f"{name} =", "") or looks_like_a_key(value)
+    if len(value) < 3 and not value.isalnum():
         return False
     scanner = _scanner()
     has_a_word = scanner.hint.search(before.casefold())
-    named = (has_a_word and scanner.name_before.search(before)) or scanner.name_after.match(after)
+    named = (
+        (has_a_word and scanner.name_before.search(before))
+        or scanner.name_after.match(after)
+        or (_DEFAULT.search(before) and scanner.annotated_name.match(after))
+    )
     if named:
         # Lexers have tokens, and maps keys. `keyStorePassword` says more.
         is_vague = all(word.lower() in ("token", "key") for word in scanner.word.findall(named[0]))
@@ -106,7 +139,7 @@ def looks_like_a_key(text: str) -> bool:
         may_be_a_key = runs or "://" in piece
         if (
             _WITHIN_TEXT.search(piece)
-            or (("=" in piece or ":" in piece) and scanner.setting.search(piece))
+            or (scanner.hint.search(piece.casefold()) and scanner.setting.search(piece))
             or (may_be_a_key and any(format.search(piece) for format in scanner.formats))
             or any(map(scanner.is_random, runs))
         ):
@@ -124,10 +157,12 @@ class _Scanner:
     """In lower case, and many times faster. `name_before` matches only where this does."""
     name_before: re.Pattern[str]
     name_after: re.Pattern[str]
+    annotated_name: re.Pattern[str]
+    """The rest of an annotation, and the variable that it stands before."""
     login: re.Pattern[str]
     """A call whose last argument is a password."""
     setting: re.Pattern[str]
-    """Within a URL or JSON."""
+    """A name with its value, within a URL, JSON, YAML, XML, properties or a command line."""
 
     def is_random(self, run: str) -> bool:
         is_hex = any(self.entropy(part) > _HEX_ENTROPY for part in _HEXADECIMAL.findall(run))
@@ -150,8 +185,18 @@ def _scanner() -> _Scanner:
     name = rf"{word}\w*+"
     # Any other call, such as `requireNonNull(password, "…")`, takes a message there.
     setter = r"(?P<setter>(?:put|set\w*|with\w*)\([\w.]*?)?"
-    link = r'\s*[=!]?=|(?:\(\))?\.equals\w*\(|\(|"\s*,|(?(setter)\s*,|(?!))'
+    link = r'\s*[=!]?=|\(\)\s*default|(?:\(\))?\.equals\w*\(|\(|"\s*,|(?(setter)\s*,|(?!))'
     arguments = r"(?:[^()]|\([^()]*\))*"
+    value = r"""[^\s"'$%{?&\\<:*]"""
+    # Prose such as "Bad password: too short" goes on after the word, and a setting does not.
+    ends = r"""(?:[^\s\d]*\d|[^\s,;]*?(?:[,;"'}]|\\n|[ \t]*(?:[\r\n]|$|\*/)|\s+[\w.-]+[:=]))"""
+    settings = (
+        rf"""(?:{words})(?:=(?:\\?["'])?|\\?["']\s*:\s*\\?["'])[^\s"'$%{{?&\\]{{3}}""",
+        rf"""(?:{words})(?<!token):[ \t]*(?:\\?["'])?{value}{ends}""",
+        rf"""(?:^|\n|\\n)[ \t]*[\w.-]*(?:{words})[ \t]+=[ \t]*{value}+[ \t]*(?:[\r\n]|\\n|$)""",
+        rf"(?:{words})>{value}+</",
+        rf"--[\w-]*(?:{words}) (?!-){value}",
+    )
 
     def pattern(text: str) -> re.Pattern[str]:
         return re.compile(text, re.IGNORECASE)
@@ -163,8 +208,7 @@ def _scanner() -> _Scanner:
         hint=re.compile(f"{words}|pass|pw|key"),
         name_before=pattern(rf"{setter}{name}(?:{link})\s*{_WRAPPERS}\s*$"),
         name_after=pattern(rf"\.equals\w*\([\w.]*?{name}"),
+        annotated_name=pattern(rf"[^()]*\)(?:\s|@\w+|[\w<>\[\].])*?{name}\s*[,;)=]"),
         login=pattern(rf"(?:(?:{_END_IN_A_PASSWORD})\({arguments},|(?:{_TAKE_A_KEY})\()\s*$"),
-        setting=pattern(
-            rf"""(?:{words})(?:=(?:\\?["'])?|\\?["']\s*:\s*\\?["'])[^\s"'$%{{?&\\]{{3}}"""
-        ),
+        setting=pattern("|".join(settings)),
     )

@@ -7,6 +7,7 @@ from functools import cached_property
 from tree_sitter import Node
 
 from jdrift.java import flags
+from jdrift.java.credentials import without_credentials
 from jdrift.java.lifetime import ALWAYS, Lifetime
 from jdrift.java.symbols import lombok
 from jdrift.java.symbols.declarations import (
@@ -263,7 +264,8 @@ class SourceClass:
 
 
 def _one_line(type_: Node | None, rest: str) -> str:
-    return " ".join(f"{text_of(type_)} {rest}".split())
+    """A signature goes into other files' prompts, and its annotations may hold a credential."""
+    return " ".join(without_credentials(f"{text_of(type_)} {rest}").split())
 
 
 def _has_a_sound_header(member: Node) -> bool:
