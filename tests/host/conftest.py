@@ -3,6 +3,9 @@ import shutil
 import pytest
 
 from benchmarks.host.rig import start_host
+from jdrift.completion.request import Request
+from jdrift.index.project_index import ProjectIndex
+from jdrift.java.lifetime import Target
 from support.checkpoints import ARGUMENT, teach_adapter
 from support.scripted import CURSOR, write_files
 
@@ -38,3 +41,15 @@ def laptop(tmp_path, monkeypatch):
 def source(tmp_path):
     files = {".jdrift.toml": "java = 17", "A.java": ARGUMENT.replace(CURSOR, "")}
     return write_files(tmp_path / "project", files) / "A.java"
+
+
+@pytest.fixture
+def request_at(source):
+    """Makes requests in a workspace's file, since no other may be sent to a host."""
+    project = ProjectIndex(source.parent)
+
+    def request_at(text, automatic=False):
+        cursor = text.index(CURSOR)
+        return Request(text.replace(CURSOR, ""), cursor, automatic, Target(17), source, project)
+
+    return request_at

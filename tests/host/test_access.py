@@ -8,7 +8,6 @@ import httpx2
 import pytest
 
 from benchmarks.host.rig import completer_for, start_host, write_certificate
-from jdrift.completion.request import Request
 from jdrift.errors import JdriftError
 from jdrift.host import protocol
 from jdrift.host.editors import Caller, Editors
@@ -41,7 +40,7 @@ def test_only_probes_need_no_token(host):
     assert {http(host).post(path, auth=("", token)).status_code for path in POSTS} == {401}
 
 
-def test_a_token_is_shown_once_and_revoked_at_once(host, laptop, monkeypatch):
+def test_a_token_is_shown_once_and_revoked_at_once(host, laptop, monkeypatch, request_at):
     monkeypatch.setenv("JDRIFT_HOME", str(host.home))
     [token] = in_process("host", "token", "add", "ada").splitlines()
     listed = in_process("host", "token", "list")
@@ -53,10 +52,10 @@ def test_a_token_is_shown_once_and_revoked_at_once(host, laptop, monkeypatch):
             in_process("host", "token", "add", name)
 
     hosted = completer_for(HostChoice(url=host.url, token=token))
-    hosted.complete(Request("class A {", 9))
+    hosted.complete(request_at("class A {▮"))
     in_process("host", "token", "revoke", "ada")
     with pytest.raises(HostError, match="does not accept the token"):
-        hosted.complete(Request("class A {", 9))
+        hosted.complete(request_at("class A {▮"))
     with pytest.raises(JdriftError, match="has no token"):
         in_process("host", "token", "revoke", "ada")
 
@@ -150,7 +149,9 @@ def test_a_refusal_quotes_no_code(host):
     assert "(hints: names: Field required)" in said
 
 
-def test_https_is_verified_and_no_source_is_kept(own_home, laptop, tmp_path, monkeypatch):
+def test_https_is_verified_and_no_source_is_kept(
+    own_home, laptop, tmp_path, monkeypatch, request_at
+):
     certificate, key = write_certificate(tmp_path / "tls")
     with start_host(own_home, "--certificate", certificate, "--key", key) as host:
         with pytest.raises(HostError, match="CERTIFICATE_VERIFY_FAILED"):
@@ -158,7 +159,7 @@ def test_https_is_verified_and_no_source_is_kept(own_home, laptop, tmp_path, mon
         monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
         hosted, text = completer_for(host.new_user()), "class A { void f() { int swordfish = "
         before = {path: path.stat().st_mtime_ns for path in own_home.rglob("*")}
-        hosted.complete(Request(text, len(text)))
+        hosted.complete(request_at(f"{text}▮"))
         with pytest.raises(HostError, match="cannot read the request"):
             hosted.remote.client.send(protocol.DECODE, protocol.Frame(error=text))
         assert "port" in refusal(own_home, "host", "serve", "--port", host.port)

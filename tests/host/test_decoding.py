@@ -5,14 +5,12 @@ import pytest
 
 from benchmarks.host.rig import completer_for, start_host
 from jdrift.completion.completer import Completer
-from jdrift.completion.request import Request
 from jdrift.host.hints import Guesses, excerpt
 from jdrift.host.sparse import SparseScores
 from jdrift.index.ngram import Continuation
 from jdrift.inference.interface import KeepsPieces
 from jdrift.inference.onnx_model import load_model
 from jdrift.inference.runtime import Device
-from jdrift.java.lifetime import Target
 from jdrift.java.sites import find_site
 from jdrift.models.store import ModelStore
 from support.checkpoints import ARGUMENT, BLOCK, LESSONS
@@ -25,11 +23,7 @@ UNTAUGHT = [
 ]
 
 
-def request_at(source, automatic=False):
-    return Request(source.replace(CURSOR, ""), source.index(CURSOR), automatic, Target(17))
-
-
-def check_same(host, sources):
+def check_same(host, request_at, sources):
     [stored], _ = ModelStore(host.home).scan()
     local, hosted = Completer(load_model(stored, Device.CPU, True)), completer_for(host.new_user())
     for source in sources:
@@ -39,14 +33,14 @@ def check_same(host, sources):
             assert [one.choice for one in own.options] == [one.choice for one in other.options]
 
 
-def test_a_t5_suggests_the_same(host, laptop):
-    check_same(host, [*LESSONS, *UNTAUGHT])
+def test_a_t5_suggests_the_same(host, laptop, request_at):
+    check_same(host, request_at, [*LESSONS, *UNTAUGHT])
 
 
-def test_a_decoder_suggests_the_same(llama, tmp_path, laptop):
+def test_a_decoder_suggests_the_same(llama, tmp_path, laptop, request_at):
     jdrift(tmp_path / "host", "model", "import", llama)
     with start_host(tmp_path / "host", "--fp32") as host:
-        check_same(host, [ARGUMENT, *UNTAUGHT])
+        check_same(host, request_at, [ARGUMENT, *UNTAUGHT])
 
         model, piece = completer_for(host.new_user()).remote, tuple(range(5, 25))
         model.read_piece(piece[:15], None)
@@ -55,13 +49,13 @@ def test_a_decoder_suggests_the_same(llama, tmp_path, laptop):
 
 
 @pytest.mark.parametrize(
-    ("source", "words"), [(ARGUMENT, "size"), (BLOCK, "open(); read(); close();")]
+    ("text", "words"), [(ARGUMENT, "size"), (BLOCK, "open(); read(); close();")]
 )
 def test_a_suggestion_is_one_round_trip_even_if_the_model_is_asked_again(
-    host, laptop, source, words
+    host, laptop, request_at, text, words
 ):
     hosted = completer_for(host.new_user())
-    assert hosted.complete(request_at(source, True)).text.split() == words.split()
+    assert hosted.complete(request_at(text, True)).text.split() == words.split()
     assert hosted.round_trips == 1
 
 

@@ -15,7 +15,7 @@ from jdrift.monitor.signals import TEAM, Score, Setup, Use
 from jdrift.monitor.store import EventStore
 from jdrift.monitor.verdicts import Remedy, findings_of
 from support.checkpoints import ARGUMENT
-from support.editor import editor_on
+from support.editor import editor_in, editor_on
 from support.process import jdrift, jdrift_json
 from support.scripted import write_files
 
@@ -35,7 +35,7 @@ async def test_an_editor_follows_the_host_and_its_adapters(
 
     with start_host(own_home) as host:
         host.new_user().write(choice_path())
-        async with editor_on(laptop) as editor:
+        async with editor_in(source.parent, laptop) as editor:
             status = await until(lambda status: status.state == "ready")
             assert (status.host, await answer()) == (host.url, ["size"])
             assert status.adapter_problem.endswith("Java 17: one can be installed on the host")
@@ -82,16 +82,17 @@ async def test_an_editor_follows_the_host_and_its_adapters(
                 assert await answer() == ["cost"]
 
 
-async def test_a_host_that_is_left_gets_nothing_more_though_no_model_loads(host, laptop):
+async def test_a_host_that_is_left_gets_nothing_more_though_no_model_loads(host, laptop, source):
     host.new_user().write(choice_path())
-    async with editor_on(laptop) as editor:
-        assert await editor.texts(editor.open(ARGUMENT))
+    uri = source.as_uri()
+    async with editor_in(source.parent, laptop) as editor:
+        assert await editor.texts(editor.open(ARGUMENT, uri), uri=uri)
         choice_path().unlink()
         await editor.wait_for(lambda status: (status.host, status.state) == (None, "degraded"))
         before = host.metrics()["call_seconds_count"]
-        await editor.texts(editor.open(ARGUMENT))
+        await editor.texts(editor.open(ARGUMENT, uri), uri=uri)
         assert host.metrics()["call_seconds_count"] == before
-        assert (await editor.status()).model is None
+        assert (await editor.status(uri)).model is None
 
 
 def test_complete_and_bench_go_through_the_host(host, laptop, source, tmp_path):

@@ -11,7 +11,7 @@ import torch
 from jdrift.errors import JdriftError
 from jdrift.inference.router import Router, levels_in_reach
 from jdrift.inference.runtime import Device
-from jdrift.lsp.engine import Engine
+from jdrift.lsp.model_manager import ModelManager
 from jdrift.models.adapters.peft_folder import CONFIG, WEIGHTS, read_peft_folder
 from jdrift.models.adapters.registry import Registry
 from jdrift.models.store import ModelStore
@@ -50,10 +50,10 @@ def read(folder, model):
 
 async def test_the_server_sees_the_built_in_adapters_turned_off(own_home, monkeypatch):
     monkeypatch.setenv("JDRIFT_HOME", str(own_home))
-    await (engine := Engine(ModelStore(), Device.CPU)).load(lambda: None)
-    before = engine.adapters()
-    Registry(engine.completer.model.manifest).serve_built_in(False)
-    assert engine.adapters() != before
+    await (models := ModelManager(ModelStore(), Device.CPU)).load(lambda: None)
+    before = models.stamp
+    Registry(models.local.completer.model.manifest).serve_built_in(False)
+    assert models.stamp != before
 
 
 async def test_a_running_server_routes_and_follows_each_command(own_home, adapters, project):

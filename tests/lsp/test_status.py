@@ -32,12 +32,14 @@ def meanwhile(monkeypatch, owner, method, happen):
 
 @pytest.mark.parametrize("during", ["libraries_of", "route", "selection"])
 async def test_a_load_that_begins_or_ends_while_the_disk_is_read(engine, monkeypatch, during):
-    owner = {"libraries_of": engine.workspaces, "route": Completer, "selection": engine}[during]
+    owner = {"libraries_of": engine.workspaces, "route": Completer, "selection": engine.models}[
+        during
+    ]
 
     async def begin():
-        engine.state = "loading"
+        engine.models.state = "loading"
 
-    meanwhile(monkeypatch, owner, during, lambda: engine.load(lambda: None))
+    meanwhile(monkeypatch, owner, during, lambda: engine.models.load(lambda: None))
     status = await status_of(engine, None, None, Level(None, "a test"))
     assert status["state"] == "ready"
     assert status["model"] and status["model_reason"]

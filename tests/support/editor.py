@@ -89,3 +89,9 @@ async def editor_on(
         if client._server.returncode is None:
             await client.shutdown_session()
         await client.stop()
+
+
+def editor_in(root, home, *arguments, **options):
+    """With this folder as its workspace."""
+    folders = [types.WorkspaceFolder(root.as_uri(), root.name)]
+    return editor_on(home, *arguments, workspace_folders=folders, **options)

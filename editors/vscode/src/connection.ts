@@ -5,7 +5,7 @@ import { dirname } from "node:path";
 import { createInterface } from "node:readline";
 import type { LogOutputChannel, Position, Uri } from "vscode";
 import { CloseAction, ErrorAction, LanguageClient, type Middleware } from "vscode-languageclient/node";
-import { CLASSPATH, CURSOR_MOVED, JAVA_DOCUMENTS, STATUS_CHANGED, STATUS_REQUEST, type Status } from "./protocol";
+import { CLASSPATH, CURSOR_MOVED, JAVA_DOCUMENTS, PAUSE, STATUS_CHANGED, STATUS_REQUEST, type Status } from "./protocol";
 
 const GRACE_MS = 2000;
 
@@ -13,6 +13,7 @@ export interface Settings {
   device: string;
   modelCheck: boolean;
   monitoring: string;
+  paused: boolean;
   timeBudgetMs: number;
 }
 
@@ -80,6 +81,10 @@ export class Connection {
   cursorMoved(uri: Uri, position: Position): Promise<void> {
     const converter = this.client.code2ProtocolConverter;
     return this.client.sendNotification(CURSOR_MOVED, { uri: converter.asUri(uri), position: converter.asPosition(position) });
+  }
+
+  pause(paused: boolean): Promise<void> {
+    return this.client.sendNotification(PAUSE, { paused });
   }
 
   classpath(project: Uri, main: string[], test: string[]): Promise<void> {

@@ -23,7 +23,7 @@ export function activate(context: ExtensionContext): void {
   findBundledServer(context);
   const pause = new Pause();
   const closingBrace = new ClosingBrace();
-  const server = new Server(log, { ...closingBrace.watching(pause.middleware), ...importMiddleware });
+  const server = new Server(log, { ...closingBrace.watching(pause.middleware), ...importMiddleware }, pause);
   running = server;
 
   context.subscriptions.push(

@@ -10,7 +10,7 @@ export interface Label {
 }
 
 export const STARTING: Label = { text: "$(loading~spin) jdrift: starting", tooltip: "The jdrift server is starting." };
-export const PAUSED: Label = { text: "$(debug-pause) jdrift: paused", tooltip: "Suggestions are paused." };
+export const PAUSED: Label = { text: "$(debug-pause) jdrift: paused", tooltip: "Suggestions are paused. Nothing is sent or scored." };
 
 const ICONS = { loading: "$(loading~spin)", ready: "$(check)", degraded: "$(warning)", drifting: "$(graph-line)" };
 
@@ -20,7 +20,7 @@ export function statusLabel(status: Status): Label {
   const adapter = status.adapter && status.adapter.split(" + ").map((name) => `+ ${shortName(name)}`).join(" ");
   const drifting = status.state === "ready" && status.drift?.verdict === "drifting";
   const state = drifting ? "drifting" : status.state;
-  const summary = [level, [model, adapter].filter(Boolean).join(" "), state].filter(Boolean).join(" · ");
+  const summary = [level, [model, adapter].filter(Boolean).join(" "), status.local_only && "local only", state].filter(Boolean).join(" · ");
   const details = [
     `${level}: ${status.source}`,
     status.model && `Model: ${status.model}`,
@@ -29,6 +29,7 @@ export function statusLabel(status: Status): Label {
     status.adapter && `Adapter for ${status.adapter_java ? `Java ${status.adapter_java}` : "this project"}: ${status.adapter}`,
     status.adapter_problem && `Adapter: ${status.adapter_problem}`,
     status.host && `Host: ${status.host}`,
+    status.local_only && `Local only: ${status.local_only}`,
     status.device && `Device: ${status.device}${status.device_reason ? ` (${status.device_reason})` : ""}`,
     `State: ${status.state}${status.reason ? ` (${status.reason})` : ""}`,
     status.libraries_problem && `Libraries: ${status.libraries_problem}`,

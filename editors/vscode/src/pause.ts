@@ -1,4 +1,4 @@
-// Pausing holds back requests and leaves the model loaded, so resuming is instant.
+// While paused, the server sends and scores nothing. Its model stays loaded, so resuming is instant.
 
 import { commands, EventEmitter } from "vscode";
 import type { Middleware } from "vscode-languageclient";

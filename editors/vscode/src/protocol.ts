@@ -4,6 +4,7 @@ export const STATUS_REQUEST = "jdrift/status";
 export const STATUS_CHANGED = "jdrift/statusChanged";
 export const CURSOR_MOVED = "jdrift/cursorMoved";
 export const CLASSPATH = "jdrift/classpath";
+export const PAUSE = "jdrift/pause";
 
 export const JAVA_DOCUMENTS = [
   { language: "java", scheme: "file" },
@@ -30,6 +31,8 @@ export interface Status {
   adapter_problem: string | null;
   /** The URL of the host that the user chose, even while it is away. */
   host: string | null;
+  /** Why this file is not sent to that host. */
+  local_only: string | null;
   device: string | null;
   device_reason: string | null;
   state: "loading" | "ready" | "degraded";

@@ -4,6 +4,7 @@ import { EventEmitter, workspace, type LogOutputChannel } from "vscode";
 import type { Middleware } from "vscode-languageclient";
 import { Connection } from "./connection";
 import { findProgram } from "./install";
+import type { Pause } from "./pause";
 
 const MAX_CRASHES = 3;
 const CRASH_WINDOW_MS = 3 * 60_000;
@@ -30,7 +31,10 @@ export class Server {
   constructor(
     private readonly log: LogOutputChannel,
     private readonly middleware: Middleware,
-  ) {}
+    private readonly pause: Pause,
+  ) {
+    pause.onDidChange(() => this.sendPause());
+  }
 
   restart(): Promise<void> {
     this.crashes = [];
@@ -70,6 +74,7 @@ export class Server {
       device: settings.get("device", "auto"),
       modelCheck: settings.get("modelCheck", true),
       monitoring: settings.get("monitoring", "on"),
+      paused: this.pause.active,
       timeBudgetMs: settings.get("timeBudgetMs", 200),
     };
     const connection = new Connection(found.program, chosen, {
@@ -82,9 +87,15 @@ export class Server {
     if (connection !== this.connection) return;
     if (started) this.enter({ kind: "running", connection });
     else await connection.stop();
+    if (chosen.paused !== this.pause.active) this.sendPause();
     void connection.ended.then((how) => {
       if (connection === this.connection) this.recover(how, started);
     });
+  }
+
+  private sendPause(): void {
+    // It fails only if the server has just stopped, and the next one starts in the right state.
+    if (this.phase.kind === "running") this.phase.connection.pause(this.pause.active).catch(() => undefined);
   }
 
   private recover(how: string, hadStarted: boolean): void {

@@ -16,6 +16,7 @@ const READY: Status = {
   device_reason: null,
   device: "cpu",
   host: null,
+  local_only: null,
   state: "ready",
   reason: null,
   refusal: null,
@@ -35,6 +36,11 @@ function check(change: Partial<Status>, text: string, tooltip: RegExp): void {
 
 describe("the status bar", () => {
   check({}, "$(check) jdrift: Java 17 · codet5p-220m · ready", /^Java 17: pom.xml:12$/m);
+  check(
+    { host: "https://team.example", local_only: "this file is outside the workspace" },
+    "$(check) jdrift: Java 17 · codet5p-220m · local only · ready",
+    /^Local only: this file is outside the workspace$/m,
+  );
   check(
     { java: 21, adapter: "team/java-17", adapter_java: 17 },
     "$(check) jdrift: Java 21 · codet5p-220m + java-17 · ready",

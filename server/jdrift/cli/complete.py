@@ -9,7 +9,7 @@ from jdrift.cli.loading import NeededDevice, loaded
 from jdrift.cli.output import JsonOption, model_label
 from jdrift.completion.completer import Completer
 from jdrift.completion.limits import MAX_FILE_CHARACTERS, require_small_file
-from jdrift.completion.request import Request, Suggestion
+from jdrift.completion.request import TIME_BUDGET_MS, Request, Suggestion
 from jdrift.errors import JdriftError
 from jdrift.host.laptop.choice import read_choice
 from jdrift.index.project_index import ProjectIndex
@@ -57,18 +57,19 @@ def complete(
         project.refresh()
         if project.workspace.problem:
             notice(project.workspace.problem)
-    request = Request(text, offset, False, level.target, file, project)
+    request = Request(text, offset, False, level.target, file, project, TIME_BUDGET_MS / 1000)
     completer: Completer | None = None
     selected, host = None, read_choice()
     if host:
         from jdrift.host.laptop.client import Client, HostError
         from jdrift.host.laptop.completer import HostedCompleter
+        from jdrift.host.laptop.gate import Withheld
         from jdrift.host.laptop.model import RemoteModel
 
         try:
             completer = HostedCompleter(RemoteModel(Client(host)))
             suggestion, ms = _timed(completer, request)
-        except HostError as error:
+        except (HostError, Withheld) as error:
             notice(str(error))
             completer = None
     url = host.url if host and completer else None

@@ -14,6 +14,7 @@ from jdrift.host.limits import Limits
 from jdrift.host.tokens import Tokens
 from jdrift.inference.onnx_model import load_model
 from jdrift.inference.runtime import Device
+from jdrift.logs import start_logging
 from jdrift.models.manifest import TOKENIZER
 from jdrift.terminal import notice, print_json, print_table, progress_line
 
@@ -50,7 +51,7 @@ def serve(
 
     if bool(certificate) != bool(key):
         raise JdriftError("--certificate and --key go together")
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    start_logging(logging.WARNING)
     with serving.bound(bind, port) as listener:
         with progress_line() as progress:
             stored = stored_model(progress)

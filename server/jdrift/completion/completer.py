@@ -25,7 +25,7 @@ from jdrift.completion.habits import var_weight
 from jdrift.completion.hypothesis import Decoder
 from jdrift.completion.messages import Message, has_precedent
 from jdrift.completion.ranking import ALTERNATIVES, MARGIN, Ranker, shipped_ranker
-from jdrift.completion.reading import must_be_brief
+from jdrift.completion.reading import Step, must_be_brief, steps_ahead
 from jdrift.completion.request import Ablation, Request, Suggestion
 from jdrift.completion.search import Budget, Judge, Result, search
 from jdrift.completion.seeds import seeds_at
@@ -75,12 +75,17 @@ class Completer:
     def route(self, target: Target | None, path: Path | None) -> Route:
         return self.router.route(target.java if target else None, path) if self.router else Route()
 
+    def admit(self, request: Request) -> Request:
+        """Returns the request as the model may see it. A local model may see everything."""
+        return request
+
     def complete(
         self,
         request: Request,
         check_cancelled: CheckCancelled = never_cancelled,
         on_query: OnQuery = lambda query: None,
     ) -> Suggestion:
+        request = self.admit(request)
         route = self.route(request.target, request.path)  # a request keeps the one it began with
         with request.project.serving() if request.project else nullcontext():
             message = Message.at(request)
@@ -93,9 +98,19 @@ class Completer:
 
     def query(self, request: Request) -> Query | None:
         """What `complete` would ask the model. Adapters are trained on these."""
+        request = self.admit(request)
         if isinstance(analysis := analyse(replace(request, automatic=False), self.recent), Silence):
             return None
         return self._prompt(analysis, request, Route(), never_cancelled).root().query
+
+    def steps_ahead(
+        self, request: Request, check_cancelled: CheckCancelled = never_cancelled
+    ) -> list[Step]:
+        """The steps that prefill the rest of the file, so that a jump within it is quick."""
+        if not self.model:
+            return []
+        request, adapter = self.admit(request), self.route(request.target, request.path).adapter
+        return list(steps_ahead(self.model, request, adapter, self.recent, check_cancelled))
 
     def propose(
         self, decoder: Decoder, judge: Judge, budget: Budget, seeds: Sequence[str], begun: str

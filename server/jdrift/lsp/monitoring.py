@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from jdrift.cancellation import Cancelled, CheckCancelled
+from jdrift.completion.completer import Completer
 from jdrift.completion.limits import MAX_FILE_CHARACTERS
 from jdrift.completion.request import Request, Suggestion
 from jdrift.errors import kind_and_place
 from jdrift.host.laptop.client import HostError
+from jdrift.host.laptop.gate import Withheld
 from jdrift.host.laptop.link import ReportingStore
 from jdrift.host.laptop.model import RemoteModel
 from jdrift.inference.interface import Model
@@ -61,15 +63,20 @@ class Monitoring:
     """Runs on the event loop, and never waits for the disk."""
 
     def __init__(self, engine: Engine, scores: bool, on_change: Callable[[], object]) -> None:
-        self._store = ReportingStore(engine.hosting)
+        self._store = ReportingStore(engine.models.hosting)
         self.recorder = Recorder(self._store, on_change)
         self._engine = engine
         self._files: dict[str, _File] = {}
         self._saved: dict[Path, _File] = {}
-        self._windows: deque[Window] = deque(maxlen=_MOST_WAITING)
+        self._windows: deque[tuple[Completer, Window]] = deque(maxlen=_MOST_WAITING)
+        """Each is scored only by the completer that admitted its text."""
         self._has_work = asyncio.Event()
         self._busy_at = 0.0
         self._scorer = asyncio.ensure_future(self._score_when_idle()) if scores else None
+
+    @property
+    def _is_scoring(self) -> bool:
+        return bool(self._scorer) and not self._engine.is_paused
 
     def asked(self) -> None:
         self._busy_at = time.monotonic()
@@ -114,24 +121,27 @@ class Monitoring:
         old, file.text = file.text, text
         is_redo = file.versions.is_redo(text)
         is_suggestion = bool(file.offer and self._follow_offer(file, file.offer, is_redo))
-        if self._scorer:
+        if self._is_scoring:
             file.authorship.note_edit(old, text, is_suggestion)
 
     def saved(self, uri: str, path: Path | None) -> None:
         root, file = self._root_of(path), self._files.get(uri)
-        if self._scorer and file and path and root and not is_test_path(path.relative_to(root)):
+        if self._is_scoring and file and path and root and not is_test_path(path.relative_to(root)):
             self._saved[path] = _File(file.text, authorship=file.authorship, scored=file.scored)
             self._has_work.set()
 
-    def drift(self, path: Path | None, java: int | None, route: Route) -> dict[str, Any] | None:
-        finding = self._finding(path, java, route)
+    def drift(
+        self, model: Model | None, path: Path | None, java: int | None, route: Route
+    ) -> dict[str, Any] | None:
+        finding = self._finding(model, path, java, route)
         # A remedy that ran here would change nothing on the host.
-        is_hosted = isinstance(self._engine.completer.model, RemoteModel)
+        is_hosted = isinstance(model, RemoteModel)
         no_remedy = {"remedy": None, "command": None} if is_hosted else {}
         return wording.as_json(finding) | no_remedy if finding else None
 
-    def _finding(self, path: Path | None, java: int | None, route: Route) -> Finding | None:
-        model = self._engine.completer.model
+    def _finding(
+        self, model: Model | None, path: Path | None, java: int | None, route: Route
+    ) -> Finding | None:
         findings = self.recorder.findings.get(str(self._root_of(path)), [])
         setup = Setup.of(java, model.manifest, route) if java and model else None
         return next((one for one in findings if one.setup == setup), None)
@@ -159,8 +169,7 @@ class Monitoring:
             self.recorder.count(labels, Use.KEPT)
 
     def _root_of(self, path: Path | None) -> Path | None:
-        keeper = self._engine.workspaces.keeper_of(path)
-        return keeper.index.root if keeper else None
+        return project.root if (project := self._engine.workspaces.index_of(path)) else None
 
     async def _score_when_idle(self) -> None:
         while await self._has_work.wait():
@@ -171,8 +180,8 @@ class Monitoring:
                 await self._score_one()
             except Cancelled:
                 pass  # it is tried again at the next pause
-            except HostError:
-                self._windows.clear()  # the status tells of the host
+            except (HostError, Withheld):
+                self._windows.clear()  # the status says why
             except Exception as error:
                 logger.error("%s", kind_and_place(error))
                 self._windows.clear()
@@ -181,20 +190,21 @@ class Monitoring:
             await asyncio.sleep((time.monotonic() - start) * (1 / _SHARE_SCORING - 1))
 
     async def _score_one(self) -> None:
-        if self._engine.is_loading:
+        if self._engine.is_loading or self._engine.is_paused:
             self._busy_at = time.monotonic()
         elif self._saved:
             self._windows += await asyncio.to_thread(self._windows_of, *self._saved.popitem())
         elif self._windows:
-            self.recorder.score(await self._engine.aside(self._score_last) or ())
+            self.recorder.score(await self._engine.in_background(self._score_last))
             self._windows.pop()
 
-    def _windows_of(self, path: Path, file: _File) -> list[Window]:
+    def _windows_of(self, path: Path, file: _File) -> list[tuple[Completer, Window]]:
         engine, authorship = self._engine, file.authorship
-        model, keeper = engine.completer.model, engine.workspaces.keeper_of(path)
-        if not (model and keeper and (target := engine.level_of(path).target)):
+        completer, project = engine.serving(path).completer, engine.workspaces.index_of(path)
+        model = completer.model
+        if not (model and project and (target := engine.level_of(path).target)):
             return []
-        route, new = engine.completer.route(target, path), []
+        route, new = completer.route(target, path), []
         scored = file.scored.setdefault((target.java, route.adapter), set())
 
         def is_new(code: str, start: int, end: int) -> bool:
@@ -202,26 +212,28 @@ class Monitoring:
                 new.append((code, start, end))
             return has_typed
 
-        text, project = with_line_feeds(file.text.removeprefix("\ufeff")), keeper.index
+        admitted = completer.admit(Request(file.text, 0, path=path, project=project))
+        text = with_line_feeds(admitted.text.removeprefix("\ufeff"))
         change = Change(str(project.root), project, path, text, time.time(), is_new, scored)
         windows = windows_of(change, model.format, route, self._store)
         for span in new:
             authorship.forget(*span)
         scored.update(name for window in windows for name in window.idioms)
-        return windows
+        return [(completer, window) for window in windows]
 
-    def _score_last(self, model: Model, check_cancelled: CheckCancelled) -> list[Score]:
-        window = self._windows[-1]
-        if window.model != model.manifest.identity:  # its tokens are another model's
+    def _score_last(self, check_cancelled: CheckCancelled) -> list[Score]:
+        completer, window = self._windows[-1]
+        model, path, java = completer.model, window.path, window.java
+        if completer is not self._engine.serving(path).completer:
             return []
-        path, java = window.path, window.java
-        route = self._engine.completer.route(Target(java), path)
-        finding = self._finding(path, java, route)
+        route = completer.route(Target(java), path)
+        finding = self._finding(model, path, java, route)
         is_on_trial = finding is None or finding.is_on_trial
         if isinstance(model, RemoteModel):
             return model.score_window(window, is_on_trial, check_cancelled)
         assert isinstance(model, OnnxModel)
         replaced = replaced_adapter(model, java, path, route) if is_on_trial else None
-        return score_window(
-            model, window, route, time.time(), replaced, check_cancelled, _TOKENS_A_STEP
-        )
+        with model.aside():
+            return score_window(
+                model, window, route, time.time(), replaced, check_cancelled, _TOKENS_A_STEP
+            )

@@ -19,9 +19,10 @@ class Options(BaseModel):
         gt=0,
         description="How long an automatic request may [write for](speed.md)",
     )
+    paused: bool = Field(default=False, description="Whether the server starts [paused](#pausing)")
     model_check: bool = Field(
         default=True,
-        description="Whether an idle server [measures models](models.md#the-default-model), and downloads a better default",  # noqa: E501
+        description="Whether an idle server [measures models](models.md#the-default-model), and offers to download a better default",  # noqa: E501
     )
 
 

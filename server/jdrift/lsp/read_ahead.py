@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from jdrift.cancellation import Cancelled
 from jdrift.completion.reading import Step
 from jdrift.completion.request import Request
 from jdrift.errors import JdriftError, kind_and_place
@@ -52,7 +53,7 @@ class ReadAhead:
                 start = time.monotonic()
                 await self._run(step)
                 await asyncio.sleep((time.monotonic() - start) * (1 / _SHARE_READING - 1))
-        except JdriftError:
-            pass  # a request at this place will report it
+        except (Cancelled, JdriftError):
+            pass  # the editor is paused, or a request at this place will report the problem
         except Exception as error:
             logger.error("%s", kind_and_place(error))

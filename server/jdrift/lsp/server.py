@@ -4,7 +4,7 @@ import asyncio
 import logging
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -19,6 +19,7 @@ from pygls.uris import to_fs_path
 from jdrift.completion.request import Choice, Request, Suggestion
 from jdrift.errors import JdriftError, kind_and_place
 from jdrift.inference.runtime import Device, onnxruntime
+from jdrift.logs import start_logging
 from jdrift.lsp import completions, imports
 from jdrift.lsp.documents import Document
 from jdrift.lsp.engine import Engine
@@ -37,7 +38,9 @@ STATUS = "jdrift/status"
 STATUS_CHANGED = "jdrift/statusChanged"
 CURSOR_MOVED = "jdrift/cursorMoved"
 CLASSPATH = "jdrift/classpath"
+PAUSE = "jdrift/pause"
 _POLL_SECONDS = 1
+_RESTART_SECONDS = 10
 
 logger = logging.getLogger(__name__)
 
@@ -74,6 +77,7 @@ class Server(LanguageServer):
         self.feature(STATUS)(status)
         self.feature(CURSOR_MOVED)(cursor_moved)
         self.feature(CLASSPATH)(take_classpath)
+        self.feature(PAUSE)(pause)
         self.command(imports.ADD_IMPORTS)(add_imports)
         self.feature(types.TEXT_DOCUMENT_DID_SAVE)(did_save)
         self.protocol.on_edit = self._edited
@@ -104,9 +108,7 @@ class Server(LanguageServer):
 
 
 def serve_stdio(device: Device) -> None:
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    # pygls logs whole messages, documents included, when one goes wrong.
-    logging.getLogger("pygls").setLevel(logging.CRITICAL + 1)
+    start_logging(logging.INFO)
     wire, sys.stdout = sys.stdout.buffer, sys.stderr  # libraries print
     with suppress(JdriftError):  # the status will say so
         onnxruntime()  # on Windows, a blocked read of stdin would stall its loading
@@ -123,6 +125,7 @@ def initialize(ls: Server, params: types.InitializeParams) -> None:
     ls.wants_line_feeds = bool(params.client_info and params.client_info.name == "Neovim")
     ls.intellij = IntelliJ() if is_intellij(params.client_info) else None
     ls.options, problem = read_options(params.initialization_options)
+    ls.engine.set_paused(ls.options.paused)
     if problem:
         ls.window_show_message(types.ShowMessageParams(types.MessageType.Warning, problem))
     if ls.options.monitoring:
@@ -136,9 +139,8 @@ def initialize(ls: Server, params: types.InitializeParams) -> None:
 
 
 def initialized(ls: Server, params: types.InitializedParams) -> None:
-    ls.keepers = [asyncio.ensure_future(keep(ls)) for keep in (_keep_model_loaded, _follow_levels)]
-    if ls.options.model_check:
-        ls.keepers.append(asyncio.ensure_future(_review_models(ls)))
+    jobs = [_keep_model_loaded, _follow_levels, *[_review_models] * ls.options.model_check]
+    ls.keepers = [asyncio.ensure_future(_keep_running(job, ls)) for job in jobs]
     follow_folders(ls, None)
 
 
@@ -156,6 +158,11 @@ def follow_folders(ls: Server, params: types.DidChangeWorkspaceFoldersParams | N
 def did_save(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
     if ls.monitoring:
         ls.monitoring.saved(params.text_document.uri, _path_of(params.text_document.uri))
+
+
+def pause(ls: Server, params: Any) -> None:
+    ls.engine.set_paused(params.paused is not False)  # a malformed value must not resume
+    ls.status_changed()
 
 
 def cursor_moved(ls: Server, params: Any) -> None:
@@ -205,7 +212,7 @@ async def status(ls: Server, params: Any) -> dict[str, Any]:
     path = _path_of(uri)
     level = ls.reported_levels[uri] = await asyncio.to_thread(ls.engine.level_of, path)
     outcome = ls.outcomes.get(uri, Outcome())
-    return await status_of(ls.engine, ls.monitoring, path, level) | outcome._asdict()
+    return await status_of(ls.engine, ls.monitoring, path, level, bool(uri)) | outcome._asdict()
 
 
 def _from_any_thread(call: Callable[[], None]) -> Callable[[], object]:
@@ -255,22 +262,34 @@ async def _answer(ls: Server, uri: str, request_for: Callable[[Document], Reques
     return suggestion or Suggestion()  # a newer request came
 
 
+async def _keep_running(job: Callable[[Server], Awaitable[None]], ls: Server) -> None:
+    """Starts a background job again after it fails, so that one bad input does not end it."""
+    while True:
+        try:
+            await job(ls)
+        except Exception as error:
+            ls.report_server_error(error, None)
+        await asyncio.sleep(_RESTART_SECONDS)
+
+
 async def _keep_model_loaded(ls: Server) -> None:
+    models = ls.engine.models
     while True:
         await _load_model(ls)
-        adapters, host = ls.engine.adapters(), ls.engine.hosting.stamp
-        while not ls.engine.is_stale:
+        stamp = models.stamp
+        while not models.is_stale:
             await asyncio.sleep(_POLL_SECONDS)
-            if (adapters, host) != (now := (ls.engine.adapters(), ls.engine.hosting.stamp)):
-                adapters, host = now
+            if stamp != (stamp := models.stamp):
                 ls.engine.read_ahead.restart()
                 ls.status_changed()
 
 
 async def _review_models(ls: Server) -> None:
-    changed = _from_any_thread(ls.status_changed)
-    engine = ls.engine  # with a host, no model is downloaded to be checked
-    await engine.review.keep_up(ls, lambda: engine.is_loading or engine.hosting.is_chosen, changed)
+    def must_wait() -> bool:
+        """With a host, no model is downloaded to be checked."""
+        return ls.engine.is_loading or ls.engine.is_paused or ls.engine.models.hosting.is_chosen
+
+    await ls.engine.review.keep_up(ls, must_wait, _from_any_thread(ls.status_changed))
 
 
 async def _follow_levels(ls: Server) -> None:
@@ -288,9 +307,10 @@ async def _load_model(ls: Server) -> None:
     async with work_done(ls, "jdrift") as report:
 
         def on_progress() -> None:
-            report(ls.engine.reason or "")
+            report(ls.engine.models.reason or "")
             ls.status_changed()
 
-        await ls.engine.load(on_progress)
+        await ls.engine.models.load(on_progress)
+    ls.engine.read_ahead.restart()
     ls.outcomes.clear()
     ls.status_changed()

@@ -32,6 +32,9 @@ class Workspaces:
         holding = [root for root in self._keepers if path and path.is_relative_to(root)]
         return self._keepers[max(holding, key=lambda root: len(root.parts))] if holding else None
 
+    def index_of(self, path: Path | None) -> ProjectIndex | None:
+        return keeper.index if (keeper := self.keeper_of(path)) else None
+
     def libraries_of(self, path: Path | None) -> tuple[bool, str | None]:
         keeper = self.keeper_of(path)
         return keeper.libraries_of(path) if keeper and path else (True, None)

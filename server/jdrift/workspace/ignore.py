@@ -29,15 +29,18 @@ def misleads_rignore(pattern: str) -> bool:
 
 
 def excludes_of(repository: Path) -> list[Path]:
-    """The user's own rules for a repository or a worktree, the weaker first."""
+    return list(filter(os.path.lexists, exclude_paths(repository)))
+
+
+def exclude_paths(repository: Path) -> tuple[Path, Path]:
+    """Where the user's own rules for a repository or a worktree would be, the weaker first."""
     settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")  # noqa: PTH111
     chosen = _ask_git(repository, "config", "--path", "core.excludesFile")
     common = _ask_git(repository, "rev-parse", "--git-common-dir") or ".git"
-    files = (
+    return (
         repository / (chosen or Path(settings, "git/ignore")),
         repository / common / EXCLUDE_FILE,
     )
-    return [file for file in files if os.path.lexists(file)]
 
 
 def ignores_case(repository: Path) -> bool:

@@ -1,6 +1,7 @@
 """HTTP to one host, and its failures in plain words."""
 
 import hashlib
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +14,7 @@ from pydantic import ValidationError
 from jdrift.errors import JdriftError, first_line
 from jdrift.host import protocol
 from jdrift.host.laptop.choice import HostChoice, choice_path
+from jdrift.host.laptop.gate import Gate
 from jdrift.host.protocol import Description, Frame, Message
 from jdrift.models.manifest import TOKENIZER, Manifest
 from jdrift.storage import write_atomically
@@ -36,6 +38,13 @@ class Busy(HostError):
     pass
 
 
+class Stalled(HostError):
+    """Another try would only make the user wait again."""
+
+    def __init__(self, url: str, seconds: float) -> None:
+        super().__init__(f"the host {url} did not answer within {seconds:.1f} s")
+
+
 class Outdated(HostError):
     """The host's description has changed."""
 
@@ -43,8 +52,11 @@ class Outdated(HostError):
 class Client:
     """Thread-safe. It follows no redirect, and takes a proxy only to tunnel TLS."""
 
-    def __init__(self, choice: HostChoice) -> None:
+    def __init__(self, choice: HostChoice, gate: Gate | None = None) -> None:
         self.url = choice.url
+        self.gate = gate or Gate()
+        self.latency = 0.0
+        """The seconds that the last description took, which is about one round trip."""
         self.is_chosen = True
         """Work that was planned for a host sends nothing once the user has left it."""
         self.serials = count()
@@ -64,8 +76,10 @@ class Client:
                 " SSL_CERT_FILE, and that HTTPS_PROXY and ALL_PROXY name an HTTP proxy or none"
             ) from error
 
-    def describe(self) -> Description:
-        with self._request(protocol.DESCRIBE, seconds=_DESCRIBE_SECONDS) as response:
+    def describe(self, seconds: float = _DESCRIBE_SECONDS) -> Description:
+        start, seconds = time.monotonic(), min(seconds, _DESCRIBE_SECONDS)
+        with self._request(protocol.DESCRIBE, seconds=seconds) as response:
+            self.latency = time.monotonic() - start
             return Description.model_validate_json(response.read())
 
     def tokenizer(self, manifest: Manifest) -> str:
@@ -86,7 +100,9 @@ class Client:
             response.read()
 
     def frames(self, path: str, message: Message) -> Iterator[Frame]:
+        """The first frame is empty, and comes as soon as the host has taken the call."""
         with self._request(path, message) as response:
+            yield Frame()
             for line in response.iter_lines():
                 if (frame := Frame.model_validate_json(line)).error:
                     raise HostError(f"the host {self.url} failed: {_printable(frame.error)}")
@@ -96,6 +112,7 @@ class Client:
     def _request(
         self, path: str, message: Message | None = None, seconds: float = _FRAME_SECONDS
     ) -> Iterator[httpx2.Response]:
+        self.gate.require_open()
         if not self.is_chosen:
             raise HostError(f"{self.url} is no longer the host")
         try:
@@ -104,11 +121,13 @@ class Client:
                 path,
                 content=message.model_dump_json() if message else None,
                 headers={protocol.EDITOR_HEADER: self.editor},
-                timeout=httpx2.Timeout(seconds, connect=_CONNECT_SECONDS),
+                timeout=httpx2.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS)),
             ) as response:
                 if not response.is_success:
                     raise self._refusal(response)
                 yield response
+        except (httpx2.ReadTimeout, httpx2.WriteTimeout) as error:
+            raise Stalled(self.url, seconds) from error
         except (httpx2.HTTPError, UnicodeError) as error:
             raise Unreachable(
                 f"the host {self.url} does not answer ({first_line(error)})"

@@ -1,8 +1,8 @@
 """The Completer, with its model on a host. Only the scores come from there."""
 
+import math
 import time
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
 
 from jdrift.cancellation import CheckCancelled, never_cancelled
 from jdrift.completion.completer import Completer, OnQuery
@@ -12,6 +12,7 @@ from jdrift.completion.request import Ablation, Request, Suggestion
 from jdrift.completion.search import Budget, Judge, Result, search
 from jdrift.host.laptop.client import Busy, HostError, Outdated
 from jdrift.host.laptop.decoding import RemoteDecoder
+from jdrift.host.laptop.gate import Withheld
 from jdrift.host.laptop.model import RemoteModel
 from jdrift.host.protocol import Frame
 from jdrift.models.adapters.adapter import Adapter
@@ -20,11 +21,13 @@ _SWAPS_RIDDEN_OUT = 3
 _REMEMBERED_STEPS = 128
 # Among alternatives, the host often takes the same steps in another order.
 _STEPS_OUT_OF_ORDER = 4
+# Whoever presses a key to ask will wait longer than the time budget.
+_MANUAL_SECONDS = 3.0
 _PATIENCE_SECONDS = (0.25, 0.5, 1, 2, 4, 8)
 
 
 class HostedCompleter(Completer):
-    """It raises HostError."""
+    """Raises HostError if the host fails, and Withheld for text that may not be sent."""
 
     def __init__(self, model: RemoteModel, without: Collection[Ablation] = ()) -> None:
         super().__init__(model, without, router=model)
@@ -32,8 +35,12 @@ class HostedCompleter(Completer):
         self.round_trips = 0
         """In all."""
         self._java: int | None = None
+        self._seconds = math.inf
         self._is_again = False
         self._last: tuple[Adapter | None, dict[str, Frame]] = None, {}
+
+    def admit(self, request: Request) -> Request:
+        return self.remote.client.gate.clear(request)
 
     def complete(
         self,
@@ -42,12 +49,13 @@ class HostedCompleter(Completer):
         on_query: OnQuery = lambda query: None,
     ) -> Suggestion:
         self._java = request.target.java if request.target and self.router else None
+        self._seconds = max(request.seconds, 0 if request.automatic else _MANUAL_SECONDS)
         for swaps in range(_SWAPS_RIDDEN_OUT):
             self._is_again = bool(swaps)
             try:
                 return super().complete(request, check_cancelled, on_query)
             except Outdated:
-                self.remote.refresh()
+                self.remote.refresh(self._seconds + self.remote.client.latency)
         return super().complete(request, check_cancelled, on_query)
 
     def forget(self) -> None:
@@ -64,6 +72,7 @@ class HostedCompleter(Completer):
             if self._last[0] == adapter:  # the keys of one word take much the same steps
                 exchange.frames = dict(list(self._last[1].items())[-_REMEMBERED_STEPS:])
             self._last = adapter, exchange.frames
+            exchange.budget_seconds = self._seconds
             exchange.patience = _STEPS_OUT_OF_ORDER * (budget.results > 1)
             remote = RemoteDecoder.like(decoder, exchange=exchange, judge=judge, budget=budget)
             try:
@@ -89,6 +98,8 @@ class MeasuredCompleter(HostedCompleter):
             try:
                 suggestion = super().complete(request, check_cancelled, on_query)
                 break
+            except Withheld as reason:
+                return Suggestion(silence=str(reason))
             except Busy:
                 if seconds is None:
                     raise
@@ -98,23 +109,3 @@ class MeasuredCompleter(HostedCompleter):
         if suggestion.route.problem:
             raise HostError(f"on the host, {suggestion.route.problem}")
         return suggestion
-
-
-class ForgivingCompleter(HostedCompleter):
-    """Where the host fails, the project cache answers."""
-
-    def __init__(self, model: RemoteModel, on_failure: Callable[[HostError], None]) -> None:
-        super().__init__(model)
-        self._on_failure, self._cache_only = on_failure, Completer(None)
-
-    def complete(
-        self,
-        request: Request,
-        check_cancelled: CheckCancelled = never_cancelled,
-        on_query: OnQuery = lambda query: None,
-    ) -> Suggestion:
-        try:
-            return super().complete(request, check_cancelled, on_query)
-        except HostError as error:
-            self._on_failure(error)
-            return self._cache_only.complete(replace(request, query=None), check_cancelled)

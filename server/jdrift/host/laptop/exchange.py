@@ -1,20 +1,27 @@
 """The calls behind one suggestion. Each is read in a thread, so that no wait outlasts a key."""
 
+import math
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from jdrift.cancellation import CheckCancelled
+from jdrift.errors import JdriftError
 from jdrift.host import protocol
-from jdrift.host.laptop.client import Client, HostError, Unreachable
+from jdrift.host.laptop.client import Client, Stalled, Unreachable
 from jdrift.host.protocol import Call, Frame
 
 SHADOW = ""
 """The step under which shadow scores come."""
 _ATTEMPTS = 3
 _POLL_SECONDS = 0.005
+# The time budget leaves out the reading of a prompt, for a local model too.
+_PREFILL_SECONDS = 1.0
+# A new connection takes a round trip for TCP, one for TLS, and one for the call.
+_ROUND_TRIPS_TO_CONNECT = 3
 
 Ask = Callable[..., Call]
 """Given the fields that every call has."""
@@ -25,6 +32,8 @@ class _Stream:
     serial: int
     wanted: str
     next_step: str | None = None
+    is_accepted: bool = False
+    heard_at: float = field(default_factory=time.monotonic)
     has_ended: bool = False
     error: Exception | None = None
 
@@ -39,6 +48,8 @@ class Exchange:
         self.round_trips = 0
         self.patience = 0
         """How many other steps to sit through, in the hope that the wanted one comes next."""
+        self.budget_seconds = math.inf
+        """How long the host may be silent, apart from the network's delay and the prefill."""
 
     def __enter__(self) -> Self:
         return self
@@ -58,6 +69,7 @@ class Exchange:
                 if step in self.frames:
                     return self.frames[step]
                 if (stream := self._stream) and self._may_bring(stream, step, until):
+                    self._require_alive(stream)
                     self._arrived.wait(_POLL_SECONDS)
                     continue
             if stream and stream.wanted == step:
@@ -66,6 +78,12 @@ class Exchange:
                     raise error
             attempts += 1
             self._call(step, path, ask)
+
+    def _require_alive(self, stream: _Stream) -> None:
+        connecting = min(_ROUND_TRIPS_TO_CONNECT * self._client.latency, _PREFILL_SECONDS)
+        allowed = self.budget_seconds + (_PREFILL_SECONDS if stream.is_accepted else connecting)
+        if time.monotonic() - stream.heard_at > allowed:
+            raise Stalled(self._client.url, allowed)
 
     def _may_bring(self, stream: _Stream, step: str, until: int) -> bool:
         is_on_the_way = stream.next_step in (None, step) or stream.next_step in self.frames
@@ -86,6 +104,7 @@ class Exchange:
                     if frame.step or frame.shadow is not None:
                         self.frames[frame.step or SHADOW] = frame
                     stream.next_step = frame.next_step
+                    stream.is_accepted, stream.heard_at = True, time.monotonic()
                     self._arrived.notify()
         except Exception as error:
             stream.error = error
@@ -95,5 +114,5 @@ class Exchange:
 
     def _cancel(self, stream: _Stream) -> None:
         """Hanging up would do, but the next key would have to connect again."""
-        with suppress(HostError):
+        with suppress(JdriftError):
             self._client.send(protocol.CANCEL, protocol.Cancel(serial=stream.serial))

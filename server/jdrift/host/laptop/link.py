@@ -2,16 +2,21 @@
 
 import logging
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from jdrift.cancellation import CheckCancelled
+from jdrift.completion.keystrokes import Keystrokes
+from jdrift.completion.request import Request, Suggestion
 from jdrift.errors import JdriftError, kind_and_place
 from jdrift.host import protocol
 from jdrift.host.laptop.choice import choice_path, read_choice
-from jdrift.host.laptop.client import Busy, Client, HostError
-from jdrift.host.laptop.completer import ForgivingCompleter
+from jdrift.host.laptop.client import Busy, Client, HostError, Stalled
+from jdrift.host.laptop.completer import HostedCompleter
+from jdrift.host.laptop.gate import Gate, Withheld
 from jdrift.host.laptop.model import RemoteModel
 from jdrift.inference.router import MAX_LEVEL
 from jdrift.models.adapters.registry import Registry
@@ -20,27 +25,50 @@ from jdrift.monitor.store import EventStore
 from jdrift.workspace.disk import stamp_of
 
 _SECONDS_WHILE_UP, _SECONDS_WHILE_DOWN = 5, 1
+# After each stall in a row, the host is left alone for twice as long.
+_FIRST_REST_SECONDS, _LONGEST_REST_SECONDS = 1.0, 30.0
 
 logger = logging.getLogger(__name__)
 
 
 class Link:
-    """To one host. A thread asks how it is."""
+    """The tie to one host. A thread asks the host how it is."""
 
     def __init__(self, client: Client) -> None:
         self.client = client
         self.model: RemoteModel | None = None
         """None while the host is away."""
-        self.problem: str | None = None
+        self._absence: str | None = None
+        self._failure: str | None = None
+        """Why the last completion failed. A host may describe itself well and still fail them."""
+        self._rest_seconds = self._rests_until = 0.0
         self._last_model: RemoteModel | None = None
         self._wake = threading.Event()
         self._look()
         threading.Thread(target=self._watch, name="host", daemon=True).start()
 
+    @property
+    def problem(self) -> str | None:
+        return self._absence or self._failure
+
+    @property
+    def is_resting(self) -> bool:
+        return time.monotonic() < self._rests_until
+
+    def answered(self) -> None:
+        self._failure, self._rest_seconds, self._rests_until = None, 0.0, 0.0
+
     def failed(self, error: HostError) -> None:
-        self._note(str(error))
+        self._failure = self._logged(str(error))
+        if isinstance(error, Stalled):
+            doubled = max(_FIRST_REST_SECONDS, 2 * self._rest_seconds)
+            self._rest_seconds = min(doubled, _LONGEST_REST_SECONDS)
+            self._rests_until = time.monotonic() + self._rest_seconds
         if not isinstance(error, Busy):
-            self._wake.set()
+            self.look_now()
+
+    def look_now(self) -> None:
+        self._wake.set()
 
     def close(self) -> None:
         self.client.is_chosen = False
@@ -48,7 +76,7 @@ class Link:
 
     def _watch(self) -> None:
         while self.client.is_chosen:
-            self._wake.wait(_SECONDS_WHILE_DOWN if self.problem else _SECONDS_WHILE_UP)
+            self._wake.wait(_SECONDS_WHILE_DOWN if self._absence else _SECONDS_WHILE_UP)
             self._wake.clear()
             if self.client.is_chosen:
                 self._look()
@@ -60,24 +88,31 @@ class Link:
                 model.description = description
             else:
                 model = self._last_model = RemoteModel(self.client)
-            self.model, self.problem = model, None
+            if not self.model:  # the host has come back, perhaps mended
+                self.answered()
+            self.model, self._absence = model, None
+        except Withheld:
+            pass  # the editor is paused
         except Busy as error:
-            self._note(str(error))
+            self._absence = self._logged(str(error))
         except Exception as error:
             is_expected = isinstance(error, JdriftError)
-            self.model = None
-            self._note(str(error) if is_expected else f"the host failed: {kind_and_place(error)}")
+            problem = str(error) if is_expected else f"the host failed: {kind_and_place(error)}"
+            self.model, self._absence = None, self._logged(problem)
 
-    def _note(self, problem: str) -> None:
-        if problem != self.problem:
+    def _logged(self, problem: str) -> str:
+        if problem not in (self._absence, self._failure):
             logger.warning("%s", problem)
-        self.problem = problem
+        return problem
 
 
 class Hosting:
     """Whichever host the user has chosen, or none."""
 
     def __init__(self) -> None:
+        self.keystrokes: Keystrokes | None = None
+        """None without a host, and while it is away."""
+        self._gate = Gate()
         self._link: Link | None = None
         self._chosen: object = None
         self._serving: RemoteModel | None = None
@@ -106,19 +141,39 @@ class Hosting:
         """Changes with what the status says."""
         return self.problem, self._serving and self._serving.description
 
-    def open(self) -> ForgivingCompleter | None:
-        """None without a host, and while it is away."""
+    def set_paused(self, is_paused: bool) -> None:
+        self._gate.is_paused = is_paused
+        if self._link:
+            self._link.look_now()
+
+    def open(self) -> None:
         if (chosen := stamp_of(choice_path())) != self._chosen:
             if self._link:
                 self._link.close()
             self._link, self._chosen, self._unreadable = None, chosen, None
             try:
-                self._link = Link(Client(choice)) if (choice := read_choice()) else None
+                self._link = Link(Client(choice, self._gate)) if (choice := read_choice()) else None
             except (JdriftError, OSError) as error:
                 self._unreadable = str(error)
-        link = self._link
-        model = self._serving = link.model if link else None
-        return ForgivingCompleter(model, link.failed) if link and model else None
+        if (model := self._link.model if self._link else None) is not self._serving:
+            self._serving = model
+            self.keystrokes = Keystrokes(HostedCompleter(model)) if model else None
+
+    def complete(self, request: Request, check_cancelled: CheckCancelled) -> Suggestion | None:
+        """Returns None where the request has to be answered on this machine."""
+        link, keystrokes = self._link, self.keystrokes
+        if not (keystrokes and link and link.model is self._serving) or link.is_resting:
+            return None
+        try:
+            suggestion = keystrokes.complete(request, check_cancelled)
+        except Withheld:
+            return None
+        except HostError as error:
+            link.failed(error)
+            return None
+        if "decoding" in suggestion.seconds:  # some keys are answered without the model
+            link.answered()
+        return suggestion
 
     def unserved(self, path: Path | None) -> str | None:
         """A workspace's own adapters never leave this machine."""
@@ -145,7 +200,7 @@ class Hosting:
             for (java, site, signal, stage, bucket), group in totals.items()
         ]
         if tallies and (model := self._serving):
-            with suppress(HostError):
+            with suppress(HostError, Withheld):
                 model.client.send(protocol.COUNTS, protocol.Counts(tallies=tallies))
 
 

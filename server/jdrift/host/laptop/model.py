@@ -53,8 +53,8 @@ class RemoteModel:
         self._pieces = PieceCache(self.piece_capacity)
         """Empty ones, for those that the host should have. If it has not, it only reads longer."""
 
-    def refresh(self) -> None:
-        description = self.client.describe()
+    def refresh(self, seconds: float) -> None:
+        description = self.client.describe(seconds)
         if description.manifest != self.manifest:
             raise HostError(f"the host {self.client.url} has changed its model")
         self.description = description

@@ -1,0 +1,58 @@
+"""The one function through which source text passes on its way to another machine."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from jdrift.completion.limits import require_small_file
+from jdrift.completion.request import Request
+from jdrift.errors import JdriftError
+from jdrift.index.project_index import ProjectIndex
+from jdrift.java.credentials import credentials_in, emptied
+from jdrift.java.lexer import ends_in_comment_or_literal
+from jdrift.workspace.exclusion import why_excluded
+
+
+class Withheld(JdriftError):
+    """The text must stay on this machine. The message says why."""
+
+
+@dataclass
+class Gate:
+    is_paused: bool = False
+
+    def require_open(self) -> None:
+        if self.is_paused:
+            raise Withheld("suggestions are paused")
+
+    def clear(self, request: Request) -> Request:
+        """Returns the request without its credentials, or raises Withheld.
+
+        Only the request's own file needs this. What a prompt takes from other files comes from
+        the index and the symbol table, which hold no ignored source and no credential.
+        """
+        self.require_open()
+        if reason := why_local(request.path, request.project):
+            raise Withheld(reason)
+        require_small_file(request.text)
+        # The lexer ends lines only at LF. This replacement keeps every offset.
+        text, cursor = request.text.replace("\r", "\n"), request.offset
+        found = list(credentials_in(text))
+        above = [one for one in found if one.start() < cursor]
+        # Half a key matches no pattern, so a literal that is being typed counts as one.
+        is_at_risk = request.automatic or (above and cursor <= above[-1].end())
+        if is_at_risk and ends_in_comment_or_literal(text[:cursor]):
+            raise Withheld("the cursor is in text that may be a credential")
+        # A kept prompt has had this line's latest keys added to it, as they were typed.
+        is_on_this_line = above and "\n" not in text[above[-1].end() : cursor]
+        return replace(
+            request,
+            text=emptied(request.text, found),
+            offset=len(emptied(request.text[:cursor], above)),
+            query=None if is_on_this_line else request.query,
+        )
+
+
+def why_local(path: Path | None, project: ProjectIndex | None) -> str | None:
+    """Says why no part of this file may be sent, if that is so."""
+    reason = why_excluded(project.root, path) if path and project else "is outside the workspace"
+    return reason and f"this file {reason}, so it is not sent to the host"
