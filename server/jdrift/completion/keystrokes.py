@@ -8,7 +8,6 @@ from jdrift.cancellation import CheckCancelled, never_cancelled
 from jdrift.completion.analysis import LINE_FINISHED, Silence, site_of
 from jdrift.completion.completer import Completer
 from jdrift.completion.filters.closing_brace import with_closing_line
-from jdrift.completion.reading import Step, steps_ahead
 from jdrift.completion.request import Choice, Request, Suggestion
 from jdrift.inference.interface import Model
 from jdrift.inference.router import Route
@@ -114,14 +113,6 @@ class Keystrokes:
             self._prompt.keep(request, query)
             adapter = completer.route(request.target, request.path).adapter
             completer.model.read(replace(query.prompt, adapter=adapter), check_cancelled)
-
-    def steps_ahead(
-        self, request: Request, check_cancelled: CheckCancelled = never_cancelled
-    ) -> list[Step]:
-        """They read the rest of the file, so that a request anywhere in it has little to read."""
-        model, recent = self.completer.model, self.completer.recent
-        adapter = self.completer.route(request.target, request.path).adapter
-        return list(steps_ahead(model, request, adapter, recent, check_cancelled)) if model else []
 
     def _rest_of_shown(self, request: Request, route: Route) -> Suggestion | None:
         """Typing along a suggestion costs no inference, but a partial one may grow at a gap."""

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -17,8 +18,9 @@ from jdrift.host.laptop.gate import why_local
 from jdrift.host.laptop.link import Hosting
 from jdrift.index.project_index import ProjectIndex
 from jdrift.inference.onnx_model import load_model
-from jdrift.inference.router import Router
+from jdrift.inference.router import Router, has_workspace_adapter
 from jdrift.inference.runtime import Device, require_cuda
+from jdrift.models.adapters.in_use import registry_in_use
 from jdrift.models.adapters.registry import Registry
 from jdrift.models.selection import (
     Selection,
@@ -83,10 +85,21 @@ class ModelManager:
     @property
     def stamp(self) -> object:
         """Changes when a `jdrift adapter` command, or the host, changes what the status says."""
-        models = filter(None, (self.local.completer.model, self.preferred.completer.model))
-        registries = [Registry(one.manifest) for one in models]
-        routes = [stamp_of(path) for one in registries for path in one.routes_paths()]
-        return self.hosting.stamp, [one.stamp() for one in registries], routes
+        shared = self._registry()
+        routes = shared and (shared.stamp(), list(map(stamp_of, shared.routes_paths())))
+        return self.hosting.stamp, routes
+
+    def has_workspace_adapter(self, java: int | None, path: Path | None) -> bool:
+        """Whether the workspace's own adapter would serve this file, if the local model did."""
+        shared = self._registry()
+        return bool(shared and has_workspace_adapter(shared, java, path))
+
+    def _registry(self) -> Registry | None:
+        if model := self.local.completer.model:
+            return Registry(model.manifest)
+        with suppress(JdriftError, OSError):  # loading the model reports what is wrong
+            return registry_in_use(self._store)
+        return None
 
     @property
     def is_stale(self) -> bool:

@@ -204,6 +204,8 @@ class Monitoring:
         model = completer.model
         if not (model and project and (target := engine.level_of(path).target)):
             return []
+        if project.source_set(path).is_test:
+            return []
         route, new = completer.route(target, path), []
         scored = file.scored.setdefault((target.java, route.adapter), set())
 

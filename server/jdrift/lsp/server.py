@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -210,7 +211,9 @@ async def add_imports(ls: Server, uri: str, *names: str) -> None:
 async def status(ls: Server, params: Any) -> dict[str, Any]:
     uri = getattr(params, "uri", "")
     path = _path_of(uri)
-    level = ls.reported_levels[uri] = await asyncio.to_thread(ls.engine.level_of, path)
+    level = await asyncio.to_thread(ls.engine.level_of, path)
+    ls.reported_levels.pop(uri, None)  # the file in use comes last
+    ls.reported_levels[uri] = level
     outcome = ls.outcomes.get(uri, Outcome())
     return await status_of(ls.engine, ls.monitoring, path, level, bool(uri)) | outcome._asdict()
 
@@ -293,10 +296,15 @@ async def _review_models(ls: Server) -> None:
 
 
 async def _follow_levels(ls: Server) -> None:
-    """A build's files may lie anywhere, as a parent pom does, so none is watched."""
-    while True:
+    """Polls, since a build's files may lie anywhere, as a parent pom does.
+
+    Each turn looks at the file in use and at one other, so that open files cost nothing.
+    """
+    for turn in count():
         await asyncio.sleep(_POLL_SECONDS)
-        for uri, reported in list(ls.reported_levels.items()):
+        if not (known := list(ls.reported_levels.items())):
+            continue
+        for uri, reported in dict([known[-1], known[turn % len(known)]]).items():
             level = await asyncio.to_thread(ls.engine.level_of, _path_of(uri))
             if level != reported:
                 ls.reported_levels[uri] = level

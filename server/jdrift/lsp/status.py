@@ -13,6 +13,8 @@ from jdrift.models.adapters.built_in import built_in_adapters
 from jdrift.models.manifest import Manifest
 from jdrift.project.level import Level
 
+_UNSENT_ADAPTER = "this workspace's own adapters stay on this machine, and the host serves without"
+
 
 async def status_of(
     engine: Engine,
@@ -24,9 +26,10 @@ async def status_of(
     """Describes one moment, though a load may begin or end while the disk is read."""
     models, hosting = engine.models, engine.models.hosting
     has_libraries, libraries_problem = await asyncio.to_thread(engine.workspaces.libraries_of, path)
-    local_only = None
+    local_only, has_own_adapter = None, False
     if is_of_a_file and hosting.is_chosen:
         local_only = await asyncio.to_thread(why_local, path, engine.workspaces.index_of(path))
+        has_own_adapter = await asyncio.to_thread(models.has_workspace_adapter, level.java, path)
     while True:
         earlier = models.local, models.preferred
         serving = models.fall_back() if local_only else models.preferred
@@ -53,7 +56,7 @@ async def status_of(
         "stand_in": selection and selection.fallback_reason,
         "adapter": route.adapter.name if route.adapter else None,
         "adapter_java": route.java,
-        "adapter_problem": (None if is_local else hosting.unserved(path))
+        "adapter_problem": (_UNSENT_ADAPTER if has_own_adapter and not is_local else None)
         or (_adapter_problem(model.manifest, level, route, is_local) if model else None),
         "host": hosting.url,
         "local_only": local_only,

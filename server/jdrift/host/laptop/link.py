@@ -6,7 +6,6 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 
 from jdrift.cancellation import CheckCancelled
 from jdrift.completion.keystrokes import Keystrokes
@@ -19,7 +18,6 @@ from jdrift.host.laptop.completer import HostedCompleter
 from jdrift.host.laptop.gate import Gate, Withheld
 from jdrift.host.laptop.model import RemoteModel
 from jdrift.inference.router import MAX_LEVEL
-from jdrift.models.adapters.registry import Registry
 from jdrift.monitor.signals import Count, Score
 from jdrift.monitor.store import EventStore
 from jdrift.workspace.disk import stamp_of
@@ -174,12 +172,6 @@ class Hosting:
         if "decoding" in suggestion.seconds:  # some keys are answered without the model
             link.answered()
         return suggestion
-
-    def unserved(self, path: Path | None) -> str | None:
-        """A workspace's own adapters never leave this machine."""
-        if self._serving and len(Registry(self._serving.manifest).serving(path)) > 1:
-            return "this workspace's own adapters stay on this machine, and the host serves without"
-        return None
 
     def report(self, counts: Iterable[Count]) -> None:
         """Figures by level, without the names of models or adapters. None is sent twice."""
