@@ -92,7 +92,8 @@ def windows_of(
     libraries, new = list(libraries_in(dependencies)), frozenset[str]()
     with suppress(JdriftError):  # the recorder tells of a store that cannot be written
         # A download completes a classpath, and adds nothing to the module.
-        key = digest(change.workspace, _hashed(module.folder, project.root), dependencies.is_whole)
+        built = _hashed(classpath.source_set.module or module.folder, project.root)
+        key = digest(change.workspace, built, dependencies.is_whole)
         new = store.new_libraries(key, (one.name for one in libraries), change.time)
     uses = LibraryUses(code, libraries, classpath)
 
