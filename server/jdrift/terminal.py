@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from jdrift.progress import Progress
+from jdrift.progress import Milestone, Progress
 
 _stderr = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -54,4 +54,11 @@ def progress_line() -> Iterator[Progress]:
         yield _stderr.print
         return
     with _stderr.status("") as status:
-        yield lambda message: status.update(Text(message))
+
+        def show(step: str) -> None:
+            if isinstance(step, Milestone):
+                _stderr.print(step)
+            else:
+                status.update(Text(step))
+
+        yield show

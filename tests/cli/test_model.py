@@ -64,8 +64,8 @@ def test_the_fallback_serves_at_once_and_stays_if_codet5_fails_the_check(tmp_pat
     assert said.startswith(f"Using {FALLBACK_MODEL} (fallback): {FIRST_CHOICE} passed ")
     assert f"of 60 cases, and needs {CASES_NEEDED}; {SECOND_CHOICE} " in said
     rows = jdrift_json(tmp_path, "model", "list")
-    # The first is measured though the built-in adapters for its name do not fit these weights.
-    assert [(row["active"], row["check"]["cases"]) for row in rows] == [(True, 60), (False, 60)]
+    # CodeT5 is gone. The fallback is measured though the built-in adapters for its name do not fit.
+    assert [(row["active"], row["check"]["cases"]) for row in rows] == [(True, 60)]
     assert rows[0]["reason"] == rows[0]["stand_in"] and rows[0]["reason"] in said
 
 

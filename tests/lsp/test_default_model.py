@@ -1,18 +1,29 @@
 """An idle server finds the best default by itself, with the real check in a real child."""
 
 import asyncio
+import os
+import shutil
 import sys
+from contextlib import asynccontextmanager
 
-from jdrift.models.selection import FALLBACK_MODEL, FIRST_CHOICE
+import pytest
+from lsprotocol import types
+from pygls.exceptions import JsonRpcMethodNotFound
+
+from jdrift.models.selection import FALLBACK_MODEL, FIRST_CHOICE, read_selection
+from jdrift.models.store import ModelStore
 from support.checkpoints import ARGUMENT
 from support.editor import editor_on
-from support.process import jdrift_json, publish
+from support.process import jdrift, jdrift_json, publish
 
 # For the server and its children: a tiny model passes, however slow or small this machine is.
 LOW_BAR = """
-from jdrift.models import measurements, review
+import psutil, shutil, types
+from jdrift.models import measurements
 from jdrift.scoring import model_check
-measurements.CASES_NEEDED, measurements.KEY_LIMIT_MS, review._BYTES_A_PARAMETER = 0, 10**6, 0
+measurements.CASES_NEEDED, measurements.KEY_LIMIT_MS = 0, 10**6
+psutil.virtual_memory = lambda: types.SimpleNamespace(available=1e12, total=1e12)
+shutil.disk_usage = lambda path: types.SimpleNamespace(free=1e12)
 model_check._TYPED_STATEMENTS = 1
 """
 SOON = """
@@ -24,13 +35,60 @@ main()
 """
 
 
-async def test_the_fallback_serves_until_codet5_has_passed(tmp_path, llama, codet5, monkeypatch):
-    publish(home := tmp_path / "home", FALLBACK_MODEL, llama)
+@pytest.fixture(scope="module")
+def first_run_home(tmp_path_factory, llama, codet5):
+    publish(home := tmp_path_factory.mktemp("first"), FALLBACK_MODEL, llama)
     publish(home, FIRST_CHOICE, codet5)
+    jdrift(home, "model", "check", "--json")
+    return home
+
+
+@pytest.fixture
+def home(tmp_path, first_run_home, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text(LOW_BAR)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    return shutil.copytree(first_run_home, tmp_path / "home")
+
+
+@asynccontextmanager
+async def idle_window(home, questions, answer):
+    """`answer` is the button to press, None to dismiss the question, or an error to send."""
+
+    def asked(params):
+        questions.append(params)
+        if isinstance(answer, Exception):
+            raise answer
+        return next((action for action in params.actions if action.title == answer), None)
+
     program, options = [sys.executable, "-c", SOON], {"modelCheck": True}
-    async with editor_on(home, program=program, initialization_options=options) as editor:
+    async with editor_on(home, program=program, initialization_options=options, wait=False) as one:
+        one.client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)(asked)
+        yield one
+
+
+async def until(condition):
+    async with asyncio.timeout(240):
+        while not condition():
+            await asyncio.sleep(0.05)
+
+
+@pytest.mark.parametrize("answer", ["No", None, JsonRpcMethodNotFound()], ids=str)
+async def test_one_window_asks_once_and_without_a_yes_nothing_is_fetched(home, answer):
+    questions, store = [], ModelStore(home)
+    async with idle_window(home, questions, answer), idle_window(home, questions, answer):
+        await until(lambda: questions or store.find(FIRST_CHOICE))
+        async with idle_window(home, questions, answer) as later:
+            await later.wait_for(lambda status: status.state == "ready")
+            await asyncio.sleep(4)  # Each window becomes idle several times.
+    assert store.find(FIRST_CHOICE) is None
+    [question] = questions
+    assert "1.4 GB, and takes up to 6.0 GB of disk" in question.message
+    assert "jdrift model pull" in question.message and "model pull" in read_selection(store).why
+
+
+async def test_after_a_yes_the_fallback_serves_until_codet5_has_passed(home):
+    questions = []
+    async with idle_window(home, questions, "Download") as editor:
         status = await editor.wait_for(lambda status: status.model_check)
         assert (status.model, status.state) == (FALLBACK_MODEL, "ready")
         assert "yet to pass" in status.model_reason and status.stand_in == status.model_reason
@@ -38,10 +96,8 @@ async def test_the_fallback_serves_until_codet5_has_passed(tmp_path, llama, code
         status = await editor.wait_for(lambda status: status.model == FIRST_CHOICE)
         assert status.model_reason.startswith("it passed ") and status.stand_in is None
         assert await editor.texts(editor.open(ARGUMENT)) == ["size"]
-        async with asyncio.timeout(120):
-            while not editor.client.messages:
-                await asyncio.sleep(0.05)
+        await until(lambda: any("codet5p-770m" in one.message for one in editor.client.messages))
         assert (await editor.status()).model_check is None
         assert [row["check"]["cases"] for row in jdrift_json(home, "model", "list")] == [60, 60]
-        [advice] = editor.client.messages
-        assert "codet5p-770m" in advice.message
+        assert sum("codet5p-770m" in one.message for one in editor.client.messages) == 1
+    assert len(questions) == 1

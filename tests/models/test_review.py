@@ -10,9 +10,11 @@ import psutil
 import pytest
 
 from jdrift.errors import JdriftError
-from jdrift.models import measurements, review
+from jdrift.models import measurements
+from jdrift.models.acquire import acquire
 from jdrift.models.adapters.registry import Registry
 from jdrift.models.advice import take_advice
+from jdrift.models.consent import allow_downloads, claim_question
 from jdrift.models.measurements import (
     CASES_NEEDED,
     Measurement,
@@ -20,7 +22,7 @@ from jdrift.models.measurements import (
     read_measurement,
     stamp_of,
 )
-from jdrift.models.review import Review, is_due
+from jdrift.models.review import CANDIDATES, Review, is_due, worth_offering
 from jdrift.models.selection import (
     FALLBACK_MODEL,
     FIRST_CHOICE,
@@ -91,11 +93,18 @@ class Machine:
 
 
 @pytest.fixture
-def machine(tmp_path, served_home, monkeypatch):
+def unasked(tmp_path, served_home, monkeypatch):
     made = Machine(tmp_path, ModelStore(served_home).scan()[0][0])
     monkeypatch.setattr("jdrift.models.acquire.export_in_child", made.export)
-    monkeypatch.setattr(review, "_BYTES_A_PARAMETER", 0)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1e12))
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=1e12))
     return made
+
+
+@pytest.fixture
+def machine(unasked):
+    allow_downloads(unasked.store, CANDIDATES)
+    return unasked
 
 
 @pytest.mark.parametrize(
@@ -207,10 +216,9 @@ def test_nor_one_that_gets_an_adapter_during_the_download(machine, tmp_path):
 
 def test_nothing_is_downloaded_that_the_machine_cannot_run(machine, monkeypatch):
     machine.has({FALLBACK_MODEL: SLOW})
-    monkeypatch.setattr(review, "_BYTES_A_PARAMETER", 10)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1e9))
     why = machine.review().why
-    assert "needs 2 GB of free disk and memory" in why and "would be too slow here" in why
+    assert f"too little memory for {FIRST_CHOICE}" in why and "would be too slow here" in why
     assert machine.asked_of_hub == []
 
 
@@ -269,3 +277,78 @@ def test_a_larger_model_is_advised_once_where_it_would_keep_up(machine, figures,
     advice = take_advice(machine.store)
     assert says in advice if says else advice is None
     assert take_advice(machine.store) is None
+
+
+def stored_names(machine):
+    return {model.manifest.name for model in machine.store.scan()[0]}
+
+
+def test_without_consent_stored_models_are_measured_and_nothing_is_downloaded(unasked):
+    unasked.has({}).hub = {FIRST_CHOICE: GOOD}
+    chosen = unasked.review()
+    assert (unasked.measured, unasked.asked_of_hub) == ([FALLBACK_MODEL], [])
+    assert "jdrift model pull" in chosen.why
+    assert worth_offering(unasked.store) == [FIRST_CHOICE, SECOND_CHOICE]
+    assert [claim_question(unasked.store), claim_question(unasked.store)] == [True, False]
+    select(unasked.store, chosen.model_copy(update={"decided_at": 1}))
+    assert not is_due(unasked.store)
+    assert unasked.review(background=False).name == FIRST_CHOICE
+
+
+def test_a_damaged_candidate_is_not_downloaded_again_unasked(unasked):
+    (unasked.has({FIRST_CHOICE: GOOD}).store.find(FIRST_CHOICE).folder / "tokenizer.json").unlink()
+    unasked.review()
+    assert unasked.asked_of_hub == []
+
+
+@pytest.mark.parametrize(
+    ("figures", "serving", "offered"),
+    [
+        ({OWN: GOOD}, OWN, []),
+        ({FIRST_CHOICE: GOOD}, FIRST_CHOICE, []),
+        ({FALLBACK_MODEL: SLOW}, FALLBACK_MODEL, [FIRST_CHOICE]),
+        ({FIRST_CHOICE: POOR}, FALLBACK_MODEL, [SECOND_CHOICE]),
+    ],
+)
+def test_only_a_model_that_might_serve_is_offered(unasked, figures, serving, offered):
+    unasked.has(figures, serving).review()
+    assert worth_offering(unasked.store) == offered
+
+
+def test_candidates_that_fail_are_removed_and_never_fetched_again(machine):
+    machine.has({}).hub = {FIRST_CHOICE: POOR, SECOND_CHOICE: SLOW}
+    chosen = machine.review()
+    assert stored_names(machine) == {FALLBACK_MODEL}
+    select(machine.store, chosen.model_copy(update={"decided_at": 1}))
+    assert not is_due(machine.store)
+    assert machine.review().why == machine.review(background=False).why == chosen.why
+    assert machine.asked_of_hub == [FIRST_CHOICE, SECOND_CHOICE]
+
+
+def test_a_candidate_stays_until_its_timing_is_conclusive(machine):
+    machine.has({}).hub = {FIRST_CHOICE: UNTIMED}
+    machine.review()
+    assert FIRST_CHOICE in stored_names(machine)
+    machine.figures[FIRST_CHOICE] = SLOW
+    machine.review()
+    assert FIRST_CHOICE not in stored_names(machine)
+
+
+@pytest.mark.parametrize("when", ["before", "during the check", "after its removal"])
+def test_a_model_that_the_user_named_is_never_removed(machine, when):
+    measure = machine.has({}).measure
+    machine.hub = {FIRST_CHOICE: POOR}
+
+    def named_meanwhile(model):
+        if model.manifest.name == FIRST_CHOICE:
+            acquire(machine.store, FIRST_CHOICE, print)
+        return measure(model)
+
+    if when == "during the check":
+        machine.measure = named_meanwhile
+    else:
+        if when == "after its removal":
+            machine.review()
+        acquire(machine.store, FIRST_CHOICE, print)
+    assert machine.review().name == FALLBACK_MODEL
+    assert FIRST_CHOICE in stored_names(machine)

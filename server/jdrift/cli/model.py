@@ -1,3 +1,4 @@
+import shutil
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +14,7 @@ from jdrift.models import selection
 from jdrift.models.acquire import canonical_name, fp16_caveat, stored_name
 from jdrift.models.advice import take_advice
 from jdrift.models.child import attach_to_parent
+from jdrift.models.hub_cache import remove_own_drafts
 from jdrift.models.measurements import Measurement, read_measurement
 from jdrift.models.review import Review
 from jdrift.models.selection import Selection
@@ -30,6 +32,11 @@ OptionalSource = Annotated[
     str | None,
     typer.Argument(metavar="[MODEL]", help="A hub name or a folder; else the default model."),
 ]
+
+
+@app.callback()
+def _remove_leftovers() -> None:
+    ModelStore().remove_leftovers()
 
 
 @app.command()
@@ -120,7 +127,11 @@ def export(name: str, folder: Path, base: Base = None, previous: Path | None = N
     onnxruntime()  # better to miss it now than after the download
     from jdrift.convert.pipeline import export
 
-    export(name, folder, base, attach_to_parent(), previous)
+    def remove_partial_files() -> None:
+        remove_own_drafts()
+        shutil.rmtree(folder, ignore_errors=True)
+
+    export(name, folder, base, attach_to_parent(remove_partial_files), previous)
 
 
 @app.command(hidden=True)

@@ -7,9 +7,10 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 from tokenizers import Tokenizer
 
-from jdrift.convert.hub import description_folder, weights_folder
+from jdrift.convert.hub import description_folder, weight_sizes, weights_folder
 from jdrift.convert.tokenizer import load_tokenizer, read_json
 from jdrift.errors import JdriftError
+from jdrift.models.footprint import Footprint
 from jdrift.models.formats.fim import FIM_TOKENS
 from jdrift.models.formats.span import SENTINEL
 from jdrift.models.manifest import MIN_CONTEXT_TOKENS, Family, Manifest, PromptFormatName
@@ -58,6 +59,16 @@ class Description:
     def weights(self, progress: Progress) -> Path:
         """A folder, which is downloaded if need be, or the bare state dict."""
         return self.state_dict or weights_folder(self.name, progress)
+
+    def footprint(self) -> Footprint:
+        """It asks the hub for the weights' sizes, and downloads none of them."""
+        if self.state_dict:
+            whole, missing = self.state_dict.stat().st_size, 0
+        else:
+            whole, missing = weight_sizes(self.name)
+        dtype = self.settings.get("dtype") or self.settings.get("torch_dtype")
+        is_half = not self.state_dict and dtype in ("float16", "bfloat16")
+        return Footprint(download=missing, parameters=whole / (2 if is_half else 4))
 
     def manifest(self) -> Manifest:
         """All that building a prompt needs."""

@@ -1,16 +1,24 @@
 """Downloads the files of a checkpoint that export reads, and no others."""
 
+import glob
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import snapshot_download
-from huggingface_hub.errors import HfHubHTTPError
+from huggingface_hub import DryRunFileInfo, snapshot_download
+from huggingface_hub.errors import DryRunError, HfHubHTTPError, LocalEntryNotFoundError
 from tqdm.asyncio import tqdm_asyncio
 
 from jdrift.convert.tokenizer import read_json
 from jdrift.errors import JdriftError, needing_space
+from jdrift.models.acquire import existing_path
 from jdrift.models.adapters.peft_folder import CONFIG, PICKLED_WEIGHTS, WEIGHTS
+from jdrift.models.hub_cache import draft_cache, repository_folder
+from jdrift.models.store import ModelStore
+from jdrift.models.trial import ModelTrial
 from jdrift.progress import Progress
 
 DESCRIPTION_FILES = [
@@ -30,7 +38,9 @@ _WEIGHT_FILES = (
 
 def description_folder(name: str, progress: Progress) -> Path:
     """Where its config and tokenizer are."""
-    return Path(name) if Path(name).is_absolute() else download(name, DESCRIPTION_FILES, progress)
+    if Path(name).is_absolute():
+        return existing_path(name)
+    return download(name, DESCRIPTION_FILES, progress)
 
 
 def weights_folder(name: str, progress: Progress) -> Path:
@@ -39,6 +49,19 @@ def weights_folder(name: str, progress: Progress) -> Path:
         if any(folder.glob(patterns[0])):
             return folder
     raise JdriftError(f"{name} has no weights: it needs model.safetensors or pytorch_model.bin")
+
+
+def weight_sizes(name: str) -> tuple[int, int]:
+    """The bytes of a checkpoint's weights, and how many of them are still to be downloaded."""
+    if not Path(name).is_absolute():
+        with _explained(name), suppress(DryRunError):  # Without the hub, the cache may have them.
+            for patterns in _WEIGHT_FILES:
+                files = _listing(name, patterns)
+                if any(fnmatch(file.filename, patterns[0]) for file in files):
+                    missing = sum(file.file_size or 0 for file in files if file.will_download)
+                    return sum(file.file_size or 0 for file in files), missing
+    files_here = weight_files(weights_folder(name, _silent))
+    return sum(file.stat().st_size for file in files_here), 0
 
 
 def adapter_folder(name: str, progress: Progress) -> Path:
@@ -57,6 +80,57 @@ def weight_files(folder: Path) -> list[Path]:
 
 
 def download(name: str, patterns: list[str], progress: Progress) -> Path:
+    """Gives the folder in the hub's cache that holds these files. Only whole files enter it."""
+    with _explained(name):
+        try:
+            missing = [file for file in _listing(name, patterns) if file.will_download]
+        except DryRunError as unreachable:
+            with suppress(LocalEntryNotFoundError):
+                return Path(snapshot_download(name, allow_patterns=patterns, local_files_only=True))
+            raise unreachable
+        if missing:
+            _fetch(name, missing, progress)
+        # Every file is in the cache by now, so the hub's client only links them.
+        bar = _bar(name, _silent)
+        return Path(snapshot_download(name, allow_patterns=patterns, tqdm_class=bar))
+
+
+def _listing(name: str, patterns: list[str]) -> list[DryRunFileInfo]:
+    bar = _bar(name, _silent)
+    return snapshot_download(name, allow_patterns=patterns, tqdm_class=bar, dry_run=True)
+
+
+def _fetch(name: str, files: list[DryRunFileInfo], progress: Progress) -> None:
+    repository = repository_folder(name)
+    with draft_cache() as draft:
+        snapshot = snapshot_download(
+            name,
+            revision=files[0].commit_hash,
+            allow_patterns=[glob.escape(file.filename) for file in files],
+            cache_dir=draft,
+            tqdm_class=_bar(name, progress),
+        )
+        # Both caches have one layout. A snapshot links to a blob, or holds the file itself on a
+        # file system without links.
+        added, moves = [] if repository.exists() else [repository], {}
+        for file in files:
+            fetched = Path(snapshot, file.filename)
+            entry = repository / "snapshots" / file.commit_hash / file.filename
+            blob = repository / "blobs" / fetched.readlink().name if fetched.is_symlink() else entry
+            moves[blob] = fetched.resolve()
+            added += [entry] if blob.exists() else [entry, blob]
+        ModelTrial(ModelStore(), name).note_downloaded(added)
+        for blob, whole in moves.items():
+            blob.parent.mkdir(parents=True, exist_ok=True)
+            whole.replace(blob)
+
+
+def _silent(step: str) -> None:
+    pass
+
+
+def _bar(name: str, progress: Progress) -> Any:
+    """A progress bar class for the hub's client, which reports to `progress` and draws nothing."""
     shown = -1.0
 
     class Reporter(tqdm_asyncio):  # type: ignore[type-arg]
@@ -71,15 +145,20 @@ def download(name: str, patterns: list[str], progress: Progress) -> Path:
                 shown = self.n
                 progress(f"Downloading {name}: {self.n / 1e6:.0f} of {self.total / 1e6:.0f} MB")
 
+    return Reporter
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
     try:
         with needing_space(f"{name} in the Hugging Face cache"):
-            return Path(snapshot_download(name, allow_patterns=patterns, tqdm_class=Reporter))
+            yield
     except JdriftError:
         raise
     except Exception as error:  # its HTTP client's errors pass through unwrapped
         raise JdriftError(
-            f"{name} could not be downloaded ({_cause(error)}): check the name and the network,"
-            " or import a folder"
+            f"{name} could not be downloaded ({_cause(error)}): check the name and the network."
+            f" If you meant a folder, {Path(name).absolute()} does not exist"
         ) from error
 
 

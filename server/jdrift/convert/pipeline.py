@@ -20,7 +20,8 @@ from jdrift.models.acquire import origin_stamp
 from jdrift.models.manifest import MANIFEST, TOKENIZER, Family, Manifest, Precision, Tuning
 from jdrift.models.provenance import is_private
 from jdrift.models.selection import FALLBACK_MODEL
-from jdrift.progress import Progress
+from jdrift.models.store import ModelStore
+from jdrift.progress import Milestone, Progress
 from jdrift.scoring import checks
 from jdrift.scoring.calibration import calibrate
 from jdrift.scoring.cases import easy_cases
@@ -76,7 +77,11 @@ def export(
 ) -> None:
     """`previous` is an export of the same weights in an older format, whose place this takes."""
     origin = {"origin_stamp": origin_stamp(name), "base": base, "private": is_private(name)}
-    converter = Converter(describe(name, base, progress), progress)
+    description = describe(name, base, progress)
+    footprint = description.footprint()
+    progress(Milestone(footprint.describe(name)))
+    footprint.require_room(name, ModelStore().root, may_swap=True)
+    converter = Converter(description, progress)
     progress("Exporting to ONNX")
     exact = converter.build(folder, "fp32")
     inherited = _inherited(previous, exact) if previous else {}

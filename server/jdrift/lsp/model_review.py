@@ -6,18 +6,22 @@ import time
 from collections.abc import Callable
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from jdrift.errors import JdriftError
 from jdrift.inference.runtime import Device
 from jdrift.models.advice import take_advice
 from jdrift.models.child import run_child
-from jdrift.models.review import is_due
+from jdrift.models.consent import allow_downloads, claim_question, was_asked
+from jdrift.models.footprint import size_text
+from jdrift.models.review import CANDIDATES, is_due, worth_offering
 from jdrift.models.store import ModelStore
 
 IDLE_SECONDS = 20.0
 # It doubles, since a machine that is always busy would otherwise be measured all day.
 _FIRST_RETRY_SECONDS = 300.0
+_YES, _NO = "Download", "No"
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +31,7 @@ class ModelReview:
         self._store = store
         self._device = device
         self._active_at = time.monotonic()
+        self._question: asyncio.Task[None] | None = None
         self.step: str | None = None
         """What the child is doing."""
 
@@ -45,8 +50,44 @@ class ModelReview:
             if advice := await asyncio.to_thread(take_advice, self._store):
                 message = types.ShowMessageParams(types.MessageType.Info, f"jdrift: {advice}")
                 server.window_show_message(message)
-            await asyncio.sleep(IDLE_SECONDS if is_settled else retry)
+            if not must_wait() and (names := await asyncio.to_thread(self._to_offer)):
+                # The answer may never come, so the checks go on meanwhile.
+                self._question = asyncio.create_task(self._ask(server, names))
+            await self._sleep(IDLE_SECONDS if is_settled else retry)
             retry = _FIRST_RETRY_SECONDS if is_settled else 2 * retry
+
+    async def _sleep(self, seconds: float) -> None:
+        """An answer to the question ends the sleep early."""
+        if self._question and not self._question.done():
+            await asyncio.wait([self._question], timeout=seconds)
+        else:
+            await asyncio.sleep(seconds)
+
+    def _to_offer(self) -> list[str]:
+        """The models to ask about. It is empty if any window has ever asked."""
+        try:
+            names = [] if was_asked(self._store) else worth_offering(self._store)
+        except (JdriftError, OSError):  # The review has logged what is wrong with the store.
+            return []
+        return names if names and claim_question(self._store) else []
+
+    async def _ask(self, server: LanguageServer, names: list[str]) -> None:
+        download = size_text(sum(CANDIDATES[name].download for name in names))
+        disk = size_text(sum(CANDIDATES[name].disk for name in names))
+        question = types.ShowMessageRequestParams(
+            types.MessageType.Info,
+            f"jdrift: try a larger model ({', then '.join(names)})? That downloads up to"
+            f" {download}, and takes up to {disk} of disk. A model that fails the check on this"
+            " machine is deleted. You are asked only once; to try it later, run"
+            " `jdrift model pull`.",
+            [types.MessageActionItem(_YES), types.MessageActionItem(_NO)],
+        )
+        try:
+            answer = await server.window_show_message_request_async(question)
+            if answer and answer.title == _YES:
+                await asyncio.to_thread(allow_downloads, self._store, names)
+        except (JsonRpcException, JdriftError, OSError) as error:
+            logger.warning("No larger model is downloaded: %s", error)
 
     def _review(self, changed: Callable[[], object]) -> bool:
         """Whether nothing is left to do."""

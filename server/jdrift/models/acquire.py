@@ -8,18 +8,38 @@ from pathlib import Path
 
 from jdrift.errors import JdriftError
 from jdrift.models.child import run_child
+from jdrift.models.hub_cache import repository_folder
 from jdrift.models.manifest import MANIFEST, TOKENIZER, Manifest
 from jdrift.models.store import ModelStore, StoredModel
+from jdrift.models.trial import ModelTrial
 from jdrift.progress import Progress
 
-_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_WEIGHT_SUFFIXES = ".bin", ".safetensors", ".pt"
 
 
 def canonical_name(store: ModelStore, typed: str) -> str:
-    """A hub name as it is; a path made absolute."""
+    """A hub name as it is; a path made absolute, whether or not it exists."""
     path = Path(os.path.expanduser(typed))  # noqa: PTH111 - Path's raises for an unknown user
-    is_hub_name = _HUB_NAME.fullmatch(typed) and not path.exists()
-    return typed if is_hub_name or store.find(typed) else str(path.resolve())
+    return typed if _is_hub_name(typed) or store.find(typed) else str(path.resolve())
+
+
+def _is_hub_name(typed: str) -> bool:
+    """`adapters/my-lroa` has the form OWNER/NAME, but is a path if the folder `adapters` exists."""
+    path = Path(typed)
+    if not _HUB_NAME.fullmatch(typed) or path.exists() or path.suffix in _WEIGHT_SUFFIXES:
+        return False
+    return not path.parent.is_dir() or repository_folder(typed).is_dir()
+
+
+def existing_path(name: str) -> Path:
+    """For a canonical name that is not a hub name."""
+    if not Path(name).exists():
+        raise JdriftError(
+            f"{name} does not exist: give a folder, or a hub name as OWNER/NAME"
+            " from a folder that has no OWNER in it"
+        )
+    return Path(name)
 
 
 def stored_name(name: str) -> str:
@@ -30,20 +50,38 @@ def stored_name(name: str) -> str:
 def acquire(
     store: ModelStore, name: str, progress: Progress, base: str | None = None
 ) -> StoredModel:
-    """Exports only what the store does not already hold, whole and up to date.
+    """Gets a model that the user named. jdrift never removes such a model by itself.
 
     Names are canonical. `base` lends its config and tokenizer to a bare state dict.
     """
+    trial = ModelTrial(store, stored_name(name))
+    trial.keep_model(progress)
+    model = _store(store, name, progress, base)
+    trial.keep_model(progress)  # A review may have fetched the model while this waited.
+    return model
+
+
+def acquire_candidate(store: ModelStore, name: str, progress: Progress) -> StoredModel:
+    """Gets a model to try as the default. It is on trial unless it was stored already."""
+    return _store(store, name, progress, base=None, is_candidate=True)
+
+
+def _store(
+    store: ModelStore, name: str, progress: Progress, base: str | None, is_candidate: bool = False
+) -> StoredModel:
+    """Exports only what the store does not already hold, whole and up to date."""
     if model := _up_to_date(store, name, base):
         return model
     with store.writing(progress) as scratch:
         if model := _up_to_date(store, name, base):  # stored while we waited
             return model
+        if is_candidate and not store.copies(name):
+            ModelTrial(store, name).open()
+        if Path(name).is_absolute():
+            existing_path(name)
         if _is_export(name):
             progress(f"Copying {name}")
             _copy_export(Path(name), scratch)
-        elif Path(name).is_absolute() and not Path(name).exists():
-            raise JdriftError(f"{name} does not exist: give a folder or a hub name")
         else:
             export_in_child(name, scratch, base, progress)
         return store.add(scratch)
@@ -118,7 +156,8 @@ def export_in_child(
     previous: Path | None = None,
     background: bool = False,
 ) -> None:
+    """An export in the `background` was not asked for, so it reads only what the cache holds."""
     arguments = ["export", name, str(target)]
     arguments += ["--base", base] if base else []
     arguments += ["--previous", str(previous)] if previous else []
-    run_child(arguments, f"the export of {name}", progress, background)
+    run_child(arguments, f"the export of {name}", progress, background, offline=background)

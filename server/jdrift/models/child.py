@@ -4,19 +4,23 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 
 import psutil
 
 from jdrift.errors import JdriftError
-from jdrift.progress import Progress
+from jdrift.progress import Milestone, Progress
 
 _PROGRESS_PREFIX = "progress: "
+_MILESTONE_PREFIX = "milestone: "
 _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)  # Windows has no niceness
 
 
-def run_child(arguments: list[str], what: str, progress: Progress, background: bool) -> None:
-    """In the `background`, it gives way to every other program."""
+def run_child(
+    arguments: list[str], what: str, progress: Progress, background: bool, offline: bool = False
+) -> None:
+    """In the `background`, it gives way to every other program. `offline` forbids downloads."""
     with subprocess.Popen(
         # -P: the working directory may be a project, whose files must not be imported.
         [sys.executable, "-P", "-m", "jdrift", "model", *arguments],
@@ -25,7 +29,7 @@ def run_child(arguments: list[str], what: str, progress: Progress, background: b
         stderr=subprocess.STDOUT,
         encoding="utf-8",
         errors="replace",
-        env=os.environ | {"PYTHONUTF8": "1"},
+        env=os.environ | {"PYTHONUTF8": "1"} | ({"HF_HUB_OFFLINE": "1"} if offline else {}),
     ) as child:
         assert child.stdout
         if background:
@@ -35,6 +39,8 @@ def run_child(arguments: list[str], what: str, progress: Progress, background: b
         for line in map(str.strip, child.stdout):
             if line.startswith(_PROGRESS_PREFIX):
                 progress(line.removeprefix(_PROGRESS_PREFIX))
+            elif line.startswith(_MILESTONE_PREFIX):
+                progress(Milestone(line.removeprefix(_MILESTONE_PREFIX)))
             else:
                 last_words = line or last_words
         code = child.wait()
@@ -44,12 +50,26 @@ def run_child(arguments: list[str], what: str, progress: Progress, background: b
         raise JdriftError(last_words.removeprefix("jdrift: "))
 
 
-def attach_to_parent() -> Progress:
-    """Call it after the imports: on Windows, a blocked read of stdin stalls their loading."""
+def attach_to_parent(clean_up: Callable[[], None] = lambda: None) -> Progress:
+    """Once the parent is gone, this process calls `clean_up` and exits.
 
-    def exit_with_parent() -> None:
-        os.read(sys.stdin.fileno(), 1)
+    Call it after the imports: on Windows, a blocked read of stdin stalls their loading.
+    """
+
+    def leave() -> None:
+        clean_up()
         os._exit(1)
 
-    threading.Thread(target=exit_with_parent, daemon=True).start()
-    return lambda step: print(f"\n{_PROGRESS_PREFIX}{step}", flush=True)
+    def wait_for_parent() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        leave()
+
+    def report(step: str) -> None:
+        prefix = _MILESTONE_PREFIX if isinstance(step, Milestone) else _PROGRESS_PREFIX
+        try:
+            print(f"\n{prefix}{step}", flush=True)
+        except OSError:
+            leave()
+
+    threading.Thread(target=wait_for_parent, daemon=True).start()
+    return report

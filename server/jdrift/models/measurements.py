@@ -51,6 +51,11 @@ class Measurement(Record):
         return self.passed >= CASES_NEEDED
 
     @property
+    def has_failed(self) -> bool:
+        """Whether it falls short in a way that a quieter machine would not change."""
+        return not self.is_good_enough or (self.is_conclusive and not self.keeps_up)
+
+    @property
     def shortfall(self) -> str | None:
         """Why it may not be the default, as the rest of a sentence that begins with its name."""
         if not self.is_good_enough:
@@ -64,7 +69,14 @@ class Measurement(Record):
 
 def stamp_of(model: Manifest) -> str:
     """Changes when the model has to be measured again."""
-    return digest(model.identity, model.format_version, version("jdrift"), CASES_NEEDED)
+    # Such a model was once timed at the end of a file, and those figures are too good.
+    place = ["mid-file"] if fills_in_the_middle(model) else []
+    return digest(model.identity, model.format_version, version("jdrift"), CASES_NEEDED, *place)
+
+
+def fills_in_the_middle(model: Manifest) -> bool:
+    """Whether its prompt holds the code after the cursor too."""
+    return model.prompt_format in ("fim", "span")
 
 
 def measurements_folder(store: ModelStore) -> Path:
@@ -78,11 +90,16 @@ def measurement_path(store: ModelStore, name: str) -> Path:
 
 def read_measurement(store: ModelStore, model: Manifest) -> Measurement | None:
     """None unless it is of these weights, on this machine, with this release."""
+    found = last_measurement(store, model.name)
+    return found if found and found.stamp == stamp_of(model) else None
+
+
+def last_measurement(store: ModelStore, name: str) -> Measurement | None:
+    """The last one on this machine, even if the model has since been removed."""
     try:
-        found = Measurement.read(measurement_path(store, model.name))
+        return Measurement.read(measurement_path(store, name))
     except (JdriftError, OSError):  # it can be taken again
         return None
-    return found if found.stamp == stamp_of(model) else None
 
 
 @cache

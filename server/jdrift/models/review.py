@@ -1,6 +1,5 @@
 """The rule for the default: the first preferred model that passes the check, else the fallback."""
 
-import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,8 +9,11 @@ import psutil
 
 from jdrift.errors import JdriftError
 from jdrift.models.adapters.registry import Registry
+from jdrift.models.consent import allow_downloads, read_consent
+from jdrift.models.footprint import Footprint
 from jdrift.models.measurements import (
     Measurement,
+    last_measurement,
     measurement_path,
     measurements_folder,
     read_measurement,
@@ -28,12 +30,15 @@ from jdrift.models.selection import (
     serve_fallback,
 )
 from jdrift.models.store import ModelStore, StoredModel, waiting_lock
+from jdrift.models.trial import ModelTrial
+from jdrift.models.upgrade import upgraded
 from jdrift.progress import Progress
 
-_PARAMETERS = {FIRST_CHOICE: 223e6, SECOND_CHOICE: 494e6}
-"""The preferred models, in order."""
-# An export holds the checkpoint, the fp32 graphs and the 8-bit ones, in memory and on disk.
-_BYTES_A_PARAMETER = 10
+CANDIDATES = {
+    FIRST_CHOICE: Footprint(download=447e6, parameters=223e6),
+    SECOND_CHOICE: Footprint(download=999e6, parameters=494e6),
+}
+"""The preferred models, in order. Their sizes are known here, so the question needs no network."""
 # Times its files: the runtime packs a copy of the weights.
 _MEMORY_TO_LOAD = 2
 _RETRY_SECONDS = 24 * 3600
@@ -46,15 +51,69 @@ def is_due(store: ModelStore) -> bool:
     if not all(one and one.is_conclusive for one in found.values()):
         return True
     current = read_selection(store)
-    if current is None or current.named_by_user:
-        return current is None
-    is_news = any(one and one.at > current.decided_at for one in map(found.get, _PARAMETERS))
-    may_be_had = any(name not in found for name in _preferred_to(current.name))
-    return is_news or (may_be_had and time.time() - current.decided_at > _RETRY_SECONDS)
+    if current is None or _failed_trials(store, current):
+        return True
+    if current.named_by_user:
+        return False
+    consent = read_consent(store)
+    is_news = any(one and one.at > current.decided_at for one in map(found.get, CANDIDATES))
+    may_be_had = any(name in consent.allowed for name in _untried(store, current))
+    is_time = consent.at > current.decided_at or time.time() - current.decided_at > _RETRY_SECONDS
+    return is_news or (may_be_had and is_time)
+
+
+def worth_offering(store: ModelStore) -> list[str]:
+    """The models that a review in the background might download, if the user agreed."""
+    current = read_selection(store)
+    if current is None or current.named_by_user or _has_adapters(store, current.name):
+        return []
+    names = _untried(store, current)
+    for name in names:
+        with suppress(JdriftError):
+            CANDIDATES[name].require_room(name, store.root, may_swap=False)
+            return names
+    return []
+
+
+def _untried(store: ModelStore, current: Selection) -> list[str]:
+    return [
+        name
+        for name in _preferred_to(current.name)
+        if not (store.find(name) or measurement_path(store, name).exists())
+        and not _would_be_too_slow(store, name)
+    ]
+
+
+def _would_be_too_slow(store: ModelStore, name: str) -> bool:
+    fallback = store.find(FALLBACK_MODEL)
+    smaller = read_measurement(store, fallback.manifest) if fallback else None
+    is_slow = smaller and smaller.is_conclusive and not smaller.keeps_up
+    return name == SECOND_CHOICE and bool(is_slow)
+
+
+def _failed_trials(store: ModelStore, serving: Selection) -> list[str]:
+    """The stored models that jdrift fetched by itself, that failed, and that nobody uses."""
+    return [
+        name
+        for name in CANDIDATES
+        if name != serving.name
+        and ModelTrial(store, name).is_open
+        and (model := store.find(name))
+        and (found := read_measurement(store, model.manifest))
+        and found.has_failed
+        and not _has_adapters(store, name)
+    ]
+
+
+def _has_adapters(store: ModelStore, name: str) -> bool:
+    if not (model := store.find(name)):
+        return False
+    registries = Registry(model.manifest, store.root.parent).all_registries()
+    return any(registry.routes().histories for registry in registries)
 
 
 def _preferred_to(name: str) -> list[str]:
-    names = [*_PARAMETERS]
+    names = [*CANDIDATES]
     return names[: names.index(name)] if name in names else names
 
 
@@ -89,8 +148,12 @@ class Review:
             current = None if replace_named else read_selection(self.store)
             self._measure_stored(current)
             if self.background and current and current.named_by_user:
+                self._remove_failed()
                 return read_selection(self.store) or current
             best = self._kept(current) or self._best(current)
+            if not (self.background or replace_named):
+                # Not earlier: a user who interrupts `model pull` has agreed to nothing.
+                allow_downloads(self.store, CANDIDATES)
             # Again, since a download takes long enough for a training to end.
             chosen = (self._kept(current) or best).model_copy(update={"decided_at": time.time()})
             if replace_named:
@@ -98,10 +161,20 @@ class Review:
             else:
                 chosen = select_default(self.store, chosen)
             self._measure_stored(chosen)
+            self._remove_failed()
         return chosen
 
+    def _remove_failed(self) -> None:
+        serving = read_selection(self.store)
+        for name in _failed_trials(self.store, serving) if serving else []:
+            self.progress(f"Removing {name}, which failed the check")
+            try:
+                ModelTrial(self.store, name).remove_model(self.progress)
+            except (JdriftError, OSError) as error:
+                self.notice(f"{name} could not be removed: {error}")
+
     def _kept(self, current: Selection | None) -> Selection | None:
-        if not (self.background and current and self._has_adapters(current.name)):
+        if not (self.background and current and _has_adapters(self.store, current.name)):
             return None
         reason = "you installed adapters for it: `jdrift model pull` looks for a better model"
         return Selection(name=current.name, reason=reason)
@@ -109,13 +182,14 @@ class Review:
     def _best(self, current: Selection | None) -> Selection:
         reasons: list[str] = []
         is_undecided = False
-        for name in _PARAMETERS:
+        for name in CANDIDATES:
             try:
                 if not self.store.find(name):
                     if is_undecided:
                         continue
+                    self._remove_failed()  # Its disk space may be what this one needs.
                     self._require_worth_downloading(name)
-                found = self._measured(obtain(self.store, name, self.progress, self.notice))
+                found = self._measured(self._obtain(name))
             except JdriftError as error:
                 if isinstance(error, _ShortOfMemory) and current and current.name == name:
                     return current  # which holds some of that memory itself
@@ -134,25 +208,25 @@ class Review:
         obtain(self.store, FALLBACK_MODEL, self.progress, self.notice)
         return Selection(name=FALLBACK_MODEL, reason="; ".join(reasons))
 
+    def _obtain(self, name: str) -> StoredModel:
+        """In the background, a stored model that is old or damaged is not downloaded again."""
+        if self.background and (stored := self.store.find(name)):
+            return upgraded(self.store, stored, self.progress, self.notice, background=True)
+        return obtain(self.store, name, self.progress, self.notice)
+
     def _require_worth_downloading(self, name: str) -> None:
-        fallback = self.store.find(FALLBACK_MODEL)
-        smaller = read_measurement(self.store, fallback.manifest) if fallback else None
-        if name == SECOND_CHOICE and smaller and smaller.is_conclusive and not smaller.keeps_up:
+        earlier = last_measurement(self.store, name)
+        if earlier and earlier.has_failed and ModelTrial(self.store, name).is_open:
+            raise JdriftError(f"{name} {earlier.shortfall}")
+        if _would_be_too_slow(self.store, name):
             raise JdriftError(f"{name} would be too slow here, as the smaller fallback model is")
         if not self.background:
             return
         if measurement_path(self.store, name).exists():
             raise JdriftError(f"{name} was removed")
-        needed = _PARAMETERS[name] * _BYTES_A_PARAMETER
-        free = shutil.disk_usage(self.store.root).free, psutil.virtual_memory().available
-        if min(free) < needed:
-            raise JdriftError(f"{name} needs {needed / 1e9:.0f} GB of free disk and memory")
-
-    def _has_adapters(self, name: str) -> bool:
-        if not (model := self.store.find(name)):
-            return False
-        registries = Registry(model.manifest, self.store.root.parent).all_registries()
-        return any(registry.routes().histories for registry in registries)
+        if name not in read_consent(self.store).allowed:
+            raise JdriftError(f"{name} is not downloaded unasked (run `jdrift model pull`)")
+        CANDIDATES[name].require_room(name, self.store.root, may_swap=False)
 
     def _measured(self, model: StoredModel) -> Measurement:
         found = read_measurement(self.store, model.manifest)

@@ -7,7 +7,7 @@ from filelock import FileLock
 from pydantic import AliasChoices, Field
 
 from jdrift.errors import JdriftError
-from jdrift.models.acquire import acquire, fp16_caveat
+from jdrift.models.acquire import acquire, acquire_candidate, fp16_caveat
 from jdrift.models.manifest import MANIFEST
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.models.upgrade import upgraded
@@ -19,8 +19,8 @@ FIRST_CHOICE = "Salesforce/codet5p-220m"
 SECOND_CHOICE = "Qwen/Qwen2.5-Coder-0.5B"
 FALLBACK_MODEL = "HuggingFaceTB/SmolLM2-135M"
 _UNCHECKED = (
-    f"{FIRST_CHOICE} has yet to pass the model check here, which an idle editor runs,"
-    " as does `jdrift model pull`"
+    f"{FIRST_CHOICE} has yet to pass the model check here, which an idle editor offers to run,"
+    " and `jdrift model pull` runs now"
 )
 
 
@@ -119,6 +119,7 @@ def selected_model(
     store: ModelStore, progress: Progress, notice: Progress, upgrade: bool = True
 ) -> SelectedModel:
     """Gets the fallback model if none was ever chosen. Without `upgrade`, it may be outdated."""
+    store.remove_leftovers()
     selection = read_selection(store)
     if selection is None or not (selection.named_by_user or store.find(selection.name)):
         selection = serve_fallback(store, progress, notice)
@@ -151,7 +152,8 @@ def serve_fallback(store: ModelStore, progress: Progress, notice: Progress) -> S
 
 
 def obtain(store: ModelStore, name: str, progress: Progress, notice: Progress) -> StoredModel:
-    model = upgraded(store, acquire(store, name, progress), progress, notice)
+    get = acquire if name == FALLBACK_MODEL else acquire_candidate
+    model = upgraded(store, get(store, name, progress), progress, notice)
     if caveat := fp16_caveat(model.manifest):
         notice(caveat)
     return model

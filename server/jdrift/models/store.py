@@ -12,10 +12,13 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from jdrift.errors import JdriftError, needing_space
+from jdrift.models.hub_cache import remove_abandoned_drafts
 from jdrift.models.manifest import MANIFEST, Manifest, Tuning
 from jdrift.permissions import make_private_folder
 from jdrift.progress import Progress
 from jdrift.storage import data_home, move_into_place, slug
+
+_LOCK = ".lock"
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ class ModelStore:
     @contextmanager
     def writing(self, progress: Progress) -> Iterator[Path]:
         """Excludes other writers, and lends a scratch folder on the store's file system."""
-        with needing_space(f"a model in {self.root}"), self._locked(progress):
+        with needing_space(f"a model in {self.root}"), self.locked(progress):
             make_private_folder(self._staging)
             yield Path(tempfile.mkdtemp(dir=self._staging))
 
@@ -67,24 +70,34 @@ class ModelStore:
         return StoredModel(folder, manifest)
 
     def retune(self, model: StoredModel, tuning: Tuning, progress: Progress) -> None:
-        with self._locked(progress):
+        with self.locked(progress):
             path = model.folder / MANIFEST
             Manifest.read(path).model_copy(update={"tuning": tuning}).write(path)
 
     def remove(self, name: str, progress: Progress) -> None:
         """It makes no file or folder, and so works on a full disk."""
-        with self._locked(progress):
-            folders = self.copies(name)
-            if not folders:
+        with self.locked(progress):
+            if not self.copies(name):
                 raise JdriftError(f"{name} is not stored: `jdrift model list` shows what is")
-            try:
-                for folder in folders:
-                    self._discard(folder)
-            except PermissionError as error:
-                raise JdriftError(f"{name} is in use, or not yours: close the editors") from error
+            self.discard(name)
+
+    def discard(self, name: str) -> None:
+        """Call it while `locked`."""
+        try:
+            for folder in self.copies(name):
+                self._discard(folder)
+        except PermissionError as error:
+            raise JdriftError(f"{name} is in use, or not yours: close the editors") from error
+
+    def remove_leftovers(self) -> None:
+        """Deletes what a killed download or export left. It never waits for one that is running."""
+        remove_abandoned_drafts()
+        if self._leftovers():
+            with suppress(OSError), FileLock(self.root / _LOCK, blocking=False):
+                self._sweep()
 
     @contextmanager
-    def _locked(self, progress: Progress) -> Iterator[None]:
+    def locked(self, progress: Progress) -> Iterator[None]:
         with waiting_lock(self.root, "storing a model", progress):
             try:
                 self._sweep()  # after a writer that was killed
@@ -93,8 +106,11 @@ class ModelStore:
                 self._sweep()
 
     def _sweep(self) -> None:
-        for folder in (self._staging, *self.root.glob(".*.discarded")):
+        for folder in self._leftovers():
             shutil.rmtree(folder, ignore_errors=True)
+
+    def _leftovers(self) -> list[Path]:
+        return [*self.root.glob(self._staging.name), *self.root.glob(".*.discarded")]
 
     def _folders(self, pattern: str) -> list[Path]:
         """Oldest first, so that the newest copy of a name wins."""
@@ -108,7 +124,7 @@ class ModelStore:
 @contextmanager
 def waiting_lock(folder: Path, doing: str, progress: Progress) -> Iterator[None]:
     make_private_folder(folder)
-    lock = FileLock(folder / ".lock")
+    lock = FileLock(folder / _LOCK)
     try:
         lock.acquire(blocking=False)
     except Timeout:

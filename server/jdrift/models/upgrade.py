@@ -17,7 +17,7 @@ def upgraded(
 ) -> StoredModel:
     """The model as it is if it is current, or if that cannot be done, which `notice` is told.
 
-    In the `background`, the export gives way to every other program.
+    In the `background`, the export gives way to every other program, and downloads nothing.
     """
     if not model.manifest.is_outdated:
         return model
@@ -34,5 +34,8 @@ def upgraded(
             export_in_child(name, scratch, base, progress, stored.folder, background)
             return store.add(scratch)
     except (JdriftError, OSError) as error:
-        notice(f"{name} keeps its old graphs, which take adapters on q and v only, since {error}")
+        reason = str(error)
+        if background and "could not be downloaded" in reason:
+            reason = f"its checkpoint is not in the hub's cache: run `jdrift model pull {name}`"
+        notice(f"{name} keeps its old graphs, which take adapters on q and v only, since {reason}")
         return model

@@ -1,8 +1,10 @@
 """The model check: how well and how fast a model serves, with its built-in adapters alone."""
 
+import re
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import psutil
@@ -17,10 +19,17 @@ from jdrift.inference.runtime import thread_count
 from jdrift.java.lifetime import Target
 from jdrift.java.sites import find_site
 from jdrift.models.adapters.registry import Registry
-from jdrift.models.measurements import Measurement, measurement_path, measurements_folder, stamp_of
+from jdrift.models.manifest import Manifest
+from jdrift.models.measurements import (
+    Measurement,
+    fills_in_the_middle,
+    measurement_path,
+    measurements_folder,
+    stamp_of,
+)
 from jdrift.models.store import ModelStore
 from jdrift.progress import Progress
-from jdrift.scoring.cases import Case, check_cases
+from jdrift.scoring.cases import Case, check_cases, sample_sources
 from jdrift.scoring.match import begins_with_idiom, exact_match
 from jdrift.scoring.presses import presses
 
@@ -28,6 +37,7 @@ from jdrift.scoring.presses import presses
 _TYPED_STATEMENTS = 3
 # Of the cores that the model runs on. With less, the machine counts as busy.
 _LEAST_FREE = 0.8
+_HEADER_LINE = re.compile(r"^(package|import) .*\n", re.MULTILINE)
 
 
 def measure(store: ModelStore, model: OnnxModel, progress: Progress) -> Measurement:
@@ -48,7 +58,8 @@ def measure(store: ModelStore, model: OnnxModel, progress: Progress) -> Measurem
     progress(f"Timing {name} key by key")
     model.forget()
     began, free = time.perf_counter(), _free_seconds()
-    ms = [one for java in cases for one in _key_ms(Keystrokes(completer), cases[java], java)]
+    typed = {java: _typed_cases(of_level, model.manifest) for java, of_level in cases.items()}
+    ms = [one for java in typed for one in _key_ms(Keystrokes(completer), typed[java], java)]
     free_cores = (_free_seconds() - free) / (time.perf_counter() - began)
     found = Measurement(
         stamp=stamp_of(model.manifest),
@@ -76,10 +87,21 @@ def is_right(text: str, case: Case) -> bool:
     return exact_match(text, case.answer)
 
 
+def _typed_cases(cases: list[Case], model: Manifest) -> list[Case]:
+    """A model that fills in the middle also reads the code after the cursor, which takes time.
+
+    The check's files end soon after these statements, so more classes are added to their end.
+    """
+    last = [case for case in cases if _is_a_whole_line(case)][-_TYPED_STATEMENTS:]
+    if not fills_in_the_middle(model):
+        return last
+    classes = _HEADER_LINE.sub("", "".join(sample_sources()))
+    return [replace(case, after=case.after + classes) for case in last]
+
+
 def _key_ms(editor: Keystrokes, cases: list[Case], java: int) -> Iterator[float]:
     """The cursor rests before each statement. Keys that are never answered do not count."""
-    whole = [case for case in cases if _is_a_whole_line(case)]
-    for case in whole[-_TYPED_STATEMENTS:]:
+    for case in cases:
         editor.warm(_request(case.before, case.after, java))
         for key in presses(case.before, case.answer, case.after):
             request = _request(key.before, key.after, java, automatic=True)
