@@ -39,14 +39,16 @@ main()
 def first_run_home(tmp_path_factory, llama, codet5):
     publish(home := tmp_path_factory.mktemp("first"), FALLBACK_MODEL, llama)
     publish(home, FIRST_CHOICE, codet5)
-    jdrift(home, "model", "check", "--json")
+    (home / "sitecustomize.py").write_text(LOW_BAR)
+    with pytest.MonkeyPatch.context() as low_bar:
+        low_bar.setenv("PYTHONPATH", str(home), prepend=os.pathsep)
+        jdrift(home, "model", "check", "--json")  # So no test has to wait for the fallback's.
     return home
 
 
 @pytest.fixture
 def home(tmp_path, first_run_home, monkeypatch):
-    (tmp_path / "sitecustomize.py").write_text(LOW_BAR)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setenv("PYTHONPATH", str(first_run_home), prepend=os.pathsep)
     return shutil.copytree(first_run_home, tmp_path / "home")
 
 
