@@ -254,14 +254,14 @@ class FileNames:
     def uses_of(self, name: str) -> Iterator[Node]:
         """Where the file has this name in its code, and not after a dot."""
         source, word = self._source, name.encode()
-        at = source.find(word)
-        while at >= 0:
+        # The parser makes up identifiers with no text, which would match everywhere.
+        for found in re.finditer(re.escape(word), source) if word else ():
+            at = found.start()
             offset = self.root.start_byte + at
             node = self.root.descendant_for_byte_range(offset, offset + 1)
             is_a_name = node and node.type.endswith("identifier") and node.text == word
             if node and is_a_name and source[at - 1 : at] != b".":
                 yield node
-            at = source.find(word, at + len(word))
 
     def static_owners(self, member: str) -> list[Type | None]:
         """The classes from which a static import may bring this name."""
