@@ -15,6 +15,8 @@ from support.scripted import CURSOR, scripted_model
 # These end in a dot after a String.
 CHAINS = ["calls", "fields", "conditionals", "parentheses"]
 MOST_FRAMES = 600
+# Each class has a list of its own supertypes, which grows until it has a hundred.
+SMALLER_DEPTH = {"superclasses": 200, "a cycle": 110, "anonymous classes": 14}
 
 
 def request_at(source):
@@ -54,7 +56,8 @@ def test_deep_code_overflows_no_stack(shape, caplog):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_twice_the_depth_costs_about_twice_as_much(shape):
     cost_of(SHAPES[shape](2))  # fills the caches of the JDK's classes
-    few, many = (cost_of(SHAPES[shape](depth))[0] for depth in (45, 90))
+    depth = SMALLER_DEPTH.get(shape, 45)
+    few, many = (cost_of(SHAPES[shape](one))[0] for one in (depth, 2 * depth))
     assert many < 2.5 * few
 
 

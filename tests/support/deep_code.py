@@ -30,6 +30,10 @@ def _vars(value, count):
     return _method(f"var v0 = s;\n{chain}var last = v{count};{USE}")
 
 
+def _generic(inner, count):
+    return _nested("List<", inner, ">", count)
+
+
 SHAPES = {
     "calls": lambda n: _method("int n = s" + "\n.concat(s)" * n + f".{CURSOR}"),
     "calls below": lambda n: _method(f"int n = {CURSOR}\ns" + "\n.concat(s)" * n + ";"),
@@ -68,10 +72,32 @@ SHAPES = {
     ),
     "vars": lambda n: _vars("v{i}.trim()", n),
     "doubling vars": lambda n: _vars("Map.of(v{i}, v{i})", n),
+    "a doubled type": lambda n: SHAPES["doubling vars"](n).replace(
+        f"int n = last.{CURSOR}", f"last.put({CURSOR});"
+    ),
     "growing vars": lambda n: _vars("List.of(v{i})", n),
     "dimensions": lambda n: _method(f"int{'[]' * n} last = null;\nlast = last.{CURSOR}"),
+    "generics": lambda n: _method(
+        f"{_generic('String', n)} one = null;\n{_generic('Long', n)} other = {CURSOR}"
+    ),
+    "superclasses": lambda n: _method(
+        f"C0 last;{USE}", _lines("class C{i} extends C{next} {{}}", n)
+    ),
+    "inherited classes": lambda n: _method(
+        f"C0 last;{USE}", _lines("class C{i} extends C{next}.I {{ static class I {{}} }}", n)
+    ),
+    "a cycle": lambda n: _method(
+        f"C0<String> last;{USE}",
+        _lines("class C{i}<T> extends C{next}<T> {{}}", n)
+        + f"class C{n}<T> extends C0<Map<T, T>> {{}}",
+    ),
     "expansive inheritance": lambda n: _method(
         f"C<String> one = null;\nN<? super C<String>> other = {CURSOR}",
         "interface N<T> {}\nclass C<T> implements N<N<? super C<C<T>>>> {}",
+    ),
+    "qualified names": lambda n: _method("A" + "\n.B" * n + f" last;{USE}"),
+    "imports": lambda n: _method(f"B last;{USE}", "import A" + "\n.B" * n + ";"),
+    "anonymous classes": lambda n: _method(
+        _nested("new A() { void h() {", f"int n = s.{CURSOR}", "} };", min(n, 95))
     ),
 }

@@ -83,15 +83,12 @@ def completions_at(reader: InsertionReader, head: str) -> Completions:
         insertion = reader.in_file(head + PLACEHOLDER, _ATTEMPTS)
     at = insertion.start + len(head.encode())
     node = insertion.tree.root_node.descendant_for_byte_range(at, at + 1)
-    try:
-        is_sound = node and node.type in ("identifier", "type_identifier") and not insertion.damage
-        found = _at(node, insertion) if node and is_sound else ANYTHING
-        if previous not in (".", "::", "case", "class", "interface", "enum", "package"):
-            found = replace(found, is_doubtful=partial(_is_no_class, reader.classes))
-        is_required = found.is_required or previous in (".", "::", "new")
-        return replace(found, names=found.names | insertion.unread_names, is_required=is_required)
-    except RecursionError:  # a chain of hundreds of calls
-        return ANYTHING
+    is_sound = node and node.type in ("identifier", "type_identifier") and not insertion.damage
+    found = _at(node, insertion) if node and is_sound else ANYTHING
+    if previous not in (".", "::", "case", "class", "interface", "enum", "package"):
+        found = replace(found, is_doubtful=partial(_is_no_class, reader.classes))
+    is_required = found.is_required or previous in (".", "::", "new")
+    return replace(found, names=found.names | insertion.unread_names, is_required=is_required)
 
 
 def _is_no_class(classes: Classes, name: str) -> bool:

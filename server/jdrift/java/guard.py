@@ -46,13 +46,10 @@ class Guard:
 def violations_in(reading: Reading) -> list[Violation]:
     """In the order of the text."""
     in_file, alone = reading.in_file, reading.alone
-    try:
-        found = _blamed(in_file, _too_new_syntax(in_file))
-        found |= _blamed(in_file, _too_new_apis(in_file))
-        if alone:
-            found |= _blamed(alone, _too_new_syntax(alone))
-    except RecursionError:  # a chain of hundreds of calls, whose types are then unknown
-        return []
+    found = _blamed(in_file, _too_new_syntax(in_file))
+    found |= _blamed(in_file, _too_new_apis(in_file))
+    if alone:
+        found |= _blamed(alone, _too_new_syntax(alone))
     return sorted(found, key=lambda violation: (violation.end, violation))
 
 

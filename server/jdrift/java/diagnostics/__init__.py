@@ -53,9 +53,6 @@ def _found(
             if text_of(one.child_by_field_name("name") or one.child_by_field_name("field") or one)
             not in unread
         ]
-    try:
-        found = [one for check in checks for node in nodes for one in check(node, insertion)]
-        found += more
-    except RecursionError:  # a chain of hundreds of calls, whose types are then unknown
-        return []
+    found = [one for check in checks for node in nodes for one in check(node, insertion)]
+    found += more
     return sorted(found, key=lambda one: (one.end, -one.start))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache, cached_property, partial
 
 from jdrift.java import flags
+from jdrift.java.depth import MAX_RECURSION, RecursionLimit
 from jdrift.java.lexer import any_begins
 from jdrift.java.lifetime import Target
 from jdrift.java.resolve.clues import clues_in
@@ -29,6 +30,8 @@ class Classes:
         self._text = text
         self.classpath = classpath
         self.target = target
+        self.recursion = RecursionLimit()
+        """Shared by all files, since naming a supertype may lead from one file to the next."""
         self._libraries = classpath.dependencies.libraries
         self.own: FileNames | None = None
         """The file itself, as other files' signatures see it."""
@@ -49,6 +52,8 @@ class Classes:
         return self._types[name]
 
     def qualified(self, name: str) -> Type | None:
+        if name.count(".") > MAX_RECURSION:
+            return None
         outer, _, simple = name.rpartition(".")
         if found := self.top_level(name):
             return found

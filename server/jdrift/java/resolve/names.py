@@ -69,6 +69,7 @@ class FileNames:
         self._is_used_elsewhere = cache(self._has_other_uses)
         self._ancestors: dict[int, list[Node]] = {}
         self._hierarchies: dict[object, Hierarchy] = {}
+        self._class_bodies: dict[int, dict[str, Node | None]] = {}
 
     @cached_property
     def package(self) -> str:
@@ -147,11 +148,14 @@ class FileNames:
         self.imports, self._hierarchies = other.imports, other._hierarchies
 
     def declared_in(self, scope: Node, name: str) -> Type | None:
-        for node in scope.children:
-            if node.type in TYPE_DECLARATIONS and field_text(node, "name") == name:
-                body = node.child_by_field_name("body")
-                return self.declared_by(body) if body else None
-        return None
+        if scope.id not in self._class_bodies:
+            self._class_bodies[scope.id] = {
+                field_text(node, "name"): node.child_by_field_name("body")
+                for node in reversed(scope.children)
+                if node.type in TYPE_DECLARATIONS
+            }
+        body = self._class_bodies[scope.id].get(name)
+        return self.declared_by(body) if body else None
 
     def around(self, node: Node) -> list[Node]:
         """Its ancestors, nearest first. tree-sitter would look for each one from the root."""
@@ -169,6 +173,9 @@ class FileNames:
     def type_written(self, node: Node | None) -> Type | None:
         if node is None or node.text in (b"var", b"val"):  # Lombok's are classes in its jar
             return None
+        return self.classes.recursion.call(self._type_written, node)
+
+    def _type_written(self, node: Node) -> Type | None:
         inner = parts(node)
         match node.type:
             case "type_identifier" | "identifier":
