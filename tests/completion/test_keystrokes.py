@@ -149,3 +149,13 @@ def test_speculation_changes_nothing_in_fp32(real_home, monkeypatch):
         assert drafted == plain
         assert fewer < more
         fewer = more
+
+
+def test_an_import_for_the_typed_part_outlasts_a_bracket_that_the_editor_closes():
+    source = in_a_method("LocalDate day = ▮")
+    keys = keystrokes(scripted_model(source, "read(items);"))
+    before, after = source.split("▮")
+    imports = keys.complete(Request(before + after, len(before), True)).choices[0].imports
+    before += "read("
+    rest = keys.complete(Request(f"{before}){after}", len(before), True)).choices[0]
+    assert (rest.text, rest.imports, imports) == ("items", imports, ("java.time.LocalDate",))

@@ -133,9 +133,8 @@ class Keystrokes:
             if ends_in_comment_or_literal(typed.text):
                 return None
             rest = _up_to_a_closer(rest)
-        names = words(trailing_name(earlier.text[: earlier.offset]) + typed.text + rest)
-        imports = shown.choices[0].imports
-        needed = tuple(
-            one for one in imports if not typed.closers or one.rpartition(".")[2] in names
-        )
+        needed = shown.choices[0].imports
+        if typed.closers and needed:  # the rest may have been cut before a name
+            names = words(request.text[: request.offset] + rest)
+            needed = tuple(one for one in needed if one.rpartition(".")[2] in names)
         return replace(shown, choices=(Choice(rest, needed),) * bool(rest), options=(), seconds={})
