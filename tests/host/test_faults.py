@@ -47,6 +47,21 @@ async def test_the_laptop_answers_and_says_why(host, served_home, laptop, source
             assert status.device_reason == f"on the host {proxy.url}"
 
 
+@pytest.mark.parametrize("fault", [STALL, STALL_PART_WAY])
+async def test_a_stall_shows_though_each_key_cancels_the_last(host, laptop, source, fault):
+    uri, options = source.as_uri(), {"timeBudgetMs": 1000}
+    with proxy_for(host) as proxy:
+        host.new_user(proxy.url).write(choice_path())
+        async with editor_in(source.parent, laptop, initialization_options=options) as editor:
+            proxy.fault, cursor = fault, editor.open(ARGUMENT, uri)
+            async with asyncio.timeout(60):
+                while (status := await editor.status(uri)).state == "ready":
+                    last = editor.request(cursor, uri, automatic=True)
+                    await asyncio.sleep(0.3)
+            await last
+            assert "did not answer within" in status.reason
+
+
 async def test_an_idle_server_logs_nothing_of_its_host(host, laptop, source, capfd):
     with proxy_for(host) as proxy:
         host.new_user(proxy.url).write(choice_path())

@@ -2,9 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from jdrift.host.laptop.gate import Gate, Withheld
+from jdrift.completion.keystrokes import KeptPrompt
+from jdrift.host.laptop.gate import Gate, Withheld, why_local
+from jdrift.index.project_index import ProjectIndex
 from jdrift.models.prompt import Prompt, Query
-from support.scripted import CURSOR
+from support.scripted import CURSOR, ScriptedModel, write_files
 
 KEPT = Query(Prompt((), (1,)), (b"",))
 
@@ -17,6 +19,11 @@ KEPT = Query(Prompt((), (1,)), (b"",))
         ('// pwd = "hunter2";\r\n▮', True, " \r\n▮"),
         ('setPassword("hunter2"▮)', True, 'setPassword(""▮)'),
         ('setPassword(▮"hunter2")', False, 'setPassword(▮"")'),
+        ('if ("hunter2"▮)', True, 'if (""▮)'),
+        ('if ("hunter2".equals(pass▮))', True, 'if ("".equals(pass▮))'),
+        ('if ("a".equals(b) && ▮)', True, 'if ("a".equals(b) && ▮)'),
+        ('f(@DefaultValue("hunter2") String p▮)', True, 'f(@DefaultValue("") String p▮)'),
+        ('f("a", ▮)', True, 'f("a", ▮)'),
         ('fail("no such ▮");', False, 'fail("no such ▮");'),
         ('setPassword("hunt▮");', False, None),
         ('setPassword("hunt▮', False, None),
@@ -31,6 +38,30 @@ def test_what_is_left_of_a_file(request_at, text, automatic, cleared):
     else:
         left = Gate().clear(request)
         assert left.text[: left.offset] + CURSOR + left.text[left.offset :] == cleared
+
+
+@pytest.mark.parametrize(
+    "edited", ['db.setPasswor("hunter2");▮', 'f("); db.setPassword("hunter2");\n▮']
+)
+def test_a_password_stays_secret_through_an_edit_beside_it(request_at, edited):
+    Gate().clear(request_at('db.setPassword("hunter2");▮'))
+    assert "hunter2" not in Gate().clear(request_at(edited)).text
+
+
+def test_an_ignored_folder_stays_local_though_it_is_opened_by_itself(tmp_path):
+    write_files(tmp_path, {".ignore": "vault/", "vault/A.java": "", "open/A.java": ""})
+    assert "ignored" in why_local(tmp_path / "vault/A.java", ProjectIndex(tmp_path / "vault"))
+    assert why_local(tmp_path / "open/A.java", ProjectIndex(tmp_path / "open")) is None
+
+
+def test_a_kept_prompt_goes_once_a_file_that_it_may_quote_is_ignored(request_at, source):
+    write_files(source.parent, {"Vault.java": "class Vault {}"})
+    (first := request_at("f(▮", True)).project.refresh()
+    (kept := KeptPrompt(ScriptedModel([]))).keep(first, KEPT)
+    assert kept.lend(request_at("f(a▮", True)).query
+    write_files(source.parent, {".ignore": "Vault.java"})
+    first.project.refresh()
+    assert kept.lend(request_at("f(a▮", True)).query is None
 
 
 @pytest.mark.parametrize(("gap", "query"), [(" ", None), ("\n", KEPT)])

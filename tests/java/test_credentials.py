@@ -65,6 +65,9 @@ ACCESS_KEY = "AKIA" + "QWERTYUIOPASDFGH"
         ('String password() default "⟦⟧";', "hunter2"),
         ('void open(@DefaultValue("⟦⟧") @NotNull String password) {}', "hunter2"),
         ('void open(@Param(defaultValue = "⟦⟧") String dbPassword, int port) {}', "hunter2"),
+        ('String password = Optional.ofNullable(given).orElse("⟦⟧");', "hunter2"),
+        ('String password = System.getProperty("db", "⟦⟧");', "hunter2"),
+        ('@Value("⟦⟧") String value;', "${db.password:${DB_PW:swordfish}}"),
         ('load("⟦⟧");', "password: x"),
         ('load("⟦⟧");', "user: ada\\npassword: swordfish\\nport: 1"),
         ('load("⟦⟧");', "user: ada password: swordfish host: db"),
@@ -81,10 +84,28 @@ def test_a_credential_is_emptied(code, secret):
 
 
 @pytest.mark.parametrize(
-    "comment", [f"/* use {ACCESS_KEY} */", '// password = "hunter2";', "// password: swordfish"]
+    "comment",
+    [
+        f"/* use {ACCESS_KEY} */",
+        '// password = "hunter2";',
+        "// password: swordfish",
+        "// password = swordfish",
+    ],
 )
 def test_a_comment_with_a_credential_is_dropped(comment):
     assert without_credentials(f"a();{comment}\nb();") == "a(); \nb();"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'String getPassword() {\n ⟦// return "hunter2";⟧\n return a; }',
+        '// String password =\n⟦//  "hunter2";⟧',
+    ],
+)
+def test_switched_off_code_is_read_with_the_code_around_it(code):
+    text = code.replace("⟦", "").replace("⟧", "")
+    assert without_credentials(text) == code[: code.index("⟦")] + " " + code[code.index("⟧") + 1 :]
 
 
 def test_a_text_block_with_a_credential_is_emptied():
@@ -149,6 +170,15 @@ def test_no_key_in_a_signature_reaches_another_files_prompt(tmp_path):
     Completer(model).complete(Request(text, cursor, path=tmp_path / "A.java", project=index))
     prompt = VOCABULARY.spell(model.prompts[0].decoder_ids).decode()
     assert 'void charge(@DefaultValue("") String id, @Value("") int n);' in prompt
+
+
+def test_a_password_stays_out_of_the_index_while_its_name_is_retyped(tmp_path):
+    text = 'class B { void f() { db.setPassword("hunter2"); } }'
+    (index := ProjectIndex(write_files(tmp_path, {"B.java": text}))).refresh()
+    index.edit(tmp_path / "B.java", text.replace("Password", "Passwor"))
+    own = in_a_method("db.setPasswor(")
+    request = Request(own, own.index("wor(") + 4, path=tmp_path / "A.java", project=index)
+    assert Completer(None).complete(request).text == '"");'
 
 
 def test_no_key_reaches_training(project):

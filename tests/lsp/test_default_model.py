@@ -103,3 +103,12 @@ async def test_after_a_yes_the_fallback_serves_until_codet5_has_passed(home):
         assert [row["check"]["cases"] for row in jdrift_json(home, "model", "list")] == [60, 60]
         assert sum("codet5p-770m" in one.message for one in editor.client.messages) == 1
     assert len(questions) == 1
+
+
+async def test_a_pause_ends_the_check(home):
+    async with idle_window(home, [], "Download") as editor:
+        await editor.wait_for(lambda status: status.model_check)
+        editor.client.protocol.notify("jdrift/pause", {"paused": True})
+        await until(lambda: not editor.process.children())
+        await editor.wait_for(lambda status: status.model_check is None)
+    assert read_selection(ModelStore(home)).name == FALLBACK_MODEL

@@ -63,6 +63,15 @@ def test_a_download_whose_parent_ends_leaves_nothing(hub, tmp_path, ending):
     assert partial_files(tmp_path) == set()
 
 
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP])
+def test_a_terminal_that_closes_leaves_nothing(hub, tmp_path, ending):
+    run, child = start_pull(hub, tmp_path)
+    child.send_signal(ending)
+    run.send_signal(ending)
+    wait_until_gone(run, child)
+    assert partial_files(tmp_path) == set()
+
+
 async def test_what_a_kill_leaves_goes_at_the_next_start_and_other_files_stay(hub, own_home):
     others = own_home / "hub/models--team--model/blobs/0123.89abcdef.incomplete"
     others.parent.mkdir(parents=True)

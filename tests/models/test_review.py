@@ -352,3 +352,10 @@ def test_a_model_that_the_user_named_is_never_removed(machine, when):
         acquire(machine.store, FIRST_CHOICE, print)
     assert machine.review().name == FALLBACK_MODEL
     assert FIRST_CHOICE in stored_names(machine)
+
+
+def test_going_back_to_the_default_heeds_a_no(machine):
+    machine.has({}).hub = {FIRST_CHOICE: GOOD}
+    allow_downloads(machine.store, [])
+    assert machine.review(background=False, replace_named=True).name == FALLBACK_MODEL
+    assert FIRST_CHOICE not in machine.asked_of_hub

@@ -70,9 +70,12 @@ class KeptPrompt:
 
     model: Model | None
     _kept: tuple[Request, Query] | None = None
+    _removals: int = 0
 
     def lend(self, request: Request) -> Request:
         if not (self.model and self._kept and request.automatic):
+            return request
+        if _removals_in(request) != self._removals:  # it may quote a file that is now ignored
             return request
         earlier, query = self._kept
         if not (typed := typed_since(earlier, request)):
@@ -81,7 +84,11 @@ class KeptPrompt:
 
     def keep(self, request: Request, query: Query | None) -> None:
         if query and not request.query:
-            self._kept = request, query
+            self._kept, self._removals = (request, query), _removals_in(request)
+
+
+def _removals_in(request: Request) -> int:
+    return request.project.removals if request.project else 0
 
 
 class Keystrokes:

@@ -3,6 +3,7 @@
 import logging
 import os
 import threading
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,6 +17,7 @@ from jdrift.index.arrangement import Arrangement
 from jdrift.index.classpaths import Classpaths, Placement
 from jdrift.index.lexicon import Lexicon
 from jdrift.index.source_file import SourceFile, is_generated
+from jdrift.java.redaction import CredentialMemory
 from jdrift.java.symbols.classpath import UNKNOWN, Classpath
 from jdrift.java.symbols.table import Header, SourceSet, SymbolTable
 from jdrift.project.detector import Detector
@@ -44,6 +46,9 @@ class ProjectIndex:
         self.detector = detector or Detector()
         self.workspace = open_workspace(root, self.detector)
         self.classpaths = Classpaths(self.detector)
+        self.credentials: defaultdict[Path, CredentialMemory] = defaultdict(CredentialMemory)
+        self.removals = 0
+        """How many files have left the index, as they do when they become ignored."""
         self._waits = waits
         self._lock = threading.RLock()
         self._idle = threading.Event()
@@ -216,12 +221,16 @@ class ProjectIndex:
         ):
             self._replace(path, None)
         elif path in self._files or self._has_room:
-            self._replace(path, SourceFile.read(header, text, self._lexicon, place.java))
+            self._replace(
+                path,
+                SourceFile.read(header, text, self._lexicon, place.java, self.credentials[path]),
+            )
         else:
             self._crowded_out.add(path)
 
     def _forget(self, path: Path) -> None:
         del self._entries[path]
+        self.removals += 1
         self._failed.pop(path, None)
         self._crowded_out.discard(path)
         self._symbols.put(path, None)

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from jdrift.index.lexicon import Code, Lexicon
-from jdrift.java.credentials import without_credentials
+from jdrift.java.credentials import emptied
+from jdrift.java.redaction import CredentialMemory
 from jdrift.java.symbols.table import Header
 
 _PACKAGE = re.compile(r"^[ \t]*package\s+([\w.]+)\s*;", re.MULTILINE)
@@ -31,8 +32,15 @@ class SourceFile:
     java: int | None
 
     @classmethod
-    def read(cls, header: Header, text: str, lexicon: Lexicon, java: int | None) -> "SourceFile":
-        code = lexicon.encode(without_credentials(text, in_comments=False))
+    def read(
+        cls,
+        header: Header,
+        text: str,
+        lexicon: Lexicon,
+        java: int | None,
+        credentials: CredentialMemory,
+    ) -> "SourceFile":
+        code = lexicon.encode(emptied(text, credentials.find(text, in_comments=False)))
         return cls(header, code, java)
 
     @property

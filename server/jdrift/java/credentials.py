@@ -1,11 +1,15 @@
 """Finds keys and passwords in Java, with the patterns and word lists of detect-secrets."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
 from jdrift.java.lexer import comments_and_literals, is_comment
+
+Offsets = tuple[int, int]
+"""The start and the end of a literal or a comment."""
 
 # How far from a literal a name may stand and still say what the literal is.
 _REACH = 120
@@ -38,7 +42,15 @@ _METHOD = re.compile(
 )
 # An annotation that gives a value to the variable after it.
 _DEFAULT = re.compile(r"(?:[dD]efault\w*\s*[=(]|@Value\()\s*$")
-_WRAPPERS = r'(?:new String\(|[\w.()]+\.(?:of|valueOf|encode)\(|\{|\(\)\s*->|[^?,"]*\?)?'
+_WRAPPERS = (
+    r'(?:new String\(|[\w.()]+\.(?:of|valueOf|encode)\(|\{|\(\)\s*->|[^?,"]*\?'
+    r"|[^;=]*(?:\.orElse\(|(?:getOrDefault|getProperty|requireNonNullElse)\([^,]*,))?"
+)
+# What may stand between a literal and the cursor while the name is still to come.
+_ON_TO_EQUALS = re.compile(r"(?:\.(?:e|eq|equ|equa|equal|equals\w*(?:\([\w.]*)?)?)?")
+_ON_TO_A_VARIABLE = re.compile(r"[^()]*(?:\)[\s@\w<>\[\].]*)?")
+_LAST_WORD_IN_QUOTES = re.compile(r'("[^"\s]+")([^"]*)\Z')
+_COMMENT_MARK = re.compile(r"//|/\*|\*/")
 _END_IN_A_PASSWORD = (
     r"getConnection|Authentication(?:Token)?|basicAuth|Credentials?(?:\.\w+)?"
     r"|signWith|(?:key|trust)Store\.load"
@@ -46,15 +58,19 @@ _END_IN_A_PASSWORD = (
 _TAKE_A_KEY = r"bearerAuth|HMAC\d+"
 
 
-def credentials_in(text: str, in_comments: bool = True) -> Iterator[re.Match[str]]:
+def credentials_in(text: str, in_comments: bool = True) -> Iterator[Offsets]:
     """The literals and comments that hold a credential, in order."""
+    switched_off = _in_switched_off_code(text) if in_comments else []
     statement, follows_one, end = "", False, 0
     for found in comments_and_literals(text):
         code = text[max(end, found.start() - _REACH) : found.start()]
         start, end = found.span()
         statement = _continued(statement, code)
         if is_comment(found[0]):
-            is_secret = in_comments and _comment_holds_one(found[0])
+            is_secret = in_comments and (
+                bisect_left(switched_off, start) < bisect_left(switched_off, end)
+                or looks_like_a_key(found[0])
+            )
         else:
             value, after = found[0].strip('"'), text[end : end + _REACH]
             is_secret = follows_one = found[0][0] == '"' and (
@@ -63,19 +79,29 @@ def credentials_in(text: str, in_comments: bool = True) -> Iterator[re.Match[str
             )
             statement += f'"{value[-_NAME:]}"'
         if is_secret:
-            yield found
+            yield start, end
+
+
+def unnamed_literal(text: str, cursor: int) -> Offsets | None:
+    """A word in quotes that the next keys may show to be a password, as in `"…".equals(▮`."""
+    if not (found := _LAST_WORD_IN_QUOTES.search(text, max(0, cursor - 2 * _REACH), cursor)):
+        return None
+    is_default = _DEFAULT.search(text, max(0, found.start() - _REACH), found.start())
+    rest = _ON_TO_A_VARIABLE if is_default else _ON_TO_EQUALS
+    return found.span(1) if rest.fullmatch(found[2]) else None
 
 
 def without_credentials(text: str, in_comments: bool = True) -> str:
     return emptied(text, credentials_in(text, in_comments))
 
 
-def emptied(text: str, credentials: Iterable[re.Match[str]]) -> str:
-    """Empties each of these literals, and drops each of these comments."""
+def emptied(text: str, credentials: Iterable[Offsets]) -> str:
+    """Empties each of these literals, and drops each of these comments. They may overlap."""
     pieces, done = [], 0
-    for found in credentials:
-        pieces += [text[done : found.start()], " " if is_comment(found[0]) else '""']
-        done = found.end()
+    for start, end in credentials:
+        if start >= done:
+            pieces += [text[done:start], '""' if text[start] == '"' else " "]
+        done = max(done, end)
     return "".join(pieces) + text[done:]
 
 
@@ -102,10 +128,16 @@ def _goes_on(statement: str, code: str) -> bool:
     return code.strip() in _JOINERS or (code.strip() == "," and bool(_ARRAY.search(statement)))
 
 
-def _comment_holds_one(comment: str) -> bool:
-    """It may be prose, or code that is switched off."""
-    code = comment[2:].replace("/*", "  ").replace("//", "  ")
-    return looks_like_a_key(comment) or any(credentials_in(code, in_comments=False))
+def _in_switched_off_code(text: str) -> list[int]:
+    """Where credentials start once the comments are read as code, among the code around them."""
+    comments = [one for one in comments_and_literals(text) if is_comment(one[0])]
+    if not any('"' in one[0] for one in comments):
+        return []
+    pieces, done = [], 0
+    for one in comments:
+        pieces += [text[done : one.start()], _COMMENT_MARK.sub("  ", one[0])]
+        done = one.end()
+    return [start for start, _ in credentials_in("".join(pieces) + text[done:], False)]
 
 
 def _is_credential(value: str, before: str, after: str) -> bool:
@@ -193,8 +225,9 @@ def _scanner() -> _Scanner:
     settings = (
         rf"""(?:{words})(?:=(?:\\?["'])?|\\?["']\s*:\s*\\?["'])[^\s"'$%{{?&\\]{{3}}""",
         rf"""(?:{words})(?<!token):[ \t]*(?:\\?["'])?{value}{ends}""",
-        rf"""(?:^|\n|\\n)[ \t]*[\w.-]*(?:{words})[ \t]+=[ \t]*{value}+[ \t]*(?:[\r\n]|\\n|$)""",
+        rf"""(?:^|\n|\\n)[ \t/*]*[\w.-]*(?:{words})[ \t]+=[ \t]*{value}+[ \t]*(?:[\r\n]|\\n|$)""",
         rf"(?:{words})>{value}+</",
+        rf"(?:{words}):\$\{{[\w.-]+:[^$}}]",
         rf"--[\w-]*(?:{words}) (?!-){value}",
     )
 

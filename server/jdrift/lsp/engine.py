@@ -46,7 +46,7 @@ class Engine:
 
     def set_paused(self, is_paused: bool) -> None:
         """Pausing also stops the work that is under way."""
-        self.is_paused = is_paused
+        self.is_paused = self.review.is_paused = is_paused
         self.models.hosting.set_paused(is_paused)
         if is_paused:
             self._superseded.set()

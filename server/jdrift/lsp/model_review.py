@@ -9,6 +9,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
+from jdrift.cancellation import Cancelled
 from jdrift.errors import JdriftError
 from jdrift.inference.runtime import Device
 from jdrift.models.advice import take_advice
@@ -32,6 +33,8 @@ class ModelReview:
         self._device = device
         self._active_at = time.monotonic()
         self._question: asyncio.Task[None] | None = None
+        self.is_paused = False
+        """A pause ends the child, and the check begins again afterwards."""
         self.step: str | None = None
         """What the child is doing."""
 
@@ -101,8 +104,11 @@ class ModelReview:
         try:
             if not is_due(self._store):
                 return True
-            run_child(["review", "--device", self._device], "the model check", show, True)
+            arguments = ["review", "--device", self._device]
+            run_child(arguments, "the model check", show, True, must_stop=lambda: self.is_paused)
             return not is_due(self._store)
+        except Cancelled:
+            return False
         except (JdriftError, OSError) as error:
             logger.warning("The model check failed: %s", error)
             return False

@@ -9,7 +9,7 @@ import psutil
 
 from jdrift.errors import JdriftError
 from jdrift.models.adapters.registry import Registry
-from jdrift.models.consent import allow_downloads, read_consent
+from jdrift.models.consent import allow_downloads, read_consent, was_asked
 from jdrift.models.footprint import Footprint
 from jdrift.models.measurements import (
     Measurement,
@@ -150,7 +150,7 @@ class Review:
             if self.background and current and current.named_by_user:
                 self._remove_failed()
                 return read_selection(self.store) or current
-            best = self._kept(current) or self._best(current)
+            best = self._kept(current) or self._best(current, replace_named)
             if not (self.background or replace_named):
                 # Not earlier: a user who interrupts `model pull` has agreed to nothing.
                 allow_downloads(self.store, CANDIDATES)
@@ -179,7 +179,7 @@ class Review:
         reason = "you installed adapters for it: `jdrift model pull` looks for a better model"
         return Selection(name=current.name, reason=reason)
 
-    def _best(self, current: Selection | None) -> Selection:
+    def _best(self, current: Selection | None, heeds_a_no: bool) -> Selection:
         reasons: list[str] = []
         is_undecided = False
         for name in CANDIDATES:
@@ -188,7 +188,7 @@ class Review:
                     if is_undecided:
                         continue
                     self._remove_failed()  # Its disk space may be what this one needs.
-                    self._require_worth_downloading(name)
+                    self._require_worth_downloading(name, heeds_a_no)
                 found = self._measured(self._obtain(name))
             except JdriftError as error:
                 if isinstance(error, _ShortOfMemory) and current and current.name == name:
@@ -214,18 +214,19 @@ class Review:
             return upgraded(self.store, stored, self.progress, self.notice, background=True)
         return obtain(self.store, name, self.progress, self.notice)
 
-    def _require_worth_downloading(self, name: str) -> None:
+    def _require_worth_downloading(self, name: str, heeds_a_no: bool) -> None:
         earlier = last_measurement(self.store, name)
         if earlier and earlier.has_failed and ModelTrial(self.store, name).is_open:
             raise JdriftError(f"{name} {earlier.shortfall}")
         if _would_be_too_slow(self.store, name):
             raise JdriftError(f"{name} would be too slow here, as the smaller fallback model is")
+        needs_a_yes = self.background or (heeds_a_no and was_asked(self.store))
+        if needs_a_yes and name not in read_consent(self.store).allowed:
+            raise JdriftError(f"{name} is not downloaded unasked (run `jdrift model pull`)")
         if not self.background:
             return
         if measurement_path(self.store, name).exists():
             raise JdriftError(f"{name} was removed")
-        if name not in read_consent(self.store).allowed:
-            raise JdriftError(f"{name} is not downloaded unasked (run `jdrift model pull`)")
         CANDIDATES[name].require_room(name, self.store.root, may_swap=False)
 
     def _measured(self, model: StoredModel) -> Measurement:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jdrift.workspace.disk import stamp_of
 from jdrift.workspace.ignore import IGNORE_FILES, exclude_paths
-from jdrift.workspace.layout import is_repository
+from jdrift.workspace.layout import is_repository, repository_of
 from jdrift.workspace.walk import walk
 
 # Finding these runs git, and a user hardly ever moves them.
@@ -27,7 +27,11 @@ def why_excluded(root: Path, path: Path) -> str | None:
 
 @lru_cache(maxsize=256)
 def _verdict(root: Path, path: Path, cache_key: object) -> str | None:
-    listing = walk(root, path)
+    # An ignored folder is indexed if it is opened by itself, but the rules above it hold here.
+    real_root = Path(os.path.realpath(root))
+    ruled = [one for one in real_root.parents if os.path.lexists(one / ".ignore")]
+    top = min([*ruled, repository_of(real_root) or real_root], key=lambda one: len(one.parts))
+    listing = walk(top, path := real_root / path.relative_to(root))
     if path in listing.files:
         return None
     if listing.problems:

@@ -57,6 +57,8 @@ class Client:
         self.gate = gate or Gate()
         self.latency = 0.0
         """The seconds that the last description took, which is about one round trip."""
+        self.waited = 0.0
+        """The seconds that keys have waited in all since the host last sent scores."""
         self.is_chosen = True
         """Work that was planned for a host sends nothing once the user has left it."""
         self.serials = count()

@@ -12,7 +12,7 @@ from jdrift.completion.request import Ablation, Request, Suggestion
 from jdrift.completion.search import Budget, Judge, Result, search
 from jdrift.host.laptop.client import Busy, HostError, Outdated
 from jdrift.host.laptop.decoding import RemoteDecoder
-from jdrift.host.laptop.gate import Withheld
+from jdrift.host.laptop.gate import Withheld, why_local
 from jdrift.host.laptop.model import RemoteModel
 from jdrift.host.protocol import Frame
 from jdrift.models.adapters.adapter import Adapter
@@ -99,6 +99,8 @@ class MeasuredCompleter(HostedCompleter):
                 suggestion = super().complete(request, check_cancelled, on_query)
                 break
             except Withheld as reason:
+                if why_local(request.path, request.project):  # silence would count as a miss
+                    raise
                 return Suggestion(silence=str(reason))
             except Busy:
                 if seconds is None:

@@ -33,7 +33,7 @@ class _Stream:
     wanted: str
     next_step: str | None = None
     is_accepted: bool = False
-    heard_at: float = field(default_factory=time.monotonic)
+    called_at: float = field(default_factory=time.monotonic)
     has_ended: bool = False
     error: Exception | None = None
 
@@ -69,8 +69,7 @@ class Exchange:
                 if step in self.frames:
                     return self.frames[step]
                 if (stream := self._stream) and self._may_bring(stream, step, until):
-                    self._require_alive(stream)
-                    self._arrived.wait(_POLL_SECONDS)
+                    self._wait_for(stream)
                     continue
             if stream and stream.wanted == step:
                 error = stream.error or Unreachable(f"the host {self._client.url} broke off")
@@ -79,11 +78,19 @@ class Exchange:
             attempts += 1
             self._call(step, path, ask)
 
-    def _require_alive(self, stream: _Stream) -> None:
-        connecting = min(_ROUND_TRIPS_TO_CONNECT * self._client.latency, _PREFILL_SECONDS)
-        allowed = self.budget_seconds + (_PREFILL_SECONDS if stream.is_accepted else connecting)
-        if time.monotonic() - stream.heard_at > allowed:
-            raise Stalled(self._client.url, allowed)
+    def _wait_for(self, stream: _Stream) -> None:
+        """Waits for a moment, and raises Stalled once the host has been silent for too long."""
+        client, start = self._client, time.monotonic()
+        connecting = min(_ROUND_TRIPS_TO_CONNECT * client.latency, _PREFILL_SECONDS)
+        silence, allowed = start - stream.called_at, self.budget_seconds + connecting
+        if stream.is_accepted or silence <= allowed:
+            # Each key cancels the last one's call, so the waits of several keys are added up.
+            silence, allowed = client.waited, self.budget_seconds + _PREFILL_SECONDS
+        if silence > allowed:
+            client.waited = 0.0
+            raise Stalled(client.url, allowed)
+        if not self._arrived.wait(_POLL_SECONDS) and math.isfinite(allowed):
+            client.waited += time.monotonic() - start
 
     def _may_bring(self, stream: _Stream, step: str, until: int) -> bool:
         is_on_the_way = stream.next_step in (None, step) or stream.next_step in self.frames
@@ -103,8 +110,9 @@ class Exchange:
                 with self._arrived:
                     if frame.step or frame.shadow is not None:
                         self.frames[frame.step or SHADOW] = frame
+                        self._client.waited = 0.0
                     stream.next_step = frame.next_step
-                    stream.is_accepted, stream.heard_at = True, time.monotonic()
+                    stream.is_accepted = True
                     self._arrived.notify()
         except Exception as error:
             stream.error = error

@@ -7,9 +7,11 @@ from jdrift.completion.limits import require_small_file
 from jdrift.completion.request import Request
 from jdrift.errors import JdriftError
 from jdrift.index.project_index import ProjectIndex
-from jdrift.java.credentials import credentials_in, emptied
+from jdrift.java.credentials import emptied, unnamed_literal
 from jdrift.java.lexer import ends_in_comment_or_literal
 from jdrift.workspace.exclusion import why_excluded
+
+_AT_THE_CURSOR = "the cursor is in text that may be a credential"
 
 
 class Withheld(JdriftError):
@@ -33,17 +35,22 @@ class Gate:
         self.require_open()
         if reason := why_local(request.path, request.project):
             raise Withheld(reason)
+        assert request.path and request.project
         require_small_file(request.text)
         # The lexer ends lines only at LF. This replacement keeps every offset.
         text, cursor = request.text.replace("\r", "\n"), request.offset
-        found = list(credentials_in(text))
-        above = [one for one in found if one.start() < cursor]
+        is_in_text = ends_in_comment_or_literal(text[:cursor])
         # Half a key matches no pattern, so a literal that is being typed counts as one.
-        is_at_risk = request.automatic or (above and cursor <= above[-1].end())
-        if is_at_risk and ends_in_comment_or_literal(text[:cursor]):
-            raise Withheld("the cursor is in text that may be a credential")
+        if is_in_text and request.automatic:
+            raise Withheld(_AT_THE_CURSOR)
+        found = request.project.credentials[request.path].find(text)
+        if any(start < cursor < end + is_in_text for start, end in found):
+            raise Withheld(_AT_THE_CURSOR)
+        if not is_in_text and (unnamed := unnamed_literal(text, cursor)):
+            found = sorted([*found, unnamed])
+        above = [(start, end) for start, end in found if start < cursor]
         # A kept prompt has had this line's latest keys added to it, as they were typed.
-        is_on_this_line = above and "\n" not in text[above[-1].end() : cursor]
+        is_on_this_line = above and "\n" not in text[above[-1][1] : cursor]
         return replace(
             request,
             text=emptied(request.text, found),
