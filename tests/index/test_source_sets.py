@@ -65,6 +65,10 @@ CASES = {
         {"pom.xml": pom("one", "a", "b:test", more=ROOTS % ("code", "checks"))},
         {"code/contest": ("a", False), "code/test": ("a", False), "checks": ("ab", True)},
     ),
+    "a folder that maven does not declare": (
+        {"pom.xml": pom("one", "a", "b:test")},
+        {"test/p": ("a", True), "src/test/java": ("ab", True)},
+    ),
     "two eclipse projects": (
         {"one/.classpath": ECLIPSE % ("a", "a"), "two/.classpath": ECLIPSE % ("b", "b")},
         {"one/src/test": ("a", False), "one/checks": ("a", True), "two/src": ("b", False)},
@@ -76,7 +80,12 @@ CASES = {
             "src/latest": ("", False),
             "src/it/unibo": ("", False),
             "src/main/java/test": ("", False),
+            "com/test": ("", False),
             "test/p": ("", True),
+            "javatests/p": ("", True),
+            "testsrc": ("", True),
+            "core/tests": ("", True),
+            "src/functionaltest/java": ("", True),
             "app/src/test/java": ("", True),
             "src/it/java": ("", True),
         },

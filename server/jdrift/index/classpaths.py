@@ -26,8 +26,9 @@ class Placement(NamedTuple):
     """Where the build puts a file. Files with the same placement have the same classpath."""
 
     source_set: SourceSet
-    name: str
-    """The build's name for the source set, which tells `test` from `integrationTest`."""
+    name: str | None
+    """The build's name for the source set, which tells `test` from `integrationTest`.
+    None outside every declared source root, where a file gets the main libraries."""
     java: int | None
 
 

@@ -156,7 +156,7 @@ class ProjectIndex:
         module = self.classpaths.module_of(folder, built.module)
         kind = built._replace(module=module).kind_in(folder, self.root)
         source_set = SourceSet(module, kind.is_test, self.workspace.lombok_config(folder))
-        return Placement(source_set, kind.name, built.java)
+        return Placement(source_set, built.kind.name if built.kind else None, built.java)
 
     def _catch_up(self, path: Path) -> Placement:
         """With the editor's texts, and with a change of this file's build that no watcher saw."""

@@ -5,10 +5,11 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 _TEST_WORD = re.compile(r"(Tests?|(?<![A-Za-z])tests?|(?<![A-Z])TESTS?)(?![a-z])")
+_RUN_TOGETHER = re.compile(r"[a-z\d]+tests?|test[a-z]+")
+_ORDINARY_WORD = re.compile(r"(con|la|pro|at|de|grea|fas|shor|ho?t)tests?|test(ament|imon)[a-z]*")
 # Benchmarks count as tests, since production code cannot use their classes either.
-_OTHER_TEST_SETS = re.compile(
-    r"it|e2e|jmh|(i|int|integ|integration|unit)tests?|test(fixtures|utils?)"
-)
+_OTHER_TEST_SETS = "it", "e2e", "jmh"
+_TOP_LEVEL_PACKAGES = "com", "org", "net", "io", "edu"
 
 
 class SourceSetKind(NamedTuple):
@@ -43,15 +44,24 @@ def has_test_word(name: str) -> bool:
 
 def kind_named(name: str) -> SourceSetKind:
     """Judges a source set, or a jar's classifier, by its name alone."""
-    return SourceSetKind(name, has_test_word(name) or bool(_OTHER_TEST_SETS.fullmatch(name)))
+    return SourceSetKind(name, _is_named_for_tests(name) or name in _OTHER_TEST_SETS)
+
+
+def _is_named_for_tests(name: str) -> bool:
+    """A folder's name may run its words together, as `javatests` and `testsrc` do."""
+    is_run_together = _RUN_TOGETHER.fullmatch(name) and not _ORDINARY_WORD.fullmatch(name)
+    return has_test_word(name) or bool(is_run_together)
 
 
 def conventional_kind(folder: PurePath) -> SourceSetKind:
     """Judges a folder that no build declares by its path within its module or workspace.
 
-    Only `src/NAME/java`, `src/NAME` and a top folder count, since deeper folders are packages.
+    Only `src/NAME/java`, `src/NAME`, `NAME` and `MODULE/test` count: deeper ones are packages.
     """
     parts = folder.parts[folder.parts.index("src") + 1 :] if "src" in folder.parts else folder.parts
     if parts[1:2] == ("java",):
         return kind_named(parts[0])
-    return TEST if any(map(has_test_word, (*folder.parts[:1], *parts[:1]))) else MAIN
+    is_in_a_module = parts == folder.parts and parts[1:2] in (("test",), ("tests",))
+    if is_in_a_module and parts[0] not in _TOP_LEVEL_PACKAGES:
+        return TEST
+    return TEST if any(map(_is_named_for_tests, (*folder.parts[:1], *parts[:1]))) else MAIN
