@@ -13,6 +13,7 @@ import threading
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,7 @@ from benchmarks.host.rig import completer_for, start_host, start_nginx, write_ce
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Request, Suggestion
 from jdrift.errors import JdriftError
+from jdrift.index.project_index import ProjectIndex
 from jdrift.inference.onnx_model import OnnxModel, load_model
 from jdrift.inference.router import Router
 from jdrift.inference.runtime import Device
@@ -43,6 +45,10 @@ def ride_out(
     model: OnnxModel, requests: Sequence[Request], adapters: Sequence[Matrices], swaps: int
 ) -> Counter[str]:
     """A user for each request. `model` is the one in use, in fp32."""
+    # Only a workspace's own file is sent to a host.
+    (workspace := data_home() / "workspace").mkdir(exist_ok=True)
+    (path := workspace / "A.java").touch()
+    requests = [replace(one, path=path, project=ProjectIndex(workspace)) for one in requests]
     registry, local = Registry(model.manifest), Completer(model, router=Router(model))
     expected = {}
     for number, matrices in enumerate(adapters):
