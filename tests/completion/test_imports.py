@@ -26,6 +26,11 @@ LIBRARY = {
     "jpa.Id": "@interface Id {}",
     "jpa.Entity": "@interface Entity {}",
     "jpa.Transactional": "@interface Transactional {}",
+    "jpa.Table": "@interface Table { Index[] indexes(); }",
+    "jpa.Index": "@interface Index {}",
+    "web.Role": "interface Role { String getRolename(); }",
+    "web.Status": "enum Status { OK }",
+    "web.Limits": "class Limits { public static final int MaxSize = 1, minSize = 0; }",
     "data.Id": "@interface Id {}",
     "data.Query": "@interface Query { String value(); }",
     "data.Param": "@interface Param {}",
@@ -233,6 +238,90 @@ def test_a_constant_is_imported_as_the_project_imports_it(project):
         "IN_TEXT;",
         "static data.Media.PLAIN_TEXT",
     ]
+
+
+@pytest.mark.parametrize("use", ["", "other.title();", "other.toString();", "Role.values();"])
+def test_a_library_does_not_displace_a_class_that_cannot_be_seen(project, use):
+    """This `Role` may be written in Kotlin, in the file's own package."""
+    method = f"void f(Role first) {{\nRole other = fi▮\n{use}\n}}"
+    assert shown(project, method, {"rst;": 1}) == ["rst;"]
+
+
+def test_a_class_that_cannot_be_seen_keeps_its_members(project):
+    method = "void f(Role first) {\nRole other = first;\nother.ti▮\n}"
+    assert shown(project, method, {"tle();": 1}) == ["tle();"]
+
+
+@pytest.mark.parametrize("evidence", ["habit", "package", "member"])
+def test_a_name_that_is_used_elsewhere_is_imported_with_evidence(project, evidence):
+    if evidence == "habit":
+        add_neighbour(project, ["web.Role"])
+    use = "first.getRolename();" * (evidence == "member")
+    method = f"void f(Role first) {{\nRole other = fi▮\n{use}\n}}"
+    imports = ["web.Status"] * (evidence == "package")
+    assert shown(project, method, {"rst;": 1}, imports) == ["rst;", "web.Role"]
+
+
+@pytest.mark.parametrize(
+    ("member", "imports"),
+    [
+        ("void g(Role one) { one.title(); }", []),
+        ("Role one;\nvoid g() { one.title(); }", []),
+        ("Role one;\nvoid g(int one) { this.one.title(); }", []),
+        ("record R(Role one) { void g() { one.title(); } }", []),
+        ("void g(Object o) { if (o instanceof Role one) one.title(); }", []),
+        ("Role one;\nvoid g(String one) { one.trim(); }", ["web.Role"]),
+        ("int g(Role one[], Role... more) { return one.length + more.length; }", ["web.Role"]),
+    ],
+)
+def test_a_member_of_a_variable_outweighs_the_projects_habit(project, member, imports):
+    add_neighbour(project, ["web.Role"])
+    method = f"{member}\nvoid f(Role first) {{\nRole other = fi▮\n}}"
+    assert shown(project, method, {"rst;": 1}) == ["rst;", *imports]
+
+
+@pytest.mark.parametrize(
+    ("members", "says", "imports"),
+    [
+        ("@Table(indexes = {@Ind▮})\nclass C {}", "ex", ["jpa.Index", "jpa.Table"]),
+        ("@Table(indexes = {\n@Ind▮\n})\nclass C {}", "ex", ["jpa.Index", "jpa.Table"]),
+        ("Role[] all = {nu▮", "ll};", ["web.Role"]),
+        ("LocalDate day;\npublic static LocalDa▮ {\n}", "te", ["java.time.LocalDate"]),
+        (
+            "Object f() {\nreturn Stream.of(1).collect(toL▮);\n}",
+            "ist()",
+            ["java.util.stream.Stream", "static java.util.stream.Collectors.toList"],
+        ),
+        ("int f() {\nreturn MaxS▮\n}", "ize;", ["static web.Limits.MaxSize"]),
+        ("int f() {\nreturn minS▮\n}", "ize;", ["static web.Limits.minSize"]),
+        (
+            "class C extends Missing {\nStatus f() {\nreturn Status.O▮\n}\n}",
+            "K;",
+            ["web.Status"],
+        ),
+    ],
+)
+def test_a_name_is_imported_wherever_it_stands(project, members, says, imports):
+    add_neighbour(project, ["static web.Limits.MaxSize", "static web.Limits.minSize"])
+    assert shown(project, members, {f"{says}\n": 1}) == [says, *imports]
+
+
+@pytest.mark.parametrize(
+    ("members", "says", "needed"),
+    [
+        ("@Table(indexes = {@Ind▮})\nclass C {}", "ex, @Index", "jpa.Table"),
+        (
+            "Object f() {\nreturn Stream.of(1).collect(toL▮);\n}",
+            "ist()",
+            "static java.util.stream.Collectors.toList",
+        ),
+    ],
+)
+def test_part_of_a_suggestion_has_its_imports_too(project, members, says, needed):
+    options = suggest(project, source("A", [], members), {f"{says}\n": 1}).options
+    parts = [one.choice for one in options if says.startswith(one.choice.text)]
+    assert any(one.text != says for one in parts)
+    assert all(needed in one.imports for one in parts)
 
 
 def test_an_obscure_class_needs_more_than_its_name(project):

@@ -45,6 +45,9 @@ SHAPES = {
     "elements": lambda n: _var("a" + "\n.all[0]" * n + ".s"),
     "sums": lambda n: _var("s" + "\n+ s" * n),
     "in a sum": lambda n: _method("s = s" + "\n+ s" * n + f" + s.{CURSOR}"),
+    "patterns": lambda n: _method(
+        "if (c\n" + _lines("&& a instanceof Object x{i}", n) + f" && x0.{CURSOR}) {{}}"
+    ),
     "casts": lambda n: _var("(String)\n" * n + "s"),
     "negations": lambda n: _method("c = " + "!\n" * n + f"s.{CURSOR}"),
     "parentheses": lambda n: _var(_nested("(", "s", ")", n)),

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 
 from tree_sitter import Node, Tree
 
@@ -17,9 +17,12 @@ from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.resolve.names import FileNames
 from jdrift.java.sites import Site
 from jdrift.java.symbols.classpath import NO_PROJECT, Classpath
-from jdrift.java.syntax import Reparser, nodes_touching, text_of
+from jdrift.java.syntax import CLASS_BODIES, Reparser, nodes_touching, text_of
 
 _BODIES = ("block", "constructor_body")
+_HOLDING_STATEMENTS = frozenset(
+    {*_BODIES, *CLASS_BODIES, "enum_body_declarations", "switch_block_statement_group", "program"}
+)
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,18 @@ class Insertion:
         return self.classes.target
 
     @cached_property
+    def statement_start(self) -> int:
+        """`typed` counts from the last brace, but an array's brace begins no statement."""
+        start = self.start - self.typed
+        around = [node for node in self.nodes if node.start_byte < start < node.end_byte]
+        around.sort(key=lambda node: (node.start_byte, -node.end_byte))
+        inside = list(takewhile(lambda node: node.type not in _HOLDING_STATEMENTS, around[::-1]))
+        is_in_an_array = any(node.type.endswith("array_initializer") for node in inside)
+        return inside[-1].start_byte if is_in_an_array and not self.damage else start
+
+    @cached_property
     def types(self) -> Expressions:
-        fresh = self.start - self.typed, self.end
+        fresh = self.statement_start, self.end
         names = FileNames(self.tree, self.classes, self.classes.classpath.source_set, fresh)
         if self.damage:
             return Expressions(names)
@@ -85,7 +98,7 @@ class Insertion:
         return replace(self, inserted=inserted, made_up=end) if self.made_up > end else self
 
     def statement_nodes(self) -> Iterator[Node]:
-        return nodes_touching(self.tree.root_node, self.start - self.typed, self.end)
+        return nodes_touching(self.tree.root_node, self.statement_start, self.end)
 
     def writes_some_of(self, node: Node) -> bool:
         return node.start_byte < self.end and self.start < node.end_byte

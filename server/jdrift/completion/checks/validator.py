@@ -184,13 +184,13 @@ class Validator:
         class it names, as `Assertions` is of `Assertions.assertThat(x)`.
         """
         site, classes = self.analysis.site, self.analysis.reader.classes
-        checked = "".join(whole.split())
+        typed, checked = site.before[site.start :], "".join(whole.split())
         sure = {*settled, *(one for one in imports if classes.import_for(_simple_name(one)) == one)}
         for prefix in prefixes:
             if not checked.startswith("".join(prefix.text.split())):
                 continue  # the filters cut the whole before here, so this was never checked
-            names = words(site.before[site.start :] + prefix.text) if imports else []
-            needed = tuple(one for one in imports if _simple_name(one) in names)
+            later = set(words(typed + whole)) - set(words(typed + prefix.text)) if imports else ()
+            needed = tuple(one for one in imports if _simple_name(one) not in later)
             if prefix.text != whole and not sure.issuperset(needed):
                 sure.update(missing_imports(self._read(prefix.text, Extent.CUT_SHORT).in_file))
             if prefix.text == whole or sure.issuperset(needed):

@@ -46,7 +46,7 @@ def doubts(insertion: Insertion) -> Iterator[Diagnostic]:
 def _unimported(insertion: Insertion) -> Iterator[_Unimported]:
     types = insertion.types
     for node in insertion.statement_nodes():
-        is_in_the_statement = insertion.start - insertion.typed <= node.start_byte < insertion.end
+        is_in_the_statement = insertion.statement_start <= node.start_byte < insertion.end
         if node.type not in ("identifier", "type_identifier") or not is_in_the_statement:
             continue
         parent, name = types.names.around(node)[0], text_of(node)
@@ -57,7 +57,7 @@ def _unimported(insertion: Insertion) -> Iterator[_Unimported]:
             yield _Unimported(node, _static(constant))
         elif name[:1].isupper():
             if _is_a_class(node, parent, insertion) and types.names.needs_import(node):
-                yield _Unimported(node, types.names.class_to_import(name))
+                yield _Unimported(node, types.names.missing.class_to_import(name))
         elif node.end_byte == insertion.end and _may_become_a_call(node, parent, insertion):
             yield _Unimported(node, _callee(node, parent, types))
 
@@ -69,7 +69,7 @@ def _static(one: Inherited) -> str:
 def _constant(node: Node, parent: Node, types: Expressions) -> Inherited | None:
     name, names = text_of(node), types.names
     is_used = is_value(node, parent) or parent.type.startswith(("element_value", "annotation_arg"))
-    if not (name.isupper() and is_used) or types.variable(node):
+    if not is_used or types.variable(node):
         return None
     is_unknown = names.knows_every_member(node, name) and not names.import_of(name, node)
     return static_field(name, names.classes) if is_unknown else None
@@ -82,6 +82,8 @@ def _is_a_class(node: Node, parent: Node, insertion: Insertion) -> bool:
         return not is_qualified and parent.type != "type_parameter"
     if parent.type in (*ANNOTATIONS, "record_pattern"):
         return True
+    if parent.type == "compact_constructor_declaration":
+        return True  # The parser reads `public LocalDate {` so. A record's own name is in scope.
     if parent.type == "scoped_identifier":  # as in `@JsonSubTypes.Type`
         return is_first and types.names.around(node)[1].type in ANNOTATIONS
     if types.variable(node):
@@ -104,13 +106,15 @@ def _may_become_a_call(node: Node, parent: Node, insertion: Insertion) -> bool:
     names = types.names
     bodies = (names.hierarchy(one) for one in names.around(node) if one.type in CLASS_BODIES)
     is_in_scope = any(one.methods(name) for one in bodies) or name in names.statically_imported()
-    return not is_in_scope and name in insertion.classes.static_names
+    return not is_in_scope and (
+        name in insertion.classes.static_names or any(static_methods(name, node, names))
+    )
 
 
 def _callee(node: Node, parent: Node, types: Expressions) -> str | None:
     """There are no arguments yet to choose by."""
     name, classes = text_of(node), types.names.classes
-    found = list(dict.fromkeys(_static(one[0]) for one in static_methods(name, classes)))
+    found = list(dict.fromkeys(_static(one[0]) for one in static_methods(name, node, types.names)))
     if parent.type == "argument_list":
         # Mockito and Hamcrest both have `startsWith`, and `forEach(status` begins a lambda.
         is_a_toss_up = found[1:] and not classes.classpath.habits(name, own=True)

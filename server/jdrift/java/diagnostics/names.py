@@ -81,7 +81,7 @@ def _misused(node: Node, types: Expressions) -> str | None:
     found, name = types.variable(node), text_of(node)
     if found is None:
         is_unknown = is_undeclared(node, types)
-        is_importable = is_unknown and name.isupper() and static_field(name, types.names.classes)
+        is_importable = is_unknown and static_field(name, types.names.classes)
         return f"{name} is not declared" if is_unknown and not is_importable else None
     if not isinstance(found, Use):
         return _misused_local(node, found, types)

@@ -10,7 +10,7 @@ from jdrift.java.lexer import any_begins
 from jdrift.java.lifetime import Target
 from jdrift.java.resolve.clues import clues_in
 from jdrift.java.resolve.hierarchy import hierarchy_of
-from jdrift.java.resolve.imports import import_for, namesakes
+from jdrift.java.resolve.imports import Choice, choice_for, import_for, namesakes
 from jdrift.java.resolve.names import FileNames
 from jdrift.java.resolve.static_imports import static_names
 from jdrift.java.symbols.classpath import Classpath
@@ -39,12 +39,15 @@ class Classes:
         self._types: dict[str, Type | None] = {}
         self._files: dict[Header, FileNames] = {}
 
-    def import_for(self, name: str, file: FileNames | None = None) -> str | None:
+    def import_for(self, name: str) -> str | None:
+        """The class to import for a simple name, wherever it stands. None if in doubt."""
+        return import_for(name, self) if self.namesakes(name) else None
+
+    def choice_in(self, file: FileNames, name: str) -> Choice | None:
         """The class to import for a simple name, given how `file` uses it. None if in doubt."""
         if not self.namesakes(name):
             return None
-        clues, packages = (clues_in(file, name), file.imported_packages) if file else ((), ())
-        return import_for(name, self, clues, packages)
+        return choice_for(name, self, clues_in(file, name), file.imported_packages)
 
     def top_level(self, name: str) -> Type | None:
         if name not in self._types:

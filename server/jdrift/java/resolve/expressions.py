@@ -195,7 +195,7 @@ class Expressions:
     def _unimported(self, call: Node, name: str) -> Use | None:
         """Of the classes that it may come from, the first that the arguments allow."""
         given = self.arguments(call)
-        options = list(static_methods(name, self.names.classes))
+        options = list(static_methods(name, call, self.names))
         fitting = (
             named for named in options if any(parameters_for(m, given) is not None for m in named)
         )

@@ -35,6 +35,27 @@ class Clue(NamedTuple):
     """The use is in the user's finished code, so a class that does not fit is never meant."""
 
 
+class Choice(NamedTuple):
+    """The class to import, and what speaks for it besides its name."""
+
+    name: str
+    fits_a_use: bool
+    """The file uses it in a way that few classes allow, as in `HttpStatus.OK`."""
+    is_familiar: bool
+    """It is the project's own, other files import it, or this file imports from its package."""
+
+
+def choice_for(
+    name: str, classes: "Classes", clues: Sequence[Clue], packages: Collection[str]
+) -> Choice | None:
+    if not (chosen := import_for(name, classes, clues, packages)):
+        return None
+    type_ = next(one for one in classes.namesakes(name) if one.name == chosen)
+    is_habit = chosen in classes.classpath.habits(name)
+    is_familiar = is_habit or _is_own(type_, classes) or _package(type_) in packages
+    return Choice(chosen, _fits_a_use(type_, clues), is_familiar)
+
+
 def namesakes(name: str, classes: "Classes") -> list[Type]:
     """Every class of that simple name which the file could import."""
     classpath = classes.classpath
@@ -131,4 +152,8 @@ def is_obscure(type_: Type, classes: "Classes") -> bool:
 
 def _is_vouched_for(type_: Type, clues: Sequence[Clue], packages: Collection[str]) -> bool:
     """An obscure class needs more than its name: `Book` is rarely `java.awt.print.Book`."""
-    return _package(type_) in packages or any(clue.fits(type_) for clue in clues if clue.is_telling)
+    return _package(type_) in packages or _fits_a_use(type_, clues)
+
+
+def _fits_a_use(type_: Type, clues: Sequence[Clue]) -> bool:
+    return any(clue.fits(type_) for clue in clues if clue.is_telling)

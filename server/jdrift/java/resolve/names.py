@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node, Tree
@@ -12,9 +12,8 @@ from jdrift.java import flags
 from jdrift.java.lexer import any_begins
 from jdrift.java.resolve.access import Vantage
 from jdrift.java.resolve.hierarchy import Hierarchy, class_of, has_flag, hierarchy_of
-from jdrift.java.resolve.imports import EVERYDAY_PACKAGES
+from jdrift.java.resolve.unimported import UnimportedNames
 from jdrift.java.symbols.declarations import members_of, type_parameters_of
-from jdrift.java.symbols.jdk import jdk_type
 from jdrift.java.symbols.sources import SourceClass
 from jdrift.java.symbols.table import SourceSet
 from jdrift.java.syntax import (
@@ -27,7 +26,6 @@ from jdrift.java.syntax import (
 )
 from jdrift.java.types import Type, array_of, as_bound
 
-_DECLARED = re.compile(rb"\b(?:(?:class|interface|enum|record)\s+|import\s[\w .]*\.)(\w+)")
 _HOLDING_MEMBERS = frozenset(
     {*TYPE_DECLARATIONS, *CLASS_BODIES, "enum_body_declarations", "program"}
 )
@@ -65,8 +63,7 @@ class FileNames:
         self._members: dict[str, Type] = {}
         self._imported: dict[str, Type | None] = {}
         self._unimported: set[str] = set()
-        self._choices: dict[str, str | None] = {}
-        self._is_used_elsewhere = cache(self._has_other_uses)
+        self.missing = UnimportedNames(self)
         self._ancestors: dict[int, list[Node]] = {}
         self._hierarchies: dict[object, Hierarchy] = {}
         self._class_bodies: dict[int, dict[str, Node | None]] = {}
@@ -202,7 +199,7 @@ class FileNames:
     def type_named(self, name: str, where: Node) -> Type | None:
         """The class in scope there, or else the one that the name will mean once it is imported."""
         found = self._in_scope(name, where)
-        return found if found or name not in self._unimported else self._guess(name, where)
+        return found if found or name not in self._unimported else self.missing.guess(name, where)
 
     def _in_scope(self, name: str, where: Node) -> Type | None:
         may_be_inherited = False
@@ -246,28 +243,20 @@ class FileNames:
         name = text_of(node)
         if self._in_scope(name, node) or name not in self._unimported:
             return False
-        # The file may already use a class that jdrift cannot see, such as a generated one.
-        return self._knows_wildcards and (
-            not self._is_used_elsewhere(name) or self._is_surely_unimported(name, node)
-        )
-
-    def class_to_import(self, name: str) -> str | None:
-        """For a name that needs an import. It depends on this text, so it is never shared."""
-        if name not in self._choices:
-            self._choices[name] = None  # a clue may lead back to the same name
-            self._choices[name] = self.classes.import_for(name, self)
-        return self._choices[name]
+        return self.missing.needs_import(name, node)
 
     def uses_of(self, name: str) -> Iterator[Node]:
-        """Where the file has this name in its code, and not after a dot."""
-        source, word = self._source, name.encode()
+        """Where the file has this name in its code, and after no dot but that of `this.`."""
+        source, word = self.source, name.encode()
         # The parser makes up identifiers with no text, which would match everywhere.
-        for found in re.finditer(re.escape(word), source) if word else ():
+        for found in re.finditer(re.escape(word) + rb"(?!\w)", source) if word else ():
             at = found.start()
+            before = source[at - 1 : at]
+            if before.isalnum() or (before == b"." and not source.endswith(b"this.", 0, at)):
+                continue
             offset = self.root.start_byte + at
             node = self.root.descendant_for_byte_range(offset, offset + 1)
-            is_a_name = node and node.type.endswith("identifier") and node.text == word
-            if node and is_a_name and source[at - 1 : at] != b".":
+            if node and node.type.endswith("identifier") and node.text == word:
                 yield node
 
     def static_owners(self, member: str) -> list[Type | None]:
@@ -303,7 +292,7 @@ class FileNames:
         """The names of those in scope there, and whether any other class may be in scope."""
         above = [self.hierarchy(one) for one in self.around(where) if one.type in CLASS_BODIES]
         wildcards = [entry for entry in self.imports if entry.is_wildcard]
-        is_open = not (all(one.is_whole for one in above) and self._knows_wildcards)
+        is_open = not (all(one.is_whole for one in above) and self.knows_wildcards)
         holders = (*above, *(hierarchy_of(self.qualified(entry.name)) for entry in wildcards))
         declarations = (ancestor.declaration for one in holders for ancestor in one.ancestors)
         return {name for one in declarations for name in one.nested_names}, is_open
@@ -337,45 +326,17 @@ class FileNames:
         if available := next(filter(self._is_available, found), None):
             return available
         if found:  # but not at this level, so that older code may mean a library's
-            is_taken = self._is_only_reserved(found[0]) or self._is_used_elsewhere(name)
-            return None if is_taken and not self._knows_wildcards else found[0]
+            is_taken = self._is_only_reserved(found[0]) or self.missing.is_used_elsewhere(name)
+            return None if is_taken and not self.knows_wildcards else found[0]
         self._unimported.add(name)
         return None
 
-    def _guess(self, name: str, where: Node) -> Type | None:
-        """What a name that is not imported will mean, once it is."""
-        is_new = not self._is_used_elsewhere(name)
-        is_due = self._knows_wildcards and (is_new or self._is_surely_unimported(name, where))
-        if is_due and (imported := self.class_to_import(name)):
-            return self.classes.qualified(imported)
-        # A library's wildcard may bring it, as Vavr's does a List.
-        usual = (jdk_type(f"{package}.{name}") for package in EVERYDAY_PACKAGES)
-        guess = next(filter(None, usual), None) if is_new or self._knows_wildcards else None
-        return guess and replace(guess, is_guess=True)
-
-    def _is_surely_unimported(self, name: str, where: Node) -> bool:
-        """Of a name that the file uses elsewhere too, as after typing `LocalDate today() {`."""
-        if not (self.fresh and self.classes.namesakes(name)):
-            return False
-        if name in self._declared_in_broken_code:
-            return False
-        bodies = (scope for scope in self.around(where) if scope.type in CLASS_BODIES)
-        may_be_inherited = not all(self.hierarchy(body).is_whole for body in bodies)
-        chosen = self.class_to_import(name) if may_be_inherited else None
-        return not may_be_inherited or (chosen or "").rpartition(".")[0] in EVERYDAY_PACKAGES
-
     @cached_property
-    def _declared_in_broken_code(self) -> set[str]:
-        """The classes that the text declares or imports, in case the parser missed one."""
-        found = _DECLARED.findall(self._source) if self.root.has_error else ()
-        return {one.decode() for one in found}
-
-    @cached_property
-    def _knows_wildcards(self) -> bool:
+    def knows_wildcards(self) -> bool:
         return all(self._is_known(entry) for entry in self.imports if entry.is_wildcard)
 
     @cached_property
-    def _source(self) -> bytes:
+    def source(self) -> bytes:
         return self.root.text or b""
 
     def is_found(self, entry: Import) -> bool:
@@ -398,13 +359,6 @@ class FileNames:
     def _is_only_reserved(self, type_: Type | None) -> bool:
         """Older code is free to use a name that java.lang took later."""
         return bool(type_ and type_.name in _ORDINARY_NAMES and not self._is_available(type_))
-
-    def _has_other_uses(self, name: str) -> bool:
-        """Outside the lines being written, where a name that is not imported would not compile."""
-        start, end = self.fresh or (0, 0)
-        shift = self.root.start_byte
-        line = shift + self._source.rfind(b"\n", 0, max(0, start - shift)) + 1
-        return any(not line <= one.start_byte < end for one in self.uses_of(name))
 
 
 def package_of(root: Node) -> str:

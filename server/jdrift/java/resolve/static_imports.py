@@ -2,13 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from jdrift.java import flags
 from jdrift.java.resolve.hierarchy import Hierarchy, Inherited, hierarchy_of
+from jdrift.java.syntax import field_text
 
 if TYPE_CHECKING:
     from jdrift.java.resolve.classes import Classes
+    from jdrift.java.resolve.names import FileNames
 
 # Those that tests import so by custom. Where two have a method, the earlier is the likelier.
 _CUSTOMARY = (
@@ -27,9 +32,20 @@ _CUSTOMARY = (
 )
 
 
-def static_methods(name: str, classes: "Classes") -> Iterator[list[Inherited]]:
+def static_methods(name: str, where: Node, names: "FileNames") -> Iterator[list[Inherited]]:
     """Those of each class in turn: first what the project's other files import."""
-    return _importable(name, classes, Hierarchy.methods)
+    classes = names.classes
+    yield from _importable(name, classes, Hierarchy.methods)
+    # Outside `collect(…)`, a name such as `mapping` or `toMap` is likelier the user's own.
+    around = takewhile(lambda one: one.type != "block", names.around(where))
+    if any(
+        inner.type == "argument_list" and field_text(call, "name") == "collect"
+        for inner, call in pairwise(around)
+    ):
+        methods = hierarchy_of(classes.qualified("java.util.stream.Collectors")).methods(name)
+        usable = (one for one in methods if one.member.lifetime.includes(classes.target))
+        if found := list(filter(_is_importable, usable)):
+            yield found
 
 
 def static_field(name: str, classes: "Classes") -> Inherited | None:

@@ -31,6 +31,7 @@ _SCOPES = {
     | {"lambda_expression", "catch_clause", "try_with_resources_statement"}
     | {"enhanced_for_statement"},
 }
+_Scopes = dict[tuple[int, str, bool], Node | None]
 
 
 class Variables:
@@ -89,21 +90,31 @@ def _declared_in(member: Node) -> dict[str, list[tuple[Node, Node]]]:
     captures = QueryCursor(_DECLARATIONS).captures(member)
     names = [(name, kind) for kind, nodes in captures.items() for name in nodes]
     found: dict[str, list[tuple[Node, Node]]] = {}
+    scopes: _Scopes = {}
     for name, kind in sorted(names, key=lambda entry: entry[0].start_byte):
-        if scope := _scope_of(name, kind):
+        if scope := _scope_of(name, kind, scopes):
             found.setdefault(text_of(name), []).append((name, scope))
     return found
 
 
-def _scope_of(name: Node, kind: str) -> Node | None:
-    """A pattern's variable is taken to last to the end of the block, if a negation may let it."""
-    may_escape = not is_pattern(name)
+def _scope_of(name: Node, kind: str, known: _Scopes) -> Node | None:
+    """A pattern's variable is taken to last to the end of the block, if a negation may let it.
+
+    `known` has where earlier walks ended, so that a long `&&` of patterns is climbed only once.
+    """
+    may_escape, scope, passed = not is_pattern(name), None, []
     for node in ancestors(name):
         may_escape |= node.type == "unary_expression"
+        if (step := (node.id, kind, may_escape)) in known:
+            scope = known[step]
+            break
+        passed.append(step)
         if node.type in _SCOPES[kind] or (
             node.type == "if_statement"
             and not may_escape
             and not node.child_by_field_name("alternative")
         ):
-            return node
-    return None
+            scope = node
+            break
+    known.update(dict.fromkeys(passed, scope))
+    return scope
