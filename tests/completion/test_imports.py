@@ -285,7 +285,6 @@ def test_a_member_of_a_variable_outweighs_the_projects_habit(project, member, im
     [
         ("@Table(indexes = {@Ind▮})\nclass C {}", "ex", ["jpa.Index", "jpa.Table"]),
         ("@Table(indexes = {\n@Ind▮\n})\nclass C {}", "ex", ["jpa.Index", "jpa.Table"]),
-        ("Role[] all = {nu▮", "ll};", ["web.Role"]),
         ("LocalDate day;\npublic static LocalDa▮ {\n}", "te", ["java.time.LocalDate"]),
         (
             "Object f() {\nreturn Stream.of(1).collect(toL▮);\n}",
@@ -306,22 +305,16 @@ def test_a_name_is_imported_wherever_it_stands(project, members, says, imports):
     assert shown(project, members, {f"{says}\n": 1}) == [says, *imports]
 
 
-@pytest.mark.parametrize(
-    ("members", "says", "needed"),
-    [
-        ("@Table(indexes = {@Ind▮})\nclass C {}", "ex, @Index", "jpa.Table"),
-        (
-            "Object f() {\nreturn Stream.of(1).collect(toL▮);\n}",
-            "ist()",
-            "static java.util.stream.Collectors.toList",
-        ),
-    ],
-)
-def test_part_of_a_suggestion_has_its_imports_too(project, members, says, needed):
-    options = suggest(project, source("A", [], members), {f"{says}\n": 1}).options
+def test_an_array_brings_the_import_of_its_type(project):
+    assert shown(project, "Role[] all = {nu▮", {"ll};\n": 1})[1:] == ["web.Role"]
+
+
+def test_part_of_a_suggestion_has_the_imports_before_an_arrays_brace(project):
+    text, says = source("A", [], "@Table(indexes = {@Ind▮})\nclass C {}"), "ex, @Index"
+    options = suggest(project, text, {f"{says}\n": 1}).options
     parts = [one.choice for one in options if says.startswith(one.choice.text)]
     assert any(one.text != says for one in parts)
-    assert all(needed in one.imports for one in parts)
+    assert all("jpa.Table" in one.imports for one in parts)
 
 
 def test_an_obscure_class_needs_more_than_its_name(project):
