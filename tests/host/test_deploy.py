@@ -33,7 +33,9 @@ def test_nobody_notices_swaps_or_a_killed_replica(own_home, taught, monkeypatch)
     adapters = [
         read_peft_folder(one, model.manifest.name, model.lora_widths) for one in taught.iterdir()
     ]
-    sources = [ARGUMENT.replace("größe", word) for word in ("größe", "größe x", "a größe", "ö")]
+    # The letters typed tell the users' answers apart, however sure the tiny model is of each.
+    sources = [ARGUMENT.replace(CURSOR, typed + CURSOR) for typed in ("", "p", "co")]
+    sources.append(ARGUMENT.replace("größe", "ö"))
     requests = [
         Request(one.replace(CURSOR, ""), one.index(CURSOR), False, Target(JAVA)) for one in sources
     ]

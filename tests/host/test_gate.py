@@ -23,6 +23,7 @@ KEPT = Query(Prompt((), (1,)), (b"",))
         ('if ("hunter2".equals(pass▮))', True, 'if ("".equals(pass▮))'),
         ('if ("a".equals(b) && ▮)', True, 'if ("a".equals(b) && ▮)'),
         ('f(@DefaultValue("hunter2") String p▮)', True, 'f(@DefaultValue("") String p▮)'),
+        ('put("event"▮)', True, 'put("event"▮)'),
         ('f("a", ▮)', True, 'f("a", ▮)'),
         ('fail("no such ▮");', False, 'fail("no such ▮");'),
         ('setPassword("hunt▮");', False, None),

@@ -47,7 +47,8 @@ _WRAPPERS = (
     r"|[^;=]*(?:\.orElse\(|(?:getOrDefault|getProperty|requireNonNullElse)\([^,]*,))?"
 )
 # What may stand between a literal and the cursor while the name is still to come.
-_ON_TO_EQUALS = re.compile(r"(?:\.(?:e|eq|equ|equa|equal|equals\w*(?:\([\w.]*)?)?)?")
+_ON_TO_EQUALS = re.compile(r"\.(?:e|eq|equ|equa|equal|equals\w*(?:\([\w.]*)?)?")
+_IN_A_CONDITION = re.compile(r"(?:\b(?:if|while|assert\w+)\s*\(|\breturn|->|[!=&|])[\s(]*$")
 _ON_TO_A_VARIABLE = re.compile(r"[^()]*(?:\)[\s@\w<>\[\].]*)?")
 _LAST_WORD_IN_QUOTES = re.compile(r'("[^"\s]+")([^"]*)\Z')
 _COMMENT_MARK = re.compile(r"//|/\*|\*/")
@@ -86,9 +87,12 @@ def unnamed_literal(text: str, cursor: int) -> Offsets | None:
     """A word in quotes that the next keys may show to be a password, as in `"…".equals(▮`."""
     if not (found := _LAST_WORD_IN_QUOTES.search(text, max(0, cursor - 2 * _REACH), cursor)):
         return None
-    is_default = _DEFAULT.search(text, max(0, found.start() - _REACH), found.start())
-    rest = _ON_TO_A_VARIABLE if is_default else _ON_TO_EQUALS
-    return found.span(1) if rest.fullmatch(found[2]) else None
+    before, since = text[max(0, found.start() - _REACH) : found.start()], found[2]
+    if _DEFAULT.search(before):
+        is_unnamed = _ON_TO_A_VARIABLE.fullmatch(since)
+    else:
+        is_unnamed = _ON_TO_EQUALS.fullmatch(since) if since else _IN_A_CONDITION.search(before)
+    return found.span(1) if is_unnamed else None
 
 
 def without_credentials(text: str, in_comments: bool = True) -> str:
