@@ -152,8 +152,7 @@ describe("in VS Code", () => {
   /** Leaves the cursor in `{▮}` of a new getter below `cancel`, and returns the body that is offered. */
   async function beginGetter(): Promise<string> {
     await ui.open("OrderBook.java", BODY_LINE + 1);
-    await ui.press("End");
-    await ui.press("Enter");
+    await ui.run("Insert Line Below"); // Enter could go to an IntelliSense list that has opened late.
     await ui.type("public Map<String, Order> getOrders() {");
     return (await ghostTextLike(/return (this\.)?orders;/)).replace("}", "").trim();
   }
