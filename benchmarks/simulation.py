@@ -19,7 +19,7 @@ from jdrift.monitor.authorship import Authorship
 from jdrift.monitor.comparisons import Cause
 from jdrift.monitor.signals import Installation, Outcome, Score, Setup, Trial
 from jdrift.monitor.verdicts import findings_of
-from jdrift.scoring.places import Kind
+from jdrift.scoring.places import SpanKind
 
 EXACT_MATCH, STATEMENTS_A_SAVE, FILES = 0.4, 8, 300
 SAVES_BEFORE, SAVES_AFTER = 250, 350
@@ -72,7 +72,7 @@ def saves(seed: int, story: Story) -> Iterator[list[Score]]:
         ]
         if is_after:
             idiom = chance.choice(_IDIOMS)
-            places.append(replace(first, kind=Kind.IDIOM, marks=(idiom,), is_novel=True))
+            places.append(replace(first, kind=SpanKind.IDIOM, marks=(idiom,), is_novel=True))
         scores = [_scored(one, now, is_after, files[file], chance) for one in places]
         yield [
             one
@@ -83,14 +83,14 @@ def saves(seed: int, story: Story) -> Iterator[list[Score]]:
 
 def _statement(first: Score, uses_new_library: bool) -> Score:
     marks = ("a:library:1",) * uses_new_library
-    return replace(first, kind=Kind.STATEMENT, marks=marks, is_novel=uses_new_library)
+    return replace(first, kind=SpanKind.STATEMENT, marks=marks, is_novel=uses_new_library)
 
 
 def _scored(
     place: Score, story: Story, has_rivals: bool, file: tuple[float, ...], chance: random.Random
 ) -> Score:
     """Every adapter has the same spread of losses, about a mean of its own."""
-    is_idiom = place.kind == Kind.IDIOM
+    is_idiom = place.kind == SpanKind.IDIOM
     drop = 0 if is_idiom else story.harder + story.library * place.is_novel
     shared = (
         file[0] + chance.gauss(0, _PLACE) + _MOST_EXACT_LOSS - _LOSS.inv_cdf(EXACT_MATCH - drop)

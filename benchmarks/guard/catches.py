@@ -13,8 +13,8 @@ from pathlib import Path
 import typer
 
 from benchmarks.guard.corpus import Repository, Split, read_repositories
+from jdrift.java.availability import Target
 from jdrift.java.guard import Guard
-from jdrift.java.lifetime import Target
 from jdrift.java.sites import find_site
 from jdrift.storage import data_home, write_atomically
 from jdrift.terminal import notice, print_table

@@ -16,7 +16,7 @@ from jdrift.completion.checks import level, types
 from jdrift.completion.request import Request
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.completions import completions_at
-from jdrift.java.insertion import InsertionReader, Recent
+from jdrift.java.insertion import InsertionReader, ParseCache
 from jdrift.java.lexer import is_name, tokens
 from jdrift.java.syntax import parse, parts
 
@@ -27,7 +27,7 @@ _MAX_STATEMENT_BYTES = 400
 def main(projects: list[Path], statements: int = 1000) -> None:
     """Prints each veto. All count as wrong, though code may break its own level."""
     total = vetoed = 0
-    recent = Recent()
+    recent = ParseCache()
     for folder in projects:
         (project := ProjectIndex(folder.resolve())).refresh()
         for request, text in islice(_sample(project), statements):

@@ -27,7 +27,7 @@ from jdrift.index.project_index import ProjectIndex
 from jdrift.inference.onnx_model import OnnxModel, load_model
 from jdrift.inference.router import Router
 from jdrift.inference.runtime import Device
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from jdrift.models.adapters.peft_folder import Matrices
 from jdrift.models.adapters.registry import Registry
 from jdrift.models.selection import selected_model

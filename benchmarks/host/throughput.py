@@ -126,7 +126,7 @@ def _ask_host(
             exchange.frame(step, protocol.DECODE, partial(_renumbered, call))
 
 
-def _renumbered(call: protocol.Call, **fields: Any) -> protocol.Call:
+def _renumbered(call: protocol.HostCall, **fields: Any) -> protocol.HostCall:
     return call.model_copy(update=fields)
 
 

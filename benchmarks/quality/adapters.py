@@ -21,12 +21,12 @@ from jdrift.errors import JdriftError
 from jdrift.inference.onnx_model import OnnxModel, load_model
 from jdrift.inference.router import Pinned, Router
 from jdrift.inference.runtime import Device
+from jdrift.java.availability import Target
 from jdrift.java.idioms import BASELINE
-from jdrift.java.lifetime import Target
 from jdrift.models.selection import selected_model
 from jdrift.models.store import ModelStore
 from jdrift.scoring.masking import Scenario, is_test_path
-from jdrift.scoring.places import Kind
+from jdrift.scoring.places import SpanKind
 from jdrift.terminal import notice, print_tables
 from jdrift_eval.adapt import gate
 from jdrift_eval.adapt.code import code_of
@@ -99,7 +99,7 @@ def crossed(projects: list[Path], java: list[int] | None = None, windows: int = 
         contender = gate.Contender(model, routes if level else Pinned())
         scores = [one for _, one in gate.scores_of(contender, chosen, level, lambda step: None)]
         record = {"adapter": str(level or "none")}
-        for kind in (Kind.IDIOM, Kind.STATEMENT):
+        for kind in (SpanKind.IDIOM, SpanKind.STATEMENT):
             if some := [one for one in scores if one.place.kind == kind]:
                 record[f"{len(some)} {kind}s"] = percent(fmean(one.is_right for one in some))
                 record[f"nats, {kind}"] = f"{fmean(one.nll for one in some):.2f}"

@@ -20,7 +20,7 @@ from jdrift.errors import JdriftError
 from jdrift.scoring.match import begins_answer
 from jdrift.storage import write_atomically
 from jdrift.terminal import notice, print_tables
-from jdrift_eval.bench.results import Prediction, Verdict
+from jdrift_eval.bench.results import CompileVerdict, Prediction
 from jdrift_eval.bench.sampling import choose
 from jdrift_eval.compiles.classpath import read_classpath
 from jdrift_eval.compiles.judge import open_judge
@@ -30,7 +30,7 @@ Answers = Mapping[str, Sequence[Prediction]]
 """By the server's name, or by the name of a group of gaps."""
 
 
-def _compiles(verdict: Verdict | None) -> bool | None:
+def _compiles(verdict: CompileVerdict | None) -> bool | None:
     return verdict.compiles if verdict and verdict.is_finished else None
 
 
@@ -160,7 +160,7 @@ def _misses(predictions: Sequence[Prediction]) -> str:
     return "\n".join(lines)
 
 
-def _described(label: str, choice: Choice | None, verdict: Verdict | None) -> Iterator[str]:
+def _described(label: str, choice: Choice | None, verdict: CompileVerdict | None) -> Iterator[str]:
     if not (choice and choice.text and verdict):
         yield f"{label} (nothing)"
         return

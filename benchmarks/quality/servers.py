@@ -19,7 +19,7 @@ from jdrift.project.workspace import open_workspace
 from jdrift.storage import data_home, digest, sha256, slug
 from jdrift.workspace.layout import is_build_file
 from jdrift.workspace.walk import own_files
-from jdrift_eval.bench.results import Header, Run
+from jdrift_eval.bench.results import Run, RunHeader
 from jdrift_eval.bench.run import answer_cases
 from jdrift_eval.bench.subjects import OverLsp
 from jdrift_eval.bench.suites import Suite
@@ -50,7 +50,7 @@ class Server:
             lambda: iter(cases), content, {(c.repository, c.commit): project for c in cases}
         )
         fingerprint = digest(content, automatic)
-        header = Header(
+        header = RunHeader(
             model=self.name, mode="server", source=str(project), fingerprint=fingerprint
         )
         path = self.answers / f"{slug(project.name)}-{fingerprint}.jsonl"

@@ -22,7 +22,7 @@ from jdrift.completion.request import Request
 from jdrift.inference.onnx_model import OnnxModel, load_model
 from jdrift.inference.router import Router
 from jdrift.inference.runtime import Device
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from jdrift.java.sites import find_site
 from jdrift.models.adapters.peft_folder import Matrices, Widths
 from jdrift.models.adapters.registry import Registry

@@ -11,7 +11,7 @@ from statistics import median
 from jdrift.completion.completer import Completer
 from jdrift.completion.limits import MAX_FILE_CHARACTERS, PastLimit
 from jdrift.completion.request import Request
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from jdrift.terminal import print_table
 
 _KNOWN = "class A {\n    void f() {\n        items.add(name, 1);\n"

@@ -18,7 +18,7 @@ from benchmarks.speed.half_lines import Gap, sample_gaps
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Request
 from jdrift.index.project_index import ProjectIndex
-from jdrift.index.watch import IndexKeeper
+from jdrift.index.watch import IndexWatcher
 from jdrift.inference.onnx_model import load_model
 from jdrift.inference.runtime import Device
 from jdrift.models.selection import selected_model
@@ -55,19 +55,20 @@ def main(folder: Path) -> None:
 
     report("with no index", [ms(gap, None) for gap in gaps])
     start = time.perf_counter()
-    keeper = IndexKeeper(ProjectIndex(folder), lambda: None)
+    watcher = IndexWatcher(ProjectIndex(folder), lambda: None)
     during, turns = [], cycle(gaps)
-    while not keeper.is_built:
-        during.append(ms(next(turns), keeper.index))
+    while not watcher.is_built:
+        during.append(ms(next(turns), watcher.index))
         time.sleep(_SECONDS_BETWEEN_REQUESTS)
     print(f"built in {time.perf_counter() - start:.1f} s, with requests in between")
     report("while indexing", during)
-    report("once indexed", [ms(gap, keeper.index) for gap in gaps])
-    report("the cache alone", [ms(gap, keeper.index, Completer(None)) for gap in gaps])
+    report("once indexed", [ms(gap, watcher.index) for gap in gaps])
+    report("the cache alone", [ms(gap, watcher.index, Completer(None)) for gap in gaps])
     report(
-        "from a save to its suggestion", [_ms_to_see_a_save(keeper.index, n) for n in range(_SAVES)]
+        "from a save to its suggestion",
+        [_ms_to_see_a_save(watcher.index, n) for n in range(_SAVES)],
     )
-    keeper.stop()
+    watcher.stop()
     report_memory(folder)
 
 

@@ -21,7 +21,7 @@ from benchmarks.speed.index import resident_megabytes
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Request
 from jdrift.index.project_index import ProjectIndex
-from jdrift.index.watch import IndexKeeper
+from jdrift.index.watch import IndexWatcher
 from jdrift.project.detector import Detector
 from jdrift.terminal import print_table
 
@@ -56,16 +56,16 @@ def _measure(project: Path, gaps: list[Gap], m2: Path | None) -> list[str]:
         if index.classpaths.of(place):
             ready.append(time.perf_counter() - start)
 
-    keeper, turns = IndexKeeper(index, note_if_ready), cycle(gaps)
+    watcher, turns = IndexWatcher(index, note_if_ready), cycle(gaps)
     meanwhile: list[float] = []
-    threading.Thread(target=keeper.libraries_of, args=(file,)).start()  # as the status asks
+    threading.Thread(target=watcher.libraries_of, args=(file,)).start()  # as the status asks
     while not (ready and meanwhile):
         meanwhile.append(ms(next(turns)))
         time.sleep(_SECONDS_BETWEEN_REQUESTS)
-    while not keeper.is_built:
+    while not watcher.is_built:
         time.sleep(_SECONDS_BETWEEN_REQUESTS)
     afterwards = list(map(ms, gaps))
-    keeper.stop()
+    watcher.stop()
     return [
         str(len(index.detector.dependencies_of(file).libraries)),
         f"{ready[0]:.2f}",

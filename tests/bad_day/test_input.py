@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from jdrift.completion.filters import polish
 from jdrift.completion.limits import MAX_FILE_CHARACTERS, MAX_LINE_CHARACTERS, MAX_NESTING
+from jdrift.java.availability import Target
 from jdrift.java.guard import Guard
 from jdrift.java.lexer import words
-from jdrift.java.lifetime import Target
 from jdrift.java.sites import find_site
 from jdrift.project.detector import Detector
 from support.checkpoints import ARGUMENT

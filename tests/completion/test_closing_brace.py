@@ -7,7 +7,7 @@ import pytest
 from jdrift.completion.completer import Completer
 from jdrift.completion.keystrokes import Keystrokes
 from jdrift.completion.request import Ablation, Request
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from support.scripted import CURSOR, scripted_model
 
 BODY = "\n        return this.count + 1;\n    "

@@ -7,8 +7,8 @@ import pytest
 from jdrift.completion.analysis import analyse
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Request
-from jdrift.java.insertion import Recent
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
+from jdrift.java.insertion import ParseCache
 from support.deep_code import SHAPES
 from support.scripted import CURSOR, scripted_model
 
@@ -24,7 +24,7 @@ def request_at(source):
 
 
 def names_at(source):
-    return analyse(request_at(source), Recent()).at_cursor.names
+    return analyse(request_at(source), ParseCache()).at_cursor.names
 
 
 def cost_of(source):

@@ -14,12 +14,12 @@ from jdrift.completion.analysis import Silence, analyse
 from jdrift.completion.checks.validator import Validator
 from jdrift.completion.completer import Completer
 from jdrift.completion.derived import Derived, Rule, derive
-from jdrift.completion.derived.options import Option
+from jdrift.completion.derived.options import RuleOption
 from jdrift.completion.request import Ablation, Request
 from jdrift.index.project_index import ProjectIndex
-from jdrift.java.insertion import Recent
+from jdrift.java.availability import Target
+from jdrift.java.insertion import ParseCache
 from jdrift.java.lexer import trailing_name
-from jdrift.java.lifetime import Target
 from jdrift_eval.typing import fit_rules
 from jdrift_eval.typing.typist import accepted_until, type_again
 from support.scripted import CURSOR, scripted_model, write_files
@@ -50,7 +50,7 @@ class Editor:
         write_files(root, files | {name: self.before + self.after})
         (project := ProjectIndex(root)).refresh()
         self.place = Target(case.get("java", 17)), root / name, project
-        self._recent, self._newline = Recent(), newline
+        self._recent, self._newline = ParseCache(), newline
 
     def derive(self, before, after, with_names=False):
         """None where no rule is asked."""
@@ -178,11 +178,11 @@ def test_the_log_of_a_failed_rule_quotes_no_source(tmp_path, monkeypatch, caplog
 
 
 def test_the_fit_recovers_known_odds():
-    plain, hinted = (Option("run.line", "", {"hint": hint}) for hint in (False, True))
+    plain, hinted = (RuleOption("run.line", "", {"hint": hint}) for hint in (False, True))
     outcomes = (
         [(plain, 0)] * 200 + [(plain, None)] * 800 + [(hinted, 0)] * 750 + [(hinted, None)] * 250
     )
-    odds = fit_rules.fit([fit_rules.Choice([one], right) for one, right in outcomes])
+    odds = fit_rules.fit([fit_rules.RuleChoice([one], right) for one, right in outcomes])
     assert odds == {"run.line": pytest.approx({"odds": 1 / 4, "hint": 12}, rel=0.1)}
 
 
@@ -196,6 +196,6 @@ def test_the_fit_sees_what_was_right_in_a_project(tmp_path):
 @pytest.mark.parametrize("share", [0.02, 0.9])
 def test_no_rule_gets_a_key_past_the_checks(share):
     before = "class A { void f() { String s = "
-    validator = Validator(analyse(Request(before + "\n} }", len(before)), Recent()), None)
+    validator = Validator(analyse(Request(before + "\n} }", len(before)), ParseCache()), None)
     assert validator.check_derived(Derived('"plain";', Rule.RUN, share))
     assert not validator.check_derived(Derived('"AKIA' + 'QWERTYUIOPASDFGH";', Rule.RUN, share))

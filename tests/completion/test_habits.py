@@ -2,8 +2,8 @@ import pytest
 
 from jdrift.completion.constraints import NameConstraints
 from jdrift.completion.habits import var_weight
-from jdrift.index.arrangement import Arrangement
 from jdrift.index.lexicon import Lexicon
+from jdrift.index.token_corpus import TokenCorpus
 from jdrift.index.view import View
 from jdrift.java.completions import ANYTHING
 
@@ -12,7 +12,7 @@ def weight_after(*types):
     body = "".join(
         f"{type_} n{number} = 0; n{number} += 1;\n" for number, type_ in enumerate(types)
     )
-    return var_weight(View(Arrangement(Lexicon()), f"class A {{ void f() {{ {body}", "} }"))
+    return var_weight(View(TokenCorpus(Lexicon()), f"class A {{ void f() {{ {body}", "} }"))
 
 
 @pytest.mark.parametrize("var", ["var", "final var"])

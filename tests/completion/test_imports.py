@@ -11,9 +11,9 @@ import pytest
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Ablation, Request
 from jdrift.index.project_index import ProjectIndex
+from jdrift.java.availability import Target
 from jdrift.java.import_lines import import_edits
 from jdrift.java.lexer import words
-from jdrift.java.lifetime import Target
 from support.odds import OddsModel
 from support.scripted import CURSOR, write_files
 
@@ -148,7 +148,7 @@ def accepted(project, chance, member):
         for option in suggest(project, text, says, automatic=chance.random() < 0.7).options:
             choice = option.choice
             names = words(typed + choice.text)
-            if not option.has_doubts and words(line)[: len(names)] == names:
+            if not option.has_warnings and words(line)[: len(names)] == names:
                 # The user imports what they type afterwards, and what they had typed in full.
                 offered = set(words(choice.text)) | {names[len(words(typed)) - 1]}
                 own = {one for one in needed if simple(one) not in offered}

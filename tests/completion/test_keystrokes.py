@@ -11,7 +11,7 @@ from jdrift.completion.keystrokes import KeptPrompt, Keystrokes
 from jdrift.completion.request import Ablation, Request
 from jdrift.inference.onnx_model import load_model
 from jdrift.inference.runtime import Device
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from jdrift.models.selection import FALLBACK_MODEL
 from jdrift.models.store import ModelStore
 from jdrift.scoring.cases import line_cases

@@ -5,7 +5,7 @@ import pytest
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Ablation, Choice, Request
 from jdrift.index.project_index import ProjectIndex
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from support.odds import OddsModel
 from support.scripted import CURSOR, write_files
 

@@ -5,8 +5,8 @@ import pytest
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Ablation, Request
 from jdrift.index.project_index import ProjectIndex
+from jdrift.java.availability import Target
 from jdrift.java.lexer import words
-from jdrift.java.lifetime import Target
 from support.scripted import CURSOR, VOCABULARY, scripted_model, suggest, write_files
 
 

@@ -8,11 +8,11 @@ from jdrift.completion.completer import Completer
 from jdrift.completion.filters.indentation import reindent
 from jdrift.completion.request import Ablation, Request
 from jdrift.index.project_index import ProjectIndex
+from jdrift.java.availability import Target
 from jdrift.java.import_lines import import_edits
-from jdrift.java.lifetime import Target
 from jdrift.java.sites import find_site
 from jdrift.models.manifest import Tuning
-from jdrift.scoring.calibration import Trial, calibrate
+from jdrift.scoring.calibration import CalibrationCase, calibrate
 from support import java
 from support.odds import OddsModel
 from support.scripted import (
@@ -210,7 +210,7 @@ def test_where_an_import_goes(result):
 def test_calibration_distrusts_a_model_that_is_confidently_wrong():
     def tuning(odds):
         source = in_a_method("long timeout = 7000;\n" * 3 + "long timeout = ▮")
-        trial = Trial(Request(source.replace(CURSOR, ""), source.index(CURSOR)), "7000;")
+        trial = CalibrationCase(Request(source.replace(CURSOR, ""), source.index(CURSOR)), "7000;")
         return calibrate(OddsModel(odds), [trial] * 12, "here", lambda step: None).tuning
 
     right, wrong = "long timeout = 7000;", "long timeout = 5000;"

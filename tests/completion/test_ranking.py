@@ -17,9 +17,9 @@ SITE = find_site("class A { int f() { g(); return ", "\n} }")
 BY_LOGIT = Ranker({"logit": 1})
 
 
-def option(text, chance, is_whole=True, has_doubts=False):
+def option(text, chance, is_whole=True, has_warnings=False):
     features = {"logit": math.log(chance / (1 - chance))}
-    return Option(Choice(text), tuple(words(text)), float(is_whole), has_doubts, features)
+    return Option(Choice(text), tuple(words(text)), float(is_whole), has_warnings, features)
 
 
 def candidate(text, nll, *prefixes, **more):
@@ -86,7 +86,7 @@ def test_what_the_shipped_weights_make_of_the_evidence():
 
 
 def test_a_text_with_doubts_comes_after_a_less_likely_one_without():
-    both = [candidate("total;", 0.5, doubts=1), candidate("count;", 1.0)]
+    both = [candidate("total;", 0.5, warnings=1), candidate("count;", 1.0)]
     chosen = shipped_ranker().manual(options_in(both, SITE))
     assert [one.text for one in chosen] == ["count;", "total;"]
 

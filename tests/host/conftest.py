@@ -5,7 +5,7 @@ import pytest
 from benchmarks.host.rig import start_host
 from jdrift.completion.request import Request
 from jdrift.index.project_index import ProjectIndex
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from support.checkpoints import ARGUMENT, teach_adapter
 from support.scripted import CURSOR, write_files
 

@@ -59,8 +59,8 @@ def test_a_batch_scores_each_row_as_it_would_be_alone(model):
         replace(prompt_for(model, n), adapter=one)
         for n, one in zip((5, 31, 17, 9), adapters, strict=True)
     ]
-    if model.piece_capacity:
-        prompts[1] = replace(prompts[1], pieces=(8, 12))
+    if model.chunk_capacity:
+        prompts[1] = replace(prompts[1], chunks=(8, 12))
     scheduler, batch = Scheduler(None, lambda jobs, seconds: None), Batch(model, 3)
     forks = [fork_after(model, scheduler, prompt) for prompt in prompts]
     steps = [

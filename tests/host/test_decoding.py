@@ -8,7 +8,7 @@ from jdrift.completion.completer import Completer
 from jdrift.host.hints import Guesses, excerpt
 from jdrift.host.sparse import SparseScores
 from jdrift.index.ngram import Continuation
-from jdrift.inference.interface import KeepsPieces
+from jdrift.inference.interface import KeepsChunks
 from jdrift.inference.onnx_model import load_model
 from jdrift.inference.runtime import Device
 from jdrift.java.sites import find_site
@@ -42,9 +42,9 @@ def test_a_decoder_suggests_the_same(llama, tmp_path, laptop, request_at):
     with start_host(tmp_path / "host", "--fp32") as host:
         check_same(host, request_at, [ARGUMENT, *UNTAUGHT])
 
-        model, piece = completer_for(host.new_user()).remote, tuple(range(5, 25))
-        model.read_piece(piece[:15], None)
-        assert (model.unread(piece, None), isinstance(model, KeepsPieces)) == (5, True)
+        model, chunk = completer_for(host.new_user()).remote, tuple(range(5, 25))
+        model.prefill_chunk(chunk[:15], None)
+        assert (model.unread(chunk, None), isinstance(model, KeepsChunks)) == (5, True)
         assert not host.metrics()["failures_total"]
 
 

@@ -14,7 +14,7 @@ from jdrift.cli import app
 from jdrift.completion.request import Request
 from jdrift.inference.onnx_model import load_model
 from jdrift.inference.runtime import Device
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from jdrift.models.adapters.peft_folder import read_peft_folder
 from jdrift.models.store import ModelStore
 from support.checkpoints import ARGUMENT

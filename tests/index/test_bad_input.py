@@ -9,10 +9,10 @@ import pytest
 
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Request
-from jdrift.index.classpaths import Classpaths
+from jdrift.index.classpaths import ClasspathCache
 from jdrift.index.project_index import ProjectIndex
 from jdrift.index.source_file import SourceFile
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from jdrift.project.detector import Detector
 from jdrift.workspace.folder import Workspace
 from support.jars import eventually, kept, packages, pom, publish
@@ -67,20 +67,20 @@ DAMAGE = {
 
 
 def assert_costs_only_that_jar(root, m2, shelf, caplog):
-    with kept(root, m2) as keeper:
+    with kept(root, m2) as watcher:
 
         def dependencies():
-            return keeper.index.classpath(root / MAIN).dependencies
+            return watcher.index.classpath(root / MAIN).dependencies
 
-        eventually(lambda: "good" in packages(keeper.index, MAIN))
+        eventually(lambda: "good" in packages(watcher.index, MAIN))
         assert dependencies().libraries.find("bad.Shelf") is None
-        eventually(lambda: "bad-1.jar is damaged" in (keeper.libraries_of(root / MAIN)[1] or ""))
-        assert "good" in packages(keeper.index, MAIN) and not dependencies().is_whole
+        eventually(lambda: "bad-1.jar is damaged" in (watcher.libraries_of(root / MAIN)[1] or ""))
+        assert "good" in packages(watcher.index, MAIN) and not dependencies().is_whole
         publish(m2, "good", {"better/A.class": b""})
-        eventually(lambda: "better" in packages(keeper.index, MAIN))
+        eventually(lambda: "better" in packages(watcher.index, MAIN))
         publish(m2, "bad", {CLASS: shelf})
         eventually(lambda: dependencies().libraries.find("bad.Shelf"))
-        assert keeper.libraries_of(root / MAIN) == (True, None) and dependencies().is_whole
+        assert watcher.libraries_of(root / MAIN) == (True, None) and dependencies().is_whole
     assert len(caplog.messages) == 1 and "bad-1.jar" in caplog.messages[0]
 
 
@@ -143,35 +143,37 @@ def failing(monkeypatch, owner, name, is_bad):
 
 def test_a_classpath_that_fails_is_logged_once_and_tried_again(root, m2, monkeypatch, caplog):
     write_files(root, {"other/pom.xml": pom("other", "good")})
-    with kept(root, m2) as keeper:
+    with kept(root, m2) as watcher:
         with monkeypatch.context() as patch:
-            refused = failing(patch, Classpaths, "_resolve", lambda _, found, *rest: found.missing)
-            keeper.libraries_of(root / MAIN)
+            refused = failing(
+                patch, ClasspathCache, "_resolve", lambda _, found, *rest: found.missing
+            )
+            watcher.libraries_of(root / MAIN)
             eventually(lambda: len(refused) > 3)
             assert (
-                keeper.libraries_of(root / MAIN)[1] == "reading the libraries failed: see the log"
+                watcher.libraries_of(root / MAIN)[1] == "reading the libraries failed: see the log"
             )
-            eventually(lambda: packages(keeper.index, f"other/{MAIN}") == {"good"})
-        eventually(lambda: packages(keeper.index, MAIN) == {"good"})
+            eventually(lambda: packages(watcher.index, f"other/{MAIN}") == {"good"})
+        eventually(lambda: packages(watcher.index, MAIN) == {"good"})
     assert len(caplog.messages) == 1 and "secret text" not in caplog.text
 
 
 def test_a_source_file_that_fails_costs_only_itself(root, m2, monkeypatch, caplog):
     failing(monkeypatch, SourceFile, "read", lambda header, text, *rest: "poison" in text)
     write_files(root, {"A.java": "class poison {}", "B.java": "class B {}"})
-    with kept(root, m2) as keeper:
-        assert keeper.index.paths() == [root / "B.java"] and "A.java" in keeper.problem
-        keeper.index.edit(root / "A.java", "class poison2 {}")
-        assert not keeper.index.classpath(root / "B.java").table.declaring("poison2")
-        keeper.index.edit(root / "A.java", None)
+    with kept(root, m2) as watcher:
+        assert watcher.index.paths() == [root / "B.java"] and "A.java" in watcher.problem
+        watcher.index.edit(root / "A.java", "class poison2 {}")
+        assert not watcher.index.classpath(root / "B.java").table.declaring("poison2")
+        watcher.index.edit(root / "A.java", None)
         write_files(root, {"A.java": "class A {}"})
-        eventually(lambda: len(keeper.index.paths()) == 2 and keeper.problem is None)
+        eventually(lambda: len(watcher.index.paths()) == 2 and watcher.problem is None)
     assert "A.java" in caplog.text and "secret text" not in caplog.text
 
 
 def test_the_index_outlives_a_failed_listing(root, m2, monkeypatch, caplog):
     write_files(root, {"A.java": "class A {}"})
     refused = failing(monkeypatch, Workspace, "sources", lambda *_: len(refused) < 4)
-    with kept(root, m2) as keeper:
-        eventually(lambda: keeper.index.paths() and keeper.problem is None)
+    with kept(root, m2) as watcher:
+        eventually(lambda: watcher.index.paths() and watcher.problem is None)
     assert len(caplog.messages) == 1

@@ -2,7 +2,7 @@
 
 import pytest
 
-from jdrift.index.classpaths import Classpaths
+from jdrift.index.classpaths import ClasspathCache
 from jdrift.project.detector import Detector
 from support.jars import eventually, kept, packages, pom, publish
 from support.scripted import write_files
@@ -19,11 +19,11 @@ def visited(tmp_path, m2):
     """A file of each module is open, and the last one is in use."""
     publish(m2, "a")
     poms = {f"m{number}/pom.xml": pom(f"m{number}", "a") for number in range(MODULES)}
-    with kept(root := write_files(tmp_path / "shop", poms), m2) as keeper:
+    with kept(root := write_files(tmp_path / "shop", poms), m2) as watcher:
         for number in range(MODULES):
-            keeper.index.edit(path := root / source(number), "class A {}")
-            eventually(lambda path=path: keeper.libraries_of(path) == (True, None))
-        yield keeper
+            watcher.index.edit(path := root / source(number), "class A {}")
+            eventually(lambda path=path: watcher.libraries_of(path) == (True, None))
+        yield watcher
 
 
 @pytest.mark.parametrize("still_open", [1, MODULES])
@@ -31,7 +31,7 @@ def test_a_look_checks_at_most_two_modules(visited, monkeypatch, still_open):
     for number in range(MODULES - still_open):
         visited.index.edit(visited.index.root / source(number), None)
     looks = [set()]
-    refresh, builds = Classpaths.refresh, Detector._nearest_builds
+    refresh, builds = ClasspathCache.refresh, Detector._nearest_builds
 
     def look(self):
         if self is visited.index.classpaths:
@@ -43,7 +43,7 @@ def test_a_look_checks_at_most_two_modules(visited, monkeypatch, still_open):
             looks[-1].add(file.parent)
         return builds(self, file)
 
-    monkeypatch.setattr(Classpaths, "refresh", look)
+    monkeypatch.setattr(ClasspathCache, "refresh", look)
     monkeypatch.setattr(Detector, "_nearest_builds", ask)
     eventually(lambda: len(looks) > LOOKS + 2)
     assert {len(one) for one in looks[2 : LOOKS + 2]} <= {1, 2}

@@ -12,8 +12,8 @@ from jdrift.completion.request import Request
 from jdrift.index import project_index
 from jdrift.index.ngram import ProjectCache
 from jdrift.index.project_index import ProjectIndex
-from jdrift.index.watch import IndexKeeper
-from jdrift.java.insertion import Recent
+from jdrift.index.watch import IndexWatcher
+from jdrift.java.insertion import ParseCache
 from jdrift.workspace.folder import MAX_SOURCE_BYTES
 from support.scripted import CURSOR, in_a_method, write_files
 
@@ -37,7 +37,7 @@ def analysis_of(index, source, name="app/Asking.java"):
     request = Request(
         source.replace(CURSOR, ""), source.index(CURSOR), path=index.root / name, project=index
     )
-    return analyse(request, Recent())
+    return analyse(request, ParseCache())
 
 
 def test_the_cache_answers_alone(tmp_path):
@@ -161,13 +161,13 @@ def test_neighbours_follow_a_change_of_level_that_no_watcher_saw(tmp_path):
 def test_it_follows_the_disk(tmp_path):
     def eventually(expected):
         deadline = time.monotonic() + 30
-        while [text for text in suggestions(keeper.index) if '"' in text] != expected:
+        while [text for text in suggestions(watcher.index) if '"' in text] != expected:
             assert time.monotonic() < deadline
             time.sleep(0.02)
 
     built = threading.Event()
-    keeper = IndexKeeper(ProjectIndex(tmp_path), built.set)
-    assert built.wait(30) and keeper.problem is None
+    watcher = IndexWatcher(ProjectIndex(tmp_path), built.set)
+    assert built.wait(30) and watcher.problem is None
     write_files(tmp_path, {"new.pkg/deep/B.java": SECRET})
     eventually(['"hunter2");'])
     write_files(tmp_path, {"new.pkg/deep/B.java": SECRET.replace("hunter2", "changed")})
@@ -180,4 +180,4 @@ def test_it_follows_the_disk(tmp_path):
     time.sleep(0.5)
     shutil.move(tmp_path / "new.pkg", tmp_path / ".trash")
     eventually([])
-    keeper.stop()
+    watcher.stop()

@@ -7,7 +7,7 @@ from jdrift.completion.request import Request
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.credentials import without_credentials
 from jdrift.scoring.masking import masked_methods
-from jdrift_eval.adapt.code import JavaFile, Repository
+from jdrift_eval.adapt.code import JavaFile, SourceRepository
 from jdrift_eval.adapt.passages import passages_of
 from jdrift_eval.adapt.training_data import TrainingData
 from jdrift_eval.bench.suites import open_suite
@@ -187,7 +187,7 @@ def test_no_key_reaches_training(project):
     # As a dataset of an earlier release has them.
     methods = masked_methods((project / "B.java").read_text())
     stored = [origin.case(one.text, one.start, mask) for one in methods for mask in one.masks]
-    files = [JavaFile(Repository("shop", project, {"B.java": None}), "B.java")]
+    files = [JavaFile(SourceRepository("shop", project, {"B.java": None}), "B.java")]
     for examples in (
         TrainingData(model, print).examples(passages_of(files, None), 10, False),
         ExampleWriter(model.format).study_examples(stored),

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jdrift.index.project_index import ProjectIndex
+from jdrift.java.availability import Target
 from jdrift.java.completions import completions_at
-from jdrift.java.diagnostics import doubts_in, errors_in
+from jdrift.java.diagnostics import errors_in, warnings_in
 from jdrift.java.insertion import InsertionReader
-from jdrift.java.lifetime import Target
 from jdrift.java.sites import find_site
 from support.scripted import CURSOR, write_files
 
@@ -56,8 +56,8 @@ def reader_at(project, source, name="app/Main.java"):
 
 def verdict(reader, text):
     insertion = reader.in_file(text)
-    assert not insertion.damage
-    return "bad" if errors_in(insertion) else "hmm" if doubts_in(insertion) else "ok"
+    assert not insertion.error_bytes
+    return "bad" if errors_in(insertion) else "hmm" if warnings_in(insertion) else "ok"
 
 
 @pytest.mark.parametrize(("expected", "code"), CASES)
@@ -204,6 +204,6 @@ SOUP = st.lists(st.sampled_from(WORDS), max_size=10).map(" ".join)
 def test_any_text_gets_a_verdict(project, before, text, after):
     reader = reader_at(project, MAIN.replace(CURSOR, before + CURSOR + after))
     insertion = reader.in_file(text)
-    assert all(one.start <= one.end for one in errors_in(insertion) + doubts_in(insertion))
+    assert all(one.start <= one.end for one in errors_in(insertion) + warnings_in(insertion))
     found = completions_at(reader, text)
     assert found.fitting <= found.names

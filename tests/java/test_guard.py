@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jdrift.index.project_index import ProjectIndex
+from jdrift.java.availability import Target
 from jdrift.java.guard import Guard
-from jdrift.java.lifetime import Target
 from jdrift.java.sites import find_site
 from jdrift.java.symbols.classpath import NO_PROJECT
 

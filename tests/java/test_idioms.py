@@ -2,7 +2,7 @@ import pytest
 
 from jdrift.java.idioms import idioms_in
 from jdrift.java.layout import without_block_comments
-from jdrift.scoring.places import Kind, places_in, unwritten_until
+from jdrift.scoring.places import SpanKind, places_in, unwritten_until
 
 HEAD = "import java.net.http.HttpClient;\nimport java.util.*;\n\n// Café 😀\n"
 METHOD = "class A {\n  Object f(List<String> all, Object o, int n, lib.B b) {\n    %s\n  }\n}\n"
@@ -50,7 +50,7 @@ def test_the_baseline_can_be_another_level():
 )
 def test_what_is_unwritten_at_an_idiom(code, unwritten):
     text = HEAD + METHOD % code
-    [place] = [one for one in places_in(text, idioms_in(text)) if one.kind == Kind.IDIOM]
+    [place] = [one for one in places_in(text, idioms_in(text)) if one.kind == SpanKind.IDIOM]
     assert text[place.start : unwritten_until(text, place)] == unwritten
 
 
@@ -58,7 +58,7 @@ def test_no_plain_statement_holds_an_idiom():
     text = METHOD % "n = n + n * 2;\n    var a = n + 1 + 2 + 3 + 4 + 5;\n    return all.getFirst();"
     text = HEAD + text
     kinds = [one.kind for one in places_in(text, idioms_in(text))]
-    assert kinds == [Kind.STATEMENT, Kind.VAR, Kind.STATEMENT, Kind.IDIOM]
+    assert kinds == [SpanKind.STATEMENT, SpanKind.VAR, SpanKind.STATEMENT, SpanKind.IDIOM]
 
 
 def test_block_comments_go_with_their_lines():

@@ -1,9 +1,9 @@
 import pytest
 
 from jdrift.index.project_index import ProjectIndex
+from jdrift.java.availability import Target
 from jdrift.java.diagnostics import errors_in
 from jdrift.java.insertion import InsertionReader
-from jdrift.java.lifetime import Target
 from jdrift.java.sites import find_site
 from support.scripted import write_files
 

@@ -77,8 +77,8 @@ def test_control_tokens_in_source_are_plain_text(tmp_path):
 
 
 def test_control_tokens_that_are_also_sentencepiece_pieces():
-    pieces = [("<unk>", 0.0), ("</s>", 0.0), *((character, -5.0) for character in "</s>a")]
-    tokenizer = Tokenizer(models.Unigram(pieces, unk_id=0))
+    chunks = [("<unk>", 0.0), ("</s>", 0.0), *((character, -5.0) for character in "</s>a")]
+    tokenizer = Tokenizer(models.Unigram(chunks, unk_id=0))
     tokenizer.add_special_tokens(["<unk>", "</s>"])
     vocabulary = Vocabulary(tokenizer)
     assert b"".join(vocabulary.spellings[t] for t in vocabulary.encode("a</s>a")) == b"a</s>a"

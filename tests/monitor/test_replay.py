@@ -19,7 +19,7 @@ from jdrift.models.store import ModelStore
 from jdrift.monitor.dashboard import render
 from jdrift.monitor.shadow import score_window
 from jdrift.monitor.store import DAY_SECONDS, EventStore
-from jdrift.monitor.windows import Change, windows_of
+from jdrift.monitor.windows import ChangedFile, windows_of
 from jdrift.monitor.yardstick import yardstick
 from jdrift.scoring import probes
 from support import java
@@ -59,7 +59,7 @@ def windows(model, shop, is_new=True, java=None, day=0, scored=()):
     path = write_files(shop / "src/main/java", {"B.java": HEAD + MODERN}) / "B.java"
     (project := ProjectIndex(shop)).refresh()
     time = day * DAY_SECONDS
-    change = Change(str(shop), project, path, HEAD + MODERN, time, lambda *_: is_new, scored)
+    change = ChangedFile(str(shop), project, path, HEAD + MODERN, time, lambda *_: is_new, scored)
     return windows_of(change, model.format, Route(java=java), EventStore())
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from jdrift_training.finetune import checkpoints
-from jdrift_training.finetune.loop import State
+from jdrift_training.finetune.loop import TrainingState
 from support import java
 from support.process import in_process, jdrift, jdrift_json
 from support.scripted import write_files
@@ -65,7 +65,7 @@ def test_all_that_is_written_outside_it(own_home, tmp_path, shop, monkeypatch):
         "train", "nlm", shop, "--features=16", "--size=100", "--epochs=1", "--out", out / "gru"
     )
     monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-    checkpoints.Checkpoints(out / "gru.checkpoint", "").keep(State())
+    checkpoints.Checkpoints(out / "gru.checkpoint", "").keep(TrainingState())
 
     assert readable_by_others(out) == []
     made = {path.name: mode(path) for path in out.iterdir() if path.suffix != ".lock"}

@@ -2,8 +2,8 @@
 
 import pytest
 
+from jdrift.java.availability import Target
 from jdrift.java.guard import Guard
-from jdrift.java.lifetime import Target
 from jdrift.java.sites import find_site
 from jdrift.project.detector import Detector
 from jdrift_training.corpus.records import Levels

@@ -10,7 +10,7 @@ import jdrift
 from benchmarks.quality import cuts, dot_prompts, gaps
 from benchmarks.quality.servers import open_servers
 from jdrift.errors import JdriftError
-from jdrift_eval.bench.results import CompileError, Prediction, Verdict
+from jdrift_eval.bench.results import CompileError, CompileVerdict, Prediction
 from jdrift_eval.bench.sampling import choose
 from support import java
 
@@ -79,8 +79,10 @@ def test_a_line_uses_a_library_if_it_names_its_class_or_a_variable_of_one(projec
 
 def test_each_share_has_its_own_denominator(project):
     cases = list(cuts.project_cuts(project, 0))[:4]
-    fine, half = Verdict(is_finished=True), Verdict(is_finished=False)
-    bad = Verdict(is_finished=True, errors=[CompileError(line=1, message="", is_outside=False)])
+    fine, half = CompileVerdict(is_finished=True), CompileVerdict(is_finished=False)
+    bad = CompileVerdict(
+        is_finished=True, errors=[CompileError(line=1, message="", is_outside=False)]
+    )
     new = [
         answer(cases[0], cases[0].answer, verdict=fine, unasked="int", automatic_verdict=half),
         answer(cases[1], "x;", verdict=bad, unasked="x;", automatic_verdict=bad),

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 import pytest
 
 from jdrift.scoring.masking import Scenario
-from jdrift_eval.bench.results import Header, Prediction, resuming
+from jdrift_eval.bench.results import Prediction, RunHeader, resuming
 from jdrift_eval.statistics.analysis import analyse
 from jdrift_eval.statistics.bootstrap import interval
 from jdrift_eval.statistics.eras import pool_versions
@@ -34,7 +34,10 @@ def predictions(java, repositories, right, wrong, before="f() { ", new_apis=()):
 
 
 def write_run(path, kept, model="m"):
-    with resuming(path, Header(model=model, mode="editor", source="", fingerprint="")) as (_, keep):
+    with resuming(path, RunHeader(model=model, mode="editor", source="", fingerprint="")) as (
+        _,
+        keep,
+    ):
         for prediction in kept:
             keep(prediction)
     return path

@@ -5,7 +5,7 @@ import zipfile
 from contextlib import contextmanager
 
 from jdrift.index.project_index import ProjectIndex
-from jdrift.index.watch import IndexKeeper
+from jdrift.index.watch import IndexWatcher
 from jdrift.project.detector import Detector
 
 
@@ -39,12 +39,12 @@ def packages(index, name):
 
 @contextmanager
 def kept(root, m2, on_change=lambda: None):
-    keeper = IndexKeeper(ProjectIndex(root, Detector(m2), waits=False), on_change)
+    watcher = IndexWatcher(ProjectIndex(root, Detector(m2), waits=False), on_change)
     try:
-        eventually(lambda: keeper.is_built)
-        yield keeper
+        eventually(lambda: watcher.is_built)
+        yield watcher
     finally:
-        keeper.stop()
+        watcher.stop()
 
 
 def eventually(condition):

@@ -7,7 +7,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Ablation, Request
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from jdrift.models.formats import format_of
 from jdrift.models.manifest import Manifest
 from jdrift.models.vocabulary import Vocabulary

@@ -14,11 +14,11 @@ from jdrift.errors import JdriftError
 from jdrift.host.laptop.choice import choice_path
 from jdrift.models.adapters import built_in
 from jdrift.scoring.masking import masked_methods
-from jdrift.scoring.places import Kind
+from jdrift.scoring.places import SpanKind
 from jdrift_eval.adapt import built_in as maker
 from jdrift_eval.adapt import code as sources
 from jdrift_eval.adapt.code import code_of, public_entries
-from jdrift_eval.adapt.gate import Comparison, Verdict
+from jdrift_eval.adapt.gate import GateComparison, GateVerdict
 from jdrift_eval.adapt.passages import passages_of
 from jdrift_eval.adapt.training_data import TrainingData
 from jdrift_training.corpus.manifest import ADAPTERS_MANIFEST, DEFAULT_MANIFEST, read_manifest
@@ -171,13 +171,15 @@ def test_built_in_adapters_serve_until_ones_own_does(home, shop, mirrors, tmp_pa
 
 
 def test_each_built_in_adapter_goes_on_from_the_last_that_passed(home, tmp_path, monkeypatch):
-    repositories = {name: sources.Repository(name, tmp_path, {}) for name in "abcd"}
+    repositories = {name: sources.SourceRepository(name, tmp_path, {}) for name in "abcd"}
     files = {name: sources.JavaFile(one, "A.java") for name, one in repositories.items()}
     splits = {11: ("a", "bcd"), 17: ("b", "acd"), 21: ("c", "abd"), 8: ("d", "")}
     starts, gates, written = {}, {}, []
 
     def public_code(entries, level, *more):
-        return sources.Code(*([files[name] for name in part] for part in splits[level]), False)
+        return sources.TrainingCode(
+            *([files[name] for name in part] for part in splits[level]), False
+        )
 
     class Adaptation:
         plain_start = None
@@ -230,25 +232,25 @@ def test_public_code_is_permissive_and_apart_from_what_is_benchmarked():
     assert {*public_entries(21, and_newer=True)} == {*public_entries(21), *public_entries(25)}
 
 
-BETTER = Comparison(100, 0.4, 0.5, (-0.01, 0.2), (0.1, 0.3))
-LEVEL = Comparison(100, 0.4, 0.39, (-0.05, 0.03), (-0.08, -0.02))
-WORSE = Comparison(100, 0.4, 0.3, (-0.2, -0.01), (-0.1, 0.1))
-LUCKY = Comparison(100, 0.4, 0.5, (-0.01, 0.2), (-0.01, 0.3))
+BETTER = GateComparison(100, 0.4, 0.5, (-0.01, 0.2), (0.1, 0.3))
+LEVEL = GateComparison(100, 0.4, 0.39, (-0.05, 0.03), (-0.08, -0.02))
+WORSE = GateComparison(100, 0.4, 0.3, (-0.2, -0.01), (-0.1, 0.1))
+LUCKY = GateComparison(100, 0.4, 0.5, (-0.01, 0.2), (-0.01, 0.3))
 
 
 @pytest.mark.parametrize(
     ("aim", "idioms", "statements", "passes"),
     [
-        (Kind.IDIOM, BETTER, LEVEL, True),
-        (Kind.IDIOM, BETTER, WORSE, False),
-        (Kind.IDIOM, LUCKY, BETTER, False),
-        (Kind.STATEMENT, None, BETTER, True),
-        (Kind.STATEMENT, WORSE, BETTER, False),
-        (Kind.STATEMENT, BETTER, LEVEL, False),
+        (SpanKind.IDIOM, BETTER, LEVEL, True),
+        (SpanKind.IDIOM, BETTER, WORSE, False),
+        (SpanKind.IDIOM, LUCKY, BETTER, False),
+        (SpanKind.STATEMENT, None, BETTER, True),
+        (SpanKind.STATEMENT, WORSE, BETTER, False),
+        (SpanKind.STATEMENT, BETTER, LEVEL, False),
     ],
 )
 def test_it_passes_if_better_at_its_aim_and_no_worse_elsewhere(aim, idioms, statements, passes):
-    assert Verdict(aim, idioms, statements).is_better == passes
+    assert GateVerdict(aim, idioms, statements).is_better == passes
 
 
 def spelt(model, example):

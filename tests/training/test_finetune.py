@@ -25,7 +25,7 @@ from jdrift_training.finetune.batches import batches
 from jdrift_training.finetune.examples import Example
 from jdrift_training.finetune.greedy import greedy_answers
 from jdrift_training.finetune.java_characters import with_java_characters
-from jdrift_training.finetune.job import AdapterRecipe, Job, Recipe, Start, Training
+from jdrift_training.finetune.job import AdapterRecipe, Recipe, Start, Training, TrainingJob
 from jdrift_training.finetune.learner import Learner, load_start
 from jdrift_training.nlm.job import nlm_job
 from jdrift_training.parity import greedy_tokens
@@ -71,7 +71,7 @@ def weights(folder, name="model.safetensors"):
 
 @pytest.fixture
 def job(codet5):
-    return Job(Start(str(codet5)), RECIPE, made_up(16), made_up(4))
+    return TrainingJob(Start(str(codet5)), RECIPE, made_up(16), made_up(4))
 
 
 @pytest.mark.parametrize("family", ["codet5", "llama"])
@@ -267,7 +267,7 @@ def in_two_processes(home, *arguments):
 
 
 def test_two_processes_distil_as_one_does(llama, tmp_path):
-    job = Job(Start(str(llama)), DISTILLED, made_up(16, has_source=False))
+    job = TrainingJob(Start(str(llama)), DISTILLED, made_up(16, has_source=False))
     plain = replace(job, recipe=DISTILLED.model_copy(update={"share_distilled": 0}))
     run.train(job, tmp_path / "one", quiet)
     run.train(plain, tmp_path / "plain", quiet)

@@ -15,7 +15,7 @@ from jdrift.models.provenance import is_private
 from jdrift.models.store import ModelStore
 from jdrift_eval.study.folder import Beginning
 from jdrift_training.finetune.job import Training
-from jdrift_training.finetune.run import _Search
+from jdrift_training.finetune.run import _RateSearch
 from support.process import jdrift, jdrift_json
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="its paths are POSIX's")
@@ -60,7 +60,10 @@ def test_a_training_stays_private_and_a_search_keeps_its_trials(home):
     assert is_private(str(home / "trained/project"))
     training = Training.read(home / "trained/project/training.json")
     assert (training.steps, training.recipe.rank) == (88, 16)
-    assert [one.step for one in _Search.read(home / "trained/base.search").tried.values()] == [8, 8]
+    assert [one.step for one in _RateSearch.read(home / "trained/base.search").tried.values()] == [
+        8,
+        8,
+    ]
 
 
 def test_a_study_keeps_its_settings(home):

@@ -21,7 +21,7 @@ from jdrift_eval.words.served import served_guesser
 from jdrift_training.finetune.job import Recipe
 from jdrift_training.nlm.job import nlm_job
 from jdrift_training.nlm.pieces import learn_tokenizer
-from jdrift_training.nlm.projects import JavaFile, Project
+from jdrift_training.nlm.projects import Project, ProjectFile
 from jdrift_training.pretrained import load_checkpoint
 from support import java
 from support.editor import editor_on
@@ -136,7 +136,7 @@ def test_the_search_ranks_as_trying_every_word_would():
     }
     ranked = sorted(every, key=every.get, reverse=True)
     untied = [word for word in ranked[:14] if sum(np.isclose(every[word], [*every.values()])) == 1]
-    guesses = MarkedGuesser(Memoryless(), vocabulary).guess(JavaFile(None, " ".join(untied)), 99)
+    guesses = MarkedGuesser(Memoryless(), vocabulary).guess(ProjectFile(None, " ".join(untied)), 99)
     expected = [rank if (rank := ranked.index(word) + 1) <= 10 else 0 for word in untied]
     assert len(untied) > 4
     assert [guess[0].rank for guess in guesses] == expected

@@ -8,11 +8,11 @@ from jdrift.models.selection import FALLBACK_MODEL
 from jdrift.models.store import ModelStore
 from jdrift_eval.words.ngram import Background, NgramGuesser
 from jdrift_eval.words.served import served_guesser
-from jdrift_training.nlm.projects import JavaFile
+from jdrift_training.nlm.projects import ProjectFile
 
 
 def file(text):
-    return JavaFile(Path("app/A.java"), text)
+    return ProjectFile(Path("app/A.java"), text)
 
 
 def ranks(guesser, text):

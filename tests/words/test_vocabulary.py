@@ -1,13 +1,16 @@
 import json
 
-from jdrift_eval.words.vocabulary import Study, count_lexemes
+from jdrift_eval.words.vocabulary import VocabularyStudy, count_lexemes
 from support import java
 from support.process import in_process, refusal
 
 
 def test_each_choice_on_a_line_that_can_be_counted_by_eye():
     known = count_lexemes(['getURL2(größe, "a b"); // gets urls'])
-    rows = {row.choice: row for row in Study(known).measure(count_lexemes(["getUrls(größe);"]))}
+    rows = {
+        row.choice: row
+        for row in VocabularyStudy(known).measure(count_lexemes(["getUrls(größe);"]))
+    }
     sizes = {"unsplit": 13, "and whitespace": 12, "and comments": 9, "and strings": 7}
     assert {choice: rows[choice].size for choice in sizes} == sizes
     assert rows["and strings"].unseen_tokens == 1 / 5

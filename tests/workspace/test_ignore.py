@@ -10,8 +10,8 @@ import pytest
 
 from jdrift.errors import JdriftError
 from jdrift.index.project_index import ProjectIndex
+from jdrift.java.availability import Target
 from jdrift.java.guard import Guard
-from jdrift.java.lifetime import Target
 from jdrift.java.sites import find_site
 from jdrift.workspace.walk import not_ignored, own_files
 from jdrift_eval.replay.history import History

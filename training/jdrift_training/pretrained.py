@@ -13,7 +13,7 @@ from jdrift.convert.description import (
     CONTEXT_TOKENS,
     GRU_ARCHITECTURE,
     PROMPTS_KEY,
-    Description,
+    CheckpointDescription,
     Prompts,
     describe,
 )
@@ -44,7 +44,7 @@ class Checkpoint:
     def manifest(self, name: str) -> Manifest:
         """All that building a prompt needs."""
         settings = self.model.config.to_dict()
-        return Description(
+        return CheckpointDescription(
             name, settings, self.tokenizer, self.family, self.prompt_format, self.context_tokens
         ).manifest()
 

@@ -18,7 +18,7 @@ from jdrift.models.store import ModelStore
 from jdrift.storage import data_home
 from jdrift.terminal import notice, progress_line
 from jdrift_eval.adapt.code import public_code, public_entries
-from jdrift_eval.adapt.pipeline import Adaptation, Settings
+from jdrift_eval.adapt.pipeline import Adaptation, TrainingSettings
 from jdrift_training.finetune.job import WarmStart
 
 # By level. From Java 11 on, each goes on from the one before, and so knows all its idioms.
@@ -35,7 +35,7 @@ def main(mirrors: Path | None = None) -> None:
     last: WarmStart | None = None
     learnt: set[str] = set()
     for level, examples in _EXAMPLES.items():
-        settings = Settings(
+        settings = TrainingSettings(
             data_home() / "trained", None, _GATE_WINDOWS, examples=examples, strength=1.0
         )
         is_modern = level > BASELINE

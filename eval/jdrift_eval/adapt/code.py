@@ -10,13 +10,13 @@ from tempfile import TemporaryDirectory
 
 from jdrift.errors import JdriftError
 from jdrift.index.project_index import ProjectIndex
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from jdrift.progress import Progress
 from jdrift.scoring.masking import is_test_path
 from jdrift.storage import digest
 from jdrift_training.corpus.build import build_corpus
 from jdrift_training.corpus.levels import file_levels
-from jdrift_training.corpus.manifest import ADAPTERS_MANIFEST, Entry, read_manifest
+from jdrift_training.corpus.manifest import ADAPTERS_MANIFEST, ManifestRow, read_manifest
 from jdrift_training.corpus.sources import DEFAULT, Source, entry_sources, find_sources
 from jdrift_training.dataset.prepare import public_folder
 
@@ -26,7 +26,7 @@ _ONE_TEST_IN = 5
 
 
 @dataclass(eq=False)
-class Repository:
+class SourceRepository:
     name: str
     root: Path
     levels: dict[str, Target | None] = field(repr=False)
@@ -50,7 +50,7 @@ class Repository:
 
 @dataclass(frozen=True)
 class JavaFile:
-    repository: Repository
+    repository: SourceRepository
     name: str
 
     @property
@@ -63,7 +63,7 @@ class JavaFile:
 
 
 @dataclass(frozen=True)
-class Code:
+class TrainingCode:
     """Both lists are shuffled, and take from each repository in turn."""
 
     training: list[JavaFile]
@@ -75,7 +75,7 @@ def is_default(sources: Sequence[str]) -> bool:
     return set(sources) <= {DEFAULT}
 
 
-def public_entries(java: int, and_newer: bool = False) -> list[Entry]:
+def public_entries(java: int, and_newer: bool = False) -> list[ManifestRow]:
     """Those of the adapters' manifest that teach this level, or else the next above it."""
     taught = _levels_taught()
     wanted = sorted({one for one in chain(*taught.values()) if one >= java})
@@ -83,14 +83,18 @@ def public_entries(java: int, and_newer: bool = False) -> list[Entry]:
     return [entry for entry, levels in taught.items() if {*levels} & {*wanted}]
 
 
-def _levels_taught() -> dict[Entry, list[int]]:
+def _levels_taught() -> dict[ManifestRow, list[int]]:
     entries = read_manifest(ADAPTERS_MANIFEST, also=("adapters",))
     return {entry: [*map(int, entry.cells["adapters"].split())] for entry in entries}
 
 
 def public_code(
-    entries: list[Entry], java: int, mirrors: Path | None, progress: Progress, notice: Progress
-) -> Code:
+    entries: list[ManifestRow],
+    java: int,
+    mirrors: Path | None,
+    progress: Progress,
+    notice: Progress,
+) -> TrainingCode:
     sources, folder = entry_sources(entries, mirrors), public_folder() / "adapters"
     return _split(_copied(sources, folder, java, progress, notice), java, False)
 
@@ -103,7 +107,7 @@ def code_of(
     progress: Progress,
     notice: Progress,
     assumed: int | None = None,
-) -> Iterator[Code]:
+) -> Iterator[TrainingCode]:
     """For a level, or for a project if `java` is None. `assumed` is for files that have none."""
     if java and is_default(sources):
         java = min(java, max(chain(*_levels_taught().values())))  # the newest teaches later ones
@@ -113,7 +117,7 @@ def code_of(
         raise JdriftError(f"`{DEFAULT}` cannot be mixed with other sources: train on one kind")
     found = find_sources([*sources], mirrors)
     in_place = [
-        Repository(one.name, one.path, file_levels(one.path, assumed))
+        SourceRepository(one.name, one.path, file_levels(one.path, assumed))
         for one in found
         if one.is_folder and one.path
     ]
@@ -125,32 +129,35 @@ def code_of(
 
 def _copied(
     sources: list[Source], folder: Path, assumed: int | None, progress: Progress, notice: Progress
-) -> list[Repository]:
+) -> list[SourceRepository]:
     corpus = build_corpus(sources, folder, progress, assumed)
     for failure in corpus.failures:
         if not corpus.repositories:
             raise JdriftError(f"{failure.name} cannot be used: {failure.reason}")
         notice(f"skipped {failure.name}: {failure.reason}")
     return [
-        Repository(one.name, one.files(folder), one.levels(folder)) for one in corpus.repositories
+        SourceRepository(one.name, one.files(folder), one.levels(folder))
+        for one in corpus.repositories
     ]
 
 
-def _split(repositories: list[Repository], java: int | None, is_private: bool) -> Code:
+def _split(
+    repositories: list[SourceRepository], java: int | None, is_private: bool
+) -> TrainingCode:
     ordered = sorted(repositories, key=lambda one: digest(one.name))
     groups = [files for one in ordered if (files := _files_of(one, java))]
     if count := len(groups) // _ONE_REPOSITORY_IN:
-        return Code(_in_turn(groups[count:]), _in_turn(groups[:count]), is_private)
+        return TrainingCode(_in_turn(groups[count:]), _in_turn(groups[:count]), is_private)
     # By name, so that a file stays on its side as the project grows.
     files = _in_turn(groups)
     held_out = [one for one in files if int(digest(one.name), 16) % _ONE_FILE_IN == 0]
     for one in held_out:
         one.repository.hidden.append(one.path)
     kept = set(held_out)
-    return Code([one for one in files if one not in kept], held_out, is_private)
+    return TrainingCode([one for one in files if one not in kept], held_out, is_private)
 
 
-def _files_of(repository: Repository, java: int | None) -> list[JavaFile]:
+def _files_of(repository: SourceRepository, java: int | None) -> list[JavaFile]:
     """Newer code teaches a level too, but for what is too new in it. Tests repeat themselves."""
 
     def is_wanted(name: str, target: Target | None) -> bool:

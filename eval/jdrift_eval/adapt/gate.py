@@ -9,10 +9,10 @@ from jdrift.inference.interface import Model
 from jdrift.inference.router import Routing
 from jdrift.models.formats import PromptFormat
 from jdrift.progress import Progress
-from jdrift.scoring.places import Kind
-from jdrift.scoring.probes import Probe, Score, probes_of, score
+from jdrift.scoring.places import SpanKind
+from jdrift.scoring.probes import Probe, SpanScore, probes_of, score
 from jdrift_eval.adapt.code import JavaFile
-from jdrift_eval.adapt.passages import Passage
+from jdrift_eval.adapt.passages import TrainingFile
 from jdrift_eval.statistics.bootstrap import MIN_REPOSITORIES, Interval, interval
 
 FEWEST_PLACES, FEWEST_FILES = 30, MIN_REPOSITORIES
@@ -24,7 +24,7 @@ _MOST_FILES_A_WINDOW = 4
 
 _Item = TypeVar("_Item")
 Windows = list[tuple[JavaFile, Probe]]
-Scores = list[tuple[JavaFile, Score]]
+Scores = list[tuple[JavaFile, SpanScore]]
 
 
 class Contender(NamedTuple):
@@ -33,7 +33,7 @@ class Contender(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class GateComparison:
     """At one kind of place. The intervals are 95%, with files as the unit."""
 
     n: int
@@ -60,16 +60,16 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Verdict:
-    aim: Kind
+class GateVerdict:
+    aim: SpanKind
     """Where it has to be better."""
-    idioms: Comparison | None
-    statements: Comparison | None
+    idioms: GateComparison | None
+    statements: GateComparison | None
     """None with too few such places."""
 
     @property
     def is_better(self) -> bool:
-        aimed_at = self.idioms if self.aim == Kind.IDIOM else self.statements
+        aimed_at = self.idioms if self.aim == SpanKind.IDIOM else self.statements
         is_worse = any(one and one.is_worse for one in (self.idioms, self.statements))
         return bool(aimed_at and aimed_at.is_better and not is_worse)
 
@@ -79,7 +79,7 @@ class Verdict:
 
 
 def windows_in(
-    passages: Iterable[Passage], format_: PromptFormat, count: int, seeks_idioms: bool
+    passages: Iterable[TrainingFile], format_: PromptFormat, count: int, seeks_idioms: bool
 ) -> Windows:
     """If it `seeks_idioms`, as many as two thirds of them hold one."""
     modern: Windows = []
@@ -97,7 +97,7 @@ def windows_in(
     return modern + plain[: count - len(modern)]
 
 
-def is_enough(windows: Windows, aim: Kind) -> bool:
+def is_enough(windows: Windows, aim: SpanKind) -> bool:
     files = [file for file, probe in windows for span in probe.spans if span.place.kind == aim]
     return len(files) >= FEWEST_PLACES and len(set(files)) >= FEWEST_FILES
 
@@ -115,18 +115,20 @@ def scores_of(
     return scores
 
 
-def judge(served: Scores, trained: Scores, aim: Kind) -> Verdict:
-    return Verdict(aim, *(_compare(served, trained, kind) for kind in (Kind.IDIOM, Kind.STATEMENT)))
+def judge(served: Scores, trained: Scores, aim: SpanKind) -> GateVerdict:
+    return GateVerdict(
+        aim, *(_compare(served, trained, kind) for kind in (SpanKind.IDIOM, SpanKind.STATEMENT))
+    )
 
 
-def _probes(passage: Passage, format_: PromptFormat, has_idioms: bool) -> list[Probe]:
-    places = [one for one in passage.places if one.kind != Kind.VAR]
+def _probes(passage: TrainingFile, format_: PromptFormat, has_idioms: bool) -> list[Probe]:
+    places = [one for one in passage.places if one.kind != SpanKind.VAR]
     if not format_.learns_running_text:  # each is a prompt to build
-        places = _a_few([one for one in places if (one.kind == Kind.IDIOM) == has_idioms])
+        places = _a_few([one for one in places if (one.kind == SpanKind.IDIOM) == has_idioms])
     return [
         probe
         for probe in probes_of(format_, passage.text, places)
-        if any(span.place.kind == Kind.IDIOM for span in probe.spans) == has_idioms
+        if any(span.place.kind == SpanKind.IDIOM for span in probe.spans) == has_idioms
     ]
 
 
@@ -134,7 +136,7 @@ def _a_few(items: list[_Item]) -> list[_Item]:
     return items[:: max(1, len(items) // _WINDOWS_A_FILE)][:_WINDOWS_A_FILE]
 
 
-def _compare(served: Scores, trained: Scores, kind: Kind) -> Comparison | None:
+def _compare(served: Scores, trained: Scores, kind: SpanKind) -> GateComparison | None:
     pairs = [
         (str(file.path), old, new)
         for (file, old), (_, new) in zip(served, trained, strict=True)
@@ -145,4 +147,4 @@ def _compare(served: Scores, trained: Scores, kind: Kind) -> Comparison | None:
     if len(pairs) < FEWEST_PLACES or not (gain and saved):
         return None
     was, now = (fmean(one.is_right for one in side) for side in [*zip(*pairs, strict=True)][1:])
-    return Comparison(len(pairs), was, now, gain, saved)
+    return GateComparison(len(pairs), was, now, gain, saved)

@@ -7,20 +7,20 @@ from jdrift.completion.limits import MAX_FILE_CHARACTERS
 from jdrift.java.credentials import without_credentials
 from jdrift.java.idioms import BASELINE, Idiom, idioms_in
 from jdrift.java.layout import without_block_comments
-from jdrift.scoring.places import Place, places_in
+from jdrift.scoring.places import ScoredSpan, places_in
 from jdrift_eval.adapt.code import JavaFile
 
 
 @dataclass(frozen=True)
-class Passage:
+class TrainingFile:
     file: JavaFile
     text: str
-    places: list[Place]
+    places: list[ScoredSpan]
     too_new: list[Idiom]
     """For the level that is being taught. No place is one of these."""
 
 
-def passages_of(files: Iterable[JavaFile], java: int | None) -> Iterator[Passage]:
+def passages_of(files: Iterable[JavaFile], java: int | None) -> Iterator[TrainingFile]:
     """Each is read only once it is wanted, since that takes the types of all its calls."""
     for file in files:
         project = file.repository.project
@@ -32,4 +32,4 @@ def passages_of(files: Iterable[JavaFile], java: int | None) -> Iterator[Passage
         too_new = [one for one in found if java and one.since > java]
         barred = {one.start for one in too_new}
         places = [one for one in places_in(text, found) if one.start not in barred]
-        yield Passage(file, text, places, too_new)
+        yield TrainingFile(file, text, places, too_new)

@@ -17,14 +17,21 @@ from jdrift.models.adapters.peft_folder import Matrices, read_peft_folder
 from jdrift.models.adapters.registry import Registry
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.progress import Progress
-from jdrift.scoring.places import Kind
+from jdrift.scoring.places import SpanKind
 from jdrift.storage import slug
 from jdrift_eval.adapt import gate
-from jdrift_eval.adapt.code import Code
-from jdrift_eval.adapt.gate import Contender, Verdict, Windows
+from jdrift_eval.adapt.code import TrainingCode
+from jdrift_eval.adapt.gate import Contender, GateVerdict, Windows
 from jdrift_eval.adapt.passages import passages_of
 from jdrift_eval.adapt.training_data import TrainingData
-from jdrift_training.finetune.job import AdapterRecipe, Job, Recipe, Start, Training, WarmStart
+from jdrift_training.finetune.job import (
+    AdapterRecipe,
+    Recipe,
+    Start,
+    Training,
+    TrainingJob,
+    WarmStart,
+)
 from jdrift_training.finetune.run import train
 from jdrift_training.finetune.workers import is_on_cpu
 
@@ -39,7 +46,7 @@ _EXAMPLES_A_MINUTE_ON_CPU, _EXAMPLES_A_MINUTE_ON_GPU = 350, 2000
 
 
 @dataclass(frozen=True)
-class Settings:
+class TrainingSettings:
     out: Path
     minutes: float | None
     """Without a budget, it makes one pass over `examples`."""
@@ -51,12 +58,12 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrainingOutcome:
     java: int | None
     """None for a project's adapter."""
     folder: Path
     training: Training
-    verdict: Verdict | None
+    verdict: GateVerdict | None
     """None if it is what serves already."""
     installed: bool
 
@@ -64,12 +71,12 @@ class Outcome:
 @dataclass(frozen=True)
 class Adaptation:
     stored: StoredModel
-    code: Code
+    code: TrainingCode
     java: int | None
     """None for a project's adapter."""
     workspace: Path | None
     """Where the result will serve; None for everywhere."""
-    settings: Settings
+    settings: TrainingSettings
     progress: Progress
 
     def require_enough(self) -> None:
@@ -79,7 +86,7 @@ class Adaptation:
         if origin_stamp(name := self.stored.manifest.name) != self.stored.manifest.origin_stamp:
             raise JdriftError(f"{name} has changed or gone since it was imported: import it again")
         _ = self.served  # which refuses a damaged adapter
-        if not (self.code.training and gate.is_enough(self._windows, Kind.STATEMENT)):
+        if not (self.code.training and gate.is_enough(self._windows, SpanKind.STATEMENT)):
             raise JdriftError(
                 f"there is too little {f'Java {self.java}' if self.java else 'Java'}:"
                 f" {len(self.code.training):,} files to train on, and {len(self.code.held_out)}"
@@ -87,24 +94,24 @@ class Adaptation:
                 f" {gate.FEWEST_FILES} files. Add code"
             )
 
-    def run(self) -> Outcome:
+    def run(self) -> TrainingOutcome:
         """Trains, and installs the result if it passes the gate."""
         folder, training, matrices = self.train_adapter(self._start())
         adapter, route = Adapter.of(str(folder), matrices), self.served.route(self.java)
         if adapter == (route.for_level if self.java else route.for_project):
-            return Outcome(self.java, folder, training, None, True)
+            return TrainingOutcome(self.java, folder, training, None, True)
         verdict = self.judge(self.served, matrices)
         if verdict.is_better:
             registry = Registry(self.stored.manifest, workspace=self.workspace)
             registry.install(str(folder), matrices, [self.java])
-        return Outcome(self.java, folder, training, verdict, verdict.is_better)
+        return TrainingOutcome(self.java, folder, training, verdict, verdict.is_better)
 
-    def run_in_full(self) -> Outcome:
+    def run_in_full(self) -> TrainingOutcome:
         """Trains every weight, which gives a model that the user may choose."""
         folder, training = self._train(self.plain_start, _FULL, "-full")
         whole = load_model(acquire(ModelStore(), str(folder), self.progress), Device.AUTO)
         verdict = self._judge(Contender(self._model, self.served), Contender(whole, Pinned()))
-        return Outcome(self.java, folder, training, verdict, False)
+        return TrainingOutcome(self.java, folder, training, verdict, False)
 
     def train_adapter(self, start: Start) -> tuple[Path, Training, Matrices]:
         is_distilled = self._model.format.learns_running_text and not self.code.is_private
@@ -118,7 +125,7 @@ class Adaptation:
         except JdriftError as error:
             raise JdriftError(f"{folder} {error}") from error
 
-    def judge(self, served: Pinned, matrices: Matrices) -> Verdict:
+    def judge(self, served: Pinned, matrices: Matrices) -> GateVerdict:
         adapter = Adapter.of("trained", matrices)
         routes = served.with_adapter(adapter, matrices, self.java).pinned_in(self._model)
         return self._judge(Contender(self._model, served), Contender(self._model, routes))
@@ -154,7 +161,7 @@ class Adaptation:
         held_out = passages_of((file for file in code.held_out if file in judged), self.java)
         data = TrainingData(self._model, self.progress, held_out)
         examples = data.examples(
-            passages_of(code.training, self.java), count, self._aim == Kind.IDIOM
+            passages_of(code.training, self.java), count, self._aim == SpanKind.IDIOM
         )
         changes = {
             "minutes": settings.minutes,
@@ -162,7 +169,9 @@ class Adaptation:
             "learning_rate": settings.learning_rate or recipe.learning_rate,
             "batch_size": _CPU_BATCH if is_on_cpu() else recipe.batch_size,
         }
-        job = Job(start, recipe.model_copy(update=changes), examples, is_private=code.is_private)
+        job = TrainingJob(
+            start, recipe.model_copy(update=changes), examples, is_private=code.is_private
+        )
         project = self.workspace.name if self.workspace else ""
         name, heading = (
             (f"java{self.java}", f"Java {self.java}")
@@ -174,7 +183,7 @@ class Adaptation:
             job, folder, lambda step: self.progress(f"Training for {heading}: {step}")
         )
 
-    def _judge(self, served: Contender, trained: Contender) -> Verdict:
+    def _judge(self, served: Contender, trained: Contender) -> GateVerdict:
         def scores(contender: Contender, what: str) -> gate.Scores:
             def report(step: str) -> None:
                 self.progress(f"Testing what {what}: {step}")
@@ -184,10 +193,10 @@ class Adaptation:
         return gate.judge(scores(served, "is served"), scores(trained, "was trained"), self._aim)
 
     @cached_property
-    def _aim(self) -> Kind:
+    def _aim(self) -> SpanKind:
         """Code at a modern level may yet be written in the old style."""
-        is_modern = self._is_modern and gate.is_enough(self._windows, Kind.IDIOM)
-        return Kind.IDIOM if is_modern else Kind.STATEMENT
+        is_modern = self._is_modern and gate.is_enough(self._windows, SpanKind.IDIOM)
+        return SpanKind.IDIOM if is_modern else SpanKind.STATEMENT
 
     @property
     def _is_modern(self) -> bool:

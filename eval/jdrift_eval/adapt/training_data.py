@@ -16,9 +16,9 @@ from jdrift.java.lexer import ends_in_comment_or_literal, words
 from jdrift.java.sites import find_site
 from jdrift.progress import Progress
 from jdrift.scoring.masking import masked_methods
-from jdrift.scoring.places import Kind, Place, unwritten_until
-from jdrift.scoring.probes import Span, Tokenized
-from jdrift_eval.adapt.passages import Passage
+from jdrift.scoring.places import ScoredSpan, SpanKind, unwritten_until
+from jdrift.scoring.probes import Tokenized, TokenSpan
+from jdrift_eval.adapt.passages import TrainingFile
 from jdrift_training.dataset.duplicates import Keys, near_any, near_keys
 from jdrift_training.finetune.examples import MAX_ANSWER_TOKENS, Example, ExampleWriter
 
@@ -40,15 +40,15 @@ _MOST_ALIKE_IN_A_FILE = 4
 
 
 class _Lesson(NamedTuple):
-    passage: Passage
-    place: Place
+    passage: TrainingFile
+    place: ScoredSpan
 
 
 @dataclass
 class TrainingData:
     model: Model
     progress: Progress
-    held_out: Iterable[Passage] = ()
+    held_out: Iterable[TrainingFile] = ()
     """A copy of one of their methods, learnt by heart, would fool the gate."""
     _chance: random.Random = field(default_factory=lambda: random.Random(0))
 
@@ -57,11 +57,13 @@ class TrainingData:
         methods = (m for one in self.held_out for m in masked_methods(one.text) if m)
         self._copied: Keys = np.array([near_keys(words(method.text)) for method in methods])
 
-    def examples(self, passages: Iterable[Passage], count: int, has_idioms: bool) -> list[Example]:
+    def examples(
+        self, passages: Iterable[TrainingFile], count: int, has_idioms: bool
+    ) -> list[Example]:
         """At most `count`. Without `has_idioms`, these are no likelier than other places."""
         lessons = self._choose(passages, count, round(count * _SHARE_AT_IDIOMS) * has_idioms)
         examples: list[Example | None] = []
-        tokenized: tuple[Passage, Tokenized] | None = None
+        tokenized: tuple[TrainingFile, Tokenized] | None = None
         share = _SHARE_OF_PROMPTS_WITH_IDIOMS if has_idioms else _SHARE_OF_PROMPTS
         for passage, place in lessons:
             if len(examples) % 200 == 0:
@@ -75,7 +77,9 @@ class TrainingData:
             examples.append(self._window(*tokenized, place, has_idioms))
         return [example for example in examples if example]
 
-    def _choose(self, passages: Iterable[Passage], count: int, at_idioms: int) -> list[_Lesson]:
+    def _choose(
+        self, passages: Iterable[TrainingFile], count: int, at_idioms: int
+    ) -> list[_Lesson]:
         """File by file."""
         idioms: list[_Lesson] = []
         others: list[_Lesson] = []
@@ -85,7 +89,7 @@ class TrainingData:
                 self.progress(f"Read {number:,} files")
             order[id(passage)] = number
             for place in self._spread(passage):
-                is_wanted = at_idioms and place.kind == Kind.IDIOM
+                is_wanted = at_idioms and place.kind == SpanKind.IDIOM
                 (idioms if is_wanted else others).append(_Lesson(passage, place))
             has_idioms = len(idioms) >= _TO_CHOOSE_FROM * at_idioms
             if len(others) >= _TO_CHOOSE_FROM * count and (
@@ -99,17 +103,17 @@ class TrainingData:
         chosen += self._chance.sample(others, min(len(others), count - len(chosen)))
         return sorted(chosen, key=lambda one: (order[id(one.passage)], one.place))
 
-    def _spread(self, passage: Passage) -> Iterator[Place]:
+    def _spread(self, passage: TrainingFile) -> Iterator[ScoredSpan]:
         """Not so many in one stretch, or of one idiom, that the windows repeat each other."""
         copies = list(self._copies_in(passage.text))
         alike: Counter[str] = Counter()
-        done = dict.fromkeys(Kind, 0)
+        done = dict.fromkeys(SpanKind, 0)
         for place in passage.places:
             is_near_a_copy = any(a - 100 < place.end and place.start < b + 800 for a, b in copies)
             is_spent = place.name and alike[place.name] == _MOST_ALIKE_IN_A_FILE
             if place.start >= done[place.kind] and not (is_near_a_copy or is_spent):
                 alike[place.name] += 1
-                done[place.kind] = place.end + (300 if place.kind == Kind.STATEMENT else 100)
+                done[place.kind] = place.end + (300 if place.kind == SpanKind.STATEMENT else 100)
                 yield place
 
     def _copies_in(self, text: str) -> Iterator[tuple[int, int]]:
@@ -118,7 +122,7 @@ class TrainingData:
                 yield method.start, method.start + len(method.text)
 
     def _window(
-        self, passage: Passage, text: Tokenized, place: Place, has_idioms: bool
+        self, passage: TrainingFile, text: Tokenized, place: ScoredSpan, has_idioms: bool
     ) -> Example | None:
         """The loss is on every token but the first few. None if it holds what is too new."""
         size = min(_WINDOW, self.model.manifest.context_tokens)
@@ -126,21 +130,23 @@ class TrainingData:
         start = max(0, min(end, len(text.ids)) - size)
         ids = text.ids[start : start + size]
 
-        def inside(places: Iterable[Place]) -> Iterator[Span]:
+        def inside(places: Iterable[ScoredSpan]) -> Iterator[TokenSpan]:
             near = (one for one in places if abs(one.start - place.start) < 20 * size)
             return (
                 one for one in map(text.span, near) if start < one.end and one.start < start + size
             )
 
-        if any(inside(Place(one.start, one.end, Kind.IDIOM) for one in passage.too_new)):
+        if any(inside(ScoredSpan(one.start, one.end, SpanKind.IDIOM) for one in passage.too_new)):
             return None
         weights = np.ones(len(ids))
-        for span in inside(one for one in passage.places if has_idioms and one.kind == Kind.IDIOM):
+        for span in inside(
+            one for one in passage.places if has_idioms and one.kind == SpanKind.IDIOM
+        ):
             weights[max(0, span.start - start) : span.end - start][:4] = _EMPHASIS
         read = max(1, round(_SHARE_ONLY_READ * size) * (start > 0))
         return Example.of((), ids[:read], ids[read:], weights[read:].tolist())
 
-    def _prompt(self, passage: Passage, place: Place, has_idioms: bool) -> Example | None:
+    def _prompt(self, passage: TrainingFile, place: ScoredSpan, has_idioms: bool) -> Example | None:
         """As the editor would ask at the place, or a little way into it."""
         text, file = passage.text, passage.file
         end = unwritten_until(text, place)
@@ -159,7 +165,7 @@ class TrainingData:
         example = self._writer.example(query, before, text[cursor:end], after)
         if len(example.answer) > MAX_ANSWER_TOKENS:
             return None
-        if has_idioms and place.kind == Kind.IDIOM:
+        if has_idioms and place.kind == SpanKind.IDIOM:
             idiom = self._writer.example(query, before, text[cursor : place.end], "")
             closing = len(self.model.format.frame[1])
             example = example.emphasising(min(4, len(idiom.answer) - closing), _EMPHASIS)
@@ -170,9 +176,11 @@ class TrainingData:
             min(len(self.model.vocabulary.encode(method)), _MOST_METHOD_TOKENS)
         )
 
-    def _typed_length(self, text: str, place: Place) -> int:
+    def _typed_length(self, text: str, place: ScoredSpan) -> int:
         """How much of a statement's end is typed already. The cursor may be inside a word."""
         answer = text[place.start : place.end]
-        is_typed_into = place.kind == Kind.STATEMENT and self._chance.random() < _SHARE_TYPED_INTO
+        is_typed_into = (
+            place.kind == SpanKind.STATEMENT and self._chance.random() < _SHARE_TYPED_INTO
+        )
         cut = self._chance.randrange(len(answer)) if is_typed_into else 0
         return 0 if ends_in_comment_or_literal(answer[:cut]) else cut

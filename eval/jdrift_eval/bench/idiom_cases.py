@@ -14,7 +14,7 @@ from jdrift.java.credentials import holds_credential
 from jdrift.java.idioms import BASELINE, idioms_in
 from jdrift.java.syntax import TYPE_DECLARATIONS, parse_text
 from jdrift.scoring.masking import Mask, Scenario
-from jdrift.scoring.places import Kind, Place, idiom_place, unwritten_until
+from jdrift.scoring.places import ScoredSpan, SpanKind, idiom_place, unwritten_until
 from jdrift.storage import digest
 from jdrift_training.dataset.cases import MaskedCase, Origin
 
@@ -77,11 +77,13 @@ def _cases(
         yield from sorted(cases, key=lambda case: digest(seed, case.id))[:CASES_PER_FILE_AND_IDIOM]
 
 
-def _case(origin: Origin, text: str, member: range, place: Place, end: int) -> MaskedCase | None:
+def _case(
+    origin: Origin, text: str, member: range, place: ScoredSpan, end: int
+) -> MaskedCase | None:
     code = text[member.start : member.stop]
     if holds_credential(code):
         return None
-    scenario = Scenario.VAR if place.kind == Kind.VAR else Scenario.IDIOM
+    scenario = Scenario.VAR if place.kind == SpanKind.VAR else Scenario.IDIOM
     mask = Mask(scenario, place.start - member.start, end - member.start)
     case = origin.case(code, member.start, mask)
     return replace(case, feature=place.name, idiom=text[place.start : place.end])

@@ -51,7 +51,7 @@ class CompileError(BaseModel, frozen=True):
     """In neither the suggestion's statement nor its imports."""
 
 
-class Verdict(BaseModel, frozen=True):
+class CompileVerdict(BaseModel, frozen=True):
     """javac's. Only a finished suggestion is compiled."""
 
     is_finished: bool
@@ -78,7 +78,7 @@ class Keys(NamedTuple):
     """Of `shown`, those that are the rest of the one before, which the user is typing along."""
 
 
-class Header(Record):
+class RunHeader(Record):
     model: str
     mode: Mode
     without: tuple[str, ...] = ()
@@ -101,8 +101,8 @@ class Prediction(BaseModel, frozen=True):
     """The JDK APIs from after Java 8 that the true method uses."""
     imports: tuple[str, ...] = ()
     automatic_imports: tuple[str, ...] = ()
-    verdict: Verdict | None = None
-    automatic_verdict: Verdict | None = None
+    verdict: CompileVerdict | None = None
+    automatic_verdict: CompileVerdict | None = None
     """None until javac has judged the run."""
     typing: dict[str, Keys] | None = None
     """For a case that was typed again, by the kind of site. It has no `text`."""
@@ -131,7 +131,7 @@ class Prediction(BaseModel, frozen=True):
 @dataclass(frozen=True)
 class Run:
     path: Path
-    header: Header
+    header: RunHeader
     predictions: list[Prediction]
 
     def only(self, ids: Container[str]) -> "Run":
@@ -142,7 +142,7 @@ class Run:
 
 def read_run(path: Path) -> Run:
     first, *lines = path.read_text("utf-8-sig", errors="replace").split("\n")
-    header = Header.parse(first, path)
+    header = RunHeader.parse(first, path)
     predictions = {}
     for number, line in enumerate(lines, 2):
         try:
@@ -156,7 +156,7 @@ def read_run(path: Path) -> Run:
 
 
 @contextmanager
-def resuming(path: Path, header: Header) -> Iterator[tuple[Run, Callable[[Prediction], None]]]:
+def resuming(path: Path, header: RunHeader) -> Iterator[tuple[Run, Callable[[Prediction], None]]]:
     """What the file holds so far, and a way to add to both."""
     with alone_with(path):
         is_new = not path.exists() or not path.stat().st_size

@@ -10,7 +10,7 @@ from jdrift.progress import Progress
 from jdrift.scoring.masking import TYPED_SCENARIOS
 from jdrift.storage import data_home, digest, slug
 from jdrift_eval.bench.ages import AgeJudge
-from jdrift_eval.bench.results import Header, Prediction, Run, resuming
+from jdrift_eval.bench.results import Prediction, Run, RunHeader, resuming
 from jdrift_eval.bench.scratch import Question, Scratch, scratch_copy
 from jdrift_eval.bench.subjects import Predict, Raw, Subject
 from jdrift_eval.bench.suites import Suite
@@ -38,7 +38,7 @@ def run_benchmark(
     unasked = unasked and identity.mode != "paper"
     is_typed = any(case.scenario in TYPED_SCENARIOS for case in cases)
     fingerprint = digest(identity, suite.content, unasked, is_typed, release())
-    header = Header(
+    header = RunHeader(
         model=identity.model,
         mode=identity.mode,
         without=identity.without,
@@ -55,7 +55,7 @@ def answer_cases(
     suite: Suite,
     cases: list[MaskedCase],
     path: Path,
-    header: Header,
+    header: RunHeader,
     progress: Progress,
     automatic: bool,
     with_ages: bool = True,

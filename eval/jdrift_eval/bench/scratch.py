@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from jdrift.errors import JdriftError
 from jdrift.index.project_index import ProjectIndex
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from jdrift.project.detector import Detector
 from jdrift.project.setting import SETTING_FILE
 from jdrift.project.workspace import open_workspace

@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from jdrift.progress import Progress
-from jdrift_eval.compiles.javac import Diagnostic, Javac, NamedModule
-from jdrift_eval.compiles.source_sets import SourceSet
+from jdrift_eval.compiles.javac import Javac, JavacError, NamedModule
+from jdrift_eval.compiles.source_sets import CompileUnit
 from jdrift_eval.compiles.stubs import stub_of
 
 
 class Build:
     def __init__(
-        self, javac: Javac, sets: list[SourceSet], classpath: Sequence[Path], progress: Progress
+        self, javac: Javac, sets: list[CompileUnit], classpath: Sequence[Path], progress: Progress
     ) -> None:
         self._javac = javac
         self._classpath = classpath
@@ -21,14 +21,14 @@ class Build:
         for output in self._outputs.values():
             output.mkdir()  # javac remembers a folder that was missing
         self.set_of = {path: one for one in sets for path in one.texts}
-        self.broken: dict[Path, Diagnostic] = {}
+        self.broken: dict[Path, JavacError] = {}
         """The files that do not compile as they stand, each with its first error."""
         self._sound: set[Path] = set()
         for number, one in enumerate(sets, 1):
             progress(f"Compiling the project: {number} of {len(sets)} source sets")
             self._compile(one)
 
-    def errors_with(self, path: Path, text: str) -> list[Diagnostic]:
+    def errors_with(self, path: Path, text: str) -> list[JavacError]:
         """If this were the file's text. No later verdict sees its classes."""
         home = self.set_of[path]
         if path in self._sound and text == home.texts[path]:
@@ -50,7 +50,7 @@ class Build:
             self._sound.add(path)
             self.broken.pop(path, None)
 
-    def _compile(self, one: SourceSet) -> None:
+    def _compile(self, one: CompileUnit) -> None:
         """javac writes classes only if all is well, so a file with an error is made a stub.
 
         If the stub has one too, the file is dropped, and with it whatever cannot do without it.
@@ -73,7 +73,7 @@ class Build:
         for path in sorted(stubbed):  # its error may have been another file's fault
             self._check(path)
 
-    def _run(self, one: SourceSet, texts: dict[Path, str], output: Path) -> list[Diagnostic]:
+    def _run(self, one: CompileUnit, texts: dict[Path, str], output: Path) -> list[JavacError]:
         classes = [self._outputs[used] for used in one.with_dependencies()]
         requires = one.named_module_requires
         module = None if requires is None else NamedModule(requires, self._outputs[one])

@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from jdrift.errors import JdriftError
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from jdrift.project.level import java_number
 
 _SERVER = Path(__file__).with_name("JavacServer.java")
@@ -26,7 +26,7 @@ _OPTIONS = (
 
 
 @dataclass(frozen=True)
-class Diagnostic:
+class JavacError:
     """An error. Warnings are not kept."""
 
     path: Path | None
@@ -65,7 +65,7 @@ class Javac:
         classpath: Sequence[Path],
         output: Path,
         module: NamedModule | None = None,
-    ) -> list[Diagnostic]:
+    ) -> list[JavacError]:
         """Without a target, at the JDK's own level."""
         (nothing := self.folder / "nothing").mkdir(exist_ok=True)
         output.mkdir(exist_ok=True)
@@ -85,7 +85,7 @@ class Javac:
             options += "--patch-module", f"{_MODULE}={module.classes}"
             options += "--add-reads", f"{_MODULE}=ALL-UNNAMED"
         return [
-            Diagnostic(paths.get(index), message, int(line), int(offset), code)
+            JavacError(paths.get(index), message, int(line), int(offset), code)
             for index, line, offset, code, message in self._ask(options, files)
         ]
 

@@ -17,15 +17,15 @@ from jdrift.workspace.disk import stamp_of, with_line_feeds
 from jdrift_eval.bench.results import (
     Compilation,
     CompileError,
+    CompileVerdict,
     FileCount,
     Prediction,
     Run,
-    Verdict,
     resuming,
 )
 from jdrift_eval.bench.run import counting
 from jdrift_eval.compiles.build import Build
-from jdrift_eval.compiles.javac import Diagnostic, Javac, start_javac
+from jdrift_eval.compiles.javac import Javac, JavacError, start_javac
 from jdrift_eval.compiles.source_sets import source_sets
 from jdrift_eval.compiles.statements import is_finished, statement_start
 from jdrift_training.dataset.cases import MaskedCase
@@ -37,7 +37,7 @@ _UNRESOLVED = re.compile(r"cant\.resolve|doesnt\.exist|cant\.access")
 Draw = Callable[[Iterable[MaskedCase]], list[MaskedCase]]
 
 
-class Judge:
+class CompileJudge:
     def __init__(
         self, project: Path, javac: Javac, classpath: Sequence[Path], progress: Progress
     ) -> None:
@@ -83,10 +83,10 @@ class Judge:
             fingerprint=self._fingerprint,
         )
 
-    def verdict(self, case: MaskedCase, suggestion: Choice) -> Verdict:
+    def verdict(self, case: MaskedCase, suggestion: Choice) -> CompileVerdict:
         """With the suggestion in place of the hidden code, and its imports added."""
         if not is_finished(suggestion.text, case.answer):
-            return Verdict(is_finished=False)
+            return CompileVerdict(is_finished=False)
         path = self._project / case.path
         source, encoding = self._build.set_of[path].texts[path], self._detector.encoding_of(path)
         if source[case.start : case.end] != case.answer:
@@ -102,7 +102,7 @@ class Judge:
             own.append((min(edits), max(edits) + added))
         spans = [(_utf16_length(edited[:start]), _utf16_length(edited[:end])) for start, end in own]
 
-        def is_outside(error: Diagnostic) -> bool:
+        def is_outside(error: JavacError) -> bool:
             is_inside = any(start <= error.offset <= end for start, end in spans)
             return error.path == path and not (is_inside or _SYNTAX_ERROR.search(error.code))
 
@@ -110,7 +110,7 @@ class Judge:
             CompileError(line=one.line, message=one.message, is_outside=is_outside(one))
             for one in self._build.errors_with(path, edited)
         )
-        return Verdict(is_finished=True, errors=tuple(errors))
+        return CompileVerdict(is_finished=True, errors=tuple(errors))
 
     def judged(self, run: Run, progress: Progress) -> Run:
         """Adds the verdicts that its file does not have yet."""
@@ -132,7 +132,7 @@ class Judge:
             automatic = verdict if is_same else self.verdict(one.case, one.automatic)
         return one.model_copy(update={"verdict": verdict, "automatic_verdict": automatic})
 
-    def _explain(self, error: Diagnostic) -> str:
+    def _explain(self, error: JavacError) -> str:
         """Where it is, what javac says, and the remedy."""
         assert error.path
         target, jdk = self._build.set_of[error.path].target, self._javac.java
@@ -157,10 +157,10 @@ class Judge:
 @contextmanager
 def open_judge(
     project: Path, classpath: Sequence[Path], processors: bool, progress: Progress
-) -> Iterator[Judge]:
+) -> Iterator[CompileJudge]:
     """`processors` runs the annotation processors on the classpath."""
     with start_javac(classpath if processors else None) as javac:
-        yield Judge(project, javac, classpath, progress)
+        yield CompileJudge(project, javac, classpath, progress)
 
 
 def _utf16_length(text: str) -> int:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from jdrift.java.availability import Target
 from jdrift.java.lexer import mask, words
-from jdrift.java.lifetime import Target
 from jdrift.project.detector import Detector
 from jdrift.project.workspace import open_workspace
 from jdrift.scoring.masking import is_test_path
@@ -22,14 +22,14 @@ _PROCESSORS_OUTPUT = re.compile(
 
 
 @dataclass(eq=False)
-class SourceSet:
+class CompileUnit:
     """One module's files of one level."""
 
     target: Target | None
     texts: dict[Path, str] = field(default_factory=dict)
     classes: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """The packages of each simple name."""
-    uses: list["SourceSet"] = field(default_factory=list)
+    uses: list["CompileUnit"] = field(default_factory=list)
     """Directly. The nearest come first."""
     descriptor: str | None = None
     """The text of its module-info.java."""
@@ -41,20 +41,20 @@ class SourceSet:
             return None
         return ["java.se", *_JDK_MODULE.findall(mask(self.descriptor))]
 
-    def with_dependencies(self) -> list["SourceSet"]:
+    def with_dependencies(self) -> list["CompileUnit"]:
         found = [self]
         for one in found:
             found += (used for used in one.uses if used not in found)
         return found
 
 
-def source_sets(project: Path, detector: Detector, runs_processors: bool) -> list[SourceSet]:
+def source_sets(project: Path, detector: Detector, runs_processors: bool) -> list[CompileUnit]:
     """Each comes after those that it uses. Tests are left out."""
     workspace = open_workspace(project, detector)
     own, generated = workspace.sources()
     if runs_processors:  # which refuse to write a class that is there already
         generated = [one for one in generated if not _PROCESSORS_OUTPUT.search(one.as_posix())]
-    sets: dict[tuple[Path, Target | None], SourceSet] = {}
+    sets: dict[tuple[Path, Target | None], CompileUnit] = {}
     for path in (*own, *generated):
         if path.name == "package-info.java" or (text := workspace.read(path)) is None:
             continue
@@ -63,7 +63,7 @@ def source_sets(project: Path, detector: Detector, runs_processors: bool) -> lis
         if built.kind_in(path.parent, project).is_test:
             continue
         target = detector.level_of(path).target
-        home = sets.setdefault((folder, target), SourceSet(target))
+        home = sets.setdefault((folder, target), CompileUnit(target))
         if path.name == "module-info.java":
             home.descriptor = text
         else:
@@ -72,7 +72,7 @@ def source_sets(project: Path, detector: Detector, runs_processors: bool) -> lis
     for (module_folder, _), one in sets.items():
         nearest_first = sorted(sets, key=lambda key: key[0] != module_folder)
         one.uses = _used_by(one, [sets[key] for key in nearest_first if sets[key] is not one])
-    seen: set[SourceSet] = set()
+    seen: set[CompileUnit] = set()
     return [
         ordered
         for one in sets.values()
@@ -87,9 +87,9 @@ def _package_of(text: str) -> str:
     return found[1] if found else ""
 
 
-def _used_by(user: SourceSet, others: list[SourceSet]) -> list[SourceSet]:
+def _used_by(user: CompileUnit, others: list[CompileUnit]) -> list[CompileUnit]:
     """By the classes that its sources name, since its build is never run."""
-    used: set[SourceSet] = set()
+    used: set[CompileUnit] = set()
     for text in user.texts.values() if others else ():
         code, own_package, names = mask(text), _package_of(text), set(words(text))
         used.update(
@@ -103,7 +103,7 @@ def _used_by(user: SourceSet, others: list[SourceSet]) -> list[SourceSet]:
     return [other for other in others if other in used]
 
 
-def _dependencies_first(one: SourceSet, seen: set[SourceSet]) -> Iterator[SourceSet]:
+def _dependencies_first(one: CompileUnit, seen: set[CompileUnit]) -> Iterator[CompileUnit]:
     if one not in seen:
         seen.add(one)
         for used in one.uses:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from jdrift_eval.bench.results import Mode, Run, Verdict
+from jdrift_eval.bench.results import CompileVerdict, Mode, Run
 from jdrift_eval.bench.summary import wilson_interval
 
 
@@ -71,7 +71,7 @@ def summarise_verdicts(run: Run) -> list[VersionSummary]:
     return rows
 
 
-def _counts(judged: Sequence[tuple[str | None, Verdict]]) -> VerdictCounts:
+def _counts(judged: Sequence[tuple[str | None, CompileVerdict]]) -> VerdictCounts:
     finished = [verdict for _, verdict in judged if verdict.is_finished]
     silent = sum(not text for text, _ in judged)
     accepted = sum(verdict.compiles for verdict in finished)

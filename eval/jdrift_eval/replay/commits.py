@@ -17,7 +17,7 @@ from jdrift.monitor.rivals import Replaced
 from jdrift.monitor.shadow import score_window
 from jdrift.monitor.signals import Score
 from jdrift.monitor.store import EventStore
-from jdrift.monitor.windows import Change, Window, windows_of
+from jdrift.monitor.windows import ChangedFile, Window, windows_of
 from jdrift.scoring.masking import is_test_path
 from jdrift_eval.replay.history import Commit, History, Tree
 
@@ -88,7 +88,7 @@ class CommitScorer:
     def windows(self, path: Path, text: str, is_new: IsNew) -> list[Window]:
         java, workspace = self.java_of(path), str(self._history.root)
         scored = self._scored[path, java]
-        change = Change(workspace, self.project, path, text, self._time, is_new, scored)
+        change = ChangedFile(workspace, self.project, path, text, self._time, is_new, scored)
         return windows_of(change, self._model.format, self._routes.route(java), self._store)
 
     def score(

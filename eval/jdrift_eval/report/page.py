@@ -12,7 +12,7 @@ from jdrift_eval.bench.results import Prediction, Run
 from jdrift_eval.bench.summary import summarise
 from jdrift_eval.compiles.summary import summarise_verdicts
 from jdrift_eval.report import figures, tables
-from jdrift_eval.statistics.analysis import Analysis, tallies_in
+from jdrift_eval.statistics.analysis import StatisticalAnalysis, tallies_in
 from jdrift_eval.statistics.counts import read_counts
 from jdrift_eval.statistics.new_apis import NewApis
 from jdrift_eval.statistics.versions import compare_versions
@@ -30,7 +30,7 @@ _MEANINGS = {
 }
 
 
-def render(analysis: Analysis, page: str = "page.html", **more: object) -> str:
+def render(analysis: StatisticalAnalysis, page: str = "page.html", **more: object) -> str:
     """Another `page` extends this one, and is given `more`."""
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
@@ -62,7 +62,7 @@ def render(analysis: Analysis, page: str = "page.html", **more: object) -> str:
     )
 
 
-def _beside_the_study(analysis: Analysis) -> tables.Table:
+def _beside_the_study(analysis: StatisticalAnalysis) -> tables.Table:
     study = {(r.model, r.java, r.scenario): r for r in compare_versions(read_counts(STUDY_COUNTS))}
     table = tables.versions_table(analysis.versions)
     for row, record in zip(analysis.versions, table.records, strict=True):

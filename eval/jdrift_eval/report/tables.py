@@ -12,7 +12,7 @@ from jdrift_eval.statistics.eras import Era
 from jdrift_eval.statistics.idioms import IdiomScore
 from jdrift_eval.statistics.new_apis import NewApis
 from jdrift_eval.statistics.paired import ALL, Pairing
-from jdrift_eval.statistics.versions import Comparison, Odds
+from jdrift_eval.statistics.versions import Odds, VersionComparison
 from jdrift_eval.typing.summary import TypingRow
 from jdrift_eval.words.vocabulary import Measured
 
@@ -206,7 +206,7 @@ def _verdict_counts(counts: VerdictCounts) -> dict[str, str]:
     }
 
 
-def versions_table(rows: Sequence[Comparison]) -> Table:
+def versions_table(rows: Sequence[VersionComparison]) -> Table:
     references = " or ".join(sorted({str(row.reference) for row in rows}))
     records = [
         {"model": row.model, "java": str(row.java), "scenario": row.scenario, **_verdict(row)}

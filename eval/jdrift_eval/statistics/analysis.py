@@ -20,18 +20,18 @@ from jdrift_eval.statistics.eras import Era, compare_eras
 from jdrift_eval.statistics.idioms import IdiomScore, compare_idioms
 from jdrift_eval.statistics.new_apis import NewApis, compare_new_apis
 from jdrift_eval.statistics.paired import Pairing, compare_runs
-from jdrift_eval.statistics.versions import Comparison, compare_versions
+from jdrift_eval.statistics.versions import VersionComparison, compare_versions
 from jdrift_eval.typing.summary import TypingRow, summarise_typing
 
 _EVERY_ROW = dict.fromkeys(("test", "model", "java", "scenario", "odds_ratio", "p_adjusted"))
 
 
 @dataclass
-class Analysis:
+class StatisticalAnalysis:
     runs: dict[str, Run] = field(default_factory=dict)
     """By the label that the rows give as their model."""
     tallies: dict[str, list[Tally]] = field(default_factory=dict)
-    versions: list[Comparison] = field(default_factory=list)
+    versions: list[VersionComparison] = field(default_factory=list)
     eras: list[Era] = field(default_factory=list)
     pairings: list[Pairing] = field(default_factory=list)
     new_apis: list[NewApis] = field(default_factory=list)
@@ -50,7 +50,7 @@ class Analysis:
         return [_EVERY_ROW | row for row in (*map(vars, results), *typed)]
 
 
-def analyse(paths: list[Path], reference: int | None = None) -> Analysis:
+def analyse(paths: list[Path], reference: int | None = None) -> StatisticalAnalysis:
     """Later runs are paired with the first."""
     kinds = {path: _first_mark(path) for path in paths}
     runs = {path: read_run(path) for path in paths if kinds[path] == "{"}
@@ -59,7 +59,7 @@ def analyse(paths: list[Path], reference: int | None = None) -> Analysis:
     scored = {path: (run.header.model, _tallies(run)) for path, run in runs.items()}
     scored |= {path: read_summary(path) for path in paths if kinds[path] == "["}
     counts = [row for path in paths if path not in {*scored, *typed} for row in read_counts(path)]
-    analysis = Analysis(tallies=tallies_in(counts))
+    analysis = StatisticalAnalysis(tallies=tallies_in(counts))
     for path, label in _labels({path: run.header.model for path, run in typed.items()}).items():
         analysis.typing[label] = summarise_typing(typed[path].predictions)
     if reference and any(row.reference != reference for row in counts):
@@ -78,8 +78,8 @@ def analyse(paths: list[Path], reference: int | None = None) -> Analysis:
     return analysis
 
 
-def analyse_runs(runs: dict[str, Run], reference: int) -> Analysis:
-    analysis = Analysis()
+def analyse_runs(runs: dict[str, Run], reference: int) -> StatisticalAnalysis:
+    analysis = StatisticalAnalysis()
     counts: list[Counts] = []
     for label, run in runs.items():
         analysis.tallies[label] = _tallies(run)
@@ -98,7 +98,7 @@ def tallies_in(counts: list[Counts]) -> dict[str, list[Tally]]:
     return {model: list(cells) for model, cells in tallies.items()}
 
 
-def _add_run(analysis: Analysis, label: str, run: Run, reference: int | None) -> None:
+def _add_run(analysis: StatisticalAnalysis, label: str, run: Run, reference: int | None) -> None:
     earlier: list[Prediction] = []
     for against, first in list(analysis.runs.items())[:1]:
         earlier = first.predictions

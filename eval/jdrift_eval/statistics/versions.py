@@ -22,7 +22,7 @@ class Odds:
 
 
 @dataclass(frozen=True)
-class Comparison(Odds):
+class VersionComparison(Odds):
     model: str
     java: int
     scenario: str
@@ -30,7 +30,7 @@ class Comparison(Odds):
     test: str = "versions"
 
 
-def compare_versions(rows: list[Counts]) -> list[Comparison]:
+def compare_versions(rows: list[Counts]) -> list[VersionComparison]:
     cells = Counter((row.model, row.java, row.scenario) for row in rows)
     for (model, java, scenario), count in cells.items():
         if count > 1:  # it would distort the correction
@@ -42,7 +42,7 @@ def compare_versions(rows: list[Counts]) -> list[Comparison]:
         tables = [[[r.reference_right, r.reference_wrong], [r.right, r.wrong]] for r in family]
         odds |= zip(family, fisher_family(tables), strict=True)
     return [
-        Comparison(
+        VersionComparison(
             **vars(odds[row]),
             model=row.model,
             java=row.java,

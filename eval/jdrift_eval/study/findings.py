@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from jdrift_eval.bench.results import Prediction, Run, read_run
-from jdrift_eval.statistics.analysis import Analysis, analyse_runs
+from jdrift_eval.statistics.analysis import StatisticalAnalysis, analyse_runs
 from jdrift_eval.statistics.paired import Pairing, compare_runs
 from jdrift_eval.study.design import Arm, Cases
 from jdrift_eval.study.folder import Study
@@ -22,7 +22,7 @@ _QUESTIONS = {
 
 
 @dataclass(frozen=True)
-class Change:
+class AccuracyChange:
     subject: str
     java: int | None
     """None for all versions together."""
@@ -39,7 +39,7 @@ class Findings:
         self._runs = {n: read_run(study.results_file(arm)) for n, arm in study.design.arms.items()}
 
     @cached_property
-    def analysis(self) -> Analysis:
+    def analysis(self) -> StatisticalAnalysis:
         """Of the two Java 8 models, on every version."""
         cases = self._design.every_test
         runs: dict[str, Run] = {
@@ -49,7 +49,7 @@ class Findings:
         return analyse_runs(runs, TRAINING_JAVA)
 
     @cached_property
-    def gains(self) -> list[tuple[Change, Change]]:
+    def gains(self) -> list[tuple[AccuracyChange, AccuracyChange]]:
         """Of each second fine-tuning: on its own version, and on Java 8."""
         tests = self._design.tests
         return [
@@ -58,13 +58,13 @@ class Findings:
         ]
 
     @cached_property
-    def idiom_gains(self) -> list[Change]:
+    def idiom_gains(self) -> list[AccuracyChange]:
         """Of each second fine-tuning, at the idioms of its own version."""
         idioms = self._design.idioms
         return [self._gain(base, v, idioms[v]) for base, v in self._design.tuned if idioms[v]]
 
     @cached_property
-    def contrasts(self) -> list[Change]:
+    def contrasts(self) -> list[AccuracyChange]:
         """All versions together, and then each."""
         every = self._design.contrasts
 
@@ -79,7 +79,7 @@ class Findings:
         ]
 
     def rows(self) -> list[dict[str, Any]]:
-        def row(test: str, change: Change) -> dict[str, Any]:
+        def row(test: str, change: AccuracyChange) -> dict[str, Any]:
             whole = change.whole
             return {
                 "test": test,
@@ -99,7 +99,7 @@ class Findings:
             *(row("version or project", change) for change in self.contrasts),
         ]
 
-    def _gain(self, base: str, java: int, cases: Cases) -> Change:
+    def _gain(self, base: str, java: int, cases: Cases) -> AccuracyChange:
         new, old = self._design.tuned[base, java], self._design.arms[base]
         return _change(base, java, self._predictions(new, cases), self._predictions(old, cases))
 
@@ -108,7 +108,9 @@ class Findings:
         return [one for one in self._runs[arm.name].predictions if one.case.id in wanted]
 
 
-def _change(subject: str, java: int | None, new: list[Prediction], old: list[Prediction]) -> Change:
+def _change(
+    subject: str, java: int | None, new: list[Prediction], old: list[Prediction]
+) -> AccuracyChange:
     *cells, whole = compare_runs("after", new, "before", old)
     before, after = (fmean(one.is_right for one in side) for side in (old, new))
-    return Change(subject, java, before, after, cells, whole)
+    return AccuracyChange(subject, java, before, after, cells, whole)

@@ -8,9 +8,9 @@ from jdrift.progress import Progress
 from jdrift_eval.study.design import Arm
 from jdrift_eval.study.folder import Study
 from jdrift_training.dataset.records import DATASET_FILE, Dataset, Part
-from jdrift_training.finetune.job import Job, Recipe, Start
+from jdrift_training.finetune.job import Recipe, Start, TrainingJob
 from jdrift_training.finetune.learner import example_writer, load_start
-from jdrift_training.finetune.loop import State, fit
+from jdrift_training.finetune.loop import TrainingState, fit
 from jdrift_training.finetune.run import search_steps
 from jdrift_training.finetune.workers import together
 
@@ -59,7 +59,12 @@ def time_needed(study: Study, model: str, progress: Progress) -> dict[str, float
         examples = writer.study_examples(design.bases[0].train[: recipe.batch_size * _TIMED_STEPS])
         brief = recipe.model_copy(update={"epochs": _TIMED_STEPS, "most_steps": _TIMED_STEPS})
         ends: list[float] = []
-        together(fit, Job(start, brief, examples), State(), keep=lambda s: ends.append(s.seconds))
+        together(
+            fit,
+            TrainingJob(start, brief, examples),
+            TrainingState(),
+            keep=lambda s: ends.append(s.seconds),
+        )
         # Without the first step, which warms a GPU up.
         return (ends[-1] - ends[0]) / ((len(ends) - 1) * recipe.batch_size)
 

@@ -7,7 +7,7 @@ from jdrift.models.provenance import TRAINING_FILE
 from jdrift_eval.report import figures
 from jdrift_eval.report.page import render
 from jdrift_eval.report.tables import Table, gap, p_text, percent
-from jdrift_eval.study.findings import Change, Findings
+from jdrift_eval.study.findings import AccuracyChange, Findings
 from jdrift_eval.study.forecast import Shortfall, shortfalls
 from jdrift_eval.words import vocabulary
 from jdrift_training.dataset.parquet import read_cases
@@ -86,7 +86,7 @@ def time_table(model: str, hours: dict[str, float]) -> Table:
 
 def _unseen_table(dataset: Path) -> Table:
     known, tested = (_methods(dataset, part) for part in (Part.TRAIN, Part.TEST))
-    study = vocabulary.Study(vocabulary.count_lexemes(known[TRAINING_JAVA]))
+    study = vocabulary.VocabularyStudy(vocabulary.count_lexemes(known[TRAINING_JAVA]))
     cells: dict[str, dict[str, str]] = defaultdict(dict)
     for java, methods in sorted(tested.items()):
         for row in study.measure(vocabulary.count_lexemes(methods)):
@@ -104,7 +104,7 @@ def _methods(dataset: Path, part: Part) -> dict[int, set[str]]:
     return methods
 
 
-def _cells(change: Change) -> dict[str, str]:
+def _cells(change: AccuracyChange) -> dict[str, str]:
     whole = change.whole
     return {
         "n": str(whole.n),

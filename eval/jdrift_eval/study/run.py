@@ -2,14 +2,14 @@
 
 from jdrift.models.provenance import TRAINING_FILE
 from jdrift.progress import Progress
-from jdrift_eval.bench.results import Header, resuming
+from jdrift_eval.bench.results import RunHeader, resuming
 from jdrift_eval.bench.suites import open_suite
 from jdrift_eval.study.design import SCRATCH, Arm
 from jdrift_eval.study.folder import Study
 from jdrift_eval.study.testing import Examinee, predictions
 from jdrift_training.dataset.prepare import is_public
 from jdrift_training.dataset.records import Part
-from jdrift_training.finetune.job import Job, Start, Training
+from jdrift_training.finetune.job import Start, Training, TrainingJob
 from jdrift_training.finetune.learner import example_writer, load_start
 from jdrift_training.finetune.run import train
 
@@ -37,12 +37,12 @@ def _trained(study: Study, arm: Arm, model: str, progress: Progress) -> Training
     )
     writer = example_writer(load_start(start, progress))
     examples, evaluation = map(writer.study_examples, (arm.train, arm.evaluation))
-    job = Job(start, arm.recipe, examples, evaluation, not is_public(study.dataset))
+    job = TrainingJob(start, arm.recipe, examples, evaluation, not is_public(study.dataset))
     return train(job, folder, progress, () if arm.parent else study.preset.rates)
 
 
 def _test(study: Study, arm: Arm, training: Training, progress: Progress) -> None:
-    header = Header(
+    header = RunHeader(
         model=arm.name, mode="paper", source=str(study.dataset), fingerprint=training.fingerprint
     )
     with resuming(study.results_file(arm), header) as (run, keep):

@@ -55,7 +55,7 @@ REPOSITORIES = (
 _SHARE_MANUAL = 0.03
 
 
-class Row(NamedTuple):
+class RankerExample(NamedTuple):
     features: dict[str, float]
     is_right: bool
     weight: float
@@ -68,7 +68,7 @@ def main(mirrors: Path | None = None, cases: int = 10) -> None:
     adapters = Pinned.of(Router(model))
     completer = Keystrokes(Completer(model, router=adapters))
     fitted = sha256(WEIGHTS_FILE), sha256(ODDS_FILE), adapters.hashes()
-    rows: list[Row] = []
+    rows: list[RankerExample] = []
     for repository, files in fetched(REPOSITORIES, mirrors):
         facts = model.manifest, release(), fitted, repository, cases
         kept = data_home() / "results" / f"ranker-{digest(*facts)}.json"
@@ -78,7 +78,7 @@ def main(mirrors: Path | None = None, cases: int = 10) -> None:
             with scratch_copy(files) as scratch:
                 typed = [row for case in chosen for row in _typed(completer, scratch, case)]
             write_atomically(kept, json.dumps(typed))
-        rows += (Row(*row) for row in json.loads(kept.read_text("utf-8")))
+        rows += (RankerExample(*row) for row in json.loads(kept.read_text("utf-8")))
     WEIGHTS_FILE.write_text(json.dumps(fit(rows), indent=2) + "\n", "utf-8")
     print(f"{WEIGHTS_FILE} is fitted on {len(rows):,} options.")
 
@@ -93,7 +93,7 @@ def fetched(names: Collection[str], mirrors: Path | None) -> list[tuple[Reposito
     return [(one, one.files(folder)) for one in corpus.repositories]
 
 
-def fit(rows: Iterable[Row]) -> dict[str, float]:
+def fit(rows: Iterable[RankerExample]) -> dict[str, float]:
     features, labels, weights = zip(*rows, strict=True)
     columns = DictVectorizer(sparse=False)
     model = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
@@ -101,15 +101,15 @@ def fit(rows: Iterable[Row]) -> dict[str, float]:
     return dict(zip(columns.feature_names_, model.coef_[0].round(3).tolist(), strict=True))
 
 
-def rows_of(suggestion: Suggestion, before: str, truth: str) -> Iterator[Row]:
+def rows_of(suggestion: Suggestion, before: str, truth: str) -> Iterator[RankerExample]:
     begun = trailing_name(before)
     for one in suggestion.options:
         is_right = accepted_until(begun + truth, len(begun), one.choice.text) is not None
-        yield Row(one.features, is_right, len(suggestion.options) ** -0.5)
+        yield RankerExample(one.features, is_right, len(suggestion.options) ** -0.5)
 
 
-def _typed(completer: Keystrokes, scratch: Scratch, case: MaskedCase) -> list[Row]:
-    rows: list[Row] = []
+def _typed(completer: Keystrokes, scratch: Scratch, case: MaskedCase) -> list[RankerExample]:
+    rows: list[RankerExample] = []
     chance = random.Random(case.id)
     with scratch.hiding(case) as asked:
 

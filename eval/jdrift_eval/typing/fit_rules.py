@@ -23,16 +23,16 @@ from tree_sitter import Node
 from jdrift.completion.analysis import Analysis, analyse
 from jdrift.completion.derived import choices_at
 from jdrift.completion.derived.names import name_options
-from jdrift.completion.derived.options import ODDS_FILE, Odds, Option
+from jdrift.completion.derived.options import ODDS_FILE, Odds, RuleOption
 from jdrift.completion.request import Request
 from jdrift.index.project_index import ProjectIndex
-from jdrift.java.insertion import Recent
+from jdrift.java.insertion import ParseCache
 from jdrift.java.lexer import is_name, mask, tokens, trailing_name
 from jdrift.java.symbols.declarations import members_of
 from jdrift.java.syntax import CLASS_BODIES, parse_text
 from jdrift.terminal import notice
 from jdrift_eval.typing.fit import REPOSITORIES, fetched
-from jdrift_eval.typing.typist import Draft, accepted_until, type_again
+from jdrift_eval.typing.typist import TypedText, accepted_until, type_again
 
 _SLOW_TO_INDEX = {"hardwood-hq/hardwood", "smithy-lang/smithy-java"}
 # From each repository, so many members that match. The rare kinds get more than their share.
@@ -57,7 +57,7 @@ _PRIOR = 3.0
 _LEAST_WEIGHT = 0.15
 
 
-class Case(NamedTuple):
+class RuleCase(NamedTuple):
     path: Path
     start: int
     code: str
@@ -65,8 +65,8 @@ class Case(NamedTuple):
     """Of what is removed. The last member to be written has none below it."""
 
 
-class Choice(NamedTuple):
-    options: list[Option]
+class RuleChoice(NamedTuple):
+    options: list[RuleOption]
     right: int | None
     """The one that says most of what the user wrote."""
 
@@ -80,7 +80,7 @@ def main(mirrors: Path | None = None) -> None:
     print(f"{ODDS_FILE} is fitted on {len(choices):,} choices.")
 
 
-def fit(choices: Sequence[Choice]) -> Odds:
+def fit(choices: Sequence[RuleChoice]) -> Odds:
     """A conditional logit, in which the user may also write what no option says."""
     rows = [(at, one) for at, choice in enumerate(choices) for one in choice.options]
     groups = np.array([at for at, _ in rows])
@@ -106,8 +106,8 @@ def fit(choices: Sequence[Choice]) -> Odds:
     return dict(odds)
 
 
-def choices_in(folder: Path) -> list[Choice]:
-    project, chance, recent = ProjectIndex(folder), random.Random(0), Recent()
+def choices_in(folder: Path) -> list[RuleChoice]:
+    project, chance, recent = ProjectIndex(folder), random.Random(0), ParseCache()
     project.refresh()
     strata = defaultdict(list)
     for case in _cases(project, chance):
@@ -120,19 +120,19 @@ def choices_in(folder: Path) -> list[Choice]:
     return [one for case in sorted(cases) for one in _typed(project, case, chance, recent)]
 
 
-def _cases(project: ProjectIndex, chance: random.Random) -> Iterator[Case]:
+def _cases(project: ProjectIndex, chance: random.Random) -> Iterator[RuleCase]:
     """Members, and the heads of files."""
     for path in sorted(project.paths()):
         text = project.workspace.read(path) or ""
         if len(text) > _LONGEST_FILE or (root := parse_text(text).root_node).has_error:
             continue
         if head := re.match(r"[^{]*\b(class|interface|enum|record) \w+", mask(text)):
-            yield Case(path, 0, text[: head.end()], len(text))
+            yield RuleCase(path, 0, text[: head.end()], len(text))
         for member, body in _members(root):
             start, end = member.byte_range
             is_last = chance.random() < _SHARE_WRITTEN_LAST
             if end - start < _LONGEST_MEMBER:
-                yield Case(path, start, text[start:end], body.end_byte - 1 if is_last else end)
+                yield RuleCase(path, start, text[start:end], body.end_byte - 1 if is_last else end)
 
 
 def _members(holder: Node) -> Iterator[tuple[Node, Node]]:
@@ -144,9 +144,9 @@ def _members(holder: Node) -> Iterator[tuple[Node, Node]]:
 
 
 def _typed(
-    project: ProjectIndex, case: Case, chance: random.Random, recent: Recent
-) -> list[Choice]:
-    text, choices = project.workspace.read(case.path) or "", list[Choice]()
+    project: ProjectIndex, case: RuleCase, chance: random.Random, recent: ParseCache
+) -> list[RuleChoice]:
+    text, choices = project.workspace.read(case.path) or "", list[RuleChoice]()
     target = project.detector.level_of(case.path).target
     is_read_whole = not case.start or bool(re.search(r"\b(switch|equals)\b", case.code))
 
@@ -169,7 +169,7 @@ def _typed(
     gap = "\n" * (case.start + len(case.code) < case.end)
     before, after = text[: case.start], gap + text[case.end :]
     type_again(before, case.code, after, ask)
-    draft = Draft(before, case.code, after)
+    draft = TypedText(before, case.code, after)
     for cursor in _within_names(case.code):
         if analysis := analysed(*draft.around(cursor)):
             choices.append(
@@ -189,13 +189,13 @@ def _within_names(code: str) -> list[int]:
     )
 
 
-def _judged(options: list[Option], before: str, truth: str) -> Choice:
+def _judged(options: list[RuleOption], before: str, truth: str) -> RuleChoice:
     begun = trailing_name(before)
     code, packed = begun + truth, "".join(truth.split())
     hopeful = (one.text * packed.startswith("".join(one.text.split())) for one in options)
     ends = [(text and accepted_until(code, len(begun), text)) or 0 for text in hopeful]
-    plain = [Option(one.kind, "", dict(one.facts)) for one in options]
-    return Choice(plain, ends.index(max(ends)) if any(ends) else None)
+    plain = [RuleOption(one.kind, "", dict(one.facts)) for one in options]
+    return RuleChoice(plain, ends.index(max(ends)) if any(ends) else None)
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ _CONDITIONS = {f"{kind}_statement" for kind in ("if", "while", "do", "for", "enh
 def type_again(before: str, code: str, after: str, ask: Ask) -> dict[str, Keys]:
     """By the kind of site."""
     code = _without_comments(code).strip()
-    draft = Draft(before, code, after)
+    draft = TypedText(before, code, after)
     tallies: dict[str, Counter[str]] = defaultdict(Counter)
     cursor, rest = 0, ""
     while (cursor := draft.past_imports(cursor)) < len(code):
@@ -67,7 +67,7 @@ def accepted_until(code: str, cursor: int, offered: str) -> int | None:
     return start + true[-1].end if is_right and start + true[-1].end > cursor else None
 
 
-class Draft:
+class TypedText:
     """What the editor holds when the code is typed up to a cursor."""
 
     def __init__(self, before: str, code: str, after: str) -> None:

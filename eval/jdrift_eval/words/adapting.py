@@ -8,11 +8,11 @@ import torch
 from jdrift.models.vocabulary import Vocabulary
 from jdrift.progress import Progress
 from jdrift_eval.words.marked import MarkedGuesser, Pieces, Probs
-from jdrift_training.finetune.job import Job, Recipe, Start
-from jdrift_training.finetune.loop import State, fit
+from jdrift_training.finetune.job import Recipe, Start, TrainingJob
+from jdrift_training.finetune.loop import TrainingState, fit
 from jdrift_training.nlm.gru import Gru
 from jdrift_training.nlm.job import examples_of
-from jdrift_training.nlm.projects import JavaFile
+from jdrift_training.nlm.projects import ProjectFile
 from jdrift_training.pretrained import load_checkpoint
 
 # Both were chosen on the default corpus's evaluation repositories.
@@ -28,12 +28,14 @@ def dynamic_guesser(folder: str) -> MarkedGuesser:
     )
 
 
-def maintained_guesser(folder: str, others: list[JavaFile], progress: Progress) -> MarkedGuesser:
+def maintained_guesser(folder: str, others: list[ProjectFile], progress: Progress) -> MarkedGuesser:
     """After one pass over the project's other files."""
     checkpoint = load_checkpoint(folder, None, progress)
     model, vocabulary = checkpoint.model, Vocabulary(checkpoint.tokenizer)
     if examples := examples_of(others, vocabulary):
-        learnt = fit(Job(Start(folder), _ONE_PASS, examples), State(), progress=progress)
+        learnt = fit(
+            TrainingJob(Start(folder), _ONE_PASS, examples), TrainingState(), progress=progress
+        )
         model.load_state_dict(learnt.model.state_dict())
     return MarkedGuesser(TorchReader(model), vocabulary)
 

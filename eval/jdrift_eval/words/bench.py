@@ -10,7 +10,7 @@ from jdrift.inference.onnx_model import OnnxModel
 from jdrift.progress import Progress
 from jdrift_eval.report.tables import Table, bugs_table, ranks_table
 from jdrift_eval.words.bugs import judge_fixes, sample_fixes
-from jdrift_eval.words.mrr import BASELINE, Comparison, Setting
+from jdrift_eval.words.mrr import BASELINE, MrrComparison, Setting
 from jdrift_eval.words.ngram import Background, NgramGuesser
 from jdrift_eval.words.served import served_guesser
 from jdrift_eval.words.visits import sample_visits
@@ -36,7 +36,7 @@ class WordBench:
     def ranks(self, settings: Sequence[Setting]) -> Report:
         usual = _TOKENS if self.model.manifest.family == "gru" else _TOKENS_OF_A_TRANSFORMER
         visits = sample_visits(self.tested, self.limit or usual, self.seed)
-        rows = list(Comparison(self.model, visits, self.training, self.progress).rows(settings))
+        rows = list(MrrComparison(self.model, visits, self.training, self.progress).rows(settings))
         return rows, ranks_table(rows)
 
     def bugs(self, mirrors: Path | None) -> Report:

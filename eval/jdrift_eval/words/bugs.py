@@ -18,20 +18,20 @@ from jdrift.scoring.masking import is_test_path
 from jdrift.workspace.folder import MAX_SOURCE_BYTES
 from jdrift.workspace.walk import not_ignored
 from jdrift_training.corpus import git
-from jdrift_training.nlm.projects import JavaFile
+from jdrift_training.nlm.projects import ProjectFile
 
 _SAYS_FIX = r"(^|[^a-z])(fix|fixes|fixed|bug|bugfix)([^a-z]|$)"
 _FIXES_BETWEEN_REPORTS = 20
 
 
 class Surprised(Protocol):
-    def bits(self, file: JavaFile, span: range) -> float:
+    def bits(self, file: ProjectFile, span: range) -> float:
         """Of those words, each given all before it."""
 
 
 @dataclass(frozen=True)
 class Line:
-    file: JavaFile
+    file: ProjectFile
     span: range
     """Among the file's words."""
 
@@ -81,7 +81,7 @@ def _one_line_apart(path: Path, old: str, new: str) -> Fix | None:
     for text, side in zip((old, new), sides, strict=True):
         words = tokens(text := text[: start + len(side[differing[0]])])
         first = sum(word.start < start for word in words)
-        lines.append(Line(JavaFile(path, text), range(first, len(words))))
+        lines.append(Line(ProjectFile(path, text), range(first, len(words))))
         contents.append([plain(word.text) for word in words[first:]])
     return Fix(*lines) if all(contents) and contents[0] != contents[1] else None
 

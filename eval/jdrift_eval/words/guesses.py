@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-from jdrift_training.nlm.projects import JavaFile
+from jdrift_training.nlm.projects import ProjectFile
 
 TOP = 10
 
@@ -21,7 +21,7 @@ class Guesser(Protocol):
     def variants(self) -> Sequence[bool]:
         """Whether each has a cache. They are judged in one pass."""
 
-    def guess(self, file: JavaFile, count: int) -> Iterator[Sequence[Guess]]:
+    def guess(self, file: ProjectFile, count: int) -> Iterator[Sequence[Guess]]:
         """For each of the first `count` words, each variant's, from the words before it alone."""
 
 

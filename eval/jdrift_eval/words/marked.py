@@ -12,12 +12,12 @@ from jdrift.java.lexer import ends_in_comment_or_literal
 from jdrift.models.vocabulary import Vocabulary
 from jdrift_eval.words.guesses import Guess, rank_of
 from jdrift_eval.words.identifiers import WEIGHT, IdentifierCache
-from jdrift_eval.words.search import Step, likeliest_words
-from jdrift_training.nlm.projects import JavaFile
+from jdrift_eval.words.search import BeamEntry, likeliest_words
+from jdrift_training.nlm.projects import ProjectFile
 
 Pieces = tuple[int, ...]
 Probs = NDArray[np.float32]
-_STRETCH = 20
+_CHUNK_CHARACTERS = 20
 _WIDTH = 32
 _LEAST_PROBABILITY = 1e-300
 
@@ -41,13 +41,13 @@ class MarkedGuesser:
         self._pieces_of = cache(lambda word: tuple(vocabulary.encode(f"{word} ")))
         self.cache = IdentifierCache()
 
-    def guess(self, file: JavaFile, count: int) -> Iterator[Sequence[Guess]]:
+    def guess(self, file: ProjectFile, count: int) -> Iterator[Sequence[Guess]]:
         words = file.words()[:count]
         for at, (start, probs) in enumerate(self._read(words)):
             yield self._judge(words[at], start, probs, self.cache.offers(words, at))
             self.cache.note(words, at)
 
-    def bits(self, file: JavaFile, span: range) -> float:
+    def bits(self, file: ProjectFile, span: range) -> float:
         words = file.words()[: span.stop]
         each = [
             self._chance(word, own) for word, (_, own) in zip(words, self._read(words), strict=True)
@@ -64,7 +64,7 @@ class MarkedGuesser:
         self._reader.begin(pieces)
         first = 0
         for last, end in enumerate(starts):
-            if last > first and (end - starts[first] >= _STRETCH or last == len(words)):
+            if last > first and (end - starts[first] >= _CHUNK_CHARACTERS or last == len(words)):
                 probs = self._reader.stretch(starts[first], end)
                 for at in range(first, last):
                     yield (
@@ -93,7 +93,7 @@ class MarkedGuesser:
                 known.update(zip(new, self._reader.after(start, new), strict=True))
             return [known[one] for one in prefixes]
 
-        def expand(steps: Sequence[Step[Pieces]], least: float) -> Iterator[Step[Pieces]]:
+        def expand(steps: Sequence[BeamEntry[Pieces]], least: float) -> Iterator[BeamEntry[Pieces]]:
             for step, row in zip(steps, after([step.node for step in steps]), strict=True):
                 yield from self._longer(step, row, least)
 
@@ -119,7 +119,9 @@ class MarkedGuesser:
         rank = rank_of(mixed(word, own) if is_listed else 0, map(mixed, found, found.values()))
         return [alone, Guess(rank, self._bits(mixed(word, chance)))]
 
-    def _longer(self, step: Step[Pieces], row: Probs, least: float) -> Iterator[Step[Pieces]]:
+    def _longer(
+        self, step: BeamEntry[Pieces], row: Probs, least: float
+    ) -> Iterator[BeamEntry[Pieces]]:
         spellings = self._vocabulary.spellings
         likely = np.flatnonzero(row > least / step.chance)
         if len(likely) > _WIDTH:
@@ -132,4 +134,4 @@ class MarkedGuesser:
                     text[0] in "\"'" and ends_in_comment_or_literal(text)
                 )
                 chance = step.chance * float(row[piece])
-                yield Step(chance, (*step.node, piece), text[:-1] if is_whole else None)
+                yield BeamEntry(chance, (*step.node, piece), text[:-1] if is_whole else None)

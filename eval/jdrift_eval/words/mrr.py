@@ -17,9 +17,9 @@ from jdrift_eval.words.guesses import Guesser
 from jdrift_eval.words.marked import MarkedGuesser
 from jdrift_eval.words.ngram import Background, NgramGuesser
 from jdrift_eval.words.served import served_guesser
-from jdrift_eval.words.tallies import Tally
+from jdrift_eval.words.tallies import RankTally
 from jdrift_eval.words.visits import Visit
-from jdrift_training.nlm.projects import JavaFile, Project, files_of
+from jdrift_training.nlm.projects import Project, ProjectFile, files_of
 
 Setting = Literal["static", "dynamic", "maintenance"]
 BASELINE = "nested-cache n-gram"
@@ -28,11 +28,11 @@ BASELINE = "nested-cache n-gram"
 class _Kept(Record):
     """One model's figures on one project, in one scenario."""
 
-    tallies: list[Tally]
+    tallies: list[RankTally]
 
 
 @dataclass(frozen=True)
-class Comparison:
+class MrrComparison:
     model: OnnxModel
     visits: list[Visit]
     training: Sequence[Project]
@@ -95,15 +95,15 @@ class Comparison:
             yield _row(name, setting, dict(zip(by_project, tallies, strict=True)))
 
 
-def _with_cache_of(files: list[JavaFile], guesser: MarkedGuesser) -> MarkedGuesser:
-    for own in map(JavaFile.words, files):
+def _with_cache_of(files: list[ProjectFile], guesser: MarkedGuesser) -> MarkedGuesser:
+    for own in map(ProjectFile.words, files):
         for at in range(len(own)):
             guesser.cache.note(own, at)
     return guesser
 
 
-def _judge(guesser: Guesser, visit: Visit) -> list[Tally]:
-    tallies = [Tally(has_cache=has_cache) for has_cache in guesser.variants]
+def _judge(guesser: Guesser, visit: Visit) -> list[RankTally]:
+    tallies = [RankTally(has_cache=has_cache) for has_cache in guesser.variants]
     for file, count in visit.judged:
         for word, guesses in zip(words(file.text)[:count], guesser.guess(file, count), strict=True):
             if plain(word) == word:  # models of words never see a long literal
@@ -112,8 +112,8 @@ def _judge(guesser: Guesser, visit: Visit) -> list[Tally]:
     return tallies
 
 
-def _row(model: str, setting: Setting, by_project: dict[str, Tally]) -> dict[str, Any]:
-    whole = Tally(has_cache=next(iter(by_project.values())).has_cache)
+def _row(model: str, setting: Setting, by_project: dict[str, RankTally]) -> dict[str, Any]:
+    whole = RankTally(has_cache=next(iter(by_project.values())).has_cache)
     for tally in by_project.values():
         whole.every.add(tally.every)
         whole.identifiers.add(tally.identifiers)

@@ -10,7 +10,7 @@ from jdrift.index.lexicon import BREAK, Code, Ids, Lexicon, Places, joined
 from jdrift.index.ngram import ORDER, Smoothing, weigh
 from jdrift.models.spaced import spaced
 from jdrift_eval.words.guesses import TOP, Guess, rank_of
-from jdrift_training.nlm.projects import JavaFile
+from jdrift_training.nlm.projects import ProjectFile
 
 # With no model beside it. Chosen on the default corpus's evaluation repositories.
 _ALONE = Smoothing((0.5, 0.5, 0.5, 0.5), half_trust_words=0, occurrences=100)
@@ -20,7 +20,7 @@ _FAINT = 1e-12
 class Background:
     """The training corpus, with each word's places."""
 
-    def __init__(self, files: Sequence[JavaFile]) -> None:
+    def __init__(self, files: Sequence[ProjectFile]) -> None:
         self.lexicon = Lexicon()
         self.code = joined(self.lexicon.encode(spaced(file.text)) for file in files)
         self.has_code = bool(files)
@@ -51,25 +51,25 @@ class NgramGuesser:
     """`known` are the project's other files. If it `learns`, it also knows all that it has read."""
 
     def __init__(
-        self, background: Background, known: Sequence[JavaFile] = (), learns: bool = True
+        self, background: Background, known: Sequence[ProjectFile] = (), learns: bool = True
     ) -> None:
         self.variants = (learns,)
         self._background, self._learns = background, learns
         self._lexicon = Lexicon(background.lexicon)
         self._known = [(file.path.parent, self._code(file)) for file in known]
 
-    def guess(self, file: JavaFile, count: int) -> Iterator[Sequence[Guess]]:
+    def guess(self, file: ProjectFile, count: int) -> Iterator[Sequence[Guess]]:
         return ([guess] for guess in self._guesses(file, range(count)))
 
-    def bits(self, file: JavaFile, span: range) -> float:
+    def bits(self, file: ProjectFile, span: range) -> float:
         bits = sum(guess.bits or 0 for guess in self._guesses(file, span))
         del self._known[-1:]
         return bits
 
-    def _code(self, file: JavaFile) -> Code:
+    def _code(self, file: ProjectFile) -> Code:
         return self._lexicon.encode(spaced(file.text))
 
-    def _guesses(self, file: JavaFile, span: range) -> Iterator[Guess]:
+    def _guesses(self, file: ProjectFile, span: range) -> Iterator[Guess]:
         background, own, folder = self._background, self._code(file), file.path.parent
         far = [code for other, code in self._known if other != folder]
         near = [code for other, code in self._known if other == folder]

@@ -13,14 +13,14 @@ _MOST_EXPANSIONS = 80
 _BEHIND = 4
 
 
-class Step(NamedTuple, Generic[Node]):
+class BeamEntry(NamedTuple, Generic[Node]):
     chance: float
     node: Node
     word: str | None
     """Once it is whole."""
 
 
-Expand = Callable[[Sequence[Step[Node]], float], Iterable[Step[Node]]]
+Expand = Callable[[Sequence[BeamEntry[Node]], float], Iterable[BeamEntry[Node]]]
 """From prefixes, and a chance below which nothing matters, to all that is one piece longer."""
 
 
@@ -32,7 +32,7 @@ def likeliest_words(
     Those two only save time: whatever they cut off would have been ranked below the answer.
     """
     found: dict[str, float] = {}
-    queue, spent = [Step(1.0, root, None)], 0
+    queue, spent = [BeamEntry(1.0, root, None)], 0
     while queue and spent < _MOST_EXPANSIONS:
         batch = [step for step in queue[:TOP] if step.chance * _BEHIND >= queue[0].chance]
         queue, spent = queue[len(batch) :], spent + len(batch)

@@ -17,8 +17,8 @@ from jdrift.java.sites import find_site
 from jdrift.models.prompt import Prompt
 from jdrift_eval.words.guesses import Guess, rank_of
 from jdrift_eval.words.marked import MarkedGuesser, Pieces, Probs
-from jdrift_eval.words.search import Step, likeliest_words
-from jdrift_training.nlm.projects import JavaFile
+from jdrift_eval.words.search import BeamEntry, likeliest_words
+from jdrift_training.nlm.projects import ProjectFile
 
 _WIDTH = 24
 _SCORED_AT_ONCE = 32
@@ -65,14 +65,14 @@ class TextGuesser:
         self._model = model
         self._reads_on = model.manifest.family != "t5"
 
-    def guess(self, file: JavaFile, count: int) -> Iterator[Sequence[Guess]]:
+    def guess(self, file: ProjectFile, count: int) -> Iterator[Sequence[Guess]]:
         words = tokens(file.text)[:count]
         bits = self._bits(file, range(len(words))) if self._reads_on else [None] * len(words)
         for word, surprise in zip(words, bits, strict=True):
             found = self._likeliest(file.text[: word.start], word.text)
             yield [Guess(rank_of(found.pop(word.text, 0), found.values()), surprise)]
 
-    def bits(self, file: JavaFile, span: range) -> float:
+    def bits(self, file: ProjectFile, span: range) -> float:
         return sum(self._bits(file, span))
 
     def _likeliest(self, before: str, answer: str) -> dict[str, float]:
@@ -80,17 +80,19 @@ class TextGuesser:
             self._model, find_site(before, ""), never_cancelled, width=_WIDTH, least_ratio=0
         )
 
-        def expand(steps: Sequence[Step[Hypothesis]], least: float) -> Iterator[Step[Hypothesis]]:
+        def expand(
+            steps: Sequence[BeamEntry[Hypothesis]], least: float
+        ) -> Iterator[BeamEntry[Hypothesis]]:
             for hypothesis in (
                 longer for step in steps for longer in search.step(step.node).successors
             ):
                 word = _whole_word(hypothesis)
                 if word or not (hypothesis.ended or hypothesis.text[:1].isspace()):
-                    yield Step(math.exp(-hypothesis.nll), hypothesis, word)
+                    yield BeamEntry(math.exp(-hypothesis.nll), hypothesis, word)
 
         return likeliest_words(search.root(), expand, answer)
 
-    def _bits(self, file: JavaFile, span: range) -> list[float]:
+    def _bits(self, file: ProjectFile, span: range) -> list[float]:
         """A piece is charged to the first word that it overlaps; layout and comments are free."""
         vocabulary, text = self._model.vocabulary, file.text
         words = tokens(text)[span.start : span.stop]

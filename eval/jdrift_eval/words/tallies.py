@@ -24,7 +24,7 @@ class Sums(BaseModel):
         )
 
 
-class Tally(BaseModel):
+class RankTally(BaseModel):
     has_cache: bool
     every: Sums = Field(default_factory=Sums)
     identifiers: Sums = Field(default_factory=Sums)

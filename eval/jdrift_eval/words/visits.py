@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from jdrift.errors import JdriftError
 from jdrift.java.lexer import words
-from jdrift_training.nlm.projects import JavaFile, Project
+from jdrift_training.nlm.projects import Project, ProjectFile
 
 # A model that adapts needs a long enough stay in each project.
 _WORDS_A_PROJECT = 5000
@@ -16,9 +16,9 @@ _MOST_WORDS_A_FILE = 2500
 @dataclass(frozen=True)
 class Visit:
     name: str
-    judged: list[tuple[JavaFile, int]]
+    judged: list[tuple[ProjectFile, int]]
     """With how many of its first words are."""
-    others: list[JavaFile]
+    others: list[ProjectFile]
 
 
 def sample_visits(projects: Sequence[Project], limit: int, seed: int) -> list[Visit]:
@@ -27,7 +27,7 @@ def sample_visits(projects: Sequence[Project], limit: int, seed: int) -> list[Vi
     chosen = chance.sample(projects, min(len(projects), max(1, limit // _WORDS_A_PROJECT)))
     visits = []
     for project in chosen:
-        judged: list[tuple[JavaFile, int]] = []
+        judged: list[tuple[ProjectFile, int]] = []
         files, left = project.files(), limit // len(chosen)
         chance.shuffle(files)
         while left and files and len(judged) < len(files):

@@ -41,7 +41,7 @@ def count_lexemes(texts: Iterable[str]) -> Counter[str]:
     return counts
 
 
-class Study:
+class VocabularyStudy:
     def __init__(self, known: Counter[str]) -> None:
         splits = dict(_choices(known))
         self._choices = {name: (split, _under(split, known)) for name, split in splits.items()}

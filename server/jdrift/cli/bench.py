@@ -11,7 +11,7 @@ from jdrift.cli.bench_metrics import (
     bench_tokens,
     bench_typing,
 )
-from jdrift.cli.bench_options import Sample, SubjectOptions
+from jdrift.cli.bench_options import SampleOptions, SubjectOptions
 from jdrift.cli.loading import Base, NeededDevice
 from jdrift.cli.output import JsonOption
 from jdrift.completion.request import Ablation
@@ -111,7 +111,7 @@ def bench(
     if without and (server is not None or mode == "paper"):
         raise JdriftError("--without is for the editor's mode, in this process: drop it")
 
-    sample = Sample(path, part, corpus, java or (), scenario or (), limit, seed)
+    sample = SampleOptions(path, part, corpus, java or (), scenario or (), limit, seed)
     subject = SubjectOptions(model, base, device, mode, without or (), server, batch)
     if metric == "exact":
         bench_exact(sample, subject, out and out.resolve(), as_json)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from jdrift.cli.bench_options import Sample, SubjectOptions
+from jdrift.cli.bench_options import SampleOptions, SubjectOptions
 from jdrift.cli.loading import loaded, stored_model
 from jdrift.errors import JdriftError
 from jdrift.progress import Progress
@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 SETTINGS: list[Literal["static", "dynamic", "maintenance"]] = ["static", "dynamic", "maintenance"]
 
 
-def bench_exact(sample: Sample, subject: SubjectOptions, out: Path | None, as_json: bool) -> None:
+def bench_exact(
+    sample: SampleOptions, subject: SubjectOptions, out: Path | None, as_json: bool
+) -> None:
     from jdrift_eval.bench.summary import summarise
     from jdrift_eval.report.tables import features_table, summary_table
 
@@ -38,7 +40,9 @@ def bench_exact(sample: Sample, subject: SubjectOptions, out: Path | None, as_js
     _say_where(run)
 
 
-def bench_typing(sample: Sample, subject: SubjectOptions, out: Path | None, as_json: bool) -> None:
+def bench_typing(
+    sample: SampleOptions, subject: SubjectOptions, out: Path | None, as_json: bool
+) -> None:
     from jdrift_eval.report.tables import typing_table
     from jdrift_eval.typing.cases import draw, typing_cases
     from jdrift_eval.typing.summary import summarise_typing
@@ -64,7 +68,7 @@ def bench_typing(sample: Sample, subject: SubjectOptions, out: Path | None, as_j
 
 
 def bench_compiles(
-    sample: Sample,
+    sample: SampleOptions,
     subject: SubjectOptions,
     out: Path | None,
     as_json: bool,
@@ -98,7 +102,7 @@ def bench_compiles(
 
 
 def bench_tokens(
-    metric: str, sample: Sample, subject: SubjectOptions, mirrors: Path | None, as_json: bool
+    metric: str, sample: SampleOptions, subject: SubjectOptions, mirrors: Path | None, as_json: bool
 ) -> None:
     """`mrr` and `bugs`, which judge one token at a time."""
     from jdrift_eval.words.bench import WordBench
@@ -118,7 +122,7 @@ def bench_tokens(
 
 
 def _ask(
-    sample: Sample,
+    sample: SampleOptions,
     cases: list["MaskedCase"],
     subject: SubjectOptions,
     out: Path | None,

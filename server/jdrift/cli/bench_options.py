@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Sample:
+class SampleOptions:
     path: Path
     part: str
     corpus: Path | None

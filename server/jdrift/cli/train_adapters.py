@@ -22,7 +22,7 @@ from jdrift.storage import data_home
 from jdrift.terminal import notice, print_json, progress_line
 
 if TYPE_CHECKING:
-    from jdrift_eval.adapt.pipeline import Outcome
+    from jdrift_eval.adapt.pipeline import TrainingOutcome
 
 _MINUTES, _GATE_WINDOWS = 8, 150
 
@@ -57,11 +57,11 @@ def adapter(
 ) -> None:
     """Train an adapter for a level, and serve it if it proves better."""
     from jdrift_eval.adapt.code import code_of, is_default
-    from jdrift_eval.adapt.pipeline import Adaptation, Settings
+    from jdrift_eval.adapt.pipeline import Adaptation, TrainingSettings
     from jdrift_training.finetune.workers import leading
 
     sources, wanted = sources or [], list(dict.fromkeys(java))
-    settings = Settings(_kept(out), minutes, gate_cases, learning_rate)
+    settings = TrainingSettings(_kept(out), minutes, gate_cases, learning_rate)
     with leading(), progress_line() as progress, ExitStack() as copies:
         if not (share or workspace or is_default(sources)):
             workspace = _only_folder(sources)
@@ -117,10 +117,10 @@ def project(
 ) -> None:
     """Train an adapter on one workspace, and serve it there if it proves better."""
     from jdrift_eval.adapt.code import code_of
-    from jdrift_eval.adapt.pipeline import Adaptation, Settings
+    from jdrift_eval.adapt.pipeline import Adaptation, TrainingSettings
     from jdrift_training.finetune.workers import leading
 
-    settings = Settings(_kept(out), minutes, gate_cases, learning_rate)
+    settings = TrainingSettings(_kept(out), minutes, gate_cases, learning_rate)
     with leading(), progress_line() as progress:
         workspace = existing_folder(folder)
         warn_of_host()
@@ -147,7 +147,7 @@ def _kept(out: Path | None) -> Path:
     return (out or data_home() / "trained").resolve()
 
 
-def _report(outcomes: list["Outcome"], registry: Registry, as_json: bool) -> None:
+def _report(outcomes: list["TrainingOutcome"], registry: Registry, as_json: bool) -> None:
     if as_json:
         print_json(
             [
@@ -169,7 +169,7 @@ def _report(outcomes: list["Outcome"], registry: Registry, as_json: bool) -> Non
             print(_sentences(one, registry, serving))
 
 
-def _sentences(outcome: "Outcome", registry: Registry, serving: Serving) -> str:
+def _sentences(outcome: "TrainingOutcome", registry: Registry, serving: Serving) -> str:
     verdict, folder = outcome.verdict, outcome.folder
     if verdict is None:
         return f"{folder} is installed already. {serving.sentences(registry, outcome.java)}"

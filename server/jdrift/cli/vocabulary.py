@@ -24,7 +24,7 @@ def vocabulary(
     """Measure a corpus's vocabulary, under each way of cutting code into tokens."""
     from jdrift_eval.report.figures import vocabulary_svg
     from jdrift_eval.report.tables import vocabulary_table
-    from jdrift_eval.words.vocabulary import Study, count_lexemes
+    from jdrift_eval.words.vocabulary import VocabularyStudy, count_lexemes
     from jdrift_training.dataset.records import Part
     from jdrift_training.nlm.projects import files_of, is_dataset, projects_in
 
@@ -45,7 +45,7 @@ def vocabulary(
                 f"there is no Java in {(others if sides[0] else folders)[0]}: name another folder"
             )
         progress("Cutting it in each way")
-        rows = Study(sides[0]).measure(sides[1])
+        rows = VocabularyStudy(sides[0]).measure(sides[1])
     if plot:
         write_atomically(plot, vocabulary_svg(rows))
     if as_json:

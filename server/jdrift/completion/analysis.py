@@ -7,14 +7,14 @@ from tree_sitter import Node
 
 from jdrift.completion import limits
 from jdrift.completion.request import Request
-from jdrift.index.arrangement import Arrangement
 from jdrift.index.lexicon import Lexicon
+from jdrift.index.token_corpus import TokenCorpus
 from jdrift.index.view import View
+from jdrift.java.availability import LATEST_KNOWN, Target
 from jdrift.java.completions import Completions, completions_at
-from jdrift.java.insertion import InsertionReader, Recent
+from jdrift.java.insertion import InsertionReader, ParseCache
 from jdrift.java.layout import line_ending
 from jdrift.java.lexer import ends_in_comment_or_literal, words
-from jdrift.java.lifetime import LATEST_KNOWN, Target
 from jdrift.java.sites import Site, SiteKind, find_site
 from jdrift.java.symbols.classpath import NO_PROJECT
 from jdrift.java.undeclared import undeclared_below
@@ -62,7 +62,7 @@ class Analysis:
         return (self.padding + text).replace("\n", self.newline)
 
 
-def analyse(request: Request, recent: Recent) -> Analysis | Silence:
+def analyse(request: Request, parse_cache: ParseCache) -> Analysis | Silence:
     if isinstance(site := site_of(request), Silence):
         return site
     padding = "" if site.line_before else site.indent
@@ -74,9 +74,9 @@ def analyse(request: Request, recent: Recent) -> Analysis | Silence:
     )
     project, path = request.project, request.path
     others, classpath = (
-        project.around(path) if project and path else (Arrangement(Lexicon()), NO_PROJECT)
+        project.around(path) if project and path else (TokenCorpus(Lexicon()), NO_PROJECT)
     )
-    reader = InsertionReader(site, request.target or Target(LATEST_KNOWN), classpath, recent)
+    reader = InsertionReader(site, request.target or Target(LATEST_KNOWN), classpath, parse_cache)
     view = View(others, site.before, site.after)
     return Analysis(site, request.target, view, reader, padding, line_ending(request.text))
 

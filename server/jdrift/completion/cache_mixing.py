@@ -20,13 +20,13 @@ Votes = dict[int, float]
 """The cache's probability of each token that it foresees."""
 
 
-class Cache(Protocol):
+class ContinuationSource(Protocol):
     def continuations(self, written: str) -> list[Continuation]: ...
 
 
 @dataclass(frozen=True)
 class CacheMixer:
-    cache: Cache
+    cache: ContinuationSource
     vocabulary: Vocabulary
     weight: float
     derived: Sequence[str] = ()

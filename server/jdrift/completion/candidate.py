@@ -6,7 +6,7 @@ from typing import NamedTuple
 from jdrift.completion.derived import Rule
 from jdrift.completion.hypothesis import Evidence
 
-DOUBT_NLL = 3.0
+WARNING_NLL = 3.0
 """What counts against a text that does not compile until something else is written."""
 
 
@@ -26,7 +26,7 @@ class Candidate:
     is_finished: bool = True
     """It reaches the end of the site."""
     imports: tuple[str, ...] = ()
-    doubts: int = 0
+    warnings: int = 0
     """What keeps it from compiling until the user adds something, such as an import."""
     prefixes: tuple[Prefix, ...] = ()
     """The shortest first. None holds a doubt."""

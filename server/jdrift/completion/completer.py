@@ -21,19 +21,19 @@ from jdrift.completion.decoding import ModelDecoder
 from jdrift.completion.derived import Derived, derive
 from jdrift.completion.features import options_in
 from jdrift.completion.filters.closing_brace import fit_to_closing_brace
+from jdrift.completion.forced_prefixes import forced_prefixes_at
 from jdrift.completion.habits import var_weight
 from jdrift.completion.hypothesis import Decoder
-from jdrift.completion.messages import Message, has_precedent
+from jdrift.completion.messages import StringMessage, has_precedent
+from jdrift.completion.prefill import Step, must_be_brief, prefill_steps
 from jdrift.completion.ranking import ALTERNATIVES, MARGIN, Ranker, shipped_ranker
-from jdrift.completion.reading import Step, must_be_brief, steps_ahead
 from jdrift.completion.request import Ablation, Request, Suggestion
 from jdrift.completion.search import Budget, Judge, Result, search
-from jdrift.completion.seeds import seeds_at
 from jdrift.index.ngram import ProjectCache
 from jdrift.inference.interface import Model
 from jdrift.inference.router import Route, Routing
-from jdrift.java.insertion import Recent
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
+from jdrift.java.insertion import ParseCache
 from jdrift.models.formats.window import NO_CONTEXT
 from jdrift.models.manifest import Tuning
 from jdrift.models.prompt import Query
@@ -66,7 +66,7 @@ class Completer:
         self._without = without
         self._tuning = tuning or (model.manifest.tuning if model else Tuning())
         self._ranker = ranker or shipped_ranker()
-        self.recent = Recent()
+        self.parse_cache = ParseCache()
 
     @property
     def source(self) -> Literal["model", "cache"]:
@@ -88,7 +88,7 @@ class Completer:
         request = self.admit(request)
         route = self.route(request.target, request.path)  # a request keeps the one it began with
         with request.project.serving() if request.project else nullcontext():
-            message = Message.at(request)
+            message = StringMessage.at(request)
             asked = message.request if message else request
             suggestion = self._suggest(asked, route, check_cancelled, on_query)
         suggestion = message.answer(suggestion) if message else suggestion
@@ -99,41 +99,52 @@ class Completer:
     def query(self, request: Request) -> Query | None:
         """What `complete` would ask the model. Adapters are trained on these."""
         request = self.admit(request)
-        if isinstance(analysis := analyse(replace(request, automatic=False), self.recent), Silence):
+        if isinstance(
+            analysis := analyse(replace(request, automatic=False), self.parse_cache), Silence
+        ):
             return None
         return self._prompt(analysis, request, Route(), never_cancelled).root().query
 
-    def steps_ahead(
+    def prefill_steps(
         self, request: Request, check_cancelled: CheckCancelled = never_cancelled
     ) -> list[Step]:
         """The steps that prefill the rest of the file, so that a jump within it is quick."""
         if not self.model:
             return []
         request, adapter = self.admit(request), self.route(request.target, request.path).adapter
-        return list(steps_ahead(self.model, request, adapter, self.recent, check_cancelled))
+        return list(prefill_steps(self.model, request, adapter, self.parse_cache, check_cancelled))
 
     def propose(
-        self, decoder: Decoder, judge: Judge, budget: Budget, seeds: Sequence[str], begun: str
+        self,
+        decoder: Decoder,
+        judge: Judge,
+        budget: Budget,
+        forced_prefixes: Sequence[str],
+        begun: str,
     ) -> list[Result]:
         """The one step in which the model runs."""
-        return search(decoder, judge, budget, seeds, begun)
+        return search(decoder, judge, budget, forced_prefixes, begun)
 
     def _suggest(
         self, request: Request, route: Route, check_cancelled: CheckCancelled, on_query: OnQuery
     ) -> Suggestion:
         start = time.perf_counter()
-        analysis = analyse(request, self.recent)
+        analysis = analyse(request, self.parse_cache)
         if isinstance(analysis, Silence):
             return Suggestion(silence=analysis.reason, site=analysis.site)
         if request.begun and not (self.model and has_precedent(analysis)):
             return Suggestion(silence="the project shows no pattern for this message")
         is_guided = Ablation.TYPES not in self._without and not request.begun
-        seeds, derived = (seeds_at(analysis), derive(analysis)) if is_guided else ([], [])
+        forced_prefixes, derived = (
+            (forced_prefixes_at(analysis), derive(analysis)) if is_guided else ([], [])
+        )
         decoder = self._prompt(analysis, request, route, check_cancelled, derived)
         on_query(decoder.root().query)
         prompted = time.perf_counter()
         validator = Validator(analysis, self.model, is_guided)
-        proposals = self.propose(decoder, validator, self._budget(request), seeds, request.begun)
+        proposals = self.propose(
+            decoder, validator, self._budget(request), forced_prefixes, request.begun
+        )
         candidates = [validator.check(proposal) for proposal in proposals]
         candidates += filter(None, map(validator.check_derived, derived))
         options = options_in(_hopeful(candidates), analysis.site)
@@ -144,10 +155,10 @@ class Completer:
             else self._ranker.manual(options)
         )
 
-        doubt = "is unsure" if request.automatic else "has nothing to add"
+        warning = "is unsure" if request.automatic else "has nothing to add"
         return Suggestion(
             tuple(replace(one, text=analysis.as_inserted(one.text)) for one in choices),
-            None if choices else (*validator.vetoes, f"the {self.source} {doubt}")[0],
+            None if choices else (*validator.vetoes, f"the {self.source} {warning}")[0],
             analysis.site.kind,
             validator.vetoes,
             options=tuple(options),

@@ -12,7 +12,7 @@ from jdrift.java.lexer import ends_in_comment_or_literal, is_name, trailing_name
 
 # How much likelier each of these facts makes a name.
 _FITTING, _UNUSED, _ALIKE, _DEPRECATED = 3.0, 3.0, 3.0, 0.2
-_DOUBTFUL = 0.005
+_WARNED = 0.005
 _BEFORE_A_NAME = re.compile(r"(?:\.|::|\b(?:new|case)\s|\bcase\s[\w\s,]*,)\s*$")
 _FIRST_WORD = re.compile(r"([\w$]*)(\s*)([\w$]*)(.?)", re.DOTALL)
 
@@ -33,8 +33,8 @@ class _Names:
         if is_whole and listed:
             return listed
         found = self.completions
-        if is_whole and found.is_doubtful(name):
-            return _DOUBTFUL * found.allows(name)
+        if is_whole and found.has_warning(name):
+            return _WARNED * found.allows(name)
         return max(listed, float(found.may_begin(name)))
 
     def _relevance(self, name: str) -> float:

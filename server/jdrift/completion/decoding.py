@@ -29,7 +29,7 @@ MOST_TOKENS = 300
 _LEAST_SHARE = 1e-4
 
 
-class Step(NamedTuple):
+class Expansion(NamedTuple):
     successors: list[Hypothesis]
     unlisted: float = 0.0
     """The probability of the other tokens that may follow."""
@@ -90,7 +90,7 @@ class ModelDecoder:
         )
         return [best, *(one for one in queue if one is not best)]
 
-    def step(self, hypothesis: Hypothesis) -> Step:
+    def step(self, hypothesis: Hypothesis) -> Expansion:
         self.check_cancelled()
         self.steps += 1
         query, written = hypothesis.query, hypothesis.tokens
@@ -102,7 +102,7 @@ class ModelDecoder:
 
         best = int(probs.argmax())
         if {best, *written} <= query.preamble and best not in written:
-            return Step([replace(hypothesis, tokens=(*written, best))])
+            return Expansion([replace(hypothesis, tokens=(*written, best))])
         probs = self._healed(probs, hypothesis)
         votes = self.cache.mix_in(probs, hypothesis, known) if self.cache else {}
         return self._constrained(probs, hypothesis, votes)
@@ -123,7 +123,7 @@ class ModelDecoder:
         kept[fitting] = probs[fitting] + _LEAST_PROBABILITY
         return kept
 
-    def _constrained(self, probs: Probs, hypothesis: Hypothesis, votes: Votes) -> Step:
+    def _constrained(self, probs: Probs, hypothesis: Hypothesis, votes: Votes) -> Expansion:
         text, spellings = hypothesis.text, self.model.vocabulary.spellings
         weigh = self.constraints.weigher(text)
         successors: list[Hypothesis] = []
@@ -144,7 +144,7 @@ class ModelDecoder:
         # The tokens that were not looked at are taken to be like those that were.
         rest = max(0.0, total - allowed - ruled_out)
         share = allowed / (allowed + ruled_out) if allowed else 0.0
-        return Step(successors, rest * share, ruled_out + rest * (1 - share))
+        return Expansion(successors, rest * share, ruled_out + rest * (1 - share))
 
 
 def fitting_tokens(vocabulary: Vocabulary, prefixes: tuple[bytes, ...]) -> NDArray[np.intp] | None:

@@ -18,7 +18,7 @@ Words = tuple[str, ...]
 @dataclass
 class _Support:
     choice: Choice
-    doubts: int = 0
+    warnings: int = 0
     model: Evidence | None = None
     shares: dict[Rule, float] = field(default_factory=dict)
     whole_probability: float = 0.0
@@ -42,14 +42,14 @@ def options_in(candidates: Sequence[Candidate], site: Site) -> list[Option]:
             one.choice = replace(one.choice, imports=one.choice.imports or part.imports)
             if is_whole:
                 one.whole_probability += math.exp(-candidate.nll)
-                one.doubts = max(one.doubts, candidate.doubts)
+                one.warnings = max(one.warnings, candidate.warnings)
             if rule := candidate.rule:
                 one.shares[rule] = one.shares.get(rule, 0) + math.exp(-candidate.nll)
             else:
                 one.model = one.model or part.evidence
     at_site = _of_site(site)
     return [
-        Option(one.choice, key, one.ending, bool(one.doubts), at_site | _of(key, one, support))
+        Option(one.choice, key, one.ending, bool(one.warnings), at_site | _of(key, one, support))
         for key, one in support.items()
     ]
 

@@ -11,14 +11,14 @@ _NEAREST_CALLS, _WORDS_AHEAD = 50, 16
 
 
 @dataclass(frozen=True)
-class Message:
+class StringMessage:
     request: Request
     """With the cursor in place of the literal."""
     is_closed: bool
     """The editor has put the closing quote there."""
 
     @classmethod
-    def at(cls, request: Request) -> "Message | None":
+    def at(cls, request: Request) -> "StringMessage | None":
         before, after = request.text[: request.offset], request.text[request.offset :]
         if request.automatic or not ends_in_comment_or_literal(before):
             return None

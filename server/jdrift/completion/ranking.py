@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from jdrift.completion.candidate import DOUBT_NLL
+from jdrift.completion.candidate import WARNING_NLL
 from jdrift.completion.request import Choice, Option
 
 WEIGHTS_FILE = Path(__file__).with_name("ranker.json")
@@ -39,7 +39,7 @@ class Ranker:
         """The likeliest that finish the site, or else the best beginning."""
         if not (whole := [one for one in options if one.is_whole]):
             return self.automatic(options, _LEAST_CHANCE_OF_A_BEGINNING)
-        sound = [one.ending * np.exp(-DOUBT_NLL * one.has_doubts) for one in whole]
+        sound = [one.ending * np.exp(-WARNING_NLL * one.has_warnings) for one in whole]
         worth = np.multiply(self.chances(whole), sound)
         scored = sorted(zip(worth, whole, strict=True), key=lambda pair: -pair[0])
         close = (one for chance, one in scored if chance >= scored[0][0] * np.exp(-MARGIN))
@@ -47,7 +47,7 @@ class Ranker:
 
     def automatic(self, options: Sequence[Option], cut_off: float) -> list[Choice]:
         """The option that is expected to save the most, with what may be accepted after it."""
-        sound = [one for one in options if not one.has_doubts and _is_worth_showing(one)]
+        sound = [one for one in options if not one.has_warnings and _is_worth_showing(one)]
         likely = [
             pair for pair in zip(sound, self.chances(sound), strict=True) if pair[1] >= cut_off
         ]

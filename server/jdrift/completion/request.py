@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from jdrift.index.project_index import ProjectIndex
 from jdrift.inference.router import Route
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from jdrift.java.sites import SiteKind
 from jdrift.models.prompt import Query
 
@@ -60,7 +60,7 @@ class Option(NamedTuple):
     words: tuple[str, ...]
     ending: float
     """The chance that the site ends here, if this much is right."""
-    has_doubts: bool
+    has_warnings: bool
     features: dict[str, float]
 
     @property

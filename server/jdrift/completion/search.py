@@ -20,7 +20,7 @@ _DETOUR_STEPS = 64
 _SEARCH_STEPS = 24
 # How much less likely than a violation a way round it may be. Nobody writes the rest.
 _VETO_DETOUR_NLL, _DETOUR_NLL = 4.0, 11.0
-_SEED_NLL, _UNSEEDED_NLL = 0.7, 2.0
+_FORCED_NLL, _UNFORCED_NLL = 0.7, 2.0
 
 
 class Budget(NamedTuple):
@@ -75,14 +75,18 @@ class Judge(Protocol):
 
 
 def search(
-    decoder: Decoder, judge: Judge, budget: Budget, seeds: Sequence[str] = (), begun: str = ""
+    decoder: Decoder,
+    judge: Judge,
+    budget: Budget,
+    forced_prefixes: Sequence[str] = (),
+    begun: str = "",
 ) -> list[Result]:
     """After its first result it goes on along the frontier, while that could do better.
 
     `seeds` are beginnings that are likelier than any of the decoder's own, the likeliest first.
     Every result begins with `begun`.
     """
-    run = _Search(decoder, judge, budget, _roots(decoder, seeds, begun))
+    run = _Search(decoder, judge, budget, _roots(decoder, forced_prefixes, begun))
     if (first := run.next_result()) is None:
         return run.salvage()
     results = [first] if first.is_finished else [first, *run.salvage()]
@@ -94,13 +98,15 @@ def search(
     return results
 
 
-def _roots(decoder: Decoder, seeds: Sequence[str], begun: str) -> list[Hypothesis]:
+def _roots(decoder: Decoder, forced_prefixes: Sequence[str], begun: str) -> list[Hypothesis]:
     root = decoder.root()
-    seeded = [
-        decoder.root(after=replace(root, nll=rank * _SEED_NLL, is_forced=True).rewritten("", seed))
-        for rank, seed in enumerate([begun] if begun else seeds)
+    forced = [
+        decoder.root(
+            after=replace(root, nll=rank * _FORCED_NLL, is_forced=True).rewritten("", prefix)
+        )
+        for rank, prefix in enumerate([begun] if begun else forced_prefixes)
     ]
-    return seeded if begun else [replace(root, nll=_UNSEEDED_NLL * bool(seeds)), *seeded]
+    return forced if begun else [replace(root, nll=_UNFORCED_NLL * bool(forced_prefixes)), *forced]
 
 
 def _cut_back(hypothesis: Hypothesis, whole: int) -> Result:

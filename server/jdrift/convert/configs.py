@@ -28,7 +28,7 @@ class Config(BaseModel, frozen=True):
     quantization_config: None = None
 
 
-class GruConfig(Config, frozen=True):
+class GruSettings(Config, frozen=True):
     features: PositiveInt
 
     @property

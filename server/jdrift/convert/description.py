@@ -45,7 +45,7 @@ class _Settings(BaseModel):
 
 
 @dataclass(frozen=True)
-class Description:
+class CheckpointDescription:
     name: str
     settings: dict[str, Any]
     """Its config.json."""
@@ -84,7 +84,7 @@ class Description:
         )
 
 
-def describe(name: str, base: str | None, progress: Progress) -> Description:
+def describe(name: str, base: str | None, progress: Progress) -> CheckpointDescription:
     """`base` lends its config and tokenizer to a bare state dict, as the study published them."""
     state_dict = _bare_state_dict(Path(name))
     if base and not state_dict:
@@ -119,7 +119,9 @@ def describe(name: str, base: str | None, progress: Progress) -> Description:
         longest = min(longest, known.max_position_embeddings * 3 // 4)
     if own := known.jdrift:
         prompt_format, longest = own.prompt_format, min(longest, own.context_tokens)
-    return Description(name, settings, tokenizer, family, prompt_format, longest, state_dict)
+    return CheckpointDescription(
+        name, settings, tokenizer, family, prompt_format, longest, state_dict
+    )
 
 
 def _bare_state_dict(path: Path) -> Path | None:

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from jdrift.convert.configs import GruConfig
+from jdrift.convert.configs import GruSettings
 from jdrift.convert.graph import INT64, Graph
 from jdrift.convert.weights import Array, Weights
 from jdrift.models.manifest import Precision
 
 
-def write_graphs(config: GruConfig, weights: Weights, folder: Path, precision: Precision) -> None:
+def write_graphs(config: GruSettings, weights: Weights, folder: Path, precision: Precision) -> None:
     """Its cache is its state after each token, so that it rewinds as a transformer does."""
     graph, features = Graph(folder / "decoder.onnx", precision), config.features
     ids = graph.input("ids", [1, "tokens"], INT64)

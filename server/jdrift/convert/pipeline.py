@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from jdrift.convert import gru, llama, t5
-from jdrift.convert.configs import Config, DecoderConfig, GruConfig, T5Config, read_config
-from jdrift.convert.description import Description, describe
+from jdrift.convert.configs import Config, DecoderConfig, GruSettings, T5Config, read_config
+from jdrift.convert.description import CheckpointDescription, describe
 from jdrift.convert.graph import write_probe
 from jdrift.convert.weights import Weights
 from jdrift.errors import JdriftError
@@ -38,7 +38,7 @@ _SCHEMES: dict[Family, tuple[Precision, ...]] = {
 _WRITERS: dict[Family, tuple[type[Config], Callable[[Any, Weights, Path, Precision], None]]] = {
     "t5": (T5Config, t5.write_graphs),
     "decoder": (DecoderConfig, llama.write_graphs),
-    "gru": (GruConfig, gru.write_graphs),
+    "gru": (GruSettings, gru.write_graphs),
 }
 # Between two graphs of the same weights, the relative error of the scores is about 1e-6.
 _SAME_SCORES = 1e-4
@@ -47,7 +47,7 @@ _SAME_SCORES = 1e-4
 class Converter:
     """One checkpoint, ready to be written in any precision."""
 
-    def __init__(self, description: Description, progress: Progress) -> None:
+    def __init__(self, description: CheckpointDescription, progress: Progress) -> None:
         kind, self._write = _WRITERS[description.family]
         name = description.name
         self._config = read_config(kind, name, description.settings)  # before the download

@@ -21,7 +21,7 @@ from jdrift.errors import JdriftError, kind_and_place
 from jdrift.host import protocol
 from jdrift.host.editors import Caller
 from jdrift.host.limits import RateLimit, Refusal
-from jdrift.host.protocol import EDITOR_HEADER, MAX_BODY_BYTES, Call, Frame, Message
+from jdrift.host.protocol import EDITOR_HEADER, MAX_BODY_BYTES, Frame, HostCall, Message
 from jdrift.host.replica import Replica
 from jdrift.host.tokens import Tokens
 from jdrift.monitor.dashboard import CONTENT_POLICY, render
@@ -112,7 +112,7 @@ class HostApp:
     async def _tokenizer(self, request: Request, caller: Caller) -> Response:
         return Response(self._replica.tokenizer, media_type="application/json")
 
-    async def _call(self, kind: type[Call], request: Request, caller: Caller) -> Response:
+    async def _call(self, kind: type[HostCall], request: Request, caller: Caller) -> Response:
         call, loop = await _message(kind, request), asyncio.get_running_loop()
         lines: asyncio.Queue[str] = asyncio.Queue()
 
@@ -140,7 +140,7 @@ class HostApp:
         return Response(status_code=HTTPStatus.NO_CONTENT)
 
     async def _count(self, request: Request, caller: Caller) -> Response:
-        await asyncio.to_thread(self._replica.count, await _message(protocol.Counts, request))
+        await asyncio.to_thread(self._replica.count, await _message(protocol.UsageReport, request))
         return Response(status_code=HTTPStatus.NO_CONTENT)
 
     async def _dashboard(self, request: Request, caller: Caller) -> Response:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from http import HTTPStatus
 
 from jdrift.host.limits import Refusal
-from jdrift.host.protocol import Call, Description
+from jdrift.host.protocol import Description, HostCall
 from jdrift.inference.onnx_model import OnnxModel
 from jdrift.inference.router import MAX_LEVEL, Route, Router
 from jdrift.models.adapters.adapter import Adapter
@@ -28,7 +28,7 @@ class Catalogue:
         self._description = Description(
             manifest=model.manifest,
             device=model.device,
-            piece_capacity=model.piece_capacity,
+            chunk_capacity=model.chunk_capacity,
             routes={},
         )
 
@@ -39,7 +39,7 @@ class Catalogue:
                 self._stamp = stamp
             return self._description
 
-    def adapter_for(self, call: Call) -> tuple[Adapter, Matrices] | None:
+    def adapter_for(self, call: HostCall) -> tuple[Adapter, Matrices] | None:
         serving = self.describe().route(call.java).adapter
         held = self._held.get(call.adapter or "")
         is_current = call.adapter == (serving and serving.sha256)

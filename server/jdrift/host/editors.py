@@ -20,7 +20,7 @@ class Caller(NamedTuple):
 
 
 @dataclass
-class Editor:
+class RemoteEditor:
     fork: Fork | None = None
     serial: int = -1
     jobs: list[Job] = field(default_factory=list)
@@ -40,7 +40,7 @@ class Editors:
     def __init__(self, model: OnnxModel, limits: Limits) -> None:
         self._model, self._limits = model, limits
         self._lock = threading.Lock()
-        self._editors: OrderedDict[Caller, Editor] = OrderedDict()
+        self._editors: OrderedDict[Caller, RemoteEditor] = OrderedDict()
         self._usual_size = 0
         """What a new editor is taken to need."""
 
@@ -55,10 +55,10 @@ class Editors:
     def running(self) -> int:
         return sum(bool(one.jobs) for one in list(self._editors.values()))
 
-    def admit(self, caller: Caller, serial: int, job: Job) -> Editor:
+    def admit(self, caller: Caller, serial: int, job: Job) -> RemoteEditor:
         """It stops that editor's earlier calls. `lending` must follow."""
         with self._lock:
-            editor = self._editors.get(caller) or Editor(size=self._usual_size)
+            editor = self._editors.get(caller) or RemoteEditor(size=self._usual_size)
             if serial <= editor.serial:  # it was overtaken on the way
                 job.cancel()
             else:
@@ -76,7 +76,7 @@ class Editors:
                 editor.stop_up_to(serial)
 
     @contextmanager
-    def lending(self, editor: Editor, job: Job) -> Iterator[Fork]:
+    def lending(self, editor: RemoteEditor, job: Job) -> Iterator[Fork]:
         try:
             with editor.one_at_a_time:
                 fork = editor.fork = editor.fork or Fork(self._model)
@@ -96,7 +96,7 @@ class Editors:
             for editor in self._editors.values():
                 editor.fork, editor.size = None, 0
 
-    def _require_room(self, caller: Caller, editor: Editor) -> None:
+    def _require_room(self, caller: Caller, editor: RemoteEditor) -> None:
         busy = {key: one for key, one in self._editors.items() if one.jobs}
         if (
             sum(len(one.jobs) for key, one in busy.items() if key.user == caller.user)

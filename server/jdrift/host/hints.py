@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from jdrift.completion.constraints import NameConstraints
-from jdrift.host.protocol import Hints, Names
+from jdrift.host.protocol import Hints, NameHints
 from jdrift.index.ngram import Continuation
 from jdrift.java.completions import ANYTHING, Completions
 from jdrift.java.sites import Site, SiteKind
@@ -16,9 +16,9 @@ _LINES_AFTER = 4
 _LEAST_DOUBT = 0.25
 
 
-def names_of(found: Completions) -> Names:
+def names_of(found: Completions) -> NameHints:
     lower, upper = map(found.may_begin, _UNHEARD_OF)
-    return Names(
+    return NameHints(
         names=found.names,
         fitting=found.fitting,
         unused=found.unused,

@@ -39,14 +39,19 @@ _Level = Annotated[int, Field(ge=0, le=MAX_LEVEL)]
 
 class Message(BaseModel):
     model_config = ConfigDict(
-        frozen=True, ser_json_bytes="base64", val_json_bytes="base64", ser_json_inf_nan="constants"
+        frozen=True,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        ser_json_bytes="base64",
+        val_json_bytes="base64",
+        ser_json_inf_nan="constants",
     )
 
 
 class Description(Message):
     manifest: Manifest
     device: str
-    piece_capacity: int
+    chunk_capacity: Annotated[int, Field(alias="piece_capacity")]
     routes: dict[int, Route]
     """Of the levels that have an adapter, or a problem."""
 
@@ -59,7 +64,7 @@ class Cancel(Message):
     """An editor numbers its calls. Each one stops all those before it."""
 
 
-class Call(Cancel):
+class HostCall(Cancel):
     model: str
     java: _Level = 0
     """Zero where it wants no adapter."""
@@ -69,14 +74,14 @@ class Call(Cancel):
     """The suggestion has begun, and may end with an adapter that has just been replaced."""
 
 
-class Read(Call):
+class Read(HostCall):
     """Ahead of need, so it waits for other calls."""
 
     prompt: Prompt
-    is_piece: bool = False
+    is_chunk: Annotated[bool, Field(alias="is_piece")] = False
 
 
-class Place(Message):
+class HypothesisState(Message):
     """A hypothesis, without its past."""
 
     query: Annotated[int, Field(ge=0)]
@@ -89,7 +94,7 @@ class Place(Message):
     ended: bool
 
     @classmethod
-    def of(cls, hypothesis: Hypothesis, queries: list[Query]) -> "Place":
+    def of(cls, hypothesis: Hypothesis, queries: list[Query]) -> "HypothesisState":
         """Adds its query to the list, unless it is there."""
         if hypothesis.query not in queries:
             queries.append(hypothesis.query)
@@ -102,7 +107,7 @@ class Place(Message):
         return Hypothesis(**values)
 
 
-class Names(Message):
+class NameHints(Message):
     """What the symbol table allows at one place."""
 
     names: frozenset[str]
@@ -118,8 +123,8 @@ class Names(Message):
 class Hints(Message):
     """They decide only which steps the host takes, never a step's scores."""
 
-    start: Place
-    frontier: Annotated[list[Place], Field(max_length=MAX_FRONTIER)]
+    start: HypothesisState
+    frontier: Annotated[list[HypothesisState], Field(max_length=MAX_FRONTIER)]
     before: _Text
     after: _Text
     may_run_on: bool
@@ -127,7 +132,7 @@ class Hints(Message):
     budget: Budget
     scores: list[float]
     """Of the results so far."""
-    names: dict[str, Names]
+    names: dict[str, NameHints]
     """By what is written up to them."""
     var_weight: Annotated[float, Field(gt=0, lt=1e6)]
     guesses: dict[str, list[Continuation]]
@@ -135,13 +140,13 @@ class Hints(Message):
     cache_weight: Annotated[float, Field(ge=0, le=1)]
 
 
-class Decode(Call):
+class Decode(HostCall):
     queries: Annotated[list[Query], Field(max_length=MAX_FRONTIER + 1)]
-    wanted: Place
+    wanted: HypothesisState
     hints: Hints
 
 
-class Shadow(Call):
+class Shadow(HostCall):
     """Saved code to score. Only hashes name its module and its file."""
 
     module: _Hash
@@ -162,7 +167,7 @@ class Frame(Message):
     error: str | None = None
 
 
-class Tally(Message):
+class UsageTally(Message):
     java: _Level
     site: _Word
     signal: _Word
@@ -172,8 +177,8 @@ class Tally(Message):
     seconds: Annotated[float, Field(ge=0, le=1e6)]
 
 
-class Counts(Message):
-    tallies: Annotated[list[Tally], Field(max_length=2000)]
+class UsageReport(Message):
+    tallies: Annotated[list[UsageTally], Field(max_length=2000)]
 
 
 def step_name(prompt: Prompt, healing_prefixes: tuple[bytes, ...] = ()) -> str:

@@ -13,11 +13,11 @@ from pathlib import Path
 from jdrift.cancellation import Cancelled
 from jdrift.errors import JdriftError, kind_and_place
 from jdrift.host.catalogue import Catalogue
-from jdrift.host.editors import Caller, Editor, Editors
+from jdrift.host.editors import Caller, Editors, RemoteEditor
 from jdrift.host.limits import Limits, Refusal
 from jdrift.host.lookahead import Emit, look_ahead
 from jdrift.host.metrics import Metrics
-from jdrift.host.protocol import Call, Counts, Decode, Frame, Read, Shadow, step_name
+from jdrift.host.protocol import Decode, Frame, HostCall, Read, Shadow, UsageReport, step_name
 from jdrift.host.sparse import SparseScores
 from jdrift.inference.batch import Batch
 from jdrift.inference.fork import Fork
@@ -33,7 +33,7 @@ from jdrift.monitor.shadow import score_window
 from jdrift.monitor.signals import LATENCY, TEAM, Count, Labels, Use
 from jdrift.monitor.store import today
 from jdrift.monitor.windows import Window
-from jdrift.scoring.places import Kind
+from jdrift.scoring.places import SpanKind
 
 _SHADOW_TOKENS_A_STEP = 64
 _SITES = "", "statement", "condition", "block"
@@ -57,7 +57,7 @@ class Replica:
         self.metrics.editors.set_function(lambda: len(self.editors))
         self.metrics.cache_bytes.set_function(lambda: self.editors.size)
 
-    def start(self, caller: Caller, call: Call, emit: Emit, on_end: Callable[[], None]) -> Job:
+    def start(self, caller: Caller, call: HostCall, emit: Emit, on_end: Callable[[], None]) -> Job:
         """Refuses at once, or answers from a thread of its own."""
         self._require_fit(call)
         held = self.catalogue.adapter_for(call)
@@ -67,7 +67,7 @@ class Replica:
         threading.Thread(target=work, name="call", daemon=True).start()
         return job
 
-    def count(self, counts: Counts) -> None:
+    def count(self, counts: UsageReport) -> None:
         """What this release has no name for is left out, so labels stay few."""
         name = self.model.manifest.name
         self._pool.add_counts(
@@ -86,9 +86,9 @@ class Replica:
 
     def _answer(
         self,
-        editor: Editor,
+        editor: RemoteEditor,
         job: Job,
-        call: Call,
+        call: HostCall,
         held: tuple[Adapter, Matrices] | None,
         emit: Emit,
         on_end: Callable[[], None],
@@ -112,13 +112,13 @@ class Replica:
         finally:
             on_end()
 
-    def _run(self, call: Call, fork: Fork, adapter: Adapter | None, emit: Emit) -> None:
+    def _run(self, call: HostCall, fork: Fork, adapter: Adapter | None, emit: Emit) -> None:
         if isinstance(call, Decode):
             look_ahead(call, fork, adapter, fork.job, emit)
-        elif isinstance(call, Read) and call.is_piece:
+        elif isinstance(call, Read) and call.is_chunk:
             with fork.job.turn():
-                if fork.piece_capacity:
-                    fork.read_piece(call.prompt.decoder_ids, adapter, fork.job.check_cancelled)
+                if fork.chunk_capacity:
+                    fork.prefill_chunk(call.prompt.decoder_ids, adapter, fork.job.check_cancelled)
             emit(Frame(step=step_name(call.prompt)))
         elif isinstance(call, Read):
             logits = fork.read(replace(call.prompt, adapter=adapter)).logits[-1]
@@ -148,14 +148,14 @@ class Replica:
                 self.model.prepare(*adapters)
                 self.editors.forget()
 
-    def _require_fit(self, call: Call) -> None:
+    def _require_fit(self, call: HostCall) -> None:
         prompts: Iterable[Prompt] = ()
         if isinstance(call, Read):
             prompts = [call.prompt, call.prompt.followed_by(call.prompt.draft)]
         elif isinstance(call, Shadow):
             prompts = [call.probe.prompt.followed_by(call.probe.tokens)]
-            names = {one.place.name for one in call.probe.spans if one.place.kind == Kind.IDIOM}
-            named = {one.place.name for one in call.probe.spans if one.place.kind != Kind.IDIOM}
+            names = {one.place.name for one in call.probe.spans if one.place.kind == SpanKind.IDIOM}
+            named = {one.place.name for one in call.probe.spans if one.place.kind != SpanKind.IDIOM}
             if names - call.since.keys() or named - {""} or len(call.probe.spans) > ANSWER_TOKENS:
                 raise Refusal(
                     HTTPStatus.BAD_REQUEST, "only a few places, and idioms' names, are taken"
@@ -172,7 +172,7 @@ class Replica:
                 reason = f"a prompt is over the model's {most:,} tokens"
                 raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, reason)
             is_whole = ids and bool(encoder_ids) == (self.model.manifest.family == "t5")
-            is_split = min(prompt.pieces, default=1) > 0 and sum(prompt.pieces) < len(ids)
+            is_split = min(prompt.chunks, default=1) > 0 and sum(prompt.chunks) < len(ids)
             if not (
                 is_whole and is_split and all(0 <= one < size for one in chain(encoder_ids, ids))
             ):

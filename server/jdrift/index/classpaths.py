@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from jdrift.background import FailureLog
 from jdrift.errors import JdriftError
-from jdrift.java.lifetime import LATEST_KNOWN
-from jdrift.java.symbols.classpath import UNKNOWN, Dependencies
+from jdrift.java.availability import LATEST_KNOWN
+from jdrift.java.symbols.classpath import UNKNOWN, ResolvedDependencies
 from jdrift.java.symbols.jars import Jar, open_jar
 from jdrift.java.symbols.libraries import Libraries
 from jdrift.java.symbols.table import SourceSet
@@ -22,7 +22,7 @@ _FAILED = "reading the libraries failed: see the log"
 logger = logging.getLogger(__name__)
 
 
-class Placement(NamedTuple):
+class ClasspathKey(NamedTuple):
     """Where the build puts a file. Files with the same placement have the same classpath."""
 
     source_set: SourceSet
@@ -35,7 +35,7 @@ class Placement(NamedTuple):
 class _Resolved(NamedTuple):
     declared: _Declared | None
     """None if resolving failed, so that it is tried again."""
-    dependencies: Dependencies
+    dependencies: ResolvedDependencies
     problem: str | None
     stamps: dict[Path, Stamp]
     """The jars' stamps, which change when a download ends or a snapshot is installed again."""
@@ -50,7 +50,7 @@ class _Resolved(NamedTuple):
         )
 
 
-class Classpaths:
+class ClasspathCache:
     """One thread may refresh it while another asks.
 
     A classpath is checked against the disk only when it is wanted, so those of modules that the
@@ -62,10 +62,10 @@ class Classpaths:
         """Set when the user turns to another classpath, which should be checked at once."""
         self._detector = detector
         self._lock = threading.Lock()
-        self._wanted: dict[Placement, Path] = {}
-        self._current: dict[Placement, Path] = {}
+        self._wanted: dict[ClasspathKey, Path] = {}
+        self._current: dict[ClasspathKey, Path] = {}
         self._given: dict[tuple[Path | None, bool], tuple[Path, ...]] = {}
-        self._resolved: dict[Placement, _Resolved] = {}
+        self._resolved: dict[ClasspathKey, _Resolved] = {}
         self._log = FailureLog(logger)
 
     def give(self, module: Path, is_test: bool, entries: tuple[Path, ...]) -> None:
@@ -78,19 +78,19 @@ class Classpaths:
         given = (one for one, _ in self._given.copy() if one and folder.is_relative_to(one))
         return max(filter(None, (built, *given)), key=lambda one: len(one.parts), default=None)
 
-    def want(self, place: Placement, file: Path) -> None:
+    def want(self, place: ClasspathKey, file: Path) -> None:
         """The user is at this file. Each refresh checks its classpath until another is wanted."""
         with self._lock:
             if place not in self._current:
                 self.is_wanted.set()
             self._wanted[place], self._current = file, {place: file}
 
-    def of(self, place: Placement) -> Dependencies | None:
+    def of(self, place: ClasspathKey) -> ResolvedDependencies | None:
         """None until the next refresh after it is wanted."""
         found = self._resolved.get(place)
         return found.dependencies if found else None
 
-    def problem(self, place: Placement) -> str | None:
+    def problem(self, place: ClasspathKey) -> str | None:
         found = self._resolved.get(place)
         return found.problem if found else None
 
@@ -101,7 +101,7 @@ class Classpaths:
         changes = [self.check(place, file) for place, file in wanted.items()]
         return any(changes)
 
-    def check(self, place: Placement, file: Path) -> bool:
+    def check(self, place: ClasspathKey, file: Path) -> bool:
         """Follows one classpath's build and jars. Says whether it has changed. Never raises."""
         earlier = self._resolved.get(place)
         try:
@@ -147,5 +147,5 @@ class Classpaths:
         main = [*declared.modules, *filter(None, compiled)]
         modules = {*((one, False) for one in main), *((one, True) for one in declared.test_modules)}
         is_whole = (declared.is_whole or bool(given)) and all(compiled) and not problems
-        found = Dependencies(Libraries(jars, java), frozenset(modules), is_whole)
+        found = ResolvedDependencies(Libraries(jars, java), frozenset(modules), is_whole)
         return _Resolved((declared, java, given), found, next(iter(problems), None), stamps, damage)

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from jdrift.background import FailureLog
 from jdrift.cancellation import CheckCancelled, never_cancelled
-from jdrift.index.arrangement import Arrangement
-from jdrift.index.classpaths import Classpaths, Placement
+from jdrift.index.classpaths import ClasspathCache, ClasspathKey
 from jdrift.index.lexicon import Lexicon
 from jdrift.index.source_file import SourceFile, is_generated
+from jdrift.index.token_corpus import TokenCorpus
 from jdrift.java.redaction import CredentialMemory
 from jdrift.java.symbols.classpath import UNKNOWN, Classpath
 from jdrift.java.symbols.table import Header, SourceSet, SymbolTable
@@ -33,7 +33,7 @@ logger = logging.getLogger(__name__)
 class _Entry(NamedTuple):
     stamp: Stamp
     encoding: str
-    place: Placement
+    place: ClasspathKey
     is_output: bool
 
 
@@ -45,7 +45,7 @@ class ProjectIndex:
         self.root = root
         self.detector = detector or Detector()
         self.workspace = open_workspace(root, self.detector)
-        self.classpaths = Classpaths(self.detector)
+        self.classpaths = ClasspathCache(self.detector)
         self.credentials: defaultdict[Path, CredentialMemory] = defaultdict(CredentialMemory)
         self.removals = 0
         """How many files have left the index, as they do when they become ignored."""
@@ -63,7 +63,7 @@ class ProjectIndex:
         self._failed: dict[Path, str] = {}
         self._log = FailureLog(logger)
         self._edits: dict[Path, range] = {}
-        self._arranged: tuple[Path, Placement, Arrangement] | None = None
+        self._arranged: tuple[Path, ClasspathKey, TokenCorpus] | None = None
 
     @property
     def is_full(self) -> bool:
@@ -126,14 +126,14 @@ class ProjectIndex:
     def classpath(self, path: Path) -> Classpath:
         return self._classpath(path, self._catch_up(path))
 
-    def around(self, path: Path) -> tuple[Arrangement, Classpath]:
+    def around(self, path: Path) -> tuple[TokenCorpus, Classpath]:
         """Never with the file itself: a request's text is all that is known of that."""
         place = self._catch_up(path)
         with self._lock:
             if self._arranged is None or self._arranged[:2] != (path, place):
                 others = (file for name, file in self._files.items() if name != path)
                 module, java = place.source_set.module, place.java
-                arranged = Arrangement(self._lexicon, others, path, module, java, self._edits)
+                arranged = TokenCorpus(self._lexicon, others, path, module, java, self._edits)
                 self._arranged = path, place, arranged
             arranged = self._arranged[2]
         return arranged, self._classpath(path, place)
@@ -141,24 +141,24 @@ class ProjectIndex:
     def source_set(self, path: Path) -> SourceSet:
         return self.placement(path).source_set
 
-    def placement(self, path: Path) -> Placement:
+    def placement(self, path: Path) -> ClasspathKey:
         return self._place_in(path.parent)
 
-    def _classpath(self, path: Path, place: Placement) -> Classpath:
+    def _classpath(self, path: Path, place: ClasspathKey) -> Classpath:
         self.classpaths.want(place, path)
         if self._waits and self.classpaths.of(place) is None:
             self.classpaths.refresh()
         dependencies = self.classpaths.of(place) or UNKNOWN
         return Classpath(self._symbols, path, place.source_set, dependencies)
 
-    def _place_in(self, folder: Path) -> Placement:
+    def _place_in(self, folder: Path) -> ClasspathKey:
         built = self.detector.membership_of(folder / "Any.java")
         module = self.classpaths.module_of(folder, built.module)
         kind = built._replace(module=module).kind_in(folder, self.root)
         source_set = SourceSet(module, kind.is_test, self.workspace.lombok_config(folder))
-        return Placement(source_set, built.kind.name if built.kind else None, built.java)
+        return ClasspathKey(source_set, built.kind.name if built.kind else None, built.java)
 
-    def _catch_up(self, path: Path) -> Placement:
+    def _catch_up(self, path: Path) -> ClasspathKey:
         """With the editor's texts, and with a change of this file's build that no watcher saw."""
         self._read_edits(but=path)
         place, known = self._place_in(path.parent), self._entries.get(path)
@@ -168,7 +168,7 @@ class ProjectIndex:
                 self._move(file, place_in(file.parent))
         return place
 
-    def _move(self, path: Path, place: Placement) -> None:
+    def _move(self, path: Path, place: ClasspathKey) -> None:
         """To another module or level, without reading it again."""
         with self._lock:
             if not (entry := self._entries.get(path)) or entry.place == place:

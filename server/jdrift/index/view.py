@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from jdrift.index.arrangement import Arrangement
 from jdrift.index.lexicon import BREAK, Lexicon, Places, joined
+from jdrift.index.token_corpus import TokenCorpus
 
 _OWN_FILE = 1.1
 _RECENTLY_EDITED = 1.5
@@ -15,7 +15,7 @@ _RECENTLY_EDITED = 1.5
 class View:
     """The text before the cursor comes last, so that later always means nearer."""
 
-    def __init__(self, others: Arrangement, before: str, after: str) -> None:
+    def __init__(self, others: TokenCorpus, before: str, after: str) -> None:
         self.others = others
         self.lexicon = Lexicon(others.lexicon)
         self.after, self.before = self.lexicon.encode(after), self.lexicon.encode(before)

@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 logging.getLogger("watchfiles").setLevel(logging.ERROR)
 
 
-class IndexKeeper:
+class IndexWatcher:
     def __init__(self, index: ProjectIndex, on_change: Callable[[], object]) -> None:
         """`on_change` is called from another thread when the state changes."""
         self.index = index

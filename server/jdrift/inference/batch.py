@@ -91,7 +91,7 @@ class Batch:
         kept = self._kept(held, row)
         return (
             base.cache.decoder is self._model.decoder.session
-            and kept >= sum(prompt.pieces)
+            and kept >= sum(prompt.chunks)
             and len(row.ids) - kept <= (_MOST_STEPS if self._in_place else _MOST_TOKENS)
             and max(len(row.ids) + _offset(base) + 1, len(prompt.encoder_ids)) <= self._capacity
         )

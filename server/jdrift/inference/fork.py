@@ -25,13 +25,13 @@ class Fork(OnnxModel):
     @property
     def size(self) -> int:
         """The bytes that it holds. Its weights, and its adapters' files, are everyone's."""
-        caches = self._memory.cache, self._piece_reader and self._piece_reader[1]
+        caches = self._memory.cache, self._chunk_prefiller and self._chunk_prefiller[1]
         held = (one for cache in caches if cache for one in (cache.pasts, cache.constants))
         tensors = {id(one): one for values in held for one in values.values()}.values()
         return (
             sum(one.tensor_size_in_bytes() for one in tensors)
             + sum(row.nbytes for row in self._memory.scores.values())
-            + self._pieces.size
+            + self._chunks.size
         )
 
     def read(self, prompt: Prompt, check_cancelled: CheckCancelled = never_cancelled) -> OnnxState:

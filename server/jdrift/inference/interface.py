@@ -45,17 +45,17 @@ class Model(Protocol):
 
 
 @runtime_checkable
-class KeepsPieces(Protocol):
+class KeepsChunks(Protocol):
     """A model that reads the pieces of prompts apart, and keeps them for other prompts."""
 
     @property
-    def piece_capacity(self) -> int:
+    def chunk_capacity(self) -> int:
         """In tokens. Zero if this one reads each prompt whole after all."""
 
-    def unread(self, piece: tuple[int, ...], adapter: Adapter | None) -> int:
+    def unread(self, chunk: tuple[int, ...], adapter: Adapter | None) -> int:
         """How many of its tokens would have to be read."""
 
-    def read_piece(
+    def prefill_chunk(
         self,
         tokens: tuple[int, ...],
         adapter: Adapter | None,

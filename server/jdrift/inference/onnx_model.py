@@ -23,8 +23,8 @@ from jdrift.inference.kv_cache import (
     shared_length,
     token_shape,
 )
+from jdrift.inference.kv_chunks import ChunkCache, KVChunk, Tokens, capacity_for
 from jdrift.inference.lora import AdaptableGraph
-from jdrift.inference.pieces import Piece, PieceCache, Tokens, capacity_for
 from jdrift.inference.runtime import CudaUnavailable, Device, require_cuda
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.peft_folder import Matrices
@@ -39,7 +39,7 @@ PADDING = "padding"
 # A long prompt is read in steps, so that it can be cancelled part-way.
 _TOKENS_PER_STEP = 128
 ANSWER_TOKENS = 128
-_PIECE_TOKENS = 256
+_CHUNK_TOKENS = 256
 _REMEMBERED_BYTES = 16_000_000
 _REMEMBERED_PROMPTS = 32, 128
 UNSEEN = -1e30
@@ -60,7 +60,7 @@ class OnnxState:
 class Memory:
     cache: KVCache | None = None
     read_with: tuple[tuple[int, ...], Adapter | None] = (), None
-    pieces: list[Tokens] = field(default_factory=list)
+    chunks: list[Tokens] = field(default_factory=list)
     """Those with which the cache begins, after the sink."""
     scores: OrderedDict[Prompt, Logits] = field(default_factory=OrderedDict)
     """The most recently wanted last."""
@@ -99,9 +99,9 @@ class OnnxModel:
         self._placed: tuple[Adapter | None, Tensors] = None, {}
         # A GPU reads the whole prompt, which spares it copies of pieces from the host.
         reads_apart = manifest.rope_frequencies and device == Device.CPU
-        self.piece_capacity = capacity_for(token_shape(self.decoder.session)) if reads_apart else 0
-        self._pieces = PieceCache(self.piece_capacity)
-        self._piece_reader: tuple[Adapter | None, KVCache] | None = None
+        self.chunk_capacity = capacity_for(token_shape(self.decoder.session)) if reads_apart else 0
+        self._chunks = ChunkCache(self.chunk_capacity)
+        self._chunk_prefiller: tuple[Adapter | None, KVCache] | None = None
         # Attention rests on a text's first token, so the pieces share one that says nothing.
         self._sink = tuple(self.vocabulary.encode("\n")[-1:])
         self.runs = 0
@@ -113,7 +113,7 @@ class OnnxModel:
     def prepare(self, *adapters: Matrices) -> None:
         """Makes room for these adapters too, which spares their first request that."""
         # They hold the sessions.
-        self._memory.cache, self._piece_reader, self._placed = None, None, (None, {})
+        self._memory.cache, self._chunk_prefiller, self._placed = None, None, (None, {})
         for graph in self._graphs:
             graph.open_for(adapters)
 
@@ -133,59 +133,62 @@ class OnnxModel:
     ) -> Logits:
         """Reads only what differs from the previous prompt, even if that one was cancelled."""
         cache = self._cache_for(prompt)
-        pieces = prompt.split()[0] if self.piece_capacity else []
-        self._begin_with(cache, pieces, prompt.adapter, check_cancelled)
-        tokens = self._sink * bool(pieces) + prompt.decoder_ids
+        chunks = prompt.split()[0] if self.chunk_capacity else []
+        self._begin_with(cache, chunks, prompt.adapter, check_cancelled)
+        tokens = self._sink * bool(chunks) + prompt.decoder_ids
         return self._read(cache, tokens, keep, check_cancelled)
 
-    def unread(self, piece: Tokens, adapter: Adapter | None) -> int:
-        known = self._pieces.beginning(piece, adapter) if self.piece_capacity else None
-        return len(piece) - (known.length if known else 0)
+    def unread(self, chunk: Tokens, adapter: Adapter | None) -> int:
+        known = self._chunks.beginning(chunk, adapter) if self.chunk_capacity else None
+        return len(chunk) - (known.length if known else 0)
 
-    def read_piece(
+    def prefill_chunk(
         self,
         tokens: Tokens,
         adapter: Adapter | None,
         check_cancelled: CheckCancelled = never_cancelled,
-    ) -> Piece:
-        known = self._pieces.beginning(tokens, adapter)
+    ) -> KVChunk:
+        known = self._chunks.beginning(tokens, adapter)
         if known and known.length == len(tokens):
             return known
         check_cancelled()
-        if not self._piece_reader or self._piece_reader[0] != adapter:
-            self._piece_reader = adapter, self._new_cache(self._matrices(adapter), _PIECE_TOKENS)
-        _, reader = self._piece_reader
+        if not self._chunk_prefiller or self._chunk_prefiller[0] != adapter:
+            self._chunk_prefiller = adapter, self._new_cache(self._matrices(adapter), _CHUNK_TOKENS)
+        _, reader = self._chunk_prefiller
         start = 1 + (known.length if known else 0)
         if known and shared_length(reader.tokens, self._sink + tokens) < start:
             self._restart(reader)
             with reader.writing(tokens[: known.length]) as block:
                 known.write(block, 0, self.manifest.rope_frequencies)
         self._read(reader, self._sink + tokens, 1, check_cancelled)
-        new = Piece.of(reader.since(start))
-        self._pieces.add(tokens, adapter, piece := known.followed_by(new) if known else new)
-        return piece
+        new = KVChunk.of(reader.since(start))
+        self._chunks.add(tokens, adapter, chunk := known.followed_by(new) if known else new)
+        return chunk
 
     def _begin_with(
         self,
         cache: KVCache,
-        pieces: list[Tokens],
+        chunks: list[Tokens],
         adapter: Adapter | None,
         check_cancelled: CheckCancelled,
     ) -> None:
-        held = self._memory.pieces
-        if held == pieces:
+        held = self._memory.chunks
+        if held == chunks:
             return
-        del held[shared_length(held, pieces) :]
+        del held[shared_length(held, chunks) :]
         if held:
             cache.rewind(1 + sum(map(len, held)))
-        elif pieces:
+        elif chunks:
             self._restart(cache)
         else:
             cache.rewind(0)
-        for tokens in pieces[len(held) :]:
-            piece, shift = self.read_piece(tokens, adapter, check_cancelled), len(cache.tokens) - 1
+        for tokens in chunks[len(held) :]:
+            chunk, shift = (
+                self.prefill_chunk(tokens, adapter, check_cancelled),
+                len(cache.tokens) - 1,
+            )
             with cache.writing(tokens) as block:
-                piece.write(block, shift, self.manifest.rope_frequencies)
+                chunk.write(block, shift, self.manifest.rope_frequencies)
             held.append(tokens)
 
     def _restart(self, cache: KVCache) -> None:
@@ -240,8 +243,8 @@ class OnnxModel:
     def forget(self) -> None:
         """Makes the next read a cold one."""
         self._memory.scores.clear()
-        self._memory.pieces.clear()
-        self._pieces, self._piece_reader = PieceCache(self.piece_capacity), None
+        self._memory.chunks.clear()
+        self._chunks, self._chunk_prefiller = ChunkCache(self.chunk_capacity), None
         if self._memory.cache and not self._encoder:
             self._memory.cache.rewind(0)
         else:
@@ -254,7 +257,7 @@ class OnnxModel:
             ids = np.array([prompt.encoder_ids], np.int64)
             constants = self._constants(ids, self._matrices(prompt.adapter))
             capacity = self.manifest.context_tokens + ANSWER_TOKENS
-            memory.read_with, memory.pieces = wanted, []
+            memory.read_with, memory.chunks = wanted, []
             memory.cache = self._new_cache(constants, capacity)
         return memory.cache
 

@@ -6,9 +6,9 @@ from functools import cache
 
 from tree_sitter import Node
 
-from jdrift.java.lifetime import LATEST_KNOWN, Lifetime, Target
+from jdrift.java.availability import LATEST_KNOWN, ApiAvailability, Target
 from jdrift.java.resolve.clues import ANNOTATIONS
-from jdrift.java.resolve.expressions import Expressions, Use
+from jdrift.java.resolve.expressions import Expressions, MemberReference
 from jdrift.java.resolve.hierarchy import hierarchy_of
 from jdrift.java.resolve.names import Import
 from jdrift.java.resolve.positions import is_value
@@ -24,9 +24,9 @@ _CLOSEABLE = "java.lang.AutoCloseable"
 
 
 @dataclass(frozen=True)
-class Finding:
+class ApiFinding:
     name: str
-    lifetime: Lifetime
+    availability: ApiAvailability
     reason: str
     start: int
     end: int
@@ -43,7 +43,7 @@ class ApiCheck:
     libraries: frozenset[str]
     """Packages that the file already imports from a dependency, though some JDK has them too."""
 
-    def findings(self, node: Node) -> Iterator[Finding]:
+    def findings(self, node: Node) -> Iterator[ApiFinding]:
         if node.type in _TYPE_NODES and not _is_part_of_a_name(node):
             yield from self._of_type(node, self.types.names.type_written(node))
         elif node.type in ANNOTATIONS:
@@ -61,40 +61,40 @@ class ApiCheck:
         elif node.type == "identifier" and text_of(node).isupper():
             yield from self._of_constant(node)
 
-    def _of_type(self, node: Node, type_: Type | None) -> Iterator[Finding]:
+    def _of_type(self, node: Node, type_: Type | None) -> Iterator[ApiFinding]:
         declaration = jdk_class(type_.name) if type_ and not type_.declaration else None
-        if declaration and not declaration.lifetime.includes(self.target):
-            yield from self._finding(declaration.name, declaration.lifetime, node, node, node)
+        if declaration and not declaration.availability.includes(self.target):
+            yield from self._finding(declaration.name, declaration.availability, node, node, node)
 
-    def _of_annotation(self, node: Node) -> Iterator[Finding]:
+    def _of_annotation(self, node: Node) -> Iterator[ApiFinding]:
         type_ = self.types.names.type_written(node.child_by_field_name("name"))
         yield from self._of_type(parts(node)[0], type_)
         for pair in parts(node.child_by_field_name("arguments")):
             if key := pair.child_by_field_name("key"):
                 yield from self._of_name(type_, text_of(key), key)
 
-    def _of_import(self, entry: Import) -> Iterator[Finding]:
+    def _of_import(self, entry: Import) -> Iterator[ApiFinding]:
         name = child_of_type(entry.node, "scoped_identifier", "identifier") or entry.node
         sources = self.types.names.classes
         if entry.name in jdk_packages():
-            if lifetime := _package_lacking(entry.name, self.target):
-                yield from self._finding(f"{entry.name}.*", lifetime, name, name, name)
+            if availability := _package_lacking(entry.name, self.target):
+                yield from self._finding(f"{entry.name}.*", availability, name, name, name)
         elif type_ := sources.qualified(entry.name):
             yield from self._of_type(name, type_)
         elif entry.is_static:
             owner, _, member = entry.name.rpartition(".")
             yield from self._of_name(sources.qualified(owner), member, name)
 
-    def _of_resource(self, node: Node) -> Iterator[Finding]:
+    def _of_resource(self, node: Node) -> Iterator[ApiFinding]:
         type_ = declared_type(node, self.types.names) or self.types.type_of(parts(node)[-1])
         hierarchy = hierarchy_of(type_)
-        ways = [ancestor.lifetime for ancestor in hierarchy.as_a(_CLOSEABLE)]
+        ways = [ancestor.availability for ancestor in hierarchy.as_a(_CLOSEABLE)]
         if hierarchy.is_whole and ways and not any(w.includes(self.target) for w in ways):
             of_the_jdk = (one.type for one in hierarchy.ancestors if not one.type.declaration)
             name = next(one.name for one in of_the_jdk if hierarchy_of(one).as_a(_CLOSEABLE))
             yield from self._finding(f"{name} as a resource", ways[0], node, node, node)
 
-    def _of_selection(self, node: Node) -> Iterator[Finding]:
+    def _of_selection(self, node: Node) -> Iterator[ApiFinding]:
         receiver = node.children[0] if node.type == "method_reference" else None
         receiver = receiver or node.child_by_field_name("object")
         static_type = self.types.as_type_name(receiver) if receiver else None
@@ -108,25 +108,27 @@ class ApiCheck:
             use = self.types.use(node)
             if node.type == "field_access" and not use.named:  # a call that lacks its brackets yet
                 methods = use.owner.methods(text_of(name))
-                use = Use(use.owner, methods, methods)
+                use = MemberReference(use.owner, methods, methods)
             yield from self._of_member(use, text_of(name), name, arguments, start)
 
-    def _of_constant(self, node: Node) -> Iterator[Finding]:
+    def _of_constant(self, node: Node) -> Iterator[ApiFinding]:
         """One without its class: an enum's in a `case`, or one that is imported or inherited."""
         parent, *around = self.types.names.around(node)
         if parent.type == "switch_label":
             yield from self._of_name(selector_of(around[2], self.types), text_of(node), node)
-        elif is_value(node, parent) and isinstance(use := self.types.variable(node), Use):
+        elif is_value(node, parent) and isinstance(
+            use := self.types.variable(node), MemberReference
+        ):
             yield from self._of_member(use, text_of(node), node, None, node)
 
-    def _of_name(self, owner: Type | None, name: str, node: Node) -> Iterator[Finding]:
+    def _of_name(self, owner: Type | None, name: str, node: Node) -> Iterator[ApiFinding]:
         hierarchy = hierarchy_of(owner)
         members = hierarchy.methods(name) + hierarchy.fields(name)
-        return self._of_member(Use(hierarchy, members, members), name, node, None, node)
+        return self._of_member(MemberReference(hierarchy, members, members), name, node, None, node)
 
     def _of_member(
-        self, use: Use, name: str, name_node: Node, arguments: Node | None, start: Node
-    ) -> Iterator[Finding]:
+        self, use: MemberReference, name: str, name_node: Node, arguments: Node | None, start: Node
+    ) -> Iterator[ApiFinding]:
         lacking = [candidate.lacking(self.target) for candidate in use.fitting]
         if not (use.owner.is_whole and lacking and lacking[0] and all(lacking)):
             return
@@ -140,11 +142,11 @@ class ApiCheck:
         yield from self._finding(label, lacking[0], name_node, last, start)
 
     def _finding(
-        self, api: str, lifetime: Lifetime, first: Node, last: Node, start: Node
-    ) -> Iterator[Finding]:
+        self, api: str, availability: ApiAvailability, first: Node, last: Node, start: Node
+    ) -> Iterator[ApiFinding]:
         if not api.removeprefix("new ").startswith(tuple(f"{name}." for name in self.libraries)):
             span = first.start_byte, last.end_byte, start.start_byte
-            yield Finding(api, lifetime, f"{api} {lifetime.explain(self.target)}", *span)
+            yield ApiFinding(api, availability, f"{api} {availability.explain(self.target)}", *span)
 
 
 def libraries_imported(imports: list[Import], target: Target) -> frozenset[str]:
@@ -156,16 +158,16 @@ def libraries_imported(imports: list[Import], target: Target) -> frozenset[str]:
 
 
 @cache
-def _package_lacking(package: str, target: Target) -> Lifetime | None:
+def _package_lacking(package: str, target: Target) -> ApiAvailability | None:
     """That of its oldest class, if the target has none of them."""
-    lifetimes = [
-        c.lifetime
+    availabilities = [
+        c.availability
         for c in (jdk_class(f"{package}.{name}") for name in jdk_packages()[package])
         if c
     ]
-    if any(lifetime.includes(target) for lifetime in lifetimes):
+    if any(availability.includes(target) for availability in availabilities):
         return None
-    return min(lifetimes, key=lambda lifetime: lifetime.since or LATEST_KNOWN)
+    return min(availabilities, key=lambda availability: availability.since or LATEST_KNOWN)
 
 
 def _is_part_of_a_name(node: Node) -> bool:

@@ -48,7 +48,7 @@ class Completions:
     alike: frozenset[str] = frozenset()
     """Those that are called like the parameter or the variable that gets the value."""
     deprecated: frozenset[str] = frozenset()
-    is_doubtful: Callable[[str], bool] = lambda name: False
+    has_warning: Callable[[str], bool] = lambda name: False
     """Of a whole name that is not listed: it looks like a class, and none is called so."""
     knows_every_class: bool = False
     """A doubtful name is then ruled out."""
@@ -56,7 +56,7 @@ class Completions:
     """Nothing but a name can stand there."""
 
     def allows(self, name: str) -> bool:
-        is_invented = self.knows_every_class and self.is_doubtful(name)
+        is_invented = self.knows_every_class and self.has_warning(name)
         return name in self.names or (self.may_begin(name) and not is_invented)
 
 
@@ -79,14 +79,14 @@ def completions_at(reader: InsertionReader, head: str) -> Completions:
         return ANYTHING
     is_call = previous in (".", "new", "", ";", "{", "}") and site.rest_of_line[:1] != ["("]
     insertion = reader.in_file(head + PLACEHOLDER + "()" * is_call, _ATTEMPTS)
-    if insertion.damage and is_call and previous == ".":  # a nested class, as in `Map.Entry`
+    if insertion.error_bytes and is_call and previous == ".":  # a nested class, as in `Map.Entry`
         insertion = reader.in_file(head + PLACEHOLDER, _ATTEMPTS)
     at = insertion.start + len(head.encode())
     node = insertion.tree.root_node.descendant_for_byte_range(at, at + 1)
-    is_sound = node and node.type in ("identifier", "type_identifier") and not insertion.damage
+    is_sound = node and node.type in ("identifier", "type_identifier") and not insertion.error_bytes
     found = _at(node, insertion) if node and is_sound else ANYTHING
     if previous not in (".", "::", "case", "class", "interface", "enum", "package"):
-        found = replace(found, is_doubtful=partial(_is_no_class, reader.classes))
+        found = replace(found, has_warning=partial(_is_no_class, reader.classes))
     is_required = found.is_required or previous in (".", "::", "new")
     return replace(found, names=found.names | insertion.unread_names, is_required=is_required)
 

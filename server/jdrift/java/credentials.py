@@ -184,7 +184,7 @@ def looks_like_a_key(text: str) -> bool:
 
 
 @dataclass(frozen=True)
-class _Scanner:
+class _Patterns:
     formats: list[re.Pattern[str]]
     """Of providers' keys."""
     entropy: Callable[[str], float]
@@ -206,7 +206,7 @@ class _Scanner:
 
 
 @cache
-def _scanner() -> _Scanner:
+def _scanner() -> _Patterns:
     """Only its patterns are used. Its verification, which calls providers, never runs."""
     # Importing it takes a tenth of a second.
     from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
@@ -238,7 +238,7 @@ def _scanner() -> _Scanner:
     def pattern(text: str) -> re.Pattern[str]:
         return re.compile(text, re.IGNORECASE)
 
-    return _Scanner(
+    return _Patterns(
         [format for detector in detectors for format in detector.denylist],
         Base64HighEntropyString().calculate_shannon_entropy,
         word=pattern(word),

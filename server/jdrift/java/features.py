@@ -6,23 +6,25 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from jdrift.java import feature_marks as marks
+from jdrift.java.availability import ApiAvailability, Target
 from jdrift.java.feature_marks import Mark, first, keyword, matching, whole
-from jdrift.java.lifetime import Lifetime, Target
 from jdrift.java.resolve.expressions import Expressions
 
 
 @dataclass(frozen=True)
 class Feature:
     name: str
-    lifetime: Lifetime
+    availability: ApiAvailability
     nodes: str
     """The kinds of syntax node in which it can appear, separated by spaces."""
     mark: Mark = first
     """Finds the part of such a node that shows it, if the node has the feature."""
 
 
-def _since(java: int | None, preview: int | None = None, removed: int | None = None) -> Lifetime:
-    return Lifetime(java, preview, removed)
+def _since(
+    java: int | None, preview: int | None = None, removed: int | None = None
+) -> ApiAvailability:
+    return ApiAvailability(java, preview, removed)
 
 
 _NAMES = "identifier type_identifier"
@@ -102,7 +104,7 @@ class FeatureCheck:
         self._lacking: dict[str, list[Feature]] = {}
         language = target.language
         for feature in FEATURES:
-            for kind in () if feature.lifetime.includes(language) else feature.nodes.split():
+            for kind in () if feature.availability.includes(language) else feature.nodes.split():
                 self._lacking.setdefault(kind, []).append(feature)
 
     def lacking_in(self, node: Node, types: Expressions) -> Iterator[tuple[Feature, Node]]:

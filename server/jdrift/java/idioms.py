@@ -4,10 +4,10 @@ import math
 import re
 from typing import NamedTuple
 
-from jdrift.java.guard import Violation, violations_in
-from jdrift.java.insertion import Insertion, Reading
+from jdrift.java.availability import Target
+from jdrift.java.guard import LevelViolation, violations_in
+from jdrift.java.insertion import Insertion, ParseResult
 from jdrift.java.lexer import KEYWORDS, trailing_name
-from jdrift.java.lifetime import Target
 from jdrift.java.resolve.classes import Classes
 from jdrift.java.symbols.classpath import NO_PROJECT, Classpath
 from jdrift.java.syntax import parse_text
@@ -38,15 +38,17 @@ def idioms_in(
     imports = (node for node in tree.root_node.children if node.type == "import_declaration")
     done = max((node.end_byte for node in imports), default=0)
     idioms = []
-    for found in sorted(violations_in(Reading(whole, None)), key=lambda one: (one.start, -one.end)):
-        since = found.lifetime.since or found.lifetime.preview_since or 0
+    for found in sorted(
+        violations_in(ParseResult(whole, None)), key=lambda one: (one.start, -one.end)
+    ):
+        since = found.availability.since or found.availability.preview_since or 0
         if since > baseline and found.start >= done:
             idioms.append(idiom := _idiom(text, found, since))
             done = idiom.end
     return idioms
 
 
-def _idiom(text: str, found: Violation, since: int) -> Idiom:
+def _idiom(text: str, found: LevelViolation, since: int) -> Idiom:
     start = found.start
     while start and text[start - 1] == " ":
         start -= 1

@@ -8,8 +8,8 @@ from itertools import islice, takewhile
 
 from tree_sitter import Node, Tree
 
+from jdrift.java.availability import Target
 from jdrift.java.lexer import is_name, trailing_name, words
-from jdrift.java.lifetime import Target
 from jdrift.java.padding import paddings
 from jdrift.java.repair import Draft, Repair
 from jdrift.java.resolve.classes import Classes
@@ -37,7 +37,7 @@ class Insertion:
     classes: Classes
     blanked: str
     """Broken lines elsewhere, which the parser did not see."""
-    damage: int
+    error_bytes: int
     """How many bytes around it made no sense to the parser."""
 
     @property
@@ -56,13 +56,13 @@ class Insertion:
         around.sort(key=lambda node: (node.start_byte, -node.end_byte))
         inside = list(takewhile(lambda node: node.type not in _HOLDING_STATEMENTS, around[::-1]))
         is_in_an_array = any(node.type.endswith("array_initializer") for node in inside)
-        return inside[-1].start_byte if is_in_an_array and not self.damage else start
+        return inside[-1].start_byte if is_in_an_array and not self.error_bytes else start
 
     @cached_property
     def types(self) -> Expressions:
         fresh = self.statement_start, self.end
         names = FileNames(self.tree, self.classes, self.classes.classpath.source_set, fresh)
-        if self.damage:
+        if self.error_bytes:
             return Expressions(names)
         if self.classes.own and any(
             node.type in _BODIES and node.start_byte < self.start <= self.end < node.end_byte
@@ -116,13 +116,13 @@ class Insertion:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParseResult:
     in_file: Insertion
     alone: Insertion | None
     """The statement by itself, where the file would not parse."""
 
 
-class Recent:
+class ParseCache:
     """What one request leaves for the next: trees, and classes. For one thread at a time."""
 
     def __init__(self) -> None:
@@ -156,35 +156,35 @@ class InsertionReader:
         site: Site,
         target: Target,
         classpath: Classpath = NO_PROJECT,
-        recent: Recent | None = None,
+        parse_cache: ParseCache | None = None,
     ) -> None:
         self.site = site
-        self._recent = recent or Recent()
+        self._recent = parse_cache or ParseCache()
         self.classes = self._recent.classes(site, target, classpath)
         self._repair = Repair(site)
         self._typed = len(site.before[site.start :].encode())
         self._insertions: dict[tuple[str, int | None], Insertion] = {}
 
-    def read(self, text: str) -> Reading:
+    def read(self, text: str) -> ParseResult:
         in_file = self.in_file(text)
-        if not in_file.damage:
-            return Reading(in_file, None)
+        if not in_file.error_bytes:
+            return ParseResult(in_file, None)
         classes = Classes(NO_PROJECT, self.classes.target)
-        return Reading(
+        return ParseResult(
             in_file,
             self._soundest(self._recent.statement, text, self._repair.alone(text), classes),
         )
 
-    def read_beginning(self, text: str) -> Reading:
+    def read_beginning(self, text: str) -> ParseResult:
         """Of a text that the user is to go on from."""
         readings = []
         for padding in [*paddings(self.site, text), ""]:  # what follows the cursor may do
             readings.append(self.read(text + padding))
-            if not readings[-1].in_file.damage:
+            if not readings[-1].in_file.error_bytes:
                 break
-        reading = min(readings, key=lambda one: one.in_file.damage)
+        reading = min(readings, key=lambda one: one.in_file.error_bytes)
         alone = reading.alone and reading.alone.unfinished(text)
-        return Reading(reading.in_file.unfinished(text), alone)
+        return ParseResult(reading.in_file.unfinished(text), alone)
 
     def in_file(self, text: str, attempts: int | None = None) -> Insertion:
         """`attempts` bounds how many endings are tried."""
@@ -208,11 +208,13 @@ class InsertionReader:
             nearby = nodes_touching(root, len(before), end + len(ending)) if root.has_error else ()
             stop = end + real if real else len(before) + len(inserted.rstrip())
             place = tree, len(before), inserted, self._typed, math.inf if real is None else stop
-            tried.append(Insertion(*place, classes, self._repair.blanked, sum(map(damage, nearby))))
-            if not tried[-1].damage:
+            tried.append(
+                Insertion(*place, classes, self._repair.blanked, sum(map(error_bytes, nearby)))
+            )
+            if not tried[-1].error_bytes:
                 break
-        return min(tried, key=lambda insertion: insertion.damage)
+        return min(tried, key=lambda insertion: insertion.error_bytes)
 
 
-def damage(node: Node) -> int:
+def error_bytes(node: Node) -> int:
     return node.end_byte - node.start_byte + 1 if node.is_error or node.is_missing else 0

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from jdrift.java import flags
+from jdrift.java.availability import ALWAYS, ApiAvailability
 from jdrift.java.depth import MAX_TYPE_NAMES
-from jdrift.java.lifetime import ALWAYS, Lifetime
 
 ARRAY = "[]"
 CONSTRUCTOR = "<init>"
@@ -89,7 +89,7 @@ class Member:
     throws: tuple[Type | None, ...] = ()
     parameter_names: tuple[str, ...] = ()
     """Where they are known."""
-    lifetime: Lifetime = ALWAYS
+    availability: ApiAvailability = ALWAYS
     bounds: tuple[Type | None, ...] = ()
     """Of its type parameters. None for one that has several."""
     written: str = field(default="", compare=False)
@@ -108,7 +108,7 @@ class Class(Protocol):
     @property
     def flags(self) -> int: ...
     @property
-    def lifetime(self) -> Lifetime: ...
+    def availability(self) -> ApiAvailability: ...
     @property
     def is_complete(self) -> bool:
         """False if it may have members that are not listed."""
@@ -120,7 +120,7 @@ class Class(Protocol):
         """The type parameter that fluent calls return, as in `B extends Builder<B>`."""
 
     @property
-    def supertypes(self) -> Sequence[tuple[Type | None, Lifetime]]: ...
+    def supertypes(self) -> Sequence[tuple[Type | None, ApiAvailability]]: ...
     @property
     def permitted(self) -> Sequence[Type | None]:
         """The subtypes of a sealed type."""

@@ -9,7 +9,7 @@ from jdrift.java.syntax import BODY_OWNERS, field_text, nodes_touching, parts, t
 _REACH_BYTES = 2000
 
 
-def awaited_locals(reader: InsertionReader) -> list[str]:
+def unassigned_locals(reader: InsertionReader) -> list[str]:
     """Those that are read below, and would have a value there if they got one here."""
     return [
         name
@@ -36,7 +36,7 @@ def read_too_early_below(insertion: Insertion) -> list[str]:
     return [name for name in dict.fromkeys(early) if name not in insertion.unread_names]
 
 
-def awaited_field(insertion: Insertion) -> str | None:
+def unassigned_field(insertion: Insertion) -> str | None:
     """The last final field that a constructor leaves out, as it would write its others."""
     owner = _owner(insertion)
     body = owner.child_by_field_name("body") if owner else None
@@ -61,5 +61,5 @@ def _owner(insertion: Insertion) -> Node | None:
         if one.type in BODY_OWNERS
         and one.start_byte < insertion.start <= insertion.end < one.end_byte
     ]
-    is_in_code = owners and owners[-1].child_by_field_name("body") and not insertion.damage
+    is_in_code = owners and owners[-1].child_by_field_name("body") and not insertion.error_bytes
     return owners[-1] if is_in_code else None

@@ -24,7 +24,7 @@ def undeclared_below(insertion: Insertion) -> dict[str, Node]:
     return found
 
 
-def misfits_below(insertion: Insertion, names: set[str]) -> int:
+def type_mismatches_below(insertion: Insertion, names: set[str]) -> int:
     """How many of these it leaves undeclared, or declares with a type that their uses rule out."""
     types, wrong = insertion.types, set()
     for node in (one for one in _values_below(insertion) if text_of(one) in names):
@@ -44,7 +44,7 @@ def _values_below(insertion: Insertion) -> list[Node]:
         for one in insertion.nodes
         if one.type in _BLOCKS and one.start_byte < insertion.start and insertion.end < one.end_byte
     ]
-    if insertion.damage or not blocks:
+    if insertion.error_bytes or not blocks:
         return []
     nodes = nodes_touching(blocks[-1], insertion.end + 1, insertion.end + _REACH_BYTES)
     around = insertion.types.names.around

@@ -13,12 +13,12 @@ from typing import TypeVar
 from jdrift.cancellation import Cancelled, CheckCancelled, cancelled_by
 from jdrift.completion.analysis import LINE_FINISHED
 from jdrift.completion.keystrokes import Keystrokes
-from jdrift.completion.reading import Step
+from jdrift.completion.prefill import Step
 from jdrift.completion.request import Request, Suggestion
 from jdrift.inference.runtime import Device
+from jdrift.lsp.background_prefill import BackgroundPrefill
 from jdrift.lsp.model_manager import ModelManager
 from jdrift.lsp.model_review import ModelReview
-from jdrift.lsp.read_ahead import ReadAhead
 from jdrift.lsp.workspaces import Workspaces
 from jdrift.models.store import ModelStore
 from jdrift.project.detector import Detector
@@ -37,7 +37,9 @@ class Engine:
         self.models = ModelManager(store, device)
         self.workspaces = Workspaces(self._detector)
         self.review = ModelReview(store, device)
-        self.read_ahead = ReadAhead(self._plan, lambda step: self._run(step, threading.Event()))
+        self.prefill = BackgroundPrefill(
+            self._plan, lambda step: self._run(step, threading.Event())
+        )
         self.is_paused = False
 
     @property
@@ -51,7 +53,7 @@ class Engine:
         if is_paused:
             self._superseded.set()
             self.interrupt_background()
-        self.read_ahead.restart()
+        self.prefill.restart()
 
     def level_of(self, path: Path | None) -> Level:
         return self._detector.level_of(path) if path else Level(None, "the file is not on disk")
@@ -63,7 +65,7 @@ class Engine:
         """None if a newer request came."""
         self.review.note_activity()
         self.interrupt_background()
-        self.read_ahead.follow(request)
+        self.prefill.follow(request)
         self._superseded.set()
         stop = self._superseded = threading.Event()
         try:
@@ -78,7 +80,7 @@ class Engine:
     def warm(self, request: Request) -> None:
         """In the background. It never displaces a request, and the next one stops it."""
         stop = self._begin_background()
-        self.read_ahead.follow(request)
+        self.prefill.follow(request)
 
         async def work() -> None:
             # Whatever is wrong, a request at this place will report it.
@@ -91,7 +93,7 @@ class Engine:
     async def _plan(self, place: Request) -> list[Step]:
         located = await self._located(place)
         return await self._run(
-            lambda check: self.serving(located.path).completer.steps_ahead(located, check),
+            lambda check: self.serving(located.path).completer.prefill_steps(located, check),
             threading.Event(),
         )
 

@@ -22,7 +22,7 @@ from jdrift.host.laptop.model import RemoteModel
 from jdrift.inference.interface import Model
 from jdrift.inference.onnx_model import OnnxModel
 from jdrift.inference.router import Route
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from jdrift.lsp.engine import Engine
 from jdrift.monitor import wording
 from jdrift.monitor.authorship import Authorship
@@ -33,7 +33,7 @@ from jdrift.monitor.rivals import replaced_adapter
 from jdrift.monitor.shadow import score_window
 from jdrift.monitor.signals import Labels, Score, Setup, Use
 from jdrift.monitor.verdicts import Finding
-from jdrift.monitor.windows import Change, Window, windows_of
+from jdrift.monitor.windows import ChangedFile, Window, windows_of
 from jdrift.scoring.masking import is_test_path
 from jdrift.workspace.disk import with_line_feeds
 
@@ -49,7 +49,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass
-class _File:
+class _MonitoredFile:
     text: str
     offer: Offer | None = None
     last_shown: str = ""
@@ -66,8 +66,8 @@ class Monitoring:
         self._store = ReportingStore(engine.models.hosting)
         self.recorder = Recorder(self._store, on_change)
         self._engine = engine
-        self._files: dict[str, _File] = {}
-        self._saved: dict[Path, _File] = {}
+        self._files: dict[str, _MonitoredFile] = {}
+        self._saved: dict[Path, _MonitoredFile] = {}
         self._windows: deque[tuple[Completer, Window]] = deque(maxlen=_MOST_WAITING)
         """Each is scored only by the completer that admitted its text."""
         self._has_work = asyncio.Event()
@@ -117,7 +117,7 @@ class Monitoring:
         if text is None or len(text) > MAX_FILE_CHARACTERS:
             self._files.pop(uri, None)
             return
-        file = self._files.setdefault(uri, _File(text))
+        file = self._files.setdefault(uri, _MonitoredFile(text))
         old, file.text = file.text, text
         is_redo = file.versions.is_redo(text)
         is_suggestion = bool(file.offer and self._follow_offer(file, file.offer, is_redo))
@@ -127,7 +127,9 @@ class Monitoring:
     def saved(self, uri: str, path: Path | None) -> None:
         root, file = self._root_of(path), self._files.get(uri)
         if self._is_scoring and file and path and root and not is_test_path(path.relative_to(root)):
-            self._saved[path] = _File(file.text, authorship=file.authorship, scored=file.scored)
+            self._saved[path] = _MonitoredFile(
+                file.text, authorship=file.authorship, scored=file.scored
+            )
             self._has_work.set()
 
     def drift(
@@ -146,7 +148,7 @@ class Monitoring:
         setup = Setup.of(java, model.manifest, route) if java and model else None
         return next((one for one in findings if one.setup == setup), None)
 
-    def _follow_offer(self, file: _File, offer: Offer, is_redo: bool) -> bool:
+    def _follow_offer(self, file: _MonitoredFile, offer: Offer, is_redo: bool) -> bool:
         """Whether the edit inserted some of it."""
         use, span = offer.follow(file.text)
         if not offer.choices:
@@ -164,7 +166,7 @@ class Monitoring:
             count(use)
         return True
 
-    def _check_kept(self, file: _File, labels: Labels, accepted: Accepted) -> None:
+    def _check_kept(self, file: _MonitoredFile, labels: Labels, accepted: Accepted) -> None:
         if accepted.is_still_in(file.text):
             self.recorder.count(labels, Use.KEPT)
 
@@ -198,7 +200,7 @@ class Monitoring:
             self.recorder.score(await self._engine.in_background(self._score_last))
             self._windows.pop()
 
-    def _windows_of(self, path: Path, file: _File) -> list[tuple[Completer, Window]]:
+    def _windows_of(self, path: Path, file: _MonitoredFile) -> list[tuple[Completer, Window]]:
         engine, authorship = self._engine, file.authorship
         completer, project = engine.serving(path).completer, engine.workspaces.index_of(path)
         model = completer.model
@@ -216,7 +218,7 @@ class Monitoring:
 
         admitted = completer.admit(Request(file.text, 0, path=path, project=project))
         text = with_line_feeds(admitted.text.removeprefix("\ufeff"))
-        change = Change(str(project.root), project, path, text, time.time(), is_new, scored)
+        change = ChangedFile(str(project.root), project, path, text, time.time(), is_new, scored)
         windows = windows_of(change, model.format, route, self._store)
         for span in new:
             authorship.forget(*span)

@@ -46,7 +46,7 @@ _RESTART_SECONDS = 10
 logger = logging.getLogger(__name__)
 
 
-class Outcome(NamedTuple):
+class RequestOutcome(NamedTuple):
     """What the status says of a file's last request."""
 
     refusal: str | None = None
@@ -62,7 +62,7 @@ class Server(LanguageServer):
         self.keepers: list[asyncio.Task[None]] = []
         self.monitoring: Monitoring | None = None
         self.options = Options()
-        self.outcomes: dict[str, Outcome] = {}
+        self.outcomes: dict[str, RequestOutcome] = {}
         self.reported_levels: dict[str, Level] = {}
         self.folders: list[str] = []
         """Not pygls's, which it keeps by their decoded URIs."""
@@ -85,13 +85,13 @@ class Server(LanguageServer):
         self.protocol.on_open = self._opened
 
     def _opened(self, uri: str, text: str) -> None:
-        self.engine.read_ahead.follow(Request(text, 0, path=_path_of(uri)))
+        self.engine.prefill.follow(Request(text, 0, path=_path_of(uri)))
 
     def _edited(self, uri: str, text: str | None) -> None:
         self.engine.workspaces.edit(_path_of(uri), text)
         if text is None:
             self.reported_levels.pop(uri, None)
-            self.engine.read_ahead.close(_path_of(uri))
+            self.engine.prefill.close(_path_of(uri))
         if self.monitoring:
             self.monitoring.edited(uri, text)
         if self.intellij and (due := self.intellij.edited(uri, text)):
@@ -214,7 +214,7 @@ async def status(ls: Server, params: Any) -> dict[str, Any]:
     level = await asyncio.to_thread(ls.engine.level_of, path)
     ls.reported_levels.pop(uri, None)  # the file in use comes last
     ls.reported_levels[uri] = level
-    outcome = ls.outcomes.get(uri, Outcome())
+    outcome = ls.outcomes.get(uri, RequestOutcome())
     return await status_of(ls.engine, ls.monitoring, path, level, bool(uri)) | outcome._asdict()
 
 
@@ -234,14 +234,14 @@ async def _suggest(
     try:
         suggestion = await _answer(ls, uri, request_for)
         choices, veto = suggestion.choices, next(iter(suggestion.vetoes), None)
-        outcome = Outcome(None if choices else veto, veto)
+        outcome = RequestOutcome(None if choices else veto, veto)
     except Exception as error:
         if not (is_refusal := isinstance(error, JdriftError)):
             ls.report_server_error(error, None)
-        outcome = Outcome(str(error) if is_refusal else "the request failed: see the log")
+        outcome = RequestOutcome(str(error) if is_refusal else "the request failed: see the log")
         if ls.monitoring:
             ls.monitoring.failed()
-    if outcome != ls.outcomes.get(uri, Outcome()):
+    if outcome != ls.outcomes.get(uri, RequestOutcome()):
         ls.outcomes[uri] = outcome
         ls.status_changed()
     return choices
@@ -283,7 +283,7 @@ async def _keep_model_loaded(ls: Server) -> None:
         while not models.is_stale:
             await asyncio.sleep(_POLL_SECONDS)
             if stamp != (stamp := models.stamp):
-                ls.engine.read_ahead.restart()
+                ls.engine.prefill.restart()
                 ls.status_changed()
 
 
@@ -319,6 +319,6 @@ async def _load_model(ls: Server) -> None:
             ls.status_changed()
 
         await ls.engine.models.load(on_progress)
-    ls.engine.read_ahead.restart()
+    ls.engine.prefill.restart()
     ls.outcomes.clear()
     ls.status_changed()

@@ -80,9 +80,9 @@ def _condition(
         return models.state, models.reason
     if not engine.workspaces.are_built:
         return "loading", "Indexing the project"
-    keeper = engine.workspaces.keeper_of(path)
+    watcher = engine.workspaces.watcher_of(path)
     unserved = route.problem and ((is_local and models.outdated) or route.problem)
-    problem = level.problem or unserved or (keeper.problem if keeper else None)
+    problem = level.problem or unserved or (watcher.problem if watcher else None)
     return ("degraded" if problem else "ready"), problem
 
 

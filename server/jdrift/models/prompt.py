@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
+from typing import Annotated
+
+from pydantic import Field
 
 from jdrift.java.lexer import mask, trailing_name
 from jdrift.models.adapters.adapter import Adapter
@@ -20,16 +23,16 @@ class Prompt:
     adapter: Adapter | None = None
     draft: tuple[int, ...] = field(default=(), compare=False)
     """A guess at what follows. A model may score it in the same step, to answer sooner if so."""
-    pieces: tuple[int, ...] = ()
+    chunks: Annotated[tuple[int, ...], Field(alias="pieces")] = ()
     """The lengths of the runs with which `decoder_ids` begins, and which a model may read apart
     from each other, to keep for other prompts. What follows them sees them all."""
 
     def followed_by(self, tokens: Sequence[int]) -> "Prompt":
-        return Prompt(self.encoder_ids, (*self.decoder_ids, *tokens), self.adapter, (), self.pieces)
+        return Prompt(self.encoder_ids, (*self.decoder_ids, *tokens), self.adapter, (), self.chunks)
 
     def split(self) -> tuple[list[tuple[int, ...]], tuple[int, ...]]:
         """The pieces' tokens, and the rest."""
-        starts, ids = list(accumulate(self.pieces, initial=0)), self.decoder_ids
+        starts, ids = list(accumulate(self.chunks, initial=0)), self.decoder_ids
         return [ids[start:end] for start, end in pairwise(starts)], ids[starts[-1] :]
 
 

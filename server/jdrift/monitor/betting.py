@@ -16,7 +16,7 @@ _OUT_OF_SIGHT = 300
 
 
 @dataclass(frozen=True)
-class Evidence:
+class BettingEvidence:
     group: int
     """The one that shows most."""
     is_certain: bool
@@ -24,7 +24,7 @@ class Evidence:
     """More losses like these that would settle it. None if no likely number would."""
 
 
-def weigh(losses: NDArray[np.float64], groups: NDArray[np.bool_], error: float) -> Evidence:
+def weigh(losses: NDArray[np.float64], groups: NDArray[np.bool_], error: float) -> BettingEvidence:
     """`losses` are in nats, in the order in which they came. Each row of `groups` is a subset."""
     bets = np.log1p(_STAKES[:, None, None] * np.tanh(losses) * groups)  # [stakes, groups, losses]
     wealth = bets.cumsum(axis=2) - math.log(len(_STAKES) * len(groups))
@@ -34,4 +34,4 @@ def weigh(losses: NDArray[np.float64], groups: NDArray[np.bool_], error: float) 
     growth = bets[stake, group].sum() / max(1, groups[group].sum())
     is_in_sight = growth > 0 and lacking < _OUT_OF_SIGHT * growth
     needed = max(1, math.ceil(lacking / growth)) if is_in_sight else None
-    return Evidence(int(group), bool(total.max() >= -math.log(error)), needed)
+    return BettingEvidence(int(group), bool(total.max() >= -math.log(error)), needed)

@@ -21,7 +21,7 @@ from jdrift.monitor.sequential import (
 from jdrift.monitor.signals import Outcome, Score
 from jdrift.monitor.streams import Stream
 from jdrift.monitor.yardstick import yardstick
-from jdrift.scoring.places import Kind
+from jdrift.scoring.places import SpanKind
 
 # The smallest that the study found between Java 8 and another version.
 DROP_THAT_MATTERS = 0.11
@@ -72,7 +72,7 @@ class Comparison:
 
 def fitting(score: Score) -> Outcome | None:
     """What an adapter that fits gets at this place. None if such a one serves."""
-    if score.kind != Kind.IDIOM:
+    if score.kind != SpanKind.IDIOM:
         return None
     return score.built_in or (yardstick().at(score.name) if score.is_novel else None)
 
@@ -89,7 +89,7 @@ def compare_adapters(scores: Sequence[Score]) -> Comparison | None:
         Cause.ADAPTER,
         (one for one, adapter in trials if adapter == trials[-1][1]),
         lambda one: one.trial.replaced if one.trial else None,
-        [lambda one: one.kind == Kind.IDIOM, lambda one: True],
+        [lambda one: one.kind == SpanKind.IDIOM, lambda one: True],
     )
 
 
@@ -110,7 +110,7 @@ def compare_libraries(stream: Stream) -> Iterator[Comparison]:
     reference = (uses if _is_enough(uses) else ordinary)[:REFERENCE_SCORES]
     libraries: dict[str, list[Score]] = {}
     for one in stream.scores:
-        if one.kind == Kind.STATEMENT and one.is_novel:
+        if one.kind == SpanKind.STATEMENT and one.is_novel:
             libraries.setdefault(one.name, []).append(one)
     for number, scores in enumerate(libraries.values() if _is_enough(reference) else (), 1):
         error = ERRORS[Cause.LIBRARY] / (number * (number + 1))
@@ -125,7 +125,7 @@ def loss_has_risen(stream: Stream, kind: str) -> bool:
 
 
 def _is_ordinary(score: Score) -> bool:
-    return score.kind == Kind.STATEMENT and not score.is_novel
+    return score.kind == SpanKind.STATEMENT and not score.is_novel
 
 
 def _is_enough(scores: Sequence[Score]) -> bool:
@@ -146,7 +146,7 @@ def _paired(
     units: dict[tuple[str, str], list[tuple[Score, Outcome]]] = {}
     for one in scores:
         if outcome := rival(one):
-            unit = units.setdefault((one.file, one.name if one.kind == Kind.IDIOM else ""), [])
+            unit = units.setdefault((one.file, one.name if one.kind == SpanKind.IDIOM else ""), [])
             if not unit or unit[0][0].pass_id == one.pass_id:
                 unit.append((one, outcome))
     if not units:

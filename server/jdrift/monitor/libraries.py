@@ -17,7 +17,7 @@ _DECLARATION = re.compile(r"\b([A-Z][\w$]*)(?:<[^;(){}=]{0,200}>|\[\])*\s+([\w$]
 _PACKAGE_AND_CLASS = re.compile(r"((?:[a-z_][\w$]*\.)+)([\w$]+|\*)")
 
 
-class Library(NamedTuple):
+class LibraryRelease(NamedTuple):
     group: str
     artifact: str
     major: str
@@ -42,21 +42,21 @@ def spoken(name: str) -> str:
     return " ".join(name.split(":")[1:]).strip()
 
 
-def libraries_in(dependencies: Dependencies) -> Iterator[Library]:
+def libraries_in(dependencies: Dependencies) -> Iterator[LibraryRelease]:
     for one in dependencies.libraries:
         packages: Container[str] | None = None
         with suppress(JdriftError):
             packages = frozenset(open_jar(one.jar).packages)
-        yield Library(one.group, one.artifact, one.version.partition(".")[0], packages)
+        yield LibraryRelease(one.group, one.artifact, one.version.partition(".")[0], packages)
     for group, artifact, *rest in (one.split(":") for one in dependencies.missing if ":" in one):
         version = next((part for part in rest if part[:1].isdigit()), "")
-        yield Library(group, artifact, version.partition(".")[0], None)
+        yield LibraryRelease(group, artifact, version.partition(".")[0], None)
 
 
 class LibraryUses:
     """By one file's imports, and the variables that it declares with those classes."""
 
-    def __init__(self, text: str, libraries: list[Library], classpath: Classpath) -> None:
+    def __init__(self, text: str, libraries: list[LibraryRelease], classpath: Classpath) -> None:
         self._code = mask(text)
         self._names: dict[str, str] = {}
         for _, imported in IMPORT.findall(self._code) if libraries else ():

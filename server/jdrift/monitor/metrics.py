@@ -13,7 +13,7 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 
 from jdrift.errors import JdriftError
-from jdrift.java.lifetime import LATEST_KNOWN
+from jdrift.java.availability import LATEST_KNOWN
 from jdrift.monitor.comparisons import Cause, Verdict
 from jdrift.monitor.signals import LATENCY, LATENCY_BOUNDS, Count, Use
 from jdrift.monitor.store import EventStore

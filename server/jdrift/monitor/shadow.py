@@ -10,7 +10,7 @@ from jdrift.monitor.rivals import Replaced, fitting_adapter
 from jdrift.monitor.signals import Outcome, Score, Setup, Trial
 from jdrift.monitor.windows import Window, known_java
 from jdrift.scoring import probes
-from jdrift.scoring.places import Kind
+from jdrift.scoring.places import SpanKind
 
 
 def score_window(
@@ -49,7 +49,7 @@ def score_window(
             is_novel=window.is_novel(place, known),
             kind=place.kind.value,
             module_name=window.module_name,
-            built_in=outcomes(rival)[at] if rival and place.kind == Kind.IDIOM else None,
+            built_in=outcomes(rival)[at] if rival and place.kind == SpanKind.IDIOM else None,
             trial=replaced and Trial(replaced.by, outcomes(replaced.adapter)[at]),
         )
         for at, place in enumerate(window.places)

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from jdrift.monitor.signals import Score, Setup
 from jdrift.monitor.verdicts import Finding
-from jdrift.scoring.places import Kind
+from jdrift.scoring.places import SpanKind
 
 # Fewer would make a point mostly noise.
 FEWEST_IDIOMS, FEWEST_STATEMENTS = 10, 40
@@ -26,11 +26,11 @@ class Period:
 
     @property
     def idioms(self) -> list[Score]:
-        return [one for one in self.scores if one.kind == Kind.IDIOM]
+        return [one for one in self.scores if one.kind == SpanKind.IDIOM]
 
     @property
     def statements(self) -> list[Score]:
-        return [one for one in self.scores if one.kind != Kind.IDIOM]
+        return [one for one in self.scores if one.kind != SpanKind.IDIOM]
 
 
 def date_of(time: float) -> str:

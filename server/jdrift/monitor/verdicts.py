@@ -12,7 +12,7 @@ from jdrift.monitor.comparisons import Cause, Comparison, Verdict
 from jdrift.monitor.sequential import FEWEST_FILES
 from jdrift.monitor.signals import TEAM, Installation, Score, Setup
 from jdrift.monitor.streams import Stream, streams_of
-from jdrift.scoring.places import Kind
+from jdrift.scoring.places import SpanKind
 
 _WEAK_SPOTS = 5
 # Of a new adapter. Each costs a second pass.
@@ -121,15 +121,15 @@ class Finding:
 
     @property
     def idioms(self) -> list[Score]:
-        return [one for one in self.scores if one.kind == Kind.IDIOM]
+        return [one for one in self.scores if one.kind == SpanKind.IDIOM]
 
     @property
     def novelty(self) -> float:
-        return fmean(one.is_novel and one.kind != Kind.STATEMENT for one in self.scores)
+        return fmean(one.is_novel and one.kind != SpanKind.STATEMENT for one in self.scores)
 
     @property
     def weak_spots(self) -> list[WeakSpot]:
-        marked = [one for one in self.recent if one.kind != Kind.STATEMENT] or self.idioms
+        marked = [one for one in self.recent if one.kind != SpanKind.STATEMENT] or self.idioms
         seen = Counter(mark for one in marked for mark in one.marks)
         missed = Counter(mark for one in marked if not one.exact for mark in one.marks)
         return [WeakSpot(mark, seen[mark], n) for mark, n in missed.most_common(_WEAK_SPOTS)]

@@ -8,13 +8,13 @@ from pathlib import Path
 from jdrift.errors import JdriftError
 from jdrift.index.project_index import ProjectIndex
 from jdrift.inference.router import Route
+from jdrift.java.availability import Target
 from jdrift.java.idioms import BASELINE, VAR, Idiom, idioms_in
 from jdrift.java.layout import without_block_comments
-from jdrift.java.lifetime import Target
 from jdrift.models.formats import PromptFormat
 from jdrift.monitor.libraries import LibraryUses, libraries_in
 from jdrift.monitor.store import EventStore
-from jdrift.scoring.places import Kind, Place, idiom_place, places_in
+from jdrift.scoring.places import ScoredSpan, SpanKind, idiom_place, places_in
 from jdrift.scoring.probes import Probe, probes_of
 from jdrift.storage import digest
 
@@ -25,7 +25,7 @@ _LONE_STATEMENTS_A_CHANGE = 5
 
 
 @dataclass(frozen=True)
-class Change:
+class ChangedFile:
     workspace: str
     project: ProjectIndex
     """In a replay, that of a scratch copy."""
@@ -56,14 +56,14 @@ class Window:
     new_libraries: frozenset[str]
 
     @property
-    def places(self) -> list[Place]:
+    def places(self) -> list[ScoredSpan]:
         return [span.place for span in self.probe.spans]
 
     @property
     def idioms(self) -> list[str]:
-        return [one.name for one in self.places if one.kind == Kind.IDIOM]
+        return [one.name for one in self.places if one.kind == SpanKind.IDIOM]
 
-    def is_novel(self, place: Place, known_java: int) -> bool:
+    def is_novel(self, place: ScoredSpan, known_java: int) -> bool:
         return place.name in self.new_libraries or self.since.get(place.name, 0) > known_java
 
 
@@ -73,7 +73,7 @@ def known_java(format_: PromptFormat, java: int, route: Route) -> int:
 
 
 def windows_of(
-    change: Change, format_: PromptFormat, route: Route, store: EventStore
+    change: ChangedFile, format_: PromptFormat, route: Route, store: EventStore
 ) -> list[Window]:
     """The new statements and idioms; and idioms of any age that are newer than the adapter."""
     project, path = change.project, change.path
@@ -86,7 +86,7 @@ def windows_of(
     statements = [
         one
         for one in places_in(code, idioms)
-        if one.kind == Kind.STATEMENT and change.is_new(code, one.start, one.end)
+        if one.kind == SpanKind.STATEMENT and change.is_new(code, one.start, one.end)
     ]
     dependencies = project.detector.dependencies_of(path)
     libraries, new = list(libraries_in(dependencies)), frozenset[str]()
@@ -97,7 +97,7 @@ def windows_of(
         new = store.new_libraries(key, (one.name for one in libraries), change.time)
     uses = LibraryUses(code, libraries, classpath)
 
-    def named(place: Place) -> Place:
+    def named(place: ScoredSpan) -> ScoredSpan:
         used = uses.at(place.start, place.end)
         return place._replace(name=max(used, key=new.__contains__, default=""))
 
@@ -120,8 +120,8 @@ def _hashed(path: Path, root: Path) -> str:
 
 
 def _first_idioms(
-    change: Change, code: str, idioms: list[Idiom], target: Target, known: int
-) -> list[Place]:
+    change: ChangedFile, code: str, idioms: list[Idiom], target: Target, known: int
+) -> list[ScoredSpan]:
     """Of each name: once a model has seen one, it copies it whatever its adapter."""
     firsts: dict[str, Idiom] = {}
     for one in idioms:

@@ -12,7 +12,7 @@ from jdrift.monitor.comparisons import Cause, Comparison, Verdict, fitting
 from jdrift.monitor.libraries import spoken
 from jdrift.monitor.verdicts import Finding, Remedy
 from jdrift.monitor.yardstick import yardstick
-from jdrift.scoring.places import Kind
+from jdrift.scoring.places import SpanKind
 
 _ADVICE = {
     Remedy.ROLL_BACK: "Go back to what it replaced",
@@ -133,7 +133,7 @@ def _sentence(finding: Finding, one: Comparison) -> str:
             f" where {_fitting(finding, one)} ({counted(count, 'place')})."
         )
     elif one.cause == Cause.ADAPTER:
-        kind = "idiom" if all(s.kind == Kind.IDIOM for s in one.scores) else "place"
+        kind = "idiom" if all(s.kind == SpanKind.IDIOM for s in one.scores) else "place"
         said = (
             f"On the same {counted(count, kind)}, the new adapter is right {rate},"
             f" and what it replaced {one.expected:.0%}."

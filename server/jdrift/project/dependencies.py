@@ -53,7 +53,7 @@ class Classpaths:
 
 
 @dataclass
-class Findings:
+class ClasspathBuilder:
     """One classpath, while it is being put together."""
 
     files: BuildFiles

@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
-from jdrift.project.dependencies import Classpaths, Findings
+from jdrift.project.dependencies import ClasspathBuilder, Classpaths
 from jdrift.project.files import BuildFiles
 from jdrift.project.java_properties import parse_properties
 from jdrift.project.level import Charsets, Level, Module, java_number
 from jdrift.project.osgi import bundle_level
 from jdrift.project.source_sets import MAIN, TEST, SourceSetKind
-from jdrift.project.xml import Node, parse_xml
+from jdrift.project.xml import XmlElement, parse_xml
 from jdrift.workspace.disk import absolute
 
 _COMPILER = "org.eclipse.jdt.core.compiler"
@@ -31,7 +31,7 @@ def classpaths_in(folder: Path, files: BuildFiles) -> Classpaths | None:
     """Eclipse's `.classpath`, for a folder that has no build."""
     if not (classpath := files.parse(folder / ".classpath", parse_xml)):
         return None
-    main, tests = Findings(files), Findings(files)
+    main, tests = ClasspathBuilder(files), ClasspathBuilder(files)
     for entry in classpath.find_all("classpathentry"):
         kind, path = entry.attributes.get("kind"), entry.attributes.get("path", "")
         if kind != "output" and "JRE_CONTAINER" not in path and not _is_source_root(entry):
@@ -51,7 +51,7 @@ def source_sets_in(folder: Path, files: BuildFiles) -> Module | None:
     return Module(folder, Level(None, ""), source_sets=tuple(roots.items()))
 
 
-def _eclipse_roots(folder: Path, classpath: Node) -> dict[Path, SourceSetKind]:
+def _eclipse_roots(folder: Path, classpath: XmlElement) -> dict[Path, SourceSetKind]:
     entries = filter(_is_source_root, classpath.find_all("classpathentry"))
     return {
         absolute(folder / entry.attributes.get("path", "")): TEST if _is_for_tests(entry) else MAIN
@@ -59,17 +59,17 @@ def _eclipse_roots(folder: Path, classpath: Node) -> dict[Path, SourceSetKind]:
     }
 
 
-def _is_source_root(entry: Node) -> bool:
+def _is_source_root(entry: XmlElement) -> bool:
     """An entry whose path begins with a slash names another project."""
     return entry.attributes.get("kind") == "src" and entry.attributes.get("path", "")[:1] != "/"
 
 
-def _is_for_tests(entry: Node) -> bool:
+def _is_for_tests(entry: XmlElement) -> bool:
     marks = (mark.attributes for mark in entry.find_all("attributes", "attribute"))
     return {"name": "test", "value": "true"} in marks
 
 
-def _add_entry(entry: Node, folder: Path, findings: Findings) -> None:
+def _add_entry(entry: XmlElement, folder: Path, findings: ClasspathBuilder) -> None:
     kind, path = entry.attributes.get("kind"), entry.attributes.get("path", "")
     # A path from the root is first of all one in Eclipse's workspace.
     beside = absolute(folder.parent / path.lstrip("/"))
@@ -120,7 +120,7 @@ def _parse_preferences(path: Path, content: bytes) -> Level | None:
     return None
 
 
-def _eclipse_runtime(classpath: Node | None) -> Level | None:
+def _eclipse_runtime(classpath: XmlElement | None) -> Level | None:
     for entry in classpath.find_all("classpathentry") if classpath else ():
         named = _EXECUTION_ENVIRONMENT.fullmatch(entry.attributes.get("path", ""))
         if named and (java := java_number(named[1])):
@@ -137,7 +137,7 @@ def _intellij_module(folder: Path, files: BuildFiles) -> Level | None:
     return None
 
 
-def _intellij_level(root: Node | None, attribute: str) -> Level | None:
+def _intellij_level(root: XmlElement | None, attribute: str) -> Level | None:
     for component in root.find_all("component") if root else ():
         named = _INTELLIJ_LEVEL.fullmatch(component.attributes.get(attribute, ""))
         if named and (java := java_number(named[1].replace("_", "."))):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from jdrift.project.source_sets import SourceSetKind
 
 JABEL, JABEL_OPTION = "jabel-javac-plugin", "-Xplugin:jabel"

@@ -20,22 +20,22 @@ _HARMLESS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Node:
+class XmlElement:
     name: str
     text: str = ""
     place: str = ""
     """`path:line`"""
-    children: tuple["Node", ...] = ()
+    children: tuple["XmlElement", ...] = ()
     attributes: dict[str, str] = field(default_factory=dict)
 
-    def find_all(self, *path: str) -> list["Node"]:
+    def find_all(self, *path: str) -> list["XmlElement"]:
         """The nodes at this path of names, in which `*` is any name."""
         nodes = [self]
         for name in path:
             nodes = [kid for node in nodes for kid in node.children if name in (kid.name, "*")]
         return nodes
 
-    def find(self, *path: str) -> "Node | None":
+    def find(self, *path: str) -> "XmlElement | None":
         return next(reversed(self.find_all(*path)), None)
 
     def text_of(self, *path: str) -> str:
@@ -43,7 +43,7 @@ class Node:
         return node.text if node else ""
 
 
-def parse_xml(path: Path, content: bytes, skipped: tuple[str, ...] = ()) -> Node:
+def parse_xml(path: Path, content: bytes, skipped: tuple[str, ...] = ()) -> XmlElement:
     """Elements with a `skipped` name are left out, at any depth."""
     parser: Any = etree.XMLParser(
         resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True, recover=True
@@ -69,8 +69,8 @@ def _declares_entities(root: Any) -> bool:
     return dtd is not None and bool(dtd.entities())
 
 
-def _node(element: Any, path: str) -> Node:
-    return Node(
+def _node(element: Any, path: str) -> XmlElement:
+    return XmlElement(
         element.tag.rpartition("}")[2].rpartition(":")[2],
         _text(element),
         f"{path}:{element.sourceline}",

@@ -23,7 +23,7 @@ _CASES_TO_LOWER = 100
 _SIGNIFICANCE = 0.1
 
 
-class Trial(NamedTuple):
+class CalibrationCase(NamedTuple):
     request: Request
     answer: str
 
@@ -38,7 +38,7 @@ class Calibration:
 
 
 def calibrate(
-    model: Model, trials: Sequence[Trial], source: str, progress: Progress
+    model: Model, trials: Sequence[CalibrationCase], source: str, progress: Progress
 ) -> Calibration:
     """The default weight stays unless another is clearly better."""
     right: dict[float, list[bool]] = {weight: [] for weight in _WEIGHTS}

@@ -16,7 +16,7 @@ from jdrift.completion.request import TIME_BUDGET_MS, Request
 from jdrift.inference.onnx_model import OnnxModel
 from jdrift.inference.router import Router
 from jdrift.inference.runtime import thread_count
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from jdrift.java.sites import find_site
 from jdrift.models.adapters.registry import Registry
 from jdrift.models.manifest import Manifest

@@ -12,36 +12,38 @@ from jdrift.scoring.masking import METHOD_STATEMENTS, Scenario, masked_methods
 _LONGEST_SITE = 2000
 
 
-class Kind(StrEnum):
+class SpanKind(StrEnum):
     IDIOM = "idiom"
     VAR = "var"
     STATEMENT = "statement"
 
 
-class Place(NamedTuple):
+class ScoredSpan(NamedTuple):
     start: int
     end: int
     """Of what has to be written."""
-    kind: Kind
+    kind: SpanKind
     name: str = ""
     """Of an idiom."""
 
 
-def idiom_place(idiom: Idiom) -> Place:
-    return Place(idiom.start, idiom.end, Kind.VAR if idiom.name == VAR else Kind.IDIOM, idiom.name)
+def idiom_place(idiom: Idiom) -> ScoredSpan:
+    return ScoredSpan(
+        idiom.start, idiom.end, SpanKind.VAR if idiom.name == VAR else SpanKind.IDIOM, idiom.name
+    )
 
 
-def places_in(text: str, idioms: Iterable[Idiom]) -> list[Place]:
+def places_in(text: str, idioms: Iterable[Idiom]) -> list[ScoredSpan]:
     """In order. No statement's end holds an idiom."""
     modern = list(map(idiom_place, idioms))
     ends = [one.end for one in modern]
 
-    def is_plain(place: Place) -> bool:
+    def is_plain(place: ScoredSpan) -> bool:
         following = modern[bisect_right(ends, place.start) :][:1]
         return not following or following[0].start >= place.end
 
     statements = (
-        Place(method.start + mask.start, method.start + mask.end, Kind.STATEMENT)
+        ScoredSpan(method.start + mask.start, method.start + mask.end, SpanKind.STATEMENT)
         for method in filter(None, masked_methods(text, token_masks=METHOD_STATEMENTS.stop))
         for mask in method.masks
         if mask.scenario == Scenario.TOKEN
@@ -49,9 +51,9 @@ def places_in(text: str, idioms: Iterable[Idiom]) -> list[Place]:
     return sorted([*modern, *filter(is_plain, statements)])
 
 
-def unwritten_until(text: str, place: Place) -> int:
+def unwritten_until(text: str, place: ScoredSpan) -> int:
     """How much is not there yet as the place is typed, in an editor that closes brackets."""
-    if place.kind == Kind.STATEMENT:
+    if place.kind == SpanKind.STATEMENT:
         return place.end
     depth, end = 0, place.end
     for token in tokens(text[place.start : place.start + _LONGEST_SITE]):

@@ -15,17 +15,17 @@ from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.formats import PromptFormat
 from jdrift.models.prompt import Prompt
 from jdrift.models.vocabulary import Vocabulary
-from jdrift.scoring.places import Place, unwritten_until
+from jdrift.scoring.places import ScoredSpan, unwritten_until
 
 # A window's first half is only read, and its second half is scored.
 _HALF_WINDOW = 192
 _MOST_PLACE_TOKENS = 64
 
 
-class Span(NamedTuple):
+class TokenSpan(NamedTuple):
     """A place, in tokens. The first and the last may reach past it."""
 
-    place: Place
+    place: ScoredSpan
     start: int
     end: int
     typed: bytes
@@ -39,11 +39,11 @@ class Probe:
     prompt: Prompt
     tokens: tuple[int, ...]
     """What truly follows the prompt."""
-    spans: tuple[Span, ...]
+    spans: tuple[TokenSpan, ...]
 
 
-class Score(NamedTuple):
-    place: Place
+class SpanScore(NamedTuple):
+    place: ScoredSpan
     is_right: bool
     """Each of its tokens is the model's first choice."""
     nll: float
@@ -60,16 +60,16 @@ class Tokenized:
         added = ends[-1] - len(text.encode())  # SentencePiece puts a space in front
         self._starts = [end - added for end in ends]
 
-    def span(self, place: Place) -> Span:
+    def span(self, place: ScoredSpan) -> TokenSpan:
         start = len(self._text[: place.start].encode())
         end = start + len(self._text[place.start : place.end].encode())
         first, stop = bisect_right(self._starts, start) - 1, bisect_left(self._starts, end)
         typed = self._spellings[first][: start - self._starts[first]]
         last = self._spellings[stop - 1][: end - self._starts[stop - 1]]
-        return Span(place, first, stop, typed, last)
+        return TokenSpan(place, first, stop, typed, last)
 
 
-def probes_of(format_: PromptFormat, text: str, places: Sequence[Place]) -> Iterator[Probe]:
+def probes_of(format_: PromptFormat, text: str, places: Sequence[ScoredSpan]) -> Iterator[Probe]:
     """Places are in order. Only a model that reads running text takes several in a pass."""
     if not format_.learns_running_text:
         yield from (_masked(format_, text, place) for place in places)
@@ -96,7 +96,7 @@ def score(
     adapter: Adapter | None = None,
     check_cancelled: CheckCancelled = never_cancelled,
     step: int | None = None,
-) -> list[Score]:
+) -> list[SpanScore]:
     """With a `step`, it reads only so many tokens at once, and can be cancelled sooner."""
     whole = replace(probe.prompt.followed_by(probe.tokens[:-1]), adapter=adapter)
     length = len(whole.decoder_ids)
@@ -115,19 +115,19 @@ def score(
     return [_score(model.vocabulary, rows, probe.tokens, span) for span in probe.spans]
 
 
-def _masked(format_: PromptFormat, text: str, place: Place) -> Probe:
+def _masked(format_: PromptFormat, text: str, place: ScoredSpan) -> Probe:
     before, after = text[: place.start], text[unwritten_until(text, place) :]
     query = format_.query(find_site(before, after))
     tokens = format_.answer_tokens(query, before, text[place.start : place.end], "")
     opening, closing = map(len, format_.frame)
     tokens = tokens[: len(tokens) - closing][:_MOST_PLACE_TOKENS]
     last = format_.vocabulary.spellings[tokens[-1]]
-    return Probe(query.prompt, tuple(tokens), (Span(place, opening, len(tokens), b"", last),))
+    return Probe(query.prompt, tuple(tokens), (TokenSpan(place, opening, len(tokens), b"", last),))
 
 
 def _score(
-    vocabulary: Vocabulary, rows: Mapping[int, Logits], tokens: Sequence[int], span: Span
-) -> Score:
+    vocabulary: Vocabulary, rows: Mapping[int, Logits], tokens: Sequence[int], span: TokenSpan
+) -> SpanScore:
     is_right, nll = True, 0.0
     for at in range(span.start, span.end):
         row = rows[at][: len(vocabulary.spellings)]
@@ -136,7 +136,7 @@ def _score(
         right = vocabulary.starting_with(span.last) if at == span.end - 1 else [tokens[at]]
         is_right &= bool(row[right].max() >= row[possible].max())
         nll += _log_sum_exp(row[possible]) - _log_sum_exp(row[right])
-    return Score(span.place, is_right, nll)
+    return SpanScore(span.place, is_right, nll)
 
 
 def _log_sum_exp(logits: Logits) -> float:

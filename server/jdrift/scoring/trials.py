@@ -8,7 +8,7 @@ from jdrift.completion.request import Request
 from jdrift.errors import JdriftError
 from jdrift.index.project_index import ProjectIndex
 from jdrift.project.detector import Detector
-from jdrift.scoring.calibration import Trial
+from jdrift.scoring.calibration import CalibrationCase
 from jdrift.scoring.cases import sample_sources
 from jdrift.scoring.masking import Scenario, masked_methods
 
@@ -17,12 +17,12 @@ _BUILT_IN_TRIALS = 20
 _FEWEST_TRIALS = 20
 
 
-def built_in_trials() -> list[Trial]:
+def built_in_trials() -> list[CalibrationCase]:
     every = [_trial(text, *span) for text in sample_sources() for span in _statement_ends(text)]
     return random.Random(0).sample(every, min(_BUILT_IN_TRIALS, len(every)))
 
 
-def project_trials(folder: Path, count: int) -> list[Trial]:
+def project_trials(folder: Path, count: int) -> list[CalibrationCase]:
     """Each is asked as in the editor, where its file is known only without the answer."""
     if not folder.is_dir():
         raise JdriftError(f"{folder} is not a folder: name a Java project's")
@@ -40,7 +40,7 @@ def project_trials(folder: Path, count: int) -> list[Trial]:
     for path, span in sorted(random.Random(0).sample(places, min(count, len(places)))):
         request, answer = _trial(texts[path], *span)
         placed = replace(request, target=detector.level_of(path).target, path=path, project=project)
-        trials.append(Trial(placed, answer))
+        trials.append(CalibrationCase(placed, answer))
     return trials
 
 
@@ -53,5 +53,5 @@ def _statement_ends(text: str) -> list[tuple[int, int]]:
     ]
 
 
-def _trial(text: str, start: int, end: int) -> Trial:
-    return Trial(Request(text[:start] + text[end:], start), text[start:end])
+def _trial(text: str, start: int, end: int) -> CalibrationCase:
+    return CalibrationCase(Request(text[:start] + text[end:], start), text[start:end])

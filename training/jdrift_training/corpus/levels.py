@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from jdrift.project.detector import Detector
 from jdrift.project.workspace import open_workspace
 

@@ -19,7 +19,7 @@ _SEART_THRESHOLDS = {"commits": 100, "contributors": 10, "totalIssues": 50, "sta
 
 
 @dataclass(frozen=True)
-class Entry:
+class ManifestRow:
     repo: str
     """`owner/name` on GitHub, or a git URL."""
     commit: str
@@ -41,7 +41,7 @@ class Entry:
         return folder_name(self.repo)
 
 
-def read_manifest(path: Path, also: tuple[str, ...] = ()) -> list[Entry]:
+def read_manifest(path: Path, also: tuple[str, ...] = ()) -> list[ManifestRow]:
     """`also` names further columns that must be there."""
     separator = "," if path.suffix.lower() == ".csv" else "\t"
     rows = read_table(path, "a manifest", ("repo", "commit", *also), separator)
@@ -49,7 +49,7 @@ def read_manifest(path: Path, also: tuple[str, ...] = ()) -> list[Entry]:
     return list(dict.fromkeys(entries))
 
 
-def draw_from_seart(path: Path) -> list[Entry]:
+def draw_from_seart(path: Path) -> list[ManifestRow]:
     """Java repositories that are neither forks nor toys, each at its last commit."""
     columns = ("name", "isFork", "mainLanguage", "lastCommitSHA", *_SEART_THRESHOLDS)
     entries = []
@@ -69,13 +69,13 @@ def draw_from_seart(path: Path) -> list[Entry]:
     return list(dict.fromkeys(entries))
 
 
-def manifest_text(entries: list[Entry]) -> str:
+def manifest_text(entries: list[ManifestRow]) -> str:
     return "repo\tcommit\n" + "".join(f"{entry.repo}\t{entry.commit}\n" for entry in entries)
 
 
-def _entry(place: str, repo: str, commit: str, cells: dict[str, str]) -> Entry:
+def _entry(place: str, repo: str, commit: str, cells: dict[str, str]) -> ManifestRow:
     if not (_GITHUB_NAME.fullmatch(repo) or _URL.fullmatch(repo)):
         raise JdriftError(f"{place}: {repo!r} is not a repository: write owner/name or a git URL")
     if not _COMMIT.fullmatch(commit.lower()):
         raise JdriftError(f"{place}: {commit!r} is not a commit: write its whole hash")
-    return Entry(repo, commit.lower(), cells)
+    return ManifestRow(repo, commit.lower(), cells)

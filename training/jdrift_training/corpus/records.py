@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import BaseModel, StringConstraints
 
 from jdrift.errors import JdriftError
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from jdrift.storage import Record
 
 CORPUS_FILE = "corpus.json"

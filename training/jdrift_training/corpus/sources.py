@@ -16,7 +16,7 @@ from jdrift.errors import JdriftError, first_line
 from jdrift.workspace.disk import read_bytes
 from jdrift.workspace.walk import own_files
 from jdrift_training.corpus import git
-from jdrift_training.corpus.manifest import DEFAULT_MANIFEST, Entry, read_manifest
+from jdrift_training.corpus.manifest import DEFAULT_MANIFEST, ManifestRow, read_manifest
 
 DEFAULT = "default"
 MAX_FILE_BYTES = 50_000_000
@@ -51,7 +51,7 @@ def find_sources(arguments: list[str], mirrors: Path | None = None) -> list[Sour
     ]
 
 
-def entry_sources(entries: list[Entry], mirrors: Path | None) -> list[Source]:
+def entry_sources(entries: list[ManifestRow], mirrors: Path | None) -> list[Source]:
     if mirrors and not mirrors.is_dir():
         raise JdriftError(f"{mirrors} is not a folder: name the one that holds the mirrors")
     return [
@@ -90,7 +90,7 @@ def _mirror_source(path: Path) -> Source:
     return Source(name, partial(git.files_at, path, commit), commit, is_pinned=True, path=path)
 
 
-def _entry_files(entry: Entry, mirrors: Path | None) -> Files:
+def _entry_files(entry: ManifestRow, mirrors: Path | None) -> Files:
     if mirrors is None:
         with TemporaryDirectory(prefix="jdrift-") as scratch:
             git.fetch(entry.url, entry.commit, Path(scratch))

@@ -3,7 +3,7 @@
 import random
 from dataclasses import dataclass
 
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
 from jdrift.scoring.masking import STUDY_SCENARIOS, Mask, Scenario
 from jdrift.storage import digest
 

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jdrift.errors import JdriftError
+from jdrift.java.availability import Target
 from jdrift.java.credentials import holds_credential
 from jdrift.java.lexer import words
-from jdrift.java.lifetime import Target
 from jdrift.progress import Progress
 from jdrift.project.workspace import open_workspace
 from jdrift.scoring.masking import masked_methods

@@ -10,7 +10,7 @@ from jdrift_training.dataset.parquet import read_cases
 from jdrift_training.dataset.prepare import is_public
 from jdrift_training.dataset.records import DATASET_FILE, Part
 from jdrift_training.finetune.examples import Example
-from jdrift_training.finetune.job import Job, Recipe, Start
+from jdrift_training.finetune.job import Recipe, Start, TrainingJob
 from jdrift_training.finetune.learner import example_writer, load_start
 from jdrift_training.finetune.workers import is_on_cpu
 
@@ -20,7 +20,9 @@ _ONE_JUDGED_IN = 500
 _FEWEST_JUDGED = 100
 
 
-def base_job(start: Start, recipe: Recipe, dataset: Path, java: int, progress: Progress) -> Job:
+def base_job(
+    start: Start, recipe: Recipe, dataset: Path, java: int, progress: Progress
+) -> TrainingJob:
     if not (dataset / DATASET_FILE).is_file():
         raise JdriftError(f"{dataset} holds no dataset: run `jdrift corpus` and `jdrift dataset`")
     train, evaluation = (
@@ -40,4 +42,6 @@ def base_job(start: Start, recipe: Recipe, dataset: Path, java: int, progress: P
     if writer.format.learns_running_text:
         examples = [example.also_learning(len(example)) for example in examples]
     judged = sample(evaluation, max(_FEWEST_JUDGED, most // _ONE_JUDGED_IN))
-    return Job(start, recipe, examples, writer.study_examples(judged), not is_public(dataset))
+    return TrainingJob(
+        start, recipe, examples, writer.study_examples(judged), not is_public(dataset)
+    )

@@ -7,7 +7,7 @@ import torch
 
 from jdrift.errors import JdriftError, first_line
 from jdrift.storage import replacing
-from jdrift_training.finetune.loop import State
+from jdrift_training.finetune.loop import TrainingState
 
 SECONDS_BETWEEN_CHECKPOINTS = 30.0
 # A large model is saved less often, so that saving takes at most one part in this many.
@@ -21,13 +21,13 @@ class Checkpoints:
         self._owner = [_FORMAT, fingerprint]
         self._due = time.monotonic() + SECONDS_BETWEEN_CHECKPOINTS
 
-    def read(self) -> State:
+    def read(self) -> TrainingState:
         self._delete_drafts()
         if not self._path.exists():
-            return State()
+            return TrainingState()
         try:
             saved = torch.load(self._path, "cpu", weights_only=True)
-            owner, state = saved["owner"], State(**saved["state"])
+            owner, state = saved["owner"], TrainingState(**saved["state"])
         except Exception as error:  # zip, pickle and torch each have their own
             raise JdriftError(
                 f"{self._path} is damaged ({first_line(error)}): delete it to start afresh"
@@ -38,7 +38,7 @@ class Checkpoints:
             )
         return state
 
-    def keep(self, state: State) -> None:
+    def keep(self, state: TrainingState) -> None:
         if (start := time.monotonic()) >= self._due:
             with replacing(self._path) as file:
                 torch.save({"owner": self._owner, "state": vars(state)}, file)

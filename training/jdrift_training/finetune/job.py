@@ -74,7 +74,7 @@ class BlankStart(Start):
 
 
 @dataclass(frozen=True)
-class Job:
+class TrainingJob:
     start: Start
     recipe: Recipe
     examples: Sequence[Example] = field(repr=False)

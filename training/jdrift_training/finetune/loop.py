@@ -13,7 +13,7 @@ import torch
 from jdrift.progress import Progress
 from jdrift_training.finetune.batches import batches
 from jdrift_training.finetune.examples import Example
-from jdrift_training.finetune.job import AdapterRecipe, Evaluation, Job
+from jdrift_training.finetune.job import AdapterRecipe, Evaluation, TrainingJob
 from jdrift_training.finetune.learner import Learner
 from jdrift_training.finetune.workers import accelerator
 
@@ -27,7 +27,7 @@ Weights = dict[str, torch.Tensor]
 
 
 @dataclass
-class State:
+class TrainingState:
     """All that resuming needs, in types that torch loads without running code."""
 
     step: int = 0
@@ -42,9 +42,9 @@ class State:
 
 
 def fit(
-    job: Job,
-    state: State,
-    keep: Callable[[State], None] = lambda state: None,
+    job: TrainingJob,
+    state: TrainingState,
+    keep: Callable[[TrainingState], None] = lambda state: None,
     progress: Progress = lambda message: None,
 ) -> Learner:
     """Goes on from the state, which it updates and offers to `keep`. Returns the best weights."""
@@ -135,7 +135,7 @@ def _evaluate(learner: Learner, examples: Sequence[Example], step: int) -> Evalu
     )
 
 
-def _note_evaluation(state: State, new: Evaluation, progress: Progress) -> None:
+def _note_evaluation(state: TrainingState, new: Evaluation, progress: Progress) -> None:
     if all(new.merit > Evaluation(**old).merit for old in state.evaluations):
         state.best_weights = {name: one.to("cpu", copy=True) for name, one in state.weights.items()}
     state.evaluations.append(new.model_dump())

@@ -12,22 +12,22 @@ from jdrift.models.provenance import TRAINING_FILE, is_private
 from jdrift.progress import Progress
 from jdrift.storage import Record, alone_with, draft_folder, move_into_place
 from jdrift_training.finetune.checkpoints import Checkpoints
-from jdrift_training.finetune.job import Evaluation, Job, Training
+from jdrift_training.finetune.job import Evaluation, Training, TrainingJob
 from jdrift_training.finetune.learner import Learner
-from jdrift_training.finetune.loop import State, fit
+from jdrift_training.finetune.loop import TrainingState, fit
 from jdrift_training.finetune.workers import hardware, together
 
 _SEARCH_STEPS = 10_000
 _SEARCH_SHARE = 0.3
 
 
-class _Search(Record):
+class _RateSearch(Record):
     tried: dict[str, Evaluation | None] = Field(default_factory=dict)
     """By the trial's fingerprint. None if it diverged."""
 
 
 def train(
-    job: Job,
+    job: TrainingJob,
     folder: Path,
     progress: Progress,
     rates: Sequence[float] = (),
@@ -79,7 +79,9 @@ def train(
     return training
 
 
-def _resume(job: Job, checkpoints: Checkpoints, progress: Progress) -> tuple[Learner, State]:
+def _resume(
+    job: TrainingJob, checkpoints: Checkpoints, progress: Progress
+) -> tuple[Learner, TrainingState]:
     if (state := checkpoints.read()).step:
         progress(f"resuming from step {state.step:,}")
     return together(fit, job, state, keep=checkpoints.keep, progress=progress), state
@@ -90,12 +92,14 @@ def search_steps(job_steps: int, rates: int) -> int:
     return min(_SEARCH_STEPS, math.ceil(job_steps * _SEARCH_SHARE / rates))
 
 
-def _with_best_rate(job: Job, rates: Sequence[float], folder: Path, progress: Progress) -> Job:
+def _with_best_rate(
+    job: TrainingJob, rates: Sequence[float], folder: Path, progress: Progress
+) -> TrainingJob:
     """The trials' time comes out of the budget."""
     if not job.evaluation:
         raise JdriftError("there is no evaluation set to choose a learning rate on: give just one")
     minutes, path = job.recipe.minutes, _beside(folder, "search")
-    search = _Search.read(path) if path.exists() else _Search()
+    search = _RateSearch.read(path) if path.exists() else _RateSearch()
     brief = {
         "most_steps": search_steps(job.recipe.steps(len(job.examples)), len(rates)),
         "minutes": minutes and minutes * _SEARCH_SHARE / len(rates),

@@ -10,11 +10,16 @@ from typing import Any
 import typer
 
 from jdrift.java import flags
-from jdrift.java.lifetime import ALWAYS, LATEST_KNOWN, Lifetime
+from jdrift.java.availability import ALWAYS, LATEST_KNOWN, ApiAvailability
 from jdrift.java.symbols import jdk
 from jdrift.java.symbols.signatures import dotted, parse_signature
 from jdrift.java.types import ARRAY, CONSTRUCTOR, Type
-from jdrift_training.jdk_table.history import FIRST_RECORDED, ClassHistory, History, read_history
+from jdrift_training.jdk_table.history import (
+    FIRST_RECORDED,
+    ClassHistory,
+    ReleaseHistory,
+    read_history,
+)
 from jdrift_training.jdk_table.since_tags import MemberKey, Tags, read_tags
 
 _KEPT_FLAGS = (
@@ -41,7 +46,7 @@ class Dater:
         inherited = self.of_class(outer) if outer in self.classes else self._tag(outer, None)
         return self._tag(name, None) or inherited or 1
 
-    def of_member(self, owner: str, key: tuple[str, str], member: History) -> int:
+    def of_member(self, owner: str, key: tuple[str, str], member: ReleaseHistory) -> int:
         if tagged := self._tag(owner, _source_key(key, member)):
             return tagged
         # An untagged override came with what it overrides, unless it declares that anew, as
@@ -84,12 +89,12 @@ def main(jdk_home: Path) -> None:
 
 def _row(name: str, dater: Dater) -> list[Any]:
     history = dater.classes[name]
-    own = history.lifetime(dater.of_class(name))
+    own = history.availability(dater.of_class(name))
     supertypes = [
         [
             parent.signature,
             0,
-            _compact(ALWAYS if parent.releases == history.releases else parent.lifetime(1)),
+            _compact(ALWAYS if parent.releases == history.releases else parent.availability(1)),
         ]
         for parent in history.supertypes.values()
     ]
@@ -97,8 +102,8 @@ def _row(name: str, dater: Dater) -> list[Any]:
     methods: dict[str, list[Any]] = {}
     for key, member in sorted(history.members.items()):
         kept = _KEPT_FLAGS if key[1] else _KEPT_FLAGS & ~flags.VARARGS  # a field's is `transient`
-        lifetime = member.lifetime(dater.of_member(name, key, member))
-        entry = [member.signature, member.flags & kept, _compact(lifetime)]
+        availability = member.availability(dater.of_member(name, key, member))
+        entry = [member.signature, member.flags & kept, _compact(availability)]
         (methods if key[1] else fields).setdefault(key[0], []).append(entry)
     variables = parse_signature(history.signature).type_parameters
     return [
@@ -112,11 +117,11 @@ def _row(name: str, dater: Dater) -> list[Any]:
     ]
 
 
-def _compact(lifetime: Lifetime) -> tuple[int | None, ...]:
-    return lifetime if lifetime.removed or lifetime.preview_since else lifetime[:1]
+def _compact(availability: ApiAvailability) -> tuple[int | None, ...]:
+    return availability if availability.removed or availability.preview_since else availability[:1]
 
 
-def _source_key(key: tuple[str, str], member: History) -> MemberKey:
+def _source_key(key: tuple[str, str], member: ReleaseHistory) -> MemberKey:
     def simple(type_: Type | None) -> str:
         assert type_
         if type_.name == ARRAY:

@@ -5,8 +5,8 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from jdrift.java.availability import LATEST_KNOWN, ApiAvailability
 from jdrift.java.flags import PROTECTED, PUBLIC, SYNTHETIC
-from jdrift.java.lifetime import LATEST_KNOWN, Lifetime
 from jdrift.java.symbols.class_files import ClassFile, Declaration, read_class
 from jdrift.java.symbols.signatures import dotted, supertypes_in
 
@@ -15,7 +15,7 @@ _API = re.compile(r"(java|javax|org|com/sun|jdk)/(?!.*\binternal/).*\.sig")
 
 
 @dataclass
-class History:
+class ReleaseHistory:
     signature: str = ""
     """In its latest release."""
     flags: int = 0
@@ -29,12 +29,12 @@ class History:
             self.permitted = declaration.permitted
         self.releases |= dict.fromkeys(releases, declaration.is_preview)
 
-    def lifetime(self, oldest: int) -> Lifetime:
+    def availability(self, oldest: int) -> ApiAvailability:
         """`oldest` dates what was there in the first recorded release."""
         last_preview = max((r for r, preview in self.releases.items() if preview), default=0)
         final = [release for release in self.releases if release > last_preview]
         first, last = min(self.releases), max(self.releases)
-        return Lifetime(
+        return ApiAvailability(
             since=oldest if first == FIRST_RECORDED else min(final, default=None),
             preview_since=first if last_preview else None,
             removed=last + 1 if last < LATEST_KNOWN else None,
@@ -42,9 +42,9 @@ class History:
 
 
 @dataclass
-class ClassHistory(History):
-    supertypes: dict[str, History] = field(default_factory=dict)
-    members: dict[tuple[str, str], History] = field(default_factory=dict)
+class ClassHistory(ReleaseHistory):
+    supertypes: dict[str, ReleaseHistory] = field(default_factory=dict)
+    members: dict[tuple[str, str], ReleaseHistory] = field(default_factory=dict)
     """By name and, for a method, its parameters' descriptor."""
 
 
@@ -66,8 +66,10 @@ def _record(history: ClassHistory, file: ClassFile, releases: list[int]) -> None
     history.add(releases, own, own.signature)
     for parent in supertypes_in(own.signature):
         name = dotted(re.split("[<;]", parent)[0][1:])
-        history.supertypes.setdefault(name, History()).add(releases, own, parent)
+        history.supertypes.setdefault(name, ReleaseHistory()).add(releases, own, parent)
     for member in file.members:
         if member.flags & (PUBLIC | PROTECTED) and not member.flags & SYNTHETIC:
             key = member.name, member.descriptor.rpartition(")")[0]
-            history.members.setdefault(key, History()).add(releases, member, member.signature)
+            history.members.setdefault(key, ReleaseHistory()).add(
+                releases, member, member.signature
+            )

@@ -14,9 +14,9 @@ from jdrift.storage import digest
 from jdrift_training.dataset.prepare import is_public
 from jdrift_training.dataset.records import Part
 from jdrift_training.finetune.examples import Example, in_stretches
-from jdrift_training.finetune.job import BlankStart, Job, Recipe
+from jdrift_training.finetune.job import BlankStart, Recipe, TrainingJob
 from jdrift_training.nlm.pieces import Cut, learn_tokenizer
-from jdrift_training.nlm.projects import JavaFile, files_of, is_dataset, projects_in
+from jdrift_training.nlm.projects import ProjectFile, files_of, is_dataset, projects_in
 
 UNROLLED = 200
 FEWEST_WORDS = 2_000
@@ -28,7 +28,7 @@ _DROPOUT, _LIGHT_DROPOUT, _MUCH_CODE = 0.5, 0.1, 2_000_000
 
 def nlm_job(
     folders: Sequence[Path], cut: Cut, size: int, features: int, recipe: Recipe, progress: Progress
-) -> Job:
+) -> TrainingJob:
     """Of a dataset, it reads only the training repositories."""
     progress("Reading the code")
     files = files_of(chain.from_iterable(projects_in(one, Part.TRAIN) for one in folders))
@@ -52,10 +52,10 @@ def nlm_job(
     )
     judged = random.Random(0).sample(judged, min(len(judged), _MOST_JUDGED))
     is_private = not all(is_dataset(one) and is_public(one) for one in folders)
-    return Job(start, recipe, examples, judged, is_private)
+    return TrainingJob(start, recipe, examples, judged, is_private)
 
 
-def examples_of(files: Iterable[JavaFile], vocabulary: Vocabulary) -> list[Example]:
+def examples_of(files: Iterable[ProjectFile], vocabulary: Vocabulary) -> list[Example]:
     """One file runs into the next, so that nothing is padded."""
     pieces_of = cache(lambda word: vocabulary.encode(f"{word} "))
     pieces = [piece for file in files for word in file.words() for piece in pieces_of(word)]

@@ -15,7 +15,7 @@ from jdrift_training.dataset.records import DATASET_FILE, Dataset, Part
 
 
 @dataclass(frozen=True)
-class JavaFile:
+class ProjectFile:
     path: Path
     text: str
 
@@ -28,10 +28,10 @@ class Project:
     name: str
     folder: Path
 
-    def files(self) -> list[JavaFile]:
+    def files(self) -> list[ProjectFile]:
         """Tests too, but nothing generated or empty, and one of each set of copies."""
         found = {
-            text: JavaFile(path, text)
+            text: ProjectFile(path, text)
             for path, source in open_workspace(self.folder).texts().items()
             for text in [without_credentials(source)]
             if text.strip() and not is_generated(path.relative_to(self.folder), text)
@@ -69,5 +69,5 @@ def sides_of(folder: Path, part: Part, corpus: Path | None) -> tuple[list[Projec
     return judged, projects_in(folder, Part.TRAIN, corpus) if has_others else []
 
 
-def files_of(projects: Iterable[Project]) -> list[JavaFile]:
+def files_of(projects: Iterable[Project]) -> list[ProjectFile]:
     return list({file.text: file for project in projects for file in project.files()}.values())

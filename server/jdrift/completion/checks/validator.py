@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from jdrift.completion.analysis import Analysis
-from jdrift.completion.candidate import DOUBT_NLL, Candidate, Prefix
+from jdrift.completion.candidate import WARNING_NLL, Candidate, Prefix
 from jdrift.completion.checks import level, secrets, style, syntax, types
 from jdrift.completion.checks.violation import Violation
 from jdrift.completion.derived.options import Derived
@@ -16,14 +16,14 @@ from jdrift.completion.hypothesis import Evidence
 from jdrift.completion.prefixes import cut_points, prefix_ends
 from jdrift.completion.search import Extent, Result
 from jdrift.inference.interface import Model
-from jdrift.java.diagnostics import doubts_in
+from jdrift.java.diagnostics import warnings_in
 from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.diagnostics.imports import missing_imports
-from jdrift.java.insertion import Insertion, Reading
+from jdrift.java.insertion import Insertion, ParseResult
 from jdrift.java.lexer import is_identifier, tokens, words
 from jdrift.java.syntax import text_of
-from jdrift.java.unassigned import awaited_locals, read_too_early_below
-from jdrift.java.undeclared import misfits_below
+from jdrift.java.unassigned import read_too_early_below, unassigned_locals
+from jdrift.java.undeclared import type_mismatches_below
 
 
 @dataclass
@@ -36,7 +36,7 @@ class Validator:
     _banned: dict[str, Violation] = field(default_factory=dict)
     _verdicts: dict[tuple[str, Extent], Violation | None] = field(default_factory=dict)
     _candidates: dict[Result, Candidate] = field(default_factory=dict)
-    _readings: dict[tuple[str, Extent], Reading] = field(default_factory=dict)
+    _readings: dict[tuple[str, Extent], ParseResult] = field(default_factory=dict)
     _has_passed: bool = False
 
     def violation(self, text: str, extent: Extent) -> Violation | None:
@@ -57,7 +57,10 @@ class Validator:
         """A bound for the search, in nats. The ranker has the last word."""
         best: dict[tuple[str, ...], float] = {}
         for one in map(self.check, results):
-            key, score = tuple(words(one.text)), one.nll + DOUBT_NLL * (one.doubts or not one.text)
+            key, score = (
+                tuple(words(one.text)),
+                one.nll + WARNING_NLL * (one.warnings or not one.text),
+            )
             best[key] = min(score, best.get(key, score))
         return sorted(best.values())
 
@@ -72,17 +75,19 @@ class Validator:
         settled = set(map(_simple_name, derived.imports))
         lacking = (one for one in missing_imports(insertion) if _simple_name(one) not in settled)
         imports = tuple(sorted({*derived.imports, *lacking}))
-        doubts = [one for one in doubts_in(insertion) if _named_by(one, insertion) not in settled]
-        if doubts and derived.rule.finishes_a_name:  # it may be only a word of the project's
+        warnings = [
+            one for one in warnings_in(insertion) if _named_by(one, insertion) not in settled
+        ]
+        if warnings and derived.rule.finishes_a_name:  # it may be only a word of the project's
             return None
-        sound = min((insertion.index(one.start) for one in doubts), default=None)
+        sound = min((insertion.index(one.start) for one in warnings), default=None)
         prefixes = (Prefix(text[:end], evidence) for end in prefix_ends(text[:sound]))
         return Candidate(
             text,
             evidence,
             derived.is_finished,
             imports,
-            len(doubts),
+            len(warnings),
             tuple(self._with_imports(prefixes, text, imports, derived.imports)),
             derived.rule,
         )
@@ -119,10 +124,10 @@ class Validator:
             or (types.violation(reading.in_file) if self.checks_types else None)
         )
 
-    def _read(self, shown: str, extent: Extent) -> Reading:
+    def _read(self, shown: str, extent: Extent) -> ParseResult:
         reader = self.analysis.reader
         if extent is Extent.PART_WAY:
-            return Reading(reader.in_file(shown, 1).unfinished(shown), None)
+            return ParseResult(reader.in_file(shown, 1).unfinished(shown), None)
         if (shown, extent) not in self._readings:
             read = reader.read if extent is Extent.FINISHED else reader.read_beginning
             self._readings[shown, extent] = read(shown)
@@ -140,13 +145,14 @@ class Validator:
             return Candidate("", evidence, result.is_finished)
         insertion = self._read(shown, result.extent).in_file
         imports = missing_imports(insertion)
-        doubts = doubts_in(insertion) if self.checks_types else []
-        misfits = self.checks_types and self._leaves_code_below_broken(insertion)
+        warnings = warnings_in(insertion) if self.checks_types else []
+        mismatches = self.checks_types and self._leaves_code_below_broken(insertion)
         sound = (
             0
-            if misfits
+            if mismatches
             else min(
-                (_same_place(shown[: insertion.index(d.start)], text) for d in doubts), default=None
+                (_same_place(shown[: insertion.index(d.start)], text) for d in warnings),
+                default=None,
             )
         )
         cuts = (
@@ -158,18 +164,20 @@ class Validator:
         )
         prefixes = tuple(self._with_imports(cuts, shown, imports))
         return Candidate(
-            shown, evidence, result.is_finished, imports, len(doubts) + misfits, prefixes
+            shown, evidence, result.is_finished, imports, len(warnings) + mismatches, prefixes
         )
 
     def _leaves_code_below_broken(self, insertion: Insertion) -> bool:
         """One statement declares one variable, or assigns one."""
         if below := set(self.analysis.undeclared):
-            return misfits_below(insertion, below) == len(below)
-        return bool(self._awaited) and self._awaited <= set(read_too_early_below(insertion))
+            return type_mismatches_below(insertion, below) == len(below)
+        return bool(self._unassigned) and self._unassigned <= set(read_too_early_below(insertion))
 
     @cached_property
-    def _awaited(self) -> set[str]:
-        return set() if self.analysis.site.statement else set(awaited_locals(self.analysis.reader))
+    def _unassigned(self) -> set[str]:
+        return (
+            set() if self.analysis.site.statement else set(unassigned_locals(self.analysis.reader))
+        )
 
     def _with_imports(
         self,
@@ -205,8 +213,10 @@ def _simple_name(imported: str) -> str:
     return imported.rpartition(".")[2]
 
 
-def _named_by(doubt: Diagnostic, insertion: Insertion) -> str:
-    return text_of(insertion.tree.root_node.descendant_for_byte_range(doubt.start, doubt.start + 1))
+def _named_by(warning: Diagnostic, insertion: Insertion) -> str:
+    return text_of(
+        insertion.tree.root_node.descendant_for_byte_range(warning.start, warning.start + 1)
+    )
 
 
 def _end_of_last_call(text: str) -> int:

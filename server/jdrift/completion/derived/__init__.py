@@ -10,7 +10,7 @@ from jdrift.completion.derived.file_header import file_header
 from jdrift.completion.derived.matching import up_to_what_follows
 from jdrift.completion.derived.members import member
 from jdrift.completion.derived.names import likely_names
-from jdrift.completion.derived.options import Derived, Option, Rule, weighed
+from jdrift.completion.derived.options import Derived, Rule, RuleOption, weighed
 from jdrift.completion.derived.runs import run
 from jdrift.completion.filters.closing_brace import with_closing_line
 from jdrift.errors import kind_and_place
@@ -33,13 +33,13 @@ def derive(analysis: Analysis) -> list[Derived]:
         return []
 
 
-def choices_at(analysis: Analysis) -> list[list[Option]]:
+def choices_at(analysis: Analysis) -> list[list[RuleOption]]:
     """Each rule's options."""
     rules = (member, run, case, arguments) if analysis.site.braces else (file_header,)
     return list(filter(None, (rule(analysis) for rule in rules)))
 
 
-def _likeliest(choices: list[list[Option]], site: Site) -> list[Derived]:
+def _likeliest(choices: list[list[RuleOption]], site: Site) -> list[Derived]:
     found, left = dict[str, Derived](), 1.0
     for proposed in map(weighed, choices):
         # Each rule divides what the ones before it leave.

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from jdrift.completion.derived.options import Option
+from jdrift.completion.derived.options import RuleOption
 from jdrift.completion.derived.owner import Field, Owner, remembered
 from jdrift.completion.derived.signature import Signature, read_signature
 from jdrift.java import flags
@@ -17,7 +17,7 @@ _RETURNED = re.compile(r"\breturn (this\.)?(\w+);")
 _MOST_FIELDS = 30
 
 
-class Form(NamedTuple):
+class AccessorStyle(NamedTuple):
     is_setter: bool
     prefix: str
     is_chained: bool = False
@@ -30,17 +30,26 @@ class Form(NamedTuple):
         return prefix + stem[:1].upper() + stem[1:] if prefix else field.name
 
 
-_GETTER, _SETTER, _BUILDER = Form(False, "get"), Form(True, "set"), Form(True, "", True)
-_FORMS = [_GETTER, Form(False, ""), _SETTER, *(Form(True, x, True) for x in ("", "set", "with"))]
+_GETTER, _SETTER, _BUILDER = (
+    AccessorStyle(False, "get"),
+    AccessorStyle(True, "set"),
+    AccessorStyle(True, "", True),
+)
+_FORMS = [
+    _GETTER,
+    AccessorStyle(False, ""),
+    _SETTER,
+    *(AccessorStyle(True, x, True) for x in ("", "set", "with")),
+]
 
 
-def names(owner: Owner, begun: str) -> list[Option]:
+def names(owner: Owner, begun: str) -> list[RuleOption]:
     """A form that nobody here uses must be begun."""
     return [one for one in _names(owner) if begun or one.facts["habit"]]
 
 
 @remembered
-def _names(owner: Owner) -> list[Option]:
+def _names(owner: Owner) -> list[RuleOption]:
     if owner.is_a(flags.RECORD) or not (owner.name and owner.fields):
         return []
     order = {one: at for at, one in enumerate(owner.fields.values())}
@@ -75,20 +84,20 @@ def _names(owner: Owner) -> list[Option]:
             }
             result = owner.type if form.is_chained else "void" if form.is_setter else field.type
             kind = "accessor.setter" if form.is_setter else "accessor.getter"
-            options.append(Option(kind, f"{access} {result} {form.name(field)}(", facts))
+            options.append(RuleOption(kind, f"{access} {result} {form.name(field)}(", facts))
     return options
 
 
-def parameters(owner: Owner, written: Signature) -> Iterator[Option]:
+def parameters(owner: Owner, written: Signature) -> Iterator[RuleOption]:
     if written.parameters or "static" in written.lead or not (field := _accessed(owner, written)):
         return
     is_setter = written.result in ("void", owner.type) and written.result != field.type
     if all(len(m.parameters or ()) != is_setter for m in owner.declaration.methods(written.name)):
         text = f"{field.type} {field.name})" if is_setter else ")"
-        yield Option("accessor.parameters", text, {"is_setter": is_setter})
+        yield RuleOption("accessor.parameters", text, {"is_setter": is_setter})
 
 
-def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[Option]:
+def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[RuleOption]:
     named, result = _accessed(owner, signature), signature.result
     if not signature.parameters:
         types = result, re.sub(r"^Optional<(.*)>$", r"\1", result)
@@ -99,14 +108,16 @@ def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[Option]
             facts = {"is_named": one == named, "is_alone": len(alike) == 1}
             facts["is_related"] = one.name.lower() in signature.name.lower()
             facts["is_wrapped"] = one.type != result
-            yield Option("accessor.get", f"return {value};", facts)
+            yield RuleOption("accessor.get", f"return {value};", facts)
     elif result == "void" or any(result == str(one.type) for one in owner.hierarchy.ancestors):
         given, *others = signature.parameters
         field = named or owner.fields.get(given.name)
         if field and field.type == given.type and not (field.is_final or others):
             line = f"{owner.target_of(field, signature)} = {given.name};"
             lines = [line] * (f"{field.name} = " not in written)
-            yield Option("accessor.set", "\n".join(lines + ["return this;"] * (result != "void")))
+            yield RuleOption(
+                "accessor.set", "\n".join(lines + ["return this;"] * (result != "void"))
+            )
 
 
 def _accessed(owner: Owner, signature: Signature) -> Field | None:
@@ -122,14 +133,14 @@ def _existing(owner: Owner) -> list[Signature]:
     return [one.signature for one in owner.methods if _accessed(owner, one.signature)]
 
 
-def _lacks(owner: Owner, field: Field, form: Form) -> bool:
+def _lacks(owner: Owner, field: Field, form: AccessorStyle) -> bool:
     """An inherited one is left to the rule for overrides."""
     counts = (len(one.member.parameters or ()) for one in owner.hierarchy.methods(form.name(field)))
     return not (form.is_setter and field.is_final) and form.is_setter not in counts
 
 
 @remembered
-def _habits(owner: Owner, is_setter: bool) -> list[Form]:
+def _habits(owner: Owner, is_setter: bool) -> list[AccessorStyle]:
     """The forms of this class's getters or setters, or else of the nearest."""
     is_builder = owner.name.endswith("Builder")
     usual = _GETTER if not is_setter else _BUILDER if is_builder else _SETTER
@@ -141,10 +152,10 @@ def _habits(owner: Owner, is_setter: bool) -> list[Form]:
     return [_form_of(one) for one in found] or [usual]
 
 
-def _form_of(accessor: Signature) -> Form:
+def _form_of(accessor: Signature) -> AccessorStyle:
     prefix = found[0].replace("is", "get") if (found := _PREFIX.match(accessor.name)) else ""
     is_setter = bool(accessor.parameters)
-    return Form(is_setter, prefix, is_setter and accessor.result != "void")
+    return AccessorStyle(is_setter, prefix, is_setter and accessor.result != "void")
 
 
 @remembered

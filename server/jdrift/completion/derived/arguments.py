@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from jdrift.completion.analysis import Analysis
-from jdrift.completion.derived.options import Option, continuing
+from jdrift.completion.derived.options import RuleOption, continuing
 from jdrift.java.lexer import KEYWORDS, trailing_name
 from jdrift.java.resolve.conversions import is_assignable, surely_fits
 from jdrift.java.resolve.expressions import Expressions
@@ -19,21 +19,21 @@ _NOT_CALLED = KEYWORDS - {"this", "super"}
 _Scope = dict[str, Type | None]
 
 
-def arguments(analysis: Analysis) -> list[Option]:
+def arguments(analysis: Analysis) -> list[RuleOption]:
     site, typed = analysis.site, trailing_name(analysis.site.before)
     begins_one = site.statement[-1 - bool(typed) :][:1] in (("(",), (",",))
     if not (begins_one and site.brackets) or site.brackets[-1].keyword in _NOT_CALLED:
         return []
     insertion = analysis.reader.in_file("$", 2)  # as the constraints read it, to parse it once
     node = insertion.tree.root_node.descendant_for_byte_range(insertion.start, insertion.end)
-    if insertion.damage or not (node and node.parent and node.parent.type == "argument_list"):
+    if insertion.error_bytes or not (node and node.parent and node.parent.type == "argument_list"):
         return []
     best = {one.text: one for one in sorted(_lists(node, insertion.types), key=lambda o: o.odds)}
     gap, options = " " * site.before.endswith(","), continuing(typed, best.values())
     return [one.continued(gap + one.text) for one in options]
 
 
-def _lists(node: Node, types: Expressions) -> Iterator[Option]:
+def _lists(node: Node, types: Expressions) -> Iterator[RuleOption]:
     """For each overload the next argument, and all that are settled."""
     listed, call, *_ = types.names.around(node)
     given, target = parts(listed)[: parts(listed).index(node)], types.names.classes.target
@@ -55,7 +55,7 @@ def _lists(node: Node, types: Expressions) -> Iterator[Option]:
                 "by_a_common_type": any(o and (o.is_primitive or o == STRING) for o in guessed),
             }
             closer = ")" * (len(given) + count == len(method.parameters))
-            yield Option("arguments.list", ", ".join(values[:count]) + closer, facts)
+            yield RuleOption("arguments.list", ", ".join(values[:count]) + closer, facts)
 
 
 def _values(method: Inherited, start: int, scope: _Scope) -> Iterator[str]:

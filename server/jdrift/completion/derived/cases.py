@@ -6,7 +6,7 @@ import re
 from tree_sitter import Node
 
 from jdrift.completion.analysis import Analysis
-from jdrift.completion.derived.options import Option, continuing
+from jdrift.completion.derived.options import RuleOption, continuing
 from jdrift.completion.derived.precedents import Precedents
 from jdrift.completion.derived.signature import code_of, name_for
 from jdrift.completion.derived.surroundings import around_the_statement, opened_by_the_last_brace
@@ -24,7 +24,7 @@ _ENDS_A_CASE = re.compile(r"(\b(break|return|throw|yield|continue)\b[^;]*;|^\{|\
 _MOST_LABELS = 200
 
 
-def case(analysis: Analysis) -> list[Option]:
+def case(analysis: Analysis) -> list[RuleOption]:
     site = analysis.site
     brace, typed = site.braces[-1], site.before[site.start :]
     is_in_a_switch = _SWITCH.search(site.before, brace.statement_start, brace.offset)
@@ -33,7 +33,7 @@ def case(analysis: Analysis) -> list[Option]:
     return continuing(typed, around_the_statement(_labels, analysis))
 
 
-def _labels(reader: InsertionReader, analysis: Analysis) -> list[Option]:
+def _labels(reader: InsertionReader, analysis: Analysis) -> list[RuleOption]:
     site, insertion, level = reader.site, reader.in_file("", 1), reader.classes.target.language
     block, types = opened_by_the_last_brace(reader), insertion.types
     switch = block and block.parent
@@ -42,9 +42,9 @@ def _labels(reader: InsertionReader, analysis: Analysis) -> list[Option]:
     if selector.flags & flags.ENUM:
         fields = (selector.fields(name)[0] for name in selector.field_names)
         cases = {
-            one.name: Option("case.label", one.name)
+            one.name: RuleOption("case.label", one.name)
             for one in fields
-            if one.flags & flags.ENUM and one.lifetime.includes(reader.classes.target)
+            if one.flags & flags.ENUM and one.availability.includes(reader.classes.target)
         }
     else:
         subtypes = selector.permitted if level.java >= (17 if level.preview else 21) else ()
@@ -68,7 +68,7 @@ def _labels(reader: InsertionReader, analysis: Analysis) -> list[Option]:
     ]
 
 
-def _pattern(type_: Type, switch: Node, types: Expressions) -> Option:
+def _pattern(type_: Type, switch: Node, types: Expressions) -> RuleOption:
     """A nested class is named through the one around it, unless it is in scope."""
     declaration, names = class_of(type_), types.names
     package = f"{declaration.package}." if declaration and declaration.package else ""
@@ -79,4 +79,4 @@ def _pattern(type_: Type, switch: Node, types: Expressions) -> Option:
     wildcards = ", ".join("?" * len(declaration.type_parameters if declaration else ()))
     name = name_for(type_.simple_name, types.variables.in_scope(switch, names.around(switch)))
     text = f"{written}<{wildcards}>".removesuffix("<>")
-    return Option("case.label", f"{text} {name}", imports=imports)
+    return RuleOption("case.label", f"{text} {name}", imports=imports)

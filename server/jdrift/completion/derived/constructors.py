@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from jdrift.completion.derived.options import Option
+from jdrift.completion.derived.options import RuleOption
 from jdrift.completion.derived.owner import Field, Owner, remembered
 from jdrift.completion.derived.precedents import Precedent
 from jdrift.completion.derived.signature import (
@@ -29,7 +29,7 @@ _ASSIGNMENT = re.compile(r"this\.(\w+) = ([^;\n]+);")
 _PLAIN_OR_CHECKED = re.compile(r"#|[\w.]*(?:NonNull|NotNull)\(#(?:, \"[^\"]*\")?\)")
 
 
-class Form(NamedTuple):
+class ValueTemplate(NamedTuple):
     """Of an assigned value, with `#` for the parameter."""
 
     text: str = "#"
@@ -40,12 +40,12 @@ class Form(NamedTuple):
         return text.replace("#", value)
 
 
-def names(owner: Owner, begun: str) -> list[Option]:
+def names(owner: Owner, begun: str) -> list[RuleOption]:
     return _names(owner)
 
 
 @remembered
-def _names(owner: Owner) -> list[Option]:
+def _names(owner: Owner) -> list[RuleOption]:
     if not owner.name or owner.is_a(flags.RECORD) or owner.annotations & _LOMBOK:
         return []
     existing, inherited = _existing(owner), _inherited(owner)
@@ -71,11 +71,11 @@ def _names(owner: Owner) -> list[Option]:
         more["has_factory"] = is_made_here and one == "private"
         more["is_nested_and_public"] = owner.is_nested and one == "public"
         more["is_nested_and_bare"] = owner.is_nested and not one
-        plain = Option("constructor.name", f"{one} {owner.name}(", more)
+        plain = RuleOption("constructor.name", f"{one} {owner.name}(", more)
         options.append(plain.continued(skips_annotation=bool(annotation)))
         if annotation and not existing and one == habits[0]:
             text = f"{annotation} {plain.text}"
-            options.append(Option("constructor.annotated", text, facts, imports))
+            options.append(RuleOption("constructor.annotated", text, facts, imports))
     return options
 
 
@@ -90,20 +90,20 @@ def _annotation(owner: Owner) -> tuple[str, tuple[str, ...]]:
     return "", ()
 
 
-def parameters(owner: Owner, written: Signature) -> Iterator[Option]:
+def parameters(owner: Owner, written: Signature) -> Iterator[RuleOption]:
     if written.result or written.name != owner.name:
         return
     unset, builder, existing = _unset(owner)[:_MOST_PARAMETERS], _builder(owner), _existing(owner)
     finals = [one for one in unset if one.is_final]
-    lists: dict[tuple[Variable, ...], Option] = {}
+    lists: dict[tuple[Variable, ...], RuleOption] = {}
     if builder:
-        lists[Variable(builder, "builder"),] = Option("constructor.builder", "")
+        lists[Variable(builder, "builder"),] = RuleOption("constructor.builder", "")
     for base, classes in _inherited(owner) or [(written._replace(parameters=()), ())]:
         for fields in (finals, unset):
             facts = {"has_others": bool(existing), "has_builder": bool(builder)}
             facts |= {"has_mutable": fields != finals, "is_long": len(fields) > 4}
             every = *base.parameters, *(f.variable for f in fields if f.name not in base.names)
-            lists.setdefault(every, Option("constructor.parameters", "", facts, classes))
+            lists.setdefault(every, RuleOption("constructor.parameters", "", facts, classes))
     for every, option in lists.items():
         left = [one for one in every if one.name not in written.names]
         if not any(one.types == [*written.types, *(v.type for v in left)] for one in existing):
@@ -114,10 +114,10 @@ def parameters(owner: Owner, written: Signature) -> Iterator[Option]:
     for previous, one in zip(order, unset, strict=False):
         if one.name not in written.names:
             facts = {"is_next": previous == [None, *written.names][-1]}
-            yield Option("constructor.parameter", " ".join(one.variable), facts)
+            yield RuleOption("constructor.parameter", " ".join(one.variable), facts)
 
 
-def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[Option]:
+def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[RuleOption]:
     if signature.result or signature.name != owner.name or "this (" in written:
         return
     call, passed = _super_call(owner, signature)
@@ -133,8 +133,11 @@ def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[Option]
     facts = {"is_partial": lacks_one or (call is None and not written)}
     facts |= {"has_unused": not {*signature.names} <= used, "has_others": bool(_existing(owner))}
     facts["by_type"] = len(values) > by_name
-    options: dict[str, Option] = {}
-    for forms in ({one: _form(owner, one) for one in values}, dict.fromkeys(values, Form())):
+    options: dict[str, RuleOption] = {}
+    for forms in (
+        {one: _form(owner, one) for one in values},
+        dict.fromkeys(values, ValueTemplate()),
+    ):
         lines = [call] if call and not written else []
         for field, value in values.items():
             lines.append(
@@ -143,7 +146,9 @@ def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[Option]
         imports = tuple(one for form in forms.values() for one in form.imports)
         departs = bool(assigned) and bool(imports) != bool(re.search(r"= [\w. ]+\(", written))
         more = {**facts, "is_unusual": bool(options), "is_checked": bool(imports)}
-        whole = Option("constructor.body", "\n".join(lines), more | {"departs": departs}, imports)
+        whole = RuleOption(
+            "constructor.body", "\n".join(lines), more | {"departs": departs}, imports
+        )
         start = whole._replace(kind="constructor.start", text="".join(lines[:1]))
         options = {start.text: start.continued(is_partial=True), whole.text: whole} | options
     yield from options.values()
@@ -210,12 +215,12 @@ def _builder(owner: Owner) -> str:
     return min((n for n in owner.declaration.nested_names if n.endswith("Builder")), default="")
 
 
-def _form(owner: Owner, field: Field) -> Form:
+def _form(owner: Owner, field: Field) -> ValueTemplate:
     """As others of its type are assigned, or else as most objects are."""
     forms = [] if field.type in BOXES else _nearest_forms(owner)
     alike = [form for type_, form in forms if type_ == field.type.partition("<")[0]]
     general = [form for _, form in forms if _PLAIN_OR_CHECKED.fullmatch(form.text)]
-    return Counter(alike[:5] or general[:9] or [Form()]).most_common(1)[0][0]
+    return Counter(alike[:5] or general[:9] or [ValueTemplate()]).most_common(1)[0][0]
 
 
 @remembered
@@ -227,7 +232,7 @@ def _nearest(owner: Owner) -> list[tuple[Signature, Precedent]]:
 
 
 @remembered
-def _nearest_forms(owner: Owner) -> list[tuple[str, Form]]:
+def _nearest_forms(owner: Owner) -> list[tuple[str, ValueTemplate]]:
     """With the raw type of the parameter. Only those that need nothing but imports."""
     found = []
     for signature, one in _nearest(owner):
@@ -237,5 +242,5 @@ def _nearest_forms(owner: Owner) -> list[tuple[str, Form]]:
             free = set(re.findall(r"(?<![.\w])\w+", code_of(text))) - {"new"}
             imports = one.imports_of(free)
             if "#" in text and not re.search(r"[#)]\.", text) and len(imports) == len(free):
-                found.append((type_.partition("<")[0], Form(text, imports)))
+                found.append((type_.partition("<")[0], ValueTemplate(text, imports)))
     return found

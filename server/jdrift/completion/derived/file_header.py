@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from jdrift.completion.analysis import Analysis
-from jdrift.completion.derived.options import Option, continuing
+from jdrift.completion.derived.options import RuleOption, continuing
 from jdrift.completion.derived.signature import split_lead
 from jdrift.java.lexer import is_identifier, mask
 
@@ -15,7 +15,7 @@ _TYPE = re.compile(r"\b(?:(?:public|final|abstract|sealed) )*(?:class|interface|
 _NEIGHBOURS, _LONGEST_HEADER = 12, 1500
 
 
-def file_header(analysis: Analysis) -> list[Option]:
+def file_header(analysis: Analysis) -> list[RuleOption]:
     site, path = analysis.site, analysis.reader.classes.classpath.path
     if path is None or not is_identifier(path.stem):
         return []
@@ -24,7 +24,7 @@ def file_header(analysis: Analysis) -> list[Option]:
     package = _package(analysis, path) if not above.strip() else ""
     options = []
     if package and not re.search(r"\bpackage\s", code):
-        options += continuing(typed, [Option("file_header.package", f"package {package};")])
+        options += continuing(typed, [RuleOption("file_header.package", f"package {package};")])
     if "{" not in above and not _TYPE.search(code):
         lead, rest = split_lead(typed)
         options += continuing(rest, _types(analysis, path.stem, lead))
@@ -42,7 +42,7 @@ def _package(analysis: Analysis, path: Path) -> str:
     return ".".join(names) if all(map(is_identifier, names)) else ""
 
 
-def _types(analysis: Analysis, name: str, lead: tuple[str, ...]) -> Iterator[Option]:
+def _types(analysis: Analysis, name: str, lead: tuple[str, ...]) -> Iterator[RuleOption]:
     """Declared as its neighbours are."""
     others = analysis.view.others
     heads = (
@@ -59,4 +59,4 @@ def _types(analysis: Analysis, name: str, lead: tuple[str, ...]) -> Iterator[Opt
         if form.startswith(written) and form.endswith(tuple(kinds)):
             facts = {"habit": habits[form] / _NEIGHBOURS, "is_class": form.endswith("class ")}
             facts["has_lead"] = bool(lead)
-            yield Option("file_header.type", form.removeprefix(written) + name, facts)
+            yield RuleOption("file_header.type", form.removeprefix(written) + name, facts)

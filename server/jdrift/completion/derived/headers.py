@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from jdrift.completion.derived import accessors, constructors, object_methods, overrides
 from jdrift.completion.derived.matching import rest_of
-from jdrift.completion.derived.options import Option, continuing
+from jdrift.completion.derived.options import RuleOption, continuing
 from jdrift.completion.derived.owner import Owner, remembered
 from jdrift.completion.derived.signature import (
     ACCESS,
@@ -22,7 +22,7 @@ _FIRST_PARAMETER = re.compile(r"\b(?:public|protected|private)\b[^(){};=]*\(\s*(
 _WIDEST_LIST = 80
 
 
-def names(owner: Owner, lead: tuple[str, ...], rest: str, indent: str) -> Iterator[Option]:
+def names(owner: Owner, lead: tuple[str, ...], rest: str, indent: str) -> Iterator[RuleOption]:
     """Up to the opening parenthesis. `rest` is what is typed after the `lead`."""
     modifiers = [one for one in lead if one[0] != "@"]
     if {"static", "abstract", "native"} & {*modifiers} or "=" in rest:
@@ -55,7 +55,7 @@ def names(owner: Owner, lead: tuple[str, ...], rest: str, indent: str) -> Iterat
             yield option.continued(left, **facts | typed)
 
 
-def parameters(owner: Owner, lead: tuple[str, ...], rest: str, indent: str) -> list[Option]:
+def parameters(owner: Owner, lead: tuple[str, ...], rest: str, indent: str) -> list[RuleOption]:
     """With the closing parenthesis, where they are the last. `indent` is for a long list."""
     head, _, listed = rest.partition("(")
     *finished, current = split_list(listed)
@@ -77,7 +77,7 @@ def parameters(owner: Owner, lead: tuple[str, ...], rest: str, indent: str) -> l
     return [one.continued(gap + one.text, is_later=bool(finished)) for one in found]
 
 
-def throws(owner: Owner, typed: str) -> list[Option]:
+def throws(owner: Owner, typed: str) -> list[RuleOption]:
     head, _, tail = typed.rpartition(")")
     signature = read_signature(f"{head})")
     clauses = overrides.throws(owner, signature) if signature else ()

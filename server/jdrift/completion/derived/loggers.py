@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from jdrift.completion.derived.options import Option, continuing
+from jdrift.completion.derived.options import RuleOption, continuing
 from jdrift.completion.derived.owner import Owner, remembered
 from jdrift.completion.derived.signature import split_lead
 from jdrift.java import flags
@@ -16,7 +16,7 @@ _DECLARATION = re.compile(
 )
 
 
-def declarations(owner: Owner, lead: tuple[str, ...], rest: str) -> Iterator[Option]:
+def declarations(owner: Owner, lead: tuple[str, ...], rest: str) -> Iterator[RuleOption]:
     """With the modifiers and the name that the user gave it."""
     for option in _usual(owner):
         modifiers, declaration = split_lead(option.text)
@@ -32,7 +32,7 @@ def declarations(owner: Owner, lead: tuple[str, ...], rest: str) -> Iterator[Opt
 
 
 @remembered
-def _usual(owner: Owner) -> list[Option]:
+def _usual(owner: Owner) -> list[RuleOption]:
     has_one = any(one.lower() in ("log", "logger") for one in owner.declaration.field_names)
     if has_one or not owner.name or (owner.is_nested and not owner.is_a(flags.STATIC)):
         return []
@@ -43,5 +43,5 @@ def _usual(owner: Owner) -> list[Option]:
         is_used = f"{text.partition(' =')[0].split()[-1]}." in owner.code
         facts = {"habit": count / len(nearby), "is_used": is_used, "is_first": not owner.above}
         imports = nearby[texts.index(text)].imports_of(words(text))
-        options.append(Option("logger.declaration", text, facts, imports))
+        options.append(RuleOption("logger.declaration", text, facts, imports))
     return options

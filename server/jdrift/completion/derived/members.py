@@ -9,7 +9,7 @@ from functools import partial
 from jdrift.completion.analysis import Analysis
 from jdrift.completion.derived import headers, loggers
 from jdrift.completion.derived.matching import indented
-from jdrift.completion.derived.options import Option, continuing
+from jdrift.completion.derived.options import RuleOption, continuing
 from jdrift.completion.derived.owner import Owner, missing_imports, owner_at, remembered
 from jdrift.completion.derived.signature import Signature, code_of, read_signature, split_lead
 from jdrift.completion.derived.surroundings import from_surroundings, statement_end
@@ -24,7 +24,7 @@ _BEFORE_ANOTHER_PART = re.compile(r"[()]$|\bthrows\b[^{]*$")
 _LONGEST_BODY = 4000
 
 
-def member(analysis: Analysis) -> list[Option]:
+def member(analysis: Analysis) -> list[RuleOption]:
     site, depth = analysis.site, len(analysis.site.braces)
     while depth and not _CLASS_HEADER.search(_header(site, site.braces[depth - 1])):
         depth -= 1
@@ -40,7 +40,7 @@ def member(analysis: Analysis) -> list[Option]:
 
 
 @remembered
-def _parts(owner: Owner, typed: str, indent: str, unit: str) -> list[Option]:
+def _parts(owner: Owner, typed: str, indent: str, unit: str) -> list[RuleOption]:
     return [
         one._replace(sequels=partial(_parts, owner, typed + one.text, indent, unit))
         if _BEFORE_ANOTHER_PART.search(one.text)
@@ -49,7 +49,7 @@ def _parts(owner: Owner, typed: str, indent: str, unit: str) -> list[Option]:
     ]
 
 
-def _next_part(owner: Owner, typed: str, indent: str, unit: str) -> list[Option]:
+def _next_part(owner: Owner, typed: str, indent: str, unit: str) -> list[RuleOption]:
     lead, rest = split_lead(typed)
     if "(" not in rest or "=" in rest.partition("(")[0]:
         return [*headers.names(owner, lead, rest, indent), *loggers.declarations(owner, lead, rest)]
@@ -66,7 +66,7 @@ def _next_part(owner: Owner, typed: str, indent: str, unit: str) -> list[Option]
     return options
 
 
-def _statements(analysis: Analysis, depth: int) -> list[Option]:
+def _statements(analysis: Analysis, depth: int) -> list[RuleOption]:
     site = analysis.site
     brace, *inner = site.braces[depth:]
     start = brace.offset - len(_header(site, brace).lstrip())
@@ -88,7 +88,7 @@ def _statements(analysis: Analysis, depth: int) -> list[Option]:
 
 
 @remembered
-def _bodies(owner: Owner, signature: Signature, written: str) -> list[Option]:
+def _bodies(owner: Owner, signature: Signature, written: str) -> list[RuleOption]:
     """The statements that follow those which are written, whose tokens are a space apart."""
     if "static" in signature.lead or _HAS_LEFT.search(written):
         return []
@@ -96,7 +96,7 @@ def _bodies(owner: Owner, signature: Signature, written: str) -> list[Option]:
     return [one.continued(has_code=bool(written)) for one in options if one.text]
 
 
-def _importable(owner: Owner, options: list[Option]) -> list[Option]:
+def _importable(owner: Owner, options: list[RuleOption]) -> list[RuleOption]:
     needs = ((one, one.imports and missing_imports(owner, one.imports)) for one in options)
     return [one._replace(imports=imports) for one, imports in needs if imports is not None]
 

@@ -5,7 +5,7 @@ from itertools import islice
 
 from jdrift.completion.analysis import Analysis
 from jdrift.completion.context import own_classes
-from jdrift.completion.derived.options import Derived, Option, Rule, weighed
+from jdrift.completion.derived.options import Derived, Rule, RuleOption, weighed
 from jdrift.index.usage import usage_of
 from jdrift.java.completions import ALWAYS_LISTED, PLACEHOLDER, Completions
 from jdrift.java.lexer import KEYWORDS, is_identifier, is_name, trailing_name, words
@@ -38,7 +38,7 @@ def likely_names(analysis: Analysis, share: float) -> list[Derived]:
     ]
 
 
-def name_options(analysis: Analysis) -> list[Option]:
+def name_options(analysis: Analysis) -> list[RuleOption]:
     site = analysis.site
     if not is_name(typed := trailing_name(site.before)):
         return []
@@ -58,7 +58,7 @@ def name_options(analysis: Analysis) -> list[Option]:
         "in_code": site.is_in_code,
     }
 
-    def option(name: str) -> Option:
+    def option(name: str) -> RuleOption:
         facts = {
             "is_used": name in usage,
             "length": math.log(len(name) - len(typed)),
@@ -71,7 +71,7 @@ def name_options(analysis: Analysis) -> list[Option]:
         }
         text = name.removeprefix(typed) + "()" * _takes_nothing(name, found, site)
         kind = _kind(name, name in listed, site)
-        return Option(f"{rule}.{kind}", text, at_site | facts | usage.get(name, {}))
+        return RuleOption(f"{rule}.{kind}", text, at_site | facts | usage.get(name, {}))
 
     unused = listed - usage.keys()
     if len(listed) > _MOST_OF_A_KIND:  # or the alphabet would choose among them
@@ -82,7 +82,7 @@ def name_options(analysis: Analysis) -> list[Option]:
     return [option(name) for name in names if name != typed]
 
 
-def _are_all_there_is(options: list[Option]) -> bool:
+def _are_all_there_is(options: list[RuleOption]) -> bool:
     """One of a receiver's members is meant, though the project may never have used it."""
     return bool(options) and all(
         one.kind == f"{Rule.LISTED_NAME}.member"
@@ -98,7 +98,7 @@ def _previous(site: Site) -> str:
 
 def _may_stand(word: str, found: Completions, site: Site) -> bool:
     is_misplaced = word in KEYWORDS and word not in _keywords_at(site)
-    return found.allows(word) and not (is_misplaced or found.is_doubtful(word))
+    return found.allows(word) and not (is_misplaced or found.has_warning(word))
 
 
 def _keywords_at(site: Site) -> frozenset[str]:

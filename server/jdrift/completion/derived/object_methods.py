@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from jdrift.completion.derived.matching import rest_of
-from jdrift.completion.derived.options import Option
+from jdrift.completion.derived.options import RuleOption
 from jdrift.completion.derived.owner import Field, Owner, remembered
 from jdrift.completion.derived.precedents import Precedent
 from jdrift.completion.derived.signature import Signature, code_of, name_for
@@ -16,7 +16,7 @@ from jdrift.java.types import BOXES
 _RESULTS = {"equals": "boolean", "hashCode": "int", "toString": "String"}
 _PARTNERS = {"equals": "hashCode", "hashCode": "equals"}
 _NEAREST, _MOST_FIELDS = 6, 60
-_Counted = tuple[Option, int]
+_Counted = tuple[RuleOption, int]
 """With the number of the nearest classes that write it so."""
 
 # An opening is all that `equals` does before it compares fields. In it `$o` is the parameter,
@@ -38,12 +38,12 @@ _CALLS = {"getClass", "getSimpleName", "toString", "append", "add", "toStringHel
 _IN_ANY_STRING = {*_CALLS, "return", "this", "new", "final", "var", "StringBuilder"}
 
 
-def names(owner: Owner, begun: str) -> list[Option]:
+def names(owner: Owner, begun: str) -> list[RuleOption]:
     return _names(owner)
 
 
 @remembered
-def _names(owner: Owner) -> list[Option]:
+def _names(owner: Owner) -> list[RuleOption]:
     has = {one.signature.name for one in owner.methods if _is_of_object(one.signature)}
     is_beside_one = any(one and _is_of_object(one.signature) for one in owner.neighbours)
     options = []
@@ -54,23 +54,23 @@ def _names(owner: Owner) -> list[Option]:
             facts = {"has_partner": _PARTNERS.get(name) in has, "is_beside_one": is_beside_one}
             facts |= {"is_equals": name == "equals", "is_to_string": name == "toString"}
             text = f"@Override public {result} {name}("
-            options.append(Option("object_method.name", text, facts))
+            options.append(RuleOption("object_method.name", text, facts))
     return options
 
 
-def parameters(owner: Owner, written: Signature) -> Iterator[Option]:
+def parameters(owner: Owner, written: Signature) -> Iterator[RuleOption]:
     if _RESULTS.get(written.name) != written.result or written.parameters:
         return
     if written.name != "equals":
-        yield Option("object_method.parameters", ")", {"is_empty": True})
+        yield RuleOption("object_method.parameters", ")", {"is_empty": True})
         return
     used = [one[1] for one in _nearest_equals(owner)] or ["o"]
     for name in dict.fromkeys((*used, "o", "obj", "other")):
         facts = {"habit": used.count(name) / len(used), "is_nearest": name == used[0]}
-        yield Option("object_method.parameters", f"Object {name})", facts)
+        yield RuleOption("object_method.parameters", f"Object {name})", facts)
 
 
-def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[Option]:
+def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[RuleOption]:
     if not (_is_of_object(signature) and owner.name and owner.fields):
         return
     # `equals` and `hashCode` must agree on their fields.
@@ -124,9 +124,9 @@ def _equals(owner: Owner, fields: list[Field], given: str, written: str) -> Iter
         is_direct = ".equals(" in tests and "Objects" not in tests
         forms = ((_comparison(owner, one, is_direct), one.name) for one in fields)
         text = joint.join(form.format(this + name, f"{that}.{name}") for form, name in forms)
-        yield Option("object_method.equals", f"{opening} {text};"), count
+        yield RuleOption("object_method.equals", f"{opening} {text};"), count
         if guards := _GUARDS.match(opening):
-            yield Option("object_method.guards", guards[0].strip(), {"is_partial": True}), count
+            yield RuleOption("object_method.guards", guards[0].strip(), {"is_partial": True}), count
 
 
 def _opening(equals: re.Match[str]) -> str | None:
@@ -168,7 +168,7 @@ def _hash_codes(owner: Owner, fields: list[Field]) -> Iterator[_Counted]:
     for form in forms:
         count = sum(max(form.split("#"), key=len) in one for one in nearby)
         count += _NEAREST * (not nearby and form == forms[0])
-        yield Option("object_method.hash_code", f"return {form.replace('#', values)};"), count
+        yield RuleOption("object_method.hash_code", f"return {form.replace('#', values)};"), count
 
 
 def _to_strings(owner: Owner, fields: list[Field]) -> Iterator[_Counted]:
@@ -178,7 +178,7 @@ def _to_strings(owner: Owner, fields: list[Field]) -> Iterator[_Counted]:
             yield option, _NEAREST * (not nearby) if precedent is _USUAL_STRING else 1
 
 
-def _to_string(owner: Owner, fields: list[Field], precedent: Precedent) -> Option | None:
+def _to_string(owner: Owner, fields: list[Field], precedent: Precedent) -> RuleOption | None:
     """What stands before, between and after the precedent's fields, around this class's."""
     body = precedent.text.partition("{")[2][:-1].strip()
     plain = _QUOTE.sub("", body)
@@ -200,7 +200,7 @@ def _to_string(owner: Owner, fields: list[Field], precedent: Precedent) -> Optio
         is_quoted = plain != body and one.type == "String" and '" +' in middle
         pieces.append(piece.replace('"', "'\"") + r" + '\''" if is_quoted else piece)
     text = head + joint.removesuffix(middle).join(pieces) + tail
-    return Option("object_method.to_string", text, imports=imports)
+    return RuleOption("object_method.to_string", text, imports=imports)
 
 
 def _of_an_array(method: str, field: Field, text: str) -> str:

@@ -54,13 +54,13 @@ class Derived(NamedTuple):
         return Derived(self.text + other.text, self.rule, share, imports)
 
 
-class Option(NamedTuple):
+class RuleOption(NamedTuple):
     kind: str
     """A rule, a dot, and what it writes."""
     text: str
     facts: Facts = MappingProxyType({})
     imports: tuple[str, ...] = ()
-    sequels: Callable[[], list["Option"]] = list
+    sequels: Callable[[], list["RuleOption"]] = list
     """What may follow it."""
 
     @property
@@ -70,7 +70,7 @@ class Option(NamedTuple):
         factors = (table.get(fact, 1.0) ** value for fact, value in self.facts.items() if value)
         return math.prod(factors, start=table.get("odds", 1.0))
 
-    def continued(self, text: str | None = None, **facts: float) -> "Option":
+    def continued(self, text: str | None = None, **facts: float) -> "RuleOption":
         return self._replace(
             text=self.text if text is None else text, facts={**self.facts, **facts}
         )
@@ -82,7 +82,7 @@ def shipped_odds() -> Odds:
     return odds
 
 
-def continuing(typed: str, options: Iterable[Option]) -> list[Option]:
+def continuing(typed: str, options: Iterable[RuleOption]) -> list[RuleOption]:
     """The rest of those that begin with what is typed."""
     count = len(words(typed))
     rests = ((one, rest_of(one.text, typed)) for one in options)
@@ -93,7 +93,7 @@ def continuing(typed: str, options: Iterable[Option]) -> list[Option]:
     ]
 
 
-def weighed(options: list[Option]) -> list[Derived]:
+def weighed(options: list[RuleOption]) -> list[Derived]:
     """They exclude one another. Each keeps the share that its sequels leave."""
     ranked = sorted(((one.odds, one) for one in options), key=lambda pair: -pair[0])
     total, found = 1 + sum(odds for odds, _ in ranked), list[Derived]()

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from jdrift.completion.derived.matching import rest_of
-from jdrift.completion.derived.options import Option
+from jdrift.completion.derived.options import RuleOption
 from jdrift.completion.derived.owner import Owner, remembered
 from jdrift.completion.derived.signature import Signature, code_of, listed, named, read_signature
 from jdrift.java import flags
@@ -33,12 +33,12 @@ class Overridable(NamedTuple):
 
 
 @remembered
-def names(owner: Owner, begun: str) -> list[Option]:
+def names(owner: Owner, begun: str) -> list[RuleOption]:
     siblings, abstract, inherited = _siblings(owner), _abstract(owner), _inherited(owner)
     usual = {*abstract, *(name for one in siblings for name in one)}
     wanted = [one for one in inherited if (one.startswith(begun) if begun else one in usual)]
     previous = above.signature.name if (above := owner.neighbours[0]) else ""
-    options: dict[str, Option] = {}
+    options: dict[str, RuleOption] = {}
     for name in wanted[:_MOST_NAMES]:
         sequels = sum((previous, name) in pairwise(["", *one]) for one in siblings)
         facts = {
@@ -53,29 +53,29 @@ def names(owner: Owner, begun: str) -> list[Option]:
         for one in sorted(_open(owner, name), key=lambda one: not one.is_abstract):
             text = f"@Override {' '.join(one.signature.lead)} {one.signature.result} {name}("
             kind = "override.abstract" if one.is_abstract else "override.concrete"
-            options.setdefault(text, Option(kind, text, facts, one.classes))
+            options.setdefault(text, RuleOption(kind, text, facts, one.classes))
     return list(options.values())
 
 
-def parameters(owner: Owner, written: Signature) -> Iterator[Option]:
+def parameters(owner: Owner, written: Signature) -> Iterator[RuleOption]:
     count = len(written.parameters)
     methods = [o for o in _open(owner, written.name) if o.signature.types[:count] == written.types]
     for one in methods if "static" not in written.lead else ():
         facts = {"has_names": one.has_names, "is_first": one == methods[0]}
         facts["is_passed_over"] = any(other.is_abstract > one.is_abstract for other in methods)
         text = listed(one.signature.parameters[count:])
-        yield Option("override.parameters", text, facts, one.classes)
+        yield RuleOption("override.parameters", text, facts, one.classes)
 
 
-def throws(owner: Owner, written: Signature) -> Iterator[Option]:
+def throws(owner: Owner, written: Signature) -> Iterator[RuleOption]:
     for one in _open(owner, written.name):
         if one.signature.throws and one.signature.types == written.types:
             others = [other[written.name] for other in _siblings(owner) if written.name in other]
             habit = sum("throws" in header for header in others) / len(others) if others else 0.5
-            yield Option("override.throws", one.signature.throws, {"habit": habit}, one.classes)
+            yield RuleOption("override.throws", one.signature.throws, {"habit": habit}, one.classes)
 
 
-def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[Option]:
+def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[RuleOption]:
     if signature.name != "equals":
         yield from _delegations(owner, signature, written)
     for method in _open(owner, signature.name):
@@ -85,7 +85,7 @@ def bodies(owner: Owner, signature: Signature, written: str) -> Iterator[Option]
 
 def _as_others(
     owner: Owner, signature: Signature, written: str, is_abstract: bool
-) -> Iterator[Option]:
+) -> Iterator[RuleOption]:
     """What the nearest classes that override it do, where this one could do the same."""
     result = words(signature.result)[-1:]
     nearby = owner.precedents.like(" ".join([*result, signature.name, "("]))
@@ -98,7 +98,7 @@ def _as_others(
         is_possible = _is_portable(owner, text, signature) and not (is_abstract and "super" in text)
         if is_possible and (rest := rest_of(text, f"{written} ")):
             facts = {"habit": count / len(texts), "is_repeated": count > 1, "is_common": count > 2}
-            yield Option("override.as_others", rest, facts)
+            yield RuleOption("override.as_others", rest, facts)
 
 
 def _renamed(body: str, old: list[str], new: list[str]) -> str:
@@ -114,7 +114,7 @@ def _is_portable(owner: Owner, body: str, signature: Signature) -> bool:
     return bool(free) and len(body) <= _LONGEST_COPY and '"' not in body and all(has)
 
 
-def _delegations(owner: Owner, signature: Signature, written: str) -> Iterator[Option]:
+def _delegations(owner: Owner, signature: Signature, written: str) -> Iterator[RuleOption]:
     """The same call on a field: one that its neighbours delegate to, or one of few."""
     calls = ((o.signature.name, _DELEGATION.fullmatch(o.body)) for o in owner.neighbours if o)
     beside = [call[1] for name, call in calls if call and call[2] == name]
@@ -123,7 +123,7 @@ def _delegations(owner: Owner, signature: Signature, written: str) -> Iterator[O
         if not written and target not in signature.names and _has(owner, target, signature):
             text = f"{target}.{signature.name}({', '.join(signature.names)});"
             text = text if signature.result == "void" else f"return {text}"
-            yield Option("override.delegation", text, {"beside": len(beside)})
+            yield RuleOption("override.delegation", text, {"beside": len(beside)})
 
 
 def _has(owner: Owner, field: str, method: Signature) -> bool:

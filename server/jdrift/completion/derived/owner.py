@@ -36,7 +36,7 @@ class Field(NamedTuple):
         return Variable(self.type, self.name)
 
 
-class Method(NamedTuple):
+class DeclaredMethod(NamedTuple):
     signature: Signature
     body: str
 
@@ -74,12 +74,12 @@ class Owner:
         return {one.name: one for node in nodes for one in _fields(node)}
 
     @cached_property
-    def methods(self) -> list[Method]:
+    def methods(self) -> list[DeclaredMethod]:
         """And constructors."""
         return list(filter(None, map(_method, self.members)))
 
     @cached_property
-    def neighbours(self) -> list[Method | None]:
+    def neighbours(self) -> list[DeclaredMethod | None]:
         """The members directly above and below."""
         return [_method(side[0]) if side else None for side in (self.above[-1:], self.below)]
 
@@ -151,9 +151,9 @@ def _fields(node: Node) -> Iterator[Field]:
             yield Field(whole, field_text(one, "name"), *map(bool, facts))
 
 
-def _method(node: Node) -> Method | None:
+def _method(node: Node) -> DeclaredMethod | None:
     if node.type not in ("method_declaration", "constructor_declaration"):
         return None
     body = field_text(node, "body")
     signature = read_signature(text_of(node).removesuffix(body or ";"))
-    return signature and Method(signature, body)
+    return signature and DeclaredMethod(signature, body)

@@ -5,9 +5,9 @@ import re
 from tree_sitter import Node
 
 from jdrift.completion.analysis import Analysis
-from jdrift.completion.derived.options import Option, continuing
+from jdrift.completion.derived.options import RuleOption, continuing
 from jdrift.completion.derived.surroundings import around_the_statement, node_at
-from jdrift.java.diagnostics import doubts_in, errors_in
+from jdrift.java.diagnostics import errors_in, warnings_in
 from jdrift.java.insertion import InsertionReader
 from jdrift.java.lexer import KEYWORDS, is_name, tokens, words
 from jdrift.java.resolve.expressions import Expressions
@@ -19,7 +19,7 @@ _PREFIX = re.compile(r"^(?:get|set|with|is)(?=[A-Z])")
 _NEARBY = 1000
 
 
-def run(analysis: Analysis) -> list[Option]:
+def run(analysis: Analysis) -> list[RuleOption]:
     site = analysis.site
     *_, earlier, last, indent = f"\n\n{site.before[: site.start][-_NEARBY:]}".split("\n")
     is_a_run = last.endswith(";") and not indent.strip() and _shape(earlier) == _shape(last)
@@ -32,7 +32,7 @@ def _shape(line: str) -> list[str]:
     return [one for one in words(line) if one in KEYWORDS or not (is_name(one) or one[0] == '"')]
 
 
-def _lines(reader: InsertionReader, analysis: Analysis) -> list[Option]:
+def _lines(reader: InsertionReader, analysis: Analysis) -> list[RuleOption]:
     site = reader.site
     *_, third, earlier, last, indent = f"\n\n\n{site.before[-_NEARBY:]}".split("\n")
     start, facts = site.start - len(f"{last}\n{indent}"), {"is_long": _shape(third) == _shape(last)}
@@ -47,8 +47,8 @@ def _lines(reader: InsertionReader, analysis: Analysis) -> list[Option]:
         lines = (_renamed(last, new.text, one).strip() for one in later)
         if line := next((one for one in lines if one not in block), None):
             written = reader.in_file(line, 1)
-            if not (written.damage or errors_in(written) or doubts_in(written)):
-                return [Option("run.line", line, facts)]
+            if not (written.error_bytes or errors_in(written) or warnings_in(written)):
+                return [RuleOption("run.line", line, facts)]
     return []
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from tree_sitter import Node
 
 from jdrift.completion.analysis import Analysis
-from jdrift.java.insertion import InsertionReader, Recent
+from jdrift.java.insertion import InsertionReader, ParseCache
 from jdrift.java.sites import Site
 
 T = TypeVar("T")
@@ -19,7 +19,7 @@ _REST_OF_STATEMENT = re.compile(r"(?:\s*\))*[^{};\n]*;?")
 
 class _Memory(threading.local):
     def __init__(self) -> None:
-        self.recent = Recent()
+        self.recent = ParseCache()
         self.made: dict[object, tuple[object, Any]] = {}
 
 

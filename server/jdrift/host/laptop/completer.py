@@ -64,7 +64,12 @@ class HostedCompleter(Completer):
         self._last = None, {}
 
     def propose(
-        self, decoder: Decoder, judge: Judge, budget: Budget, seeds: Sequence[str], begun: str
+        self,
+        decoder: Decoder,
+        judge: Judge,
+        budget: Budget,
+        forced_prefixes: Sequence[str],
+        begun: str,
     ) -> list[Result]:
         assert isinstance(decoder, ModelDecoder)
         adapter, check_cancelled = decoder.adapter, decoder.check_cancelled
@@ -76,7 +81,7 @@ class HostedCompleter(Completer):
             exchange.patience = _STEPS_OUT_OF_ORDER * (budget.results > 1)
             remote = RemoteDecoder.like(decoder, exchange=exchange, judge=judge, budget=budget)
             try:
-                return search(remote, remote, budget, seeds, begun)
+                return search(remote, remote, budget, forced_prefixes, begun)
             finally:
                 self.round_trips += exchange.round_trips
 

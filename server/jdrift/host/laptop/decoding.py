@@ -13,7 +13,14 @@ from jdrift.host import protocol
 from jdrift.host.hints import excerpt, names_of
 from jdrift.host.laptop.exchange import Exchange
 from jdrift.host.laptop.model import RemoteModel
-from jdrift.host.protocol import MAX_FRONTIER, MAX_TEXT_CHARACTERS, Decode, Hints, Names, Place
+from jdrift.host.protocol import (
+    MAX_FRONTIER,
+    MAX_TEXT_CHARACTERS,
+    Decode,
+    Hints,
+    HypothesisState,
+    NameHints,
+)
 from jdrift.index.ngram import Continuation
 from jdrift.inference.interface import Logits
 from jdrift.models.formats.window import NO_CONTEXT
@@ -87,8 +94,8 @@ class RemoteDecoder(ModelDecoder):
         before, after = (site.before, site.after) if is_asked_again and is_small else excerpt(site)
         texts = [wanted.text, start.text, *(one.text for one in others)]
         hints = Hints(
-            start=Place.of(start, queries),
-            frontier=[Place.of(one, queries) for one in others],
+            start=HypothesisState.of(start, queries),
+            frontier=[HypothesisState.of(one, queries) for one in others],
             before=before[-MAX_TEXT_CHARACTERS:],
             after=after[:MAX_TEXT_CHARACTERS],
             may_run_on=site.may_run_on,
@@ -100,7 +107,9 @@ class RemoteDecoder(ModelDecoder):
             guesses=self._guessed(texts),
             cache_weight=self.cache.weight if self.cache else 0.0,
         )
-        return Decode(wanted=Place.of(wanted, queries), queries=queries, hints=hints, **common)
+        return Decode(
+            wanted=HypothesisState.of(wanted, queries), queries=queries, hints=hints, **common
+        )
 
     @property
     def _budget(self) -> Budget:
@@ -110,7 +119,7 @@ class RemoteDecoder(ModelDecoder):
         most = min(most, budget.to_beat(self._scores)) if self._scores else most
         return budget._replace(max_nll=most, seconds=math.inf)
 
-    def _names(self, texts: list[str]) -> dict[str, Names]:
+    def _names(self, texts: list[str]) -> dict[str, NameHints]:
         known = self.constraints.known_from(texts)
         return {head: names_of(one) for head, one in known.items() if len(one.names) <= _MOST_NAMES}
 

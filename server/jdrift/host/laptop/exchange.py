@@ -12,7 +12,7 @@ from jdrift.cancellation import CheckCancelled
 from jdrift.errors import JdriftError
 from jdrift.host import protocol
 from jdrift.host.laptop.client import Client, Stalled, Unreachable
-from jdrift.host.protocol import Call, Frame
+from jdrift.host.protocol import Frame, HostCall
 
 SHADOW = ""
 """The step under which shadow scores come."""
@@ -23,7 +23,7 @@ _PREFILL_SECONDS = 1.0
 # A new connection takes a round trip for TCP, one for TLS, and one for the call.
 _ROUND_TRIPS_TO_CONNECT = 3
 
-Ask = Callable[..., Call]
+Ask = Callable[..., HostCall]
 """Given the fields that every call has."""
 
 
@@ -104,7 +104,7 @@ class Exchange:
         self.round_trips += 1
         threading.Thread(target=self._read, args=[stream, path, call], daemon=True).start()
 
-    def _read(self, stream: _Stream, path: str, call: Call) -> None:
+    def _read(self, stream: _Stream, path: str, call: HostCall) -> None:
         try:
             for frame in self._client.frames(path, call):
                 with self._arrived:

@@ -180,7 +180,7 @@ class Hosting:
             java = min(one.labels.java, MAX_LEVEL)
             totals[java, one.labels.site, one.signal, one.stage, one.bucket].append(one)
         tallies = [
-            protocol.Tally(
+            protocol.UsageTally(
                 java=java,
                 site=site,
                 signal=signal,
@@ -193,7 +193,7 @@ class Hosting:
         ]
         if tallies and (model := self._serving):
             with suppress(HostError, Withheld):
-                model.client.send(protocol.COUNTS, protocol.Counts(tallies=tallies))
+                model.client.send(protocol.COUNTS, protocol.UsageReport(tallies=tallies))
 
 
 class ReportingStore(EventStore):

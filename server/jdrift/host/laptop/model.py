@@ -16,7 +16,7 @@ from jdrift.host.laptop.client import Client, HostError
 from jdrift.host.laptop.exchange import SHADOW, Exchange
 from jdrift.host.protocol import Frame
 from jdrift.inference.interface import Logits
-from jdrift.inference.pieces import Piece, PieceCache, Tokens
+from jdrift.inference.kv_chunks import ChunkCache, KVChunk, Tokens
 from jdrift.inference.router import Route
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.formats import format_of
@@ -24,7 +24,7 @@ from jdrift.models.prompt import Prompt
 from jdrift.models.vocabulary import Vocabulary
 from jdrift.monitor.signals import Score
 from jdrift.monitor.windows import Window
-from jdrift.scoring.places import Kind
+from jdrift.scoring.places import SpanKind
 from jdrift.storage import digest
 
 
@@ -49,8 +49,8 @@ class RemoteModel:
         self.device_reason = f"on the host {client.url}"
         self.vocabulary = Vocabulary(Tokenizer.from_str(client.tokenizer(self.manifest)))
         self.format = format_of(self.manifest, self.vocabulary)
-        self.piece_capacity = self.description.piece_capacity
-        self._pieces = PieceCache(self.piece_capacity)
+        self.chunk_capacity = self.description.chunk_capacity
+        self._chunks = ChunkCache(self.chunk_capacity)
         """Empty ones, for those that the host should have. If it has not, it only reads longer."""
 
     def refresh(self, seconds: float) -> None:
@@ -75,7 +75,7 @@ class RemoteModel:
         self.note_read(prompt.split()[0], prompt.adapter)
         return _State(self, prompt, scores.dense(len(self.vocabulary.spellings), None))
 
-    def read_piece(
+    def prefill_chunk(
         self,
         tokens: Tokens,
         adapter: Adapter | None,
@@ -84,17 +84,17 @@ class RemoteModel:
         self._read(Prompt((), tokens, adapter), True, check_cancelled)
         self.note_read([tokens], adapter)
 
-    def unread(self, piece: Tokens, adapter: Adapter | None) -> int:
-        known = self._pieces.beginning(piece, adapter)
-        return len(piece) - (known.length if known else 0)
+    def unread(self, chunk: Tokens, adapter: Adapter | None) -> int:
+        known = self._chunks.beginning(chunk, adapter)
+        return len(chunk) - (known.length if known else 0)
 
-    def note_read(self, pieces: Iterable[Tokens], adapter: Adapter | None) -> None:
-        for piece in pieces:
-            if self.unread(piece, adapter):
-                self._pieces.add(piece, adapter, Piece.of(np.empty((0, 0, len(piece), 1))))
+    def note_read(self, chunks: Iterable[Tokens], adapter: Adapter | None) -> None:
+        for chunk in chunks:
+            if self.unread(chunk, adapter):
+                self._chunks.add(chunk, adapter, KVChunk.of(np.empty((0, 0, len(chunk), 1))))
 
-    def _read(self, prompt: Prompt, is_piece: bool, check_cancelled: CheckCancelled) -> Frame:
-        ask = partial(protocol.Read, prompt=replace(prompt, adapter=None), is_piece=is_piece)
+    def _read(self, prompt: Prompt, is_chunk: bool, check_cancelled: CheckCancelled) -> Frame:
+        ask = partial(protocol.Read, prompt=replace(prompt, adapter=None), is_chunk=is_chunk)
         with self.exchange(None, prompt.adapter, check_cancelled, True) as exchange:
             return exchange.frame(protocol.step_name(prompt), protocol.READ, ask)
 
@@ -107,14 +107,16 @@ class RemoteModel:
 
     def forget(self) -> None:
         self.client.editor = uuid.uuid4().hex
-        self._pieces = PieceCache(self.piece_capacity)
+        self._chunks = ChunkCache(self.chunk_capacity)
 
     def score_window(
         self, window: Window, is_on_trial: bool, check_cancelled: CheckCancelled
     ) -> list[Score]:
         """The host pools the figures. Names of folders and libraries are put back here."""
         spans = tuple(
-            one if one.place.kind == Kind.IDIOM else one._replace(place=one.place._replace(name=""))
+            one
+            if one.place.kind == SpanKind.IDIOM
+            else one._replace(place=one.place._replace(name=""))
             for one in window.probe.spans
         )
         ask = partial(

@@ -29,7 +29,7 @@ _ERRORS = (
     flow.errors,
     nulls.errors,
 )
-_DOUBTS = (names.doubts, members.doubts, flow.doubts)
+_WARNINGS = (names.warnings, members.warnings, flow.warnings)
 
 
 def errors_in(insertion: Insertion) -> list[Diagnostic]:
@@ -37,15 +37,15 @@ def errors_in(insertion: Insertion) -> list[Diagnostic]:
     return _found(insertion, _ERRORS)
 
 
-def doubts_in(insertion: Insertion) -> list[Diagnostic]:
+def warnings_in(insertion: Insertion) -> list[Diagnostic]:
     """What fails as the file stands, but an import or a `throws` may yet be added for."""
-    return _found(insertion, _DOUBTS, imports.doubts(insertion))
+    return _found(insertion, _WARNINGS, imports.warnings(insertion))
 
 
 def _found(
     insertion: Insertion, checks: Iterable[Check], more: Iterable[Diagnostic] = ()
 ) -> list[Diagnostic]:
-    nodes = [node for node in insertion.nodes if node.is_named] if not insertion.damage else []
+    nodes = [node for node in insertion.nodes if node.is_named] if not insertion.error_bytes else []
     if unread := insertion.unread_names:
         nodes = [
             one

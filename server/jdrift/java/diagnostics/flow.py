@@ -29,7 +29,7 @@ def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
             yield Diagnostic.at(node.children[0], _UNREACHABLE)
 
 
-def doubts(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
+def warnings(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
     types = insertion.types
     if _cut_off_by(node, insertion):
         yield Diagnostic.at(node.children[0], _UNREACHABLE)

@@ -31,14 +31,14 @@ def missing_imports(insertion: Insertion) -> tuple[str, ...]:
     return tuple(sorted({one.choice for one in _unimported(insertion) if one.choice}))
 
 
-def doubts(insertion: Insertion) -> Iterator[Diagnostic]:
+def warnings(insertion: Insertion) -> Iterator[Diagnostic]:
     """The names that accepting the insertion would leave without an import."""
     for node, choice in _unimported(insertion):
         # A name that touches the cursor is finished by whatever follows it.
         if not choice and node.end_byte >= insertion.start:
             name = text_of(node)
             # Code that the parser could not read may declare a class that is otherwise unknown.
-            is_unread = insertion.damage or name in insertion.unread_names
+            is_unread = insertion.error_bytes or name in insertion.unread_names
             if not is_unread or insertion.classes.namesakes(name):
                 yield Diagnostic.at(node, f"{name} is not imported")
 

@@ -8,7 +8,7 @@ from jdrift.java import flags
 from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.insertion import Insertion
 from jdrift.java.resolve.conversions import is_assignable
-from jdrift.java.resolve.expressions import Use
+from jdrift.java.resolve.expressions import MemberReference
 from jdrift.java.resolve.hierarchy import Inherited, has_flag
 from jdrift.java.resolve.overloads import Argument, may_pass, next_parameters, parameters_for
 from jdrift.java.resolve.positions import SELECTIONS, has_instance
@@ -26,7 +26,7 @@ def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
         name = node.child_by_field_name("name") or node.children[-1]
         if _is_ours(name, node, insertion) and (reason := _wrong_selection(node, name, insertion)):
             yield Diagnostic.at(name, reason)
-        elif node.type == "method_reference" and _is_a_misfit(node, name, insertion):
+        elif node.type == "method_reference" and _is_a_mismatch(node, name, insertion):
             yield Diagnostic.at(name, f"no {text_of(name)} suits the function that is wanted")
     if node.type == "object_creation_expression":
         yield from _wrong_creation(node, insertion)
@@ -34,7 +34,7 @@ def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
         yield from _wrong_arguments(node, insertion)
 
 
-def doubts(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
+def warnings(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
     """`"%s".format(x)` compiles, but nobody means it."""
     receiver = node.child_by_field_name("object") if node.type == "method_invocation" else None
     name = node.child_by_field_name("name")
@@ -77,7 +77,7 @@ def _wrong_selection(node: Node, name_node: Node, insertion: Insertion) -> str |
     return f"{name} is not static" if is_wrong else None
 
 
-def _is_a_misfit(reference: Node, name: Node, insertion: Insertion) -> bool:
+def _is_a_mismatch(reference: Node, name: Node, insertion: Insertion) -> bool:
     types = insertion.types
     if name.type == "new" or not (insertion.writes_some_of(name) and insertion.is_settled(name)):
         return False
@@ -136,7 +136,7 @@ def _wrong_arguments(call: Node, insertion: Insertion) -> Iterator[Diagnostic]:
         yield Diagnostic(f"no {text_of(name)} takes these arguments", start, written.end_byte)
 
 
-def _is_all_known(call: Node, use: Use) -> bool:
+def _is_all_known(call: Node, use: MemberReference) -> bool:
     if call.type == "method_invocation":
         return use.owner.is_complete and bool(use.named)
     own = use.owner.ancestors[0]

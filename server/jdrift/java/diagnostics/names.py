@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.insertion import Insertion
-from jdrift.java.resolve.expressions import Expressions, Use
+from jdrift.java.resolve.expressions import Expressions, MemberReference
 from jdrift.java.resolve.positions import has_instance, is_receiver, is_value
 from jdrift.java.resolve.static_imports import static_field
 from jdrift.java.resolve.variables import is_pattern
@@ -40,7 +40,7 @@ def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
         yield Diagnostic.at(node, reason)
 
 
-def doubts(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
+def warnings(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
     """An import that cannot be found may be of a library that is not known."""
     if (
         node.type == "import_declaration"
@@ -83,7 +83,7 @@ def _misused(node: Node, types: Expressions) -> str | None:
         is_unknown = is_undeclared(node, types)
         is_importable = is_unknown and static_field(name, types.names.classes)
         return f"{name} is not declared" if is_unknown and not is_importable else None
-    if not isinstance(found, Use):
+    if not isinstance(found, MemberReference):
         return _misused_local(node, found, types)
     needs_an_instance = not found.named[0].member.is_static and found.owner.is_complete
     if needs_an_instance and found.scope and not has_instance(node, found.scope, types):

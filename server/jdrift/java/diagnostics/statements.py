@@ -9,7 +9,7 @@ from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.insertion import Insertion
 from jdrift.java.lexer import is_identifier
 from jdrift.java.resolve.conversions import is_assignable, is_numeric
-from jdrift.java.resolve.expressions import Expressions, Use
+from jdrift.java.resolve.expressions import Expressions, MemberReference
 from jdrift.java.resolve.hierarchy import has_flag, hierarchy_of
 from jdrift.java.resolve.switches import is_an_expression, labels_of, selector_of
 from jdrift.java.syntax import (
@@ -106,7 +106,7 @@ def _final_field(target: Node, types: Expressions) -> str | None:
         if target.type == "identifier"
         else None
     )
-    field = found.named[0].member if isinstance(found, Use) and found.named else None
+    field = found.named[0].member if isinstance(found, MemberReference) and found.named else None
     return field.name if field and field.flags & flags.FINAL else None
 
 

@@ -8,7 +8,7 @@ from jdrift.java import flags
 from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.insertion import Insertion
 from jdrift.java.resolve.conversions import is_assignable, is_castable, is_numeric
-from jdrift.java.resolve.expressions import Expressions, Use, element_of
+from jdrift.java.resolve.expressions import Expressions, MemberReference, element_of
 from jdrift.java.resolve.hierarchy import hierarchy_of
 from jdrift.java.resolve.overloads import may_pass
 from jdrift.java.resolve.positions import is_value
@@ -163,7 +163,7 @@ def _unassignable(target: Node, types: Expressions) -> str | None:
     found = types.use(target) if target.type == "field_access" else None
     variable = types.variable(target) if target.type == "identifier" else found
     around = types.names.around(target)
-    if isinstance(variable, Use):
+    if isinstance(variable, MemberReference):
         owner = next((one for one in around if one.type in BODY_OWNERS), None)
         kind = owner.type if owner else ""
         # In a compact constructor, a simple name is the parameter.

@@ -5,7 +5,7 @@ from itertools import pairwise, takewhile
 from tree_sitter import Node
 
 from jdrift.java.depth import MAX_RECURSION
-from jdrift.java.resolve.expressions import Expressions, Use
+from jdrift.java.resolve.expressions import Expressions, MemberReference
 from jdrift.java.resolve.positions import is_value
 from jdrift.java.syntax import (
     BODY_OWNERS,
@@ -28,7 +28,7 @@ def is_read_too_early(name: Node, types: Expressions) -> bool:
     if not is_value(name, around[0]) or is_target(name, around[0]):
         return False
     found = types.variable(name)
-    if isinstance(found, Use):
+    if isinstance(found, MemberReference):
         scope = next((one for one in around if one.type in BODY_OWNERS), None)
         written = f"this.{text_of(name)}", text_of(name)
         is_blank = scope and found.scope == scope.parent and written[1] in blank_finals(scope)

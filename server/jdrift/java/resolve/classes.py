@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import cache, cached_property, partial
 
 from jdrift.java import flags
+from jdrift.java.availability import Target
 from jdrift.java.depth import MAX_RECURSION, RecursionLimit
 from jdrift.java.lexer import any_begins
-from jdrift.java.lifetime import Target
 from jdrift.java.resolve.clues import clues_in
 from jdrift.java.resolve.hierarchy import hierarchy_of
 from jdrift.java.resolve.imports import Choice, choice_for, import_for, namesakes
@@ -76,7 +76,7 @@ class Classes:
         usable = (
             one
             for one in map(jdk_class, jdk)
-            if one and one.flags & flags.PUBLIC and one.lifetime.includes(self.target)
+            if one and one.flags & flags.PUBLIC and one.availability.includes(self.target)
         )
         prefix = f"{package}." if package else ""
         below = (one.removeprefix(prefix) for one in self._packages if one.startswith(prefix))

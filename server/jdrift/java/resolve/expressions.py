@@ -28,7 +28,7 @@ from jdrift.java.types import ARRAY, CONSTRUCTOR, OBJECT, VOID, Type, array_of, 
 
 
 @dataclass(frozen=True)
-class Use:
+class MemberReference:
     """A reference to a method, constructor or field."""
 
     owner: Hierarchy
@@ -52,7 +52,7 @@ class Expressions:
         self.variables = Variables()
         self.inference = Inference(self)
         self._types: dict[int, Type | None] = {}
-        self._uses: dict[int, Use] = {}
+        self._uses: dict[int, MemberReference] = {}
         self._pending: list[Node] = []
         """The expressions that are being inferred. Each waits for the type of the next."""
         self._resumed_at = 0
@@ -100,7 +100,7 @@ class Expressions:
         is_value = first.type == "identifier" and self.variable(first)
         return None if is_value else self.names.type_written(node)
 
-    def variable(self, name: Node) -> Node | Use | None:
+    def variable(self, name: Node) -> Node | MemberReference | None:
         """The name in a local's declaration, or a field."""
         around, text = self.names.around(name), text_of(name)
         declarations = self.variables.declarations(name, around)
@@ -110,13 +110,13 @@ class Expressions:
             if scope.type in CLASS_BODIES:
                 owner = self.names.hierarchy(scope)
                 if fields := self._inherited(owner, owner.fields(text), name):
-                    return Use(owner, fields, fields, scope)
+                    return MemberReference(owner, fields, fields, scope)
         for owner in map(hierarchy_of, self.names.static_owners(text)):
             if fields := [one for one in owner.fields(text) if one.member.is_static]:
-                return Use(owner, fields, fields)
+                return MemberReference(owner, fields, fields)
         return None
 
-    def use(self, node: Node) -> Use:
+    def use(self, node: Node) -> MemberReference:
         """Of a field access, a method reference, or any kind of call."""
         if node.id not in self._uses:
             use = self._named(node)
@@ -155,7 +155,7 @@ class Expressions:
             vantage = replace(vantage, enclosing=(self.names.declared_by(body), *vantage.enclosing))
         return [one for one in members if vantage.sees(one, None if is_own else owner)]
 
-    def _named(self, node: Node) -> Use:
+    def _named(self, node: Node) -> MemberReference:
         name = CONSTRUCTOR
         match node.type:
             case "method_invocation" if not node.child_by_field_name("object"):
@@ -171,16 +171,16 @@ class Expressions:
         members = owner.fields(name) if node.type == "field_access" else owner.methods(name)
         is_unknown = name == CONSTRUCTOR and not owner.is_whole and len(owner.ancestors) == 1
         named = [] if is_unknown else self.visible(node, owner, members)
-        return Use(owner, named, named)
+        return MemberReference(owner, named, named)
 
-    def _unqualified(self, call: Node) -> Use:
+    def _unqualified(self, call: Node) -> MemberReference:
         """Found in the innermost class that has the name, or else by a static import."""
         name, is_sure = field_text(call, "name"), True
         for scope in self.names.around(call):
             if scope.type in CLASS_BODIES:
                 owner = self.names.hierarchy(scope)
                 if named := self._inherited(owner, owner.methods(name), call):
-                    return Use(
+                    return MemberReference(
                         replace(owner, is_whole=owner.is_whole and is_sure), named, named, scope
                     )
                 is_sure &= owner.is_complete
@@ -190,9 +190,9 @@ class Expressions:
         if is_sure and not named and (use := self._unimported(call, name)):
             return use
         owner = next((one for one in imported if one.methods(name)), hierarchy_of(OBJECT))
-        return Use(replace(owner, is_whole=is_sure), named, named)
+        return MemberReference(replace(owner, is_whole=is_sure), named, named)
 
-    def _unimported(self, call: Node, name: str) -> Use | None:
+    def _unimported(self, call: Node, name: str) -> MemberReference | None:
         """Of the classes that it may come from, the first that the arguments allow."""
         given = self.arguments(call)
         options = list(static_methods(name, call, self.names))
@@ -201,7 +201,7 @@ class Expressions:
         )
         if not (named := next(fitting, None) or next(iter(options), None)):
             return None
-        return Use(hierarchy_of(named[0].owner.type), named, named, is_unimported=True)
+        return MemberReference(hierarchy_of(named[0].owner.type), named, named, is_unimported=True)
 
     def _inherited(
         self, owner: Hierarchy, members: list[Inherited], where: Node
@@ -224,7 +224,7 @@ class Expressions:
                 found = self.variable(node)
                 return (
                     _field_type(found)
-                    if isinstance(found, Use)
+                    if isinstance(found, MemberReference)
                     else found and self.local_type(found)
                 )
             case "this":
@@ -299,5 +299,5 @@ def _superclass(own: Type | None) -> Type | None:
     return OBJECT if has_flag(first, flags.INTERFACE) else first
 
 
-def _field_type(use: Use) -> Type | None:
+def _field_type(use: MemberReference) -> Type | None:
     return use.named[0].result if use.named else None

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from itertools import zip_longest
 
 from jdrift.java import flags
-from jdrift.java.lifetime import ALWAYS, Lifetime, Target
+from jdrift.java.availability import ALWAYS, ApiAvailability, Target
 from jdrift.java.symbols.jdk import jdk_class
 from jdrift.java.symbols.synthetic import ARRAY_CLASS
 from jdrift.java.types import (
@@ -31,7 +31,7 @@ _OBJECTS_METHODS = {("equals", 1), ("hashCode", 0), ("toString", 0)}
 class Ancestor:
     type: Type
     declaration: Class
-    lifetime: Lifetime
+    availability: ApiAvailability
     """Of the inheritance: ExecutorService became AutoCloseable in Java 19."""
 
     @cached_property
@@ -83,9 +83,12 @@ class Inherited:
         pairs = zip_longest(types, member.parameter_names, fillvalue="")
         return f"{head}({', '.join(f'{type_} {name}'.strip() for type_, name in pairs)})"
 
-    def lacking(self, target: Target) -> Lifetime | None:
-        lifetimes = (self.member.lifetime, self.owner.lifetime)
-        return next((lifetime for lifetime in lifetimes if not lifetime.includes(target)), None)
+    def lacking(self, target: Target) -> ApiAvailability | None:
+        availabilities = (self.member.availability, self.owner.availability)
+        return next(
+            (availability for availability in availabilities if not availability.includes(target)),
+            None,
+        )
 
     def _seen(self, type_: Type | None) -> Type | None:
         own = dict.fromkeys(self.member.type_parameters)
@@ -174,17 +177,19 @@ def hierarchy_of(type_: Type | None) -> Hierarchy:
 
 
 def _hierarchy_of(type_: Type | None) -> Hierarchy:
-    found: dict[tuple[str, Lifetime], Ancestor] = {}
+    found: dict[tuple[str, ApiAvailability], Ancestor] = {}
     is_whole = True
     queue = [(type_, ALWAYS)]
-    for current, lifetime in queue:
+    for current, availability in queue:
         declaration = class_of(current)
         if current is None or declaration is None or len(found) > _MAX_SUPERTYPES:
             is_whole = False
-        elif current.name != OBJECT.name and (current.name, lifetime) not in found:
-            ancestor = found[current.name, lifetime] = Ancestor(current, declaration, lifetime)
+        elif current.name != OBJECT.name and (current.name, availability) not in found:
+            ancestor = found[current.name, availability] = Ancestor(
+                current, declaration, availability
+            )
             queue += [
-                (substitute(parent, ancestor.bindings), lifetime if since == ALWAYS else since)
+                (substitute(parent, ancestor.bindings), availability if since == ALWAYS else since)
                 for parent, since in declaration.supertypes
             ]
     root = class_of(OBJECT)

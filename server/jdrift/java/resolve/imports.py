@@ -138,7 +138,7 @@ def _is_usable(type_: Type, classes: "Classes") -> bool:
         declaration
         and declaration.package
         and declaration.flags & flags.PUBLIC
-        and declaration.lifetime.includes(classes.target)
+        and declaration.availability.includes(classes.target)
         and classes.classpath.is_in_reach(type_.name)
     )
 

@@ -354,7 +354,7 @@ class FileNames:
 
     def _is_available(self, type_: Type) -> bool:
         declaration = class_of(type_)
-        return declaration is not None and declaration.lifetime.includes(self.classes.target)
+        return declaration is not None and declaration.availability.includes(self.classes.target)
 
     def _is_only_reserved(self, type_: Type | None) -> bool:
         """Older code is free to use a name that java.lang took later."""

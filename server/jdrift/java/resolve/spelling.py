@@ -92,7 +92,7 @@ def _written(node: Node, owner: SourceClass) -> Spelling:
 
 
 def _compiled(signature: str, method: Inherited) -> Spelling:
-    member, reader = method.member, _Reader(signature.replace("^", ""))
+    member, reader = method.member, _SignatureSpeller(signature.replace("^", ""))
     variables = reader.type_parameters()
     reader.take("(")
     types, (result, *throws) = reader.types_until(")"), reader.types_until("")
@@ -107,7 +107,7 @@ def _compiled(signature: str, method: Inherited) -> Spelling:
     return _with_simple_names(f"{variables}{head}({parameters}){tail}")
 
 
-class _Reader:
+class _SignatureSpeller:
     """From a class file's signature (JVMS 4.7.9.1) to Java with qualified names."""
 
     def __init__(self, rest: str) -> None:

@@ -43,7 +43,7 @@ def static_methods(name: str, where: Node, names: "FileNames") -> Iterator[list[
         for inner, call in pairwise(around)
     ):
         methods = hierarchy_of(classes.qualified("java.util.stream.Collectors")).methods(name)
-        usable = (one for one in methods if one.member.lifetime.includes(classes.target))
+        usable = (one for one in methods if one.member.availability.includes(classes.target))
         if found := list(filter(_is_importable, usable)):
             yield found
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from jdrift.java import flags
-from jdrift.java.lifetime import ALWAYS, Lifetime
+from jdrift.java.availability import ALWAYS, ApiAvailability
 from jdrift.java.symbols.signatures import Link, parse_signature
 from jdrift.java.types import Member, Type
 
@@ -18,7 +18,7 @@ class Entry(NamedTuple):
 
     signature: str
     flags: int = 0
-    lifetime: Lifetime = ALWAYS
+    availability: ApiAvailability = ALWAYS
     parameter_names: tuple[str, ...] = ()
 
 
@@ -28,7 +28,7 @@ class Stub(NamedTuple):
     name: str
     package: str
     flags: int
-    lifetime: Lifetime
+    availability: ApiAvailability
     type_parameters: Sequence[str]
     supertypes: Sequence[Entry]
     permitted: Sequence[str]
@@ -42,7 +42,7 @@ class BinaryClass:
     is_complete = True
 
     def __init__(self, stub: Stub, link: Link) -> None:
-        self.name, self.package, self.flags, self.lifetime, self.type_parameters = stub[:5]
+        self.name, self.package, self.flags, self.availability, self.type_parameters = stub[:5]
         self.method_names, self.field_names = stub.methods.keys(), stub.fields.keys()
         self.nested_names, self.self_type = stub.nested, stub.self_type
         self._stub = stub
@@ -50,8 +50,8 @@ class BinaryClass:
         self._members: dict[tuple[str, bool], list[Member]] = {}
 
     @cached_property
-    def supertypes(self) -> list[tuple[Type | None, Lifetime]]:
-        return [(self._supertype(one), one.lifetime) for one in self._stub.supertypes]
+    def supertypes(self) -> list[tuple[Type | None, ApiAvailability]]:
+        return [(self._supertype(one), one.availability) for one in self._stub.supertypes]
 
     def _supertype(self, entry: Entry) -> Type | None:
         try:
@@ -98,6 +98,6 @@ class BinaryClass:
             parsed.type_parameters,
             tuple(throws),
             entry.parameter_names if len(entry.parameter_names) == len(parsed.parameters) else (),
-            entry.lifetime,
+            entry.availability,
             parsed.bounds,
         )

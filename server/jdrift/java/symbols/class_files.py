@@ -37,12 +37,12 @@ def read_class(content: bytes) -> ClassFile:
     if not content.startswith(_MAGIC):
         raise ValueError("it is not a class file")
     try:
-        return _read_class(_Reader(content))
+        return _read_class(_ClassFileReader(content))
     except (struct.error, LookupError, RecursionError) as error:
         raise ValueError("the class file is malformed") from error
 
 
-def _read_class(reader: "_Reader") -> ClassFile:
+def _read_class(reader: "_ClassFileReader") -> ClassFile:
     access, name = reader.number(), reader.class_name()
     parents = [reader.class_name(), *reader.class_names()]
     members = []
@@ -66,7 +66,7 @@ def _read_class(reader: "_Reader") -> ClassFile:
     return ClassFile(own, members)
 
 
-class _Reader:
+class _ClassFileReader:
     def __init__(self, content: bytes) -> None:
         self._content, self._at = content, 8
         self._constants: dict[int, int] = {}

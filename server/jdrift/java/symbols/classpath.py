@@ -10,7 +10,7 @@ from jdrift.java.symbols.table import Header, SourceSet, SymbolTable
 
 
 @dataclass(frozen=True)
-class Dependencies:
+class ResolvedDependencies:
     libraries: Libraries = field(default_factory=Libraries)
     modules: frozenset[tuple[Path | None, bool]] = frozenset()
     """Each one's folder, and whether its tests are meant."""
@@ -18,7 +18,7 @@ class Dependencies:
     """There are no others."""
 
 
-UNKNOWN = Dependencies()
+UNKNOWN = ResolvedDependencies()
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Classpath:
     path: Path | None = None
     """Of the file itself, which is known only as a request has it."""
     source_set: SourceSet = field(default_factory=SourceSet)
-    dependencies: Dependencies = UNKNOWN
+    dependencies: ResolvedDependencies = UNKNOWN
 
     def declaring(self, package: str, name: str) -> Header | None:
         """The nearest. An import shows a dependency, whatever the build seems to say."""

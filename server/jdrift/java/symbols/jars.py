@@ -9,7 +9,7 @@ from pathlib import Path
 
 from jdrift.errors import JdriftError, first_line
 from jdrift.java import flags
-from jdrift.java.lifetime import ALWAYS
+from jdrift.java.availability import ALWAYS
 from jdrift.java.symbols.binary import Entry, Stub
 from jdrift.java.symbols.class_files import ClassFile, read_class
 from jdrift.java.symbols.signatures import dotted, parse_signature, supertypes_in

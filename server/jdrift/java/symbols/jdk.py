@@ -11,7 +11,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from jdrift.java.lifetime import Lifetime
+from jdrift.java.availability import ApiAvailability
 from jdrift.java.symbols.binary import BinaryClass, Entry, Stub
 from jdrift.java.types import Type
 
@@ -65,17 +65,20 @@ def _rows() -> dict[str, str]:
 
 @cache
 def _decoded(name: str) -> BinaryClass:
-    lifetime, flags, variables, supertypes, permitted, *members = json.loads(_rows()[name])
+    availability, flags, variables, supertypes, permitted, *members = json.loads(_rows()[name])
     package = name
     while package in _rows():
         package = package.rpartition(".")[0]
     fields, methods = ({key: _entries(rows) for key, rows in kind.items()} for kind in members)
     nested = _children().get(name, ())
-    header = name, package, flags, Lifetime(*lifetime), variables
+    header = name, package, flags, ApiAvailability(*availability), variables
     return BinaryClass(
         Stub(*header, _entries(supertypes), permitted, nested, fields, methods), Type
     )
 
 
 def _entries(rows: list[Any]) -> list[Entry]:
-    return [Entry(signature, flags, Lifetime(*lifetime)) for signature, flags, lifetime in rows]
+    return [
+        Entry(signature, flags, ApiAvailability(*availability))
+        for signature, flags, availability in rows
+    ]

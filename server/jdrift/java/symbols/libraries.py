@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from jdrift.java.lifetime import LATEST_KNOWN
+from jdrift.java.availability import LATEST_KNOWN
 from jdrift.java.symbols.binary import BinaryClass
 from jdrift.java.symbols.jars import Jar
 from jdrift.java.symbols.jdk import jdk_type

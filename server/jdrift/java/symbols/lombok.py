@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from jdrift.java import flags
-from jdrift.java.lifetime import ALWAYS
+from jdrift.java.availability import ALWAYS
 from jdrift.java.symbols.declarations import (
     Names,
     annotations_of,

@@ -18,7 +18,7 @@ Link = Callable[[str], Type | None]
 
 
 @dataclass(frozen=True)
-class Signature:
+class GenericSignature:
     type_parameters: tuple[str, ...]
     bounds: tuple[Type | None, ...]
     parameters: tuple[Type | None, ...]
@@ -26,11 +26,11 @@ class Signature:
     """A class's supertypes, a field's type, or a method's result and then its exceptions."""
 
 
-def parse_signature(text: str, link: Link = Type) -> Signature:
-    reader = _Reader(text.replace("^", ""), link)
+def parse_signature(text: str, link: Link = Type) -> GenericSignature:
+    reader = _SignatureReader(text.replace("^", ""), link)
     variables = reader.type_parameters()
     parameters = reader.types_until(")") if reader.take("(") else ()
-    return Signature(
+    return GenericSignature(
         tuple(variables), tuple(variables.values()), parameters, reader.types_until("")
     )
 
@@ -51,7 +51,7 @@ def dotted(binary_name: str) -> str:
 
 
 @dataclass
-class _Reader:
+class _SignatureReader:
     rest: str
     link: Link
 

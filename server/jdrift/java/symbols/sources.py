@@ -7,8 +7,8 @@ from functools import cached_property
 from tree_sitter import Node
 
 from jdrift.java import flags
+from jdrift.java.availability import ALWAYS, ApiAvailability
 from jdrift.java.credentials import without_credentials
-from jdrift.java.lifetime import ALWAYS, Lifetime
 from jdrift.java.symbols import lombok
 from jdrift.java.symbols.declarations import (
     Names,
@@ -39,7 +39,7 @@ _Index = dict[str, list[Node]]
 
 
 class SourceClass:
-    lifetime = ALWAYS
+    availability = ALWAYS
     self_type = None
 
     def __init__(self, name: str, body: Node, names: Names) -> None:
@@ -49,7 +49,7 @@ class SourceClass:
         self._body = body
         self._node = body.parent
         self._names = names
-        self._supertypes: list[tuple[Type | None, Lifetime]] | None = None
+        self._supertypes: list[tuple[Type | None, ApiAvailability]] | None = None
         self._lombok: lombok.Generated | None = None
         self._fields: dict[str, list[Member]] = {}
         self._methods: dict[str, list[Member]] = {}
@@ -72,7 +72,7 @@ class SourceClass:
         return type_parameters_of(self._node)
 
     @property
-    def supertypes(self) -> list[tuple[Type | None, Lifetime]]:
+    def supertypes(self) -> list[tuple[Type | None, ApiAvailability]]:
         if self._supertypes is None:
             self._supertypes = [(None, ALWAYS)]  # naming a supertype may lead back here
             self._supertypes = [(parent, ALWAYS) for parent in self._read_supertypes()]

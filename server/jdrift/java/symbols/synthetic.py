@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from jdrift.java import flags as modifiers
-from jdrift.java.lifetime import ALWAYS, Lifetime
+from jdrift.java.availability import ALWAYS, ApiAvailability
 from jdrift.java.types import ARRAY, INT, Member, Type
 
 Members = dict[str, list[Member]]
@@ -17,10 +17,10 @@ class SyntheticClass:
     flags: int = modifiers.PUBLIC | modifiers.STATIC
     is_complete: bool = True
     type_parameters: Sequence[str] = ()
-    supertypes: Sequence[tuple[Type | None, Lifetime]] = ()
+    supertypes: Sequence[tuple[Type | None, ApiAvailability]] = ()
     method_table: Members = field(default_factory=dict)
     field_table: Members = field(default_factory=dict)
-    lifetime: Lifetime = ALWAYS
+    availability: ApiAvailability = ALWAYS
     permitted: Sequence[Type | None] = ()
     nested_names: Collection[str] = ()
     self_type: str | None = None

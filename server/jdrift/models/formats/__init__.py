@@ -2,9 +2,9 @@
 
 from jdrift.models.formats.base import PromptFormat
 from jdrift.models.formats.fim import Fim
-from jdrift.models.formats.prefix import Prefix
-from jdrift.models.formats.span import Span
-from jdrift.models.formats.study import Study
+from jdrift.models.formats.prefix import PrefixFormat
+from jdrift.models.formats.span import SpanFormat
+from jdrift.models.formats.study import StudyFormat
 from jdrift.models.formats.words import Words
 from jdrift.models.manifest import Manifest, PromptFormatName
 from jdrift.models.vocabulary import Vocabulary
@@ -12,10 +12,10 @@ from jdrift.models.vocabulary import Vocabulary
 __all__ = ["PromptFormat", "format_of"]
 
 _FORMATS: dict[PromptFormatName, type[PromptFormat]] = {
-    "prefix": Prefix,
+    "prefix": PrefixFormat,
     "fim": Fim,
-    "span": Span,
-    "study": Study,
+    "span": SpanFormat,
+    "study": StudyFormat,
     "words": Words,
 }
 

@@ -43,7 +43,7 @@ class PromptFormat(ABC):
             site = replace(site, before=before)
         return self._query(site, written)
 
-    def pieces_ahead(self, site: Site, context: Context) -> Iterator[tuple[int, ...]]:
+    def chunks_to_prefill(self, site: Site, context: Context) -> Iterator[tuple[int, ...]]:
         """Those that prompts anywhere in this file share, the nearest first."""
         return iter(())
 

@@ -8,46 +8,46 @@ from itertools import chain
 from jdrift.java.lexer import trailing_name
 from jdrift.java.sites import Site
 from jdrift.models.formats.base import PromptFormat
-from jdrift.models.formats.stretches import (
+from jdrift.models.formats.chunks import (
     Tokens,
     awaits_a_word,
     code_of,
-    in_pieces,
-    outline_piece,
-    stretches,
+    file_chunks,
+    in_chunks,
+    outline_chunk,
 )
 from jdrift.models.formats.window import NO_CONTEXT, Context, last_tokens
 from jdrift.models.prompt import Prompt, Query
 
 # A prompt holds what lies above the cursor.
-_STRETCHES_BEHIND = 2
+_CHUNKS_BEHIND = 2
 
 
-class Prefix(PromptFormat):
+class PrefixFormat(PromptFormat):
     learns_running_text = True
     most_forced = 32
 
     def query(self, site: Site, written: str = "", context: Context = NO_CONTEXT) -> Query:
         if context == NO_CONTEXT:
             return self._query(site, written)
-        pieces, rest = in_pieces(self.vocabulary, site, written, context, self._budget_before)
-        return replace(self._healed(pieces, rest), awaits_a_word=awaits_a_word(site))
+        chunks, rest = in_chunks(self.vocabulary, site, written, context, self._budget_before)
+        return replace(self._healed(chunks, rest), awaits_a_word=awaits_a_word(site))
 
-    def pieces_ahead(self, site: Site, context: Context) -> Iterator[Tokens]:
-        yield outline_piece(self.vocabulary, site, context, self._budget_before)
-        every = list(stretches(code_of(site.before + site.after)))
-        here = len(list(stretches(code_of(site.before)))) - 1
-        for at in sorted(range(len(every)), key=lambda at: abs(at - here + _STRETCHES_BEHIND)):
+    def chunks_to_prefill(self, site: Site, context: Context) -> Iterator[Tokens]:
+        yield outline_chunk(self.vocabulary, site, context, self._budget_before)
+        every = list(file_chunks(code_of(site.before + site.after)))
+        here = len(list(file_chunks(code_of(site.before)))) - 1
+        for at in sorted(range(len(every)), key=lambda at: abs(at - here + _CHUNKS_BEHIND)):
             yield tuple(self.vocabulary.encode(every[at]))
 
     def _query(self, site: Site, written: str) -> Query:
         before = last_tokens(self.vocabulary, site.before + written, self._budget_before)
         return self._healed([], before)
 
-    def _healed(self, pieces: list[Tokens], rest: list[int]) -> Query:
+    def _healed(self, chunks: list[Tokens], rest: list[int]) -> Query:
         kept, healing_prefix = self._back_up(rest)
-        ids = (*chain(*pieces), *(kept or self.vocabulary.encode("\n")))
-        return Query(Prompt((), ids, pieces=tuple(map(len, pieces))), (healing_prefix,))
+        ids = (*chain(*chunks), *(kept or self.vocabulary.encode("\n")))
+        return Query(Prompt((), ids, chunks=tuple(map(len, chunks))), (healing_prefix,))
 
     def resumed(self, query: Query, typed: str) -> Query | None:
         """New context has the last lines read again, so it waits for a word that tells much."""

@@ -11,7 +11,7 @@ from jdrift.models.prompt import Prompt, Query
 SENTINEL = "<extra_id_0>"
 
 
-class Span(PromptFormat):
+class SpanFormat(PromptFormat):
     answer_frame: ClassVar[Frame] = ("<s>", SENTINEL), ("<extra_id_1>",)
     most_forced = 3
 

@@ -1,14 +1,14 @@
 """A T5 as the study fine-tuned it: on one method, after a word for the scenario."""
 
 from jdrift.java.sites import Site, SiteKind
-from jdrift.models.formats.span import Span
+from jdrift.models.formats.span import SpanFormat
 from jdrift.models.prompt import Query
 
 _HEADINGS = {SiteKind.STATEMENT: "TOKEN", SiteKind.CONDITION: "CONSTRUCT", SiteKind.BLOCK: "BLOCK"}
 _NEWLINE = "\\n"
 
 
-class Study(Span):
+class StudyFormat(SpanFormat):
     takes_context = False  # it has only ever seen a method
     ends_its_answers = True
     answer_frame = ("<s>",), ("</s>",)

@@ -9,7 +9,13 @@ from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.gradle.build_logic import BUILD_FILES, build_file_of
 from jdrift.project.gradle.configuration import Configuration
 from jdrift.project.gradle.precedence import charset_of_task, level_of_task
-from jdrift.project.gradle.settings import ROOT, Settings, build_at, settings_in, single_project
+from jdrift.project.gradle.settings import (
+    ROOT,
+    GradleSettings,
+    build_at,
+    settings_in,
+    single_project,
+)
 from jdrift.project.gradle.tasks import MAIN_TASK
 from jdrift.project.level import Level, Module
 
@@ -55,7 +61,7 @@ def _interpret(root: Path, project: str, files: BuildFiles) -> Module:
     return Module(folder, level_of(MAIN_TASK), tuple(roots.items()), tuple(charsets.items()))
 
 
-def _is_a_project_above(settings: Settings, files: BuildFiles) -> bool:
+def _is_a_project_above(settings: GradleSettings, files: BuildFiles) -> bool:
     """A generator leaves a settings script in each project, which the outer build ignores."""
     if len(settings.folders) > 1:
         return False
@@ -65,7 +71,7 @@ def _is_a_project_above(settings: Settings, files: BuildFiles) -> bool:
     return False
 
 
-def locate(file: Path, files: BuildFiles) -> tuple[Settings, str] | None:
+def locate(file: Path, files: BuildFiles) -> tuple[GradleSettings, str] | None:
     """The build, and the path of the innermost project that holds the file."""
     below: list[Path] = []
     settings = None

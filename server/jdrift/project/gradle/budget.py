@@ -12,7 +12,7 @@ _STEPS_OF_ANY_LOOP = 20_000
 Item = TypeVar("Item")
 
 
-class Budget:
+class InterpreterBudget:
     def __init__(self) -> None:
         self.steps = 0
         self._where = ""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jdrift.project.files import BuildFiles
 from jdrift.project.gradle.catalogs import catalog_entry
-from jdrift.project.gradle.settings import ROOT, Settings, build_at
+from jdrift.project.gradle.settings import ROOT, GradleSettings, build_at
 from jdrift.project.gradle.sources import parse_statements
 from jdrift.project.gradle.tree import NOTHING, Node
 from jdrift.project.gradle.values import text_of
@@ -18,7 +18,7 @@ _MAX_FOLDER_DEPTH = 12
 _PLUGIN_MAKERS = ("kotlin-dsl", "gradle-plugin", "gradleApi")
 
 
-def build_file_of(settings: Settings, project: str, files: BuildFiles) -> Path | None:
+def build_file_of(settings: GradleSettings, project: str, files: BuildFiles) -> Path | None:
     folder = settings.folder_of(project)
     names = list(BUILD_FILES)
     if project in settings.build_files:
@@ -29,7 +29,7 @@ def build_file_of(settings: Settings, project: str, files: BuildFiles) -> Path |
 
 
 class BuildLogic:
-    def __init__(self, settings: Settings, files: BuildFiles) -> None:
+    def __init__(self, settings: GradleSettings, files: BuildFiles) -> None:
         self._settings, self._files = settings, files
 
     def script_of(self, plugin: str) -> Path | None:
@@ -59,7 +59,7 @@ class BuildLogic:
                     return class_name.rpartition(".")[2]
         return None
 
-    def _id_in(self, node: Node, settings: Settings) -> str | None:
+    def _id_in(self, node: Node, settings: GradleSettings) -> str | None:
         """A string, or `libs.plugins.x.get().pluginId` in the catalogs of the plugin's build."""
         names: list[str] = []
         while node.kind in ("member", "call"):
@@ -84,7 +84,7 @@ class BuildLogic:
         return found
 
     @cached_property
-    def projects(self) -> list[tuple[Settings, Path, Path | None]]:
+    def projects(self) -> list[tuple[GradleSettings, Path, Path | None]]:
         """Those that make plugins: each one's build, folder and script."""
         found = []
         build_src = self._settings.root / "buildSrc"

@@ -10,7 +10,7 @@ from jdrift.project.gradle.state import Closure, Scope
 from jdrift.project.gradle.tree import IMPLICIT, Node
 from jdrift.project.gradle.values import (
     NULL,
-    Choice,
+    Branches,
     Handle,
     Value,
     bounded,
@@ -51,7 +51,7 @@ class Call:
         return next(filter(None, map(symbol_of, reversed(self.arguments))), "")
 
 
-class Caller(Interpreter):
+class CallEvaluator(Interpreter):
     @abstractmethod
     def send(self, owner: Handle, call: Call) -> Value | None:
         """None if the object has no such method."""
@@ -124,7 +124,7 @@ class Caller(Interpreter):
 
     def for_each(self, items: list[Value], closure: Closure, delegating: bool) -> None:
         for item in items:
-            reason = item.data.reason if isinstance(item.data, Choice) else None
+            reason = item.data.reason if isinstance(item.data, Branches) else None
             for option in options_of(item):
                 if option.data is not None:
                     action = partial(self.invoke, closure, [option], option if delegating else None)
@@ -156,7 +156,9 @@ class Caller(Interpreter):
         kept = []
         for item, result in zip(items, results, strict=True):
             if (truth := truth_of(result)) is None:
-                kept.append(Value(Choice((*options_of(item), NULL), undecided(result, call.where))))
+                kept.append(
+                    Value(Branches((*options_of(item), NULL), undecided(result, call.where)))
+                )
             elif truth != (call.name == "filterNot"):
                 kept.append(item)
         return Value(tuple(kept))

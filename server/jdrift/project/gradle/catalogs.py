@@ -3,13 +3,15 @@
 from jdrift.project.files import BuildFiles
 from jdrift.project.gradle.catalog_file import VERSION, Reference, parse_catalog
 from jdrift.project.gradle.operations import joined
-from jdrift.project.gradle.settings import Settings
+from jdrift.project.gradle.settings import GradleSettings
 from jdrift.project.gradle.values import Value, is_known, unknown
 
 DEFAULT_CATALOG = "gradle/libs.versions.toml"
 
 
-def catalog_entry(settings: Settings, files: BuildFiles, catalog: str, accessor: str) -> Value:
+def catalog_entry(
+    settings: GradleSettings, files: BuildFiles, catalog: str, accessor: str
+) -> Value:
     """As for `libs` and `versions.java`. A library is `group:name:version`."""
     declared = settings.catalog_entries.get(catalog, {})
     path = settings.catalog_files.get(catalog, settings.root / DEFAULT_CATALOG)

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from jdrift.project.gradle.calls import ADDERS, Call, Caller
+from jdrift.project.gradle.calls import ADDERS, Call, CallEvaluator
 from jdrift.project.gradle.tree import Node
 from jdrift.project.gradle.values import (
     NULL,
-    Choice,
+    Branches,
     Handle,
     Unknown,
     Value,
@@ -64,7 +64,7 @@ def setting_key(project: str, task: str, setting: str) -> tuple[str, ...]:
 
 
 class Compiler:
-    def __init__(self, script: Caller) -> None:
+    def __init__(self, script: CallEvaluator) -> None:
         self._script, self._state = script, script.state
 
     def read(self, owner: Handle, name: str, where: str) -> Value | None:
@@ -113,7 +113,7 @@ class Compiler:
         return NULL if is_setter and self.write(owner, name, call.first, call.where) else None
 
     def set(self, owner: Handle, setting: str, value: Value, where: str) -> None:
-        reason = value.data.reason if isinstance(value.data, Choice) else ""
+        reason = value.data.reason if isinstance(value.data, Branches) else ""
         placed = [_placed(option, setting, where) for option in options_of(value)]
         self._state[setting_key(owner.project, owner.name, setting)] = one_of(placed, reason)
 
@@ -137,7 +137,7 @@ class Compiler:
             if isinstance(open_flag := self._state[waiting].data, str):
                 self.set(owner, open_flag, item, where)
                 self._state[waiting] = NULL
-            elif isinstance(item.data, Choice):
+            elif isinstance(item.data, Branches):
                 add = partial(self._add_option, owner, where)
                 self._state.either(item.data.reason, *(partial(add, o) for o in item.data.options))
             elif flag in (PREVIEW_FLAG, JABEL_OPTION):

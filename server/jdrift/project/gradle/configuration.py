@@ -5,15 +5,15 @@ from pathlib import Path
 
 from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.gradle.build_logic import build_file_of
-from jdrift.project.gradle.calls import Call, Caller
+from jdrift.project.gradle.calls import Call, CallEvaluator
 from jdrift.project.gradle.compiler import ELSEWHERE, Compiler
 from jdrift.project.gradle.extensions import Extensions
 from jdrift.project.gradle.file_reads import FileReads
 from jdrift.project.gradle.plugins import Plugins
 from jdrift.project.gradle.project_lists import last_name, narrowed
 from jdrift.project.gradle.projects import Projects
-from jdrift.project.gradle.properties import Properties
-from jdrift.project.gradle.settings import ROOT, Settings, lineage
+from jdrift.project.gradle.properties import GradleProperties
+from jdrift.project.gradle.settings import ROOT, GradleSettings, lineage
 from jdrift.project.gradle.source_sets import SourceSets, task_of
 from jdrift.project.gradle.state import Closure, Scope
 from jdrift.project.gradle.tasks import MAIN_TASK, Tasks
@@ -28,15 +28,15 @@ _TRANSPARENT = frozenset(
 _RUN_BY_TASKS = frozenset({"doFirst", "doLast", "whenReady", "buildFinished"})
 
 
-class Configuration(Caller):
-    def __init__(self, settings: Settings, module: str, files: BuildFiles) -> None:
+class Configuration(CallEvaluator):
+    def __init__(self, settings: GradleSettings, module: str, files: BuildFiles) -> None:
         super().__init__()
         self._settings, self._module, self._files = settings, module, files
         self._libraries: dict[Path, Scope] = {}
         self._tasks = Tasks(self, module)
         self._compiler = Compiler(self)
         self._projects = Projects(self, settings, module)
-        self._properties = Properties(self, settings, files)
+        self._properties = GradleProperties(self, settings, files)
         self._reads = FileReads(self, files)
         self.plugins = Plugins(self, settings, files, self._tasks)
         self._extensions = Extensions(self, self.plugins)

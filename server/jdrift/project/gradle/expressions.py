@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Self
 
 from jdrift.project.gradle.project_lists import folded
-from jdrift.project.gradle.tokens import Token, is_kotlin
+from jdrift.project.gradle.tokens import ScriptToken, is_kotlin
 from jdrift.project.gradle.tree import NOTHING, Node, call, invocation, member
 from jdrift.project.gradle.values import Value
 
-END = Token("end", "", 0, starts_line=True)
+END = ScriptToken("end", "", 0, starts_line=True)
 
 _LOOSEST_FIRST = ("to", "||", "&&", "== != === !== =~ ==~", "< > <= >= in is instanceof", "?:",
                   "<< .. ..< | & ^", "+ -", "* / %", "as")  # fmt: skip
@@ -20,7 +20,7 @@ _LONGEST_TYPE = 40
 
 
 class ExpressionParser(ABC):
-    def __init__(self, path: Path, tokens: tuple[Token, ...]) -> None:
+    def __init__(self, path: Path, tokens: tuple[ScriptToken, ...]) -> None:
         self.path, self.tokens, self.at = path, tokens, 0
         self.kotlin = is_kotlin(path)
 
@@ -30,10 +30,10 @@ class ExpressionParser(ABC):
     @abstractmethod
     def statements(self) -> tuple[Node, ...]: ...
 
-    def peek(self, ahead: int = 0) -> Token:
+    def peek(self, ahead: int = 0) -> ScriptToken:
         return self.tokens[self.at + ahead] if self.at + ahead < len(self.tokens) else END
 
-    def take(self) -> Token:
+    def take(self) -> ScriptToken:
         self.at += 1
         return self.peek(-1)
 
@@ -46,7 +46,7 @@ class ExpressionParser(ABC):
         has_body = "{" in (self.peek(1).kind, self.peek(2).kind)
         return has_body and self.peek().text in ("when", "switch")
 
-    def within(self, group: Token) -> Self:
+    def within(self, group: ScriptToken) -> Self:
         return type(self)(self.path, group.inside)
 
     def expression(self) -> Node:
@@ -178,13 +178,13 @@ class ExpressionParser(ABC):
             return call(self._postfix(), token.text, line)
         return self._postfix() if token.text == "*" else Node("opaque", "", line)
 
-    def _piece(self, token: Token) -> Node:
+    def _piece(self, token: ScriptToken) -> Node:
         if token.kind == "text":
             return Node("text", token.text, token.line)
         found = self.within(token).operands() or [NOTHING]
         return found[0] if len(found) == 1 else Node("opaque", "", token.line)
 
-    def _closure(self, group: Token) -> Node:
+    def _closure(self, group: ScriptToken) -> Node:
         body, names = self.within(group), []
         for count, token in enumerate(group.inside):
             if token.text == "->":
@@ -206,7 +206,7 @@ def _as_closure(reference: Node) -> Node:
     return Node("closure", "", reference.line, (body,))
 
 
-def parameter_names(tokens: tuple[Token, ...]) -> list[str]:
+def parameter_names(tokens: tuple[ScriptToken, ...]) -> list[str]:
     """Of `a, b`, `Type a, Type b = 1` or `a: Type, b: Type`."""
     names, name, depth, named = [], "", 0, False
     for token in tokens:

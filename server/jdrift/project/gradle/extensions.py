@@ -1,8 +1,8 @@
 """The extensions that plugins add to a project, and whether a project has one."""
 
-from jdrift.project.gradle.calls import Call, Caller
+from jdrift.project.gradle.calls import Call, CallEvaluator
 from jdrift.project.gradle.plugins import ANDROID, Plugins
-from jdrift.project.gradle.values import NULL, Choice, Handle, Value, truth_of, unknown
+from jdrift.project.gradle.values import NULL, Branches, Handle, Value, truth_of, unknown
 
 EXTENSIONS = {
     **dict.fromkeys(("java", "JavaPluginExtension", "JavaPluginConvention"), "java"),
@@ -26,7 +26,7 @@ _FINDERS = frozenset(
 
 
 class Extensions:
-    def __init__(self, script: Caller, plugins: Plugins) -> None:
+    def __init__(self, script: CallEvaluator, plugins: Plugins) -> None:
         self._script, self._plugins = script, plugins
 
     def send(self, owner: Handle, call: Call) -> Value | None:
@@ -46,5 +46,5 @@ class Extensions:
             return unknown(reason, call.where) if truth is None else Value(truth)
         found = self._script.read(Handle("project", project), name, call.where) or NULL
         if truth is None and name == "android":
-            return Value(Choice((found, NULL), reason))
+            return Value(Branches((found, NULL), reason))
         return NULL if truth is False else found

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from jdrift.project.files import BrokenBuild, BuildFiles
-from jdrift.project.gradle.calls import Call, Caller
+from jdrift.project.gradle.calls import Call, CallEvaluator
 from jdrift.project.gradle.state import Closure
 from jdrift.project.gradle.values import (
     MAX_SIZE,
@@ -40,7 +40,7 @@ _GETTERS = frozenset({"getProperty", "get", "[]", "getValue", "getOrDefault"})
 
 
 class FileReads:
-    def __init__(self, script: Caller, files: BuildFiles) -> None:
+    def __init__(self, script: CallEvaluator, files: BuildFiles) -> None:
         self._script, self._state, self._files = script, script.state, files
         self._made = 0
 

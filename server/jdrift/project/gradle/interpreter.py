@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from functools import partial
 
 from jdrift.project.gradle import operations
-from jdrift.project.gradle.state import Closure, Getter, Scope, State
+from jdrift.project.gradle.state import BuildState, Closure, Getter, Scope
 from jdrift.project.gradle.tokens import is_kotlin
 from jdrift.project.gradle.tree import IMPLICIT, Node
 from jdrift.project.gradle.values import (
     NULL,
-    Choice,
+    Branches,
     Handle,
     Unknown,
     Value,
@@ -29,7 +29,7 @@ class Interpreter(ABC):
     """The language. A subclass supplies calls, and the objects that scripts configure."""
 
     def __init__(self) -> None:
-        self.state = State()
+        self.state = BuildState()
         self._running: list[Node] = []
 
     @abstractmethod
@@ -243,5 +243,5 @@ class Interpreter(ABC):
 
 def undecided(condition: Value, where: str) -> str:
     data = condition.data
-    cause = f" ({data.reason})" if isinstance(data, Unknown | Choice) else ""
+    cause = f" ({data.reason})" if isinstance(data, Unknown | Branches) else ""
     return f"it depends on the condition at {where}{cause}"

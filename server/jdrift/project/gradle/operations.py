@@ -10,7 +10,7 @@ from typing import Any
 
 from jdrift.project.gradle.project_lists import LIST_MAKERS
 from jdrift.project.gradle.values import (
-    Choice,
+    Branches,
     Handle,
     JavaVersion,
     Unknown,
@@ -110,7 +110,7 @@ def function(name: str, arguments: list[Value], where: str) -> Value | None:
 
 def method(receiver: Value, name: str, arguments: list[Value], where: str) -> Value | None:
     data = receiver.data
-    if isinstance(data, Choice):
+    if isinstance(data, Branches):
         results = [method(option, name, arguments, where) for option in data.options]
         return one_of([result or _computed([], where) for result in results], data.reason)
     if isinstance(data, Unknown):
@@ -201,5 +201,5 @@ def _without(items: tuple[Value, ...], unwanted: list[Value]) -> object:
 
 
 def _computed(inputs: list[Value], where: str, prefix: str = "") -> Value:
-    reasons = (value.data.reason for value in inputs if isinstance(value.data, Unknown | Choice))
+    reasons = (value.data.reason for value in inputs if isinstance(value.data, Unknown | Branches))
     return Value(Unknown(next(reasons, "the value is computed"), prefix=prefix), where)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.gradle.build_logic import BuildLogic
-from jdrift.project.gradle.calls import Call, Caller
-from jdrift.project.gradle.settings import Settings, lineage, resolved
+from jdrift.project.gradle.calls import Call, CallEvaluator
+from jdrift.project.gradle.settings import GradleSettings, lineage, resolved
 from jdrift.project.gradle.sources import parse_script
 from jdrift.project.gradle.state import Closure, Scope
 from jdrift.project.gradle.tasks import MAIN_TASK, TEST_TASK, Tasks
@@ -43,7 +43,9 @@ _CORE = frozenset({*_IMPLIES, "java-base", "base", "idea", "eclipse", "maven-pub
 
 
 class Plugins:
-    def __init__(self, script: Caller, settings: Settings, files: BuildFiles, tasks: Tasks) -> None:
+    def __init__(
+        self, script: CallEvaluator, settings: GradleSettings, files: BuildFiles, tasks: Tasks
+    ) -> None:
         self._script, self._state, self._tasks = script, script.state, tasks
         self._settings, self._files = settings, files
         self.logic = BuildLogic(settings, files)

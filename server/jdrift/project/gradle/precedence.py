@@ -12,10 +12,10 @@ from jdrift.project.gradle.compiler import (
     TOOLCHAIN,
     setting_key,
 )  # fmt: skip
-from jdrift.project.gradle.state import State
+from jdrift.project.gradle.state import BuildState
 from jdrift.project.gradle.values import (
     NULL,
-    Choice,
+    Branches,
     Unknown,
     Value,
     major_of,
@@ -36,7 +36,7 @@ _SOURCE_ORDER = (
 _ORDER = ((RELEASE, True), (RELEASE + DEFAULT, True), (RELEASE_FLAG, True), *_SOURCE_ORDER)
 
 
-def level_of_task(state: State, project: str, task: str, if_unset: str) -> Level:
+def level_of_task(state: BuildState, project: str, task: str, if_unset: str) -> Level:
     level = _level_by(_ORDER, state, project, task, if_unset)
     if state[setting_key(project, task, JABEL_OPTION)] == NULL:
         return level
@@ -44,7 +44,7 @@ def level_of_task(state: State, project: str, task: str, if_unset: str) -> Level
 
 
 def _level_by(
-    order: tuple[tuple[str, bool], ...], state: State, project: str, task: str, if_unset: str
+    order: tuple[tuple[str, bool], ...], state: BuildState, project: str, task: str, if_unset: str
 ) -> Level:
     """A setting that may be absent leaves the level known only if the next one agrees with it."""
     preview = state[setting_key(project, task, PREVIEW_FLAG)] != NULL
@@ -52,7 +52,7 @@ def _level_by(
     doubt = ""
     for setting, of_task in order:
         value = state[setting_key(project, task if of_task else "", setting)]
-        doubt = doubt or (value.data.reason if isinstance(value.data, Choice) else "")
+        doubt = doubt or (value.data.reason if isinstance(value.data, Branches) else "")
         for option in options_of(value):
             if option != NULL and major_of(option) is None:
                 reason = _unreadable(option, setting)
@@ -70,7 +70,7 @@ def _level_by(
     return Level(None, f"{first.origin}: the level is not certain: {doubt}", preview)
 
 
-def charset_of_task(state: State, project: str, task: str) -> str | None:
+def charset_of_task(state: BuildState, project: str, task: str) -> str | None:
     """One that is set under a condition counts, since the files are the same either way."""
     for owner, setting in ((task, ENCODING_FLAG), (task, ENCODING), ("", ENCODING)):
         names = map(text_of, options_of(state[setting_key(project, owner, setting)]))

@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from jdrift.project.gradle.calls import Call, Caller
+from jdrift.project.gradle.calls import Call, CallEvaluator
 from jdrift.project.gradle.compiler import ELSEWHERE
 from jdrift.project.gradle.extensions import EXTENSIONS
-from jdrift.project.gradle.settings import ROOT, Settings, lineage, resolved
+from jdrift.project.gradle.settings import ROOT, GradleSettings, lineage, resolved
 from jdrift.project.gradle.state import Closure
 from jdrift.project.gradle.values import (
     NULL,
-    Choice,
+    Branches,
     Handle,
     Value,
     flattened,
@@ -24,7 +24,7 @@ _EXTENSION_GETTERS = frozenset(
 
 
 class Projects:
-    def __init__(self, script: Caller, settings: Settings, module: str) -> None:
+    def __init__(self, script: CallEvaluator, settings: GradleSettings, module: str) -> None:
         self._script, self._state, self._settings = script, script.state, settings
         self._module, self._lineage = module, lineage(module)
         self._after: dict[str, list[tuple[Closure, str | None]]] = {}
@@ -112,9 +112,9 @@ class Projects:
 
     def _as_target(self, item: Value, call: Call) -> Value:
         data = item.data
-        if not is_known(item) and not isinstance(data, Choice):
+        if not is_known(item) and not isinstance(data, Branches):
             module = Value(Handle("project", self._module))
-            return Value(Choice((module, NULL), f"what {call.where} configures is computed"))
+            return Value(Branches((module, NULL), f"what {call.where} configures is computed"))
         is_other = (
             isinstance(data, Handle)
             and data.kind == "project"

@@ -1,10 +1,10 @@
 """Extra properties, gradle.properties and version catalogs."""
 
 from jdrift.project.files import BuildFiles
-from jdrift.project.gradle.calls import Call, Caller
+from jdrift.project.gradle.calls import Call, CallEvaluator
 from jdrift.project.gradle.catalog_file import accessor
 from jdrift.project.gradle.catalogs import DEFAULT_CATALOG, catalog_entry
-from jdrift.project.gradle.settings import Settings, lineage
+from jdrift.project.gradle.settings import GradleSettings, lineage
 from jdrift.project.gradle.state import Closure
 from jdrift.project.gradle.values import NULL, Handle, Value, one_of, options_of, text_of
 from jdrift.project.java_properties import Property, parse_properties
@@ -26,10 +26,10 @@ _FINDERS = {
 _TESTS = frozenset({("project", "hasProperty"), ("extra", "has"), ("properties", "containsKey")})
 
 
-class Properties:
+class GradleProperties:
     """The build is read as it is run with no -P or -D: a property in no file is absent."""
 
-    def __init__(self, script: Caller, settings: Settings, files: BuildFiles) -> None:
+    def __init__(self, script: CallEvaluator, settings: GradleSettings, files: BuildFiles) -> None:
         self._script, self._state = script, script.state
         self._settings, self._files = settings, files
         self._loaded: dict[str, dict[str, Property]] = {}

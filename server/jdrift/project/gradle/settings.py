@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from jdrift.project.files import BrokenBuild, BuildFiles
-from jdrift.project.gradle.calls import Call, Caller
+from jdrift.project.gradle.calls import Call, CallEvaluator
 from jdrift.project.gradle.catalog_file import VERSION, Reference, accessor, bundle
 from jdrift.project.gradle.sources import parse_statements
 from jdrift.project.gradle.state import Closure, Scope
@@ -20,7 +20,7 @@ _HOOKS = frozenset({"beforeProject", "allprojects", "afterProject", "rootProject
 
 
 @dataclass
-class Settings:
+class GradleSettings:
     root: Path
     folders: dict[str, Path]
     """By project path, such as `:lib:core`."""
@@ -44,16 +44,16 @@ class Settings:
         return self.names.get(project) or project.rpartition(":")[2] or self.root.name
 
 
-def single_project(root: Path) -> Settings:
-    return Settings(root, {ROOT: root}, {root: ROOT})
+def single_project(root: Path) -> GradleSettings:
+    return GradleSettings(root, {ROOT: root}, {root: ROOT})
 
 
-def settings_in(folder: Path, files: BuildFiles) -> Settings | None:
+def settings_in(folder: Path, files: BuildFiles) -> GradleSettings | None:
     found = files.parse(folder / "settings.gradle", _parse_settings)
     return found or files.parse(folder / "settings.gradle.kts", _parse_settings)
 
 
-def build_at(root: Path, files: BuildFiles) -> Settings:
+def build_at(root: Path, files: BuildFiles) -> GradleSettings:
     return settings_in(root, files) or single_project(root)
 
 
@@ -67,7 +67,7 @@ def resolved(base: Path, relative: str) -> Path:
     return Path(os.path.normpath(base / relative))
 
 
-def _parse_settings(path: Path, content: bytes) -> Settings:
+def _parse_settings(path: Path, content: bytes) -> GradleSettings:
     reader = _SettingsReader(path.parent)
     try:
         reader.run(parse_statements(path, content), Scope(path, None, Value(Handle("settings"))))
@@ -78,7 +78,7 @@ def _parse_settings(path: Path, content: bytes) -> Settings:
     return settings
 
 
-class _SettingsReader(Caller):
+class _SettingsReader(CallEvaluator):
     def __init__(self, root: Path) -> None:
         super().__init__()
         self.settings = single_project(root)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from jdrift.project.gradle.calls import ADDERS, Call, Caller
+from jdrift.project.gradle.calls import ADDERS, Call, CallEvaluator
 from jdrift.project.gradle.compiler import ELSEWHERE, TOOLCHAIN, Compiler
 from jdrift.project.gradle.settings import resolved
 from jdrift.project.gradle.tasks import MAIN_TASK, Tasks
@@ -21,7 +21,7 @@ def task_of(source_set: str) -> str:
 
 
 class SourceSets:
-    def __init__(self, script: Caller, tasks: Tasks, folder: Path) -> None:
+    def __init__(self, script: CallEvaluator, tasks: Tasks, folder: Path) -> None:
         self._script, self._tasks, self._folder = script, tasks, folder
         self._project = tasks.project
         self.folders: dict[str, list[Path]] = {}

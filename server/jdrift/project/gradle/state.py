@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn
 
-from jdrift.project.gradle.budget import Budget
+from jdrift.project.gradle.budget import InterpreterBudget
 from jdrift.project.gradle.tree import Node
 from jdrift.project.gradle.values import NULL, Value, bounded, one_of
 
@@ -70,11 +70,11 @@ class _Returned(Exception):
     """Nothing more of this branch runs."""
 
 
-class State:
+class BuildState:
     def __init__(self) -> None:
         self._layers: ChainMap[Hashable, Value] = ChainMap()
         self._frame = _Frame(1)
-        self.budget = Budget()
+        self.budget = InterpreterBudget()
         self.doubt: str | None = None
         """Why the code that is being followed may not run."""
 

@@ -1,7 +1,7 @@
 """Statements and declarations."""
 
 from jdrift.project.gradle.expressions import END, ExpressionParser, parameter_names
-from jdrift.project.gradle.tokens import Token
+from jdrift.project.gradle.tokens import ScriptToken
 from jdrift.project.gradle.tree import NOTHING, Node, call, invocation, member
 
 _MODIFIERS = frozenset(
@@ -104,7 +104,7 @@ class Parser(ExpressionParser):
         self.at = start
         return None
 
-    def _function(self, name: Token, extends: str) -> Node:
+    def _function(self, name: ScriptToken, extends: str) -> Node:
         names = " ".join(parameter_names(self.take().inside))
         if self.accept(":", "throws"):
             self._skip_type()
@@ -112,7 +112,7 @@ class Parser(ExpressionParser):
         closure = Node("closure", names, name.line, (self.statement() if has_body else NOTHING,))
         return Node("function", name.text, name.line, (closure, Node("text", extends, name.line)))
 
-    def _getter(self, name: Token, extends: str) -> Node:
+    def _getter(self, name: ScriptToken, extends: str) -> Node:
         self.take()
         closure = self._function(name, extends).parts[0]
         if extends:

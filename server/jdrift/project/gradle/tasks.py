@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from jdrift.project.gradle.calls import FILTERS, LOOPS, Call, Caller
+from jdrift.project.gradle.calls import FILTERS, LOOPS, Call, CallEvaluator
 from jdrift.project.gradle.compiler import ELSEWHERE
 from jdrift.project.gradle.interpreter import undecided
 from jdrift.project.gradle.state import Closure
@@ -56,7 +56,7 @@ class _Task:
 class Tasks:
     """Actions run in the order they were given, but a lazy one only once its task is needed."""
 
-    def __init__(self, script: Caller, project: str) -> None:
+    def __init__(self, script: CallEvaluator, project: str) -> None:
         self._script, self._state, self.project = script, script.state, project
         self._tasks: dict[str, _Task] = {}
         self._rules: list[_Action] = []

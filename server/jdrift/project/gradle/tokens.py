@@ -27,17 +27,17 @@ _KOTLIN_REFERENCE = re.compile(r"\$([^\W\d]\w*)")
 
 
 @dataclass(frozen=True, slots=True)
-class Token:
+class ScriptToken:
     kind: str
     """name, number, mark, string, text (a string's literal part), or an opening bracket."""
     text: str
     line: int
     starts_line: bool = False
     after_space: bool = False
-    inside: tuple["Token", ...] = ()
+    inside: tuple["ScriptToken", ...] = ()
 
 
-def tokenize(path: Path, text: str) -> tuple[Token, ...]:
+def tokenize(path: Path, text: str) -> tuple[ScriptToken, ...]:
     return _Scanner(path, text).until(None, 0)
 
 
@@ -52,15 +52,15 @@ class _Scanner:
         self._groovy = not self._kotlin and path.suffix != ".java"
         self._at, self._line, self._count = 0, 1, 0
 
-    def until(self, opener: str | None, depth: int) -> tuple[Token, ...]:
+    def until(self, opener: str | None, depth: int) -> tuple[ScriptToken, ...]:
         first_line = self._line
         if depth > MAX_NESTING:
             raise self._broken(first_line, f"brackets are nested over {MAX_NESTING} deep")
-        found: list[Token] = []
+        found: list[ScriptToken] = []
         last_line, last_end = first_line, self._at
         while match := _TOKEN.match(self._text, self._at):
             kind, text, line = match.lastgroup or "", match[0], self._line
-            inside: tuple[Token, ...] = ()
+            inside: tuple[ScriptToken, ...] = ()
             self._move_to(match.end())
             if kind == "comment":
                 self._skip_comment()
@@ -78,7 +78,7 @@ class _Scanner:
                 kind, inside = "string", self._string(text, depth)
             self._count_token()
             spaced = match.start() > last_end
-            found.append(Token(kind, text.strip("`"), line, line > last_line, spaced, inside))
+            found.append(ScriptToken(kind, text.strip("`"), line, line > last_line, spaced, inside))
             last_line, last_end = self._line, self._at
         if opener:
             raise self._broken(first_line, f"{opener} is never closed")
@@ -97,32 +97,32 @@ class _Scanner:
             depth += 1 if self._text[start] == "/" else -1
             self._move_to(start + 2)
 
-    def _string(self, quote: str, depth: int) -> tuple[Token, ...]:
+    def _string(self, quote: str, depth: int) -> tuple[ScriptToken, ...]:
         text, line = self._text, self._line
         closer = "/$" if quote == "$/" else quote
         raw = "/" in quote or (self._kotlin and len(quote) == 3)
         interpolates = quote[0] == '"' and (self._groovy or self._kotlin)
         references = _KOTLIN_REFERENCE if self._kotlin else _GROOVY_REFERENCE
         literal = _literal_part(closer, raw, interpolates)
-        parts: list[Token] = []
+        parts: list[ScriptToken] = []
         while True:
             at = self._at
             if plain := literal.match(text, at):
                 piece = plain[0].replace("\\/", "/") if quote == "/" else plain[0]
                 piece = piece if raw else "".join(_ESCAPE.split(piece))
-                parts.append(Token("text", piece, line))
+                parts.append(ScriptToken("text", piece, line))
                 self._move_to(plain.end())
             elif text.startswith(closer, at):
                 self._move_to(at + len(closer))
                 return tuple(parts)
             elif interpolates and text.startswith("${", at):
                 self._move_to(at + 2)
-                parts.append(Token("(", "(", line, inside=self.until("{", depth + 1)))
+                parts.append(ScriptToken("(", "(", line, inside=self.until("{", depth + 1)))
             elif interpolates and (reference := references.match(text, at)):
                 words = re.split(r"(\.)", reference[1])
                 self._count_token(len(words))
-                names = tuple(Token("mark" if w == "." else "name", w, line) for w in words)
-                parts.append(Token("(", "(", line, inside=names))
+                names = tuple(ScriptToken("mark" if w == "." else "name", w, line) for w in words)
+                parts.append(ScriptToken("(", "(", line, inside=names))
                 self._move_to(reference.end())
             else:
                 raise self._broken(line, "a string is never closed")
@@ -153,7 +153,7 @@ def _literal_part(closer: str, raw: bool, interpolates: bool) -> re.Pattern[str]
     return re.compile(rf"(?:{escape}(?!{'|'.join(stops)})[\s\S])++")
 
 
-def _operand_is_due(before: list[Token]) -> bool:
+def _operand_is_due(before: list[ScriptToken]) -> bool:
     """Whether a slash here opens one of Groovy's /strings/ rather than divides."""
     if not before:
         return True

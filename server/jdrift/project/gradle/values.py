@@ -19,7 +19,7 @@ class Value:
     def size(self) -> int:
         """How many values it is made of."""
         data = self.data
-        parts = data.options if isinstance(data, Choice) else data
+        parts = data.options if isinstance(data, Branches) else data
         parts = tuple(parts.values()) if isinstance(parts, dict) else parts
         return 1 + sum([part.size for part in parts]) if isinstance(parts, tuple) else 1
 
@@ -34,7 +34,7 @@ class Unknown:
 
 
 @dataclass(frozen=True)
-class Choice:
+class Branches:
     """The outcomes of a condition that reading cannot decide."""
 
     options: tuple[Value, ...]
@@ -77,11 +77,11 @@ def bounded(value: Value) -> Value:
 
 
 def is_known(value: Value) -> bool:
-    return not isinstance(value.data, Unknown | Choice)
+    return not isinstance(value.data, Unknown | Branches)
 
 
 def options_of(value: Value) -> tuple[Value, ...]:
-    return value.data.options if isinstance(value.data, Choice) else (value,)
+    return value.data.options if isinstance(value.data, Branches) else (value,)
 
 
 def one_of(values: list[Value], reason: str) -> Value:
@@ -90,7 +90,7 @@ def one_of(values: list[Value], reason: str) -> Value:
         distinct += [option for option in options_of(value) if option not in distinct]
         if len(distinct) > _MAX_OPTIONS:
             return unknown(reason, values[0].origin)
-    return distinct[0] if len(distinct) == 1 else Value(Choice(tuple(distinct), reason))
+    return distinct[0] if len(distinct) == 1 else Value(Branches(tuple(distinct), reason))
 
 
 def text_of(value: Value) -> str | None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from jdrift.project.dependencies import Classpaths, Dependencies, Findings, Library
+from jdrift.project.dependencies import ClasspathBuilder, Classpaths, Dependencies, Library
 from jdrift.project.files import BuildFiles
 from jdrift.project.maven import module_in, sources, tycho
 from jdrift.project.maven.descriptors import Descriptors
@@ -13,7 +13,7 @@ from jdrift.project.maven.lineage import POM, Pom, lineage_of, parse_pom
 from jdrift.project.maven.model import effective_model
 from jdrift.project.maven.profiles import Circumstances
 from jdrift.project.maven.reactor import Reactor
-from jdrift.project.maven.repository import Repository
+from jdrift.project.maven.repository import MavenRepository
 from jdrift.project.maven.resolution import Resolved, resolve
 from jdrift.project.osgi import MANIFEST
 from jdrift.project.source_sets import kind_named
@@ -40,7 +40,7 @@ def classpaths_in(folder: Path, files: BuildFiles, m2: Path) -> Classpaths | Non
     program = "./mvnw" if files.exists(reactor.top / "mvnw") else "mvn"
 
     def classpath(nodes: list[Resolved]) -> Dependencies:
-        findings = Findings(files, missing=[*own.missing], problems=[*own.problems])
+        findings = ClasspathBuilder(files, missing=[*own.missing], problems=[*own.problems])
         for node in nodes:
             _add(node, findings, repository, folder)
         return findings.finish(f"{program} test-compile", reactor.top)
@@ -51,7 +51,9 @@ def classpaths_in(folder: Path, files: BuildFiles, m2: Path) -> Classpaths | Non
     return found.despite(bundles) if model.packaging in tycho.PACKAGINGS else found
 
 
-def _add(node: Resolved, findings: Findings, repository: Repository, folder: Path) -> None:
+def _add(
+    node: Resolved, findings: ClasspathBuilder, repository: MavenRepository, folder: Path
+) -> None:
     dependency, descriptor = node.dependency, node.descriptor
     named = dependency.coordinates
     if dependency.scope == "system":

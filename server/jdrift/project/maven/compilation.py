@@ -7,13 +7,13 @@ from pathlib import Path
 
 from jdrift.project.level import JABEL, JABEL_OPTION, Level, java_number
 from jdrift.project.maven.conventions import version_key
-from jdrift.project.maven.model import Model
+from jdrift.project.maven.model import EffectivePom
 from jdrift.project.maven.plugin import Execution, merged, overrides
-from jdrift.project.maven.properties import Value
+from jdrift.project.maven.properties import PropertyValue
 from jdrift.project.maven.tycho import PACKAGINGS
 from jdrift.project.memo import cached_property
 from jdrift.project.osgi import MANIFEST
-from jdrift.project.xml import Node
+from jdrift.project.xml import XmlElement
 
 _FIRST_PLUGIN_WITH_RELEASE = (3, 6)
 _DEFAULT_SOURCE_SINCE = {(2, 3): 5, (3, 8): 6, (3, 9): 7, (3, 11): 8}
@@ -27,9 +27,9 @@ _SET_BY_THE_MACHINE = ("java.", "env.")
 
 
 @dataclass(frozen=True)
-class Compilation:
-    model: Model
-    configuration: Node
+class CompilerExecution:
+    model: EffectivePom
+    configuration: XmlElement
     of_tests: bool
 
     @property
@@ -66,13 +66,13 @@ class Compilation:
         )
         return next((value.text for value in values if value and not value.undefined), None)
 
-    def _release(self) -> Value | None:
+    def _release(self) -> PropertyValue | None:
         if () < self._plugin_version() < _FIRST_PLUGIN_WITH_RELEASE:
             return None
         value = self._setting("release")
         return None if value and self._is_left_unset(value) else value
 
-    def _setting(self, name: str) -> Value | None:
+    def _setting(self, name: str) -> PropertyValue | None:
         return self._option(name) or self._test_parameter(name) or self._parameter(name)
 
     def _has_jabel(self) -> bool:
@@ -81,19 +81,21 @@ class Compilation:
             argument.text == JABEL_OPTION for argument in self._arguments
         )
 
-    def _parameter(self, name: str, property_prefix: str = "maven.compiler.") -> Value | None:
+    def _parameter(
+        self, name: str, property_prefix: str = "maven.compiler."
+    ) -> PropertyValue | None:
         node = self.configuration.find(name)
         if node and (node.text or overrides(node)):
-            value: Value | None = self.model.properties.expand(node)
+            value: PropertyValue | None = self.model.properties.expand(node)
         else:
             value = self.model.properties.get(property_prefix + name)
         return value if value and value.text else None
 
-    def _test_parameter(self, name: str) -> Value | None:
+    def _test_parameter(self, name: str) -> PropertyValue | None:
         value = self._parameter(f"test{name.title()}") if self.of_tests else None
         return None if value and self._is_left_unset(value) else value
 
-    def _is_left_unset(self, value: Value) -> bool:
+    def _is_left_unset(self, value: PropertyValue) -> bool:
         """Maven reads an undefined property as null, but we may not have seen its definition."""
         name = value.undefined
         return bool(name and not name.startswith(_SET_BY_THE_MACHINE) and not self._unread)
@@ -103,23 +105,23 @@ class Compilation:
         return self.model.lineage.unread
 
     @cached_property
-    def _arguments(self) -> list[Value]:
-        def own(name: str) -> list[Node]:
+    def _arguments(self) -> list[PropertyValue]:
+        def own(name: str) -> list[XmlElement]:
             for_tests = self.configuration.find_all(f"testC{name[1:]}") if self.of_tests else []
             return for_tests or self.configuration.find_all(name)
 
         nodes = own("compilerArgument")
         for pair in (pair for node in own("compilerArguments") for pair in node.children):
-            nodes.append(Node("", f"-{pair.name} {pair.text}", pair.place))
+            nodes.append(XmlElement("", f"-{pair.name} {pair.text}", pair.place))
         for listed in self.configuration.find_all("compilerArgs"):
             nodes += listed.children or [listed]
         return [
-            Value(word, value.trail)
+            PropertyValue(word, value.trail)
             for value in map(self.model.properties.expand, nodes)
             for word in re.split(r"[\s=,]+", value.text)
         ]
 
-    def _option(self, name: str) -> Value | None:
+    def _option(self, name: str) -> PropertyValue | None:
         """Arguments follow the plugin's own on javac's command line, where the last one wins."""
         pairs = pairwise(self._arguments)
         values = [value for option, value in pairs if option.text in _OPTIONS[name]]
@@ -131,7 +133,7 @@ class Compilation:
             argument.text == "--enable-preview" for argument in self._arguments
         )
 
-    def _level_from(self, value: Value) -> Level:
+    def _level_from(self, value: PropertyValue) -> Level:
         place, java = value.trail[-1], java_number(value.text)
         convention = self.model.lineage.convention
         if java is None:
@@ -143,7 +145,7 @@ class Compilation:
             place += f" (the parent {self._unread} was not read)"
         return Level(java, place, self._preview())
 
-    def _why_unusable(self, value: Value) -> str:
+    def _why_unusable(self, value: PropertyValue) -> str:
         place, name = value.trail[-1], value.undefined
         if name is None:
             return f"{place} gives '{value.text[:40]}', which is not a Java level"
@@ -180,7 +182,7 @@ class Compilation:
         return Level(levels[-1], f"{pinned.trail[-1]} ({remark})", self._preview())
 
 
-def compilations(model: Model, goal: str) -> list[Compilation]:
+def compilations(model: EffectivePom, goal: str) -> list[CompilerExecution]:
     """Executions are told by their goal, since the default ones may be replaced."""
     return [
         compilation_of(model, execution, goal)
@@ -189,12 +191,12 @@ def compilations(model: Model, goal: str) -> list[Compilation]:
     ]
 
 
-def compilation_of(model: Model, execution: Execution, goal: str) -> Compilation:
+def compilation_of(model: EffectivePom, execution: Execution, goal: str) -> CompilerExecution:
     configuration = merged(execution.configuration, model.compiler.configuration)
-    return Compilation(model, configuration, of_tests=goal == "testCompile")
+    return CompilerExecution(model, configuration, of_tests=goal == "testCompile")
 
 
-def _runs(model: Model, execution: Execution) -> bool:
+def _runs(model: EffectivePom, execution: Execution) -> bool:
     phase = model.properties.expand(execution.phase).text if execution.phase else "compile"
     skipped = "true" in map(execution.configuration.text_of, ("skipMain", "skip"))
     # People unbind an execution with any word that is not a phase: none, never, disabled.

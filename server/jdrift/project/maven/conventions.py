@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from jdrift.project.xml import Node
+from jdrift.project.xml import XmlElement
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def version_key(version: str) -> tuple[int, ...]:
     return tuple(map(int, numbers[0].split("."))) if numbers else ()
 
 
-def conventional_pom(name: str, version: str, place: str) -> Node | None:
+def conventional_pom(name: str, version: str, place: str) -> XmlElement | None:
     """The least pom that behaves as this parent does. All of its nodes are at `place`."""
     rows = [
         row
@@ -77,8 +77,8 @@ def conventional_pom(name: str, version: str, place: str) -> Node | None:
         return None
     row = rows[-1]
 
-    def node(tag: str, *children: Node, text: str = "") -> Node:
-        return Node(tag, text, place, children)
+    def node(tag: str, *children: XmlElement, text: str = "") -> XmlElement:
+        return XmlElement(tag, text, place, children)
 
     link = node(row.through, text=f"${{{row.property}}}" if row.property else row.default or "")
     defaults = [node(row.property, text=row.default)] if row.property and row.default else []

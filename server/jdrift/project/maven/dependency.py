@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from jdrift.project.maven.repository import Coordinates
-from jdrift.project.xml import Node
+from jdrift.project.xml import XmlElement
 
 Key = tuple[str, str, str, str]
 """Group, artifact, extension and classifier: what may be on a classpath only once."""
@@ -44,10 +44,10 @@ class Dependency(NamedTuple):
         return self._replace(group=named.group, artifact=named.artifact, version=named.version)
 
 
-def dependency_in(node: Node, expand: Callable[[str, str], str]) -> Dependency:
+def dependency_in(node: XmlElement, expand: Callable[[str, str], str]) -> Dependency:
     """`expand` takes a text and its place."""
 
-    def fields_of(holder: Node) -> Callable[[str, str], str]:
+    def fields_of(holder: XmlElement) -> Callable[[str, str], str]:
         return {child.name: expand(child.text, child.place) for child in holder.children}.get
 
     field = fields_of(node)

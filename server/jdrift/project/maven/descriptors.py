@@ -18,7 +18,7 @@ from jdrift.project.maven.profiles import Circumstances, active_profiles, platfo
 from jdrift.project.maven.properties import Properties
 from jdrift.project.maven.repository import Coordinates
 from jdrift.project.maven.versions import select_version
-from jdrift.project.xml import Node
+from jdrift.project.xml import XmlElement
 
 _MAX_IMPORT_DEPTH = 50
 
@@ -77,7 +77,7 @@ class Descriptors:
                 found = found | own | found  # A child's come first, and win.
             return found
 
-        def coordinates(holder: Node) -> Coordinates:
+        def coordinates(holder: XmlElement) -> Coordinates:
             written = (holder.text_of(name) or pom.coordinate(name) for name in COORDINATES)
             return Coordinates(*(expand(text, holder.place) for text in written))
 

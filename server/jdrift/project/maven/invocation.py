@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from jdrift.project.files import BuildFiles
-from jdrift.project.maven.repository import LocalRepository, Repository
-from jdrift.project.xml import Node, parse_xml
+from jdrift.project.maven.repository import LocalRepository, MavenRepository
+from jdrift.project.xml import XmlElement, parse_xml
 from jdrift.workspace.disk import absolute, decode
 
 _OPTION = re.compile(
@@ -18,16 +18,16 @@ _OPTION = re.compile(
 
 @dataclass(frozen=True)
 class Invocation:
-    repository: Repository
-    settings: Node = field(default_factory=lambda: Node("settings"))
-    properties: dict[str, Node] = field(default_factory=dict)
+    repository: MavenRepository
+    settings: XmlElement = field(default_factory=lambda: XmlElement("settings"))
+    properties: dict[str, XmlElement] = field(default_factory=dict)
     """Given with -D. They override those of every pom."""
     switches: dict[str, bool] = field(default_factory=dict)
     """Profiles turned on or off by id."""
 
 
 def invocation_for(folder: Path, m2: Path, files: BuildFiles) -> Invocation:
-    settings = files.parse(m2 / "settings.xml", parse_xml) or Node("settings")
+    settings = files.parse(m2 / "settings.xml", parse_xml) or XmlElement("settings")
     top = next((top for top in (folder, *folder.parents) if files.exists(top / ".mvn")), None)
     config = top and files.parse(top / ".mvn/maven.config", _parse_config)
     properties, switches = config or ({}, {})
@@ -47,7 +47,7 @@ def _expanded(path: str, home: Path) -> str:
     return os.path.expandvars(path.replace("${user.home}", str(home)).replace("${env.", "${"))
 
 
-def _parse_config(path: Path, content: bytes) -> tuple[dict[str, Node], dict[str, bool]]:
+def _parse_config(path: Path, content: bytes) -> tuple[dict[str, XmlElement], dict[str, bool]]:
     properties, switches = {}, {}
     text = re.sub(r"(?m)^[ \t]*#.*", "", decode(path, content))
     line, counted = 1, 0
@@ -55,7 +55,7 @@ def _parse_config(path: Path, content: bytes) -> tuple[dict[str, Node], dict[str
         line, counted = line + text.count("\n", counted, option.start()), option.start()
         if name := option["name"]:
             value = "true" if option["value"] is None else option["value"]
-            properties[name] = Node(name, value, f"{path}:{line}")
+            properties[name] = XmlElement(name, value, f"{path}:{line}")
         else:
             for profile in option["profiles"].split(","):
                 switches[profile.lstrip("!-+?")] = not profile.startswith(("!", "-"))

@@ -12,7 +12,7 @@ from jdrift.project.level import Level
 from jdrift.project.maven import sources
 from jdrift.project.maven.conventions import version_key
 from jdrift.project.maven.lineage import Lineage
-from jdrift.project.maven.model import Model
+from jdrift.project.maven.model import EffectivePom
 
 _LIKELY_JDKS = (25, 21, 17, 11, 8)
 _OLDEST_LEVEL_SINCE = {9: 6, 12: 7, 20: 8}
@@ -28,7 +28,7 @@ def downloading_jdk(java: int | None, files: BuildFiles) -> int:
     return max(numbers[0] if numbers else _LIKELY_JDKS[0], java or 0)
 
 
-def models_by_jdk(model_for: Callable[[int | None], Model]) -> list[Model]:
+def models_by_jdk(model_for: Callable[[int | None], EffectivePom]) -> list[EffectivePom]:
     """First the one in which no JDK activates a profile, then from the newest JDK down."""
     plain = model_for(None)
     if not any(
@@ -40,7 +40,7 @@ def models_by_jdk(model_for: Callable[[int | None], Model]) -> list[Model]:
     return [plain, *map(model_for, sorted(jdks, reverse=True))]
 
 
-def level_among(models: list[Model], goal: str) -> Level:
+def level_among(models: list[EffectivePom], goal: str) -> Level:
     """The level outside the JDK's profiles, if the project states one that some JDK can build."""
     levels = [noted(sources.usual_level(model, goal), model) for model in models]
     known = [level for level in levels if level.java]
@@ -53,7 +53,7 @@ def level_among(models: list[Model], goal: str) -> Level:
     return replace(level, preview=any(one.preview and one.java == level.java for one in known))
 
 
-def noted(level: Level, model: Model) -> Level:
+def noted(level: Level, model: EffectivePom) -> Level:
     if model.jdk is None:
         return level
     return replace(
@@ -61,7 +61,7 @@ def noted(level: Level, model: Model) -> Level:
     )
 
 
-def _builds(model: Model, goal: str) -> bool:
+def _builds(model: EffectivePom, goal: str) -> bool:
     """Whether that model's javac accepts what the model hands it."""
     java = sources.usual_level(model, goal).java
     if model.jdk is None or java is None:

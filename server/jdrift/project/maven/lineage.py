@@ -8,9 +8,9 @@ from pathlib import Path
 
 from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.maven.conventions import conventional_pom
-from jdrift.project.maven.repository import Coordinates, Repository
+from jdrift.project.maven.repository import Coordinates, MavenRepository
 from jdrift.project.maven.versions import select_version
-from jdrift.project.xml import Node, parse_xml
+from jdrift.project.xml import XmlElement, parse_xml
 
 POM = "pom.xml"
 COORDINATES = ("groupId", "artifactId", "version")
@@ -19,13 +19,13 @@ _NOT_ABOUT_DEPENDENCIES = (
     *("repositories", "pluginRepositories", "modules", "description", "organization"),
 )
 
-PomParser = Callable[[Path, bytes], Node]
+PomParser = Callable[[Path, bytes], XmlElement]
 
 
 @dataclass(frozen=True)
 class Pom:
     path: Path
-    project: Node
+    project: XmlElement
     own: bool = True
     """It is part of the user's project, not a parent that someone published."""
 
@@ -39,24 +39,24 @@ class Lineage:
     """The module's own comes first."""
     unread: str | None = None
     """The coordinates of a parent that is nowhere on this machine."""
-    convention: Node | None = None
+    convention: XmlElement | None = None
     """A pom that stands in for the unread parent."""
 
 
-def parse_pom(path: Path, content: bytes, skipped: tuple[str, ...] = ()) -> Node:
+def parse_pom(path: Path, content: bytes, skipped: tuple[str, ...] = ()) -> XmlElement:
     project = parse_xml(path, content, skipped)
     if project.name != "project":
         raise BrokenBuild(f"{project.place} is not a pom: it starts with <{project.name}>")
     return project
 
 
-def parse_dependencies(path: Path, content: bytes) -> Node:
+def parse_dependencies(path: Path, content: bytes) -> XmlElement:
     """Most of a library's pom is about its own build, and a classpath reads hundreds."""
     return parse_pom(path, content, _NOT_ABOUT_DEPENDENCIES)
 
 
 def lineage_of(
-    pom: Pom, repository: Repository, files: BuildFiles, parser: PomParser = parse_pom
+    pom: Pom, repository: MavenRepository, files: BuildFiles, parser: PomParser = parse_pom
 ) -> Lineage:
     """`parser` reads the parents that are in the repository."""
     poms = [pom]
@@ -73,7 +73,7 @@ def lineage_of(
 
 
 def _find(
-    parent: Node, child: Pom, files: BuildFiles, published: Callable[[], Pom | None]
+    parent: XmlElement, child: Pom, files: BuildFiles, published: Callable[[], Pom | None]
 ) -> Pom | None:
     if not child.own:
         return published()
@@ -91,7 +91,7 @@ def _find(
     return found or published()
 
 
-def _among(paths: Iterable[Path], parent: Node, files: BuildFiles) -> Pom | None:
+def _among(paths: Iterable[Path], parent: XmlElement, files: BuildFiles) -> Pom | None:
     for path in paths:
         project = files.parse(path, parse_pom)
         if project and _is_named_by(parent, Pom(path, project)):
@@ -99,7 +99,7 @@ def _among(paths: Iterable[Path], parent: Node, files: BuildFiles) -> Pom | None
     return None
 
 
-def _reactor(folder: Path, parent: Node, files: BuildFiles) -> Iterator[Path]:
+def _reactor(folder: Path, parent: XmlElement, files: BuildFiles) -> Iterator[Path]:
     """A parent may be another module of the build, of which the repository holds only a copy.
 
     Only those named like it are opened, or each module would depend on all the others.
@@ -114,7 +114,7 @@ def _reactor(folder: Path, parent: Node, files: BuildFiles) -> Iterator[Path]:
                     yield pom_at(above, module.text)
 
 
-def _convention(parent: Node) -> Node | None:
+def _convention(parent: XmlElement) -> XmlElement | None:
     group, artifact, version = map(parent.text_of, COORDINATES)
     return conventional_pom(f"{group}:{artifact}", version, parent.place)
 
@@ -124,7 +124,7 @@ def pom_at(folder: Path, relative: str) -> Path:
     return path if path.suffix in (".xml", ".pom") else path / POM
 
 
-def _is_named_by(parent: Node, pom: Pom) -> bool:
+def _is_named_by(parent: XmlElement, pom: Pom) -> bool:
     def agree(wanted: str, found: str) -> bool:
         # Maven 4 lets a child leave out coordinates; `${revision}` and ranges match any version.
         return wanted in (found, "") or "${" in wanted + found or wanted.startswith(("[", "("))
@@ -133,14 +133,14 @@ def _is_named_by(parent: Node, pom: Pom) -> bool:
 
 
 def _in_repository(
-    parent: Node, repository: Repository, files: BuildFiles, parser: PomParser
+    parent: XmlElement, repository: MavenRepository, files: BuildFiles, parser: PomParser
 ) -> Pom | None:
     named = select_version(Coordinates(*map(parent.text_of, COORDINATES)), repository)
     return published_pom(named, repository, files, parser)
 
 
 def published_pom(
-    named: Coordinates, repository: Repository, files: BuildFiles, parser: PomParser
+    named: Coordinates, repository: MavenRepository, files: BuildFiles, parser: PomParser
 ) -> Pom | None:
     path = repository.find(named, "pom")
     project = files.parse(path, parser) if path else None

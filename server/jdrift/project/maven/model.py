@@ -11,16 +11,16 @@ from jdrift.project.maven.plugin import COMPILER, LIFECYCLE, Plugin, compiler_am
 from jdrift.project.maven.profiles import Circumstances, active_profiles
 from jdrift.project.maven.properties import Properties
 from jdrift.project.osgi import bundle_level
-from jdrift.project.xml import Node
+from jdrift.project.xml import XmlElement
 
 
 @dataclass(frozen=True)
-class Model:
+class EffectivePom:
     folder: Path
     lineage: Lineage
     properties: Properties
     compiler: Plugin
-    build: dict[str, Node]
+    build: dict[str, XmlElement]
     """The elements of <build>, by name."""
     jdk: int | None
     packaging: str
@@ -29,19 +29,19 @@ class Model:
     dependencies: frozenset[str]
     """Their artifact ids."""
 
-    def path(self, node: Node) -> Path:
+    def path(self, node: XmlElement) -> Path:
         written = self.properties.expand(node).text.replace("\\", "/")
         return Path(os.path.normpath(self.folder / written))
 
 
-def effective_model(lineage: Lineage, given: Circumstances) -> Model:
+def effective_model(lineage: Lineage, given: Circumstances) -> EffectivePom:
     projects = [pom.project for pom in lineage.poms]
     if lineage.convention:
         projects.append(lineage.convention)
     build = {
-        "directory": Node("directory", "target"),
-        "sourceDirectory": Node("sourceDirectory", "src/main/java"),
-        "testSourceDirectory": Node("testSourceDirectory", "src/test/java"),
+        "directory": XmlElement("directory", "target"),
+        "sourceDirectory": XmlElement("sourceDirectory", "src/main/java"),
+        "testSourceDirectory": XmlElement("testSourceDirectory", "src/test/java"),
     }
     packaging = projects[0].text_of("packaging") or "jar"
     is_bundle = packaging in tycho.PACKAGINGS
@@ -60,7 +60,7 @@ def effective_model(lineage: Lineage, given: Circumstances) -> Model:
     definitions = definitions_of(projects, given)
     definitions |= {f"project.build.{name}": node for name, node in build.items()}
     compiler = declared.over(managed).over(LIFECYCLE)
-    return Model(
+    return EffectivePom(
         given.folder,
         lineage,
         Properties(definitions),
@@ -74,9 +74,9 @@ def effective_model(lineage: Lineage, given: Circumstances) -> Model:
     )
 
 
-def definitions_of(projects: list[Node], given: Circumstances) -> dict[str, Node]:
+def definitions_of(projects: list[XmlElement], given: Circumstances) -> dict[str, XmlElement]:
     """What `${name}` stands for in the first of these poms, which inherits from the rest."""
-    definitions: dict[str, Node] = {}
+    definitions: dict[str, XmlElement] = {}
     for project in reversed(projects):
         for layer in (project, *active_profiles(project, given)):
             definitions |= _by_name(layer, "properties")
@@ -88,15 +88,15 @@ def definitions_of(projects: list[Node], given: Circumstances) -> dict[str, Node
             is_property = f"${{{name}}}" in node.text or (name == path and name in definitions)
             if not is_property:
                 definitions[name] = node
-    folder = Node("", str(given.folder))
+    folder = XmlElement("", str(given.folder))
     return definitions | dict.fromkeys(("basedir", "project.basedir", "pom.basedir"), folder)
 
 
-def _coordinates_of(project: Node) -> dict[str, Node]:
+def _coordinates_of(project: XmlElement) -> dict[str, XmlElement]:
     parent = {name: node for name in COORDINATES if (node := project.find("parent", name))}
     own = {name: node for name in COORDINATES if (node := project.find(name))}
     return parent | own | {f"parent.{name}": node for name, node in parent.items()}
 
 
-def _by_name(layer: Node, section: str) -> dict[str, Node]:
+def _by_name(layer: XmlElement, section: str) -> dict[str, XmlElement]:
     return {node.name: node for node in layer.find_all(section, "*")}

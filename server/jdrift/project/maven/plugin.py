@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass, field, replace
 
-from jdrift.project.xml import Node
+from jdrift.project.xml import XmlElement
 
 COMPILER = "maven-compiler-plugin"
-_NO_CONFIGURATION = Node("configuration")
+_NO_CONFIGURATION = XmlElement("configuration")
 
 
 @dataclass(frozen=True)
 class Execution:
     goals: frozenset[str] = frozenset()
-    phase: Node | None = None
-    configuration: Node = _NO_CONFIGURATION
+    phase: XmlElement | None = None
+    configuration: XmlElement = _NO_CONFIGURATION
 
     def over(self, base: "Execution") -> "Execution":
         configuration = merged(self.configuration, base.configuration)
@@ -21,8 +21,8 @@ class Execution:
 
 @dataclass(frozen=True)
 class Plugin:
-    version: Node | None = None
-    configuration: Node = _NO_CONFIGURATION
+    version: XmlElement | None = None
+    configuration: XmlElement = _NO_CONFIGURATION
     executions: dict[str, Execution] = field(default_factory=dict)
 
     def over(self, base: "Plugin") -> "Plugin":
@@ -42,7 +42,7 @@ LIFECYCLE = Plugin(
 )
 
 
-def compiler_among(entries: list[Node], artifact: str, inherited: bool) -> Plugin:
+def compiler_among(entries: list[XmlElement], artifact: str, inherited: bool) -> Plugin:
     """Later entries win. With `inherited`, only what a parent passes on."""
     plugin = Plugin()
     for entry in entries:
@@ -51,7 +51,7 @@ def compiler_among(entries: list[Node], artifact: str, inherited: bool) -> Plugi
     return plugin
 
 
-def _plugin(entry: Node, inherited: bool) -> Plugin:
+def _plugin(entry: XmlElement, inherited: bool) -> Plugin:
     passed_on = entry.text_of("inherited") or "true"
     executions = {
         node.text_of("id") or "default": Execution(
@@ -68,11 +68,11 @@ def _plugin(entry: Node, inherited: bool) -> Plugin:
     return Plugin(entry.find("version"), configuration, executions)
 
 
-def overrides(node: Node) -> bool:
+def overrides(node: XmlElement) -> bool:
     return node.attributes.get("combine.self") == "override"
 
 
-def merged(top: Node, base: Node) -> Node:
+def merged(top: XmlElement, base: XmlElement) -> XmlElement:
     if overrides(top):
         return top
     # An empty element does not clear what it inherits.
@@ -80,7 +80,7 @@ def merged(top: Node, base: Node) -> Node:
     attributes = base.attributes | top.attributes
     if attributes.get("combine.children") == "append":
         return replace(value, children=base.children + top.children, attributes=attributes)
-    namesakes: dict[str, list[Node]] = {}
+    namesakes: dict[str, list[XmlElement]] = {}
     for child in reversed(base.children):
         namesakes.setdefault(child.name, []).append(child)
     own_names = {child.name for child in top.children}

@@ -10,7 +10,7 @@ from pathlib import Path
 from jdrift.project.files import BuildFiles
 from jdrift.project.maven.conventions import version_key
 from jdrift.project.maven.invocation import Invocation
-from jdrift.project.xml import Node
+from jdrift.project.xml import XmlElement
 
 _RANGE = re.compile(r"([\[(])([^,\[\]()]*)(,?)([^,\[\]()]*)([\])]?)")
 _OS_NAME, _OS_FAMILIES = {
@@ -29,16 +29,16 @@ class Circumstances:
     """The JDK that runs Maven. With None, no profile that asks for one is active."""
 
 
-def platform_properties() -> dict[str, Node]:
+def platform_properties() -> dict[str, XmlElement]:
     """Those of os-maven-plugin, with which a pom picks this machine's native jars."""
     name = {"mac os x": "osx"}.get(_OS_NAME, _OS_NAME)
     machine = platform.machine().lower()
     arch = {"amd64": "x86_64", "aarch64": "aarch_64", "arm64": "aarch_64"}.get(machine, machine)
     detected = {"name": name, "arch": arch, "classifier": f"{name}-{arch}"}
-    return {f"os.detected.{key}": Node(key, text) for key, text in detected.items()}
+    return {f"os.detected.{key}": XmlElement(key, text) for key, text in detected.items()}
 
 
-def active_profiles(holder: Node, given: Circumstances) -> list[Node]:
+def active_profiles(holder: XmlElement, given: Circumstances) -> list[XmlElement]:
     """Those of one pom, or of settings.xml, in their order: the last one wins."""
     switches = given.invocation.switches
     allowed = [
@@ -56,13 +56,13 @@ def active_profiles(holder: Node, given: Circumstances) -> list[Node]:
     ]
 
 
-def _is_triggered(profile: Node, given: Circumstances) -> bool:
+def _is_triggered(profile: XmlElement, given: Circumstances) -> bool:
     tests = {"jdk": _jdk_holds, "property": _property_holds, "file": _file_holds, "os": _os_holds}
     conditions = [node for node in profile.find_all("activation", "*") if node.name in tests]
     return bool(conditions) and all(tests[node.name](node, given) for node in conditions)
 
 
-def _jdk_holds(condition: Node, given: Circumstances) -> bool:
+def _jdk_holds(condition: XmlElement, given: Circumstances) -> bool:
     if given.jdk is None:
         return False
     running = (1, given.jdk, 0) if given.jdk <= 8 else (given.jdk, 0, 1)
@@ -80,7 +80,7 @@ def _jdk_holds(condition: Node, given: Circumstances) -> bool:
     return False
 
 
-def _property_holds(condition: Node, given: Circumstances) -> bool:
+def _property_holds(condition: XmlElement, given: Circumstances) -> bool:
     name, wanted = condition.text_of("name"), condition.text_of("value")
     node = given.invocation.properties.get(name.removeprefix("!"))
     actual = node.text if node else ""
@@ -89,7 +89,7 @@ def _property_holds(condition: Node, given: Circumstances) -> bool:
     return bool(actual) != name.startswith("!")
 
 
-def _file_holds(condition: Node, given: Circumstances) -> bool:
+def _file_holds(condition: XmlElement, given: Circumstances) -> bool:
     exists = condition.text_of("exists")
     path = re.sub(r"\$\{(project\.)?basedir}", ".", exists or condition.text_of("missing"))
     if not path or "${" in path:
@@ -97,7 +97,7 @@ def _file_holds(condition: Node, given: Circumstances) -> bool:
     return given.files.exists(Path(os.path.normpath(given.folder / path))) == bool(exists)
 
 
-def _os_holds(condition: Node, given: Circumstances) -> bool:
+def _os_holds(condition: XmlElement, given: Circumstances) -> bool:
     machine = platform.machine().lower()
     actual = {
         "name": {_OS_NAME},

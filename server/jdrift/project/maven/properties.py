@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from jdrift.project.files import BrokenBuild
-from jdrift.project.xml import Node
+from jdrift.project.xml import XmlElement
 
 _REFERENCE = re.compile(r"\$\{([^${}]+)}")
 _MAX_DEPTH = 100
@@ -12,7 +12,7 @@ _MAX_CHARACTERS = 100_000
 
 
 @dataclass(frozen=True)
-class Value:
+class PropertyValue:
     text: str
     """A reference to an undefined property stays as it was written."""
     trail: tuple[str, ...]
@@ -25,11 +25,11 @@ class Value:
 
 
 class Properties:
-    def __init__(self, definitions: dict[str, Node]) -> None:
+    def __init__(self, definitions: dict[str, XmlElement]) -> None:
         self._definitions = definitions
-        self._values: dict[str, Value] = {}
+        self._values: dict[str, PropertyValue] = {}
 
-    def get(self, name: str, waiting: tuple[str, ...] = ()) -> Value | None:
+    def get(self, name: str, waiting: tuple[str, ...] = ()) -> PropertyValue | None:
         node = self._definitions.get(name)
         if node is None:
             return None
@@ -43,9 +43,9 @@ class Properties:
         return self._values[name]
 
     def text(self, written: str, place: str) -> str:
-        return self.expand(Node("", written, place)).text if "${" in written else written
+        return self.expand(XmlElement("", written, place)).text if "${" in written else written
 
-    def expand(self, node: Node, waiting: tuple[str, ...] = ()) -> Value:
+    def expand(self, node: XmlElement, waiting: tuple[str, ...] = ()) -> PropertyValue:
         trail: tuple[str, ...] = (node.place,)
         length = len(node.text)
 
@@ -59,4 +59,4 @@ class Properties:
                 raise BrokenBuild(f"{node.place} expands to over {_MAX_CHARACTERS:,} characters")
             return value.text
 
-        return Value(_REFERENCE.sub(substitute, node.text).strip(), trail)
+        return PropertyValue(_REFERENCE.sub(substitute, node.text).strip(), trail)

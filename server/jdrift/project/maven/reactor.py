@@ -18,7 +18,7 @@ from jdrift.project.maven.profiles import Circumstances
 from jdrift.project.maven.properties import Properties
 from jdrift.project.maven.repository import Coordinates
 from jdrift.project.maven.versions import in_range
-from jdrift.project.xml import Node
+from jdrift.project.xml import XmlElement
 
 _COMPUTED = "${"
 
@@ -78,7 +78,7 @@ def _modules_under(top: Path, files: BuildFiles) -> dict[Path, Pom]:
     return found
 
 
-def _listed_by(project: Node) -> list[Node]:
+def _listed_by(project: XmlElement) -> list[XmlElement]:
     layers = (project, *project.find_all("profiles", "profile"))
     sections = ("modules", "subprojects")
     return [node for layer in layers for name in sections for node in layer.find_all(name, "*")]

@@ -27,7 +27,7 @@ class Coordinates(NamedTuple):
         return "-".join(filter(None, (self.artifact, self.version, classifier))) + f".{extension}"
 
 
-class Repository(ABC):
+class MavenRepository(ABC):
     def __init__(self, root: Path, files: BuildFiles) -> None:
         self._root, self._files = root, files
 
@@ -51,7 +51,7 @@ class Repository(ABC):
     def _find_file(self, named: Coordinates, name: str) -> Path | None: ...
 
 
-class LocalRepository(Repository):
+class LocalRepository(MavenRepository):
     """Maven's: GROUP/AS/FOLDERS/ARTIFACT/VERSION."""
 
     def _folder(self, group: str, artifact: str, *below: str) -> Path:

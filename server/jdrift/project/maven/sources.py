@@ -6,10 +6,10 @@ from pathlib import Path
 
 from jdrift.project.files import BuildFiles
 from jdrift.project.level import Charsets, Level, java_number
-from jdrift.project.maven.compilation import Compilation, compilation_of, compilations
-from jdrift.project.maven.model import Model
+from jdrift.project.maven.compilation import CompilerExecution, compilation_of, compilations
+from jdrift.project.maven.model import EffectivePom
 from jdrift.project.maven.plugin import merged
-from jdrift.project.xml import Node
+from jdrift.project.xml import XmlElement
 
 Roots = dict[Path, Level]
 
@@ -18,13 +18,13 @@ _MODULE_INFO = "module-info.java"
 _FIRST_MULTI_RELEASE = 9
 
 
-def usual_root(model: Model, goal: str) -> Path:
+def usual_root(model: EffectivePom, goal: str) -> Path:
     return model.path(
         model.build["sourceDirectory" if goal == "compile" else "testSourceDirectory"]
     )
 
 
-def whole_compilations(model: Model, goal: str) -> list[Compilation]:
+def whole_compilations(model: EffectivePom, goal: str) -> list[CompilerExecution]:
     """Those of the module's ordinary sources, as opposed to an overlay or a few files."""
     runs = [
         run
@@ -39,7 +39,7 @@ def whole_compilations(model: Model, goal: str) -> list[Compilation]:
     return whole or [run for run in partial if run in usual or run == default]
 
 
-def usual_level(model: Model, goal: str) -> Level:
+def usual_level(model: EffectivePom, goal: str) -> Level:
     """Sources that are compiled more than once must suit the lowest level."""
     declared = [level for _, level in declared_sources(model, goal)]
     levels = declared or [run.level() for run in whole_compilations(model, goal)]
@@ -47,7 +47,7 @@ def usual_level(model: Model, goal: str) -> Level:
     return min(levels, key=lambda level: (level.java is None, level.java), default=nothing)
 
 
-def fallback_level(model: Model, goal: str) -> Level | None:
+def fallback_level(model: EffectivePom, goal: str) -> Level | None:
     """The plugin's default; or its settings, where another compiler has taken its place."""
     runs = whole_compilations(model, goal)
     if runs:
@@ -55,7 +55,7 @@ def fallback_level(model: Model, goal: str) -> Level | None:
     return _default_compilation(model, goal).level()
 
 
-def charsets(model: Model) -> Charsets:
+def charsets(model: EffectivePom) -> Charsets:
     found: dict[Path, str | None] = {}
     for goal in ("testCompile", "compile"):
         for run in compilations(model, goal):
@@ -65,7 +65,7 @@ def charsets(model: Model) -> Charsets:
     return tuple(found.items())
 
 
-def roots_of_tests(model: Model) -> list[Path]:
+def roots_of_tests(model: EffectivePom) -> list[Path]:
     """All of `src/test`, for its overlays, and what build-helper-maven-plugin adds."""
     roots = [usual_root(model, "testCompile"), model.folder / "src/test"]
     roots.append(model.path(model.build["directory"]) / "generated-test-sources")
@@ -79,22 +79,22 @@ def roots_of_tests(model: Model) -> list[Path]:
     return roots
 
 
-def declared_sources(model: Model, goal: str) -> list[tuple[Path, Level]]:
+def declared_sources(model: EffectivePom, goal: str) -> list[tuple[Path, Level]]:
     """Maven 4's <sources>."""
     scope = "main" if goal == "compile" else "test"
     found = []
-    for source in model.build.get("sources", Node("sources")).children:
+    for source in model.build.get("sources", XmlElement("sources")).children:
         release = source.find("targetVersion")
         is_java = source.text_of("lang") in ("", "java")
         if release and is_java and (source.text_of("scope") or "main") == scope:
-            usual = Node("directory", f"src/{source.text_of('module')}/{scope}/java")
-            as_plugin = Node("configuration", children=(replace(release, name="release"),))
-            run = Compilation(model, merged(as_plugin, model.compiler.configuration), False)
+            usual = XmlElement("directory", f"src/{source.text_of('module')}/{scope}/java")
+            as_plugin = XmlElement("configuration", children=(replace(release, name="release"),))
+            run = CompilerExecution(model, merged(as_plugin, model.compiler.configuration), False)
             found.append((model.path(source.find("directory") or usual), run.level()))
     return found
 
 
-def special_roots(model: Model) -> Roots:
+def special_roots(model: EffectivePom) -> Roots:
     """Overlays, module descriptors and whatever else has an execution of its own."""
     found = declared_sources(model, "compile") + declared_sources(model, "testCompile")
     descriptors = []
@@ -119,10 +119,10 @@ def roots_named_for_a_release(usual: Path, level: Level, files: BuildFiles) -> R
     return roots
 
 
-def _default_compilation(model: Model, goal: str) -> Compilation:
+def _default_compilation(model: EffectivePom, goal: str) -> CompilerExecution:
     return compilation_of(model, model.compiler.executions[f"default-{goal}"], goal)
 
 
-def _is_only_for_descriptors(run: Compilation) -> bool:
+def _is_only_for_descriptors(run: CompilerExecution) -> bool:
     includes = run.patterns("includes")
     return bool(includes) and all(re.search("(module|package)-info", glob) for glob in includes)

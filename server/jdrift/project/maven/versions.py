@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from jdrift.project.maven.repository import Coordinates, Repository
+from jdrift.project.maven.repository import Coordinates, MavenRepository
 
 Order = tuple[tuple[int, int, str], ...]
 
@@ -48,7 +48,7 @@ def in_range(version: str, written: str, order: Callable[[str], Order] = order_o
 
 
 def select_version(
-    named: Coordinates, repository: Repository, ranges: Iterable[str] = ()
+    named: Coordinates, repository: MavenRepository, ranges: Iterable[str] = ()
 ) -> Coordinates:
     """For a range, the highest version on disk that is in `ranges` too. With none, as it was."""
     if is_range(named.version):

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from jdrift.project.files import BuildFiles
-from jdrift.project.maven.repository import Coordinates, Repository
+from jdrift.project.maven.repository import Coordinates, MavenRepository
 from jdrift.workspace.disk import stamp_of
 
 
-class Cache(Repository):
+class GradleCache(MavenRepository):
     """What it lacks is looked for in `maven_local`."""
 
-    def __init__(self, home: Path, files: BuildFiles, maven_local: Repository) -> None:
+    def __init__(self, home: Path, files: BuildFiles, maven_local: MavenRepository) -> None:
         super().__init__(home / "caches/modules-2/files-2.1", files)
         self._maven_local = maven_local
         self._listings: dict[Coordinates, list[Path]] = {}

@@ -5,32 +5,36 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from jdrift.project.dependencies import Classpaths, Dependencies, Findings, Library
+from jdrift.project.dependencies import ClasspathBuilder, Classpaths, Dependencies, Library
 from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.gradle import locate, module_of
-from jdrift.project.gradle.dependencies.cache import Cache
+from jdrift.project.gradle.dependencies.cache import GradleCache
 from jdrift.project.gradle.dependencies.locks import locked
 from jdrift.project.gradle.dependencies.metadata import Metadata, request_for
 from jdrift.project.gradle.dependencies.model import (
     Bucket,
     Declarations,
-    Kind,
+    DependencyKind,
+    DependencyRequest,
     ModuleId,
-    Request,
     Usage,
     configuration_of,
 )
 from jdrift.project.gradle.dependencies.reader import declarations_of
-from jdrift.project.gradle.dependencies.resolution import Context, excluded_by_maven, resolve
+from jdrift.project.gradle.dependencies.resolution import (
+    ResolutionContext,
+    excluded_by_maven,
+    resolve,
+)
 from jdrift.project.gradle.dependencies.versions import is_dynamic
-from jdrift.project.gradle.settings import ROOT, Settings, lineage
+from jdrift.project.gradle.settings import ROOT, GradleSettings, lineage
 from jdrift.project.level import Level, Module
 from jdrift.project.maven.descriptors import Descriptors
 from jdrift.project.maven.invocation import Invocation, invocation_for
 from jdrift.project.maven.profiles import Circumstances
-from jdrift.project.maven.repository import Coordinates, LocalRepository, Repository
+from jdrift.project.maven.repository import Coordinates, LocalRepository, MavenRepository
 from jdrift.project.source_sets import kind_named
-from jdrift.project.xml import Node
+from jdrift.project.xml import XmlElement
 
 
 def classpaths_in(folder: Path, files: BuildFiles, home: Path, m2: Path) -> Classpaths | None:
@@ -38,7 +42,7 @@ def classpaths_in(folder: Path, files: BuildFiles, home: Path, m2: Path) -> Clas
     if not (located := _project_in(folder, files)):
         return None
     settings, project, module = located
-    cache = Cache(home, files, _maven_local(folder, m2, files))
+    cache = GradleCache(home, files, _maven_local(folder, m2, files))
     return _Resolver(settings, project, files, cache, module.main.java).classpaths()
 
 
@@ -52,7 +56,7 @@ def source_sets_in(folder: Path, files: BuildFiles) -> Module | None:
     return Module(folder, Level(None, ""), source_sets=kinds)
 
 
-def _project_in(folder: Path, files: BuildFiles) -> tuple[Settings, str, Module] | None:
+def _project_in(folder: Path, files: BuildFiles) -> tuple[GradleSettings, str, Module] | None:
     # Where the settings could not be followed, a project without a script is told by its sources.
     for probe in (folder / "Any.java", folder / "src/main/Any.java"):
         module, located = module_of(probe, files), locate(probe, files)
@@ -61,7 +65,7 @@ def _project_in(folder: Path, files: BuildFiles) -> tuple[Settings, str, Module]
     return None
 
 
-def _maven_local(folder: Path, m2: Path, files: BuildFiles) -> Repository:
+def _maven_local(folder: Path, m2: Path, files: BuildFiles) -> MavenRepository:
     try:
         return invocation_for(folder, m2, files).repository
     except BrokenBuild:  # Most Gradle builds never read Maven's settings.
@@ -70,7 +74,12 @@ def _maven_local(folder: Path, m2: Path, files: BuildFiles) -> Repository:
 
 class _Resolver:
     def __init__(
-        self, settings: Settings, project: str, files: BuildFiles, cache: Cache, java: int | None
+        self,
+        settings: GradleSettings,
+        project: str,
+        files: BuildFiles,
+        cache: GradleCache,
+        java: int | None,
     ) -> None:
         self._settings, self._project, self._files, self._cache = settings, project, files, cache
         self._folder = settings.folder_of(project)
@@ -81,7 +90,7 @@ class _Resolver:
         # Settings may rename a project, and `projects.myLib` stands for `:my-lib`.
         named = {self._path_of(key): key for key in settings.folders}
         self._keys = {_loosely(path): key for path, key in named.items()} | named
-        self._management = Findings(files)
+        self._management = ClasspathBuilder(files)
         self._managed = self._read_management()
 
     def classpaths(self) -> Classpaths:
@@ -94,8 +103,8 @@ class _Resolver:
         root, lock = self._own.gathered(name), locked(self._folder, name, self._files)
         pins = self._managed_versions(root) | {one.module: one.version for one in lock}
 
-        def context(usage: Usage) -> Context:
-            return Context(self._metadata[usage], partial(self._exported_by, usage), pins)
+        def context(usage: Usage) -> ResolutionContext:
+            return ResolutionContext(self._metadata[usage], partial(self._exported_by, usage), pins)
 
         if self._own.management and self._own.management.applies_exclusions:
             managed = {module: one.exclusions for module, one in self._managed.items()}
@@ -107,7 +116,9 @@ class _Resolver:
         reached += [one for one in lock if one.module not in modules]
 
         before = self._management
-        findings = Findings(self._files, missing=[*before.missing], problems=[*before.problems])
+        findings = ClasspathBuilder(
+            self._files, missing=[*before.missing], problems=[*before.problems]
+        )
         for request in sorted(reached, key=lambda one: one.file is None):
             self._add(request, findings)
         for one in reached if not findings.missing else ():  # A missing BOM would explain it.
@@ -119,7 +130,7 @@ class _Resolver:
         )
         return findings.finish(f"{program} {task}", self._settings.root)
 
-    def _add(self, request: Request, findings: Findings) -> None:
+    def _add(self, request: DependencyRequest, findings: ClasspathBuilder) -> None:
         findings.problems += filter(None, [request.problem])
         if request.file:
             findings.add_file(request.file)
@@ -127,15 +138,16 @@ class _Resolver:
             key = self._key_of(request.project)
             if key is None:
                 findings.problems.append(f"the settings include no project {request.project}")
-            elif key != self._project and request.kind != Kind.PLATFORM:
+            elif key != self._project and request.kind != DependencyKind.PLATFORM:
                 has_tests = (
-                    request.kind == Kind.TEST_FIXTURES or kind_named(request.classifier).is_test
+                    request.kind == DependencyKind.TEST_FIXTURES
+                    or kind_named(request.classifier).is_test
                 )
                 findings.add_module(self._settings.folder_of(key), has_tests)
         elif request.version:
             self._add_library(request, findings)
 
-    def _add_library(self, request: Request, findings: Findings) -> None:
+    def _add_library(self, request: DependencyRequest, findings: ClasspathBuilder) -> None:
         named = Coordinates(*request.module, request.version)
         component = self._metadata["api"].of(named, request.kind)
         findings.missing += component.missing
@@ -154,10 +166,10 @@ class _Resolver:
             else:
                 findings.missing.append(":".join(filter(None, (*named, request.classifier))))
 
-    def _exported_by(self, usage: Usage, request: Request) -> Bucket:
+    def _exported_by(self, usage: Usage, request: DependencyRequest) -> Bucket:
         if (key := self._key_of(request.project)) is None:
             return Bucket()
-        source_set = "testFixtures" if request.kind == Kind.TEST_FIXTURES else "main"
+        source_set = "testFixtures" if request.kind == DependencyKind.TEST_FIXTURES else "main"
         name = configuration_of(source_set, f"{usage}Elements")
         if (key, name) not in self._exports:
             try:
@@ -165,16 +177,16 @@ class _Resolver:
                     name
                 )
             except BrokenBuild as error:
-                theirs = Bucket([Request(problem=str(error))])
-            theirs.requests = [one for one in theirs.requests if one.kind != Kind.RULE]
+                theirs = Bucket([DependencyRequest(problem=str(error))])
+            theirs.requests = [one for one in theirs.requests if one.kind != DependencyKind.RULE]
             self._exports[key, name] = theirs
         return self._exports[key, name]
 
-    def _read_management(self) -> dict[ModuleId, Request]:
+    def _read_management(self) -> dict[ModuleId, DependencyRequest]:
         if not (management := self._own.management):
             return {}
         boms, findings = self._descriptors(management.properties), self._management
-        managed: list[Request] = []
+        managed: list[DependencyRequest] = []
         for one in management.boms:
             if one.version:
                 bom = boms.of(Coordinates(*one.module, one.version))
@@ -190,12 +202,18 @@ class _Resolver:
 
     def _managed_versions(self, root: Bucket) -> dict[ModuleId, str]:
         """Under Spring's plugin, a version that the script states is managed too."""
-        stated = (one for one in root.requests if one.kind == Kind.LIBRARY and self._own.management)
+        stated = (
+            one
+            for one in root.requests
+            if one.kind == DependencyKind.LIBRARY and self._own.management
+        )
         fixed = (one for one in stated if one.version and not is_dynamic(one.version))
         return {one.module: one.version for one in (*self._managed.values(), *fixed)}
 
     def _descriptors(self, properties: dict[str, str]) -> Descriptors:
-        nodes = {name: Node(name, text, str(self._folder)) for name, text in properties.items()}
+        nodes = {
+            name: XmlElement(name, text, str(self._folder)) for name, text in properties.items()
+        }
         invocation = Invocation(self._cache, properties=nodes)
         return Descriptors(Circumstances(self._folder, invocation, self._files))
 

@@ -5,12 +5,12 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 
-from jdrift.project.gradle.calls import ADDERS, FILTERS, LOOPS, Call, Caller
+from jdrift.project.gradle.calls import ADDERS, FILTERS, LOOPS, Call, CallEvaluator
 from jdrift.project.gradle.dependencies.model import (
     ALL,
     Bucket,
-    Kind,
-    Request,
+    DependencyKind,
+    DependencyRequest,
     configuration_of,
 )
 from jdrift.project.gradle.dependencies.notation import Notations, exclusion_in
@@ -49,7 +49,7 @@ class Configurations:
     """Only the module's own are kept, and every project's `classpath` of plugins."""
 
     def __init__(
-        self, script: Caller, module: str, notations: Notations, source_sets: SourceSets
+        self, script: CallEvaluator, module: str, notations: Notations, source_sets: SourceSets
     ) -> None:
         self._script, self._module = script, module
         self._notations, self._source_sets = notations, source_sets
@@ -77,7 +77,7 @@ class Configurations:
             self._declared += [(configuration.name, handle) for handle in handles]
         return Value(handles[0]) if len(handles) == 1 else NULL
 
-    def add(self, name: str, request: Request) -> None:
+    def add(self, name: str, request: DependencyRequest) -> None:
         self._declared.append((name, self._notations.add(request)))
 
     def read(self, owner: Handle, name: str, where: str) -> Value | None:
@@ -166,7 +166,7 @@ class Configurations:
         elif not (name in self._buckets or USUAL_NAME.search(name)):
             return None
         handles = self._notations.of_call(
-            call, Kind.CONSTRAINT if owner.kind == "constraints" else None
+            call, DependencyKind.CONSTRAINT if owner.kind == "constraints" else None
         )
         name = configuration_of(owner.name or "main", name)
         return self.declare(Handle("configuration", owner.project, name), handles, call.where)
@@ -215,17 +215,20 @@ class Configurations:
             if is_ours := other.project == self._module:
                 self._buckets[owner.name].parents.append(other.name)
             if not is_ours or other.name.lower().endswith("runtimeclasspath"):
-                self.add(owner.name, Request(problem=f"{where}: not all of {other.name} is read"))
+                self.add(
+                    owner.name,
+                    DependencyRequest(problem=f"{where}: not all of {other.name} is read"),
+                )
 
     def _force(self, owner: Handle, values: list[Value], where: str) -> None:
         requests = self._notations.requests_in(Value(tuple(values)), where)
-        forced = (replace(one, kind=Kind.RULE, is_forced=True) for one in requests)
+        forced = (replace(one, kind=DependencyKind.RULE, is_forced=True) for one in requests)
         self.declare(owner, list(map(self._notations.add, forced)), where)
 
     def _not_followed(self, owner: Handle, call: Call) -> Value:
         if owner.project == self._module:
             problem = f"{call.where}: {call.name} is not followed"
-            self.add(owner.name, Request(kind=Kind.RULE, problem=problem))
+            self.add(owner.name, DependencyRequest(kind=DependencyKind.RULE, problem=problem))
         return NULL
 
     def _takes_effect(self, configuration: Handle, where: str) -> bool:
@@ -233,7 +236,7 @@ class Configurations:
         if configuration.project != self._module and configuration.name != "classpath":
             return False
         if doubt := self._script.state.doubt:
-            self.add(configuration.name, Request(problem=f"{where} is left out: {doubt}"))
+            self.add(configuration.name, DependencyRequest(problem=f"{where} is left out: {doubt}"))
         return not doubt
 
     def _may_be_a_configuration(self, project: str, name: str, where: str) -> bool:

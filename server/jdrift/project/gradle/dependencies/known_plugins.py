@@ -1,6 +1,6 @@
 """Plugins whose code is not read, but whose effect on a compile classpath is known."""
 
-from jdrift.project.gradle.dependencies.model import Request
+from jdrift.project.gradle.dependencies.model import DependencyRequest
 
 SPRING_BOOT, DEPENDENCY_MANAGEMENT = "org.springframework.boot", "io.spring.dependency-management"
 KOTLIN_JVM, LOMBOK = "org.jetbrains.kotlin.jvm", "io.freefair.lombok"
@@ -33,6 +33,6 @@ def is_known(plugin: str) -> bool:
     return plugin in _FOLLOWED or plugin in _CORE or plugin.startswith(_ADD_NO_LIBRARY)
 
 
-def chosen_elsewhere(group: str, artifact: str, chooser: str) -> Request:
+def chosen_elsewhere(group: str, artifact: str, chooser: str) -> DependencyRequest:
     problem = f"{chooser} chooses the version of {group}:{artifact}, so it may be another"
-    return Request(group, artifact, "+", problem=problem)
+    return DependencyRequest(group, artifact, "+", problem=problem)

@@ -8,7 +8,7 @@ from typing import Any
 
 from jdrift.project.files import BrokenBuild, BuildFiles
 from jdrift.project.gradle.catalog_file import rich_version
-from jdrift.project.gradle.dependencies.model import Kind, Request, Usage
+from jdrift.project.gradle.dependencies.model import DependencyKind, DependencyRequest, Usage
 from jdrift.project.maven.dependency import Dependency
 from jdrift.project.maven.descriptors import Descriptor, Descriptors
 from jdrift.project.maven.repository import Coordinates
@@ -27,7 +27,7 @@ _PREFERRED = {
 
 @dataclass(frozen=True)
 class Component:
-    requests: tuple[Request, ...] = ()
+    requests: tuple[DependencyRequest, ...] = ()
     files: tuple[FileNames, ...] = ()
     missing: tuple[str, ...] = ()
     problems: tuple[str, ...] = ()
@@ -46,9 +46,9 @@ class Metadata:
     ) -> None:
         self._descriptors, self._files, self._java, self._usage = descriptors, files, java, usage
         self.repository = descriptors.repository
-        self._read: dict[tuple[Coordinates, Kind], Component] = {}
+        self._read: dict[tuple[Coordinates, DependencyKind], Component] = {}
 
-    def of(self, named: Coordinates, kind: Kind) -> Component:
+    def of(self, named: Coordinates, kind: DependencyKind) -> Component:
         if (named, kind) not in self._read:
             try:
                 path = self.repository.find(named, "module")
@@ -60,10 +60,10 @@ class Metadata:
         return self._read[named, kind]
 
     def _select(
-        self, variants: tuple[_Variant, ...], named: Coordinates, kind: Kind
+        self, variants: tuple[_Variant, ...], named: Coordinates, kind: DependencyKind
     ) -> Component | None:
-        category = "platform" if kind == Kind.PLATFORM else "library"
-        capability = named.artifact + "-test-fixtures" * (kind == Kind.TEST_FIXTURES)
+        category = "platform" if kind == DependencyKind.PLATFORM else "library"
+        capability = named.artifact + "-test-fixtures" * (kind == DependencyKind.TEST_FIXTURES)
         fitting = [
             variant
             for variant in variants
@@ -84,31 +84,34 @@ class Metadata:
             java,
         )
 
-    def _from_pom(self, named: Coordinates, kind: Kind) -> Component:
+    def _from_pom(self, named: Coordinates, kind: DependencyKind) -> Component:
         pom = self._descriptors.of(named)
         found = Component(missing=pom.missing, problems=pom.problems)
         if pom.relocation and pom.relocation[:2] != named[:2]:
             # Gradle keeps what the new one needs at this version, even if another version wins.
             needed = self._needed_by(self._descriptors.of(pom.relocation))
-            return replace(found, requests=(Request(*pom.relocation, kind=kind), *needed))
-        if kind == Kind.PLATFORM:
+            return replace(found, requests=(DependencyRequest(*pom.relocation, kind=kind), *needed))
+        if kind == DependencyKind.PLATFORM:
             managed = (one for one in pom.managed.values() if one.scope in ("", "compile"))
-            constraints = (Request(*one.coordinates, kind=Kind.CONSTRAINT) for one in managed)
+            constraints = (
+                DependencyRequest(*one.coordinates, kind=DependencyKind.CONSTRAINT)
+                for one in managed
+            )
             return replace(found, requests=tuple(constraints))
         name = named.file_name("aar" if pom.packaging == "aar" else "jar")
         has_file = pom.packaging != "pom" or self.repository.find_file(named, name)
-        if kind == Kind.TEST_FIXTURES:
+        if kind == DependencyKind.TEST_FIXTURES:
             name = named.file_name("jar", "test-fixtures")
         return replace(found, requests=self._needed_by(pom), files=((name,),) if has_file else ())
 
-    def _needed_by(self, pom: Descriptor) -> tuple[Request, ...]:
+    def _needed_by(self, pom: Descriptor) -> tuple[DependencyRequest, ...]:
         needed = (one for one in pom.dependencies if one.scope in ("compile", self._usage))
         return tuple(request_for(one) for one in needed if not one.optional)
 
 
-def request_for(one: Dependency) -> Request:
+def request_for(one: Dependency) -> DependencyRequest:
     extension = "jar" if one.extension == "pom" else one.extension
-    return Request(*one.coordinates, one.classifier, extension, exclusions=one.exclusions)
+    return DependencyRequest(*one.coordinates, one.classifier, extension, exclusions=one.exclusions)
 
 
 def _parse_variants(path: Path, content: bytes) -> tuple[_Variant, ...]:
@@ -131,25 +134,25 @@ def _names(file: dict[str, Any]) -> FileNames:
     return str(file["name"]), file["url"].rpartition("/")[2]
 
 
-def _requests_of(variant: dict[str, Any]) -> Iterator[Request]:
+def _requests_of(variant: dict[str, Any]) -> Iterator[DependencyRequest]:
     if moved := variant.get("available-at"):
-        yield Request(str(moved["group"]), str(moved["module"]), str(moved["version"]))
+        yield DependencyRequest(str(moved["group"]), str(moved["module"]), str(moved["version"]))
     for entry in variant.get("dependencies", ()):
         category = entry.get("attributes", {}).get("org.gradle.category", "")
         capabilities = [one["name"] for one in entry.get("requestedCapabilities", ())]
-        kind = Kind.PLATFORM if category.endswith("platform") else Kind.LIBRARY
+        kind = DependencyKind.PLATFORM if category.endswith("platform") else DependencyKind.LIBRARY
         if any(name.endswith("-test-fixtures") for name in capabilities):
-            kind = Kind.TEST_FIXTURES
+            kind = DependencyKind.TEST_FIXTURES
         yield _request(entry, kind)
     for entry in variant.get("dependencyConstraints", ()):
-        yield _request(entry, Kind.CONSTRAINT)
+        yield _request(entry, DependencyKind.CONSTRAINT)
 
 
-def _request(entry: dict[str, Any], kind: Kind) -> Request:
+def _request(entry: dict[str, Any], kind: DependencyKind) -> DependencyRequest:
     selector = entry.get("thirdPartyCompatibility", {}).get("artifactSelector", {})
     version = {key.removesuffix("s"): text for key, text in entry.get("version", {}).items()}
     excluded = ((str(one["group"]), str(one["module"])) for one in entry.get("excludes", ()))
-    return Request(
+    return DependencyRequest(
         str(entry["group"]),
         str(entry["module"]),
         classifier=str(selector.get("classifier", "")),

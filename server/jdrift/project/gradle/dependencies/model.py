@@ -17,7 +17,7 @@ ALL = "*"
 """The configuration that every classpath extends."""
 
 
-class Kind(Enum):
+class DependencyKind(Enum):
     LIBRARY = auto()
     PLATFORM = auto()
     TEST_FIXTURES = auto()
@@ -29,7 +29,7 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True)
-class Request:
+class DependencyRequest:
     """For a module, a project or a file. With none of them, it holds only a problem."""
 
     group: str = ""
@@ -38,7 +38,7 @@ class Request:
     classifier: str = ""
     """For a project, the source set or the configuration that is asked for."""
     extension: str = "jar"
-    kind: Kind = Kind.LIBRARY
+    kind: DependencyKind = DependencyKind.LIBRARY
     is_forced: bool = False
     exclusions: Exclusions = frozenset()
     project: str = ""
@@ -49,7 +49,7 @@ class Request:
     def module(self) -> ModuleId:
         return self.group, self.artifact
 
-    def at_version(self, written: str) -> "Request":
+    def at_version(self, written: str) -> "DependencyRequest":
         version, strict, preferred = written.partition(STRICT)
         return replace(self, version=preferred or version, is_forced=bool(strict))
 
@@ -58,7 +58,7 @@ class Request:
 class Bucket:
     """A configuration."""
 
-    requests: list[Request] = field(default_factory=list)
+    requests: list[DependencyRequest] = field(default_factory=list)
     parents: list[str] = field(default_factory=list)
     exclusions: Exclusions = frozenset()
     is_transitive: bool = True
@@ -68,9 +68,9 @@ class Bucket:
 class Management:
     """What Spring's dependency-management plugin is told."""
 
-    boms: list[Request] = field(default_factory=list)
+    boms: list[DependencyRequest] = field(default_factory=list)
     """The last one wins."""
-    entries: list[Request] = field(default_factory=list)
+    entries: list[DependencyRequest] = field(default_factory=list)
     properties: dict[str, str] = field(default_factory=dict)
     """They override those of the BOMs."""
     applies_exclusions: bool = True
@@ -127,11 +127,13 @@ def configuration_of(source_set: str, role: str) -> str:
     return role if source_set == "main" else f"{source_set}{role[0].upper()}{role[1:]}"
 
 
-def parse_notation(text: str) -> Request | None:
+def parse_notation(text: str) -> DependencyRequest | None:
     """`group:name:version:classifier@extension`"""
     written, _, extension = text.strip().partition("@")
     if not 2 <= len(parts := written.split(":")) <= 4 or not parts[1]:
         return None
     group, artifact, version, classifier = (*parts, "", "")[:4]
-    found = Request(group, artifact, "", classifier, extension or "jar").at_version(version)
+    found = DependencyRequest(group, artifact, "", classifier, extension or "jar").at_version(
+        version
+    )
     return replace(found, exclusions=EVERYTHING) if extension else found

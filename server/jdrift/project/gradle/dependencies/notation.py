@@ -7,14 +7,19 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from jdrift.project.files import BuildFiles
-from jdrift.project.gradle.calls import Call, Caller
+from jdrift.project.gradle.calls import Call, CallEvaluator
 from jdrift.project.gradle.catalog_file import rich_version
-from jdrift.project.gradle.dependencies.model import EVERYTHING, Kind, Request, parse_notation
+from jdrift.project.gradle.dependencies.model import (
+    EVERYTHING,
+    DependencyKind,
+    DependencyRequest,
+    parse_notation,
+)
 from jdrift.project.gradle.operations import map_of
-from jdrift.project.gradle.settings import Settings, lineage, resolved
+from jdrift.project.gradle.settings import GradleSettings, lineage, resolved
 from jdrift.project.gradle.values import (
     NULL,
-    Choice,
+    Branches,
     Handle,
     Unknown,
     Value,
@@ -28,9 +33,9 @@ from jdrift.project.maven.dependency import Exclusions
 KOTLIN = "org.jetbrains.kotlin"
 
 _WRAPPERS = {
-    "platform": Kind.PLATFORM,
-    "enforcedPlatform": Kind.PLATFORM,
-    "testFixtures": Kind.TEST_FIXTURES,
+    "platform": DependencyKind.PLATFORM,
+    "enforcedPlatform": DependencyKind.PLATFORM,
+    "testFixtures": DependencyKind.TEST_FIXTURES,
     "create": None,
     "variantOf": None,
 }
@@ -43,21 +48,25 @@ class Notations:
     """A handle stands for each request, since a script may go on to change it."""
 
     def __init__(
-        self, script: Caller, settings: Settings, files: BuildFiles, plain: Callable[[Value], Value]
+        self,
+        script: CallEvaluator,
+        settings: GradleSettings,
+        files: BuildFiles,
+        plain: Callable[[Value], Value],
     ) -> None:
         self._script, self._settings, self._files, self._plain = script, settings, files, plain
-        self._requests: list[Request] = []
+        self._requests: list[DependencyRequest] = []
         self._versions: dict[str, dict[str, str]] = {}
         self._trees: list[tuple[Value, list[Value], list[Value]]] = []
 
-    def __getitem__(self, handle: Handle) -> Request:
+    def __getitem__(self, handle: Handle) -> DependencyRequest:
         return self._requests[int(handle.name)]
 
-    def add(self, request: Request) -> Handle:
+    def add(self, request: DependencyRequest) -> Handle:
         self._requests.append(request)
         return Handle("dependency", name=str(len(self._requests) - 1))
 
-    def of_call(self, call: Call, kind: Kind | None = None) -> list[Handle]:
+    def of_call(self, call: Call, kind: DependencyKind | None = None) -> list[Handle]:
         """What a call's arguments name, as its closure leaves it."""
         arguments, texts = call.arguments, list(map(text_of, call.arguments))
         if len(arguments) > 1 and all(isinstance(one.data, dict) for one in arguments):
@@ -71,29 +80,33 @@ class Notations:
             self._script.for_each(list(map(Value, handles)), call.closure, delegating=True)
         return handles
 
-    def requests_in(self, value: Value, where: str) -> list[Request]:
+    def requests_in(self, value: Value, where: str) -> list[DependencyRequest]:
         data = self._plain(value).data
         match data:
             case tuple():
                 return [request for item in data for request in self.requests_in(item, where)]
-            case Request():
+            case DependencyRequest():
                 return [data]
             case Path():
-                return [Request(file=data)]
+                return [DependencyRequest(file=data)]
             case Handle("dependency"):
                 return [self[data]]
             case Handle("project" | "project accessor", project):
-                return [Request(project=project)]
+                return [DependencyRequest(project=project)]
             case Handle("output", project, source_set):
-                return [Request(project=project, classifier=source_set, kind=Kind.OUTPUT)]
+                return [
+                    DependencyRequest(
+                        project=project, classifier=source_set, kind=DependencyKind.OUTPUT
+                    )
+                ]
             case Handle("file tree", project, index):
                 return self._jars_in(project, *self._trees[int(index)], where)
             case str() if request := parse_notation(data):
                 return [request]
             case dict() if request := _from_map(data):
                 return [request]
-        reason = f" ({data.reason})" if isinstance(data, Unknown | Choice) else ""
-        return [Request(problem=f"{where}: the dependency cannot be read{reason}")]
+        reason = f" ({data.reason})" if isinstance(data, Unknown | Branches) else ""
+        return [DependencyRequest(problem=f"{where}: the dependency cannot be read{reason}")]
 
     def read(self, owner: Handle, name: str, where: str) -> Value | None:
         if (owner.kind, name) == ("project", "projects"):
@@ -120,7 +133,7 @@ class Notations:
                 return Value(tuple(map(Value, handles)))
             case "dependencies", "kotlin" if call.text:
                 version = text_of(call.arguments[-1]) if len(call.arguments) > 1 else ""
-                return Value(Request(KOTLIN, f"kotlin-{call.text}", version or ""))
+                return Value(DependencyRequest(KOTLIN, f"kotlin-{call.text}", version or ""))
             case "dependencies", "project":
                 return self._project(owner.project, call)
             case "project", "files":
@@ -167,7 +180,7 @@ class Notations:
         if wanted in (None, "default"):
             return Value(Handle("project", path))
         problem = f"{call.where}: what {path} publishes as {wanted} is not followed"
-        return Value(Request(project=path, classifier=wanted or "", problem=problem))
+        return Value(DependencyRequest(project=path, classifier=wanted or "", problem=problem))
 
     def _paths(self, project: str, arguments: list[Value]) -> Value:
         folder = self._settings.folder_of(project)
@@ -194,14 +207,18 @@ class Notations:
 
     def _jars_in(
         self, project: str, folder: Value, includes: list[Value], excludes: list[Value], where: str
-    ) -> list[Request]:
+    ) -> list[DependencyRequest]:
         wanted, unwanted = ([text_of(one) for one in flattened(p)] for p in (includes, excludes))
         if (text := text_of(folder)) is None or None in (*wanted, *unwanted):
-            return [Request(problem=f"{where}: the file tree is computed")]
+            return [DependencyRequest(problem=f"{where}: the file tree is computed")]
         entries = self._files.children(top := resolved(self._settings.folder_of(project), text))
         for path in entries:
             if len(entries) > _MAX_TREE_ENTRIES:
-                return [Request(problem=f"{where}: {top} has over {_MAX_TREE_ENTRIES:,} files")]
+                return [
+                    DependencyRequest(
+                        problem=f"{where}: {top} has over {_MAX_TREE_ENTRIES:,} files"
+                    )
+                ]
             entries += self._files.children(path) if path.is_dir() else []
 
         def matches(path: Path, globs: list[str | None]) -> bool:
@@ -212,7 +229,7 @@ class Notations:
         kept = (
             jar for jar in jars if matches(jar, wanted or ["**"]) and not matches(jar, unwanted)
         )
-        return [Request(file=jar) for jar in kept]
+        return [DependencyRequest(file=jar) for jar in kept]
 
 
 def exclusion_in(arguments: list[Value]) -> Exclusions | None:
@@ -235,7 +252,7 @@ def _is_change(name: str) -> bool:
                     "classifier", "artifactType")  # fmt: skip
 
 
-def _from_map(entries: dict[str, Value]) -> Request | None:
+def _from_map(entries: dict[str, Value]) -> DependencyRequest | None:
     texts = [text_of(entries.get(key, Value(""))) for key in _MAP_KEYS]
     if None in texts:
         return None

@@ -16,30 +16,30 @@ from jdrift.project.gradle.dependencies.model import (
     ALL,
     Bucket,
     Declarations,
-    Kind,
+    DependencyKind,
+    DependencyRequest,
     Management,
-    Request,
     configuration_of,
 )
 from jdrift.project.gradle.dependencies.notation import KOTLIN, Notations
 from jdrift.project.gradle.dependencies.spring import DependencyManagement
 from jdrift.project.gradle.dependencies.suites import Suites
 from jdrift.project.gradle.plugins import ANDROID
-from jdrift.project.gradle.settings import ROOT, Settings, build_at, lineage
+from jdrift.project.gradle.settings import ROOT, GradleSettings, build_at, lineage
 from jdrift.project.gradle.source_sets import task_of
 from jdrift.project.gradle.state import Closure, Scope
 from jdrift.project.gradle.tree import Node
 from jdrift.project.gradle.values import NULL, Handle, Value, is_known, text_of, truth_of
 
-_BOOT_BOM = Request(known.SPRING_BOOT, "spring-boot-dependencies")
+_BOOT_BOM = DependencyRequest(known.SPRING_BOOT, "spring-boot-dependencies")
 
 
 def declarations_of(root: Path, project: str, files: BuildFiles) -> Declarations:
-    return _Reader(build_at(root, files), project, files).declarations()
+    return _DependencyReader(build_at(root, files), project, files).declarations()
 
 
-class _Reader(Configuration):
-    def __init__(self, settings: Settings, module: str, files: BuildFiles) -> None:
+class _DependencyReader(Configuration):
+    def __init__(self, settings: GradleSettings, module: str, files: BuildFiles) -> None:
         super().__init__(settings, module, files)
         self._notations = Notations(self, settings, files, self._properties.plain)
         self._configurations = Configurations(self, module, self._notations, self.source_sets)
@@ -53,7 +53,7 @@ class _Reader(Configuration):
         buckets = self._buckets()
         version_of = cache(partial(self._version_of, buckets.get("classpath", Bucket()).requests))
 
-        def completed(request: Request) -> Request:
+        def completed(request: DependencyRequest) -> DependencyRequest:
             """These take the version of their plugin."""
             plugin = known.KOTLIN_JVM if request.group == KOTLIN else None
             plugin = known.SPRING_BOOT if request.module == _BOOT_BOM.module else plugin
@@ -162,30 +162,36 @@ class _Reader(Configuration):
         for name in self._guessed:
             problem = f"no script that was read declares the source set {name}"
             self._configurations.add(
-                configuration_of(name, "compileOnly"), Request(problem=problem)
+                configuration_of(name, "compileOnly"), DependencyRequest(problem=problem)
             )
 
-    def _added_by_plugins(self) -> Iterator[tuple[str, Request]]:
+    def _added_by_plugins(self) -> Iterator[tuple[str, DependencyRequest]]:
         for place in self.plugins.unread:
-            yield ALL, Request(problem=f"the script applied at {place} was not read")
+            yield ALL, DependencyRequest(problem=f"the script applied at {place} was not read")
         for project in lineage(self._module):
             for name in self.plugins.foreign.get(project, ()):
                 if name != ANDROID and not known.is_known(name):  # another implies it
                     plugin = f"the plugin {name}" if name else "a plugin with a computed name"
-                    yield ALL, Request(problem=f"{plugin} is not read, and may add libraries")
+                    yield (
+                        ALL,
+                        DependencyRequest(problem=f"{plugin} is not read, and may add libraries"),
+                    )
         if self._has(known.GRADLE_PLUGIN):
-            yield "api", Request(problem="Gradle's own API is not read")
+            yield "api", DependencyRequest(problem="Gradle's own API is not read")
         if self._has(known.KOTLIN_JVM) or self._has("kotlin"):
-            yield "api", Request(KOTLIN, "kotlin-stdlib")
+            yield "api", DependencyRequest(KOTLIN, "kotlin-stdlib")
         if self._has(known.TEST_FIXTURES):
-            yield "testFixturesApi", Request(project=self._module)
-            yield "testImplementation", Request(project=self._module, kind=Kind.TEST_FIXTURES)
+            yield "testFixturesApi", DependencyRequest(project=self._module)
+            yield (
+                "testImplementation",
+                DependencyRequest(project=self._module, kind=DependencyKind.TEST_FIXTURES),
+            )
         if self._has(known.JMH):
             yield "jmhCompileOnly", known.chosen_elsewhere("org.openjdk.jmh", "jmh-core", known.JMH)
         if self._has(known.LOMBOK):
             lombok = known.chosen_elsewhere("org.projectlombok", "lombok", known.LOMBOK)
             if version := text_of(self.state[Handle("lombok", self._module), "version"]):
-                lombok = Request(*lombok.module, version)
+                lombok = DependencyRequest(*lombok.module, version)
             for name in self.source_sets.names:
                 yield configuration_of(name, "compileOnly"), lombok
 
@@ -203,7 +209,7 @@ class _Reader(Configuration):
         return bool(applied)
 
     def _report(self, problem: str) -> None:
-        self._configurations.add(ALL, Request(problem=problem))
+        self._configurations.add(ALL, DependencyRequest(problem=problem))
 
     def _request_plugin(self, owner: Handle, call: Call) -> Value:
         if self._applies_plugins:
@@ -219,13 +225,15 @@ class _Reader(Configuration):
             self._plugin_versions[plugin] = text.removesuffix(STRICT)
         return NULL
 
-    def _version_of(self, classpath: list[Request], plugin: str) -> str:
+    def _version_of(self, classpath: list[DependencyRequest], plugin: str) -> str:
         """From `plugins`, from `buildscript`, or from what the build's own plugins depend on."""
 
-        def jars() -> Iterator[Request]:
+        def jars() -> Iterator[DependencyRequest]:
             yield from classpath
             for settings, folder, _ in self.plugins.logic.projects:
-                logic = _Reader(settings, settings.projects[folder], self._files)._buckets()
+                logic = _DependencyReader(
+                    settings, settings.projects[folder], self._files
+                )._buckets()
                 yield from (request for bucket in logic.values() for request in bucket.requests)
 
         marker = f"{plugin}.gradle.plugin"

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from jdrift.project.gradle.calls import Call, Caller
-from jdrift.project.gradle.dependencies.model import Management, Request
+from jdrift.project.gradle.calls import Call, CallEvaluator
+from jdrift.project.gradle.dependencies.model import DependencyRequest, Management
 from jdrift.project.gradle.dependencies.notation import Notations
 from jdrift.project.gradle.values import NULL, Handle, Value, named_argument, text_of, truth_of
 
@@ -13,14 +13,14 @@ _SETTINGS = frozenset({"applyMavenExclusions", "generatedPomCustomization", "res
 
 
 class DependencyManagement:
-    def __init__(self, script: Caller, module: str, notations: Notations) -> None:
+    def __init__(self, script: CallEvaluator, module: str, notations: Notations) -> None:
         self._script, self._module, self._notations = script, module, notations
-        self._boms: list[Request] = []
-        self._entries: list[Request] = []
+        self._boms: list[DependencyRequest] = []
+        self._entries: list[DependencyRequest] = []
         self._properties: dict[str, str] = {}
         self._applies_exclusions = True
 
-    def finish(self, first_boms: list[Request], properties: dict[str, str]) -> Management:
+    def finish(self, first_boms: list[DependencyRequest], properties: dict[str, str]) -> Management:
         boms, overrides = [*first_boms, *self._boms], properties | self._properties
         return Management(boms, self._entries, overrides, self._applies_exclusions)
 
@@ -62,15 +62,17 @@ class DependencyManagement:
             return NULL
         elif name not in ("imports", "dependencies"):
             if call.closure:
-                self._entries.append(Request(problem=f"{call.where}: {name} is not followed"))
+                self._entries.append(
+                    DependencyRequest(problem=f"{call.where}: {name} is not followed")
+                )
             return NULL if call.closure else None
         if call.closure and owner.project == self._module:
             self._script.configure(call.closure, Value(block))
         return Value(block)
 
-    def _add(self, requests: list[Request], call: Call) -> Value:
+    def _add(self, requests: list[DependencyRequest], call: Call) -> Value:
         if doubt := self._script.state.doubt:
-            requests.append(Request(problem=f"{call.where} is left out: {doubt}"))
+            requests.append(DependencyRequest(problem=f"{call.where} is left out: {doubt}"))
         else:
             requests += (self._notations[handle] for handle in self._notations.of_call(call))
         return NULL

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from functools import partial
 
-from jdrift.project.gradle.calls import LOOPS, Call, Caller
+from jdrift.project.gradle.calls import LOOPS, Call, CallEvaluator
 from jdrift.project.gradle.dependencies.configurations import Configurations
 from jdrift.project.gradle.dependencies.known_plugins import chosen_elsewhere
-from jdrift.project.gradle.dependencies.model import Request, configuration_of
+from jdrift.project.gradle.dependencies.model import DependencyRequest, configuration_of
 from jdrift.project.gradle.source_sets import BY_NAME, SourceSets
 from jdrift.project.gradle.state import Closure
 from jdrift.project.gradle.values import NULL, Handle, Value, text_of
@@ -22,11 +22,15 @@ _FRAMEWORKS = {
 
 class Suites:
     def __init__(
-        self, script: Caller, module: str, configurations: Configurations, source_sets: SourceSets
+        self,
+        script: CallEvaluator,
+        module: str,
+        configurations: Configurations,
+        source_sets: SourceSets,
     ) -> None:
         self._script, self._module = script, module
         self._configurations, self._source_sets = configurations, source_sets
-        self._frameworks: dict[str, Request | None] = {"test": None}
+        self._frameworks: dict[str, DependencyRequest | None] = {"test": None}
         self._for_all: list[tuple[Closure, str | None]] = []
 
     @property
@@ -87,10 +91,10 @@ class Suites:
         self._source_sets.add(name)
         return Value(Handle("suite", self._module, name))
 
-    def _framework(self, call: Call) -> Request:
+    def _framework(self, call: Call) -> DependencyRequest:
         if doubt := self._script.state.doubt:
-            return Request(problem=f"{call.where} is left out: {doubt}")
+            return DependencyRequest(problem=f"{call.where} is left out: {doubt}")
         plain = self._script.call_on(call.first, replace(call, name="get", arguments=[]))
         if version := text_of(plain or NULL):
-            return Request(*_FRAMEWORKS[call.name], version)
+            return DependencyRequest(*_FRAMEWORKS[call.name], version)
         return chosen_elsewhere(*_FRAMEWORKS[call.name], "Gradle")

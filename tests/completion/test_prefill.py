@@ -9,7 +9,7 @@ from jdrift.cancellation import never_cancelled
 from jdrift.completion.completer import Completer
 from jdrift.completion.keystrokes import Keystrokes
 from jdrift.completion.request import Request
-from jdrift.lsp import read_ahead
+from jdrift.lsp import background_prefill
 from support.graphs import in_precision
 
 METHODS = "".join(
@@ -51,9 +51,9 @@ def asked(keys, request):
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_after_reading_ahead_a_jump_reads_only_its_last_lines(keys, newline):
     text = "\ufeff/* A licence. */\n".replace("\n", newline) + FILE.replace("\n", newline)
-    for step in keys.completer.steps_ahead(Request(text, 5)):
+    for step in keys.completer.prefill_steps(Request(text, 5)):
         step(never_cancelled)
-    assert not keys.completer.steps_ahead(Request(text, 5))
+    assert not keys.completer.prefill_steps(Request(text, 5))
     for method in (31, 8, 39):
         prompt, unread = asked(keys, key_in(method, text))
         assert unread == 0 and prompt == keys.completer.query(key_in(method, text)).prompt
@@ -71,18 +71,18 @@ def test_only_a_hurried_key_in_an_unread_file_gets_a_brief_prompt(keys):
 
 def test_a_file_that_does_not_fit_is_read_around_the_cursor(keys, monkeypatch):
     model = keys.completer.model
-    monkeypatch.setattr(model, "piece_capacity", 1100)
-    for step in keys.completer.steps_ahead(key_in(35)):
+    monkeypatch.setattr(model, "chunk_capacity", 1100)
+    for step in keys.completer.prefill_steps(key_in(35)):
         step(never_cancelled)
     assert asked(keys, key_in(35, seconds=120))[1] < 200 < asked(keys, key_in(12, seconds=120))[1]
 
 
 def test_a_t5_has_nothing_to_read_ahead(tiny_codet5):
-    assert not Completer(tiny_codet5).steps_ahead(Request(FILE, 0))
+    assert not Completer(tiny_codet5).prefill_steps(Request(FILE, 0))
 
 
 def test_reading_ahead_follows_the_last_place_until_its_file_is_closed(monkeypatch, tmp_path):
-    monkeypatch.setattr(read_ahead, "IDLE_SECONDS", 0)
+    monkeypatch.setattr(background_prefill, "IDLE_SECONDS", 0)
     done = []
 
     async def plan(place):
@@ -103,6 +103,6 @@ def test_reading_ahead_follows_the_last_place_until_its_file_is_closed(monkeypat
         while others := asyncio.all_tasks() - {asyncio.current_task()}:
             await asyncio.wait(others)
 
-    reader = read_ahead.ReadAhead(plan, run)
+    reader = background_prefill.BackgroundPrefill(plan, run)
     asyncio.run(edit())
     assert done == [("first", 0), ("first", 1), ("second", 0), ("second", 1)]

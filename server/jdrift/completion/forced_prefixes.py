@@ -8,15 +8,15 @@ from jdrift.index.view import View
 from jdrift.java.lexer import is_name, words
 from jdrift.java.resolve.assignment import is_target
 from jdrift.java.types import BOXES, OBJECT
-from jdrift.java.unassigned import awaited_field, awaited_locals
-from jdrift.java.undeclared import misfits_below
+from jdrift.java.unassigned import unassigned_field, unassigned_locals
+from jdrift.java.undeclared import type_mismatches_below
 
-_MOST_SEEDS = 3
+_MOST_PREFIXES = 3
 _FIRST_WITH_VAR = 10
 _LONGEST_TYPE = 14
 
 
-def seeds_at(analysis: Analysis) -> list[str]:
+def forced_prefixes_at(analysis: Analysis) -> list[str]:
     """The likeliest first: a declaration, or else an assignment, that the code around lacks."""
     site, reader = analysis.site, analysis.reader
     if analysis.undeclared:
@@ -25,8 +25,8 @@ def seeds_at(analysis: Analysis) -> list[str]:
     headers = (site.before[one.statement_start : one.offset] for one in site.braces[-1:])
     if site.statement or all(words(header)[:1] == ["catch"] for header in headers):
         return []
-    awaited = [*awaited_locals(reader), awaited_field(reader.in_file(""))]
-    return [f"{name} =" for name in awaited if name][:_MOST_SEEDS]
+    unassigned = [*unassigned_locals(reader), unassigned_field(reader.in_file(""))]
+    return [f"{name} =" for name in unassigned if name][:_MOST_PREFIXES]
 
 
 def _declarations(analysis: Analysis) -> list[str]:
@@ -39,8 +39,10 @@ def _declarations(analysis: Analysis) -> list[str]:
     ]
     if name[1:] and reader.classes.import_for(capitalised := name[0].upper() + name[1:]):
         types.append(capitalised)
-    tried = list(dict.fromkeys(types))[: 2 * _MOST_SEEDS]
-    types = [one for one in tried if not misfits_below(reader.in_file(f"{one} {name};"), {name})]
+    tried = list(dict.fromkeys(types))[: 2 * _MOST_PREFIXES]
+    types = [
+        one for one in tried if not type_mismatches_below(reader.in_file(f"{one} {name};"), {name})
+    ]
     if (
         not types
         and reader.classes.target.java >= _FIRST_WITH_VAR
@@ -49,7 +51,7 @@ def _declarations(analysis: Analysis) -> list[str]:
         types = ["var"]
     # One that is assigned below may need no value.
     sign = "" if is_target(use, expressions.names.around(use)[0]) else " ="
-    return [f"{type_} {name}{sign}" for type_ in types[:_MOST_SEEDS]]
+    return [f"{type_} {name}{sign}" for type_ in types[:_MOST_PREFIXES]]
 
 
 def _declared_elsewhere(view: View, name: str) -> list[str]:

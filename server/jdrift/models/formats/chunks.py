@@ -18,7 +18,7 @@ Tokens = tuple[int, ...]
 # Shares of the budget. What is retrieved has to be read at every jump, so it is short.
 _OUTLINE, _RETRIEVED, _BRIEF = 0.1, 0.085, 0.43
 # In characters. A stretch ends at the first blank line past this length, or else at a line's end.
-_STRETCH = 400
+_CHUNK_CHARACTERS = 400
 _LAST_LINES = 200
 # Nearer to the cursor, retrieved lines are taken for the code that is being written.
 _RETRIEVED_DISTANCE = 300
@@ -27,11 +27,11 @@ _BLANK_LINE = re.compile(r"(?<=\S)[ \t]*\n[ \t]*\n")
 _LINE_END = re.compile(r"(?<=\S)[ \t]*\n")
 
 
-def stretches(code: str) -> Iterator[str]:
+def file_chunks(code: str) -> Iterator[str]:
     """Where one ends depends only on the text up to there, and mostly on its last lines."""
     start = 0
     while start < len(code):
-        least, usual, most = (start + times * _STRETCH for times in (1, 2, 3))
+        least, usual, most = (start + times * _CHUNK_CHARACTERS for times in (1, 2, 3))
         cut = _BLANK_LINE.search(code, least, usual) or _LINE_END.search(code, usual, most)
         yield code[start : (start := cut.start() if cut else most)]
 
@@ -40,22 +40,22 @@ def code_of(text: str) -> str:
     return without_block_comments(without_licence(text))
 
 
-def outline_piece(vocabulary: Vocabulary, site: Site, context: Context, budget: int) -> Tokens:
+def outline_chunk(vocabulary: Vocabulary, site: Site, context: Context, budget: int) -> Tokens:
     lines = (f"{line};" for line in context.outline)
     return _block(vocabulary, lines, site.unit, int(budget * _OUTLINE))
 
 
-def in_pieces(
+def in_chunks(
     vocabulary: Vocabulary, site: Site, written: str, context: Context, budget: int
 ) -> tuple[list[Tokens], list[int]]:
     """The pieces, and the last lines, which see them all."""
     code = code_of(site.before)
-    line_start = max(0, code.rfind("\n"), len(code) - _STRETCH)
+    line_start = max(0, code.rfind("\n"), len(code) - _CHUNK_CHARACTERS)
     cut = len(code[: max(0, code.rfind("\n", 0, max(0, line_start - _LAST_LINES)))].rstrip())
-    cut = max(cut, line_start - _STRETCH - _LAST_LINES)  # within a very long line
+    cut = max(cut, line_start - _CHUNK_CHARACTERS - _LAST_LINES)  # within a very long line
 
     retrieved = _retrieved(vocabulary, site, context, int(budget * _RETRIEVED))
-    outline = outline_piece(vocabulary, site, context, budget)
+    outline = outline_chunk(vocabulary, site, context, budget)
     room = budget - len(outline) - len(retrieved)
     last_lines = vocabulary.encode(code[cut:] + written)[-room:]
     room -= len(last_lines) + context.is_brief * int(budget * (1 - _BRIEF))
@@ -65,12 +65,12 @@ def in_pieces(
     distance = max(own - len(code) + cut, _RETRIEVED_DISTANCE)
     far: list[Tokens] = []
     near: list[Tokens] = []
-    for stretch in reversed(list(stretches(code[:cut]))):
-        tokens = tuple(vocabulary.encode(stretch))
+    for text in reversed(list(file_chunks(code[:cut]))):
+        tokens = tuple(vocabulary.encode(text))
         if (room := room - len(tokens)) < 0:
             break
         (near if distance > 0 else far).insert(0, tokens)
-        distance -= len(stretch)
+        distance -= len(text)
     return list(filter(None, [outline, *far, retrieved, *near])), last_lines
 
 

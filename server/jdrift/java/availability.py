@@ -19,7 +19,7 @@ class Target(NamedTuple):
         return Target(self.syntax or self.java, self.preview)
 
 
-class Lifetime(NamedTuple):
+class ApiAvailability(NamedTuple):
     since: int | None = 1
     """None if it has never been more than a preview."""
     preview_since: int | None = None
@@ -39,5 +39,5 @@ class Lifetime(NamedTuple):
         return f"needs Java {self.since}" if self.since else "is a preview"
 
 
-ALWAYS = Lifetime()
-UNHEARD_OF = Lifetime(since=None, removed=1)
+ALWAYS = ApiAvailability()
+UNHEARD_OF = ApiAvailability(since=None, removed=1)

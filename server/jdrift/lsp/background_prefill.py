@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from jdrift.cancellation import Cancelled
-from jdrift.completion.reading import Step
+from jdrift.completion.prefill import Step
 from jdrift.completion.request import Request
 from jdrift.errors import JdriftError, kind_and_place
 
@@ -19,7 +19,7 @@ _SHARE_READING = 0.5
 logger = logging.getLogger(__name__)
 
 
-class ReadAhead:
+class BackgroundPrefill:
     """Runs on the event loop."""
 
     def __init__(

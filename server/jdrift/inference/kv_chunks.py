@@ -21,14 +21,14 @@ def capacity_for(token_shape: tuple[int, int, int]) -> int:
     return _CAPACITY_BYTES // (caches * heads * (size + np.float32().nbytes))
 
 
-class Piece(NamedTuple):
+class KVChunk(NamedTuple):
     """In 8 bits, with a scale for each token of each head, so that a beginning stands alone."""
 
     values: NDArray[np.int8]
     scales: NDArray[np.float32]
 
     @classmethod
-    def of(cls, block: Block) -> "Piece":
+    def of(cls, block: Block) -> "KVChunk":
         scales = np.maximum(np.abs(block).max(axis=-1, keepdims=True), 1e-12) / np.float32(127)
         return cls(np.rint(block / scales).astype(np.int8), scales)
 
@@ -36,12 +36,12 @@ class Piece(NamedTuple):
     def length(self) -> int:
         return int(self.values.shape[2])
 
-    def first(self, count: int) -> "Piece":
-        return Piece(self.values[:, :, :count], self.scales[:, :, :count])
+    def first(self, count: int) -> "KVChunk":
+        return KVChunk(self.values[:, :, :count], self.scales[:, :, :count])
 
-    def followed_by(self, other: "Piece") -> "Piece":
+    def followed_by(self, other: "KVChunk") -> "KVChunk":
         values = np.concatenate([self.values, other.values], axis=2)
-        return Piece(values, np.concatenate([self.scales, other.scales], axis=2))
+        return KVChunk(values, np.concatenate([self.scales, other.scales], axis=2))
 
     def write(self, block: Block, shift: int, frequencies: Sequence[float]) -> None:
         """As if it had been read `shift` positions later, which only turns its keys."""
@@ -56,37 +56,37 @@ class Piece(NamedTuple):
         keys += partners
 
 
-class PieceCache:
+class ChunkCache:
     """The least recently used are dropped."""
 
     def __init__(self, capacity: int) -> None:
-        self._pieces: OrderedDict[tuple[Adapter | None, Tokens], Piece] = OrderedDict()
+        self._chunks: OrderedDict[tuple[Adapter | None, Tokens], KVChunk] = OrderedDict()
         self._room = capacity
 
     @property
     def size(self) -> int:
         """In bytes."""
-        return sum(part.nbytes for piece in self._pieces.values() for part in piece)
+        return sum(part.nbytes for chunk in self._chunks.values() for part in chunk)
 
-    def beginning(self, tokens: Tokens, adapter: Adapter | None) -> Piece | None:
+    def beginning(self, tokens: Tokens, adapter: Adapter | None) -> KVChunk | None:
         """As much as has been read of these tokens, perhaps as the start of another piece."""
         key, length = (adapter, tokens), len(tokens)
-        if key not in self._pieces:
-            alike = (one for one in self._pieces if one[1][:2] == tokens[:2] and one[0] == adapter)
+        if key not in self._chunks:
+            alike = (one for one in self._chunks if one[1][:2] == tokens[:2] and one[0] == adapter)
             shared = ((one, shared_length(one[1], tokens)) for one in alike)
             key, length = max(shared, key=lambda pair: pair[1], default=(key, 0))
         if not length:
             return None
         # Or any line that begins alike would keep another file's piece, at this file's cost.
         if length == len(tokens) or 2 * length > len(key[1]):
-            self._pieces.move_to_end(key)
-        return self._pieces[key].first(length)
+            self._chunks.move_to_end(key)
+        return self._chunks[key].first(length)
 
-    def add(self, tokens: Tokens, adapter: Adapter | None, piece: Piece) -> None:
-        for key in list(self._pieces):
+    def add(self, tokens: Tokens, adapter: Adapter | None, chunk: KVChunk) -> None:
+        for key in list(self._chunks):
             if key[1] == tokens[: len(key[1])] and key[0] == adapter:  # this one holds it too
-                self._room += self._pieces.pop(key).length
-        self._pieces[adapter, tokens] = piece
-        self._room -= piece.length
+                self._room += self._chunks.pop(key).length
+        self._chunks[adapter, tokens] = chunk
+        self._room -= chunk.length
         while self._room < 0:
-            self._room += self._pieces.popitem(last=False)[1].length
+            self._room += self._chunks.popitem(last=False)[1].length

@@ -14,7 +14,7 @@ from jdrift.index.source_file import SourceFile
 _SAME_PACKAGE, _SAME_MODULE, _SAME_LEVEL, _ELSEWHERE = 1.0, 0.9, 0.85, 0.7
 
 
-class Arrangement:
+class TokenCorpus:
     def __init__(
         self,
         lexicon: Lexicon,

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jdrift.cancellation import Cancelled
-from jdrift.inference.pieces import Piece, PieceCache
+from jdrift.inference.kv_chunks import ChunkCache, KVChunk
 from jdrift.java.sites import find_site
 from jdrift.models.adapters.adapter import Adapter
-from jdrift.models.formats.stretches import stretches
+from jdrift.models.formats.chunks import file_chunks
 from jdrift.models.formats.window import Context
 from jdrift.models.prompt import Prompt
 from support.graphs import in_precision, prompt_for, reference
@@ -47,7 +47,7 @@ def parts(model):
 
 
 def joined(*parts):
-    return Prompt((), tuple(chain(*parts)), pieces=tuple(map(len, parts[:-1])))
+    return Prompt((), tuple(chain(*parts)), chunks=tuple(map(len, parts[:-1])))
 
 
 def assert_alike(logits, expected, share=0.04):
@@ -67,7 +67,7 @@ def test_a_piece_sees_only_itself_and_the_rest_sees_all(model, llama, parts):
     expected = reader(torch.tensor([parts[-1]]), cache=cache).logits[0].detach().numpy()
     logits = model.scores(joined(*parts), len(parts[-1]))
     assert_alike(logits, expected, 0.04 if model.precision == "fp32" else 0.1)
-    whole = model.scores(replace(joined(*parts), pieces=()), len(parts[-1]))
+    whole = model.scores(replace(joined(*parts), chunks=()), len(parts[-1]))
     assert np.linalg.norm(whole - expected) > 2 * np.linalg.norm(logits - expected)
 
 
@@ -84,14 +84,14 @@ def test_pieces_are_reused_in_any_order_and_score_as_if_new(model, parts):
 def test_a_piece_that_grows_is_read_from_where_it_ended(model, parts):
     expected = model.scores(joined(*parts), 1)
     model.forget()
-    model.read_piece(parts[1][:100], None)
-    model.read_piece(parts[0], None)
+    model.prefill_chunk(parts[1][:100], None)
+    model.prefill_chunk(parts[0], None)
     assert model.unread(parts[1], None) == 40
     assert_alike(model.scores(joined(*parts), 1), expected)
 
 
 def test_prompts_with_and_without_pieces_take_turns(model, parts):
-    prompts = [joined(*parts), replace(joined(*parts), pieces=()), joined(parts[0], parts[3])]
+    prompts = [joined(*parts), replace(joined(*parts), chunks=()), joined(parts[0], parts[3])]
     expected = [model.forget() or model.scores(prompt, 1) for prompt in prompts]
     for at in (0, 1, 2, 0, 2, 1, 0):
         np.testing.assert_allclose(model.scores(prompts[at], 1), expected[at], atol=1e-4)
@@ -126,21 +126,21 @@ def test_an_adapter_has_pieces_of_its_own(model, parts):
 
 
 def test_the_least_recently_used_piece_is_dropped():
-    cache, piece = PieceCache(capacity=7), Piece.of(np.ones((2, 1, 3, 4), np.float32))
-    cache.add((1, 1, 1), None, piece)
-    cache.add((2, 2, 2), None, piece)
+    cache, chunk = ChunkCache(capacity=7), KVChunk.of(np.ones((2, 1, 3, 4), np.float32))
+    cache.add((1, 1, 1), None, chunk)
+    cache.add((2, 2, 2), None, chunk)
     assert cache.beginning((1, 1, 9), None).length == 2
-    cache.add((3, 3, 3), None, piece)
+    cache.add((3, 3, 3), None, chunk)
     assert [bool(cache.beginning((n, n, n), None)) for n in (1, 2, 3)] == [True, False, True]
 
 
 def test_a_piece_is_not_kept_for_a_short_beginning_that_others_share():
-    cache, piece = PieceCache(capacity=12), Piece.of(np.ones((2, 1, 6, 4), np.float32))
+    cache, chunk = ChunkCache(capacity=12), KVChunk.of(np.ones((2, 1, 6, 4), np.float32))
     old, recent, new = ((0, 0, *[n] * 4) for n in (1, 2, 3))
-    cache.add(old, None, piece)
-    cache.add(recent, None, piece)
+    cache.add(old, None, chunk)
+    cache.add(recent, None, chunk)
     assert cache.beginning(new, None).length == 2
-    cache.add(new, None, piece)
+    cache.add(new, None, chunk)
     assert [cache.beginning(one, None).length for one in (old, recent, new)] == [2, 6, 6]
 
 
@@ -152,17 +152,19 @@ def format_for(tokens):
 
 def test_what_is_read_ahead_begins_with_every_piece_of_every_prompt():
     format_ = format_for(768)
-    ahead = list(format_.pieces_ahead(find_site("", FILE), CONTEXT))
+    ahead = list(format_.chunks_to_prefill(find_site("", FILE), CONTEXT))
     for cursor in (at for at in range(len(FILE)) if FILE.startswith("total +=", at)):
         prompt = format_.query(find_site(FILE[:cursor], FILE[cursor:]), "", CONTEXT).prompt
-        pieces, rest = prompt.split()
-        assert all(any(one[: len(piece)] == piece for one in ahead) for piece in pieces)
+        chunks, rest = prompt.split()
+        assert all(any(one[: len(chunk)] == chunk for one in ahead) for chunk in chunks)
         assert b"Number" not in VOCABULARY.spell(prompt.decoder_ids) and len(rest) < 200
 
 
 def test_an_edit_changes_only_the_stretches_near_it():
     edited = FILE.replace("int f9() {", "int f9() {\n        prepare(first, second, third);")
-    assert 1 <= len({*stretches(edited)} - {*stretches(FILE)}) <= 3 < len([*stretches(FILE)]) / 3
+    assert (
+        1 <= len({*file_chunks(edited)} - {*file_chunks(FILE)}) <= 3 < len([*file_chunks(FILE)]) / 3
+    )
 
 
 @given(
@@ -172,8 +174,8 @@ def test_an_edit_changes_only_the_stretches_near_it():
 )
 def test_any_text_fits_and_ends_at_the_cursor(parts, budget, is_brief):
     text = "".join(parts) + "call(fir"
-    assert "".join(stretches(text)) == text
+    assert "".join(file_chunks(text)) == text
     query = format_for(budget).query(find_site(text, ""), "", replace(CONTEXT, is_brief=is_brief))
-    pieces, rest = query.prompt.split()
-    assert all(pieces) and rest and len(query.prompt.decoder_ids) <= budget
+    chunks, rest = query.prompt.split()
+    assert all(chunks) and rest and len(query.prompt.decoder_ids) <= budget
     assert (VOCABULARY.spell(rest) + query.healing_prefixes[0]).endswith(b"call(fir")

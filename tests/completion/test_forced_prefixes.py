@@ -4,10 +4,10 @@ import pytest
 
 from jdrift.completion.analysis import analyse
 from jdrift.completion.completer import Completer
+from jdrift.completion.forced_prefixes import forced_prefixes_at
 from jdrift.completion.request import Ablation, Request
-from jdrift.completion.seeds import seeds_at
-from jdrift.java.insertion import Recent
-from jdrift.java.lifetime import Target
+from jdrift.java.availability import Target
+from jdrift.java.insertion import ParseCache
 from support.odds import OddsModel
 from support.scripted import CURSOR
 
@@ -41,11 +41,11 @@ def request(members, java=17):
     ],
 )  # fmt: skip
 def test_seeds(members, seeds):
-    assert seeds_at(analyse(request(members), Recent())) == seeds
+    assert forced_prefixes_at(analyse(request(members), ParseCache())) == seeds
 
 
 def test_a_statement_that_leaves_a_variable_without_its_value_is_doubted():
     model = OddsModel({"f(true);": 0.9, "n = 2;": 0.05, "n = 3;": 0.05})
     options = Completer(model, [Ablation.CACHE]).complete(request(BRANCH)).options
-    doubted = {one.choice.text.strip(): one.has_doubts for one in options if one.is_whole}
+    doubted = {one.choice.text.strip(): one.has_warnings for one in options if one.is_whole}
     assert doubted == {"n = 2;": False, "n = 3;": False, "f(true);": True}
