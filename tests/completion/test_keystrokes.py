@@ -143,8 +143,8 @@ def test_speculation_changes_nothing_in_fp32(real_home, monkeypatch):
         return [Completer(model).complete(one).choices for one in requests], model.runs - before
 
     drafted, fewer = run()
-    for drafts in ("_DERIVED_DRAFT_TOKENS", "_DRAFT_TOKENS"):
-        monkeypatch.setattr(cache_mixing, drafts, 0)
+    undrafted = replace(cache_mixing.DECODING, cache_draft_tokens=0, candidate_draft_tokens=0)
+    monkeypatch.setattr(cache_mixing, "DECODING", undrafted)
         plain, more = run()
         assert drafted == plain
         assert fewer < more

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from jdrift.cancellation import CheckCancelled
+from jdrift.completion.config import DECODING
 from jdrift.completion.constraints import NameConstraints
 from jdrift.completion.hypothesis import Hypothesis
 from jdrift.index.ngram import ProjectCache
@@ -12,9 +13,6 @@ from jdrift.java.sites import Site
 from jdrift.models.prompt import Prompt, Query
 
 _NO_QUERY = Query(Prompt((), ()), ())
-_CANDIDATES = 4
-# The cache's doubt is meant to be shared out by a model. Alone, only some of it counts.
-_DOUBT = 0.25
 
 
 @dataclass
@@ -41,7 +39,7 @@ class CacheDecoder:
             word = text[: found[0].end] if (found := tokens(text)) else text
             if weigh(word):
                 probs[word] = probs.get(word, 0) + probability
-        total = _DOUBT + (1 - _DOUBT) * sum(probs.values())
+        total = DECODING.cache_escape + (1 - DECODING.cache_escape) * sum(probs.values())
         steps = (
             replace(
                 hypothesis,
@@ -53,4 +51,4 @@ class CacheDecoder:
             )
             for word, prob in probs.items()
         )
-        return sorted(steps)[:_CANDIDATES] or [replace(hypothesis, ended=True)]
+        return sorted(steps)[: DECODING.cache_width] or [replace(hypothesis, ended=True)]

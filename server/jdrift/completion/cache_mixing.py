@@ -7,13 +7,10 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from jdrift.completion.config import DECODING
 from jdrift.completion.hypothesis import Hypothesis
 from jdrift.index.ngram import Continuation
 from jdrift.models.vocabulary import Vocabulary
-
-_BOOST = 5
-_DRAFT_TOKENS, _DERIVED_DRAFT_TOKENS = 5, 10
-_LEAST_DRAFT_PROBABILITY = 0.05
 
 Probs = NDArray[np.float64]
 Votes = dict[int, float]
@@ -43,13 +40,13 @@ class CacheMixer:
         rests = (one.removeprefix(written) for one in self.derived if one.startswith(written))
         if rest := next(filter(None, rests), None):
             spelt = _spelt(hypothesis, prefix, rest)
-            return tuple(self.vocabulary.spelling_out(spelt)[:_DERIVED_DRAFT_TOKENS])
-        if not known or known[0].probability < _LEAST_DRAFT_PROBABILITY or "\n" in known[0].text:
+            return tuple(self.vocabulary.spelling_out(spelt)[: DECODING.candidate_draft_tokens])
+        if not known or known[0].probability < DECODING.least_cache_draft or "\n" in known[0].text:
             # Before any word, indentation is split in the same way.
             is_blank = prefix.isspace() and not hypothesis.query.is_spaced
             return tuple(self.vocabulary.spelling_out(prefix + b"a")[:-1]) if is_blank else ()
         spelt = _spelt(hypothesis, prefix, known[0].text)
-        return tuple(self.vocabulary.spelling_out(spelt)[:_DRAFT_TOKENS])
+        return tuple(self.vocabulary.spelling_out(spelt)[: DECODING.cache_draft_tokens])
 
     def mix_in(self, probs: Probs, hypothesis: Hypothesis, known: list[Continuation]) -> Votes:
         """The cache raises what the model finds plausible, and has a small share of its own.
@@ -59,7 +56,7 @@ class CacheMixer:
         if not self.weight or not (votes := self._votes(probs, hypothesis, known)):
             return {}
         tokens, shares, total = list(votes), np.array(list(votes.values())), probs.sum()
-        probs[tokens] *= 1 + _BOOST * shares
+        probs[tokens] *= 1 + DECODING.cache_boost * shares
         probs *= (1 - self.weight * shares.sum()) * total / probs.sum()
         probs[tokens] += self.weight * shares * total
         return votes

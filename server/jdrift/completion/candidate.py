@@ -6,9 +6,6 @@ from typing import NamedTuple
 from jdrift.completion.derived import Rule
 from jdrift.completion.hypothesis import Evidence
 
-WARNING_NLL = 3.0
-"""What counts against a text that does not compile until something else is written."""
-
 
 class Prefix(NamedTuple):
     """A beginning of a candidate that can stand by itself."""

@@ -7,12 +7,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from jdrift.completion.config import DECODING
 from jdrift.java.completions import ANYTHING, Completions
 from jdrift.java.lexer import ends_in_comment_or_literal, is_name, trailing_name
 
-# How much likelier each of these facts makes a name.
-_FITTING, _UNUSED, _ALIKE, _DEPRECATED = 3.0, 3.0, 3.0, 0.2
-_WARNED = 0.005
 _BEFORE_A_NAME = re.compile(r"(?:\.|::|\b(?:new|case)\s|\bcase\s[\w\s,]*,)\s*$")
 _FIRST_WORD = re.compile(r"([\w$]*)(\s*)([\w$]*)(.?)", re.DOTALL)
 
@@ -34,13 +32,18 @@ class _Names:
             return listed
         found = self.completions
         if is_whole and found.has_warning(name):
-            return _WARNED * found.allows(name)
+            return DECODING.name_with_warning * found.allows(name)
         return max(listed, float(found.may_begin(name)))
 
     def _relevance(self, name: str) -> float:
         found = self.completions
         facts = found.fitting, found.unused, found.alike, found.deprecated
-        factors = _FITTING, _UNUSED, _ALIKE, _DEPRECATED
+        factors = (
+            DECODING.fitting_name,
+            DECODING.unused_name,
+            DECODING.alike_name,
+            DECODING.deprecated_name,
+        )
         return (
             math.prod(factor for factor, names in zip(factors, facts, strict=True) if name in names)
             * 1.0

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from jdrift.cancellation import CheckCancelled
 from jdrift.completion.cache_mixing import CacheMixer, Probs, Votes
+from jdrift.completion.config import DECODING
 from jdrift.completion.constraints import NameConstraints, unconstrained
-from jdrift.completion.hypothesis import RULED_OUT_SHARE, Hypothesis
+from jdrift.completion.hypothesis import Hypothesis
 from jdrift.inference.interface import Logits, Model
 from jdrift.java.sites import Site
 from jdrift.models.adapters.adapter import Adapter
@@ -21,12 +22,7 @@ from jdrift.models.formats.window import Context
 from jdrift.models.prompt import Prompt, Query
 from jdrift.models.vocabulary import Vocabulary
 
-_MAX_SETTLING_STEPS = 12
 _LEAST_PROBABILITY = 1e-300
-# How far down the model's ranking a name is looked for.
-MOST_TOKENS = 300
-# A name that the model finds this much less likely than one that does not exist is a detour.
-_LEAST_SHARE = 1e-4
 
 
 class Expansion(NamedTuple):
@@ -48,10 +44,8 @@ class ModelDecoder:
     adapter: Adapter | None = None
     first: Query | None = None
     """What to ask at the cursor, if that is known."""
-    width: int = 8
-    """How many tokens are kept at each step."""
-    least_ratio: float = 1e-3
-    """Of each one's probability to the best's. Healing keeps all, since it may need any."""
+    width: int = DECODING.width
+    least_ratio: float = DECODING.least_ratio
     steps: int = 0
 
     def root(self, after: Hypothesis | None = None) -> Hypothesis:
@@ -68,7 +62,7 @@ class ModelDecoder:
         ever follows it, and the likeliest `get` may lead to no getter at all.
         """
         queue, unlisted, ruled_out = [hypothesis], 0.0, 0.0
-        for count in range(_MAX_SETTLING_STEPS):
+        for count in range(DECODING.name_steps):
             if not queue or (count and self._is_settled(queue[0])):
                 break
             nearest = heapq.heappop(queue)
@@ -78,10 +72,10 @@ class ModelDecoder:
             for successor in step.successors:
                 heapq.heappush(queue, successor)
         left = unlisted + sum(math.exp(hypothesis.nll - one.nll) for one in queue)
-        if left < _LEAST_SHARE * ruled_out:
+        if left < DECODING.least_valid_ratio * ruled_out:
             return []
         # What the user typed is certain, however it surprised the model.
-        surprise = _nll(left + (1 - RULED_OUT_SHARE) * ruled_out)
+        surprise = _nll(left + (1 - DECODING.redistributed) * ruled_out)
         queue = sorted(replace(one, nll=one.nll - surprise) for one in queue)
         healed = [one for one in queue if one.is_healed]
         best = next(
@@ -129,7 +123,7 @@ class ModelDecoder:
         successors: list[Hypothesis] = []
         ratio = 0 if hypothesis.healing_prefixes or not text else self.least_ratio
         total, allowed, ruled_out, least = probs.sum(), 0.0, 0.0, 0.0
-        for token, prob in islice(_likeliest(probs), MOST_TOKENS):
+        for token, prob in islice(_likeliest(probs), DECODING.top_k):
             if len(successors) == self.width or prob < least:
                 break
             longer = hypothesis.extended(token, spellings[token], _nll(prob))

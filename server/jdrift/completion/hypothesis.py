@@ -10,9 +10,6 @@ from typing import NamedTuple, Protocol
 from jdrift.java.sites import Site
 from jdrift.models.prompt import Query
 
-RULED_OUT_SHARE = 0.9
-"""How much of a ruled-out probability goes to the rest. The user may mean what is not there yet."""
-
 
 class Evidence(NamedTuple):
     """What decoding has found out about a text."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from jdrift.completion.candidate import WARNING_NLL
+from jdrift.completion.config import DECODING
 from jdrift.completion.request import Choice, Option
 
 WEIGHTS_FILE = Path(__file__).with_name("ranker.json")
@@ -39,7 +39,7 @@ class Ranker:
         """The likeliest that finish the site, or else the best beginning."""
         if not (whole := [one for one in options if one.is_whole]):
             return self.automatic(options, _LEAST_CHANCE_OF_A_BEGINNING)
-        sound = [one.ending * np.exp(-WARNING_NLL * one.has_warnings) for one in whole]
+        sound = [one.ending * np.exp(-DECODING.warning_nll * one.has_warnings) for one in whole]
         worth = np.multiply(self.chances(whole), sound)
         scored = sorted(zip(worth, whole, strict=True), key=lambda pair: -pair[0])
         close = (one for chance, one in scored if chance >= scored[0][0] * np.exp(-MARGIN))

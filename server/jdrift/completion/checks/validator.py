@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from jdrift.completion.analysis import Analysis
-from jdrift.completion.candidate import WARNING_NLL, Candidate, Prefix
+from jdrift.completion.candidate import Candidate, Prefix
 from jdrift.completion.checks import level, secrets, style, syntax, types
 from jdrift.completion.checks.violation import Violation
+from jdrift.completion.config import DECODING
 from jdrift.completion.derived.options import Derived
 from jdrift.completion.filters import polish
 from jdrift.completion.hypothesis import Evidence
@@ -59,7 +60,7 @@ class Validator:
         for one in map(self.check, results):
             key, score = (
                 tuple(words(one.text)),
-                one.nll + WARNING_NLL * (one.warnings or not one.text),
+                one.nll + DECODING.warning_nll * (one.warnings or not one.text),
             )
             best[key] = min(score, best.get(key, score))
         return sorted(best.values())
