@@ -143,8 +143,8 @@ def test_speculation_changes_nothing_in_fp32(real_home, monkeypatch):
         return [Completer(model).complete(one).choices for one in requests], model.runs - before
 
     drafted, fewer = run()
-    undrafted = replace(cache_mixing.DECODING, cache_draft_tokens=0, candidate_draft_tokens=0)
-    monkeypatch.setattr(cache_mixing, "DECODING", undrafted)
+    for drafts in ("candidate_draft_tokens", "cache_draft_tokens"):
+        monkeypatch.setattr(cache_mixing, "DECODING", replace(cache_mixing.DECODING, **{drafts: 0}))
         plain, more = run()
         assert drafted == plain
         assert fewer < more

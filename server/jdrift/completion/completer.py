@@ -15,6 +15,7 @@ from jdrift.completion.cache_decoding import CacheDecoder
 from jdrift.completion.cache_mixing import CacheMixer
 from jdrift.completion.candidate import Candidate
 from jdrift.completion.checks.validator import Validator
+from jdrift.completion.config import DECODING
 from jdrift.completion.constraints import NameConstraints, unconstrained
 from jdrift.completion.context import gather_context
 from jdrift.completion.decoding import ModelDecoder
@@ -37,14 +38,6 @@ from jdrift.java.insertion import ParseCache
 from jdrift.models.formats.window import NO_CONTEXT
 from jdrift.models.manifest import Tuning
 from jdrift.models.prompt import Query
-
-# How much likelier than the model thinks the ranker may find a text, in nats.
-_ROOM_FOR_EVIDENCE = 1.1
-# What is this unlikely is only what the checks left over.
-_HOPELESS_NLL = 20.0
-# A text counts for nothing where the model is this much surer that there is nothing to add.
-_NOTHING_NLL = 1.5
-_LEAST_DRAFTED_SHARE = 0.3
 
 OnQuery = Callable[[Query], None]
 """Told what the model will be asked, even if the request is then cancelled."""
@@ -187,7 +180,7 @@ class Completer:
             return CacheDecoder(project_cache, site, check_cancelled, constraints)
         takes_context = model.format.takes_context and Ablation.CONTEXT not in self._without
         context = cache(partial(gather_context, analysis)) if takes_context else lambda: NO_CONTEXT
-        drafts = [one.text for one in derived if one.share >= _LEAST_DRAFTED_SHARE]
+        drafts = [one.text for one in derived if one.share >= DECODING.least_candidate_draft]
         mixer = CacheMixer(project_cache, model.vocabulary, self._tuning.cache_weight, drafts)
         mixed_in = None if Ablation.CACHE in self._without else mixer
         decoder = ModelDecoder(
@@ -207,12 +200,14 @@ class Completer:
 
     def _budget(self, request: Request) -> Budget:
         if request.automatic:
-            max_nll = _ROOM_FOR_EVIDENCE - math.log(self._tuning.least_confidence)
+            max_nll = DECODING.ranker_slack_nll - math.log(self._tuning.least_confidence)
             return Budget(max_nll=max_nll, seconds=request.seconds)
         return Budget() if Ablation.SEARCH in self._without else Budget(ALTERNATIVES, MARGIN)
 
 
 def _hopeful(candidates: list[Candidate]) -> list[Candidate]:
-    nothing = (one.nll + _NOTHING_NLL for one in candidates if one.is_finished and not one.text)
-    most = min([_HOPELESS_NLL, *nothing])
+    nothing = (
+        one.nll + DECODING.nothing_nll for one in candidates if one.is_finished and not one.text
+    )
+    most = min([DECODING.hopeless_nll, *nothing])
     return [one for one in candidates if one.rule or not one.is_finished or one.nll < most]

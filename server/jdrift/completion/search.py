@@ -10,17 +10,16 @@ from typing import NamedTuple, Protocol
 
 from jdrift.completion.boundary import find_boundary, is_finished
 from jdrift.completion.checks.violation import Violation
-from jdrift.completion.hypothesis import RULED_OUT_SHARE, Decoder, Hypothesis
+from jdrift.completion.config import DECODING
+from jdrift.completion.hypothesis import Decoder, Hypothesis
 from jdrift.completion.prefixes import cut_points
 from jdrift.java.sites import SiteKind
 
-MAX_TOKENS = {SiteKind.STATEMENT: 48, SiteKind.CONDITION: 40, SiteKind.BLOCK: 80}
-# Model steps that may be added to a request: to get round a violation, and to find better.
-_DETOUR_STEPS = 64
-_SEARCH_STEPS = 24
-# How much less likely than a violation a way round it may be. Nobody writes the rest.
-_VETO_DETOUR_NLL, _DETOUR_NLL = 4.0, 11.0
-_FORCED_NLL, _UNFORCED_NLL = 0.7, 2.0
+_MAX_TOKENS = {
+    SiteKind.STATEMENT: DECODING.statement_tokens,
+    SiteKind.CONDITION: DECODING.condition_tokens,
+    SiteKind.BLOCK: DECODING.block_tokens,
+}
 
 
 class Budget(NamedTuple):
@@ -90,7 +89,7 @@ def search(
     if (first := run.next_result()) is None:
         return run.salvage()
     results = [first] if first.is_finished else [first, *run.salvage()]
-    run.step_limit = decoder.steps + _SEARCH_STEPS
+    run.step_limit = decoder.steps + DECODING.alternative_steps
     while budget.results > 1:
         if (other := run.next_result(budget.to_beat(judge.scores(results)))) is None:
             break
@@ -102,11 +101,17 @@ def _roots(decoder: Decoder, forced_prefixes: Sequence[str], begun: str) -> list
     root = decoder.root()
     forced = [
         decoder.root(
-            after=replace(root, nll=rank * _FORCED_NLL, is_forced=True).rewritten("", prefix)
+            after=replace(root, nll=rank * DECODING.forced_rank_nll, is_forced=True).rewritten(
+                "", prefix
+            )
         )
         for rank, prefix in enumerate([begun] if begun else forced_prefixes)
     ]
-    return forced if begun else [replace(root, nll=_UNFORCED_NLL * bool(forced_prefixes)), *forced]
+    return (
+        forced
+        if begun
+        else [replace(root, nll=DECODING.unforced_nll * bool(forced_prefixes)), *forced]
+    )
 
 
 def _cut_back(hypothesis: Hypothesis, whole: int) -> Result:
@@ -184,7 +189,7 @@ class _Search:
         hypothesis = result.hypothesis.as_far_as(violation.end or len(result.hypothesis.text))
         kept = text[: violation.start].rstrip()
         self._first_violation = self._first_violation or (result, violation)
-        detour = _VETO_DETOUR_NLL if violation.veto else _DETOUR_NLL
+        detour = DECODING.veto_detour_nll if violation.veto else DECODING.detour_nll
         self._max_detour_nll = min(self._max_detour_nll, hypothesis.nll + detour)
         if violation.replacement:
             gap = text[len(kept) : len(text) - len(text[len(kept) :].lstrip())]
@@ -194,9 +199,9 @@ class _Search:
             self._rule_out(hypothesis)
 
     def _rule_out(self, hypothesis: Hypothesis) -> None:
-        self.step_limit = min(self.step_limit, self.decoder.steps + _DETOUR_STEPS)
-        left = math.exp(self._ruled_out) - RULED_OUT_SHARE * math.exp(-hypothesis.nll)
-        self._ruled_out = math.log(max(1 - RULED_OUT_SHARE, left))
+        self.step_limit = min(self.step_limit, self.decoder.steps + DECODING.detour_steps)
+        left = math.exp(self._ruled_out) - DECODING.redistributed * math.exp(-hypothesis.nll)
+        self._ruled_out = math.log(max(1 - DECODING.redistributed, left))
 
     def _likely_ends(self, hypothesis: Hypothesis, text: str) -> list[int]:
         return [end for end, step in cut_points(hypothesis, text) if step.nll <= self._max_nll]
@@ -204,7 +209,7 @@ class _Search:
     def _follow(self, hypothesis: Hypothesis) -> Iterator[tuple[Result, bool]]:
         """Greedily: the text after each token, and whether it is the last."""
         site = self.decoder.site
-        most_tokens = MAX_TOKENS[SiteKind.BLOCK if site.may_run_on else site.kind]
+        most_tokens = _MAX_TOKENS[SiteKind.BLOCK if site.may_run_on else site.kind]
         while True:
             text, boundary = hypothesis.text, find_boundary(site, hypothesis.text)
             if hypothesis.nll > self._max_nll or (self._is_late and not boundary.reached):

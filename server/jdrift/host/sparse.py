@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from jdrift.completion.decoding import MOST_TOKENS
+from jdrift.completion.config import DECODING
 from jdrift.inference.interface import Logits
 
-_LISTED = MOST_TOKENS + 20
+_LISTED = DECODING.top_k + 20
 _IMPOSSIBLE = -1e4
 
 Ids = NDArray[np.intp]

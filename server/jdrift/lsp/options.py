@@ -22,7 +22,7 @@ class Options(BaseModel):
     paused: bool = Field(default=False, description="Whether the server starts [paused](#pausing)")
     model_check: bool = Field(
         default=True,
-        description="Whether an idle server [measures models](models.md#the-default-model), and asks once whether to download a better default",
+        description="Whether an idle server [measures models](models.md#the-default-model), and asks once whether to download a better default",  # noqa: E501
     )
 
 

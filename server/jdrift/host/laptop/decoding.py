@@ -6,8 +6,9 @@ from functools import partial
 from typing import Any
 
 from jdrift.completion.checks.violation import Violation
+from jdrift.completion.config import DECODING
 from jdrift.completion.decoding import ModelDecoder, fitting_tokens
-from jdrift.completion.hypothesis import RULED_OUT_SHARE, Hypothesis
+from jdrift.completion.hypothesis import Hypothesis
 from jdrift.completion.search import Budget, Extent, Judge, Result
 from jdrift.host import protocol
 from jdrift.host.hints import excerpt, names_of
@@ -115,7 +116,7 @@ class RemoteDecoder(ModelDecoder):
     def _budget(self) -> Budget:
         """It errs on the long side: the host is stopped once the search is over."""
         budget = self.budget
-        most = budget.max_nll - math.log(1 - RULED_OUT_SHARE) * self._has_backed_up
+        most = budget.max_nll - math.log(1 - DECODING.redistributed) * self._has_backed_up
         most = min(most, budget.to_beat(self._scores)) if self._scores else most
         return budget._replace(max_nll=most, seconds=math.inf)
 
