@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import typer
 
-from benchmarks.yardstick import unseen_history
+from benchmarks.baseline import unseen_history
 from jdrift.inference.onnx_model import OnnxModel, load_model
 from jdrift.inference.router import Pinned, Router
 from jdrift.inference.runtime import Device
@@ -101,7 +101,7 @@ def old(mirrors: Path, only: list[str] | None = None) -> None:
         revisions = f"{row['upgrade']}^..{row['commits'].partition('..')[2]}"
         history = unseen_history(row["repo"], revisions, mirrors)
         # Without the built-in adapter's scores, they are those of a model that has none.
-        waiting, state = {"the built-in adapter": True, "the yardstick": False}, Progress([], 0, 0)
+        waiting, state = {"the built-in adapter": True, "the baseline": False}, Progress([], 0, 0)
         for state in after_upgrade(history, model, int(row["old_java"])):
             for against, is_paired in list(waiting.items()):
                 scores = [one if is_paired else replace(one, built_in=None) for one in state.scores]

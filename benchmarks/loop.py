@@ -14,12 +14,12 @@ from tempfile import TemporaryDirectory
 
 import typer
 
+from benchmarks.baseline import unseen_history
 from benchmarks.delays import histories, looks_at, model_in_use
-from benchmarks.yardstick import unseen_history
 from jdrift.errors import JdriftError
 from jdrift.inference.router import Router
 from jdrift.monitor import wording
-from jdrift.monitor.rivals import replaced_adapter
+from jdrift.monitor.compared_adapters import replaced_adapter
 from jdrift.monitor.store import EventStore
 from jdrift.monitor.verdicts import Finding, findings_of
 from jdrift_eval.replay.commits import CommitScorer

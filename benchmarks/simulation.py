@@ -87,7 +87,7 @@ def _statement(first: Score, uses_new_library: bool) -> Score:
 
 
 def _scored(
-    place: Score, story: Story, has_rivals: bool, file: tuple[float, ...], chance: random.Random
+    place: Score, story: Story, is_on_trial: bool, file: tuple[float, ...], chance: random.Random
 ) -> Score:
     """Every adapter has the same spread of losses, about a mean of its own."""
     is_idiom = place.kind == SpanKind.IDIOM
@@ -104,7 +104,7 @@ def _scored(
     served = outcome(lost, 0)
     built_in = outcome(0, file[1]) if is_idiom else None
     replaced = outcome(lost - story.adapter, file[2])
-    trial = Trial(Installation("a", 21, ""), replaced) if has_rivals else None
+    trial = Trial(Installation("a", 21, ""), replaced) if is_on_trial else None
     return replace(
         place, exact=bool(served.exact), log_loss=served.log_loss, built_in=built_in, trial=trial
     )

@@ -16,7 +16,7 @@ from jdrift.inference.adapter_cache import AdapterCache
 from jdrift.inference.router import Pinned, Router
 from jdrift.models.adapters import built_in
 from jdrift.models.adapters.registry import Registry
-from jdrift.monitor.rivals import replaced_adapter
+from jdrift.monitor.compared_adapters import replaced_adapter
 from support import java
 from support.checkpoints import write_adapter
 from support.process import in_process

@@ -16,11 +16,11 @@ from jdrift.inference.runtime import Device
 from jdrift.models.adapters import built_in
 from jdrift.models.adapters.registry import Registry
 from jdrift.models.store import ModelStore
+from jdrift.monitor.baseline import baseline
 from jdrift.monitor.dashboard import render
 from jdrift.monitor.shadow import score_window
 from jdrift.monitor.store import DAY_SECONDS, EventStore
 from jdrift.monitor.windows import ChangedFile, windows_of
-from jdrift.monitor.yardstick import yardstick
 from jdrift.scoring import probes
 from support import java
 from support.checkpoints import write_adapter
@@ -119,10 +119,10 @@ def test_the_built_in_adapter_is_asked_too_when_it_does_not_serve(decoder, shop,
     assert off[0].log_loss != on[0].log_loss
 
 
-def test_the_yardstick_was_measured_with_the_adapters_that_ship():
-    """If not, run `python -m benchmarks.yardstick`."""
-    shipped = built_in.built_in_adapters(yardstick().model)
-    assert yardstick().adapters == {java: one.adapter.sha256 for java, one in shipped.items()}
+def test_the_baseline_was_measured_with_the_adapters_that_ship():
+    """If not, run `python -m benchmarks.baseline`."""
+    shipped = built_in.built_in_adapters(baseline().model)
+    assert baseline().adapters == {java: one.adapter.sha256 for java, one in shipped.items()}
 
 
 def test_a_history_is_replayed_at_each_commits_level(own_home, tmp_path):

@@ -27,8 +27,8 @@ from jdrift.inference.scheduler import Job, Scheduler
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.peft_folder import Matrices
 from jdrift.models.prompt import Prompt
+from jdrift.monitor.compared_adapters import replaced_adapter
 from jdrift.monitor.pool import PoolWriter
-from jdrift.monitor.rivals import replaced_adapter
 from jdrift.monitor.shadow import score_window
 from jdrift.monitor.signals import LATENCY, TEAM, Count, Labels, Use
 from jdrift.monitor.store import today

@@ -26,10 +26,10 @@ from jdrift.java.availability import Target
 from jdrift.lsp.engine import Engine
 from jdrift.monitor import wording
 from jdrift.monitor.authorship import Authorship
+from jdrift.monitor.compared_adapters import replaced_adapter
 from jdrift.monitor.edits import squeezed
 from jdrift.monitor.offers import Accepted, Offer, Versions
 from jdrift.monitor.recorder import Recorder
-from jdrift.monitor.rivals import replaced_adapter
 from jdrift.monitor.shadow import score_window
 from jdrift.monitor.signals import Labels, Score, Setup, Use
 from jdrift.monitor.verdicts import Finding

@@ -8,6 +8,7 @@ from statistics import fmean
 
 import numpy as np
 
+from jdrift.monitor.baseline import baseline
 from jdrift.monitor.betting import weigh
 from jdrift.monitor.sequential import (
     FEWEST_FILES,
@@ -20,7 +21,6 @@ from jdrift.monitor.sequential import (
 )
 from jdrift.monitor.signals import Outcome, Score
 from jdrift.monitor.streams import Stream
-from jdrift.monitor.yardstick import yardstick
 from jdrift.scoring.places import SpanKind
 
 # The smallest that the study found between Java 8 and another version.
@@ -74,7 +74,7 @@ def fitting(score: Score) -> Outcome | None:
     """What an adapter that fits gets at this place. None if such a one serves."""
     if score.kind != SpanKind.IDIOM:
         return None
-    return score.built_in or (yardstick().at(score.name) if score.is_novel else None)
+    return score.built_in or (baseline().at(score.name) if score.is_novel else None)
 
 
 def compare_idioms(scores: Iterable[Score]) -> Comparison | None:
@@ -139,13 +139,13 @@ def _files(scores: Iterable[Score]) -> int:
 def _paired(
     cause: Cause,
     scores: Iterable[Score],
-    rival: Callable[[Score], Outcome | None],
+    compared_outcome: Callable[[Score], Outcome | None],
     groups: Sequence[Callable[[Score], bool]],
 ) -> Comparison | None:
     """A file tells of each kind of place once, by its first pass: later ones would echo it."""
     units: dict[tuple[str, str], list[tuple[Score, Outcome]]] = {}
     for one in scores:
-        if outcome := rival(one):
+        if outcome := compared_outcome(one):
             unit = units.setdefault((one.file, one.name if one.kind == SpanKind.IDIOM else ""), [])
             if not unit or unit[0][0].pass_id == one.pass_id:
                 unit.append((one, outcome))

@@ -18,7 +18,7 @@ from jdrift.monitor.comparisons import Cause, Verdict
 from jdrift.monitor.signals import LATENCY, LATENCY_BOUNDS, Count, Use
 from jdrift.monitor.store import EventStore
 from jdrift.monitor.timeline import exact_match
-from jdrift.monitor.verdicts import Finding, findings_of, gravest
+from jdrift.monitor.verdicts import Finding, findings_of, most_severe
 
 USES = {
     Use.REQUESTS: "Requests that were answered, with a suggestion or without.",
@@ -108,7 +108,7 @@ def _idioms(finding: Finding) -> tuple[float | None, float | None]:
 
 
 def _verdicts(findings: list[Finding]) -> Iterator[Metric]:
-    """Of several workspaces at one level, the gravest speaks."""
+    """Of several workspaces at one level, the most severe speaks."""
     by_level = defaultdict(list)
     for finding in findings:
         if finding.is_current:
@@ -123,6 +123,6 @@ def _verdicts(findings: list[Finding]) -> Iterator[Metric]:
     for name, (meaning, measure) in _GAUGES.items():
         family = GaugeMetricFamily(f"jdrift_{name}", meaning, labels=["java"])
         for java, group in sorted(by_level.items()):
-            if (worst := gravest(group)) and (value := measure(worst)) is not None:
+            if (worst := most_severe(group)) and (value := measure(worst)) is not None:
                 family.add_metric([java], float(value))
         yield family

@@ -78,9 +78,9 @@ def parse_score(row: Row) -> Score | None:
         *cells, built_in, trial = _SCORE.validate_python((*row, *added))
     except ValidationError:
         return None
-    rivals: Row = (
+    compared: Row = (
         built_in and Outcome(*built_in),
         trial and Trial(Installation(*trial[0]), Outcome(*trial[1])),
     )
-    fields: Row = *cells[:4], Setup(*cells[4:8]), *cells[8:], *rivals
+    fields: Row = *cells[:4], Setup(*cells[4:8]), *cells[8:], *compared
     return Score(*fields)

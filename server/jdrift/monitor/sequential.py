@@ -17,7 +17,7 @@ FEWEST_SCORES, FEWEST_FILES = 100, 20
 _FEWEST_OF_A_KIND = 20
 # Shares of the error. Most goes to where the reference ends; a little to checks while it fills.
 _EARLY_STARTS = {250: 0.08, 500: 0.08, 1000: 0.08}
-_MAIN_SHARE, _LATER_SHARE = 0.5, 0.26
+_MAIN_FRACTION, _LATER_FRACTION = 0.5, 0.26
 _LATER_EVERY = 500
 # The change, in standard deviations of one score, that is found soonest: 10 points of exact match.
 _LIKELY_CHANGE = 0.2
@@ -80,8 +80,8 @@ def find_drop(scores: Sample, inherited: int, error: float) -> Drop | None:
     """
     starts = takewhile(lambda pair: inherited + pair[0] < len(scores), _starts(bool(inherited)))
     every = (
-        _compare(scores[: min(end, REFERENCE_SCORES)], scores[end:], start, error * share)
-        for start, share in starts
+        _compare(scores[: min(end, REFERENCE_SCORES)], scores[end:], start, error * fraction)
+        for start, fraction in starts
         for end in [inherited + start]
     )
     drops = list(filter(None, every))
@@ -94,8 +94,8 @@ def _starts(has_reference: bool) -> Iterator[tuple[int, float]]:
     first = 0 if has_reference else REFERENCE_SCORES
     if not has_reference:
         yield from _EARLY_STARTS.items()
-    yield first, (1 - _LATER_SHARE) if has_reference else _MAIN_SHARE
-    yield from ((first + n * _LATER_EVERY, _LATER_SHARE / (n * (n + 1))) for n in count(1))
+    yield first, (1 - _LATER_FRACTION) if has_reference else _MAIN_FRACTION
+    yield from ((first + n * _LATER_EVERY, _LATER_FRACTION / (n * (n + 1))) for n in count(1))
 
 
 def _compare(reference: Sample, current: Sample, start: int, error: float) -> Drop | None:

@@ -1,4 +1,4 @@
-"""Scores what serves, and its rivals, on a window of saved code."""
+"""Scores what serves, and the adapters that it is compared with, on a window of saved code."""
 
 from functools import cache
 
@@ -6,7 +6,7 @@ from jdrift.cancellation import CheckCancelled, never_cancelled
 from jdrift.inference.onnx_model import OnnxModel
 from jdrift.inference.router import Route
 from jdrift.models.adapters.adapter import Adapter
-from jdrift.monitor.rivals import Replaced, fitting_adapter
+from jdrift.monitor.compared_adapters import Replaced, fitting_adapter
 from jdrift.monitor.signals import Outcome, Score, Setup, Trial
 from jdrift.monitor.windows import Window, known_java
 from jdrift.scoring import probes
@@ -31,7 +31,7 @@ def score_window(
 
     served = outcomes(route.adapter)
     fitting = fitting_adapter(model, window.java, route) if window.idioms else None
-    rival = fitting if fitting != route.adapter else None
+    compared = fitting if fitting != route.adapter else None
     known = known_java(model.format, window.java, route)
     return [
         Score(
@@ -49,7 +49,7 @@ def score_window(
             is_novel=window.is_novel(place, known),
             kind=place.kind.value,
             module_name=window.module_name,
-            built_in=outcomes(rival)[at] if rival and place.kind == SpanKind.IDIOM else None,
+            built_in=outcomes(compared)[at] if compared and place.kind == SpanKind.IDIOM else None,
             trial=replaced and Trial(replaced.by, outcomes(replaced.adapter)[at]),
         )
         for at, place in enumerate(window.places)

@@ -27,13 +27,13 @@ class Usage:
                 usage.buckets[one.bucket] += one.times
         return usage
 
-    def latency(self, share: float) -> str:
-        """The time in which this share of the requests was answered. Empty without any."""
+    def latency(self, quantile: float) -> str:
+        """The time in which this fraction of the requests was answered. Empty without any."""
         if not (total := self.buckets.total()):
             return ""
         so_far = accumulate(self.buckets[at] for at in range(len(LATENCY_BOUNDS)))
         bounds = (
-            bound for bound, n in zip(LATENCY_BOUNDS, so_far, strict=True) if n >= share * total
+            bound for bound, n in zip(LATENCY_BOUNDS, so_far, strict=True) if n >= quantile * total
         )
         bound = next(bounds, None)
         return f"≤ {1000 * bound:,.0f} ms" if bound else f"> {1000 * LATENCY_BOUNDS[-1]:,.0f} ms"

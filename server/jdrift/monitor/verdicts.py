@@ -39,7 +39,7 @@ class Finding:
     """Those of one workspace and setup."""
     scores: list[Score]
     comparisons: list[Comparison]
-    """The gravest first."""
+    """The most severe first."""
 
     @property
     def workspace(self) -> str:
@@ -157,7 +157,7 @@ def findings_of(scores: Iterable[Score]) -> list[Finding]:
     return [_finding(streams[key], own[key]) for key in own]
 
 
-def gravest(findings: Iterable[Finding]) -> Finding | None:
+def most_severe(findings: Iterable[Finding]) -> Finding | None:
     """Of equals, the one with the most scores."""
     return max(findings, key=lambda one: (bool(one.cause), len(one.scores)), default=None)
 
@@ -170,9 +170,9 @@ def _finding(streams: list[Stream], scores: list[Score]) -> Finding:
         *(one for stream in live for one in comparisons.compare_libraries(stream)),
         *map(comparisons.compare_statements, live),
     )
-    return Finding(streams, scores, sorted(filter(None, every), key=_gravity))
+    return Finding(streams, scores, sorted(filter(None, every), key=_severity_order))
 
 
-def _gravity(one: Comparison) -> tuple[bool, int, bool, int]:
+def _severity_order(one: Comparison) -> tuple[bool, int, bool, int]:
     is_calm = one.verdict != Verdict.DRIFTING
     return is_calm, list(Cause).index(one.cause), one.expected is None, -len(one.scores)

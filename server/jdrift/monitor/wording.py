@@ -8,10 +8,10 @@ from statistics import fmean
 from typing import Any
 
 from jdrift.models.adapters.registry import SHORT_HASH
+from jdrift.monitor.baseline import baseline
 from jdrift.monitor.comparisons import Cause, Comparison, Verdict, fitting
 from jdrift.monitor.libraries import spoken
 from jdrift.monitor.verdicts import Finding, Remedy
-from jdrift.monitor.yardstick import yardstick
 from jdrift.scoring.places import SpanKind
 
 _ADVICE = {
@@ -182,7 +182,7 @@ def _idioms(one: Comparison) -> str:
 def _fitting(finding: Finding, one: Comparison) -> str:
     if one.scores[-1].built_in:
         return f"a Java {finding.setup.java} adapter gets {one.expected:.0%} on the same code"
-    model = PurePath(yardstick().model).name
+    model = PurePath(baseline().model).name
     return f"{model} with an adapter that fits gets {one.expected:.0%} in other projects"
 
 

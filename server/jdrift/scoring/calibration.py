@@ -17,7 +17,7 @@ _THRESHOLDS = sorted({0.25, 0.35, 0.45, 0.6, 0.7, 0.85, 0.95, Tuning().least_con
 # Above the 70% that users should see, since these are few cases.
 _WANTED_RIGHT = 0.75
 # In cases, so that one or two unlucky ones do not silence a model.
-_BENEFIT_OF_THE_DOUBT = 2
+_FORGIVEN_MISSES = 2
 # A few cases can show that a threshold is too low, but not that a lower one is safe.
 _CASES_TO_LOWER = 100
 _SIGNIFICANCE = 0.1
@@ -85,7 +85,6 @@ def _lowest_safe_threshold(shown: dict[float, list[bool]], cases: int) -> float:
     safe = (
         threshold
         for threshold, verdicts in shown.items()
-        if threshold >= lowest
-        and sum(verdicts) + _BENEFIT_OF_THE_DOUBT >= _WANTED_RIGHT * len(verdicts)
+        if threshold >= lowest and sum(verdicts) + _FORGIVEN_MISSES >= _WANTED_RIGHT * len(verdicts)
     )
     return min(safe, default=max(shown))

@@ -110,9 +110,9 @@ def _method(
     statements = [part for part in inner if _is_statement(part)]
     if len(statements) + 1 not in METHOD_STATEMENTS or not text.isascii() or node.has_error:
         return None
-    chance = random.Random(f"{seed} {''.join(text.split())}")
+    rng = random.Random(f"{seed} {''.join(text.split())}")
     spans = {
-        Scenario.TOKEN: _statement_ends(source, statements, chance, token_masks),
+        Scenario.TOKEN: _statement_ends(source, statements, rng, token_masks),
         Scenario.CONSTRUCT: _conditions(inner),
         Scenario.BLOCK: _blocks(inner, [statement.start_byte for statement in statements]),
     }
@@ -127,18 +127,18 @@ def _is_statement(node: Node) -> bool:
 
 
 def _statement_ends(
-    source: str, statements: list[Node], chance: random.Random, most: int
+    source: str, statements: list[Node], rng: random.Random, most: int
 ) -> list[tuple[int, int]]:
     """The last tokens of a statement's last line. Its first token always stays."""
     simple = [node for node in statements if node.type in _SIMPLE]
-    chance.shuffle(simple)
+    rng.shuffle(simple)
     spans: list[tuple[int, int]] = []
     for node in simple:
         text = source[node.start_byte : node.end_byte]
         last_line = text.rfind("\n")
         starts = [token.start for token in tokens(text)[1:] if token.start > last_line]
         if len(starts) >= MIN_TOKENS:
-            hidden = chance.randint(MIN_TOKENS, min(MAX_TOKENS, len(starts)))
+            hidden = rng.randint(MIN_TOKENS, min(MAX_TOKENS, len(starts)))
             spans.append((node.start_byte + starts[-hidden], node.end_byte))
             if len(spans) == most:
                 break

@@ -1,8 +1,8 @@
-"""Measures what an adapter that fits gets at each idiom, and writes the monitor's yardstick.json.
+"""Measures what an adapter that fits gets at each idiom, and writes the monitor's baseline.json.
 
-python -m benchmarks.yardstick MIRRORS
+python -m benchmarks.baseline MIRRORS
 
-MIRRORS holds clones, named owner+name, of the repositories in yardstick.tsv.
+MIRRORS holds clones, named owner+name, of the repositories in baseline.tsv.
 """
 
 from collections import Counter, defaultdict
@@ -22,16 +22,16 @@ from jdrift.inference.runtime import Device
 from jdrift.models.adapters.built_in import built_in_adapters
 from jdrift.models.selection import selected_model
 from jdrift.models.store import ModelStore
+from jdrift.monitor.baseline import BASELINE_FILE, Baseline, Rate
 from jdrift.monitor.signals import Score
 from jdrift.monitor.store import EventStore
-from jdrift.monitor.yardstick import YARDSTICK_FILE, Rate, Yardstick
 from jdrift.terminal import notice, print_table, progress_line
 from jdrift_eval.replay.commits import CommitScorer
 from jdrift_eval.replay.history import History
 from jdrift_training.corpus.git import mirror_of
 from jdrift_training.corpus.manifest import ADAPTERS_MANIFEST, read_manifest
 
-REPOSITORIES = Path(__file__).with_name("yardstick.tsv")
+REPOSITORIES = Path(__file__).with_name("baseline.tsv")
 _FILES_A_REPOSITORY = 200
 _FEWEST_PLACES = 10
 
@@ -61,7 +61,7 @@ def idiom_scores(history: History, model: OnnxModel, each: int) -> Iterator[Scor
                     yield from (one for one in scorer.score(window) if one.name in known)
 
 
-def yardstick_of(model: str, scores: list[Score]) -> Yardstick:
+def baseline_of(model: str, scores: list[Score]) -> Baseline:
     counts, groups = Counter(one.name for one in scores), defaultdict(list)
     for one in scores:
         groups[one.name if counts[one.name] >= _FEWEST_PLACES else ""].append(one)
@@ -74,7 +74,7 @@ def yardstick_of(model: str, scores: list[Score]) -> Yardstick:
         for name, own in sorted(groups.items())
     }
     adapters = {java: one.adapter.sha256 for java, one in built_in_adapters(model).items()}
-    return Yardstick(model=model, adapters=adapters, others=rates.pop(""), idioms=rates)
+    return Baseline(model=model, adapters=adapters, others=rates.pop(""), idioms=rates)
 
 
 def main(mirrors: Path, each: int = 3) -> None:
@@ -84,7 +84,7 @@ def main(mirrors: Path, each: int = 3) -> None:
         for entry in read_manifest(REPOSITORIES):
             progress(f"{entry.name}; {len(scores):,} places so far")
             scores += idiom_scores(unseen_history(entry.name, entry.commit, mirrors), model, each)
-    (found := yardstick_of(model.manifest.name, scores)).write(YARDSTICK_FILE)
+    (found := baseline_of(model.manifest.name, scores)).write(BASELINE_FILE)
     rates = {**found.idioms, "all others": found.others}.items()
     print_table(
         ["idiom", "places", "exact", "nats"],

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from jdrift.monitor.signals import Outcome
 from jdrift.storage import Record
 
-YARDSTICK_FILE = Path(__file__).with_name("yardstick.json")
+BASELINE_FILE = Path(__file__).with_name("baseline.json")
 
 
 class Rate(BaseModel, frozen=True):
@@ -17,8 +17,8 @@ class Rate(BaseModel, frozen=True):
     log_loss: float
 
 
-class Yardstick(Record):
-    """`python -m benchmarks.yardstick` measures it, on code that no adapter was trained on."""
+class Baseline(Record):
+    """`python -m benchmarks.baseline` measures it, on code that no adapter was trained on."""
 
     model: str
     adapters: dict[int, str]
@@ -33,5 +33,5 @@ class Yardstick(Record):
 
 
 @cache
-def yardstick() -> Yardstick:
-    return Yardstick.read(YARDSTICK_FILE)
+def baseline() -> Baseline:
+    return Baseline.read(BASELINE_FILE)
