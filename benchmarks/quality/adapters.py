@@ -28,14 +28,14 @@ from jdrift.models.store import ModelStore
 from jdrift.scoring.masking import Scenario, is_test_path
 from jdrift.scoring.places import SpanKind
 from jdrift.terminal import notice, print_tables
-from jdrift_eval.adapt import gate
-from jdrift_eval.adapt.code import code_of
-from jdrift_eval.adapt.passages import passages_of
 from jdrift_eval.bench.results import Prediction
 from jdrift_eval.bench.sampling import choose
 from jdrift_eval.bench.scratch import scratch_copy
 from jdrift_eval.bench.suites import open_suite
 from jdrift_eval.report.tables import Table, percent
+from jdrift_training.adapt import gate
+from jdrift_training.adapt.code import code_of
+from jdrift_training.adapt.training_files import read_training_files
 from jdrift_training.dataset.cases import MaskedCase
 from jdrift_training.dataset.records import Part
 
@@ -93,7 +93,7 @@ def crossed(projects: list[Path], java: list[int] | None = None, windows: int = 
             one for one in chain(code.training, code.held_out) if not is_test_path(Path(one.name))
         ]
         is_modern = any(one.target and one.target.java > BASELINE for one in files)
-        chosen = gate.windows_in(passages_of(files, None), model.format, windows, is_modern)
+        chosen = gate.windows_in(read_training_files(files, None), model.format, windows, is_modern)
     records = []
     for level in (None, *(java or Router(model).registry.built_in())):
         contender = gate.Contender(model, routes if level else Pinned())

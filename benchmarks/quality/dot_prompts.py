@@ -29,7 +29,7 @@ from jdrift.terminal import notice, print_tables
 from jdrift_eval.bench.results import Prediction
 from jdrift_eval.bench.sampling import choose
 from jdrift_eval.report.tables import Table, interval_text
-from jdrift_eval.statistics.bootstrap import interval
+from jdrift_training.bootstrap import interval
 from jdrift_training.dataset.cases import MaskedCase, Origin
 
 REPOSITORIES = (

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from jdrift_eval.bench.results import Prediction
 from jdrift_eval.report.tables import interval_text, percent
-from jdrift_eval.statistics.bootstrap import Scores, interval
+from jdrift_training.bootstrap import Scores, interval
 
 Measure = Callable[[Prediction], bool | None]
 """None for a case that does not count."""

@@ -7,10 +7,10 @@ from jdrift.completion.request import Request
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.credentials import without_credentials
 from jdrift.scoring.masking import masked_methods
-from jdrift_eval.adapt.code import JavaFile, SourceRepository
-from jdrift_eval.adapt.passages import passages_of
-from jdrift_eval.adapt.training_data import TrainingData
 from jdrift_eval.bench.suites import open_suite
+from jdrift_training.adapt.code import JavaFile, SourceRepository
+from jdrift_training.adapt.training_data import TrainingData
+from jdrift_training.adapt.training_files import read_training_files
 from jdrift_training.dataset.cases import Origin
 from jdrift_training.dataset.records import Part
 from jdrift_training.finetune.examples import ExampleWriter
@@ -189,7 +189,7 @@ def test_no_key_reaches_training(project):
     stored = [origin.case(one.text, one.start, mask) for one in methods for mask in one.masks]
     files = [JavaFile(SourceRepository("shop", project, {"B.java": None}), "B.java")]
     for examples in (
-        TrainingData(model, print).examples(passages_of(files, None), 10, False),
+        TrainingData(model, print).examples(read_training_files(files, None), 10, False),
         ExampleWriter(model.format).study_examples(stored),
     ):
         tokens = (token for one in examples for token in (*one.decoder_ids, *one.answer))

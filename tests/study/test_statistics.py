@@ -7,9 +7,9 @@ import pytest
 from jdrift.scoring.masking import Scenario
 from jdrift_eval.bench.results import Prediction, RunHeader, resuming
 from jdrift_eval.statistics.analysis import analyse
-from jdrift_eval.statistics.bootstrap import interval
 from jdrift_eval.statistics.eras import pool_versions
 from jdrift_eval.statistics.new_apis import compare_new_apis, on_the_study_list
+from jdrift_training.bootstrap import interval
 from jdrift_training.dataset.cases import MaskedCase
 from support.process import jdrift, jdrift_json
 

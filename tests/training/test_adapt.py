@@ -15,12 +15,12 @@ from jdrift.host.laptop.choice import choice_path
 from jdrift.models.adapters import built_in
 from jdrift.scoring.masking import masked_methods
 from jdrift.scoring.places import SpanKind
-from jdrift_eval.adapt import built_in as maker
-from jdrift_eval.adapt import code as sources
-from jdrift_eval.adapt.code import code_of, public_entries
-from jdrift_eval.adapt.gate import GateComparison, GateVerdict
-from jdrift_eval.adapt.passages import passages_of
-from jdrift_eval.adapt.training_data import TrainingData
+from jdrift_training.adapt import built_in as maker
+from jdrift_training.adapt import code as sources
+from jdrift_training.adapt.code import code_of, public_entries
+from jdrift_training.adapt.gate import GateComparison, GateVerdict
+from jdrift_training.adapt.training_data import TrainingData
+from jdrift_training.adapt.training_files import read_training_files
 from jdrift_training.corpus.manifest import ADAPTERS_MANIFEST, DEFAULT_MANIFEST, read_manifest
 from jdrift_training.finetune.examples import ExampleWriter
 from support import java
@@ -48,7 +48,7 @@ def write_shop(folder, files=60, level=17, condition="name.isBlank()"):
 @pytest.fixture
 def home(own_home, monkeypatch):
     monkeypatch.setenv("JDRIFT_HOME", str(own_home))
-    monkeypatch.setattr("jdrift_eval.adapt.training_data.near_any", lambda *keys: [False])
+    monkeypatch.setattr("jdrift_training.adapt.training_data.near_any", lambda *keys: [False])
     return own_home
 
 
@@ -104,7 +104,7 @@ def test_a_project_adapter_has_to_be_better_at_statements(home, tmp_path):
 
 
 def test_training_on_a_laptop_says_that_the_host_serves_without_it(home, shop, monkeypatch):
-    monkeypatch.setattr("jdrift_eval.adapt.gate.Verdict.is_better", True)
+    monkeypatch.setattr("jdrift_training.adapt.gate.GateVerdict.is_better", True)
     with start_host(shutil.copytree(home, home.with_name("host"))) as host:
         host.new_user().write(choice_path())
         said = in_process("train", "project", shop, "--gate-cases", 90, "--minutes", 0.01)
@@ -121,7 +121,7 @@ def test_a_full_second_fine_tuning_is_judged_but_never_installed(home, shop):
 def test_one_command_trains_the_levels_that_lack_an_adapter(
     home, shop, mirrors, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("jdrift_eval.adapt.gate.Verdict.is_better", True)
+    monkeypatch.setattr("jdrift_training.adapt.gate.GateVerdict.is_better", True)
     command = ["train", "levels", shop, "--mirrors", mirrors, "--minutes", 0.02, "--json"]
     [outcome] = json.loads(in_process(*command))
     assert (outcome["java"], outcome["workspace"]) == (17, None)
@@ -137,7 +137,7 @@ def test_the_newest_public_code_teaches_later_levels(home, mirrors):
 
 
 def test_built_in_adapters_serve_until_ones_own_does(home, shop, mirrors, tmp_path, monkeypatch):
-    monkeypatch.setattr("jdrift_eval.adapt.gate.Verdict.is_better", True)
+    monkeypatch.setattr("jdrift_training.adapt.gate.GateVerdict.is_better", True)
     monkeypatch.setattr(built_in, "_folder", lambda model: tmp_path / "weights")
     monkeypatch.setattr(maker, "_EXAMPLES", {17: 40})
     monkeypatch.setattr(maker, "_GATE_WINDOWS", 90)
@@ -258,12 +258,12 @@ def spelt(model, example):
 
 
 def test_training_has_windows_and_prompts_but_no_held_out_code(tmp_path, monkeypatch):
-    monkeypatch.setattr("jdrift_eval.adapt.training_data._SHARE_OF_PROMPTS", 0.3)
+    monkeypatch.setattr("jdrift_training.adapt.training_data._SHARE_OF_PROMPTS", 0.3)
     project, model = java.write_project(tmp_path / "a", 17, files=40, methods=2), ScriptedModel([])
     with code_of([str(project)], None, None, print, print) as code:
-        held_out = list(passages_of(code.held_out, None))
+        held_out = list(read_training_files(code.held_out, None))
         examples = TrainingData(model, print, held_out).examples(
-            passages_of(code.training, None), 200, False
+            read_training_files(code.training, None), 200, False
         )
     secrets = [m.text.split("(")[0] for one in held_out for m in masked_methods(one.text) if m]
     texts = [spelt(model, one) for one in examples]
@@ -276,8 +276,8 @@ def test_a_copy_of_a_held_out_method_is_not_learnt(tmp_path):
     shared = "    void copied() {\n        one.two(3, four);\n        five.six(7, eight);\n    }\n"
     project, model = java.write_project(tmp_path / "a", 17, 30, 8, [shared]), ScriptedModel([])
     with code_of([str(project)], None, None, print, print) as code:
-        data = TrainingData(model, print, passages_of(code.held_out, None))
-        examples = data.examples(passages_of(code.training, None), 200, False)
+        data = TrainingData(model, print, read_training_files(code.held_out, None))
+        examples = data.examples(read_training_files(code.training, None), 200, False)
     assert examples and not any(
         b"five.six" in model.vocabulary.spell(one.answer) for one in examples
     )
@@ -290,7 +290,9 @@ def test_a_level_learns_its_idioms_and_nothing_newer(tmp_path):
     ]
     project, model = java.write_project(tmp_path / "a", 21, 30, 2, modern), ScriptedModel([])
     with code_of([str(project)], 17, None, print, print) as code:
-        examples = TrainingData(model, print).examples(passages_of(code.training, 17), 30, True)
+        examples = TrainingData(model, print).examples(
+            read_training_files(code.training, 17), 30, True
+        )
     learnt = [model.vocabulary.spell(one.answer) for one in examples]
     emphasised = {
         model.vocabulary.spell(

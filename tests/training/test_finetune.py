@@ -22,7 +22,7 @@ from jdrift.models.provenance import TRAINING_FILE
 from jdrift.models.vocabulary import Vocabulary
 from jdrift_training.finetune import checkpoints, run
 from jdrift_training.finetune.batches import batches
-from jdrift_training.finetune.examples import Example
+from jdrift_training.finetune.examples import TokenizedExample
 from jdrift_training.finetune.greedy import greedy_answers
 from jdrift_training.finetune.java_characters import with_java_characters
 from jdrift_training.finetune.job import AdapterRecipe, Recipe, Start, Training, TrainingJob
@@ -60,7 +60,7 @@ def made_up(many, has_source=True):
         return chance.choices(range(10, 200), k=chance.randint(1, 9))
 
     return [
-        Example.of(*((tokens(), [0]) if has_source else ((), tokens())), tokens())
+        TokenizedExample.of(*((tokens(), [0]) if has_source else ((), tokens())), tokens())
         for _ in range(many)
     ]
 
@@ -82,7 +82,7 @@ def test_padding_changes_neither_loss_nor_exact_match(family, request):
         for at in (1, 4):
             prompt = Prompt(tuple(examples[at].encoder_ids), tuple(examples[at].decoder_ids))
             own = tuple(greedy_tokens(learner.model, prompt, at))
-            examples[at] = Example.of(prompt.encoder_ids, prompt.decoder_ids, own)
+            examples[at] = TokenizedExample.of(prompt.encoder_ids, prompt.decoder_ids, own)
         loss, right = learner(examples)
         assert float(loss) == pytest.approx(sum(float(learner([e])[0]) for e in examples), rel=1e-4)
     assert right == 2
@@ -158,7 +158,7 @@ def test_a_finished_training_is_neither_repeated_nor_overwritten(job, tmp_path):
 def test_the_best_checkpoint_is_kept_and_not_the_last(job, tmp_path):
     """It is judged on answers that its training contradicts."""
     prompts = [(one.encoder_ids, one.decoder_ids) for one in job.examples]
-    taught, judged = ([Example.of(*p, [token]) for p in prompts] for token in (50, 60))
+    taught, judged = ([TokenizedExample.of(*p, [token]) for p in prompts] for token in (50, 60))
     training = run.train(replace(job, examples=taught, evaluation=judged), tmp_path / "out", quiet)
     assert training.best.step < training.steps
     with torch.no_grad():

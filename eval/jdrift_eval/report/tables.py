@@ -6,7 +6,6 @@ from typing import Any
 
 from jdrift_eval.bench.summary import CellSummary
 from jdrift_eval.compiles.summary import VerdictCounts, VersionSummary
-from jdrift_eval.statistics.bootstrap import Interval
 from jdrift_eval.statistics.counts import Tally
 from jdrift_eval.statistics.eras import Era
 from jdrift_eval.statistics.idioms import IdiomScore
@@ -15,6 +14,7 @@ from jdrift_eval.statistics.paired import ALL, Pairing
 from jdrift_eval.statistics.versions import Odds, VersionComparison
 from jdrift_eval.typing.summary import TypingRow
 from jdrift_eval.words.vocabulary import Measured
+from jdrift_training.bootstrap import Interval
 
 _NOTHING = "-"
 

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from jdrift.scoring.masking import Scenario
 from jdrift_eval.bench.results import Prediction
-from jdrift_eval.statistics.bootstrap import MIN_REPOSITORIES, Interval, Scores, interval
+from jdrift_training.bootstrap import MIN_REPOSITORIES, Interval, Scores, interval
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from statistics import fmean
 from jdrift.scoring.masking import Scenario
 from jdrift_eval.bench.results import Prediction
 from jdrift_eval.bench.summary import by_cell
-from jdrift_eval.statistics.bootstrap import Interval, interval
+from jdrift_training.bootstrap import Interval, interval
 
 
 @dataclass(frozen=True)

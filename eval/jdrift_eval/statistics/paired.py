@@ -6,8 +6,8 @@ from jdrift.scoring.masking import Scenario
 from jdrift.scoring.match import mcnemar
 from jdrift_eval.bench.results import Prediction
 from jdrift_eval.bench.summary import by_cell
-from jdrift_eval.statistics.bootstrap import Interval, interval
 from jdrift_eval.statistics.versions import Odds, adjusted
+from jdrift_training.bootstrap import Interval, interval
 
 ALL = "all"
 

@@ -22,7 +22,7 @@ from jdrift.storage import data_home
 from jdrift.terminal import notice, print_json, progress_line
 
 if TYPE_CHECKING:
-    from jdrift_eval.adapt.pipeline import TrainingOutcome
+    from jdrift_training.adapt.pipeline import TrainingOutcome
 
 _MINUTES, _GATE_WINDOWS = 8, 150
 
@@ -56,8 +56,8 @@ def adapter(
     as_json: JsonOption = False,
 ) -> None:
     """Train an adapter for a level, and serve it if it proves better."""
-    from jdrift_eval.adapt.code import code_of, is_default
-    from jdrift_eval.adapt.pipeline import Adaptation, TrainingSettings
+    from jdrift_training.adapt.code import code_of, is_default
+    from jdrift_training.adapt.pipeline import Adaptation, TrainingSettings
     from jdrift_training.finetune.workers import leading
 
     sources, wanted = sources or [], list(dict.fromkeys(java))
@@ -116,8 +116,8 @@ def project(
     as_json: JsonOption = False,
 ) -> None:
     """Train an adapter on one workspace, and serve it there if it proves better."""
-    from jdrift_eval.adapt.code import code_of
-    from jdrift_eval.adapt.pipeline import Adaptation, TrainingSettings
+    from jdrift_training.adapt.code import code_of
+    from jdrift_training.adapt.pipeline import Adaptation, TrainingSettings
     from jdrift_training.finetune.workers import leading
 
     settings = TrainingSettings(_kept(out), minutes, gate_cases, learning_rate)

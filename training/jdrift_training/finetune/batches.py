@@ -4,13 +4,15 @@ import random
 from collections.abc import Iterator, Sequence
 from itertools import count, islice
 
-from jdrift_training.finetune.examples import Example
+from jdrift_training.finetune.examples import TokenizedExample
 
 # Batches are cut from this many at once, sorted by length, so that they need little padding.
 _BATCHES_SORTED_TOGETHER = 20
 
 
-def batches(examples: Sequence[Example], size: int, seed: int) -> Iterator[list[Example]]:
+def batches(
+    examples: Sequence[TokenizedExample], size: int, seed: int
+) -> Iterator[list[TokenizedExample]]:
     """Without end. An epoch's last batch is filled from the next one."""
     chance = random.Random(seed)
     stream = (one for _ in count() for one in chance.sample(examples, len(examples)))

@@ -13,15 +13,15 @@ MAX_ANSWER_TOKENS = 256
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
-    """Arrays, since the study has millions."""
+class TokenizedExample:
+    """A prompt and its answer. The ids are arrays, since the study holds millions of these."""
 
     encoder_ids: "array[int]"
     decoder_ids: "array[int]"
     answer: "array[int]"
     """Only these tokens are learnt, or judged."""
     weights: Sequence[float] = ()
-    """Of the loss on the answer's first tokens. The rest count once."""
+    """The loss weights of the answer's first tokens. The other tokens weigh 1."""
 
     @classmethod
     def of(
@@ -30,21 +30,21 @@ class Example:
         decoder_ids: Sequence[int],
         answer: Sequence[int],
         weights: Sequence[float] = (),
-    ) -> "Example":
+    ) -> "TokenizedExample":
         return cls(array("i", encoder_ids), array("i", decoder_ids), array("i", answer), weights)
 
     def __len__(self) -> int:
         return len(self.encoder_ids) + len(self.decoder_ids) + len(self.answer)
 
-    def emphasising(self, count: int, weight: float) -> "Example":
+    def emphasising(self, count: int, weight: float) -> "TokenizedExample":
         return replace(self, weights=[weight] * min(count, len(self.answer)))
 
-    def also_learning(self, count: int) -> "Example":
-        """A decoder has read its prompt anyway, so the end of that is a lesson for free."""
+    def also_learning(self, count: int) -> "TokenizedExample":
+        """Puts the prompt's last `count` tokens into the loss too, which is free for a decoder."""
         cut = max(1, len(self.decoder_ids) - count)
         kept, learnt = self.decoder_ids[:cut], self.decoder_ids[cut:]
         weights = [*[1.0] * len(learnt), *self.weights] if self.weights else ()
-        return Example(self.encoder_ids, kept, learnt + self.answer, weights)
+        return TokenizedExample(self.encoder_ids, kept, learnt + self.answer, weights)
 
 
 @dataclass(frozen=True)
@@ -54,16 +54,18 @@ class ExampleWriter:
     def study_query(self, case: MaskedCase) -> Query:
         return self.format.method_query(case.heading, case.before, case.after)
 
-    def study_examples(self, cases: Iterable[MaskedCase]) -> list[Example]:
+    def study_examples(self, cases: Iterable[MaskedCase]) -> list[TokenizedExample]:
         safe = (c for c in cases if not holds_credential(c.before + c.answer + c.after))
         every = (self.example(self.study_query(c), c.before, c.answer, c.after) for c in safe)
         return [example for example in every if len(example.answer) <= MAX_ANSWER_TOKENS]
 
-    def example(self, query: Query, before: str, answer: str, after: str) -> Example:
+    def example(self, query: Query, before: str, answer: str, after: str) -> TokenizedExample:
         tokens = self.format.answer_tokens(query, before, answer, after)
-        return Example.of(query.prompt.encoder_ids, query.prompt.decoder_ids, tokens)
+        return TokenizedExample.of(query.prompt.encoder_ids, query.prompt.decoder_ids, tokens)
 
 
-def in_stretches(tokens: Sequence[int], size: int) -> Iterator[Example]:
+def in_windows(tokens: Sequence[int], size: int) -> Iterator[TokenizedExample]:
     for start in range(0, len(tokens) - 1, size):
-        yield Example.of((), tokens[start : start + 1], tokens[start + 1 : start + size + 1])
+        yield TokenizedExample.of(
+            (), tokens[start : start + 1], tokens[start + 1 : start + size + 1]
+        )

@@ -12,7 +12,7 @@ from jdrift.models.acquire import origin_stamp
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.peft_folder import Matrices
 from jdrift.storage import Record, digest
-from jdrift_training.finetune.examples import Example
+from jdrift_training.finetune.examples import TokenizedExample
 
 
 class Recipe(BaseModel, frozen=True):
@@ -77,8 +77,8 @@ class BlankStart(Start):
 class TrainingJob:
     start: Start
     recipe: Recipe
-    examples: Sequence[Example] = field(repr=False)
-    evaluation: Sequence[Example] = field(default=(), repr=False)
+    examples: Sequence[TokenizedExample] = field(repr=False)
+    evaluation: Sequence[TokenizedExample] = field(default=(), repr=False)
     """They choose the checkpoint. Without any, the last one is kept."""
     is_private: bool = True
     """Unless all of its code is from a manifest of ours."""

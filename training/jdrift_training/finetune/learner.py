@@ -16,7 +16,7 @@ from jdrift.models.formats import format_of
 from jdrift.models.manifest import Family
 from jdrift.models.vocabulary import Vocabulary
 from jdrift.progress import Progress
-from jdrift_training.finetune.examples import Example, ExampleWriter
+from jdrift_training.finetune.examples import ExampleWriter, TokenizedExample
 from jdrift_training.finetune.java_characters import with_java_characters
 from jdrift_training.finetune.job import AdapterRecipe, BlankStart, Recipe, Start, WarmStart
 from jdrift_training.finetune.workers import accelerator
@@ -133,7 +133,7 @@ class Learner(torch.nn.Module):
             if ".lora_B." in name:
                 weight.mul_(strength)
 
-    def pieces(self, examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
+    def pieces(self, examples: Sequence[TokenizedExample]) -> Iterator[Sequence[TokenizedExample]]:
         """As many at a time as fit in memory."""
         room = _TOKENS_AT_ONCE[self._checkpoint.family]
         if self._checkpoint.family == "gru":  # whose memory goes on its scores
@@ -142,7 +142,7 @@ class Learner(torch.nn.Module):
         count = max(1, room // max(map(len, examples), default=1))
         return (examples[start : start + count] for start in range(0, len(examples), count))
 
-    def forward(self, examples: Sequence[Example]) -> tuple[torch.Tensor, torch.Tensor]:
+    def forward(self, examples: Sequence[TokenizedExample]) -> tuple[torch.Tensor, torch.Tensor]:
         """The loss, summed over the answers' tokens; and how many answers greedy decoding gives."""
         # Padding comes last, where a causal model never looks.
         ids = padded([one.decoder_ids + one.answer[:-1] for one in examples], self._device)
@@ -167,7 +167,9 @@ class Learner(torch.nn.Module):
             return loss, torch.zeros_like(loss)
         return loss, ((logits.argmax(-1) == labels) | (labels == _IGNORED)).all(-1).sum()
 
-    def _logits(self, examples: Sequence[Example], ids: torch.Tensor, count: int) -> torch.Tensor:
+    def _logits(
+        self, examples: Sequence[TokenizedExample], ids: torch.Tensor, count: int
+    ) -> torch.Tensor:
         """[examples, the last `count` tokens, vocabulary]"""
         if self._checkpoint.family == "t5":
             inputs = sources_of([one.encoder_ids for one in examples], self._device)

@@ -12,7 +12,7 @@ import torch
 
 from jdrift.progress import Progress
 from jdrift_training.finetune.batches import batches
-from jdrift_training.finetune.examples import Example
+from jdrift_training.finetune.examples import TokenizedExample
 from jdrift_training.finetune.job import AdapterRecipe, Evaluation, TrainingJob
 from jdrift_training.finetune.learner import Learner
 from jdrift_training.finetune.workers import accelerator
@@ -108,7 +108,7 @@ def _pace(share: float) -> float:
     return max(0.0, min(share / _WARM_UP, (1 - share) / (1 - _WARM_UP)))
 
 
-def _learn(model: Any, learner: Learner, batch: list[Example]) -> float:
+def _learn(model: Any, learner: Learner, batch: list[TokenizedExample]) -> float:
     """Leaves the gradient of the whole batch's mean loss. Returns this process's mean loss."""
     workers = accelerator()
     own = batch[workers.process_index :: workers.num_processes]
@@ -122,7 +122,7 @@ def _learn(model: Any, learner: Learner, batch: list[Example]) -> float:
 
 
 @torch.no_grad()
-def _evaluate(learner: Learner, examples: Sequence[Example], step: int) -> Evaluation:
+def _evaluate(learner: Learner, examples: Sequence[TokenizedExample], step: int) -> Evaluation:
     workers = accelerator()
     learner.eval()
     own = sorted(
@@ -155,5 +155,5 @@ def _summed(values: list[float]) -> list[float]:
     )
 
 
-def _answer_tokens(examples: Sequence[Example]) -> int:
+def _answer_tokens(examples: Sequence[TokenizedExample]) -> int:
     return sum(len(one.answer) for one in examples)

@@ -13,7 +13,7 @@ from jdrift.progress import Progress
 from jdrift.storage import digest
 from jdrift_training.dataset.prepare import is_public
 from jdrift_training.dataset.records import Part
-from jdrift_training.finetune.examples import Example, in_stretches
+from jdrift_training.finetune.examples import TokenizedExample, in_windows
 from jdrift_training.finetune.job import BlankStart, Recipe, TrainingJob
 from jdrift_training.nlm.pieces import Cut, learn_tokenizer
 from jdrift_training.nlm.projects import ProjectFile, files_of, is_dataset, projects_in
@@ -55,8 +55,8 @@ def nlm_job(
     return TrainingJob(start, recipe, examples, judged, is_private)
 
 
-def examples_of(files: Iterable[ProjectFile], vocabulary: Vocabulary) -> list[Example]:
+def examples_of(files: Iterable[ProjectFile], vocabulary: Vocabulary) -> list[TokenizedExample]:
     """One file runs into the next, so that nothing is padded."""
     pieces_of = cache(lambda word: vocabulary.encode(f"{word} "))
     pieces = [piece for file in files for word in file.words() for piece in pieces_of(word)]
-    return list(in_stretches(pieces, UNROLLED))
+    return list(in_windows(pieces, UNROLLED))

@@ -1,4 +1,4 @@
-"""Whether a challenger beats what is being served: both are scored on the same held-out windows."""
+"""Decides whether a new adapter beats the served one, by scoring both on the same held-out code."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,14 +11,14 @@ from jdrift.models.formats import PromptFormat
 from jdrift.progress import Progress
 from jdrift.scoring.places import SpanKind
 from jdrift.scoring.probes import Probe, SpanScore, probes_of, score
-from jdrift_eval.adapt.code import JavaFile
-from jdrift_eval.adapt.passages import TrainingFile
-from jdrift_eval.statistics.bootstrap import MIN_REPOSITORIES, Interval, interval
+from jdrift_training.adapt.code import JavaFile
+from jdrift_training.adapt.training_files import TrainingFile
+from jdrift_training.bootstrap import MIN_REPOSITORIES, Interval, interval
 
 FEWEST_PLACES, FEWEST_FILES = 30, MIN_REPOSITORIES
 _SHARE_WITH_IDIOMS = 2 / 3
 _WINDOWS_A_FILE = 3
-# A place costs about five. Enough places would show up a loss that nobody could notice.
+# A span's loss is about 5 nats. A rise below this is ignored, even if it is significant.
 _NEGLIGIBLE_NATS = 0.1
 _MOST_FILES_A_WINDOW = 4
 
@@ -34,18 +34,18 @@ class Contender(NamedTuple):
 
 @dataclass(frozen=True)
 class GateComparison:
-    """At one kind of place. The intervals are 95%, with files as the unit."""
+    """Both adapters' scores on one kind of span. The 95% intervals resample whole files."""
 
     n: int
     served: float
     trained: float
-    """Exact match."""
+    """`served` and `trained` are rates of exact match."""
     gain: Interval
     nats_saved: Interval
 
     @property
     def is_better(self) -> bool:
-        """Log-loss tells a gain from luck on far fewer places than exact match would."""
+        """Log-loss tells a gain from luck on far fewer spans than exact match would."""
         return self.trained > self.served and self.nats_saved[0] > 0
 
     @property
@@ -62,10 +62,10 @@ class GateComparison:
 @dataclass(frozen=True)
 class GateVerdict:
     aim: SpanKind
-    """Where it has to be better."""
+    """The kind of span on which the new adapter has to be better."""
     idioms: GateComparison | None
     statements: GateComparison | None
-    """None with too few such places."""
+    """A comparison is None if there are too few spans of its kind."""
 
     @property
     def is_better(self) -> bool:
@@ -79,15 +79,15 @@ class GateVerdict:
 
 
 def windows_in(
-    passages: Iterable[TrainingFile], format_: PromptFormat, count: int, seeks_idioms: bool
+    sources: Iterable[TrainingFile], format_: PromptFormat, count: int, seeks_idioms: bool
 ) -> Windows:
-    """If it `seeks_idioms`, as many as two thirds of them hold one."""
+    """Picks `count` windows. `seeks_idioms` reads on until two thirds of them hold an idiom."""
     modern: Windows = []
     plain: Windows = []
-    for number, passage in enumerate(passages, 1):
+    for number, source in enumerate(sources, 1):
         for windows, has_idioms in ((modern, True), (plain, False)):
-            probes = _probes(passage, format_, has_idioms)
-            windows += [(passage.file, probe) for probe in _a_few(probes)]
+            probes = _probes(source, format_, has_idioms)
+            windows += [(source.file, probe) for probe in _a_few(probes)]
         has_enough = (
             len(modern) >= _SHARE_WITH_IDIOMS * count or number >= _MOST_FILES_A_WINDOW * count
         )
@@ -105,7 +105,7 @@ def is_enough(windows: Windows, aim: SpanKind) -> bool:
 def scores_of(
     contender: Contender, windows: Windows, java: int | None, progress: Progress
 ) -> Scores:
-    """`java` stands for each file's own level."""
+    """Scores each window with the adapter for `java`, or if that is None for its file's level."""
     scores: Scores = []
     for number, (file, probe) in enumerate(windows):
         if number % 25 == 0:
@@ -121,13 +121,13 @@ def judge(served: Scores, trained: Scores, aim: SpanKind) -> GateVerdict:
     )
 
 
-def _probes(passage: TrainingFile, format_: PromptFormat, has_idioms: bool) -> list[Probe]:
-    places = [one for one in passage.places if one.kind != SpanKind.VAR]
-    if not format_.learns_running_text:  # each is a prompt to build
+def _probes(source: TrainingFile, format_: PromptFormat, has_idioms: bool) -> list[Probe]:
+    places = [one for one in source.places if one.kind != SpanKind.VAR]
+    if not format_.learns_running_text:  # each span needs a prompt of its own, which is slow
         places = _a_few([one for one in places if (one.kind == SpanKind.IDIOM) == has_idioms])
     return [
         probe
-        for probe in probes_of(format_, passage.text, places)
+        for probe in probes_of(format_, source.text, places)
         if any(span.place.kind == SpanKind.IDIOM for span in probe.spans) == has_idioms
     ]
 

@@ -76,7 +76,7 @@ def is_default(sources: Sequence[str]) -> bool:
 
 
 def public_entries(java: int, and_newer: bool = False) -> list[ManifestRow]:
-    """Those of the adapters' manifest that teach this level, or else the next above it."""
+    """The repositories of the adapters' manifest for this level, or else for the next above it."""
     taught = _levels_taught()
     wanted = sorted({one for one in chain(*taught.values()) if one >= java})
     wanted = wanted if and_newer else wanted[:1]
@@ -108,7 +108,10 @@ def code_of(
     notice: Progress,
     assumed: int | None = None,
 ) -> Iterator[TrainingCode]:
-    """For a level, or for a project if `java` is None. `assumed` is for files that have none."""
+    """The code for a level's adapter, or for a project's if `java` is None.
+
+    `assumed` is the level of the files whose build states none.
+    """
     if java and is_default(sources):
         java = min(java, max(chain(*_levels_taught().values())))  # the newest teaches later ones
         yield public_code(public_entries(java), java, mirrors, progress, notice)
@@ -158,7 +161,7 @@ def _split(
 
 
 def _files_of(repository: SourceRepository, java: int | None) -> list[JavaFile]:
-    """Newer code teaches a level too, but for what is too new in it. Tests repeat themselves."""
+    """The files at this level or above. Only a fifth of the tests are kept, as they are alike."""
 
     def is_wanted(name: str, target: Target | None) -> bool:
         if java is None:

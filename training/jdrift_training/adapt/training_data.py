@@ -18,29 +18,32 @@ from jdrift.progress import Progress
 from jdrift.scoring.masking import masked_methods
 from jdrift.scoring.places import ScoredSpan, SpanKind, unwritten_until
 from jdrift.scoring.probes import Tokenized, TokenSpan
-from jdrift_eval.adapt.passages import TrainingFile
+from jdrift_training.adapt.training_files import TrainingFile
 from jdrift_training.dataset.duplicates import Keys, near_any, near_keys
-from jdrift_training.finetune.examples import MAX_ANSWER_TOKENS, Example, ExampleWriter
+from jdrift_training.finetune.examples import MAX_ANSWER_TOKENS, ExampleWriter, TokenizedExample
 
 _WINDOW = 192
-# With nothing before them, a window's first tokens teach only to guess.
+# A window's first tokens have no context, so they are left out of the loss.
 _SHARE_ONLY_READ = 1 / 6
 _TOKENS_AFTER_A_PLACE = 4, 48
 _SHARE_AT_IDIOMS = 0.65
-# A prompt costs four windows. It matters more where the aim is statements, which context decides.
+# Training on an editor's prompt costs as much as four windows. More prompts are used when the aim
+# is better statements, since those depend on the prompt's context.
 _SHARE_OF_PROMPTS, _SHARE_OF_PROMPTS_WITH_IDIOMS = 0.3, 0.06
 _SHARE_TYPED_INTO = 0.5
 _MOST_METHOD_TOKENS = 128
 # An idiom is a hundredth of a window's tokens, and would be drowned by the rest.
 _EMPHASIS = 4.0
-# Files are read until they hold this many times the places that are wanted.
+# Files are read until they hold this many times the spans that are wanted.
 _TO_CHOOSE_FROM = 1.5
 _MOST_FILES_FOR_EACH = 1
 _MOST_ALIKE_IN_A_FILE = 4
 
 
-class _Lesson(NamedTuple):
-    passage: TrainingFile
+class Example(NamedTuple):
+    """A span of a training file that was chosen to be learnt."""
+
+    source: TrainingFile
     place: ScoredSpan
 
 
@@ -49,7 +52,7 @@ class TrainingData:
     model: Model
     progress: Progress
     held_out: Iterable[TrainingFile] = ()
-    """A copy of one of their methods, learnt by heart, would fool the gate."""
+    """The gate's files. Copies of their methods are not trained on, as that would fool it."""
     _chance: random.Random = field(default_factory=lambda: random.Random(0))
 
     def __post_init__(self) -> None:
@@ -58,39 +61,37 @@ class TrainingData:
         self._copied: Keys = np.array([near_keys(words(method.text)) for method in methods])
 
     def examples(
-        self, passages: Iterable[TrainingFile], count: int, has_idioms: bool
-    ) -> list[Example]:
-        """At most `count`. Without `has_idioms`, these are no likelier than other places."""
-        lessons = self._choose(passages, count, round(count * _SHARE_AT_IDIOMS) * has_idioms)
-        examples: list[Example | None] = []
+        self, sources: Iterable[TrainingFile], count: int, has_idioms: bool
+    ) -> list[TokenizedExample]:
+        """Returns at most `count` examples. `has_idioms` favours the spans that are idioms."""
+        chosen = self._choose(sources, count, round(count * _SHARE_AT_IDIOMS) * has_idioms)
+        examples: list[TokenizedExample | None] = []
         tokenized: tuple[TrainingFile, Tokenized] | None = None
         share = _SHARE_OF_PROMPTS_WITH_IDIOMS if has_idioms else _SHARE_OF_PROMPTS
-        for passage, place in lessons:
+        for source, place in chosen:
             if len(examples) % 200 == 0:
-                self.progress(f"Building examples: {len(examples):,} of {len(lessons):,}")
+                self.progress(f"Building examples: {len(examples):,} of {len(chosen):,}")
             is_prompted = self._chance.random() < share
             if is_prompted or not self.model.format.learns_running_text:
-                examples.append(self._prompt(passage, place, has_idioms))
+                examples.append(self._prompt(source, place, has_idioms))
                 continue
-            if not tokenized or tokenized[0] is not passage:
-                tokenized = passage, Tokenized(self.model.vocabulary, passage.text)
+            if not tokenized or tokenized[0] is not source:
+                tokenized = source, Tokenized(self.model.vocabulary, source.text)
             examples.append(self._window(*tokenized, place, has_idioms))
         return [example for example in examples if example]
 
-    def _choose(
-        self, passages: Iterable[TrainingFile], count: int, at_idioms: int
-    ) -> list[_Lesson]:
-        """File by file."""
-        idioms: list[_Lesson] = []
-        others: list[_Lesson] = []
+    def _choose(self, sources: Iterable[TrainingFile], count: int, at_idioms: int) -> list[Example]:
+        """Draws `count` spans, `at_idioms` of them at idioms, sorted by file and position."""
+        idioms: list[Example] = []
+        others: list[Example] = []
         order: dict[int, int] = {}
-        for number, passage in enumerate(passages, 1):
+        for number, source in enumerate(sources, 1):
             if number % 200 == 0:
                 self.progress(f"Read {number:,} files")
-            order[id(passage)] = number
-            for place in self._spread(passage):
+            order[id(source)] = number
+            for place in self._spread(source):
                 is_wanted = at_idioms and place.kind == SpanKind.IDIOM
-                (idioms if is_wanted else others).append(_Lesson(passage, place))
+                (idioms if is_wanted else others).append(Example(source, place))
             has_idioms = len(idioms) >= _TO_CHOOSE_FROM * at_idioms
             if len(others) >= _TO_CHOOSE_FROM * count and (
                 has_idioms or number >= _MOST_FILES_FOR_EACH * count
@@ -101,14 +102,14 @@ class TrainingData:
         idioms.sort(key=lambda one: self._chance.expovariate(often[one.place.name] ** -0.3))
         chosen = idioms[:at_idioms]
         chosen += self._chance.sample(others, min(len(others), count - len(chosen)))
-        return sorted(chosen, key=lambda one: (order[id(one.passage)], one.place))
+        return sorted(chosen, key=lambda one: (order[id(one.source)], one.place))
 
-    def _spread(self, passage: TrainingFile) -> Iterator[ScoredSpan]:
-        """Not so many in one stretch, or of one idiom, that the windows repeat each other."""
-        copies = list(self._copies_in(passage.text))
+    def _spread(self, source: TrainingFile) -> Iterator[ScoredSpan]:
+        """The file's spans, thinned out so that their windows do not repeat each other."""
+        copies = list(self._copies_in(source.text))
         alike: Counter[str] = Counter()
         done = dict.fromkeys(SpanKind, 0)
-        for place in passage.places:
+        for place in source.places:
             is_near_a_copy = any(a - 100 < place.end and place.start < b + 800 for a, b in copies)
             is_spent = place.name and alike[place.name] == _MOST_ALIKE_IN_A_FILE
             if place.start >= done[place.kind] and not (is_near_a_copy or is_spent):
@@ -122,9 +123,9 @@ class TrainingData:
                 yield method.start, method.start + len(method.text)
 
     def _window(
-        self, passage: TrainingFile, text: Tokenized, place: ScoredSpan, has_idioms: bool
-    ) -> Example | None:
-        """The loss is on every token but the first few. None if it holds what is too new."""
+        self, source: TrainingFile, text: Tokenized, place: ScoredSpan, has_idioms: bool
+    ) -> TokenizedExample | None:
+        """A window of text around the span, or None if it holds code too new for the level."""
         size = min(_WINDOW, self.model.manifest.context_tokens)
         end = text.span(place).end + self._chance.randint(*_TOKENS_AFTER_A_PLACE)
         start = max(0, min(end, len(text.ids)) - size)
@@ -136,21 +137,23 @@ class TrainingData:
                 one for one in map(text.span, near) if start < one.end and one.start < start + size
             )
 
-        if any(inside(ScoredSpan(one.start, one.end, SpanKind.IDIOM) for one in passage.too_new)):
+        if any(inside(ScoredSpan(one.start, one.end, SpanKind.IDIOM) for one in source.too_new)):
             return None
         weights = np.ones(len(ids))
         for span in inside(
-            one for one in passage.places if has_idioms and one.kind == SpanKind.IDIOM
+            one for one in source.places if has_idioms and one.kind == SpanKind.IDIOM
         ):
             weights[max(0, span.start - start) : span.end - start][:4] = _EMPHASIS
         read = max(1, round(_SHARE_ONLY_READ * size) * (start > 0))
-        return Example.of((), ids[:read], ids[read:], weights[read:].tolist())
+        return TokenizedExample.of((), ids[:read], ids[read:], weights[read:].tolist())
 
-    def _prompt(self, passage: TrainingFile, place: ScoredSpan, has_idioms: bool) -> Example | None:
-        """As the editor would ask at the place, or a little way into it."""
-        text, file = passage.text, passage.file
+    def _prompt(
+        self, source: TrainingFile, place: ScoredSpan, has_idioms: bool
+    ) -> TokenizedExample | None:
+        """The prompt that the editor would build at the span, or a little way into it."""
+        text, file = source.text, source.file
         end = unwritten_until(text, place)
-        if any(place.start - 600 < one.end and one.start < end for one in passage.too_new):
+        if any(place.start - 600 < one.end and one.start < end for one in source.too_new):
             return None
         cursor = place.start + self._typed_length(text, place)
         before, after = text[:cursor], text[end:]

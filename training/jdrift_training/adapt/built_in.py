@@ -1,6 +1,6 @@
 """Makes the adapters that ship in the package, for the model in use.
 
-python -m jdrift_eval.adapt.built_in
+python -m jdrift_training.adapt.built_in
 """
 
 from dataclasses import replace
@@ -17,17 +17,17 @@ from jdrift.models.selection import read_selection
 from jdrift.models.store import ModelStore
 from jdrift.storage import data_home
 from jdrift.terminal import notice, progress_line
-from jdrift_eval.adapt.code import public_code, public_entries
-from jdrift_eval.adapt.pipeline import Adaptation, TrainingSettings
+from jdrift_training.adapt.code import public_code, public_entries
+from jdrift_training.adapt.pipeline import Adaptation, TrainingSettings
 from jdrift_training.finetune.job import WarmStart
 
-# By level. From Java 11 on, each goes on from the one before, and so knows all its idioms.
+# By level. From Java 11 on, each adapter starts from the one before, and so knows its idioms too.
 _EXAMPLES = {11: 1800, 17: 2400, 21: 1200, 25: 800, BASELINE: 1200}
 _GATE_WINDOWS = 120
 
 
 def main(mirrors: Path | None = None) -> None:
-    """Each is judged against no adapter, and kept only if it passes. Run it again to resume."""
+    """Keeps each adapter only if it beats the bare model. Run it again to resume."""
     store = ModelStore()
     selection = read_selection(store)
     if not (stored := store.find(selection.name) if selection else None):

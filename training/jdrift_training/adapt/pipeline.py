@@ -19,11 +19,11 @@ from jdrift.models.store import ModelStore, StoredModel
 from jdrift.progress import Progress
 from jdrift.scoring.places import SpanKind
 from jdrift.storage import slug
-from jdrift_eval.adapt import gate
-from jdrift_eval.adapt.code import TrainingCode
-from jdrift_eval.adapt.gate import Contender, GateVerdict, Windows
-from jdrift_eval.adapt.passages import passages_of
-from jdrift_eval.adapt.training_data import TrainingData
+from jdrift_training.adapt import gate
+from jdrift_training.adapt.code import TrainingCode
+from jdrift_training.adapt.gate import Contender, GateVerdict, Windows
+from jdrift_training.adapt.training_data import TrainingData
+from jdrift_training.adapt.training_files import read_training_files
 from jdrift_training.finetune.job import (
     AdapterRecipe,
     Recipe,
@@ -49,12 +49,12 @@ _EXAMPLES_A_MINUTE_ON_CPU, _EXAMPLES_A_MINUTE_ON_GPU = 350, 2000
 class TrainingSettings:
     out: Path
     minutes: float | None
-    """Without a budget, it makes one pass over `examples`."""
+    """The time budget. Without one, training makes one pass over `examples`."""
     gate_windows: int
     learning_rate: float | None = None
     examples: int | None = None
     strength: float = 0.7
-    """Of a new LoRA from public code. After only minutes, all of it would cost statements."""
+    """Scales a new LoRA from public code. At 1, a briefly trained one makes statements worse."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class TrainingOutcome:
     folder: Path
     training: Training
     verdict: GateVerdict | None
-    """None if it is what serves already."""
+    """None if the trained adapter is the one that is served already."""
     installed: bool
 
 
@@ -80,7 +80,7 @@ class Adaptation:
     progress: Progress
 
     def require_enough(self) -> None:
-        """Before any time is spent on training."""
+        """Refuses an unsuitable model or too little code, before any time is spent on training."""
         if self.stored.manifest.family == "gru":
             raise JdriftError("a GRU takes no adapter: add this code to `jdrift train nlm`")
         if origin_stamp(name := self.stored.manifest.name) != self.stored.manifest.origin_stamp:
@@ -139,7 +139,10 @@ class Adaptation:
         return Start(self.stored.manifest.name, self.stored.manifest.base)
 
     def _start(self) -> Start:
-        """A level's goes on from the built-in one. A project's lies on its commonest level's."""
+        """A level's adapter starts from the built-in one, if there is one.
+
+        A project's adapter is trained on top of the adapter for the project's commonest level.
+        """
         if self.java:
             in_reach = map(
                 Registry(self.stored.manifest).built_in().get, levels_in_reach(self.java)
@@ -158,10 +161,12 @@ class Adaptation:
         rate = _EXAMPLES_A_MINUTE_ON_CPU if is_on_cpu() else _EXAMPLES_A_MINUTE_ON_GPU
         count = settings.examples or math.ceil(rate * max(1, settings.minutes or 1))
         judged = {file for file, _ in self._windows}
-        held_out = passages_of((file for file in code.held_out if file in judged), self.java)
+        held_out = read_training_files(
+            (file for file in code.held_out if file in judged), self.java
+        )
         data = TrainingData(self._model, self.progress, held_out)
         examples = data.examples(
-            passages_of(code.training, self.java), count, self._aim == SpanKind.IDIOM
+            read_training_files(code.training, self.java), count, self._aim == SpanKind.IDIOM
         )
         changes = {
             "minutes": settings.minutes,
@@ -205,9 +210,9 @@ class Adaptation:
     @cached_property
     def _windows(self) -> Windows:
         self.progress("Reading the held-out code")
-        passages = passages_of(self.code.held_out, self.java)
+        sources = read_training_files(self.code.held_out, self.java)
         return gate.windows_in(
-            passages, self._model.format, self.settings.gate_windows, self._is_modern
+            sources, self._model.format, self.settings.gate_windows, self._is_modern
         )
 
     @cached_property

@@ -1,4 +1,4 @@
-"""A file as training and the gate read it: its code, and the places in it."""
+"""A file as training and the gate read it: its code, and the spans to score in it."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from jdrift.java.credentials import without_credentials
 from jdrift.java.idioms import BASELINE, Idiom, idioms_in
 from jdrift.java.layout import without_block_comments
 from jdrift.scoring.places import ScoredSpan, places_in
-from jdrift_eval.adapt.code import JavaFile
+from jdrift_training.adapt.code import JavaFile
 
 
 @dataclass(frozen=True)
@@ -17,11 +17,11 @@ class TrainingFile:
     text: str
     places: list[ScoredSpan]
     too_new: list[Idiom]
-    """For the level that is being taught. No place is one of these."""
+    """The idioms that are newer than the level being taught. They are left out of `places`."""
 
 
-def passages_of(files: Iterable[JavaFile], java: int | None) -> Iterator[TrainingFile]:
-    """Each is read only once it is wanted, since that takes the types of all its calls."""
+def read_training_files(files: Iterable[JavaFile], java: int | None) -> Iterator[TrainingFile]:
+    """Reads lazily, since finding a file's idioms means resolving the types of all its calls."""
     for file in files:
         project = file.repository.project
         text = project.workspace.read(file.path) or ""
