@@ -12,6 +12,7 @@ from jdrift.inference.router import Route
 from jdrift.java.availability import Target
 from jdrift.java.sites import SiteKind
 from jdrift.models.prompt import Query
+from jdrift.workspace.documents import Document
 
 TIME_BUDGET_MS = 200
 """An editor's default for `Request.seconds`."""
@@ -44,6 +45,8 @@ class Request:
     """What to ask the model, in place of a new prompt."""
     begun: str = ""
     """What the answer has to begin with."""
+    document: Document | None = field(default=None, compare=False)
+    """The editor's version of `text`, with its edit log. A benchmark has none."""
 
 
 @dataclass(frozen=True)
