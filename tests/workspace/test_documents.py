@@ -1,7 +1,5 @@
 """A document's log gives the same answers as a comparison of whole texts."""
 
-from os.path import commonprefix
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -26,7 +24,7 @@ def test_the_edit_since_a_version_is_the_smallest_with_or_without_a_log(old, cha
     start, removed, inserted = edit = last.edit_since(first)
     assert edit == Document(last.text).edit_since(first)
     assert old[:start] + inserted + old[start + len(removed) :] == last.text
-    assert start == len(commonprefix([old, last.text]))
+    assert not old[start:] or old[start] != last.text[start : start + 1]
     assert not (removed and inserted) or (removed[0] != inserted[0] and removed[-1] != inserted[-1])
 
 
