@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from jdrift.java.lexer import words
-from jdrift.java.resolve.names import package_of
+from jdrift.java.resolve.parsed_file import package_of
 from jdrift.java.symbols.declarations import type_node_of
 from jdrift.java.symbols.jdk import jdk_packages
 from jdrift.java.syntax import ancestors, descendants, field_text, parse_text, parts, text_of

@@ -8,9 +8,9 @@ import pytest
 
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Ablation, Request
+from jdrift.index import jars
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.availability import Target
-from jdrift.java.symbols import jars
 from jdrift.project.detector import Detector
 from support.editor import editor_on
 from support.odds import OddsModel

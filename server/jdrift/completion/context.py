@@ -35,7 +35,7 @@ def gather_context(analysis: Analysis) -> Context:
 
 
 def own_classes(analysis: Analysis) -> Iterator[Hierarchy]:
-    names = analysis.reader.classes.own or analysis.reader.in_file("").types.names
+    names = analysis.reader.files.own or analysis.reader.in_file("").types.names
     return map(hierarchy_of, names.classes_in_file())
 
 

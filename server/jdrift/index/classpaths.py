@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from jdrift.background import FailureLog
 from jdrift.errors import JdriftError
+from jdrift.index.jars import Jar, open_jar
 from jdrift.java.availability import LATEST_KNOWN
 from jdrift.java.symbols.classpath import UNKNOWN, ResolvedDependencies
-from jdrift.java.symbols.jars import Jar, open_jar
 from jdrift.java.symbols.libraries import Libraries
 from jdrift.java.symbols.table import SourceSet
 from jdrift.project import dependencies as build

@@ -8,10 +8,11 @@ from tree_sitter import Node
 
 from jdrift.java.availability import LATEST_KNOWN, ApiAvailability, Target
 from jdrift.java.resolve.clues import ANNOTATIONS
-from jdrift.java.resolve.expressions import Expressions, MemberReference
+from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.resolve.hierarchy import hierarchy_of
-from jdrift.java.resolve.names import Import
+from jdrift.java.resolve.parsed_file import Import
 from jdrift.java.resolve.positions import is_value
+from jdrift.java.resolve.references import MemberReference
 from jdrift.java.resolve.switches import selector_of
 from jdrift.java.symbols.declarations import declared_type
 from jdrift.java.symbols.jdk import jdk_class, jdk_packages
@@ -159,7 +160,7 @@ def libraries_imported(imports: list[Import], target: Target) -> frozenset[str]:
 
 @cache
 def _package_lacking(package: str, target: Target) -> ApiAvailability | None:
-    """That of its oldest class, if the target has none of them."""
+    """The availability of a package's oldest class, if the target has none of its classes."""
     availabilities = [
         c.availability
         for c in (jdk_class(f"{package}.{name}") for name in jdk_packages()[package])

@@ -37,21 +37,21 @@ ALWAYS_LISTED = KEYWORDS | {"record", "sealed", "non", "val"}
 class Completions:
     names: frozenset[str] = frozenset()
     fitting: frozenset[str] = frozenset()
-    """Those whose type is one that is expected there."""
+    """The names whose type is expected there."""
     may_begin: Callable[[str], bool] = lambda prefix: True
     """Whether a name that is not listed may begin so."""
     members: tuple[Inherited, ...] = ()
-    """Of the receiver after a dot, or of the enum at a label."""
+    """The receiver's members after a dot, or the enum's constants at a `case`."""
     expected: tuple[Type, ...] = ()
     unused: frozenset[str] = frozenset()
     """Locals and parameters that nothing uses yet."""
     alike: frozenset[str] = frozenset()
-    """Those that are called like the parameter or the variable that gets the value."""
+    """The names that resemble that of the parameter or variable which gets the value."""
     deprecated: frozenset[str] = frozenset()
     has_warning: Callable[[str], bool] = lambda name: False
-    """Of a whole name that is not listed: it looks like a class, and none is called so."""
+    """Whether a whole, unlisted name looks like a class's, though no class has it."""
     knows_every_class: bool = False
-    """A doubtful name is then ruled out."""
+    """If so, a name that has a warning is ruled out."""
     is_required: bool = False
     """Nothing but a name can stand there."""
 

@@ -8,7 +8,7 @@ from jdrift.java.availability import Target
 from jdrift.java.guard import LevelViolation, violations_in
 from jdrift.java.insertion import Insertion, ParseResult
 from jdrift.java.lexer import KEYWORDS, trailing_name
-from jdrift.java.resolve.classes import Classes
+from jdrift.java.resolve.source_files import SourceFiles
 from jdrift.java.symbols.classpath import NO_PROJECT, Classpath
 from jdrift.java.syntax import parse_text
 
@@ -33,8 +33,8 @@ def idioms_in(
 ) -> list[Idiom]:
     """What the guard would veto in a whole file at `baseline`, in order and without overlap."""
     tree = parse_text(text)
-    classes = Classes(classpath, Target(baseline), text)
-    whole = Insertion(tree, 0, bytes(len(text)), 0, math.inf, classes, "", 0)
+    files = SourceFiles(classpath, Target(baseline), text)
+    whole = Insertion(tree, 0, bytes(len(text)), 0, math.inf, files, "", 0)
     imports = (node for node in tree.root_node.children if node.type == "import_declaration")
     done = max((node.end_byte for node in imports), default=0)
     idioms = []

@@ -14,7 +14,7 @@ from jdrift.java.padding import paddings
 from jdrift.java.repair import Draft, Repair
 from jdrift.java.resolve.classes import Classes
 from jdrift.java.resolve.expressions import Expressions
-from jdrift.java.resolve.names import FileNames
+from jdrift.java.resolve.source_files import SourceFiles
 from jdrift.java.sites import Site
 from jdrift.java.symbols.classpath import NO_PROJECT, Classpath
 from jdrift.java.syntax import CLASS_BODIES, Reparser, nodes_touching, text_of
@@ -34,7 +34,7 @@ class Insertion:
     """How many bytes of its statement the user wrote."""
     made_up: float
     """Where the code stops, and the ending that was made up for the parser begins."""
-    classes: Classes
+    files: SourceFiles
     blanked: str
     """Broken lines elsewhere, which the parser did not see."""
     error_bytes: int
@@ -43,6 +43,10 @@ class Insertion:
     @property
     def end(self) -> int:
         return self.start + len(self.inserted)
+
+    @property
+    def classes(self) -> Classes:
+        return self.files.classes
 
     @property
     def target(self) -> Target:
@@ -60,16 +64,15 @@ class Insertion:
 
     @cached_property
     def types(self) -> Expressions:
-        fresh = self.statement_start, self.end
-        names = FileNames(self.tree, self.classes, self.classes.classpath.source_set, fresh)
+        names = self.files.names_at_cursor(self.tree, (self.statement_start, self.end))
         if self.error_bytes:
             return Expressions(names)
-        if self.classes.own and any(
+        if self.files.own and any(
             node.type in _BODIES and node.start_byte < self.start <= self.end < node.end_byte
             for node in self.nodes
         ):
-            names.share(self.classes.own)
-        self.classes.own = self.classes.own or names
+            names.share(self.files.own)
+        self.files.own = self.files.own or names
         return Expressions(names)
 
     @cached_property
@@ -78,7 +81,7 @@ class Insertion:
 
     @cached_property
     def unread_names(self) -> frozenset[str]:
-        """Those in code that does not parse, which may declare them."""
+        """The names in code that does not parse, since that code may declare them."""
         broken, stack = [self.blanked], [self.tree.root_node]
         for node in stack:
             broken += [text_of(node)] if node.is_error else []
@@ -86,13 +89,13 @@ class Insertion:
         return frozenset(filter(is_name, words(" ".join(broken))))
 
     def covering(self, node: Node) -> "Insertion":
-        """As if it had written that node, and not its own text."""
+        """A copy that counts this node as the inserted text."""
         other = replace(self, start=node.start_byte, inserted=node.text or b"", made_up=math.inf)
         other.__dict__["types"] = self.types
         return other
 
     def unfinished(self, text: str) -> "Insertion":
-        """As a beginning of its text that may go on, so that what follows settles nothing."""
+        """A copy for a prefix of the text that the user will go on from, so it is not settled."""
         inserted = text.encode()
         end = self.start + len(inserted)
         return replace(self, inserted=inserted, made_up=end) if self.made_up > end else self
@@ -104,14 +107,14 @@ class Insertion:
         return node.start_byte < self.end and self.start < node.end_byte
 
     def is_settled(self, node: Node) -> bool:
-        """Something follows it, so that it will not grow into `name.length()`."""
+        """Whether real code follows the node, so `name` cannot grow into `name.length()`."""
         return node.end_byte < self.made_up
 
     def is_whole(self, node: Node) -> bool:
         return node.end_byte <= self.made_up
 
     def index(self, offset: int) -> int:
-        """From bytes of the file to characters of the inserted text."""
+        """Converts a byte offset in the file to a character index in the inserted text."""
         return len(self.inserted[: max(0, offset - self.start)].decode(errors="ignore"))
 
 
@@ -128,10 +131,10 @@ class ParseCache:
     def __init__(self) -> None:
         self.file = Reparser()
         self.statement = Reparser()
-        self._classes: tuple[object, Classes] | None = None
+        self._files: tuple[object, SourceFiles] | None = None
 
-    def classes(self, site: Site, target: Target, classpath: Classpath) -> Classes:
-        """The same for as long as only one statement changes, wherever a new one is begun."""
+    def source_files(self, site: Site, target: Target, classpath: Classpath) -> SourceFiles:
+        """Reuses the resolved classes for as long as only the current statement changes."""
         lines = *site.before[: site.start].split("\n"), *site.after.split("\n")[1:]
         declares_nothing = site.is_in_code or not (site.braces or site.statement)
         place = None if declares_nothing else site.start
@@ -142,10 +145,10 @@ class ParseCache:
             classpath,
             classpath.table.revision,
         )
-        if not (self._classes and self._classes[0] == key and len(site.braces) > 1):
+        if not (self._files and self._files[0] == key and len(site.braces) > 1):
             text = f"{site.before.removesuffix(trailing_name(site.before))} {site.after}"
-            self._classes = key, Classes(classpath, target, text)
-        return self._classes[1]
+            self._files = key, SourceFiles(classpath, target, text)
+        return self._files[1]
 
 
 class InsertionReader:
@@ -159,8 +162,9 @@ class InsertionReader:
         parse_cache: ParseCache | None = None,
     ) -> None:
         self.site = site
-        self._recent = parse_cache or ParseCache()
-        self.classes = self._recent.classes(site, target, classpath)
+        self._cache = parse_cache or ParseCache()
+        self.files = self._cache.source_files(site, target, classpath)
+        self.classes = self.files.classes
         self._repair = Repair(site)
         self._typed = len(site.before[site.start :].encode())
         self._insertions: dict[tuple[str, int | None], Insertion] = {}
@@ -169,14 +173,14 @@ class InsertionReader:
         in_file = self.in_file(text)
         if not in_file.error_bytes:
             return ParseResult(in_file, None)
-        classes = Classes(NO_PROJECT, self.classes.target)
+        files = SourceFiles(NO_PROJECT, self.classes.target)
         return ParseResult(
             in_file,
-            self._soundest(self._recent.statement, text, self._repair.alone(text), classes),
+            self._soundest(self._cache.statement, text, self._repair.alone(text), files),
         )
 
     def read_beginning(self, text: str) -> ParseResult:
-        """Of a text that the user is to go on from."""
+        """Parses a text that the user will go on from, padded to make it whole."""
         readings = []
         for padding in [*paddings(self.site, text), ""]:  # what follows the cursor may do
             readings.append(self.read(text + padding))
@@ -191,12 +195,12 @@ class InsertionReader:
         if (text, attempts) not in self._insertions:
             drafts = islice(self._repair.in_the_file(text), attempts)
             self._insertions[text, attempts] = self._soundest(
-                self._recent.file, text, drafts, self.classes
+                self._cache.file, text, drafts, self.files
             )
         return self._insertions[text, attempts]
 
     def _soundest(
-        self, parser: Reparser, text: str, drafts: Iterable[Draft], classes: Classes
+        self, parser: Reparser, text: str, drafts: Iterable[Draft], files: SourceFiles
     ) -> Insertion:
         tried, inserted = [], text.encode()
         for before, ending, after, real in drafts:
@@ -209,7 +213,7 @@ class InsertionReader:
             stop = end + real if real else len(before) + len(inserted.rstrip())
             place = tree, len(before), inserted, self._typed, math.inf if real is None else stop
             tried.append(
-                Insertion(*place, classes, self._repair.blanked, sum(map(error_bytes, nearby)))
+                Insertion(*place, files, self._repair.blanked, sum(map(error_bytes, nearby)))
             )
             if not tried[-1].error_bytes:
                 break

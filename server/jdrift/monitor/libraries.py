@@ -6,10 +6,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from jdrift.errors import JdriftError
+from jdrift.index.jars import open_jar
 from jdrift.java.import_lines import IMPORT
 from jdrift.java.lexer import mask
 from jdrift.java.symbols.classpath import Classpath
-from jdrift.java.symbols.jars import open_jar
 from jdrift.project.dependencies import Dependencies
 
 _NAME = re.compile(r"(?<![\w$.])[\w$]+")

@@ -107,14 +107,16 @@ def _may_become_a_call(node: Node, parent: Node, insertion: Insertion) -> bool:
     bodies = (names.hierarchy(one) for one in names.around(node) if one.type in CLASS_BODIES)
     is_in_scope = any(one.methods(name) for one in bodies) or name in names.statically_imported()
     return not is_in_scope and (
-        name in insertion.classes.static_names or any(static_methods(name, node, names))
+        name in insertion.classes.static_names
+        or any(static_methods(name, names.around(node), names.classes))
     )
 
 
 def _callee(node: Node, parent: Node, types: Expressions) -> str | None:
     """There are no arguments yet to choose by."""
     name, classes = text_of(node), types.names.classes
-    found = list(dict.fromkeys(_static(one[0]) for one in static_methods(name, node, types.names)))
+    overloads = static_methods(name, types.names.around(node), types.names.classes)
+    found = list(dict.fromkeys(_static(one[0]) for one in overloads))
     if parent.type == "argument_list":
         # Mockito and Hamcrest both have `startsWith`, and `forEach(status` begins a lambda.
         is_a_toss_up = found[1:] and not classes.classpath.habits(name, own=True)

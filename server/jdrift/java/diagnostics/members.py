@@ -8,10 +8,10 @@ from jdrift.java import flags
 from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.insertion import Insertion
 from jdrift.java.resolve.conversions import is_assignable
-from jdrift.java.resolve.expressions import MemberReference
 from jdrift.java.resolve.hierarchy import Inherited, has_flag
 from jdrift.java.resolve.overloads import Argument, may_pass, next_parameters, parameters_for
 from jdrift.java.resolve.positions import SELECTIONS, has_instance
+from jdrift.java.resolve.references import MemberReference
 from jdrift.java.syntax import child_of_type, parts, text_of
 from jdrift.java.types import NULL, VOID, sure
 

@@ -7,8 +7,9 @@ from tree_sitter import Node
 
 from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.insertion import Insertion
-from jdrift.java.resolve.expressions import Expressions, MemberReference
+from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.resolve.positions import has_instance, is_receiver, is_value
+from jdrift.java.resolve.references import MemberReference
 from jdrift.java.resolve.static_imports import static_field
 from jdrift.java.resolve.variables import is_pattern
 from jdrift.java.syntax import (

@@ -9,8 +9,9 @@ from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.insertion import Insertion
 from jdrift.java.lexer import is_identifier
 from jdrift.java.resolve.conversions import is_assignable, is_numeric
-from jdrift.java.resolve.expressions import Expressions, MemberReference
+from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.resolve.hierarchy import has_flag, hierarchy_of
+from jdrift.java.resolve.references import MemberReference
 from jdrift.java.resolve.switches import is_an_expression, labels_of, selector_of
 from jdrift.java.syntax import (
     BODY_OWNERS,

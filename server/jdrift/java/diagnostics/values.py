@@ -8,10 +8,11 @@ from jdrift.java import flags
 from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.insertion import Insertion
 from jdrift.java.resolve.conversions import is_assignable, is_castable, is_numeric
-from jdrift.java.resolve.expressions import Expressions, MemberReference, element_of
+from jdrift.java.resolve.expressions import Expressions, element_of
 from jdrift.java.resolve.hierarchy import hierarchy_of
 from jdrift.java.resolve.overloads import may_pass
 from jdrift.java.resolve.positions import is_value
+from jdrift.java.resolve.references import MemberReference
 from jdrift.java.symbols.declarations import declared_type, type_node_of
 from jdrift.java.syntax import (
     BODY_OWNERS,

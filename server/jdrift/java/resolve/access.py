@@ -10,7 +10,7 @@ from jdrift.java.types import CONSTRUCTOR, Class, Type
 
 @dataclass(frozen=True)
 class Vantage:
-    """A place in the code."""
+    """A place in the code, from which members are accessible or not."""
 
     package: str
     enclosing: tuple[Type, ...]
@@ -28,11 +28,6 @@ class Vantage:
             return bool(heirs)
         is_own_kind = any(through.is_a(heir.name) or not through.is_whole for heir in heirs)
         return member.name != CONSTRUCTOR and is_own_kind
-
-    def sees_class(self, declaration: Class) -> bool:
-        outer = declaration.name.rpartition(".")[0]
-        is_inherited = declaration.flags & flags.PROTECTED and self._heirs_of(outer)
-        return self._sees(declaration.flags, declaration) or bool(is_inherited)
 
     def _sees(self, access: int, owner: Class) -> bool:
         if access & flags.PRIVATE:

@@ -5,8 +5,9 @@ from itertools import pairwise, takewhile
 from tree_sitter import Node
 
 from jdrift.java.depth import MAX_RECURSION
-from jdrift.java.resolve.expressions import Expressions, MemberReference
+from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.resolve.positions import is_value
+from jdrift.java.resolve.references import MemberReference
 from jdrift.java.syntax import (
     BODY_OWNERS,
     JUMPS,

@@ -1,21 +1,18 @@
 """Finds a class by its qualified name, in all that one file is compiled against."""
 
 import re
-from dataclasses import replace
-from functools import cache, cached_property, partial
+from collections.abc import Callable
+from functools import cached_property
 
 from jdrift.java import flags
 from jdrift.java.availability import Target
 from jdrift.java.depth import MAX_RECURSION, RecursionLimit
 from jdrift.java.lexer import any_begins
-from jdrift.java.resolve.clues import clues_in
-from jdrift.java.resolve.hierarchy import hierarchy_of
-from jdrift.java.resolve.imports import Choice, choice_for, import_for, namesakes
-from jdrift.java.resolve.names import FileNames
+from jdrift.java.resolve.hierarchy import class_of, hierarchy_of
+from jdrift.java.resolve.imports import import_for
 from jdrift.java.resolve.static_imports import static_names
 from jdrift.java.symbols.classpath import Classpath
 from jdrift.java.symbols.jdk import jdk_class, jdk_class_names, jdk_classes, jdk_packages
-from jdrift.java.symbols.table import Header
 from jdrift.java.types import Type
 
 _CLASS_NAME = re.compile(r"\b[A-Z]\w*")
@@ -23,31 +20,38 @@ _USUAL_ROOTS = {"com", "org", "net", "io", "jakarta"}
 
 
 class Classes:
-    """For one request, during which no other file changes."""
+    """Remembers what it finds, so it serves only for as long as no other file changes."""
 
-    def __init__(self, classpath: Classpath, target: Target, text: str = "") -> None:
-        """`text` is the file's own."""
+    def __init__(
+        self,
+        classpath: Classpath,
+        target: Target,
+        text: str,
+        from_source: Callable[[str], Type | None],
+    ) -> None:
+        """`text` is the file's own. `from_source` finds a class in the project's sources."""
+        self._from_source = from_source
         self._text = text
         self.classpath = classpath
         self.target = target
         self.recursion = RecursionLimit()
         """Shared by all files, since naming a supertype may lead from one file to the next."""
         self._libraries = classpath.dependencies.libraries
-        self.own: FileNames | None = None
-        """The file itself, as other files' signatures see it."""
-        self.namesakes = cache(partial(namesakes, classes=self))
+        self._namesakes: dict[str, list[Type]] = {}
         self._types: dict[str, Type | None] = {}
-        self._files: dict[Header, FileNames] = {}
 
     def import_for(self, name: str) -> str | None:
-        """The class to import for a simple name, wherever it stands. None if in doubt."""
+        """The class to import for a simple name, however it is used. None if that is unsure."""
         return import_for(name, self) if self.namesakes(name) else None
 
-    def choice_in(self, file: FileNames, name: str) -> Choice | None:
-        """The class to import for a simple name, given how `file` uses it. None if in doubt."""
-        if not self.namesakes(name):
-            return None
-        return choice_for(name, self, clues_in(file, name), file.imported_packages)
+    def namesakes(self, name: str) -> list[Type]:
+        """Every class of that simple name which the file could import."""
+        if name not in self._namesakes:
+            packages = {*jdk_classes().get(name, ()), *self.classpath.packages_with(name)}
+            names = {*(f"{package}.{name}" for package in packages), *self.classpath.habits(name)}
+            found = filter(None, map(self.qualified, sorted(names)))
+            self._namesakes[name] = list(filter(self._is_importable, found))
+        return self._namesakes[name]
 
     def top_level(self, name: str) -> Type | None:
         if name not in self._types:
@@ -71,7 +75,7 @@ class Classes:
         )
 
     def children_of(self, package: str) -> set[str]:
-        """Its classes, and the packages just below it."""
+        """The names of a package's classes, and of the packages just below it."""
         jdk = (f"{package}.{name}" for name in jdk_packages().get(package, ()))
         usable = (
             one
@@ -92,11 +96,11 @@ class Classes:
 
     @cached_property
     def mentioned(self) -> set[str]:
-        """What may be the name of a class, anywhere in the file itself."""
+        """Every capitalised word in the file itself, since any may name a class."""
         return set(_CLASS_NAME.findall(self._text))
 
     def has_class(self, name: str) -> bool:
-        """By its simple name, imported or not."""
+        """Whether any class may have this simple name, imported or not."""
         return (
             name in self.mentioned
             or name in jdk_classes()
@@ -105,7 +109,7 @@ class Classes:
 
     @cached_property
     def static_names(self) -> set[str]:
-        """Those that a static import could bring."""
+        """The names of the members that a static import could bring."""
         return static_names(self)
 
     def any_class_begins(self, prefix: str) -> bool:
@@ -118,17 +122,12 @@ class Classes:
     def _packages(self) -> list[str]:
         return [*jdk_packages(), *self.classpath.table.packages(), *self._libraries.packages]
 
-    def _from_source(self, name: str) -> Type | None:
-        package, _, simple = name.rpartition(".")
-        own = self.own
-        if own and own.package == package and (found := own.declared_in(own.root, simple)):
-            return found
-        if (header := self.classpath.declaring(package, simple)) is None:
-            return None
-        if header not in self._files:
-            tree = self.classpath.table.tree(header)
-            self._files[header] = FileNames(tree, self, header.source_set)
-        names = self._files[header]
-        found = names.declared_in(names.root, simple)
-        is_sure = self.classpath.is_surely_compiled(header)
-        return found if is_sure or not found else replace(found, is_guess=True)
+    def _is_importable(self, type_: Type) -> bool:
+        declaration = class_of(type_)
+        return bool(
+            declaration
+            and declaration.package
+            and declaration.flags & flags.PUBLIC
+            and declaration.availability.includes(self.target)
+            and self.classpath.is_in_reach(type_.name)
+        )

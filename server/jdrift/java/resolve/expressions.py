@@ -1,7 +1,7 @@
 """The type of an expression, and the members that it may refer to."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from tree_sitter import Node
 
@@ -12,6 +12,7 @@ from jdrift.java.resolve.inference import Inference
 from jdrift.java.resolve.literals import type_of_choice, type_of_literal, type_of_operation
 from jdrift.java.resolve.names import FileNames
 from jdrift.java.resolve.overloads import Argument, parameters_for
+from jdrift.java.resolve.references import MemberReference
 from jdrift.java.resolve.static_imports import static_methods
 from jdrift.java.resolve.variables import Variables
 from jdrift.java.symbols.declarations import declared_type, type_node_of
@@ -25,21 +26,6 @@ from jdrift.java.syntax import (
     text_of,
 )
 from jdrift.java.types import ARRAY, CONSTRUCTOR, OBJECT, VOID, Type, array_of, boxed
-
-
-@dataclass(frozen=True)
-class MemberReference:
-    """A reference to a method, constructor or field."""
-
-    owner: Hierarchy
-    named: list[Inherited]
-    """Those of that name which may be used from there."""
-    fitting: list[Inherited]
-    """Those which the arguments do not rule out."""
-    scope: Node | None = None
-    """For a simple name: the body of the class that has it."""
-    is_unimported: bool = False
-    """For a simple name: it needs a static import."""
 
 
 class _Postponed(Exception):
@@ -56,7 +42,7 @@ class Expressions:
         self._pending: list[Node] = []
         """The expressions that are being inferred. Each waits for the type of the next."""
         self._resumed_at = 0
-        """How many of those have no frame on Python's stack."""
+        """How many pending expressions have no frame on Python's stack."""
 
     def type_of(self, node: Node | None) -> Type | None:
         if node is None:
@@ -74,7 +60,7 @@ class Expressions:
         return self._types[node.id]
 
     def _infer_pending(self) -> None:
-        """A long chain is inferred a stretch at a time, from the inside out."""
+        """Infers a long chain of calls in parts, from the inside out, to keep the stack short."""
         try:
             while self._pending:
                 self._resumed_at = len(self._pending) - 1
@@ -89,7 +75,7 @@ class Expressions:
         self._pending.pop()
 
     def as_type_name(self, node: Node) -> Type | None:
-        """What it names if it is a class and not a value, as `List` is in `List.of()`."""
+        """The class that the node names, as `List` does in `List.of()`. None for a value."""
         first = node
         for _ in range(MAX_RECURSION):
             if first.type != "field_access":
@@ -101,7 +87,7 @@ class Expressions:
         return None if is_value else self.names.type_written(node)
 
     def variable(self, name: Node) -> Node | MemberReference | None:
-        """The name in a local's declaration, or a field."""
+        """What a name refers to: the name node in a local's declaration, or else a field."""
         around, text = self.names.around(name), text_of(name)
         declarations = self.variables.declarations(name, around)
         for scope in around:
@@ -117,7 +103,7 @@ class Expressions:
         return None
 
     def use(self, node: Node) -> MemberReference:
-        """Of a field access, a method reference, or any kind of call."""
+        """The members that a field access, a method reference or a call may refer to."""
         if node.id not in self._uses:
             use = self._named(node)
             if node.child_by_field_name("arguments"):
@@ -136,7 +122,7 @@ class Expressions:
         return Argument(self.type_of(node), node.type in FUNCTIONS, arity)
 
     def receiver_of(self, node: Node) -> Type | None:
-        """Of a selection: the type of the value, or the class, in front of its dot."""
+        """The type of the value, or the class, in front of the dot of `a.b` or `a.b()`."""
         receiver = node.children[0]
         if (
             node.type != "method_reference"
@@ -148,7 +134,7 @@ class Expressions:
         return self.type_of(receiver) or self.as_type_name(receiver)
 
     def visible(self, node: Node, owner: Hierarchy, members: list[Inherited]) -> list[Inherited]:
-        """Those that a selection or a creation may use."""
+        """The members that Java's access rules let this `a.b` or `new A()` use."""
         is_own = child_of_type(node, "super", "class_body") or node.children[0].type == "this"
         vantage = self.names.vantage(node)
         if body := child_of_type(node, "class_body"):
@@ -174,7 +160,7 @@ class Expressions:
         return MemberReference(owner, named, named)
 
     def _unqualified(self, call: Node) -> MemberReference:
-        """Found in the innermost class that has the name, or else by a static import."""
+        """Resolves `f()` in the innermost class that has an `f`, or else by a static import."""
         name, is_sure = field_text(call, "name"), True
         for scope in self.names.around(call):
             if scope.type in CLASS_BODIES:
@@ -193,9 +179,9 @@ class Expressions:
         return MemberReference(replace(owner, is_whole=is_sure), named, named)
 
     def _unimported(self, call: Node, name: str) -> MemberReference | None:
-        """Of the classes that it may come from, the first that the arguments allow."""
+        """Resolves a call that lacks its static import to the first class that fits."""
         given = self.arguments(call)
-        options = list(static_methods(name, call, self.names))
+        options = list(static_methods(name, self.names.around(call), self.names.classes))
         fitting = (
             named for named in options if any(parameters_for(m, given) is not None for m in named)
         )

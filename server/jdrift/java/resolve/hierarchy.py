@@ -32,7 +32,7 @@ class Ancestor:
     type: Type
     declaration: Class
     availability: ApiAvailability
-    """Of the inheritance: ExecutorService became AutoCloseable in Java 19."""
+    """When it became a supertype: ExecutorService became AutoCloseable in Java 19."""
 
     @cached_property
     def bindings(self) -> Bindings:
@@ -69,7 +69,7 @@ class Inherited:
 
     @property
     def declaration(self) -> str:
-        """As Java, without modifiers."""
+        """The member written as Java, without modifiers."""
         member = self.member
         if member.written:
             return member.written
@@ -104,7 +104,7 @@ class Hierarchy:
 
     @cached_property
     def is_complete(self) -> bool:
-        """Every member is surely listed."""
+        """Whether every member is surely known, including generated ones."""
         above = self.ancestors
         return self.is_whole and all(
             a.declaration.is_complete and not a.type.is_guess for a in above
@@ -172,8 +172,10 @@ def has_flag(type_: Type | None, flag: int) -> bool:
 
 
 def hierarchy_of(type_: Type | None) -> Hierarchy:
-    is_lasting = type_ is None or not (type_.declaration or type_.arguments or type_.is_guess)
-    return _of_the_jdk(type_) if is_lasting else _hierarchy_of(type_)
+    if type_ is None or type_.is_variable:
+        return _of_the_jdk(None)
+    is_constant = not (type_.declaration or type_.arguments or type_.is_guess)
+    return _of_the_jdk(type_) if is_constant else _hierarchy_of(type_)
 
 
 def _hierarchy_of(type_: Type | None) -> Hierarchy:

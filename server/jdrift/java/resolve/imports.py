@@ -3,15 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from jdrift.java import flags
-from jdrift.java.resolve.hierarchy import class_of, has_flag
-from jdrift.java.symbols.jdk import jdk_class, jdk_classes
+from jdrift.java.resolve.hierarchy import has_flag
+from jdrift.java.resolve.lookup import ClassLookup
+from jdrift.java.symbols.jdk import jdk_class
 from jdrift.java.types import Type
-
-if TYPE_CHECKING:
-    from jdrift.java.resolve.classes import Classes
 
 EVERYDAY_PACKAGES = [
     *("java.util", "java.util.function", "java.util.stream", "java.util.regex"),
@@ -19,7 +17,8 @@ EVERYDAY_PACKAGES = [
     *("java.io", "java.nio", "java.nio.file", "java.nio.charset", "java.net", "java.net.http"),
     *("java.time", "java.time.format", "java.time.temporal", "java.math", "java.text"),
 ]
-"""Their classes win over a library's namesakes. `Logger` does not, so its package is not here."""
+"""A class in these wins over a library's class of the same name. The JDK's `Logger` should not,
+so java.util.logging is left out."""
 _INTERNAL = re.compile(r"\.(internals?|impl|shaded?|shadow|repackaged)\.")
 
 
@@ -28,9 +27,9 @@ class Clue(NamedTuple):
 
     fits: Callable[[Type], bool]
     is_place: bool = False
-    """It only tells annotations from other classes."""
+    """The clue only says whether an annotation or an ordinary class belongs there."""
     is_telling: bool = False
-    """A class is unlikely to fit it by chance."""
+    """A class is unlikely to fit the clue by chance."""
     is_binding: bool = False
     """The use is in the user's finished code, so a class that does not fit is never meant."""
 
@@ -46,7 +45,7 @@ class Choice(NamedTuple):
 
 
 def choice_for(
-    name: str, classes: "Classes", clues: Sequence[Clue], packages: Collection[str]
+    name: str, classes: ClassLookup, clues: Sequence[Clue], packages: Collection[str]
 ) -> Choice | None:
     if not (chosen := import_for(name, classes, clues, packages)):
         return None
@@ -56,16 +55,8 @@ def choice_for(
     return Choice(chosen, _fits_a_use(type_, clues), is_familiar)
 
 
-def namesakes(name: str, classes: "Classes") -> list[Type]:
-    """Every class of that simple name which the file could import."""
-    classpath = classes.classpath
-    packages = {*jdk_classes().get(name, ()), *classpath.packages_with(name)}
-    names = sorted({*(f"{package}.{name}" for package in packages), *classpath.habits(name)})
-    return [one for one in map(classes.qualified, names) if one and _is_usable(one, classes)]
-
-
 def import_for(
-    name: str, classes: "Classes", clues: Sequence[Clue] = (), packages: Collection[str] = ()
+    name: str, classes: ClassLookup, clues: Sequence[Clue] = (), packages: Collection[str] = ()
 ) -> str | None:
     """`packages` are those that the file itself imports from."""
     habits, every = classes.classpath.habits(name), classes.namesakes(name)
@@ -86,8 +77,8 @@ def import_for(
     return _only(found) or _preferred(found, classes, packages)
 
 
-def _preferred(found: list[Type], classes: "Classes", packages: Collection[str]) -> str | None:
-    """Among namesakes that all fit, and that no other file imports by name."""
+def _preferred(found: list[Type], classes: ClassLookup, packages: Collection[str]) -> str | None:
+    """Chooses among classes of one name that all fit, and that no other file imports by name."""
     own = [one for one in found if _is_own(one, classes)]
     everyday = [one for one in found if _package(one) in EVERYDAY_PACKAGES]
     if own and everyday:
@@ -128,22 +119,11 @@ def _is_current(type_: Type) -> bool:
     return not has_flag(type_, flags.DEPRECATED)
 
 
-def _is_own(type_: Type, classes: "Classes") -> bool:
+def _is_own(type_: Type, classes: ClassLookup) -> bool:
     return bool(classes.classpath.declaring(_package(type_), type_.simple_name))
 
 
-def _is_usable(type_: Type, classes: "Classes") -> bool:
-    declaration = class_of(type_)
-    return bool(
-        declaration
-        and declaration.package
-        and declaration.flags & flags.PUBLIC
-        and declaration.availability.includes(classes.target)
-        and classes.classpath.is_in_reach(type_.name)
-    )
-
-
-def is_obscure(type_: Type, classes: "Classes") -> bool:
+def is_obscure(type_: Type, classes: ClassLookup) -> bool:
     """As in an IDE, `List` means neither `java.awt.List` nor a library's internal class."""
     if not type_.declaration and jdk_class(type_.name):
         return not type_.name.startswith("java.") or type_.name.startswith("java.awt.")

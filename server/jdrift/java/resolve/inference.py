@@ -1,7 +1,7 @@
 """What a call returns, and what type is wanted of an expression. Only the plain cases of JLS 18."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -15,6 +15,7 @@ from jdrift.java.resolve.overloads import (
     next_parameters,
     parameters_for,
 )
+from jdrift.java.resolve.references import ExpressionTypes
 from jdrift.java.resolve.switches import yielded_to
 from jdrift.java.symbols.declarations import declared_type
 from jdrift.java.syntax import BODY_OWNERS, FUNCTIONS, field_text, parts, text_of
@@ -31,20 +32,17 @@ from jdrift.java.types import (
     substitute,
 )
 
-if TYPE_CHECKING:
-    from jdrift.java.resolve.expressions import Expressions
-
 _WITH_A_CONDITION = frozenset({"if_statement", "while_statement", "do_statement", "for_statement"})
 _PASSING_A_VALUE_ON = frozenset({"parenthesized_expression", "ternary_expression"})
 _Evidence = dict[str, list[Type | None]]
 
 
 class Overload(NamedTuple):
-    """One that a call may mean."""
+    """A method that a call may mean."""
 
     method: Inherited
     parameters: list[Type | None]
-    """As declared, one for each argument."""
+    """The declared parameter types, one for each argument."""
     evidence: _Evidence
     """What the arguments, other than functions, say of its type variables."""
 
@@ -57,7 +55,7 @@ class Overload(NamedTuple):
 
 
 class Inference:
-    def __init__(self, types: "Expressions") -> None:
+    def __init__(self, types: ExpressionTypes) -> None:
         self._types = types
         self._names = types.names
         self._limit = RecursionLimit()
@@ -191,7 +189,7 @@ class Inference:
         return list(dict.fromkeys(filter(None, found)))
 
     def recipient_names(self, node: Node) -> list[str]:
-        """Of the parameter, the variable or the getter that its value goes to."""
+        """The names of the parameter, variable or setter that receives the node's value."""
         parent, *around = self._names.around(node)
         match parent.type:
             case "argument_list":
@@ -228,7 +226,7 @@ class Inference:
         return array_of(result, field_text(owner, "dimensions").count("["))
 
     def _produced_by(self, function: Node) -> Type | None:
-        """As an argument, only what no inference can change."""
+        """What a lambda must return. For an argument, only a primitive or void is certain."""
         method = self.implemented_by(function)
         if method and self._names.around(function)[0].type == "argument_list":
             result = method.member.result

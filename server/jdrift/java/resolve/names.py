@@ -1,17 +1,18 @@
 """What a type's name means in one file: through scopes, imports and the project's other files."""
 
-import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node, Tree
 
 from jdrift.java import flags
 from jdrift.java.lexer import any_begins
 from jdrift.java.resolve.access import Vantage
+from jdrift.java.resolve.classes import Classes
 from jdrift.java.resolve.hierarchy import Hierarchy, class_of, has_flag, hierarchy_of
+from jdrift.java.resolve.imports import Choice, Clue, choice_for
+from jdrift.java.resolve.parsed_file import Import, ParsedFile, dotted_name
 from jdrift.java.resolve.unimported import UnimportedNames
 from jdrift.java.symbols.declarations import members_of, type_parameters_of
 from jdrift.java.symbols.sources import SourceClass
@@ -19,7 +20,6 @@ from jdrift.java.symbols.table import SourceSet
 from jdrift.java.syntax import (
     CLASS_BODIES,
     TYPE_DECLARATIONS,
-    child_of_type,
     field_text,
     parts,
     text_of,
@@ -34,28 +34,18 @@ _PRIMITIVE_NODES = frozenset({"integral_type", "floating_point_type", "boolean_t
 _LOCAL_SCOPES = frozenset({"block", "constructor_body", "switch_block_statement_group", "program"})
 
 
-@dataclass(frozen=True)
-class Import:
-    name: str
-    is_static: bool
-    is_wildcard: bool
-    node: Node
-
-
-if TYPE_CHECKING:
-    from jdrift.java.resolve.classes import Classes
-
-
-class FileNames:
+class FileNames(ParsedFile):
     def __init__(
         self,
         tree: Tree,
-        classes: "Classes",
+        classes: Classes,
         source_set: SourceSet,
+        find_clues: Callable[["FileNames", str], list[Clue]],
         fresh: tuple[int, int] | None = None,
     ) -> None:
         """`fresh` is the bytes that are being written, if this is the file at the cursor."""
-        self.root = tree.root_node
+        super().__init__(tree)
+        self._find_clues = find_clues
         self.classes = classes
         self._source_set = source_set
         self.fresh = fresh
@@ -64,47 +54,19 @@ class FileNames:
         self._imported: dict[str, Type | None] = {}
         self._unimported: set[str] = set()
         self.missing = UnimportedNames(self)
-        self._ancestors: dict[int, list[Node]] = {}
         self._hierarchies: dict[object, Hierarchy] = {}
         self._class_bodies: dict[int, dict[str, Node | None]] = {}
 
     @cached_property
-    def package(self) -> str:
-        return package_of(self.root)
-
-    @cached_property
-    def imports(self) -> list[Import]:
-        return [
-            Import(
-                _dotted(child_of_type(node, "scoped_identifier", "identifier")),
-                is_static=child_of_type(node, "static") is not None,
-                is_wildcard=child_of_type(node, "asterisk") is not None,
-                node=node,
-            )
-            for node in self.root.children
-            if node.type == "import_declaration"
-        ]
-
-    @cached_property
-    def imported_packages(self) -> set[str]:
-        return {
-            one.name if one.is_wildcard else one.name.rpartition(".")[0] for one in self.imports
-        }
-
-    @cached_property
     def lombok_config(self) -> str | None:
         is_used = any(entry.name.startswith("lombok") for entry in self.imports)
-        return (
-            self._source_set.lombok_config
-            if is_used or b"@lombok." in (self.root.text or b"")
-            else None
-        )
+        return self._source_set.lombok_config if is_used or b"@lombok." in self.source else None
 
     def qualified(self, name: str) -> Type | None:
         return self.classes.qualified(name)
 
     def classes_in_file(self) -> Iterator[Type]:
-        """Not the local and anonymous ones."""
+        """Every class that the file declares, except local and anonymous ones."""
         nodes = list(self.root.children)
         for node in nodes:
             if node.type in TYPE_DECLARATIONS and (body := node.child_by_field_name("body")):
@@ -112,7 +74,7 @@ class FileNames:
                 nodes += members_of(body)
 
     def hierarchy(self, body: Node) -> Hierarchy:
-        """Of the class that has this body."""
+        """The hierarchy of the class that has this body."""
         type_ = self.declared_by(body)
         found = self._hierarchies.get(type_.declaration) or hierarchy_of(type_)
         if found.is_whole:  # or else it may be part-way through finding its supertypes
@@ -136,7 +98,7 @@ class FileNames:
         return self._declared[body.id]
 
     def share(self, other: "FileNames") -> None:
-        """The same file but for a method's body, so that all else means the same in both."""
+        """Reuses what another parse of this file resolved. They may differ only in one body."""
         self._members, self._imported, self._unimported = (
             other._members,
             other._imported,
@@ -154,16 +116,6 @@ class FileNames:
         body = self._class_bodies[scope.id].get(name)
         return self.declared_by(body) if body else None
 
-    def around(self, node: Node) -> list[Node]:
-        """Its ancestors, nearest first. tree-sitter would look for each one from the root."""
-        if node.id not in self._ancestors:
-            line, step = [], self.root
-            while step != node:
-                line.append(step)
-                step = step.child_with_descendant(node) or node
-            self._ancestors[node.id] = line[::-1]
-        return self._ancestors[node.id]
-
     def enclosing_classes(self, node: Node) -> Iterator[Type]:
         return (self.declared_by(body) for body in self.around(node) if body.type in CLASS_BODIES)
 
@@ -180,7 +132,7 @@ class FileNames:
             case "scoped_type_identifier" | "scoped_identifier" | "field_access":
                 if outer := self.type_written(inner[0]):
                     return hierarchy_of(outer).nested(text_of(inner[-1]))
-                name = _dotted(node)
+                name = dotted_name(node)
                 return self.classes.qualified(name) if text_of(inner[-1])[:1].isupper() else None
             case "generic_type":
                 raw = self.type_written(inner[0])
@@ -228,7 +180,7 @@ class FileNames:
         return next((one for one in named if one.endswith(f".{name}")), None)
 
     def _member_class(self, hierarchy: Hierarchy, name: str) -> Type | None:
-        """One that is private, or is hidden in another package, is not inherited."""
+        """Finds a nested class. A private one, or one hidden in its package, is not inherited."""
         for ancestor in hierarchy.ancestors:
             if (found := ancestor.declaration.nested(name)) and (declaration := class_of(found)):
                 is_hidden = declaration.flags & flags.PRIVATE or not (
@@ -238,26 +190,18 @@ class FileNames:
                     return found
         return None
 
+    def choose_import(self, name: str) -> Choice | None:
+        """The class to import for a simple name, given how this file uses it. None if unsure."""
+        if not self.classes.namesakes(name):
+            return None
+        return choice_for(name, self.classes, self._find_clues(self, name), self.imported_packages)
+
     def needs_import(self, node: Node) -> bool:
         """Whether this simple name of a class surely means nothing yet."""
         name = text_of(node)
         if self._in_scope(name, node) or name not in self._unimported:
             return False
         return self.missing.needs_import(name, node)
-
-    def uses_of(self, name: str) -> Iterator[Node]:
-        """Where the file has this name in its code, and after no dot but that of `this.`."""
-        source, word = self.source, name.encode()
-        # The parser makes up identifiers with no text, which would match everywhere.
-        for found in re.finditer(re.escape(word) + rb"(?!\w)", source) if word else ():
-            at = found.start()
-            before = source[at - 1 : at]
-            if before.isalnum() or (before == b"." and not source.endswith(b"this.", 0, at)):
-                continue
-            offset = self.root.start_byte + at
-            node = self.root.descendant_for_byte_range(offset, offset + 1)
-            if node and node.type.endswith("identifier") and node.text == word:
-                yield node
 
     def static_owners(self, member: str) -> list[Type | None]:
         """The classes from which a static import may bring this name."""
@@ -289,7 +233,7 @@ class FileNames:
         return name in self._root_packages
 
     def member_classes(self, where: Node) -> tuple[set[str], bool]:
-        """The names of those in scope there, and whether any other class may be in scope."""
+        """The names of the nested classes in scope, and whether unknown ones may be too."""
         above = [self.hierarchy(one) for one in self.around(where) if one.type in CLASS_BODIES]
         wildcards = [entry for entry in self.imports if entry.is_wildcard]
         is_open = not (all(one.is_whole for one in above) and self.knows_wildcards)
@@ -298,7 +242,7 @@ class FileNames:
         return {name for one in declarations for name in one.nested_names}, is_open
 
     def class_may_begin(self, where: Node) -> Callable[[str], bool]:
-        """Of a simple name there, imported or not, or of a qualified one."""
+        """A test of whether a prefix may begin a class's simple or qualified name there."""
         nested, is_open = self.member_classes(where)
         near = sorted({*self._root_packages, *self.classes.mentioned, *nested})
 
@@ -335,12 +279,8 @@ class FileNames:
     def knows_wildcards(self) -> bool:
         return all(self._is_known(entry) for entry in self.imports if entry.is_wildcard)
 
-    @cached_property
-    def source(self) -> bytes:
-        return self.root.text or b""
-
     def is_found(self, entry: Import) -> bool:
-        """Or else the project's other files import it too."""
+        """Whether an import names something known, or something that other files import too."""
         owner, _, name = entry.name.rpartition(".")
         if entry.is_wildcard:
             return self._is_known(entry)
@@ -359,12 +299,3 @@ class FileNames:
     def _is_only_reserved(self, type_: Type | None) -> bool:
         """Older code is free to use a name that java.lang took later."""
         return bool(type_ and type_.name in _ORDINARY_NAMES and not self._is_available(type_))
-
-
-def package_of(root: Node) -> str:
-    declaration = child_of_type(root, "package_declaration")
-    return _dotted(declaration and child_of_type(declaration, "scoped_identifier", "identifier"))
-
-
-def _dotted(node: Node | None) -> str:
-    return "".join(text_of(node).split())

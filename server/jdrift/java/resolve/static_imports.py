@@ -3,19 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import pairwise, takewhile
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
 from jdrift.java import flags
 from jdrift.java.resolve.hierarchy import Hierarchy, Inherited, hierarchy_of
+from jdrift.java.resolve.lookup import ClassLookup
 from jdrift.java.syntax import field_text
 
-if TYPE_CHECKING:
-    from jdrift.java.resolve.classes import Classes
-    from jdrift.java.resolve.names import FileNames
-
-# Those that tests import so by custom. Where two have a method, the earlier is the likelier.
+# Tests usually import these classes' methods statically. Where two have a method, the first wins.
 _CUSTOMARY = (
     "org.junit.jupiter.api.Assertions",
     "org.assertj.core.api.Assertions",
@@ -32,15 +28,19 @@ _CUSTOMARY = (
 )
 
 
-def static_methods(name: str, where: Node, names: "FileNames") -> Iterator[list[Inherited]]:
-    """Those of each class in turn: first what the project's other files import."""
-    classes = names.classes
+def static_methods(
+    name: str, around: list[Node], classes: ClassLookup
+) -> Iterator[list[Inherited]]:
+    """The overloads of each class in turn, starting with those that other files import.
+
+    `around` is the ancestors of the call, nearest first.
+    """
     yield from _importable(name, classes, Hierarchy.methods)
     # Outside `collect(…)`, a name such as `mapping` or `toMap` is likelier the user's own.
-    around = takewhile(lambda one: one.type != "block", names.around(where))
+    in_statement = takewhile(lambda one: one.type != "block", around)
     if any(
         inner.type == "argument_list" and field_text(call, "name") == "collect"
-        for inner, call in pairwise(around)
+        for inner, call in pairwise(in_statement)
     ):
         methods = hierarchy_of(classes.qualified("java.util.stream.Collectors")).methods(name)
         usable = (one for one in methods if one.member.availability.includes(classes.target))
@@ -48,14 +48,14 @@ def static_methods(name: str, where: Node, names: "FileNames") -> Iterator[list[
             yield found
 
 
-def static_field(name: str, classes: "Classes") -> Inherited | None:
+def static_field(name: str, classes: ClassLookup) -> Inherited | None:
     """The constant that the project's other files import under this name, if they agree."""
     found = {one[0].owner.type.name: one[0] for one in _importable(name, classes, Hierarchy.fields)}
     return next(iter(found.values())) if len(found) == 1 else None
 
 
 def _importable(
-    name: str, classes: "Classes", members: Callable[[Hierarchy, str], list[Inherited]]
+    name: str, classes: ClassLookup, members: Callable[[Hierarchy, str], list[Inherited]]
 ) -> Iterator[list[Inherited]]:
     habits = Counter(
         one.rpartition(".")[0] for one in classes.classpath.habits(name, own=True).elements()
@@ -68,7 +68,7 @@ def _importable(
             yield found
 
 
-def static_names(classes: "Classes") -> set[str]:
+def static_names(classes: ClassLookup) -> set[str]:
     owners = (hierarchy_of(classes.qualified(owner)) for owner in _whole_classes(classes))
     declarations = (ancestor.declaration for owner in owners for ancestor in owner.ancestors[:-1])
     return {
@@ -77,7 +77,7 @@ def static_names(classes: "Classes") -> set[str]:
     }
 
 
-def _whole_classes(classes: "Classes") -> list[str]:
+def _whole_classes(classes: ClassLookup) -> list[str]:
     wildcards = [
         one.removesuffix(".*") for one, _ in classes.classpath.habits("*", own=True).most_common()
     ]

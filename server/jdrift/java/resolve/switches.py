@@ -1,14 +1,10 @@
 """A switch's selector and labels."""
 
-from typing import TYPE_CHECKING
-
 from tree_sitter import Node
 
+from jdrift.java.resolve.references import ExpressionTypes
 from jdrift.java.syntax import parts
 from jdrift.java.types import Type
-
-if TYPE_CHECKING:
-    from jdrift.java.resolve.expressions import Expressions
 
 _STATEMENT_HOLDERS = frozenset(
     {"block", "constructor_body", "switch_block_statement_group", "labeled_statement", "program"}
@@ -16,7 +12,7 @@ _STATEMENT_HOLDERS = frozenset(
 )
 
 
-def selector_of(switch: Node, types: "Expressions") -> Type | None:
+def selector_of(switch: Node, types: ExpressionTypes) -> Type | None:
     return types.type_of(switch.child_by_field_name("condition"))
 
 

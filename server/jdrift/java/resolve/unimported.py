@@ -1,27 +1,43 @@
 """What a class's name will mean in a file that neither declares nor imports it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from tree_sitter import Node
 
+from jdrift.java.resolve.hierarchy import Hierarchy
 from jdrift.java.resolve.imports import EVERYDAY_PACKAGES, Choice
 from jdrift.java.symbols.jdk import jdk_type
 from jdrift.java.syntax import CLASS_BODIES
 from jdrift.java.types import Type
 
-if TYPE_CHECKING:
-    from jdrift.java.resolve.names import FileNames
-
 _DECLARED = re.compile(rb"\b(?:(?:class|interface|enum|record)\s+|import\s[\w .]*\.)(\w+)")
 
 
-class UnimportedNames:
-    """Its answers depend on the text being written, so two readings of a file never share it."""
+class _File(Protocol):
+    """The part of `FileNames` that is needed here."""
 
-    def __init__(self, file: "FileNames") -> None:
+    root: Node
+    fresh: tuple[int, int] | None
+
+    @property
+    def source(self) -> bytes: ...
+    @property
+    def knows_wildcards(self) -> bool: ...
+    def around(self, node: Node) -> list[Node]: ...
+    def uses_of(self, name: str) -> Iterator[Node]: ...
+    def hierarchy(self, body: Node) -> Hierarchy: ...
+    def qualified(self, name: str) -> Type | None: ...
+    def choose_import(self, name: str) -> Choice | None: ...
+
+
+class UnimportedNames:
+    """Its answers depend on the text being written, so two parses of a file never share it."""
+
+    def __init__(self, file: _File) -> None:
         self._file = file
         self._choices: dict[str, Choice | None] = {}
         self.is_used_elsewhere = cache(self._has_other_uses)
@@ -49,11 +65,11 @@ class UnimportedNames:
     def _choice(self, name: str) -> Choice | None:
         if name not in self._choices:
             self._choices[name] = None  # A clue may lead back to the same name.
-            self._choices[name] = self._file.classes.choice_in(self._file, name)
+            self._choices[name] = self._file.choose_import(name)
         return self._choices[name]
 
     def _is_surely_unimported(self, name: str, where: Node) -> bool:
-        """Of a name that the file uses elsewhere too, as after typing `LocalDate today() {`."""
+        """Judges a name that the file uses elsewhere too, as after `LocalDate today() {`."""
         file = self._file
         if not file.fresh or name in self._declared_in_broken_code:
             return False
@@ -72,7 +88,7 @@ class UnimportedNames:
         return {one.decode() for one in found}
 
     def _has_other_uses(self, name: str) -> bool:
-        """Outside the lines being written, where a name that is not imported would not compile."""
+        """Whether finished code has the name, which suggests that it needs no import."""
         file = self._file
         start, end = file.fresh or (0, 0)
         shift = file.root.start_byte

@@ -1,8 +1,8 @@
 """Every public JDK API with its age, from a table that jdrift_training.jdk_table generates.
 
-Each line is a class's name, a tab, and JSON: [lifetime, flags, type parameters, supertypes,
-permitted subtypes, fields, methods]. A supertype is [signature, flags, lifetime], and the members
-of one name are a list of those.
+Each line is a class's name, a tab, and JSON: [availability, flags, type parameters, supertypes,
+permitted subtypes, fields, methods]. A supertype is [signature, flags, availability], and the
+members of one name are a list of such triples.
 """
 
 import json
@@ -28,7 +28,7 @@ def jdk_class(name: str) -> BinaryClass | None:
 
 @cache
 def jdk_packages() -> dict[str, list[str]]:
-    """The simple names of each one's classes."""
+    """The simple names of each package's classes."""
     return {name: classes for name, classes in _children().items() if name not in _rows()}
 
 
@@ -44,7 +44,7 @@ def jdk_classes() -> dict[str, list[str]]:
 
 @cache
 def jdk_class_names() -> list[str]:
-    """Simple names, in order."""
+    """The simple names of all classes, sorted."""
     return sorted(jdk_classes())
 
 

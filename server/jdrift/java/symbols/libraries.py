@@ -2,21 +2,32 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import Protocol
 
 from jdrift.java.availability import LATEST_KNOWN
-from jdrift.java.symbols.binary import BinaryClass
-from jdrift.java.symbols.jars import Jar
+from jdrift.java.symbols.binary import BinaryClass, Stub
 from jdrift.java.symbols.jdk import jdk_type
 from jdrift.java.types import Type
 
 _REMEMBERED_NAMES = 2000
 
 
+class Archive(Protocol):
+    """A jar that `index/` has opened."""
+
+    @property
+    def packages(self) -> Iterable[str]: ...
+    def classes_in(self, package: str) -> frozenset[str]: ...
+    def packages_with(self, name: str) -> list[str]: ...
+    def any_class_begins(self, prefix: str) -> bool: ...
+    def stub(self, package: str, name: str, java: int) -> Stub | None: ...
+
+
 class Libraries:
-    def __init__(self, jars: Sequence[Jar] = (), java: int = LATEST_KNOWN) -> None:
+    def __init__(self, jars: Sequence[Archive] = (), java: int = LATEST_KNOWN) -> None:
         self._jars = jars
         self._java = java
-        self._by_package: dict[str, list[Jar]] = {}
+        self._by_package: dict[str, list[Archive]] = {}
         for jar in jars:
             for package in jar.packages:
                 self._by_package.setdefault(package, []).append(jar)
@@ -51,7 +62,7 @@ class Libraries:
                     yield Type(qualified, declaration=BinaryClass(stub, self.link))
 
     def link(self, qualified: str) -> Type | None:
-        """JAXB and its like are in some JDKs, and in jars too."""
+        """Finds a class in a jar or the JDK. A jar wins outside `java.`, since JAXB is in both."""
         return (
             jdk_type(qualified)
             if qualified.startswith("java.")

@@ -1,4 +1,8 @@
-"""The classes in a jar, each read when it is needed. Its list is kept on disk for all projects."""
+"""Opens jars, and reads each class when it is first needed.
+
+All workspace folders share the jars, as they share Maven's repository, and the limit on open
+files is the process's. Each jar's list of classes is also kept on disk.
+"""
 
 import re
 import zipfile
@@ -8,12 +12,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from jdrift.errors import JdriftError, first_line
-from jdrift.java import flags
-from jdrift.java.availability import ALWAYS
-from jdrift.java.symbols.binary import Entry, Stub
-from jdrift.java.symbols.class_files import ClassFile, read_class
-from jdrift.java.symbols.signatures import dotted, parse_signature, supertypes_in
-from jdrift.java.types import Type
+from jdrift.java.symbols.binary import Stub
+from jdrift.java.symbols.stubs import stub_of
 from jdrift.storage import Record, data_home, digest
 
 MAX_JAR_BYTES = 500_000_000
@@ -26,9 +26,9 @@ _CLASS = re.compile(r"(?:META-INF/versions/(\d+)/)?((?:\w+/)*\w+(?:\$[^\W\d]\w*)
 
 class _Listing(Record):
     packages: dict[str, str]
-    """The classes of each, as `Map Map$Entry`."""
+    """Each package's class names, joined by spaces, as in `Map Map$Entry`."""
     releases: dict[str, list[int]]
-    """Of a multi-release jar: the Java releases that have their own version of a class."""
+    """In a multi-release jar, the Java releases that have their own version of a class."""
 
 
 class Jar:
@@ -56,7 +56,7 @@ class Jar:
         return f" {prefix}" in self._all_names
 
     def stub(self, package: str, name: str, java: int) -> Stub | None:
-        """None if the class is damaged, or is only for a later Java."""
+        """None if the class file is corrupt, or is only for a later Java."""
         entry = f"{package.replace('.', '/')}/{name}".lstrip("/")
         release = max(
             (one for one in self._listing.releases.get(entry, ()) if one <= java), default=0
@@ -65,7 +65,7 @@ class Jar:
         if entry not in self._stubs:
             try:
                 self._stubs[entry] = self._read(entry, package, name)
-            except FileNotFoundError:  # The jar is being replaced, which is no damage.
+            except FileNotFoundError:  # The jar is being replaced, so a later read may work.
                 return None
             except Exception as error:  # Each decompressor raises errors of its own.
                 self._stubs[entry] = None
@@ -84,7 +84,7 @@ class Jar:
             for one in self.classes_in(package)
             if one.startswith(f"{name}$")
         )
-        return _stub(read_class(content), package, [one for one in inner if "$" not in one])
+        return stub_of(content, package, [one for one in inner if "$" not in one])
 
     @cached_property
     def _padded(self) -> list[tuple[str, str]]:
@@ -113,7 +113,7 @@ def _damaged(path: Path, cause: str) -> str:
 
 @lru_cache(maxsize=2000)
 def _jar(path: Path, key: str, inode: int) -> Jar:
-    """The inode tells a fresh download from a damaged jar of the same size and date."""
+    """The inode tells a fresh download from a corrupt jar of the same size and date."""
     kept = data_home() / "libraries" / f"{key}.json"
     with suppress(JdriftError, OSError):
         return Jar(path, _Listing.read(kept))
@@ -150,39 +150,3 @@ def _is_multi_release(archive: zipfile.ZipFile) -> bool:
 @lru_cache(maxsize=_OPEN_JARS)
 def _opened(jar: Jar) -> zipfile.ZipFile:
     return zipfile.ZipFile(jar.path)
-
-
-def _stub(file: ClassFile, package: str, nested: list[str]) -> Stub:
-    own = file.declaration
-    fields: dict[str, list[Entry]] = {}
-    methods: dict[str, list[Entry]] = {}
-    for one in file.members:
-        if not one.flags & (flags.PRIVATE | flags.SYNTHETIC) and one.name != "<clinit>":
-            is_method = one.descriptor.startswith("(")
-            access = (
-                one.flags if is_method else one.flags & ~flags.VARARGS
-            )  # a field's is `transient`
-            entry = Entry(one.signature, access, ALWAYS, tuple(one.parameter_names))
-            (methods if is_method else fields).setdefault(one.name, []).append(entry)
-    signature = parse_signature(own.signature)
-    variables = signature.type_parameters
-    self_types = (
-        name
-        for name, bound in zip(variables, signature.bounds, strict=True)
-        if bound and bound.name == dotted(own.name) and Type(name, (), True) in bound.arguments
-    )
-    parents = [Entry(one) for one in supertypes_in(own.signature)]
-    permitted = [dotted(one) for one in own.permitted]
-    return Stub(
-        dotted(own.name),
-        package,
-        own.flags,
-        ALWAYS,
-        variables,
-        parents,
-        permitted,
-        nested,
-        fields,
-        methods,
-        next(self_types, None),
-    )
