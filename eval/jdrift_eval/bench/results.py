@@ -87,6 +87,8 @@ class RunHeader(Record):
     fingerprint: str
     """Of the model, the code that ran it, and the sources. A run resumes only if it is the same."""
     compilation: Compilation | None = None
+    decoding: dict[str, int | float] | None = None
+    """The search's constants. A plain mapping, so that the file opens after they are renamed."""
 
 
 class Prediction(BaseModel, frozen=True):

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import groupby
 from pathlib import Path
 
@@ -44,6 +44,7 @@ def run_benchmark(
         without=identity.without,
         source=str(source),
         fingerprint=fingerprint,
+        decoding=asdict(identity.decoding) if identity.decoding else None,
     )
     name = f"{slug(source.name)}-{identity.mode}-{fingerprint}.jsonl"
     path = out or data_home() / "results" / name
@@ -60,7 +61,7 @@ def answer_cases(
     automatic: bool,
     with_ages: bool = True,
 ) -> Run:
-    """For a caller that knows best when its results are stale."""
+    """Like `run_benchmark`, but the caller chooses the file and its header's fingerprint."""
     with resuming(path, header) as (run, keep):
         done = {prediction.case.id for prediction in run.predictions}
         left = [case for case in cases if case.id not in done]
@@ -73,7 +74,7 @@ def answer_cases(
 def counting(
     predictions: Iterator[Prediction], left: int, total: int, progress: Progress, noun: str
 ) -> Iterator[Prediction]:
-    """Reports how far they have come."""
+    """Passes the predictions on, and reports the count and the time left."""
     progress(f"{total - left:,} of {total:,} {noun}")
     start = reported = time.monotonic()
     for count, prediction in enumerate(predictions, 1):

@@ -10,6 +10,7 @@ from typing import Protocol
 
 from jdrift.cancellation import never_cancelled
 from jdrift.completion.completer import Completer
+from jdrift.completion.config import DECODING, DecodingConfig
 from jdrift.completion.decoding import ModelDecoder
 from jdrift.completion.keystrokes import Keystrokes
 from jdrift.completion.request import Ablation, Choice, Request
@@ -44,6 +45,8 @@ class Identity:
     content: str
     """Changes with anything that may change a prediction."""
     without: tuple[Ablation, ...] = ()
+    decoding: DecodingConfig | None = None
+    """None if the search does not run in this process."""
 
 
 class Subject(Protocol):
@@ -53,13 +56,13 @@ class Subject(Protocol):
 
 @dataclass
 class Deployed:
-    """As in the editor, but for one thing: each manual request is a cold one."""
+    """The editor's completer, in this process. `departures.py` lists how it differs."""
 
     stored: StoredModel
     device: Device
     without: tuple[Ablation, ...] = ()
     adapters: Pinned | None = None
-    """Else the shared ones, as they are when the run begins."""
+    """By default the shared adapters, as they are when the run begins."""
 
     @cached_property
     def model(self) -> OnnxModel:
@@ -74,7 +77,7 @@ class Deployed:
     def identity(self) -> Identity:
         manifest = self.stored.manifest
         content = digest(manifest, self.model.device, self.without, self._routes.hashes())
-        return Identity(manifest.name, "editor", content, self.without)
+        return Identity(manifest.name, "editor", content, self.without, DECODING)
 
     @contextmanager
     def working_in(self, scratch: Scratch) -> Iterator[Prepare]:
@@ -84,14 +87,14 @@ class Deployed:
 
 @dataclass
 class Hosted:
-    """The same, with the model and the adapters that a team's host serves."""
+    """Like `Deployed`, with the model and the adapters that a team's host serves."""
 
     model: RemoteModel
     without: tuple[Ablation, ...] = ()
 
     def identity(self) -> Identity:
         content = digest(self.model.description, self.without)
-        return Identity(self.model.manifest.name, "editor", content, self.without)
+        return Identity(self.model.manifest.name, "editor", content, self.without, DECODING)
 
     @cached_property
     def _completer(self) -> MeasuredCompleter:
@@ -130,7 +133,8 @@ class Raw:
 
     def identity(self) -> Identity:
         content = digest(self.stored.manifest, self.model.device)
-        return Identity(self.stored.manifest.name, "paper", content)
+        decoding = None if self.model.format.ends_its_answers else DECODING
+        return Identity(self.stored.manifest.name, "paper", content, decoding=decoding)
 
     @property
     def batch(self) -> int:
@@ -172,14 +176,15 @@ class Raw:
 
 @dataclass
 class OverLsp:
-    """jdrift is started once for each project, since an open file replaces all it knew of it.
+    """A language server, over stdio.
 
+    jdrift is started once for each project, since an open file replaces all it knew of that file.
     Another server may remember an answer from before it was hidden, so it starts afresh each time.
     """
 
     command: list[str]
     environment: Mapping[str, str] = field(default_factory=dict)
-    """Added to this process's."""
+    """Variables to add to those of this process."""
 
     @cached_property
     def _name_and_model(self) -> tuple[str, str | None]:
@@ -192,28 +197,19 @@ class OverLsp:
 
     @contextmanager
     def working_in(self, scratch: Scratch) -> Iterator[Prepare]:
-        _, model = self._name_and_model
-        if model is None:
-            yield lambda: self._asking(scratch.root)
+        if self._name_and_model[1] is None:
+            yield lambda: self._fresh_server(scratch.root)
         else:
-            with self._asking(scratch.root) as predict:
-                yield lambda: nullcontext(predict)
+            with self._editor(scratch.root) as (editor, loop):
+                yield _OpenFile(editor, loop).next_case
 
     @contextmanager
-    def _asking(self, root: Path) -> Iterator[Predict]:
+    def _fresh_server(self, root: Path) -> Iterator[Predict]:
+        """Each request opens the file anew, since a server need not take incremental changes."""
         with self._editor(root) as (editor, loop):
-            last: Question | None = None
-
-            def predict(asked: Question, automatic: bool) -> Choice:
-                nonlocal last
-                if last and last.path != asked.path:
-                    # It is whole again on disk, which a watcher would see only a little later.
-                    loop.run(editor.open(last.path, last.before, last.after))
-                    editor.close()
-                last = asked
-                return loop.run(editor.complete(asked.path, asked.before, asked.after, automatic))
-
-            yield predict
+            yield lambda asked, automatic: loop.run(
+                editor.complete(asked.path, asked.before, asked.after, automatic)
+            )
 
     @contextmanager
     def _editor(self, root: Path) -> Iterator[tuple[Editor, asyncio.Runner]]:
@@ -225,6 +221,43 @@ class OverLsp:
                 yield editor, loop
             finally:
                 loop.run(stack.aclose())
+
+
+@dataclass
+class _OpenFile:
+    """Keeps a case's file open in jdrift, and sends each key as a change, as an editor does."""
+
+    editor: Editor
+    loop: asyncio.Runner
+    _last: Question | None = None
+
+    def next_case(self) -> AbstractContextManager[Predict]:
+        self._close()  # only now is the last answer back on disk, where the server reads it
+        return nullcontext(self._predict)
+
+    def _predict(self, asked: Question, automatic: bool) -> Choice:
+        if self._last and (typed := _typed_between(self._last, asked)):
+            self.editor.type(typed, asked.after)
+        elif asked != self._last:
+            self._close()
+            self.loop.run(self.editor.open(asked.path, asked.before, asked.after))
+        self._last = asked
+        return self.loop.run(self.editor.ask(automatic))
+
+    def _close(self) -> None:
+        if self._last:
+            self.editor.close()
+            self._last = None
+
+
+def _typed_between(last: Question, asked: Question) -> str:
+    """The text that was typed at the cursor. Empty if more changed, as when an import is added."""
+    adds_closers = asked.after.endswith(last.after)
+    types_over = last.after.endswith(asked.after) and "\n" not in last.after.removesuffix(
+        asked.after
+    )
+    is_typed = asked.before.startswith(last.before) and (adds_closers or types_over)
+    return asked.before.removeprefix(last.before) if is_typed else ""
 
 
 class _AnythingGoes:

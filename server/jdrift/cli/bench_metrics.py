@@ -1,6 +1,6 @@
 """A function for each metric of `jdrift bench`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -14,6 +14,7 @@ from jdrift.terminal import notice, print_json, print_table, print_tables, progr
 
 if TYPE_CHECKING:
     from jdrift_eval.bench.results import Run
+    from jdrift_eval.report.tables import Table
     from jdrift_training.dataset.cases import MaskedCase
 
 SETTINGS: list[Literal["static", "dynamic", "maintenance"]] = ["static", "dynamic", "maintenance"]
@@ -29,15 +30,7 @@ def bench_exact(
         progress(f"Reading {sample.path}")
         run = _ask(sample, sample.draw(sample.candidates()), subject, out, progress)
     cells = summarise(run)
-    if as_json:
-        print_json([asdict(cell) for cell in cells])
-    else:
-        table = summary_table(cells)
-        print_table(table.headings, table.rows)
-        if (features := features_table(cells)).records:
-            print()
-            print_tables([features])
-    _say_where(run)
+    _report(run, map(asdict, cells), as_json, summary_table(cells), features_table(cells))
 
 
 def bench_typing(
@@ -59,12 +52,7 @@ def bench_typing(
         )
         run = _ask(sample, draw(cases, sample.limit, sample.seed), subject, out, progress)
     rows = summarise_typing(run.predictions)
-    if as_json:
-        print_json([asdict(row) for row in rows])
-    else:
-        table = typing_table(rows)
-        print_table(table.headings, table.rows)
-    _say_where(run)
+    _report(run, map(asdict, rows), as_json, typing_table(rows))
 
 
 def bench_compiles(
@@ -93,12 +81,7 @@ def bench_compiles(
     rows = [
         row for row in summarise_verdicts(run) if not sample.versions or row.java in sample.versions
     ]
-    if as_json:
-        print_json([row.as_json() for row in rows])
-    else:
-        table = compiles_table(rows)
-        print_table(table.headings, table.rows)
-    _say_where(run)
+    _report(run, (row.as_json() for row in rows), as_json, compiles_table(rows))
 
 
 def bench_tokens(
@@ -135,5 +118,17 @@ def _ask(
     return run_benchmark(subject.load(suite, progress), suite, cases, source, out, progress)
 
 
-def _say_where(run: "Run") -> None:
+def _report(
+    run: "Run", rows: Iterable[object], as_json: bool, main: "Table", *more: "Table"
+) -> None:
+    from jdrift_eval.bench.departures import departures_of
+
+    if as_json:
+        print_json(list(rows))
+    else:
+        print_table(main.headings, main.rows)
+        for table in (one for one in more if one.records):
+            print()
+            print_tables([table])
+    notice(departures_of(run.header))
     notice(f"{run.header.model}, {run.header.mode} mode; the predictions are in {run.path}")
