@@ -4,7 +4,8 @@ import shutil
 import socket
 import subprocess
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 from urllib.error import HTTPError, URLError
 from urllib.parse import urlencode
@@ -79,6 +80,38 @@ def test_an_empty_dashboard_has_no_chart_or_table(tmp_path):
 def test_a_page_of_another_name_is_refused(address):
     with pytest.raises(HTTPError, match="403"):
         get(address, "/", Host="rebound.example")
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "host", "status", "kind"),
+    [
+        ("GET", "/?a=1", "localhost:1", 200, "text/html"),
+        ("GET", "/metrics", "[::1]", 200, "text/plain; version="),
+        ("GET", "/metrics/", "localhost", 404, "text/plain"),
+        ("GET", "/other", "localhost", 404, "text/plain"),
+        ("GET", "/metrics", "rebound.example", 403, "text/plain"),
+        ("GET", "/other", "[", 403, "text/plain"),
+        ("POST", "/", "localhost", 501, "text/plain"),
+        ("HEAD", "/", "localhost", 501, "text/plain"),
+    ],
+)
+def test_each_answer_has_its_status_and_forbids_scripts(address, method, path, host, status, kind):
+    with closing(HTTPConnection(address, timeout=30)) as connection:
+        connection.request(method, path, headers={"Host": host})
+        response = connection.getresponse()
+        assert (response.status, response.headers["Content-Type"][: len(kind)]) == (status, kind)
+        assert response.headers.get_all("Content-Security-Policy") == ["default-src 'none'; style-src 'unsafe-inline'"]  # fmt: skip
+
+
+def test_a_damaged_store_makes_the_dashboard_unavailable(tmp_path):
+    (tmp_path / "monitor").mkdir()
+    (tmp_path / "monitor/events.sqlite").write_bytes(b"not a database" * 99)
+    with running([*JDRIFT, "monitor", "--port", "0"], env=environment(tmp_path)) as monitor:
+        address = re.search(r"127\.0\.0\.1:\d+", monitor.stderr.readline())[0]
+        with pytest.raises(HTTPError, match="503") as refused:
+            get(address, "/")
+        assert b"--erase" in refused.value.read()
+        assert "jdrift_store_readable 0.0" in get(address, "/metrics")
 
 
 def test_a_port_in_use(address, tmp_path):

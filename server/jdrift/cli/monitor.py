@@ -30,11 +30,12 @@ def monitor(
         print(f"Deleted {count:,} damaged {'record' if count == 1 else 'records'}.")
         return
 
-    from jdrift.monitor.web import MonitorServer
+    from jdrift.monitor import web
 
-    with MonitorServer(Pool(), host, port) as server, suppress(KeyboardInterrupt):
-        if not server.is_private:
+    with web.listen(host, port) as listener, suppress(KeyboardInterrupt):
+        if not web.is_private(listener):
             notice("anyone who can reach this address can see your figures and folder names")
+        port = listener.getsockname()[1]
         name = f"[{host}]" if ":" in host else host
-        notice(f"the dashboard is at http://{name}:{server.server_port}/, and metrics at /metrics")
-        server.serve_forever()
+        notice(f"the dashboard is at http://{name}:{port}/, and metrics at /metrics")
+        web.serve(Pool(), listener)

@@ -10,11 +10,10 @@ from http import HTTPStatus
 from typing import TypeVar
 
 from prometheus_client import CollectorRegistry
-from prometheus_client.exposition import choose_encoder
 from pydantic import ValidationError
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import HTMLResponse, PlainTextResponse, Response, StreamingResponse
+from starlette.responses import PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from jdrift.errors import JdriftError, kind_and_place
@@ -24,9 +23,8 @@ from jdrift.host.limits import RateLimit, Refusal
 from jdrift.host.protocol import EDITOR_HEADER, MAX_BODY_BYTES, Frame, HostCall, Message
 from jdrift.host.replica import Replica
 from jdrift.host.tokens import Tokens
-from jdrift.monitor.dashboard import CONTENT_POLICY, render
-from jdrift.monitor.metrics import StoreCollector
 from jdrift.monitor.pool import Pool
+from jdrift.monitor.responses import dashboard_response, metrics_response, registry_of
 from jdrift.storage import first_problem
 
 _BODY_SECONDS = 10
@@ -46,12 +44,11 @@ logger = logging.getLogger(__name__)
 class HostApp:
     def __init__(self, replica: Replica, tokens: Tokens) -> None:
         self._replica, self._tokens, self._rate = replica, tokens, RateLimit()
-        self._pool, team = Pool.team_only(), CollectorRegistry()
-        team.register(StoreCollector(self._pool))
+        self._pool = Pool.team_only()
         gets: dict[str, Handler] = {
             "/": self._dashboard,
             "/metrics": partial(self._metrics, replica.metrics.registry),
-            "/team/metrics": partial(self._metrics, team),
+            "/team/metrics": partial(self._metrics, registry_of(self._pool)),
             protocol.DESCRIBE: self._describe,
             protocol.TOKENIZER: self._tokenizer,
         }
@@ -144,12 +141,10 @@ class HostApp:
         return Response(status_code=HTTPStatus.NO_CONTENT)
 
     async def _dashboard(self, request: Request, caller: Caller) -> Response:
-        page = await asyncio.to_thread(render, self._pool)
-        return HTMLResponse(page, headers={"Content-Security-Policy": CONTENT_POLICY})
+        return await dashboard_response(self._pool)
 
     async def _metrics(self, source: CollectorRegistry, request: Request, _: Caller) -> Response:
-        encode, kind = choose_encoder(request.headers.get("Accept", ""))
-        return Response(await asyncio.to_thread(encode, source), headers={"Content-Type": kind})
+        return await metrics_response(source, request)
 
 
 def _token_in(request: Request) -> str:

@@ -16,7 +16,6 @@ from jdrift.monitor.timeline import date_of, periods_of
 from jdrift.monitor.usage import Usage, usage_by
 from jdrift.monitor.verdicts import Finding, findings_of
 
-CONTENT_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _WEEK, _MONTH = 7, 30
 
 

@@ -1,74 +1,113 @@
-"""Serves the dashboard and `/metrics`."""
+"""Serves the dashboard and `/metrics`, for `jdrift monitor`."""
 
+import asyncio
 import os
 import socket
+from functools import partial
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any
 from urllib.parse import urlsplit
 
-from prometheus_client import CollectorRegistry
-from prometheus_client.exposition import choose_encoder
+import uvicorn
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from jdrift.addresses import is_loopback
 from jdrift.errors import JdriftError
-from jdrift.monitor.dashboard import CONTENT_POLICY, render
-from jdrift.monitor.metrics import StoreCollector
+from jdrift.monitor.responses import (
+    SECURITY_HEADERS,
+    dashboard_response,
+    metrics_response,
+    registry_of,
+)
 from jdrift.monitor.store import EventStore
 
-_TEXT, _HTML = "text/plain; charset=utf-8", "text/html; charset=utf-8"
+_SILENT_SECONDS = 30
 
 
-class MonitorServer(ThreadingHTTPServer):
-    allow_reuse_address = os.name != "nt"  # there it would share a port that is in use
+class _ImpatientConnection(H11Protocol):
+    """Hangs up on a client that sends no request, which uvicorn would wait for without end."""
 
-    def __init__(self, store: EventStore, host: str, port: int) -> None:
-        self.store = store
-        self.registry = CollectorRegistry()
-        self.registry.register(StoreCollector(store))
-        self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        try:
-            super().__init__((host, port), _Handler)
-        except OSError as error:
-            raise JdriftError(
-                f"cannot listen on {host}, port {port} ({error.strerror}): name another"
-            ) from error
-        self.is_private = is_loopback(str(self.server_address[0]))
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self.loop.call_later(_SILENT_SECONDS, self._close_if_silent)
+
+    def _close_if_silent(self) -> None:
+        if self.cycle is None:
+            self.transport.close()
 
 
-class _Handler(BaseHTTPRequestHandler):
-    server: MonitorServer
-    timeout = 30
+def listen(host: str, port: int) -> socket.socket:
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    try:
+        if os.name != "nt":  # Windows would share a port that is in use
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind((host, port))
+        listener.listen()
+    except OSError as error:
+        listener.close()
+        raise JdriftError(
+            f"cannot listen on {host}, port {port} ({error.strerror}): name another"
+        ) from error
+    return listener
 
-    def do_GET(self) -> None:
-        status, kind, body = self._answer(self.path.partition("?")[0])
-        self.send_response(status)
-        self.send_header("Content-Type", kind)
-        self.send_header("Content-Length", str(len(body)))
-        self.send_header("Content-Security-Policy", CONTENT_POLICY)
-        self.end_headers()
-        self.wfile.write(body)
 
-    def log_message(self, format: str, *args: Any) -> None:
-        pass
+def is_private(listener: socket.socket) -> bool:
+    return is_loopback(listener.getsockname()[0])
 
-    def _answer(self, path: str) -> tuple[HTTPStatus, str, bytes]:
+
+def serve(store: EventStore, listener: socket.socket) -> None:
+    config = uvicorn.Config(
+        _app(store, only_loopback=is_private(listener)),
+        http=_ImpatientConnection,
+        headers=[("Connection", "close")],
+        ws="none",
+        lifespan="off",
+        log_level="error",
+        server_header=False,
+    )
+    uvicorn.Server(config).run([listener])
+
+
+def _app(store: EventStore, only_loopback: bool) -> Starlette:
+    async def guard(request: Request, answer: RequestResponseEndpoint) -> Response:
+        if request.method != "GET":
+            response = _refusal(HTTPStatus.NOT_IMPLEMENTED, "There is only GET.")
         # A web page can reach loopback through a name of its own, but cannot hide that name.
-        if self.server.is_private and not is_loopback(self._host):
-            return HTTPStatus.FORBIDDEN, _TEXT, b"Ask for localhost, or start it with --host.\n"
-        if path == "/metrics":
-            encode, kind = choose_encoder(self.headers.get("Accept", ""))
-            return HTTPStatus.OK, kind, encode(self.server.registry)
-        if path != "/":
-            return HTTPStatus.NOT_FOUND, _TEXT, b"There is only / and /metrics.\n"
-        try:
-            return HTTPStatus.OK, _HTML, render(self.server.store).encode()
-        except JdriftError as error:
-            return HTTPStatus.SERVICE_UNAVAILABLE, _TEXT, f"{error}\n".encode(errors="replace")
+        elif only_loopback and not is_loopback(_host_named_in(request)):
+            response = _refusal(HTTPStatus.FORBIDDEN, "Ask for localhost, or start it with --host.")
+        else:
+            response = await answer(request)
+        response.headers.update(SECURITY_HEADERS)
+        return response
 
-    @property
-    def _host(self) -> str:
+    async def dashboard(request: Request) -> Response:
         try:
-            return urlsplit(f"//{self.headers.get('Host', 'localhost')}").hostname or ""
-        except ValueError:
-            return ""
+            return await dashboard_response(store)
+        except JdriftError as error:
+            return _refusal(HTTPStatus.SERVICE_UNAVAILABLE, str(error))
+
+    async def not_found(request: Request) -> Response:
+        return _refusal(HTTPStatus.NOT_FOUND, "There is only / and /metrics.")
+
+    routes = [
+        Route("/", dashboard),
+        Route("/metrics", partial(metrics_response, registry_of(store))),
+        Route("/{other:path}", not_found),
+    ]
+    return Starlette(routes=routes, middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)])
+
+
+def _host_named_in(request: Request) -> str:
+    try:
+        return urlsplit(f"//{request.headers.get('Host', 'localhost')}").hostname or ""
+    except ValueError:
+        return ""
+
+
+def _refusal(status: HTTPStatus, reason: str) -> Response:
+    return PlainTextResponse(f"{reason}\n".encode(errors="replace"), status)
