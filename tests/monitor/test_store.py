@@ -1,7 +1,10 @@
 """An event store that is damaged, that an earlier release wrote, or that is on a network folder."""
 
+import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -18,6 +21,7 @@ from support.process import jdrift, jdrift_json
 from support.scores import scores, upgrade
 
 FORMAT_1 = Path(__file__).with_name("events-1.sql").read_text("utf-8")
+MERE_USER = ["setpriv", "--bounding-set=-dac_override"] if getattr(os, "getuid", int)() == 0 else []
 NOT_UTF8 = "CAST(x'fffe' AS TEXT)"
 DAMAGE = {
     "TEXT": ["NULL", NOT_UTF8, "x'00'"],
@@ -162,6 +166,34 @@ def test_the_doctor_reads_a_pending_log_and_changes_nothing(window, tmp_path):
     before = contents(folder := shutil.copytree(tmp_path / "open", tmp_path / "monitor"))
     assert "1 damaged record" in events(tmp_path, expect=1)[1]
     assert contents(folder) == before
+
+
+def test_an_old_store_is_converted_when_it_is_first_read(killed):
+    assert len(killed.counts()) == 1
+    assert execute(killed.path, "PRAGMA user_version") == [(2,)]
+
+
+def test_an_old_store_is_read_while_another_window_is_writing_it(window, tmp_path):
+    window.execute("BEGIN IMMEDIATE")
+    assert len(EventStore(tmp_path / "open/events.sqlite").scores()) == 2
+    assert window.execute("PRAGMA user_version").fetchall() == [(1,)]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it drops root's rights with setpriv")
+@pytest.mark.parametrize("journal", ["WAL", "DELETE"])
+def test_an_old_store_opens_whole_in_a_read_only_folder(killed, tmp_path, journal):
+    if journal == "DELETE":
+        execute(killed.path, "PRAGMA journal_mode = DELETE")
+    before = contents(folder := killed.path.parent)
+    subprocess.run(["chmod", "-R", "a-w", folder], check=True)
+    [row] = jdrift_json(tmp_path, "drift", under=MERE_USER)
+    assert (row["java"], row["scores"], contents(folder)) == (17, 2, before)
+
+
+def test_an_empty_file_is_an_empty_store(tmp_path):
+    (store := EventStore(tmp_path / "events")).path.touch()
+    assert (store.scores(), store.counts(), store.count_damaged()) == ([], [], 0)
+    assert not store.path.read_bytes()
 
 
 def test_a_modules_libraries_are_forgotten_once_it_is_out_of_use(tmp_path):

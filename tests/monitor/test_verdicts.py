@@ -10,6 +10,7 @@ import pytest
 from benchmarks.simulation import CHANGES, QUIET, first_alarm
 from jdrift.errors import JdriftError
 from jdrift.monitor import wording
+from jdrift.monitor.migration import converted_score
 from jdrift.monitor.signals import Count, Installation, Labels, Outcome, Trial, Use
 from jdrift.monitor.store import DAY_SECONDS, EventStore
 from jdrift.monitor.verdicts import findings_of
@@ -195,10 +196,11 @@ def test_an_adapter_is_held_against_what_it_replaced_on_the_same_code(replaced, 
 
 def test_scores_of_the_first_format_count_until_newer_ones_can_speak():
     first = {"kind": "", "site": "block"}
-    stored = scores(600, 0.6, **first) + scores(400, 0.3, 17, **first)
+    stored = [*map(converted_score, scores(600, 0.6, **first) + scores(400, 0.3, 17, **first))]
     assert said(stored + scores(50, 0.1, 17))["cause"] == "newer java"
     assert said(stored + scores(3000, 0.1, 17))["verdict"] == STABLE
-    assert said(scores(3000, 0.6, **first) + scores(300, 0.1))["verdict"] == STABLE
+    calm = map(converted_score, scores(3000, 0.6, **first))
+    assert said([*calm, *scores(300, 0.1)])["verdict"] == STABLE
 
 
 def test_the_command_fails_only_for_drift_that_is_current(tmp_path):

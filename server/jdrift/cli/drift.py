@@ -88,7 +88,7 @@ def _print_finding(finding: Finding, scores: list[Score]) -> None:
         return
     print(f"  {wording.heading(finding)}: {finding.verdict}")
     advice = wording.advice(finding)
-    todo = [f"{advice[0]}: `{advice[1]}`"] if advice else []
+    todo = [f"{advice.action}: `{advice.command_line}`"] if advice else []
     for line in (wording.summary(finding), *todo, *wording.details(finding)):
         print(f"    {line}")
     rows = [

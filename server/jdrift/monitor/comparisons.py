@@ -19,17 +19,17 @@ from jdrift.monitor.sequential import (
     find_drop,
     first_comparison,
 )
-from jdrift.monitor.signals import Outcome, Score
-from jdrift.monitor.streams import Stream
+from jdrift.monitor.signals import STATEMENTS, Measure, Outcome, Score
+from jdrift.monitor.streams import Stream, is_enough
 from jdrift.scoring.places import SpanKind
 
 # The smallest that the study found between Java 8 and another version.
 DROP_THAT_MATTERS = 0.11
-LEAST_DROP = 0.05
+LEAST_DROP = STATEMENTS.least_drop
 FEWEST_PAIRED_FILES = 5
 # Two good adapters differ by about this, in nats a place.
 _TOLERANCE = 0.2
-_FIRST_FORMAT_ERROR = 0.05
+_LOG_LOSS_ERROR = 0.05
 
 
 class Verdict(StrEnum):
@@ -47,7 +47,12 @@ class Cause(StrEnum):
     HARDER = "harder code"
 
 
-ERRORS = {Cause.ADAPTER: 0.01, Cause.JAVA: 0.025, Cause.LIBRARY: 0.005, Cause.HARDER: 0.01}
+ERRORS = {
+    Cause.ADAPTER: 0.01,
+    Cause.JAVA: 0.025,
+    Cause.LIBRARY: 0.005,
+    Cause.HARDER: STATEMENTS.error,
+}
 """The chance of a false alarm, 5% in all."""
 
 
@@ -55,7 +60,7 @@ ERRORS = {Cause.ADAPTER: 0.01, Cause.JAVA: 0.025, Cause.LIBRARY: 0.005, Cause.HA
 class Comparison:
     cause: Cause
     verdict: Verdict
-    scores: Sequence[Score]
+    scores: tuple[Score, ...]
     expected: float | None
     """The exact match that they are held against. None while there is nothing to compare with."""
     needed: int = 0
@@ -94,42 +99,36 @@ def compare_adapters(scores: Sequence[Score]) -> Comparison | None:
 
 
 def compare_statements(stream: Stream) -> Comparison | None:
-    """Scores of format 1 are compared with their own kind, and speak until the newer ones can."""
-    new = _against_reference(stream, _is_ordinary, ERRORS[Cause.HARDER], LEAST_DROP)
-    if new and new.verdict != Verdict.NOT_ENOUGH_DATA:
-        return new
-    old = _against_reference(stream, lambda one: not one.kind, _FIRST_FORMAT_ERROR, 0)
-    return old if old and (not new or old.verdict != Verdict.NOT_ENOUGH_DATA) else new
+    """Compares each measure's scores apart. The latest measure that has a verdict decides."""
+    measures = dict.fromkeys(one.measure for one in reversed(stream.scores))
+    found = [one for measure in measures if (one := _against_reference(stream, measure))]
+    return min(found, key=lambda one: one.verdict == Verdict.NOT_ENOUGH_DATA, default=None)
 
 
 def compare_libraries(stream: Stream) -> Iterator[Comparison]:
     """Each new one, against the module's other libraries; with too few, against all its code."""
-    past = stream.reference.scores if stream.reference else []
-    ordinary = list(filter(_is_ordinary, (*past, *stream.scores)))
+    past = stream.reference.scores if stream.reference else ()
+    ordinary = _ordinary((*past, *stream.scores), STATEMENTS)
     uses = [one for one in ordinary if one.name]
-    reference = (uses if _is_enough(uses) else ordinary)[:REFERENCE_SCORES]
+    reference = (uses if is_enough(uses) else ordinary)[:REFERENCE_SCORES]
     libraries: dict[str, list[Score]] = {}
     for one in stream.scores:
         if one.kind == SpanKind.STATEMENT and one.is_novel:
             libraries.setdefault(one.name, []).append(one)
-    for number, scores in enumerate(libraries.values() if _is_enough(reference) else (), 1):
+    for number, scores in enumerate(libraries.values() if is_enough(reference) else (), 1):
         error = ERRORS[Cause.LIBRARY] / (number * (number + 1))
         yield _unpaired(Cause.LIBRARY, scores, reference, error, LEAST_DROP)
 
 
-def loss_has_risen(stream: Stream, kind: str) -> bool:
-    own, reference = _sides(stream, _is_ordinary if kind else lambda one: not one.kind)
+def loss_has_risen(stream: Stream, measure: Measure) -> bool:
+    own, reference = _sides(stream, measure)
     sample = _sample([*reference, *own], lambda one: -one.log_loss)
-    drop = find_drop(sample, len(reference), _FIRST_FORMAT_ERROR)
+    drop = find_drop(sample, len(reference), _LOG_LOSS_ERROR)
     return bool(drop and drop.is_certain)
 
 
-def _is_ordinary(score: Score) -> bool:
-    return score.kind == SpanKind.STATEMENT and not score.is_novel
-
-
-def _is_enough(scores: Sequence[Score]) -> bool:
-    return len(scores) >= FEWEST_SCORES and _files(scores) >= FEWEST_FILES
+def _ordinary(scores: Iterable[Score], measure: Measure) -> list[Score]:
+    return [one for one in scores if one.measure == measure and one.is_ordinary]
 
 
 def _files(scores: Iterable[Score]) -> int:
@@ -156,7 +155,7 @@ def _paired(
     members = members[members.any(axis=1)]
     evidence = weigh(np.array(losses) - _TOLERANCE, members, ERRORS[cause])
     chosen = [u for u, is_in in zip(units.values(), members[evidence.group], strict=True) if is_in]
-    own = [one for unit in chosen for one, _ in unit]
+    own = tuple(one for unit in chosen for one, _ in unit)
     expected = fmean(other.exact for unit in chosen for _, other in unit)
     is_lower = fmean(one.exact for one in own) < expected
     if not (is_lower and (evidence.is_certain or evidence.needed)):
@@ -168,16 +167,17 @@ def _paired(
     return Comparison(cause, Verdict.NOT_ENOUGH_DATA, own, expected, needed, files)
 
 
-def _sides(stream: Stream, is_wanted: Callable[[Score], bool]) -> tuple[list[Score], list[Score]]:
-    past = list(filter(is_wanted, stream.reference.scores if stream.reference else ()))
-    return list(filter(is_wanted, stream.scores)), past[:REFERENCE_SCORES] * _is_enough(past)
+def _sides(stream: Stream, measure: Measure) -> tuple[list[Score], list[Score]]:
+    """The stream's ordinary scores, and its reference's if those are enough to compare with."""
+    past = _ordinary(stream.reference.scores if stream.reference else (), measure)
+    return _ordinary(stream.scores, measure), past[:REFERENCE_SCORES] if is_enough(past) else []
 
 
-def _against_reference(
-    stream: Stream, is_wanted: Callable[[Score], bool], error: float, least: float
-) -> Comparison | None:
-    own, reference = _sides(stream, is_wanted)
-    return _unpaired(Cause.HARDER, own, reference, error, least) if own else None
+def _against_reference(stream: Stream, measure: Measure) -> Comparison | None:
+    own, reference = _sides(stream, measure)
+    if not own:
+        return None
+    return _unpaired(Cause.HARDER, own, reference, measure.error, measure.least_drop)
 
 
 def _unpaired(
@@ -190,7 +190,7 @@ def _unpaired(
         compared = own[first - FEWEST_SCORES :]
         files = max(0, FEWEST_FILES - _files(compared)) if compared else 0
         needed = max(first - len(own), files, 1)
-        return Comparison(cause, Verdict.NOT_ENOUGH_DATA, own, None, needed, files)
+        return Comparison(cause, Verdict.NOT_ENOUGH_DATA, tuple(own), None, needed, files)
     compared = own[drop.start :]
     if drop.is_certain and drop.size >= least:
         verdict, needed = Verdict.DRIFTING, 0
@@ -202,12 +202,12 @@ def _unpaired(
         needed = math.ceil(len(compared) * ((drop.margin / wanted) ** 2 - 1))
     is_inherited = reference and drop.reference_scores <= len(reference)
     java = (reference if is_inherited else own)[0].setup.java
-    return Comparison(cause, verdict, compared, drop.before, needed, 0, drop, java)
+    return Comparison(cause, verdict, tuple(compared), drop.before, needed, 0, drop, java)
 
 
-def _sample(scores: Sequence[Score], measure: Callable[[Score], float]) -> Sample:
+def _sample(scores: Sequence[Score], value_of: Callable[[Score], float]) -> Sample:
     files, kinds = (
         np.unique(column, return_inverse=True)[1]
         for column in ([one.file for one in scores], [one.site for one in scores])
     )
-    return Sample(np.array([measure(one) for one in scores], np.float64), files, kinds)
+    return Sample(np.array([value_of(one) for one in scores], np.float64), files, kinds)

@@ -28,15 +28,6 @@ _Bucket = Annotated[int, Field(ge=0, le=len(LATENCY_BOUNDS))]
 _Outcome = tuple[Annotated[float, Field(ge=0, le=1)], _Real]
 _Trial = tuple[tuple[_Text, _Int, _Text], _Outcome]
 
-ADDED_COLUMNS: dict[str, str] = {
-    "kind TEXT": "",
-    "module_name TEXT": "",
-    "built_in TEXT": "null",
-    "trial TEXT": "null",
-}
-"""What format 2 adds to a score, and what stands for it in one of format 1."""
-_FIRST_COLUMNS = 16
-
 _COUNT: TypeAdapter[Row] = TypeAdapter(
     tuple[_Int, _Int, _Text, _Text, _Text, _Text, _Text, _Bucket, _Int, _Real]
 )
@@ -73,9 +64,8 @@ def parse_count(row: Row) -> Count | None:
 
 def parse_score(row: Row) -> Score | None:
     """None if a cell is damaged."""
-    added = ADDED_COLUMNS.values() if len(row) == _FIRST_COLUMNS else ()
     try:
-        *cells, built_in, trial = _SCORE.validate_python((*row, *added))
+        *cells, built_in, trial = _SCORE.validate_python(row)
     except ValidationError:
         return None
     compared: Row = (

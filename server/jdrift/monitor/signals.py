@@ -3,10 +3,11 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from jdrift.inference.router import Route
 from jdrift.models.manifest import Manifest
+from jdrift.scoring.places import SpanKind
 
 TEAM = "team"
 """The workspace of every score that a host pools."""
@@ -82,41 +83,71 @@ class Installation(NamedTuple):
     """Empty if it is shared."""
 
 
+class ServingAdapter(NamedTuple):
+    java: int
+    """The level that it serves, or zero for a project's adapter."""
+    sha256: str
+
+
 class Trial(NamedTuple):
     adapter: Installation
     replaced: Outcome
     """What a rollback would get at the same place."""
 
 
+class Measure(NamedTuple):
+    """A way of scoring ordinary code. A score is compared only with others of its measure."""
+
+    subject: str
+    """What was scored, as a verdict's sentence begins."""
+    error: float
+    """The probability of a false alarm that the code has become harder."""
+    least_drop: float
+    """A smaller drop in exact match raises no alarm, however certain it is."""
+    includes_idioms: bool
+    """Whether all new code counts as ordinary, so that a drop may be due to newer Java."""
+
+
+STATEMENTS = Measure("Ordinary statements", error=0.01, least_drop=0.05, includes_idioms=False)
+
+
 @dataclass(frozen=True, slots=True)
 class Score:
-    """The deployed model's try at a place in code that someone has saved."""
+    """How well the deployed model predicts one span of code that someone has saved."""
+
+    measure: ClassVar[Measure] = STATEMENTS
 
     time: float
-    """The same for all the places of one pass. In a replay, about that of the commit."""
+    """When the span's pass ran. In a replay, it is about the time of the commit."""
     workspace: str
     module: str
     file: str
-    """These two are hashes."""
+    """The module and the file are hashes of their paths."""
     setup: Setup
     site: str
     model: str
     adapter: str
     exact: bool
     log_loss: float
-    """In nats; for a score of format 1, in nats a token."""
+    """The whole span's, in nats."""
     marks: tuple[str, ...]
-    """The idiom, or the library that a statement uses. In format 1, each idiom on its lines."""
+    """The idiom, or the library that a statement uses."""
     is_novel: bool
     """The idiom is newer than the adapter's level, or the library is new to the module."""
     commit: str = ""
-    """In a replay."""
+    """The commit that a replay scored. It is empty for code saved in an editor."""
     kind: str = ""
-    """Of the place. Empty in format 1, whose scores are of whole suggestions."""
+    """The span's `SpanKind`."""
     module_name: str = ""
     built_in: Outcome | None = None
     """What the level's built-in adapter gets at an idiom, if that is not what serves."""
     trial: Trial | None = None
+
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether the span counts as code with neither an idiom nor a new library."""
+        is_plain_statement = self.kind == SpanKind.STATEMENT and not self.is_novel
+        return is_plain_statement or self.measure.includes_idioms
 
     @property
     def name(self) -> str:
@@ -124,5 +155,9 @@ class Score:
 
     @property
     def pass_id(self) -> tuple[str, float]:
-        """Commits may share a second, and a replay's end has the time of its last commit."""
+        """Identifies the model's pass. The time alone cannot, since commits may share a second."""
         return self.commit, self.time
+
+    def shares_snapshot_with(self, other: "Score") -> bool:
+        """Whether both scores are of the same state of the workspace."""
+        return self.commit == other.commit

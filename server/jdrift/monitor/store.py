@@ -3,14 +3,14 @@
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
-from jdrift.errors import JdriftError
-from jdrift.monitor.database import connect, connect_unchanged, explaining
-from jdrift.monitor.rows import ADDED_COLUMNS, Row, count_row, parse_count, parse_score, score_row
+from jdrift.monitor import migration
+from jdrift.monitor.database import explaining
+from jdrift.monitor.rows import Row, count_row, parse_count, parse_score, score_row
 from jdrift.monitor.sequential import REFERENCE_SCORES
-from jdrift.monitor.signals import Count, Labels, Score, Use
+from jdrift.monitor.signals import Count, Labels, Score, ServingAdapter, Use
 from jdrift.permissions import make_private_folder
 from jdrift.storage import data_home
 
@@ -20,28 +20,6 @@ NEW_LIBRARY_DAYS = 90
 DAY_SECONDS = 86_400
 _PARSERS: dict[str, Callable[[Row], object]] = {"counts": parse_count, "scores": parse_score}
 
-# The statements that make each format from the one before.
-_FORMATS = (
-    (
-        """CREATE TABLE counts (
-            day INTEGER, java INTEGER, site TEXT, model TEXT, adapter TEXT,
-            signal TEXT, stage TEXT, bucket INTEGER, times INTEGER, seconds REAL,
-            PRIMARY KEY (day, java, site, model, adapter, signal, stage, bucket)
-        )""",
-        """CREATE TABLE scores (
-            time REAL, workspace TEXT, module TEXT, file TEXT,
-            java INTEGER, model_hash TEXT, level_adapter TEXT, project_adapter TEXT,
-            site TEXT, model TEXT, adapter TEXT,
-            exact INTEGER, log_loss REAL, marks TEXT, is_novel INTEGER, git_commit TEXT
-        )""",
-    ),
-    (
-        *(f"ALTER TABLE scores ADD {name} DEFAULT {old!r}" for name, old in ADDED_COLUMNS.items()),
-        "CREATE TABLE libraries (module TEXT, name TEXT, time REAL, PRIMARY KEY (module, name))",
-        "CREATE TABLE serving (model TEXT, place TEXT, java INTEGER, adapter TEXT)",
-    ),
-)
-SCHEMA_VERSION = len(_FORMATS)
 _ADDING_UP = """
 ON CONFLICT (day, java, site, model, adapter, signal, stage, bucket)
 DO UPDATE SET times = times + excluded.times, seconds = seconds + excluded.seconds
@@ -118,7 +96,7 @@ class EventStore:
             )
             return frozenset(name.decode(errors="replace") for [name] in found)
 
-    def count_swaps(self, model: str, serving: Mapping[str, tuple[int, str]]) -> None:
+    def count_swaps(self, model: str, serving: Mapping[str, ServingAdapter]) -> None:
         """`serving` has each place's level and adapter. A model's first call only takes note."""
         with self._writing() as db:
             rows = db.execute("SELECT place, java, adapter FROM serving WHERE model = ?", [model])
@@ -140,7 +118,8 @@ class EventStore:
     def scores(self, workspace: str | None = None) -> list[Score]:
         """In the order in which they were taken."""
         query = "SELECT * FROM scores WHERE workspace = coalesce(?, workspace) ORDER BY rowid"
-        return list(filter(None, map(parse_score, self._select(query, workspace))))
+        scores = filter(None, map(parse_score, self._select(query, workspace)))
+        return list(map(migration.converted_score, scores))
 
     def workspaces(self) -> list[str]:
         rows = self._select(
@@ -166,13 +145,12 @@ class EventStore:
 
     def count_damaged(self) -> int:
         """It changes nothing, and raises if the damage goes beyond cells."""
-        with explaining(self.path), connect_unchanged(self.path) as db:
-            if not (version := self._version(db)):
-                return 0
+        with explaining(self.path), migration.open_unchanged(self.path) as db:
             if db.execute("PRAGMA integrity_check(1)").fetchall() != [(b"ok",)]:
                 raise sqlite3.DatabaseError("it fails SQLite's integrity check")
-            if _columns(db) != _expected_columns(version):
-                raise sqlite3.DatabaseError("its tables have changed")
+            with migration.open_empty() as expected:
+                if _columns(db) != _columns(expected):
+                    raise sqlite3.DatabaseError("its tables have changed")
             return sum(len(_damaged_rows(db, table)) for table in _PARSERS)
 
     def delete_damaged(self) -> int:
@@ -186,31 +164,16 @@ class EventStore:
     def _select(self, query: str, *values: object) -> list[Row]:
         if not self.exists():
             return []
-        with explaining(self.path), connect(self.path) as db:
-            return db.execute(query, values).fetchall() if self._version(db) else []
+        with explaining(self.path), migration.open_to_read(self.path) as db:
+            return db.execute(query, values).fetchall()
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
         """What is done inside is one transaction."""
         with explaining(self.path):
             make_private_folder(self.path.parent)
-            with connect(self.path) as db, db:
-                db.execute("BEGIN IMMEDIATE")
-                _migrate(db, self._version(db), SCHEMA_VERSION)
+            with migration.open_to_write(self.path) as db:
                 yield db
-
-    def _version(self, db: sqlite3.Connection) -> int:
-        """Zero while the file is empty."""
-        [version] = db.execute("PRAGMA user_version").fetchone()
-        if version > SCHEMA_VERSION:
-            raise JdriftError(f"{self.path} has format {version}, which needs a newer jdrift")
-        return int(version)
-
-
-def _migrate(db: sqlite3.Connection, old: int, new: int) -> None:
-    for version, statements in enumerate(_FORMATS[old:new], old + 1):
-        for statement in (*statements, f"PRAGMA user_version = {version}"):
-            db.execute(statement)
 
 
 def _add_counts(db: sqlite3.Connection, counts: Iterable[Count]) -> None:
@@ -224,13 +187,6 @@ def _places(count: int) -> str:
 
 def _columns(db: sqlite3.Connection) -> list[list[Row]]:
     return [db.execute(f"PRAGMA table_info({table})").fetchall() for table in _PARSERS]
-
-
-def _expected_columns(version: int) -> list[list[Row]]:
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.text_factory = bytes
-        _migrate(db, 0, version)
-        return _columns(db)
 
 
 def _damaged_rows(db: sqlite3.Connection, table: str, condition: str = "TRUE") -> list[Row]:

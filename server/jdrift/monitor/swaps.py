@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from jdrift.errors import JdriftError
 from jdrift.models.adapters.registry import Registry
 from jdrift.models.store import ModelStore
+from jdrift.monitor.signals import ServingAdapter
 from jdrift.monitor.store import EventStore
 from jdrift.storage import digest
 
@@ -27,9 +28,9 @@ def _count() -> None:
                 store.count_swaps(stored.manifest.name, dict(_serving(Registry(stored.manifest))))
 
 
-def _serving(shared: Registry) -> Iterator[tuple[str, tuple[int, str]]]:
+def _serving(shared: Registry) -> Iterator[tuple[str, ServingAdapter]]:
     for java, one in shared.built_in().items():
-        yield digest(None, java), (java, one.adapter.sha256)
+        yield digest(None, java), ServingAdapter(java, one.adapter.sha256)
     for registry in shared.all_registries():
         for level, history in registry.routes().histories.items():
-            yield digest(registry.workspace, level), (level or 0, history[-1].sha256)
+            yield digest(registry.workspace, level), ServingAdapter(level or 0, history[-1].sha256)

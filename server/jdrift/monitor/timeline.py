@@ -1,7 +1,7 @@
 """The history of a finding's modules, cut at each upgrade and swap. Charts are drawn from it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from statistics import fmean
 
@@ -14,11 +14,11 @@ FEWEST_IDIOMS, FEWEST_STATEMENTS = 10, 40
 _LAST_DAY = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 
 
-@dataclass
+@dataclass(frozen=True)
 class Period:
     change: str
-    """What began it."""
-    scores: list[Score] = field(default_factory=list)
+    """What began the period, such as "moved to Java 17"."""
+    scores: tuple[Score, ...]
 
     @property
     def date(self) -> str:
@@ -40,18 +40,18 @@ def date_of(time: float) -> str:
 def periods_of(finding: Finding, scores: Iterable[Score]) -> list[Period]:
     """A change is marked where the first module made it."""
     modules = {one.module for one in finding.scores}
-    periods: list[Period] = []
+    periods: list[tuple[str, list[Score]]] = []
     setups: dict[str, Setup] = {}
     marked: Setup | None = None
     for one in scores:
         if one.workspace == finding.workspace and one.module in modules:
             before = setups.get(one.module)
             if marked is None or (before and one.setup not in (before, marked)):
-                periods.append(Period(_change(before, one)))
+                periods.append((_change(before, one), []))
                 marked = one.setup
             setups[one.module] = one.setup
-            periods[-1].scores.append(one)
-    return periods
+            periods[-1][1].append(one)
+    return [Period(change, tuple(own)) for change, own in periods]
 
 
 def bins(scores: Sequence[Score], fewest: int, most: int) -> list[Sequence[Score]]:

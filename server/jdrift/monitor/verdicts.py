@@ -1,7 +1,7 @@
 """What a workspace's scores say of each level, model and adapter, and what to do about it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -35,10 +35,10 @@ class WeakSpot:
 
 @dataclass(frozen=True)
 class Finding:
-    streams: list[Stream]
+    streams: tuple[Stream, ...]
     """Those of one workspace and setup."""
-    scores: list[Score]
-    comparisons: list[Comparison]
+    scores: tuple[Score, ...]
+    comparisons: tuple[Comparison, ...]
     """The most severe first."""
 
     @property
@@ -81,9 +81,10 @@ class Finding:
     def cause(self) -> Cause | None:
         if not self.lead or self.verdict != Verdict.DRIFTING:
             return None
-        # In format 1, idioms were not told from other code.
         has_risen = (self.lead.reference_java or self.setup.java) < self.setup.java
-        return Cause.JAVA if has_risen and not self.recent[-1].kind else self.lead.cause
+        if has_risen and self.recent[-1].measure.includes_idioms:
+            return Cause.JAVA
+        return self.lead.cause
 
     @property
     def remedy(self) -> Remedy | None:
@@ -98,9 +99,9 @@ class Finding:
         return None if self.workspace == TEAM else Remedy.TRAIN_PROJECT
 
     @property
-    def recent(self) -> list[Score]:
+    def recent(self) -> Sequence[Score]:
         """Those that were compared."""
-        return list(self.lead.scores) if self.lead else self.scores
+        return self.lead.scores if self.lead else self.scores
 
     @property
     def exact_match(self) -> float:
@@ -117,7 +118,7 @@ class Finding:
 
     @cached_property
     def log_loss_has_risen(self) -> bool:
-        return any(comparisons.loss_has_risen(one, self.recent[-1].kind) for one in self.streams)
+        return any(comparisons.loss_has_risen(one, self.recent[-1].measure) for one in self.streams)
 
     @property
     def idioms(self) -> list[Score]:
@@ -170,7 +171,8 @@ def _finding(streams: list[Stream], scores: list[Score]) -> Finding:
         *(one for stream in live for one in comparisons.compare_libraries(stream)),
         *map(comparisons.compare_statements, live),
     )
-    return Finding(streams, scores, sorted(filter(None, every), key=_severity_order))
+    by_severity = sorted(filter(None, every), key=_severity_order)
+    return Finding(tuple(streams), tuple(scores), tuple(by_severity))
 
 
 def _severity_order(one: Comparison) -> tuple[bool, int, bool, int]:

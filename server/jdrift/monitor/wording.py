@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import asdict
 from pathlib import PurePath
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from jdrift.models.adapters.registry import SHORT_HASH
 from jdrift.monitor.baseline import baseline
@@ -20,6 +20,11 @@ _ADVICE = {
     Remedy.TRAIN_ADAPTER: "Train an adapter for this level",
     Remedy.TRAIN_PROJECT: "Train an adapter on this project",
 }
+
+
+class Advice(NamedTuple):
+    action: str
+    command_line: str
 
 
 def as_json(finding: Finding) -> dict[str, Any]:
@@ -99,12 +104,11 @@ def command(finding: Finding) -> list[str] | None:
     return commands[finding.remedy] if finding.remedy else None
 
 
-def advice(finding: Finding) -> tuple[str, str] | None:
-    """What to do, and the line to type."""
+def advice(finding: Finding) -> Advice | None:
     arguments = command(finding)
     if not (finding.remedy and arguments):
         return None
-    return _ADVICE[finding.remedy], shlex.join(["jdrift", *arguments])
+    return Advice(_ADVICE[finding.remedy], shlex.join(["jdrift", *arguments]))
 
 
 def counted(count: int, noun: str) -> str:
@@ -146,7 +150,7 @@ def _sentence(finding: Finding, one: Comparison) -> str:
     else:
         has_moved = one.reference_java != finding.setup.java
         when = f"at Java {one.reference_java}" if has_moved else "earlier"
-        what = "Ordinary statements" if one.scores[-1].kind else "Pieces of new code"
+        what = one.scores[-1].measure.subject
         said = f"{what} are completed {rate}, against {one.expected:.0%} {when} ({_basis(one)})."
         if one is finding.lead and finding.cause == Cause.HARDER:
             said = f"The code of {_modules(finding, one)} has become harder. {said}"
