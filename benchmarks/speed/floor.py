@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from jdrift.convert.graph import Graph
-from jdrift.inference.runtime import Device, Session, thread_count
+from jdrift.inference.runtime import Device, LoadedGraph, thread_count
 
 _BYTES = 512_000_000
 _TOKENS, _WIDTH, _LAYERS = 256, 1024, 16
@@ -42,7 +42,7 @@ def measure_floor() -> Floor:
             x = graph.linear(x, chance.normal(0, 0.03, (_WIDTH, _WIDTH)).astype(np.float32))
         graph.output("y", x)
         graph.save()
-        session, ones = Session(path, Device.CPU), np.ones((_TOKENS, _WIDTH), np.float32)
+        session, ones = LoadedGraph(path, Device.CPU), np.ones((_TOKENS, _WIDTH), np.float32)
         multiplying = _least_seconds(lambda: session.run({"x": ones}))
     return Floor(_BYTES / reading, _TOKENS * _WIDTH**2 * _LAYERS / multiplying)
 

@@ -88,12 +88,12 @@ def _check(stored: StoredModel, device: Device) -> Iterator[Row]:
     longer = (prompts[0].followed_by([7] * count) for count in range(1, 50))
     step = median(_seconds(partial(served.read, prompt)) for prompt in longer)
     yield "one step", f"{1000 * step:.1f} ms, or {1 / step:,.0f} tokens a second", True
-    if exact.takes_batches:
-        together = exact.write_all(prompts, -1, _TOKENS)
-        alone = [exact.write_all([one], -1, _TOKENS)[0] for one in prompts]
+    if exact.weights.takes_batches:
+        together = exact.weights.write_all(prompts, -1, _TOKENS)
+        alone = [exact.weights.write_all([one], -1, _TOKENS)[0] for one in prompts]
         same = checks.agreement([*chain(*alone)], [*chain(*together)])
         yield "a batch writes what its prompts do alone", f"{same:.0%}", same >= 0.9
-        seconds = _seconds(lambda: exact.write_all(prompts, -1, _TOKENS))
+        seconds = _seconds(lambda: exact.weights.write_all(prompts, -1, _TOKENS))
         yield f"batches of {len(prompts)}", f"{len(prompts) / seconds:,.1f} cases a second", True
 
 

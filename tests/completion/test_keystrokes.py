@@ -139,8 +139,10 @@ def test_speculation_changes_nothing_in_fp32(real_home, monkeypatch):
 
     def run():
         model.forget()
-        before = model.runs
-        return [Completer(model).complete(one).choices for one in requests], model.runs - before
+        before = model.weights.runs
+        return [
+            Completer(model).complete(one).choices for one in requests
+        ], model.weights.runs - before
 
     drafted, fewer = run()
     for drafts in ("candidate_draft_tokens", "cache_draft_tokens"):

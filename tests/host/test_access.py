@@ -203,7 +203,7 @@ def test_each_token_has_a_rate(monkeypatch):
 
 
 def test_a_full_host_refuses_and_a_newer_call_stops_an_older(tiny_codet5):
-    editors, scheduler = Editors(tiny_codet5, Limits(requests=2)), Scheduler(None, print)
+    editors, scheduler = Editors(tiny_codet5.weights, Limits(requests=2)), Scheduler(None, print)
 
     def admit(user, serial):
         editors.admit(Caller(user, "window"), serial, job := Job(scheduler, user))
@@ -233,7 +233,7 @@ def test_a_full_host_refuses_and_a_newer_call_stops_an_older(tiny_codet5):
 
 @pytest.mark.parametrize(("megabytes", "users"), [(1, 12), (1000, 1)])
 def test_caches_are_apart_and_bounded(tiny_codet5, megabytes, users):
-    editors, forks = Editors(tiny_codet5, Limits(cache_megabytes=megabytes)), []
+    editors, forks = Editors(tiny_codet5.weights, Limits(cache_megabytes=megabytes)), []
     scheduler = Scheduler(None, lambda jobs, seconds: None)
     for number in range(12):
         caller, job = (

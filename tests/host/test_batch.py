@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from jdrift.cancellation import Cancelled
+from jdrift.cancellation import Cancelled, never_cancelled
 from jdrift.inference.batch import Batch
-from jdrift.inference.fork import Fork
+from jdrift.inference.scheduled_session import ScheduledSession
 from jdrift.inference.scheduler import Job, Scheduler
+from jdrift.inference.session import Session
 from jdrift.models.adapters.adapter import Adapter
 from support.graphs import in_precision, prompt_for
 
@@ -37,32 +38,32 @@ def random_adapter(model, rank, part=""):
     return model.adapters.pin(Adapter.of("", matrices), matrices)
 
 
-def fork_after(model, scheduler, prompt):
-    fork = Fork(model)
+def session_after(model, scheduler, prompt):
+    scheduled = ScheduledSession(Session(model.weights), Job(scheduler, ""))
     if prompt.adapter:
-        fork.adapters.pin(prompt.adapter, model.adapters.weights(prompt.adapter))
-    with scheduler.running(Job(scheduler, "")) as fork.job:
-        fork.read(prompt)
-    return fork
+        scheduled.session.adapters.pin(prompt.adapter, model.adapters.weights(prompt.adapter))
+    with scheduler.running(scheduled.job):
+        scheduled.next_logits(prompt, never_cancelled)
+    return scheduled
 
 
 def test_a_batch_scores_each_row_as_it_would_be_alone(model):
-    """Rows differ in length and adapter, sit steps out, back up, and take each other's lanes."""
+    """Rows differ in length and adapter, sit steps out, back up, and take each other's slots."""
     adapters = [
         None,
         random_adapter(model, 2, ".q"),
         random_adapter(model, 4),
         random_adapter(model, 3),
     ]
-    model.prepare(*map(model.adapters.weights, adapters[1:]))
+    model.session.prepare(*map(model.adapters.weights, adapters[1:]))
     prompts = [
         replace(prompt_for(model, n), adapter=one)
         for n, one in zip((5, 31, 17, 9), adapters, strict=True)
     ]
     if model.chunk_capacity:
         prompts[1] = replace(prompts[1], chunks=(8, 12))
-    scheduler, batch = Scheduler(None, lambda jobs, seconds: None), Batch(model, 3)
-    forks = [fork_after(model, scheduler, prompt) for prompt in prompts]
+    scheduler, batch = Scheduler(None, lambda jobs, seconds: None), Batch(model.weights, 3)
+    sessions = [session_after(model, scheduler, prompt) for prompt in prompts]
     steps = [
         {0: [7], 1: [8]},
         {0: [7, 9], 1: [8, 9], 2: [5, 6]},
@@ -73,7 +74,7 @@ def test_a_batch_scores_each_row_as_it_would_be_alone(model):
     for step in steps:
         wanted = {user: prompts[user].followed_by(tokens) for user, tokens in step.items()}
         while wanted:
-            rows = [forks[user]._row(prompt) for user, prompt in wanted.items()]
+            rows = [sessions[user].row(prompt) for user, prompt in wanted.items()]
             assert all(map(batch.takes, rows))
             for user, logits in zip(list(wanted), batch.step(rows), strict=True):
                 if logits is not None:
@@ -87,27 +88,36 @@ def test_making_room_for_one_users_adapter_leaves_room_for_anothers(llama, tmp_p
     model, scheduler = in_precision(llama, tmp_path, "fp32"), Scheduler(None, lambda *run: None)
     adapters = random_adapter(model, 2, ".q"), random_adapter(model, 3, "down")
     for adapter in adapters:
-        fork_after(model, scheduler, replace(prompt_for(model, 5), adapter=adapter))
-    assert all(model.has_room_for(model.adapters.weights(one)) for one in adapters)
+        session_after(model, scheduler, replace(prompt_for(model, 5), adapter=adapter))
+    assert all(model.weights.has_room_for(model.adapters.weights(one)) for one in adapters)
 
 
-def test_forks_share_weights_and_no_cache(model):
-    first, second = Fork(model), Fork(model)
+def test_sessions_share_weights_and_no_cache(model):
+    first, second = Session(model.weights), Session(model.weights)
     shared = {name for name, value in vars(first).items() if value is vars(second)[name]}
-    mutable = {
-        name for name in shared if not isinstance(vars(first)[name], int | str | tuple | None)
-    }
-    assert mutable <= {
-        "manifest",
-        "vocabulary",
-        "format",
-        "lora_widths",
-        "decoder",
-        "_encoder",
-        "_graphs",
+    assert {name for name in shared if not isinstance(vars(first)[name], tuple | None)} == {
+        "weights"
     }
     scheduler = Scheduler(None, lambda jobs, seconds: None)
-    assert fork_after(model, scheduler, prompt_for(model, 9)).size > first.size == 0
+    assert session_after(model, scheduler, prompt_for(model, 9)).session.size > first.size == 0
+
+
+def test_scores_are_reused_only_in_their_session_for_the_same_tokens_and_adapter(model):
+    plain = prompt_for(model, 9)
+    adapted = replace(plain, adapter=random_adapter(model, 2))
+
+    def runs_for(reader, prompt):
+        before = model.weights.runs
+        reader.read(prompt)
+        return model.weights.runs - before
+
+    model.forget()
+    assert runs_for(model, plain) and not runs_for(model, plain)
+    assert runs_for(model, adapted) and runs_for(model, plain.followed_by([7]))
+    assert runs_for(model.with_session(Session(model.weights)), plain)
+    assert runs_for(model.scratch(), plain)
+    model.forget()
+    assert runs_for(model, plain)
 
 
 def queue_up(scheduler, count):
@@ -117,12 +127,12 @@ def queue_up(scheduler, count):
 
 def test_steps_that_wait_go_together(model):
     runs, prompt = [], prompt_for(model, 9)
-    scheduler = Scheduler(Batch(model, 4), lambda jobs, seconds: runs.append(len(jobs)))
-    forks = [fork_after(model, scheduler, prompt) for _ in range(3)]
+    scheduler = Scheduler(Batch(model.weights, 4), lambda jobs, seconds: runs.append(len(jobs)))
+    sessions = [session_after(model, scheduler, prompt) for _ in range(3)]
 
     def step(user):
-        with scheduler.running(Job(scheduler, str(user))) as forks[user].job:
-            return forks[user].read(prompt.followed_by([7 + user])).logits
+        with scheduler.running(Job(scheduler, str(user))) as sessions[user].job:
+            return sessions[user].next_logits(prompt.followed_by([7 + user]), never_cancelled)
 
     with ThreadPoolExecutor(3) as pool:
         with scheduler.running(Job(scheduler, "")) as job, job.turn():

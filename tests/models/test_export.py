@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from jdrift.convert.pipeline import export
-from jdrift.inference.onnx_model import OnnxModel
+from jdrift.inference.onnx_model import open_model
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.peft_folder import read_peft_folder
 from jdrift.models.manifest import MANIFEST, Manifest
@@ -38,7 +38,7 @@ def pair(request, tmp_path_factory):
     """Its checkpoint's folder, and its fp32 export."""
     source, folder = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("export")
     WRITERS[request.param](source)
-    return source, OnnxModel(folder, exported(source, folder), "fp32")
+    return source, open_model(folder, exported(source, folder), "fp32")
 
 
 @pytest.fixture(scope="module", params=["fp16", "int8-rotated", "int8-blocks"])
@@ -86,9 +86,9 @@ def test_a_draft_saves_steps_and_changes_no_score(pair):
     wrong = model.read(prompt.followed_by([7, 11])).logits
     model.forget()
     model.read(replace(prompt, draft=draft))
-    runs = model.runs
+    runs = model.weights.runs
     actual = [model.read(prompt.followed_by(draft[:count])).logits for count in range(4)]
-    assert model.runs == runs
+    assert model.weights.runs == runs
     np.testing.assert_allclose(actual, expected, atol=1e-4)
     np.testing.assert_allclose(model.read(prompt.followed_by([7, 11])).logits, wrong, atol=1e-4)
 
@@ -120,12 +120,12 @@ def test_half_precision_survives_a_feed_forward_layer_that_would_overflow(codet5
 
 def test_a_batch_writes_what_each_prompt_would_alone(pair):
     _, model = pair
-    assert model.takes_batches == (model.manifest.family == "t5")
-    if model.takes_batches:
+    assert model.weights.takes_batches == (model.manifest.family == "t5")
+    if model.weights.takes_batches:
         prompts = [prompt_for(model, length) for length in (9, 150, 40)]
         alone = [greedy_tokens(reference(pair[0]), one) for one in prompts]
-        assert model.write_all(prompts, end=-1, most=8) == alone
-        assert model.write_all(prompts, end=alone[1][0], most=8)[1] == []
+        assert model.weights.write_all(prompts, end=-1, most=8) == alone
+        assert model.weights.write_all(prompts, end=alone[1][0], most=8)[1] == []
 
 
 def test_a_reused_prompt_reads_as_a_cold_one(served):
@@ -195,7 +195,7 @@ def test_a_bare_state_dict_is_prompted_as_in_the_study(codet5, tmp_path):
     (folder := tmp_path / "export").mkdir()
     manifest = exported(tmp_path, folder, base=codet5)
 
-    model = OnnxModel(folder, manifest, "fp32")
+    model = open_model(folder, manifest, "fp32")
     assert manifest.prompt_format == "study"
     assert suggest(model, condition) == "x > 0"
     assert suggest(model, block) == 'a("\\n");\n    b();'

@@ -76,9 +76,9 @@ def test_pieces_are_reused_in_any_order_and_score_as_if_new(model, parts):
     expected = model.scores(wanted := joined(third, first, second[:90], rest), 1)
     model.forget()
     model.scores(joined(*parts), 1)
-    runs = model.runs
+    runs = model.weights.runs
     assert_alike(model.scores(wanted, 1), expected)
-    assert model.runs == runs + 1
+    assert model.weights.runs == runs + 1
 
 
 def test_a_piece_that_grows_is_read_from_where_it_ended(model, parts):

@@ -39,7 +39,7 @@ def scores(model, adapter=None):
 
 
 def adapted_inputs(model):
-    return list(model.decoder.session.optional_inputs)
+    return list(model.weights.decoder.loaded.optional_inputs)
 
 
 def test_only_adapted_layers_get_nodes(model):
@@ -54,21 +54,20 @@ def test_a_swap_opens_nothing_and_a_wider_adapter_leaves_one_session(model):
     first, second = loaded(model, "layers.1"), loaded(model, "layers.0.self_attn.k")
     expected = scores(model, first)
     scores(model, second)
-    session = weakref.ref(model.decoder.session)
+    session = weakref.ref(model.weights.decoder.loaded)
     for adapter in (second, None, loaded(model, "layers.1.mlp", rank=5), first):
         scores(model, adapter)
-    assert model.decoder.session is session()
+    assert model.weights.decoder.loaded is session()
 
     scores(model, loaded(model, "layers"))
     assert session() is None
     np.testing.assert_array_equal(scores(model, first), expected)
 
 
-def test_a_wider_adapter_aside_leaves_the_prompt_that_was_kept(model):
+def test_a_wider_adapter_in_a_scratch_cache_leaves_the_prompt_that_was_kept(model):
     prompt = replace(prompt_for(model, 30), adapter=loaded(model, "layers.1"))
     expected = model.scores(prompt, 1)
-    with model.aside():
-        scores(model, loaded(model, "layers"))
+    scores(model.scratch(), loaded(model, "layers"))
     np.testing.assert_allclose(model.scores(prompt, 1), expected, atol=0.05)
 
 

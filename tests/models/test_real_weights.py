@@ -2,7 +2,7 @@
 
 import pytest
 
-from jdrift.inference.onnx_model import OnnxModel, load_model
+from jdrift.inference.onnx_model import load_model, open_model
 from jdrift.inference.runtime import Device
 from jdrift.models.measurements import CASES_NEEDED
 from jdrift.models.prompt import Prompt
@@ -35,7 +35,7 @@ def test_a_default_model_is_faithful_and_knows_java(pull, name):
 )
 def test_a_real_t5_fills_a_span(pull, name, before, after, expected):
     stored = ModelStore(pull(name)).find(name)
-    model = OnnxModel(stored.folder, stored.manifest, "fp32")
+    model = open_model(stored.folder, stored.manifest, "fp32")
     encode, controls = model.vocabulary.encode, model.vocabulary.controls
     start = [controls["<s>"]] if "<s>" in controls else []
     source = (*start, *encode(before), controls["<extra_id_0>"], *encode(after), controls["</s>"])

@@ -23,7 +23,7 @@ def cache_after(model, prompt):
     model.forget()
     model.scores(prompt, 1)
     filled = np.stack(
-        [one.numpy()[0, :, : len(prompt.decoder_ids)] for one in model._memory.cache._cache]
+        [one.numpy()[0, :, : len(prompt.decoder_ids)] for one in model.session.cache._cache]
     )
     return np.pad(filled, [(0, 0), (0, 0), (0, SLOTS - filled.shape[2]), (0, 0)], constant_values=9)
 
@@ -39,11 +39,11 @@ def test_each_row_of_a_step_has_its_own_length_and_adapter(model):
         }
         adapter = model.adapters.pin(Adapter.of("", matrices), matrices)
         prompts.append(replace(prompt_for(model, length), adapter=adapter))
-        feeds.append(model.decoder.feed(matrices))
+        feeds.append(model.weights.decoder.feed(matrices))
     alone = [model.scores(prompt.followed_by([7]), 1) for prompt in prompts]
 
     caches = np.stack([cache_after(model, prompt) for prompt in prompts], axis=1)
-    session = model.decoder.session
+    session = model.weights.decoder.loaded
     pasts = [name for name in session.inputs if name.startswith("past.")]
     inputs = {"ids": np.full((3, 1), 7), "keep": np.array([1]), LENGTH: np.array([5, 31, 17])}
     inputs |= dict(zip(pasts, caches, strict=True))

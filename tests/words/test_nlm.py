@@ -10,7 +10,7 @@ import pytest
 import torch
 
 from jdrift.errors import JdriftError
-from jdrift.inference.onnx_model import OnnxModel
+from jdrift.inference.onnx_model import open_model
 from jdrift.models.prompt import Prompt
 from jdrift.models.spaced import spaced
 from jdrift.models.store import ModelStore
@@ -49,7 +49,7 @@ def trained(tmp_path_factory):
 @pytest.fixture(scope="module")
 def exact(trained):
     [stored], _ = ModelStore(trained[2]).scan()
-    return OnnxModel(stored.folder, stored.manifest, "fp32")
+    return open_model(stored.folder, stored.manifest, "fp32")
 
 
 @pytest.fixture

@@ -141,13 +141,13 @@ class Raw:
         """How many questions it wants to `foresee`; none if it answers one at a time."""
         model = self.model
         size = self.at_once or (_CUDA_BATCH if model.device == Device.CUDA else 1)
-        can = size > 1 and model.takes_batches and model.format.ends_its_answers
+        can = size > 1 and model.weights.takes_batches and model.format.ends_its_answers
         return size if can else 0
 
     def foresee(self, questions: Sequence[Question]) -> None:
         vocabulary = self.model.vocabulary
         queries = [_study_query(self.model, one) for one in questions]
-        answers = self.model.write_all(
+        answers = self.model.weights.write_all(
             [query.prompt for query in queries], vocabulary.controls["</s>"], _STUDY_TARGET_TOKENS
         )
         self._answers = {

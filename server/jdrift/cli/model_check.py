@@ -7,7 +7,7 @@ import typer
 from jdrift.cli.loading import NeededDevice, loaded, stored_model
 from jdrift.cli.output import JsonOption, model_label
 from jdrift.errors import JdriftError, pip_install
-from jdrift.inference.onnx_model import OnnxModel
+from jdrift.inference.onnx_model import OnnxModel, open_model
 from jdrift.inference.runtime import Device
 from jdrift.models.acquire import origin_stamp
 from jdrift.models.advice import take_advice
@@ -45,7 +45,7 @@ def check(
         progress("Completing easy Java cases")
         results = checks.run_easy_cases(served)
         found = measure(store, served, progress)
-        exact = OnnxModel(stored.folder, manifest, "fp32")
+        exact = open_model(stored.folder, manifest, "fp32")
         parity, verdict = _parity(exact, progress)
         progress("Comparing the served weights with fp32")
         expected = checks.top_tokens(exact)

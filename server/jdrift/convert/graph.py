@@ -18,9 +18,9 @@ from jdrift.convert.quantise import (
     rotated,
 )
 from jdrift.convert.weights import Array, Linear
-from jdrift.inference.lora import LINEARS_KEY, PRODUCTS, Product
 from jdrift.inference.runtime import SATURATION_PROBE
 from jdrift.models.manifest import Precision
+from jdrift.models.products import LINEARS_KEY, PRODUCTS, Product
 
 FLOAT, HALF = TensorProto.FLOAT, TensorProto.FLOAT16
 INT32, INT64 = TensorProto.INT32, TensorProto.INT64

@@ -14,7 +14,7 @@ from jdrift.convert.description import CheckpointDescription, describe
 from jdrift.convert.graph import write_probe
 from jdrift.convert.weights import Weights
 from jdrift.errors import JdriftError
-from jdrift.inference.onnx_model import OnnxModel
+from jdrift.inference.onnx_model import OnnxModel, open_model
 from jdrift.inference.runtime import CudaUnavailable, Device, has_cuda_build
 from jdrift.models.acquire import origin_stamp
 from jdrift.models.manifest import MANIFEST, TOKENIZER, Family, Manifest, Precision, Tuning
@@ -68,8 +68,8 @@ class Converter:
             write_probe(folder / precision)
         if precision == "fp16":
             with suppress(CudaUnavailable):  # the CPU multiplies in fp32, and so never overflows
-                return OnnxModel(folder, self.manifest, precision, Device.CUDA)
-        return OnnxModel(folder, self.manifest, precision)
+                return open_model(folder, self.manifest, precision, Device.CUDA)
+        return open_model(folder, self.manifest, precision)
 
 
 def export(
@@ -130,7 +130,7 @@ def _inherited(previous: Path, exact: OnnxModel) -> dict[str, Any]:
     """A hub name may stand for other weights by now, which its adapters would not fit."""
     old = Manifest.read(previous / MANIFEST)
     prompt = checks.query_for(exact, easy_cases()[0]).prompt
-    before, now = (one.read(prompt).logits for one in (OnnxModel(previous, old, "fp32"), exact))
+    before, now = (one.read(prompt).logits for one in (open_model(previous, old, "fp32"), exact))
     if before.shape != now.shape or (
         np.linalg.norm(now - before) > _SAME_SCORES * np.linalg.norm(before)
     ):

@@ -10,7 +10,7 @@ from jdrift.convert.configs import T5Config
 from jdrift.convert.description import CONTEXT_TOKENS
 from jdrift.convert.graph import INT64, Graph
 from jdrift.convert.weights import Array, Linear, Weights
-from jdrift.inference.onnx_model import PADDING
+from jdrift.inference.shared_weights import PADDING
 from jdrift.models.manifest import Precision
 
 _POSITIONS = {"encoder": CONTEXT_TOKENS["t5"], "decoder": 320}

@@ -1,4 +1,4 @@
-"""Each editor's cache, within one bound for all. The least recently used go first."""
+"""Each editor's session, within one bound on memory for all. The least recently used go first."""
 
 import threading
 from collections import OrderedDict
@@ -9,9 +9,10 @@ from http import HTTPStatus
 from typing import NamedTuple
 
 from jdrift.host.limits import EDITORS_A_USER, RUNNING_A_USER, Limits, Refusal
-from jdrift.inference.fork import Fork
-from jdrift.inference.onnx_model import OnnxModel
+from jdrift.inference.scheduled_session import ScheduledSession
 from jdrift.inference.scheduler import Job
+from jdrift.inference.session import Session
+from jdrift.inference.shared_weights import SharedWeights
 
 
 class Caller(NamedTuple):
@@ -21,7 +22,7 @@ class Caller(NamedTuple):
 
 @dataclass
 class RemoteEditor:
-    fork: Fork | None = None
+    scheduled: ScheduledSession | None = None
     serial: int = -1
     jobs: list[Job] = field(default_factory=list)
     size: int = 0
@@ -37,12 +38,12 @@ class RemoteEditor:
 class Editors:
     """Thread-safe."""
 
-    def __init__(self, model: OnnxModel, limits: Limits) -> None:
-        self._model, self._limits = model, limits
+    def __init__(self, weights: SharedWeights, limits: Limits) -> None:
+        self._weights, self._limits = weights, limits
         self._lock = threading.Lock()
         self._editors: OrderedDict[Caller, RemoteEditor] = OrderedDict()
         self._usual_size = 0
-        """What a new editor is taken to need."""
+        """The bytes that a new editor's session is assumed to need."""
 
     def __len__(self) -> int:
         return len(self._editors)
@@ -76,15 +77,15 @@ class Editors:
                 editor.stop_up_to(serial)
 
     @contextmanager
-    def lending(self, editor: RemoteEditor, job: Job) -> Iterator[Fork]:
+    def lending(self, editor: RemoteEditor, job: Job) -> Iterator[ScheduledSession]:
         try:
             with editor.one_at_a_time:
-                fork = editor.fork = editor.fork or Fork(self._model)
-                fork.job = job
+                scheduled = editor.scheduled or ScheduledSession(Session(self._weights), job)
+                editor.scheduled, scheduled.job = scheduled, job
                 try:
-                    yield fork
+                    yield scheduled
                 finally:
-                    editor.size = fork.size
+                    editor.size = scheduled.session.size
         finally:
             with self._lock:
                 editor.jobs.remove(job)
@@ -94,7 +95,7 @@ class Editors:
     def forget(self) -> None:
         with self._lock:
             for editor in self._editors.values():
-                editor.fork, editor.size = None, 0
+                editor.scheduled, editor.size = None, 0
 
     def _require_room(self, caller: Caller, editor: RemoteEditor) -> None:
         busy = {key: one for key, one in self._editors.items() if one.jobs}

@@ -20,10 +20,11 @@ from jdrift.host.metrics import Metrics
 from jdrift.host.protocol import Decode, Frame, HostCall, Read, Shadow, UsageReport, step_name
 from jdrift.host.sparse import SparseScores
 from jdrift.inference.batch import Batch
-from jdrift.inference.fork import Fork
-from jdrift.inference.onnx_model import ANSWER_TOKENS, OnnxModel
+from jdrift.inference.onnx_model import OnnxModel
 from jdrift.inference.router import Route
+from jdrift.inference.scheduled_session import ScheduledSession
 from jdrift.inference.scheduler import Job, Scheduler
+from jdrift.inference.shared_weights import ANSWER_TOKENS
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.peft_folder import Matrices
 from jdrift.models.prompt import Prompt
@@ -45,9 +46,9 @@ logger = logging.getLogger(__name__)
 class Replica:
     def __init__(self, model: OnnxModel, tokenizer: bytes, limits: Limits) -> None:
         self.model, self.tokenizer = model, tokenizer
-        self.metrics, self.editors = Metrics(), Editors(model, limits)
-        can_batch = limits.batch > 1 and Batch.is_possible(model)
-        self.batch = Batch(model, limits.batch) if can_batch else None
+        self.metrics, self.editors = Metrics(), Editors(model.weights, limits)
+        can_batch = limits.batch > 1 and Batch.is_possible(model.weights)
+        self.batch = Batch(model.weights, limits.batch) if can_batch else None
         self.scheduler = Scheduler(self.batch, self.metrics.ran)
         self._pool = PoolWriter()
         self.catalogue = Catalogue(model, self._make_room)
@@ -96,13 +97,13 @@ class Replica:
         try:
             with (
                 self.metrics.call_seconds.time(),
-                self.editors.lending(editor, job) as fork,
+                self.editors.lending(editor, job) as scheduled,
                 self.scheduler.running(job),
             ):
                 job.check_cancelled()
                 if held:
-                    fork.adapters.load(held[0], lambda: held[1])
-                self._run(call, fork, held and held[0], emit)
+                    scheduled.session.adapters.load(held[0], lambda: held[1])
+                self._run(call, scheduled, held and held[0], emit)
         except Cancelled:
             self.metrics.cancelled.inc()
         except Exception as error:
@@ -112,40 +113,54 @@ class Replica:
         finally:
             on_end()
 
-    def _run(self, call: HostCall, fork: Fork, adapter: Adapter | None, emit: Emit) -> None:
+    def _run(
+        self, call: HostCall, scheduled: ScheduledSession, adapter: Adapter | None, emit: Emit
+    ) -> None:
+        session, job = scheduled.session, scheduled.job
+        model = self.model.with_session(session, scheduled)
         if isinstance(call, Decode):
-            look_ahead(call, fork, adapter, fork.job, emit)
+            look_ahead(call, model, adapter, job, emit)
         elif isinstance(call, Read) and call.is_chunk:
-            with fork.job.turn():
-                if fork.chunk_capacity:
-                    fork.prefill_chunk(call.prompt.decoder_ids, adapter, fork.job.check_cancelled)
+            with job.turn():
+                if model.chunk_capacity:
+                    model.prefill_chunk(call.prompt.decoder_ids, adapter, job.check_cancelled)
             emit(Frame(step=step_name(call.prompt)))
         elif isinstance(call, Read):
-            logits = fork.read(replace(call.prompt, adapter=adapter)).logits[-1]
-            scores = SparseScores.of(logits[: len(fork.vocabulary.spellings)], None)
+            logits = model.read(replace(call.prompt, adapter=adapter)).logits[-1]
+            scores = SparseScores.of(logits[: len(model.vocabulary.spellings)], None)
             emit(Frame(step=step_name(call.prompt), scores=scores))
         elif isinstance(call, Shadow):
             route = self.catalogue.describe().route(call.java)
-            emit(self._shadow(call, fork, route) if route.adapter == adapter else Frame(shadow=[]))
+            scratch = ScheduledSession(session.scratch(), job)
+            model = self.model.with_session(scratch.session, scratch)
+            emit(self._shadow(call, model, route) if route.adapter == adapter else Frame(shadow=[]))
 
-    def _shadow(self, call: Shadow, fork: Fork, route: Route) -> Frame:
-        java, path, model = call.java, Path(), call.model
+    def _shadow(self, call: Shadow, model: OnnxModel, route: Route) -> Frame:
+        java, path, identity = call.java, Path(), call.model
         window = Window(
-            TEAM, call.module, call.file, "", path, java, model, call.probe, call.since, frozenset()
+            TEAM,
+            call.module,
+            call.file,
+            "",
+            path,
+            java,
+            identity,
+            call.probe,
+            call.since,
+            frozenset(),
         )
-        replaced = replaced_adapter(fork, java, None, route) if call.is_on_trial else None
-        with fork.aside():
-            scores = score_window(
-                fork, window, route, time.time(), replaced, step=_SHADOW_TOKENS_A_STEP
-            )
+        replaced = replaced_adapter(model, java, None, route) if call.is_on_trial else None
+        scores = score_window(
+            model, window, route, time.time(), replaced, step=_SHADOW_TOKENS_A_STEP
+        )
         self._pool.add_scores(scores)
         return Frame(shadow=scores)
 
     def _make_room(self, adapters: list[Matrices]) -> None:
         """An adapter of other layers reopens the graphs, and old caches would keep the old ones."""
-        if not all(map(self.model.has_room_for, adapters)):
+        if not all(map(self.model.weights.has_room_for, adapters)):
             with self.scheduler.running(Job(self.scheduler, "")) as job, job.turn():
-                self.model.prepare(*adapters)
+                self.model.session.prepare(*adapters)
                 self.editors.forget()
 
     def _require_fit(self, call: HostCall) -> None:

@@ -1,10 +1,10 @@
 """The adapters' weights, of which the least recently used are dropped."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable
 
 import numpy as np
+from cachetools import Cache, LRUCache
 
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.peft_folder import Matrices
@@ -17,20 +17,17 @@ class AdapterCache:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._recent: OrderedDict[Adapter, Matrices] = OrderedDict()
+        self._recent: LRUCache[Adapter, Matrices] = LRUCache(_CAPACITY)
         self._pinned: dict[Adapter, Matrices] = {}
 
     def load(self, adapter: Adapter, read: Callable[[], Matrices]) -> None:
-        """Reads it unless it is here. Call it for each request, just before the model runs."""
+        """Reads the adapter unless it is held. Call it just before each request runs."""
         with self._lock:
-            if adapter not in self._recent:
+            if self._recent.get(adapter) is None:
                 self._recent[adapter] = read()
-            self._recent.move_to_end(adapter)
-            while len(self._recent) > _CAPACITY:
-                self._recent.popitem(last=False)
 
     def pin(self, adapter: Adapter, matrices: Matrices) -> Adapter:
-        """It is never dropped."""
+        """Holds the adapter for good."""
         self._pinned[adapter] = matrices
         return adapter
 
@@ -38,7 +35,8 @@ class AdapterCache:
         if adapter.parts:
             return _concatenated([self.weights(part) for part in adapter.parts])
         with self._lock:
-            return self._pinned.get(adapter) or self._recent[adapter]
+            # Only `load` counts as a use, so this look-up leaves the order of eviction alone.
+            return self._pinned.get(adapter) or Cache.__getitem__(self._recent, adapter)
 
 
 def _concatenated(parts: list[Matrices]) -> Matrices:

@@ -1,7 +1,7 @@
 """One step of the decoder for many texts at once, each under an adapter of its own.
 
-A text joins a lane, which is its row in tensors that stay on the device. Its own cache is copied
-there once and never written to, so a lane can be given up at any time.
+A text takes a batch slot, which is its row in tensors that stay on the device. Its session's cache
+is copied there once and never written to, so a slot can be given up at any time.
 """
 
 import math
@@ -15,8 +15,8 @@ from onnx import TensorProto, helper
 
 from jdrift.inference.interface import Logits
 from jdrift.inference.kv_cache import ELEMENTS, LENGTH, KVCache, Tensors, shared_length
-from jdrift.inference.onnx_model import ANSWER_TOKENS, PADDING, UNSEEN, OnnxModel
-from jdrift.inference.runtime import Device, Session
+from jdrift.inference.runtime import LoadedGraph
+from jdrift.inference.shared_weights import ANSWER_TOKENS, PADDING, UNSEEN, SharedWeights
 from jdrift.models.prompt import Prompt
 
 # A graph that writes into its cache takes one token of each row. The others take any number.
@@ -24,7 +24,7 @@ _MOST_STEPS, _MOST_TOKENS = 3, 32
 
 
 @dataclass(frozen=True, eq=False)
-class Base:
+class CachedPrompt:
     """A cache, for as long as it holds this prompt."""
 
     prompt: Prompt
@@ -32,30 +32,30 @@ class Base:
 
 
 class Row(NamedTuple):
-    base: Base
+    base: CachedPrompt
     ids: tuple[int, ...]
-    """In the place of the prompt's `decoder_ids`."""
+    """The tokens to score, which take the place of the cached prompt's `decoder_ids`."""
 
 
 @dataclass
-class _Lane:
-    base: Base | None = None
+class _BatchSlot:
+    base: CachedPrompt | None = None
     ids: list[int] = field(default_factory=list)
     offset: int = 0
     """The cache may begin with tokens that are not the prompt's."""
     adapter: object = None
-    """Whose matrices are in this row."""
+    """The adapter whose matrices this slot holds."""
 
 
 class _Slab:
-    """[rows, ...]"""
+    """A tensor on the device, with one row for each batch slot."""
 
-    def __init__(self, session: Session, rows: int, shape: Sequence[int], dtype: Any) -> None:
+    def __init__(self, graph: LoadedGraph, rows: int, shape: Sequence[int], dtype: Any) -> None:
         self.shape, self.dtype = tuple(shape), dtype
-        self._value = session.place(np.zeros((rows, *shape), dtype))
+        self._value = graph.place(np.zeros((rows, *shape), dtype))
 
     def view(self, first: int, rows: Sequence[int]) -> tuple[Any, ...]:
-        """As a binding takes it."""
+        """The rows from `first` on, as the arguments that an ONNX Runtime binding takes."""
         start = first * math.prod(self.shape) * np.dtype(self.dtype).itemsize
         device = self._value.device_name().lower()
         return device, 0, self.dtype, (*rows, *self.shape), self._value.data_ptr() + start
@@ -64,58 +64,58 @@ class _Slab:
 class Batch:
     """For one thread at a time."""
 
-    def __init__(self, model: OnnxModel, size: int) -> None:
-        self._model, self.size = model, size
-        self._lanes = [_Lane() for _ in range(size)]
-        self._is_t5 = model.manifest.family == "t5"
-        self._in_place = LENGTH in model.decoder.session.inputs
-        self._capacity = model.manifest.context_tokens + ANSWER_TOKENS * (not self._is_t5)
+    def __init__(self, weights: SharedWeights, size: int) -> None:
+        self._weights, self.size = weights, size
+        self._slots = [_BatchSlot() for _ in range(size)]
+        self._is_t5 = weights.manifest.family == "t5"
+        self._in_place = LENGTH in weights.decoder.loaded.inputs
+        self._capacity = weights.manifest.context_tokens + ANSWER_TOKENS * (not self._is_t5)
         self._caches: dict[str, _Slab] = {}
         self._matrices: dict[str, _Slab] = {}
-        self._copiers: dict[Any, Session] = {}
+        self._copiers: dict[Any, LoadedGraph] = {}
 
     @staticmethod
-    def is_possible(model: OnnxModel) -> bool:
+    def is_possible(weights: SharedWeights) -> bool:
         """With one scale for a whole tensor, a row's rounding would depend on the others."""
-        session = model.decoder.session
-        has_rows = model.takes_batches or LENGTH in session.inputs | session.optional_inputs
-        return has_rows and model.precision != "int8-dynamic" and not model.manifest.is_outdated
+        graph = weights.decoder.loaded
+        has_rows = weights.takes_batches or LENGTH in graph.inputs | graph.optional_inputs
+        return has_rows and weights.precision != "int8-dynamic" and weights.decoder.allows_batching
 
     def holds(self, row: Row) -> bool:
-        return any(lane.base is row.base for lane in self._lanes)
+        return any(slot.base is row.base for slot in self._slots)
 
     def takes(self, row: Row) -> bool:
-        """Not one that has much to read, which is quicker alone."""
+        """Whether the row can join a batch. One with many new tokens is quicker alone."""
         base, prompt = row.base, row.base.prompt
-        held = next((one.ids for one in self._lanes if one.base is base), prompt.decoder_ids)
+        held = next((one.ids for one in self._slots if one.base is base), prompt.decoder_ids)
         kept = self._kept(held, row)
         return (
-            base.cache.decoder is self._model.decoder.session
+            base.cache.decoder is self._weights.decoder.loaded
             and kept >= sum(prompt.chunks)
             and len(row.ids) - kept <= (_MOST_STEPS if self._in_place else _MOST_TOKENS)
             and max(len(row.ids) + _offset(base) + 1, len(prompt.encoder_ids)) <= self._capacity
         )
 
-    def release(self, base: Base | None) -> None:
-        for lane in self._lanes:
-            if lane.base is base:
-                lane.base = None
+    def release(self, base: CachedPrompt | None) -> None:
+        for slot in self._slots:
+            if slot.base is base:
+                slot.base = None
 
     def step(self, rows: Sequence[Row]) -> list[Logits | None]:
         """[1, vocabulary] for each; None for one that needs another step."""
         places = [self._join(row, rows) for row in rows]
-        lanes = self._lanes[: max(places) + 1]
-        # A lane that sits this step out writes past its end, where nothing reads.
-        lengths = [lane.offset + len(lane.ids) if lane.base else 0 for lane in lanes]
-        fed: list[tuple[int, ...]] = [() for _ in lanes]
+        slots = self._slots[: max(places) + 1]
+        # A slot that sits this step out writes past its end, where nothing reads.
+        lengths = [slot.offset + len(slot.ids) if slot.base else 0 for slot in slots]
+        fed: list[tuple[int, ...]] = [() for _ in slots]
         is_done = []
         for at, row in zip(places, rows, strict=True):
-            lane = lanes[at]
-            kept = self._kept(lane.ids, row)
-            lengths[at], fed[at] = lane.offset + kept, row.ids[kept:]
+            slot = slots[at]
+            kept = self._kept(slot.ids, row)
+            lengths[at], fed[at] = slot.offset + kept, row.ids[kept:]
             if self._in_place:
                 fed[at] = fed[at][:1]
-                lane.ids[kept:] = fed[at]
+                slot.ids[kept:] = fed[at]
             is_done.append(kept + len(fed[at]) == len(row.ids))
         width = max(map(len, fed))
         ids = np.array([(*one, *[0] * (width - len(one))) for one in fed], np.int64)
@@ -130,27 +130,27 @@ class Batch:
         return 0 if self._is_t5 else shared_length(held, row.ids[:-1])
 
     def _join(self, row: Row, rows: Sequence[Row]) -> int:
-        bases, base = [lane.base for lane in self._lanes], row.base
+        bases, base = [slot.base for slot in self._slots], row.base
         if base in bases:
             return bases.index(base)
         stepping = {one.base for one in rows}
         spare = (at for at, one in enumerate(bases) if one not in stepping)
         at = min(spare, key=lambda at: bases[at] is not None)
-        cache, lane = base.cache, self._lanes[at]
-        lane.base = None
+        cache, slot = base.cache, self._slots[at]
+        slot.base = None
         for name, tensor in (_named(cache, "cross.") if self._is_t5 else cache.pasts).items():
             if name not in self._caches:
                 _, heads, _, size = tensor.shape()
                 shape, dtype = (heads, self._capacity, size), ELEMENTS[tensor.data_type()]
                 self._caches[name] = _Slab(cache.decoder, self.size, shape, dtype)
             self._copy(tensor, self._caches[name], at)
-        lane.base, lane.ids, lane.offset = base, list(base.prompt.decoder_ids), _offset(base)
+        slot.base, slot.ids, slot.offset = base, list(base.prompt.decoder_ids), _offset(base)
         return at
 
     def _run(
         self, ids: NDArray[np.int64], lengths: Sequence[int], rows: Mapping[int, Row]
     ) -> NDArray[np.float32]:
-        session, (count, width) = self._model.decoder.session, ids.shape
+        graph, (count, width) = self._weights.decoder.loaded, ids.shape
         arrays: dict[str, NDArray[Any]] = {"ids": ids, "keep": np.array([width], np.int64)}
         first = next(iter(rows.values())).base
         if self._is_t5:
@@ -164,47 +164,49 @@ class Batch:
             arrays[LENGTH] = np.array(lengths, np.int64)
 
         is_mixed = any(row.base.prompt.adapter != first.prompt.adapter for row in rows.values())
-        binding = session.binding({} if is_mixed else _named(first.cache, ".lora_"))
+        binding = graph.binding({} if is_mixed else _named(first.cache, ".lora_"))
         for name, slab in (self._caches | (self._stacked(rows) if is_mixed else {})).items():
-            if name in session.inputs or name in session.optional_inputs:
+            if name in graph.inputs or name in graph.optional_inputs:
                 binding.bind_input(name, *slab.view(0, [count]))
         for name, array in arrays.items():
-            if name in session.inputs:
+            if name in graph.inputs:
                 binding.bind_cpu_input(name, array)
             else:  # which an input with a default cannot be
-                binding.bind_ortvalue_input(name, session.place(array))
+                binding.bind_ortvalue_input(name, graph.place(array))
         binding.bind_output("logits", "cpu")
         if self._in_place:
-            for name, slab in zip(session.outputs[1:], self._caches.values(), strict=True):
+            for name, slab in zip(graph.outputs[1:], self._caches.values(), strict=True):
                 binding.bind_output(name, *slab.view(0, [count]))
-        return np.asarray(session.run_bound(binding)[0].numpy())
+        return np.asarray(graph.run_bound(binding)[0].numpy())
 
     def _stacked(self, rows: Mapping[int, Row]) -> dict[str, _Slab]:
         """Each row's matrices, padded with zeros to the highest rank."""
-        session = self._model.decoder.session
-        stale = {at: row for at, row in rows.items() if self._lanes[at].adapter != _key(row)}
+        graph = self._weights.decoder.loaded
+        stale = {at: row for at, row in rows.items() if self._slots[at].adapter != _key(row)}
         for row in stale.values():
             for name, matrix in _named(row.base.cache, ".lora_").items():
                 known = self._matrices.get(name)
                 shape = tuple(map(max, matrix.shape(), known.shape if known else (0, 0)))
                 if not known or shape != known.shape:
-                    self._matrices[name] = _Slab(session, self.size, shape, np.float32)
+                    self._matrices[name] = _Slab(graph, self.size, shape, np.float32)
                     stale = dict(rows)
-                    for lane in self._lanes:
-                        lane.adapter = None
-        nothing = session.place(np.zeros((1, 1), np.float32))
+                    for slot in self._slots:
+                        slot.adapter = None
+        nothing = graph.place(np.zeros((1, 1), np.float32))
         for at, row in stale.items():
-            self._lanes[at].adapter = None
+            self._slots[at].adapter = None
             for name, slab in self._matrices.items():
                 self._copy(row.base.cache.constants.get(name, nothing), slab, at)
-            self._lanes[at].adapter = _key(row)
+            self._slots[at].adapter = _key(row)
         return self._matrices
 
     def _copy(self, tensor: Any, slab: _Slab, row: int) -> None:
-        """Through a graph of one node, so that nothing leaves the device."""
+        """Copies and pads with a graph of one node, so that nothing leaves the device."""
         if slab.dtype not in self._copiers:
-            device = Device(self._model.device)
-            self._copiers[slab.dtype] = Session(self._model.decoder.path, device, _pad(slab.dtype))
+            device = self._weights.device
+            self._copiers[slab.dtype] = LoadedGraph(
+                self._weights.decoder.path, device, _pad(slab.dtype)
+            )
         copier, shape = self._copiers[slab.dtype], tensor.shape()
         rows = [1] * (len(shape) - len(slab.shape))
         ends = np.subtract([*rows, *slab.shape], shape, dtype=np.int64)
@@ -214,7 +216,7 @@ class Batch:
         copier.run_bound(binding)
 
 
-def _offset(base: Base) -> int:
+def _offset(base: CachedPrompt) -> int:
     return len(base.cache.tokens) - len(base.prompt.decoder_ids)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jdrift.inference.interface import Logits
-from jdrift.inference.runtime import Session
+from jdrift.inference.runtime import LoadedGraph
 
 Tensors = Mapping[str, Any]
 """ONNX Runtime's values, by the name of their input."""
@@ -27,19 +27,19 @@ def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
     return sum(takewhile(bool, map(operator.eq, first, second)))
 
 
-def token_shape(decoder: Session) -> tuple[int, int, int]:
+def token_shape(decoder: LoadedGraph) -> tuple[int, int, int]:
     """[caches, heads, head size]"""
     pasts = _pasts(decoder)
     _, heads, _, size = pasts[0].shape
     return len(pasts), heads, size
 
 
-def _pasts(decoder: Session) -> list[Any]:
+def _pasts(decoder: LoadedGraph) -> list[Any]:
     return [entry for name, entry in decoder.inputs.items() if name.startswith("past.")]
 
 
 class KVCache(ABC):
-    def __init__(self, decoder: Session, constants: Tensors) -> None:
+    def __init__(self, decoder: LoadedGraph, constants: Tensors) -> None:
         self.decoder = decoder
         self.constants = constants
         self._pasts = _pasts(decoder)
@@ -64,7 +64,7 @@ class KVCache(ABC):
 
     @contextmanager
     def writing(self, tokens: Sequence[int]) -> Iterator[Block]:
-        """Room for tokens that were read elsewhere, which the caller fills. Only on the CPU."""
+        """Room for tokens that were prefilled elsewhere, which the caller fills. CPU only."""
         start, end = len(self.tokens), len(self.tokens) + len(tokens)
         yield self._with_room_for(end)[:, 0, :, start:end]
         self.tokens += tokens
@@ -90,7 +90,7 @@ class KVCache(ABC):
 class GrowingKVCache(KVCache):
     """Each step returns a longer cache, which costs little while the text is short."""
 
-    def __init__(self, decoder: Session, constants: Tensors, rows: int = 1) -> None:
+    def __init__(self, decoder: LoadedGraph, constants: Tensors, rows: int = 1) -> None:
         super().__init__(decoder, constants)
         self._cache = list(map(decoder.place, self._blank(0, rows)))
 
@@ -117,7 +117,7 @@ class GrowingKVCache(KVCache):
 class StaticKVCache(KVCache):
     """The cache is bound once, as both input and output, so a step copies none of it."""
 
-    def __init__(self, decoder: Session, constants: Tensors, capacity: int) -> None:
+    def __init__(self, decoder: LoadedGraph, constants: Tensors, capacity: int) -> None:
         super().__init__(decoder, constants)
         self._bind(self._blank(capacity))
 

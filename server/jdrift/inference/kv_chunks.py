@@ -1,4 +1,4 @@
-"""Keys and values of pieces of text that were read apart, for reuse at any place in a prompt."""
+"""KV chunks: keys and values of texts that were prefilled apart, for use anywhere in a prompt."""
 
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -44,7 +44,7 @@ class KVChunk(NamedTuple):
         return KVChunk(values, np.concatenate([self.scales, other.scales], axis=2))
 
     def write(self, block: Block, shift: int, frequencies: Sequence[float]) -> None:
-        """As if it had been read `shift` positions later, which only turns its keys."""
+        """Writes the chunk as if it stood `shift` positions later, by rotating its keys."""
         angles = np.tile(shift * np.array(frequencies), 2)
         signs = np.repeat([-1, 1], len(frequencies))
         np.multiply(self.values, self.scales, out=block)
@@ -57,7 +57,7 @@ class KVChunk(NamedTuple):
 
 
 class ChunkCache:
-    """The least recently used are dropped."""
+    """The least recently used chunks are dropped. The capacity is in tokens."""
 
     def __init__(self, capacity: int) -> None:
         self._chunks: OrderedDict[tuple[Adapter | None, Tokens], KVChunk] = OrderedDict()
@@ -69,7 +69,7 @@ class ChunkCache:
         return sum(part.nbytes for chunk in self._chunks.values() for part in chunk)
 
     def beginning(self, tokens: Tokens, adapter: Adapter | None) -> KVChunk | None:
-        """As much as has been read of these tokens, perhaps as the start of another piece."""
+        """The longest prefilled start of these tokens. It may be the start of another chunk."""
         key, length = (adapter, tokens), len(tokens)
         if key not in self._chunks:
             alike = (one for one in self._chunks if one[1][:2] == tokens[:2] and one[0] == adapter)
@@ -77,7 +77,7 @@ class ChunkCache:
             key, length = max(shared, key=lambda pair: pair[1], default=(key, 0))
         if not length:
             return None
-        # Or any line that begins alike would keep another file's piece, at this file's cost.
+        # A short match is no use of a chunk, or any similar line would keep another file's alive.
         if length == len(tokens) or 2 * length > len(key[1]):
             self._chunks.move_to_end(key)
         return self._chunks[key].first(length)

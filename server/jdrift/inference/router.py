@@ -124,7 +124,7 @@ class Router:
         """Makes room for their adapters in the graphs. It holds none, since a project uses few."""
         probe = Router(self.model, self.registry, read := AdapterCache())
         adapters = filter(None, (probe.route(java).adapter for java in levels))
-        self.model.prepare(*map(read.weights, adapters))
+        self.model.session.prepare(*map(read.weights, adapters))
 
     def _resolve(self, java: int | None, path: Path | None) -> tuple[_Found, _Found, str | None]:
         """The level's adapter, the project's, and the first problem."""

@@ -77,8 +77,8 @@ def thread_count() -> int:
     return min(_MAX_THREADS, usable, max(2, psutil.cpu_count(logical=False) or 0))
 
 
-class Session:
-    """One graph. All that it returns stays on its device, but for the logits."""
+class LoadedGraph:
+    """One graph in an ONNX Runtime session. Its outputs stay on the device, but for the logits."""
 
     def __init__(self, graph: Path, device: Device, edited: bytes | None = None) -> None:
         """`edited` takes the place of the graph's own file, and has the same weights."""

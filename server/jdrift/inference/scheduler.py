@@ -25,7 +25,7 @@ class Job:
         self.is_cancelled = False
         self.row: Row | None = None
         self.outcome: Logits | Exception | None = None
-        """None where it has the model to itself."""
+        """The scores or the error from a batch. None if the job runs the model by itself."""
         self.woken = threading.Event()
         self.has_turn = False
         self._scheduler = scheduler
@@ -38,7 +38,7 @@ class Job:
         self._scheduler.cancel(self)
 
     def check_cancelled(self) -> None:
-        """In a turn, others may go first."""
+        """If the job has the turn, this also lets the jobs that wait go first."""
         if self.is_cancelled:
             raise Cancelled
         if self.has_turn:
@@ -90,7 +90,7 @@ class Scheduler:
         finally:
             with self._changed:
                 self.active.remove(job)
-                self._leave_lane(job)
+                self._leave_slot(job)
                 self._changed.notify()
 
     def wait(self, job: Job, row: Row | None) -> Logits | None:
@@ -120,7 +120,7 @@ class Scheduler:
                 job.outcome = Cancelled()
                 job.woken.set()
 
-    def _leave_lane(self, job: Job) -> None:
+    def _leave_slot(self, job: Job) -> None:
         if row := self._last_rows.pop(job, None):
             self._finished.append(row)
 
@@ -163,7 +163,7 @@ class Scheduler:
             if together:
                 self._last_rows |= {job: job.row for job in jobs if job.row}
             else:
-                self._leave_lane(jobs[0])
+                self._leave_slot(jobs[0])
             return jobs, bool(together)
 
     def _are_all_waiting(self) -> bool:

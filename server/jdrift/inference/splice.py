@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from jdrift.inference.lora import Product
+from jdrift.models.products import Product
 
 
 def with_lora(path: Path, products: Iterable[Product]) -> bytes:

@@ -237,7 +237,6 @@ class Monitoring:
             return model.score_window(window, is_on_trial, check_cancelled)
         assert isinstance(model, OnnxModel)
         replaced = replaced_adapter(model, java, path, route) if is_on_trial else None
-        with model.aside():
-            return score_window(
-                model, window, route, time.time(), replaced, check_cancelled, _TOKENS_A_STEP
-            )
+        return score_window(
+            model.scratch(), window, route, time.time(), replaced, check_cancelled, _TOKENS_A_STEP
+        )

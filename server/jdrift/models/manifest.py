@@ -31,7 +31,7 @@ class Tuning(BaseModel, frozen=True):
 
 class Manifest(Record):
     format_version: int = 2
-    """The graphs of format 1 take a LoRA on attention's q and v only."""
+    """`migration.py` says how older formats differ."""
     name: str
     """The hub name or folder that it came from."""
     origin_stamp: str = ""
@@ -73,7 +73,7 @@ class Manifest(Record):
 
     @property
     def is_outdated(self) -> bool:
-        """A GRU takes no adapter, and its graph has not changed."""
+        """Whether exporting it again would give newer graphs. A GRU's has never changed."""
         return self.format_version < 2 and self.family != "gru"
 
     def verify(self, folder: Path, prefixes: tuple[str, ...] = ("",)) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from jdrift.errors import JdriftError
 from jdrift.models.acquire import export_in_child, origin_stamp
+from jdrift.models.migration import OLD_GRAPHS
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.progress import Progress
 
@@ -37,5 +38,5 @@ def upgraded(
         reason = str(error)
         if background and "could not be downloaded" in reason:
             reason = f"its checkpoint is not in the hub's cache: run `jdrift model pull {name}`"
-        notice(f"{name} keeps its old graphs, which take adapters on q and v only, since {reason}")
+        notice(f"{name} keeps {OLD_GRAPHS}, since {reason}")
         return model

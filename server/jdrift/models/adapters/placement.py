@@ -10,6 +10,7 @@ from jdrift.models.adapters.built_in import BuiltIn, built_in_adapters
 from jdrift.models.adapters.peft_folder import Matrices
 from jdrift.models.adapters.registry import Installed, Registry, Routes
 from jdrift.models.manifest import Manifest
+from jdrift.models.migration import built_in_adapter_mismatch
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Placement:
 
     @classmethod
     def of_built_in(cls, model: Manifest, java: int, one: BuiltIn) -> "Placement":
-        mismatch = f"needs `jdrift model pull {model.name}`" if model.is_outdated else None
+        mismatch = built_in_adapter_mismatch(model)
         return cls(one.adapter, java, None, None, one.matrices, mismatch)
 
 
