@@ -20,6 +20,7 @@ from jdrift.monitor.comparisons import Cause
 from jdrift.monitor.signals import Installation, Outcome, Score, Setup, Trial
 from jdrift.monitor.verdicts import findings_of
 from jdrift.scoring.places import SpanKind
+from jdrift.workspace.documents import Document
 
 EXACT_MATCH, STATEMENTS_A_SAVE, FILES = 0.4, 8, 300
 SAVES_BEFORE, SAVES_AFTER = 250, 350
@@ -114,7 +115,8 @@ def _scored(
 def _counts_as_written(is_accepted: bool) -> bool:
     authorship, line = Authorship(), "f(a, b);"
     for end in [len(line)] if is_accepted else range(1, len(line) + 1):
-        authorship.note_edit("" if is_accepted else line[: end - 1], line[:end], is_accepted)
+        old = Document("" if is_accepted else line[: end - 1])
+        authorship.note_edit(old, old.with_text(line[:end]), is_accepted)
     return authorship.has_typed(line, 2, len(line))
 
 

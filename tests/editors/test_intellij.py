@@ -6,6 +6,7 @@ import os
 import shlex
 import sys
 from contextlib import asynccontextmanager
+from itertools import accumulate
 from pathlib import Path
 
 import pytest
@@ -13,9 +14,10 @@ from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
 from jdrift.completion.request import Choice, Request
-from jdrift.lsp.documents import Document
 from jdrift.lsp.intellij import IntelliJ
 from jdrift.lsp.options import read_options
+from jdrift.lsp.positions import ClientDocument
+from jdrift.workspace.documents import Document
 from support.process import environment
 from support.scripted import CURSOR, write_files
 
@@ -30,7 +32,7 @@ class Lsp4ij:
 
     def __init__(self, path):
         self.client = LanguageClient("IntelliJ IDEA 2024.2", "242")
-        self.uri, self.document = path.as_uri(), Document(path.read_text(), "utf-16")
+        self.uri, self.document = path.as_uri(), ClientDocument.opened(path.read_text(), "utf-16")
         self.applied = asyncio.Event()
         self.client.feature(types.WINDOW_WORK_DONE_PROGRESS_CREATE)(lambda params: None)
         self.client.feature(types.WORKSPACE_APPLY_EDIT)(lambda params: self.apply(params.edit))
@@ -138,21 +140,22 @@ def test_the_templates_options_are_the_defaults():
 )  # fmt: skip
 def test_an_import_is_due_once_its_name_is_in_the_text(choice, texts, due):
     ide = IntelliJ()
-    ide.edited("a", "x = \n}")
+    ide.edited("a", document := Document("x = \n}"))
     ide.offered("a", Request("x = \n}", 4), [Choice("null;"), choice])
-    assert [ide.edited("a", text) for text in texts] == due
+    _, *versions = accumulate(texts, Document.with_text, initial=document)
+    assert [ide.edited("a", version) for version in versions] == due
 
 
 def test_a_name_that_was_begun_gets_its_import():
     ide = IntelliJ()
-    ide.edited("a", "new Arr")
+    ide.edited("a", Document("new Arr"))
     ide.offered("a", Request("new Arr", 7), [Choice("ayList<>();", (LIST,))])
-    assert ide.edited("a", "new ArrayList") == [LIST]
+    assert ide.edited("a", Document("new ArrayList")) == [LIST]
 
 
 def test_a_request_with_no_edit_before_it_is_manual():
     ide, request = IntelliJ(), Request("", 0, automatic=True)
-    ide.edited("a", "")
+    ide.edited("a", Document(""))
     assert not ide.with_trigger("a", request).automatic
-    ide.edited("a", "x")
+    ide.edited("a", Document("x"))
     assert [ide.with_trigger("a", request).automatic for _ in range(2)] == [True, False]

@@ -1,25 +1,16 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from jdrift.monitor.authorship import Authorship
-from jdrift.monitor.edits import edit_between
 from jdrift.monitor.offers import Accepted, Offer, Versions
 from jdrift.monitor.signals import Labels, Use
 from jdrift.scoring.places import places_in
+from jdrift.workspace.documents import Document
 
 HEAD, TAIL = (
     "class A {\n  void f() {\n    old.call(a, b);\n    more.call(c, d);\n    ",
     "\n  }\n}\n",
 )
 LINE = "orders.remove(id, 1);"
-
-
-@given(st.text("ab\n", max_size=8), st.text("ab\n", max_size=8))
-def test_an_edit_turns_one_text_into_the_other(old, new):
-    start, removed, inserted = edit_between(old, new)
-    assert old[:start] + inserted + old[start + len(removed) :] == new
-    assert not (removed and inserted) or (removed[0] != inserted[0] and removed[-1] != inserted[-1])
 
 
 @pytest.mark.parametrize(
@@ -37,17 +28,26 @@ def test_an_edit_turns_one_text_into_the_other(old, new):
     ],
 )
 def test_what_became_of_a_suggestion(steps, uses):
-    offer, typed, seen = Offer(Labels(), HEAD + TAIL, len(HEAD), [LINE, "orders.clear();"]), "", []
+    offer, typed, seen = (
+        Offer(Labels(), Document(HEAD + TAIL), len(HEAD), [LINE, "orders.clear();"]),
+        "",
+        [],
+    )
     for step in steps:
         typed += step
-        seen += filter(None, offer.follow(HEAD + typed + TAIL)[:1] if offer.choices else ())
+        seen += filter(
+            None,
+            offer.follow(offer.document.with_text(HEAD + typed + TAIL))[:1]
+            if offer.choices
+            else (),
+        )
     assert seen == uses
 
 
 @pytest.mark.parametrize("text", [";", "()", "n"])
 def test_a_suggestion_as_short_as_a_key_can_be_accepted(text):
-    offer = Offer(Labels(), HEAD + TAIL, len(HEAD), [text])
-    assert offer.follow(HEAD + text + TAIL)[0] == Use.ACCEPTED
+    offer = Offer(Labels(), Document(HEAD + TAIL), len(HEAD), [text])
+    assert offer.follow(offer.document.with_text(HEAD + text + TAIL))[0] == Use.ACCEPTED
 
 
 @pytest.mark.parametrize(
@@ -69,6 +69,10 @@ def test_a_suggestion_is_kept_through_formatting_but_not_by_an_older_copy():
     assert accepted.is_still_in(text.replace(", ", ",\n")) and not accepted.is_still_in(HEAD + TAIL)
 
 
+def edit(old, new):
+    return (document := Document(old)), document.with_text(new)
+
+
 def keys(text, head=HEAD):
     return [head + text[:end] + TAIL for end in range(1, len(text) + 1)]
 
@@ -87,7 +91,7 @@ def keys(text, head=HEAD):
 def test_only_what_the_user_typed_is_scored(versions, is_scored):
     authorship, text = Authorship(), HEAD + TAIL
     for version in versions:
-        authorship.note_edit(text, text := version)
+        authorship.note_edit(*edit(text, text := version))
     assert [code.endswith("1);") for code in written(authorship, text)] == [True] * is_scored
 
 
@@ -101,9 +105,9 @@ def written(authorship, text):
 def test_the_same_is_scored_whether_it_was_typed_or_accepted(code, typed):
     by_hand, helped, text = Authorship(), Authorship(), HEAD + TAIL
     for number, version in enumerate(keys(code)):
-        by_hand.note_edit(text, version)
+        by_hand.note_edit(*edit(text, version))
         if number < typed:
-            helped.note_edit(text, version)
+            helped.note_edit(*edit(text, version))
         text = version
-    helped.note_edit(HEAD + code[:typed] + TAIL, text, is_suggestion=True)
+    helped.note_edit(*edit(HEAD + code[:typed] + TAIL, text), is_suggestion=True)
     assert written(helped, text) == written(by_hand, text) != []

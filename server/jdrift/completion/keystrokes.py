@@ -1,6 +1,6 @@
 """What one keystroke leaves for the next: the suggestion on show, and the prompt behind it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from jdrift.java.lexer import (
     words,
 )
 from jdrift.models.prompt import Query
+from jdrift.workspace.documents import Document
 
 
 class Typed(NamedTuple):
@@ -29,15 +30,22 @@ class Typed(NamedTuple):
     """The brackets that the editor has closed behind the cursor."""
 
 
+def document_of(request: Request) -> Document:
+    """The request's document, or one with no log if it has none or its text was replaced."""
+    document = request.document
+    return document if document and document.text == request.text else Document(request.text)
+
+
 def typed_since(earlier: Request, request: Request) -> Typed | None:
     """None unless all that has changed is text typed at the cursor."""
-    before, after = earlier.text[: earlier.offset], earlier.text[earlier.offset :]
-    new_before, new_after = request.text[: request.offset], request.text[request.offset :]
-    typed = Typed(new_before.removeprefix(before), new_after.removesuffix(after))
-    is_same_place = (earlier.path, earlier.target) == (request.path, request.target)
-    is_insertion = new_before.startswith(before) and new_after.endswith(after)
-    is_closed = typed.closers in ("", _closers_of(typed.text)) if is_insertion else False
-    return typed if is_same_place and is_closed and typed.text else None
+    if (earlier.path, earlier.target) != (request.path, request.target):
+        return None
+    inserted = document_of(request).inserted_since(document_of(earlier), earlier.offset)
+    moved = request.offset - earlier.offset
+    if not (inserted and 0 < moved <= len(inserted)):
+        return None
+    typed = Typed(inserted[:moved], inserted[moved:])
+    return typed if typed.closers in ("", _closers_of(typed.text)) else None
 
 
 def _closers_of(text: str) -> str:
@@ -64,13 +72,13 @@ def _line_break_for_brace(request: Request) -> str:
     return with_closing_line("", site).replace("\n", line_ending(request.text))
 
 
-@dataclass
 class KeptPrompt:
-    """The last one that was built afresh."""
+    """The last prompt that was built afresh. The next keys add to it instead of building one."""
 
-    model: Model | None
-    _kept: tuple[Request, Query] | None = None
-    _removals: int = 0
+    def __init__(self, model: Model | None) -> None:
+        self.model = model
+        self._kept: tuple[Request, Query] | None = None
+        self._removals = 0
 
     def lend(self, request: Request) -> Request:
         if not (self.model and self._kept and request.automatic):
@@ -114,7 +122,7 @@ class Keystrokes:
         return suggestion
 
     def warm(self, request: Request, check_cancelled: CheckCancelled = never_cancelled) -> None:
-        """Reads the prompt for this place, so that a request here starts from it."""
+        """Prefills the prompt for this place, so that a request here starts from it."""
         completer = self.completer
         if completer.model and (query := completer.query(request)):
             self._prompt.keep(request, query)
@@ -122,7 +130,10 @@ class Keystrokes:
             completer.model.read(replace(query.prompt, adapter=adapter), check_cancelled)
 
     def _rest_of_shown(self, request: Request, route: Route) -> Suggestion | None:
-        """Typing along a suggestion costs no inference, but a partial one may grow at a gap."""
+        """What is left of the suggestion on show, if the user is typing along it.
+
+        A partial suggestion is worked out again between words, since it may grow.
+        """
         if not (self._shown and request.automatic):
             return None
         earlier, shown = self._shown

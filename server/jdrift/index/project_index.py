@@ -23,6 +23,7 @@ from jdrift.java.symbols.table import Header, SourceSet, SymbolTable
 from jdrift.project.detector import Detector
 from jdrift.project.workspace import open_workspace
 from jdrift.workspace.disk import Stamp, stamp_of
+from jdrift.workspace.documents import Document
 
 MAX_WORDS = 12_000_000
 _RECENT_EDITS = 5
@@ -106,7 +107,7 @@ class ProjectIndex:
 
     @contextmanager
     def serving(self) -> Iterator[None]:
-        """A refresh leaves the CPU alone meanwhile."""
+        """Holds back `refresh`, so that a request has the CPU to itself."""
         self._idle.clear()
         try:
             yield
@@ -114,20 +115,20 @@ class ProjectIndex:
             self._idle.set()
 
     def paths(self) -> list[Path]:
-        """Those whose text may be suggested."""
+        """The files whose text may be suggested."""
         with self._lock:
             return sorted(self._files)
 
-    def edit(self, path: Path, text: str | None) -> None:
-        """Notes the editor's text, or None once it is closed. It never waits."""
-        self.workspace.edit(path, text)
+    def edit(self, path: Path, document: Document | str | None) -> None:
+        """Notes the editor's document, or None once it is closed. It never waits."""
+        self.workspace.edit(path, document)
         self._unread.add(path)
 
     def classpath(self, path: Path) -> Classpath:
         return self._classpath(path, self._catch_up(path))
 
     def around(self, path: Path) -> tuple[TokenCorpus, Classpath]:
-        """Never with the file itself: a request's text is all that is known of that."""
+        """The other files' tokens, and this file's classpath. Its own text is in the request."""
         place = self._catch_up(path)
         with self._lock:
             if self._arranged is None or self._arranged[:2] != (path, place):
@@ -159,7 +160,7 @@ class ProjectIndex:
         return ClasspathKey(source_set, built.kind.name if built.kind else None, built.java)
 
     def _catch_up(self, path: Path) -> ClasspathKey:
-        """With the editor's texts, and with a change of this file's build that no watcher saw."""
+        """Reads the edited documents, and any change to this file's build that no watcher saw."""
         self._read_edits(but=path)
         place, known = self._place_in(path.parent), self._entries.get(path)
         if known and known.place != place:
@@ -169,7 +170,7 @@ class ProjectIndex:
         return place
 
     def _move(self, path: Path, place: ClasspathKey) -> None:
-        """To another module or level, without reading it again."""
+        """Moves a file to another module or level, without reading it again."""
         with self._lock:
             if not (entry := self._entries.get(path)) or entry.place == place:
                 return

@@ -57,10 +57,11 @@ class SourceFile:
 
     @cached_property
     def name(self) -> str:
-        """Of its class."""
+        """The name of the file's class."""
         return self.path.stem
 
     def edited_since(self, earlier: "SourceFile") -> range:
+        """The tokens that differ. The edit log would also count comments and whitespace."""
         old, new = earlier.code.ids, self.code.ids
         size = min(len(old), len(new))
         start = int(np.argmax(np.append(old[:size] != new[:size], True)))

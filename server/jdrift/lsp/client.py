@@ -16,8 +16,8 @@ from pygls.lsp.client import LanguageClient
 
 from jdrift.completion.request import Choice
 from jdrift.errors import JdriftError, first_line
-from jdrift.lsp.documents import Document
 from jdrift.lsp.imports import ADD_IMPORTS
+from jdrift.lsp.positions import ClientDocument
 from jdrift.lsp.server import CURSOR_MOVED, STATUS, STATUS_CHANGED
 from jdrift.storage import data_home
 
@@ -84,7 +84,9 @@ class Editor:
     @property
     def _cursor(self) -> types.Position:
         line = self._before.rpartition("\n")[2]
-        return types.Position(self._before.count("\n"), Document(line, "utf-16").width(line))
+        return types.Position(
+            self._before.count("\n"), ClientDocument.opened(line, "utf-16").width(line)
+        )
 
     async def ask(self, automatic: bool) -> Choice:
         before, after, cursor = self._before, self._after, self._cursor
@@ -99,7 +101,7 @@ class Editor:
             return Choice("")
         text = items[0].insert_text
         text = text if isinstance(text, str) else text.value
-        edited = Document(before + after, "utf-16").replace(
+        edited = ClientDocument.opened(before + after, "utf-16").replace(
             items[0].range or types.Range(cursor, cursor), text
         )
         command = items[0].command

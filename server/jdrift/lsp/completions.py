@@ -6,18 +6,22 @@ from lsprotocol import types
 
 from jdrift.completion.request import Choice, Request
 from jdrift.java.lexer import trailing_name
-from jdrift.lsp.documents import Document
 from jdrift.lsp.imports import import_command, text_edits
+from jdrift.lsp.positions import ClientDocument
 
 
-def inline_request(document: Document, params: types.InlineCompletionParams) -> Request:
+def _request(document: ClientDocument, offset: int, automatic: bool) -> Request:
+    return Request(document.text, offset, automatic, document=document.document)
+
+
+def inline_request(document: ClientDocument, params: types.InlineCompletionParams) -> Request:
     automatic = params.context.trigger_kind == types.InlineCompletionTriggerKind.Automatic
     selected = params.context.selected_completion_info
     if selected is None:
-        return Request(document.text, document.offset(params.position), automatic)
+        return _request(document, document.offset(params.position), automatic)
     # The editor shows only what extends the entry selected in its list, so go on from that.
     offset = document.offset(selected.range.start) + len(selected.text)
-    return Request(document.replace(selected.range, selected.text).text, offset, automatic)
+    return _request(document.replace(selected.range, selected.text), offset, automatic)
 
 
 def inline_item(choice: Choice, params: types.InlineCompletionParams) -> types.InlineCompletionItem:
@@ -29,16 +33,16 @@ def inline_item(choice: Choice, params: types.InlineCompletionParams) -> types.I
     )
 
 
-def plain_request(document: Document, params: types.CompletionParams) -> Request:
+def plain_request(document: ClientDocument, params: types.CompletionParams) -> Request:
     context = params.context
     automatic = context is not None and context.trigger_kind != types.CompletionTriggerKind.Invoked
-    return Request(document.text, document.offset(params.position), automatic)
+    return _request(document, document.offset(params.position), automatic)
 
 
 def plain_items(
-    choices: Sequence[Choice], document: Document, cursor: types.Position
+    choices: Sequence[Choice], document: ClientDocument, cursor: types.Position
 ) -> list[types.CompletionItem]:
-    """They replace the word being typed, since clients filter their lists by that word."""
+    """The items replace the word being typed, since clients filter their lists by that word."""
     typed = trailing_name(document.text[: document.offset(cursor)])
     start = types.Position(cursor.line, max(0, cursor.character - document.width(typed)))
     return [

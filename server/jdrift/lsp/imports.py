@@ -8,8 +8,9 @@ from jdrift.completion.request import Choice
 from jdrift.inference.kv_cache import shared_length
 from jdrift.java.import_lines import import_edits
 from jdrift.java.lexer import tokens, trailing_name
-from jdrift.lsp.documents import Document
-from jdrift.monitor.edits import Edit, squeezed
+from jdrift.lsp.positions import ClientDocument
+from jdrift.monitor.edits import squeezed
+from jdrift.workspace.documents import Edit
 
 ADD_IMPORTS = "jdrift.addImports"
 
@@ -18,21 +19,21 @@ def import_command(uri: str, imports: Sequence[str]) -> types.Command | None:
     return types.Command("Add imports", ADD_IMPORTS, arguments=[uri, *imports]) if imports else None
 
 
-def text_edits(document: Document, imports: Sequence[str]) -> list[types.TextEdit]:
+def text_edits(document: ClientDocument, imports: Sequence[str]) -> list[types.TextEdit]:
     edits = import_edits(document.text, imports) if imports else {}
     places = {offset: document.position(offset) for offset in edits}
     return [types.TextEdit(types.Range(places[at], places[at]), edits[at]) for at in edits]
 
 
 class PendingImports:
-    """For a client that runs no command: each is due once its name is in the text."""
+    """For a client that runs no command. An import is due once its class's name is in the text."""
 
     def __init__(self, cursor: int, choices: Sequence[Choice]) -> None:
         self._cursor = cursor
         self._choices = [one for one in choices if one.imports]
         self._written = 0
         self._added: set[str] = set()
-        """Never twice, so that an undo holds."""
+        """No import is added twice, so that the user can undo one."""
 
     def due_after(self, edit: Edit, text: str) -> list[str]:
         grown = len(edit.inserted) - len(edit.removed)
@@ -57,5 +58,5 @@ class PendingImports:
 
 
 def _whole_words(text: str, length: int) -> set[str]:
-    """Those within the first `length` characters that are not whitespace."""
+    """The words within the first `length` characters that are not whitespace."""
     return {one.text for one in tokens(text) if len(squeezed(text[: one.end])) <= length}

@@ -10,7 +10,7 @@ from lsprotocol import types
 
 from jdrift.completion.request import Choice, Request
 from jdrift.lsp.imports import PendingImports
-from jdrift.monitor.edits import edit_between
+from jdrift.workspace.documents import Document
 
 _NAMES = "IntelliJ", "Android Studio"
 
@@ -21,9 +21,9 @@ def is_intellij(client: types.ClientInfo | None) -> bool:
 
 @dataclass
 class _File:
-    text: str
+    document: Document
     is_edited: bool = False
-    """Since the last request."""
+    """Whether the text has changed since the last request."""
     pending: PendingImports | None = None
 
 
@@ -32,21 +32,21 @@ class IntelliJ:
         self._files: dict[str, _File] = {}
 
     def with_trigger(self, uri: str, request: Request) -> Request:
-        """It asks by itself only after an edit, so any other request is the user's."""
+        """LSP4IJ asks by itself only after an edit, so any other request is the user's."""
         file = self._files[uri]
         automatic, file.is_edited = file.is_edited, False
         return replace(request, automatic=automatic)
 
     def offered(self, uri: str, request: Request, choices: Sequence[Choice]) -> None:
-        if (file := self._files.get(uri)) and file.text == request.text:
+        if (file := self._files.get(uri)) and file.document.text == request.text:
             file.pending = PendingImports(request.offset, choices)
 
-    def edited(self, uri: str, text: str | None) -> list[str]:
-        """The imports that have become due. `text` is None once the document is closed."""
-        if text is None:
+    def edited(self, uri: str, document: Document | None) -> list[str]:
+        """Returns the imports that have become due. `document` is None once it is closed."""
+        if document is None:
             self._files.pop(uri, None)
             return []
-        file = self._files.setdefault(uri, _File(text))
-        old, file.text = file.text, text
-        file.is_edited |= old != text
-        return file.pending.due_after(edit_between(old, text), text) if file.pending else []
+        file = self._files.setdefault(uri, _File(document))
+        edit, file.document = document.edit_since(file.document), document
+        file.is_edited |= bool(edit.removed or edit.inserted)
+        return file.pending.due_after(edit, document.text) if file.pending else []

@@ -12,6 +12,7 @@ from typing import Any
 
 from jdrift.cancellation import Cancelled, CheckCancelled
 from jdrift.completion.completer import Completer
+from jdrift.completion.keystrokes import document_of
 from jdrift.completion.limits import MAX_FILE_CHARACTERS
 from jdrift.completion.request import Request, Suggestion
 from jdrift.errors import kind_and_place
@@ -36,6 +37,7 @@ from jdrift.monitor.verdicts import Finding
 from jdrift.monitor.windows import ChangedFile, Window, windows_of
 from jdrift.scoring.masking import is_test_path
 from jdrift.workspace.disk import with_line_feeds
+from jdrift.workspace.documents import Document
 
 IDLE_SECONDS = 2.0
 KEPT_AFTER_SECONDS = 60.0
@@ -50,7 +52,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass
 class _MonitoredFile:
-    text: str
+    document: Document
     offer: Offer | None = None
     last_shown: str = ""
     authorship: Authorship = field(default_factory=Authorship)
@@ -95,9 +97,10 @@ class Monitoring:
             count(labels, Use.VETOES)
 
         file = self._files.get(uri)
-        if not (file and suggestion.choices and file.text == asked_of):
+        if not (file and suggestion.choices and file.document.text == asked_of):
             return
-        offer = Offer(labels, request.text, request.offset, [c.text for c in suggestion.choices])
+        texts = [choice.text for choice in suggestion.choices]
+        offer = Offer(labels, document_of(request), request.offset, texts)
         is_again = offer.outcome == file.last_shown
         if is_again and file.offer:
             offer.is_counted, offer.is_begun = file.offer.is_counted, file.offer.is_begun
@@ -110,25 +113,25 @@ class Monitoring:
     def failed(self) -> None:
         self.recorder.count(Labels(), Use.ERRORS)
 
-    def edited(self, uri: str, text: str | None) -> None:
-        """`text` is None once the document is closed."""
+    def edited(self, uri: str, document: Document | None) -> None:
+        """`document` is None once it is closed."""
         self._engine.interrupt_background()
         self._busy_at = time.monotonic()
-        if text is None or len(text) > MAX_FILE_CHARACTERS:
+        if document is None or len(document.text) > MAX_FILE_CHARACTERS:
             self._files.pop(uri, None)
             return
-        file = self._files.setdefault(uri, _MonitoredFile(text))
-        old, file.text = file.text, text
-        is_redo = file.versions.is_redo(text)
+        file = self._files.setdefault(uri, _MonitoredFile(document))
+        old, file.document = file.document, document
+        is_redo = file.versions.is_redo(document.text)
         is_suggestion = bool(file.offer and self._follow_offer(file, file.offer, is_redo))
         if self._is_scoring:
-            file.authorship.note_edit(old, text, is_suggestion)
+            file.authorship.note_edit(old, document, is_suggestion)
 
     def saved(self, uri: str, path: Path | None) -> None:
         root, file = self._root_of(path), self._files.get(uri)
         if self._is_scoring and file and path and root and not is_test_path(path.relative_to(root)):
             self._saved[path] = _MonitoredFile(
-                file.text, authorship=file.authorship, scored=file.scored
+                file.document, authorship=file.authorship, scored=file.scored
             )
             self._has_work.set()
 
@@ -150,16 +153,16 @@ class Monitoring:
 
     def _follow_offer(self, file: _MonitoredFile, offer: Offer, is_redo: bool) -> bool:
         """Whether the edit inserted some of it."""
-        use, span = offer.follow(file.text)
+        use, span = offer.follow(file.document)
         if not offer.choices:
             file.offer = None
         if not use or is_redo:
             return bool(use)
-        count = partial(self.recorder.count, offer.labels)
-        count(Use.SAVED_CHARACTERS, len(squeezed(file.text[span.start : span.stop])) - 1)
+        text, count = file.document.text, partial(self.recorder.count, offer.labels)
+        count(Use.SAVED_CHARACTERS, len(squeezed(text[span.start : span.stop])) - 1)
         if use == Use.ACCEPTED:
             count(use)
-            check = partial(self._check_kept, file, offer.labels, Accepted.at(file.text, span))
+            check = partial(self._check_kept, file, offer.labels, Accepted.at(text, span))
             asyncio.get_running_loop().call_later(KEPT_AFTER_SECONDS, check)
         elif not offer.is_counted:
             offer.is_counted = True
@@ -167,7 +170,7 @@ class Monitoring:
         return True
 
     def _check_kept(self, file: _MonitoredFile, labels: Labels, accepted: Accepted) -> None:
-        if accepted.is_still_in(file.text):
+        if accepted.is_still_in(file.document.text):
             self.recorder.count(labels, Use.KEPT)
 
     def _root_of(self, path: Path | None) -> Path | None:
@@ -216,7 +219,7 @@ class Monitoring:
                 new.append((code, start, end))
             return has_typed
 
-        admitted = completer.admit(Request(file.text, 0, path=path, project=project))
+        admitted = completer.admit(Request(file.document.text, 0, path=path, project=project))
         text = with_line_feeds(admitted.text.removeprefix("\ufeff"))
         change = ChangedFile(str(project.root), project, path, text, time.time(), is_new, scored)
         windows = windows_of(change, model.format, route, self._store)

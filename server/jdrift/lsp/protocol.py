@@ -8,16 +8,17 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
-from jdrift.lsp.documents import Document
 from jdrift.lsp.lifetime import exit_now
+from jdrift.lsp.positions import ClientDocument
+from jdrift.workspace.documents import Document
 
 
 class Protocol(LanguageServerProtocol):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        self.documents: dict[str, Document] = {}
-        self.on_edit: Callable[[str, str | None], None] = lambda uri, text: None
-        """Given a document's new text, or None when it is closed."""
+        self.documents: dict[str, ClientDocument] = {}
+        self.on_edit: Callable[[str, Document | None], None] = lambda uri, document: None
+        """Called with each version of a document, and with None when it is closed."""
         self.on_open: Callable[[str, str], None] = lambda uri, text: None
 
     def structure_message(self, data: dict[str, Any]) -> Any:
@@ -35,18 +36,16 @@ class Protocol(LanguageServerProtocol):
     def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
         encoding = types.PositionEncodingKind(self.workspace.position_encoding).value
         uri = params.text_document.uri
-        self.documents[uri] = document = Document(params.text_document.text, encoding)
-        self.on_edit(uri, document.text)
-        self.on_open(uri, document.text)
+        self.documents[uri] = opened = ClientDocument.opened(params.text_document.text, encoding)
+        self.on_edit(uri, opened.document)
+        self.on_open(uri, opened.text)
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
         uri = params.text_document.uri
-        if uri in self.documents:
-            self.documents[uri] = reduce(
-                Document.apply, params.content_changes, self.documents[uri]
-            )
-            self.on_edit(uri, self.documents[uri].text)
+        if old := self.documents.get(uri):
+            self.documents[uri] = new = reduce(ClientDocument.apply, params.content_changes, old)
+            self.on_edit(uri, new.document)
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
     def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:

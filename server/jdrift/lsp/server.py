@@ -22,18 +22,19 @@ from jdrift.errors import JdriftError, kind_and_place
 from jdrift.inference.runtime import Device, onnxruntime
 from jdrift.logs import start_logging
 from jdrift.lsp import completions, imports
-from jdrift.lsp.documents import Document
 from jdrift.lsp.engine import Engine
 from jdrift.lsp.intellij import IntelliJ, is_intellij
 from jdrift.lsp.lifetime import before_exit, exit_now, exit_with
 from jdrift.lsp.monitoring import Monitoring
 from jdrift.lsp.options import Options, read_options
+from jdrift.lsp.positions import ClientDocument
 from jdrift.lsp.progress import work_done
 from jdrift.lsp.protocol import Protocol
 from jdrift.lsp.status import status_of
 from jdrift.models.store import ModelStore
 from jdrift.project.level import Level
 from jdrift.workspace.disk import absolute, with_line_feeds
+from jdrift.workspace.documents import Document
 
 STATUS = "jdrift/status"
 STATUS_CHANGED = "jdrift/statusChanged"
@@ -87,14 +88,14 @@ class Server(LanguageServer):
     def _opened(self, uri: str, text: str) -> None:
         self.engine.prefill.follow(Request(text, 0, path=_path_of(uri)))
 
-    def _edited(self, uri: str, text: str | None) -> None:
-        self.engine.workspaces.edit(_path_of(uri), text)
-        if text is None:
+    def _edited(self, uri: str, document: Document | None) -> None:
+        self.engine.workspaces.edit(_path_of(uri), document)
+        if document is None:
             self.reported_levels.pop(uri, None)
             self.engine.prefill.close(_path_of(uri))
         if self.monitoring:
-            self.monitoring.edited(uri, text)
-        if self.intellij and (due := self.intellij.edited(uri, text)):
+            self.monitoring.edited(uri, document)
+        if self.intellij and (due := self.intellij.edited(uri, document)):
             self._importing = asyncio.ensure_future(add_imports(self, uri, *due))
 
     def status_changed(self) -> None:
@@ -228,7 +229,7 @@ def _path_of(uri: str) -> Path | None:
 
 
 async def _suggest(
-    ls: Server, uri: str, request_for: Callable[[Document], Request]
+    ls: Server, uri: str, request_for: Callable[[ClientDocument], Request]
 ) -> tuple[Choice, ...]:
     choices: tuple[Choice, ...] = ()
     try:
@@ -247,7 +248,9 @@ async def _suggest(
     return choices
 
 
-async def _answer(ls: Server, uri: str, request_for: Callable[[Document], Request]) -> Suggestion:
+async def _answer(
+    ls: Server, uri: str, request_for: Callable[[ClientDocument], Request]
+) -> Suggestion:
     if (document := ls.protocol.documents.get(uri)) is None:
         raise JdriftError("the editor has not opened this file")
     start = time.perf_counter()

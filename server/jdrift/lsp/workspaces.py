@@ -6,6 +6,7 @@ from pathlib import Path
 from jdrift.index.project_index import ProjectIndex
 from jdrift.index.watch import IndexWatcher
 from jdrift.project.detector import Detector
+from jdrift.workspace.documents import Document
 
 
 class Workspaces:
@@ -46,6 +47,6 @@ class Workspaces:
                     module, is_test, tuple(filter(Path.is_absolute, map(Path, entries)))
                 )
 
-    def edit(self, path: Path | None, text: str | None) -> None:
+    def edit(self, path: Path | None, document: Document | None) -> None:
         if path and (watcher := self.watcher_of(path)):
-            watcher.index.edit(path, text)
+            watcher.index.edit(path, document)

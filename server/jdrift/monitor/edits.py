@@ -1,26 +1,8 @@
-"""What one change did to a text."""
-
-from bisect import bisect_left
-from typing import NamedTuple
-
-
-class Edit(NamedTuple):
-    start: int
-    removed: str
-    inserted: str
-
-
-def edit_between(old: str, new: str) -> Edit:
-    """Changes at several places make one long edit. By bisection, since it runs at every key."""
-    shorter = min(len(old), len(new))
-    start = bisect_left(range(1, shorter + 1), True, key=lambda n: not new.startswith(old[:n]))
-    ends = range(1, shorter - start + 1)
-    tail = bisect_left(ends, True, key=lambda n: not new.endswith(old[-n:]))
-    return Edit(start, old[start : len(old) - tail], new[start : len(new) - tail])
+"""Helpers for comparing code before and after an edit."""
 
 
 def squeezed(text: str) -> str:
-    """The same after a formatter."""
+    """Removes all whitespace, so that formatting the code does not change the result."""
     return "".join(text.split())
 
 

@@ -5,38 +5,39 @@ from dataclasses import dataclass
 
 from jdrift.monitor.edits import lines_around, squeezed
 from jdrift.monitor.signals import Labels, Use
+from jdrift.workspace.documents import Document
 
 _PAIRS = frozenset({"()", "[]", "{}", '""', "''"})
 _MOST_VERSIONS = 500
 
 
-@dataclass
 class Offer:
-    labels: Labels
-    text: str
-    cursor: int
-    choices: list[str]
-    """What is left of each, once the user has typed along."""
-    is_counted: bool = False
-    """As partly accepted."""
-    is_begun: bool = False
-    """Some of it is in the text already."""
+    """Follows one suggestion through the edits that come after it is shown."""
+
+    def __init__(self, labels: Labels, document: Document, cursor: int, choices: list[str]) -> None:
+        self.labels, self.document, self.cursor = labels, document, cursor
+        self.choices = choices
+        """What is left of each choice, once the user has typed along."""
+        self.is_counted = False
+        """Whether it has been counted as partly accepted."""
+        self.is_begun = False
+        """Whether some of it is in the text already."""
 
     @property
     def outcome(self) -> str:
-        """The same for as long as the user types along."""
-        return self.text[: self.cursor] + self.choices[0] + self.text[self.cursor :]
+        """The text with the first choice accepted. It stays the same while the user types along."""
+        text = self.document.text
+        return text[: self.cursor] + self.choices[0] + text[self.cursor :]
 
-    def follow(self, text: str) -> tuple[Use | None, range]:
-        """How it was taken, and where that text now lies. `choices` is empty once it is over."""
-        end = self.cursor + len(text) - len(self.text)
-        added, start = text[self.cursor : end], self.cursor
-        if end < start or text[:start] + text[end:] != self.text:
+    def follow(self, document: Document) -> tuple[Use | None, range]:
+        """How the offer was taken, and where that text lies. `choices` is empty once it is over."""
+        if (added := document.inserted_since(self.document, self.cursor)) is None:
             self.choices = []
             return None, range(0)
+        start, end = self.cursor, self.cursor + len(added)
         is_whole = added in self.choices
         fitting = [choice[len(added) :] for choice in self.choices if choice.startswith(added)]
-        self.text, self.cursor, self.choices = text, end, [] if is_whole else fitting
+        self.document, self.cursor, self.choices = document, end, [] if is_whole else fitting
         # One key may bring a bracket's partner, or an indentation.
         code = squeezed(added)
         is_a_key = len(code) < 2 or code in _PAIRS
@@ -53,7 +54,7 @@ class Versions:
         self._hashes: deque[int] = deque(maxlen=_MOST_VERSIONS)
 
     def is_redo(self, text: str) -> bool:
-        """Notes the next one. A redo repeats a step forward: the last text, and later this."""
+        """Notes the next text. It is a redo if it came after the current text once before."""
         hashes, new = self._hashes, hash(text)
         is_redo = new in hashes and new in list(hashes)[hashes.index(hashes[-1]) + 1 :]
         hashes.append(new)
@@ -63,7 +64,7 @@ class Versions:
 @dataclass(frozen=True)
 class Accepted:
     code: str
-    """From the start of its line, without whitespace."""
+    """The accepted text from the start of its line, without whitespace."""
     copies: int
 
     @classmethod

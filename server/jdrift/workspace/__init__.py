@@ -1,1 +1,1 @@
-"""The one reader of the user's files: ignore rules, encodings, and buffers over the disk."""
+"""The one reader of the user's files: ignore rules, encodings, open documents and their edits."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jdrift.workspace.disk import Unreadable, decode, read_bytes, with_line_feeds
+from jdrift.workspace.documents import Document
 from jdrift.workspace.layout import GENERATED_SOURCES, marks_a_module
 from jdrift.workspace.walk import own_files, walk
 
@@ -16,7 +17,7 @@ _LOMBOK_CONFIG = "lombok.config"
 class Sources(NamedTuple):
     own: list[Path]
     generated: list[Path]
-    """Of a build's output, ignored or not. They may give signatures, but never text."""
+    """Sources in a build's output, even if ignored. They give signatures, but never text."""
 
 
 class Workspace:
@@ -24,7 +25,7 @@ class Workspace:
         """`encoding_of` says what a source's build declares."""
         self.root = root
         self.encoding_of = encoding_of
-        self._buffers: dict[Path, str] = {}
+        self._documents: dict[Path, Document] = {}
         self._generated_roots: set[Path] = set()
         self._lombok_configs: dict[Path, str] = {}
         self._problems: dict[Path, str] = {}
@@ -66,12 +67,12 @@ class Workspace:
         )
 
     def lombok_config(self, folder: Path) -> str:
-        """All that apply there, the nearest last."""
+        """Joins the lombok.config files that apply in this folder, the nearest last."""
         configs = sorted(self._lombok_configs.items())
         return "\n".join(text for at, text in configs if folder.is_relative_to(at))
 
     def own_sources(self) -> list[Path]:
-        """For a command, which stops at an ignore file that it cannot read."""
+        """For a command. Unlike `sources`, it raises if an ignore file cannot be read."""
         return own_files(self.root, ".java")
 
     def texts(self) -> dict[Path, str]:
@@ -79,8 +80,9 @@ class Workspace:
 
     def read(self, path: Path, encoding: str | None = None) -> str | None:
         """Lines end in LF. None if it is gone, too large, or not ours to read."""
-        if (buffer := self._buffers.get(path)) is not None:
-            return with_line_feeds(buffer) if len(buffer) <= MAX_SOURCE_BYTES else None
+        if document := self._documents.get(path):
+            text = document.text
+            return with_line_feeds(text) if len(text) <= MAX_SOURCE_BYTES else None
         self._problems.pop(path, None)
         try:
             return self.decode(path, read_bytes(path, MAX_SOURCE_BYTES), encoding)
@@ -94,18 +96,18 @@ class Workspace:
             self._problems[path] = str(error)
             return None
 
-    def edit(self, path: Path, text: str | None) -> None:
-        """Notes the editor's text, or None once it is closed."""
-        if text is None:
-            self._buffers.pop(path, None)
+    def edit(self, path: Path, document: Document | str | None) -> None:
+        """Notes the editor's document, or None once it is closed. A bare text has no edit log."""
+        if document is None:
+            self._documents.pop(path, None)
         else:
-            self._buffers[path] = text
+            self._documents[path] = Document(document) if isinstance(document, str) else document
 
     def open_paths(self) -> list[Path]:
-        return list(self._buffers)
+        return list(self._documents)
 
     def is_open(self, path: Path) -> bool:
-        return path in self._buffers
+        return path in self._documents
 
 
 def _overlap(one: Path, other: Path) -> bool:
@@ -113,7 +115,7 @@ def _overlap(one: Path, other: Path) -> bool:
 
 
 def _java_in(root: Path, within: Path) -> Iterator[Path]:
-    """Without links, which may lead out of the project."""
+    """Links are skipped, since they may lead out of the project."""
     start = max(root, within, key=lambda path: len(path.parts))
     module = root.parents[1]
     if start.resolve() == module.resolve() / start.relative_to(module):

@@ -1,4 +1,7 @@
-"""Open documents. pygls's own would end a line at a form feed, and drift from the client."""
+"""Converts between the protocol's positions and a document's offsets.
+
+pygls's own documents would end a line at a form feed, and so drift from the client.
+"""
 
 import re
 from bisect import bisect_right
@@ -7,17 +10,22 @@ from functools import cached_property
 from lsprotocol import types
 
 from jdrift.java.layout import line_spans
+from jdrift.workspace.documents import Document
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 # JSON can carry half of an emoji. Its replacement has the same width in every codec.
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-class Document:
-    def __init__(self, text: str, encoding: str) -> None:
-        self.text = _LONE_SURROGATE.sub("\ufffd", text)
-        self.encoding = encoding
-        """The unit in which the client counts a position's character."""
+class ClientDocument:
+    """A document, and the encoding in whose units the client counts a position's character."""
+
+    def __init__(self, document: Document, encoding: str) -> None:
+        self.document, self.text, self.encoding = document, document.text, encoding
+
+    @classmethod
+    def opened(cls, text: str, encoding: str) -> "ClientDocument":
+        return cls(Document(_encodable(text)), encoding)
 
     @cached_property
     def _lines(self) -> list[tuple[int, int]]:
@@ -40,11 +48,15 @@ class Document:
         codec, unit = _CODECS[self.encoding]
         return len(text.encode(codec)) // unit
 
-    def replace(self, where: types.Range, text: str) -> "Document":
+    def replace(self, where: types.Range, text: str) -> "ClientDocument":
         start, end = self.offset(where.start), self.offset(where.end)
-        return Document(self.text[:start] + text + self.text[end:], self.encoding)
+        return ClientDocument(self.document.replaced(start, end, _encodable(text)), self.encoding)
 
-    def apply(self, change: types.TextDocumentContentChangeEvent) -> "Document":
+    def apply(self, change: types.TextDocumentContentChangeEvent) -> "ClientDocument":
         if isinstance(change, types.TextDocumentContentChangePartial):
             return self.replace(change.range, change.text)
-        return Document(change.text, self.encoding)
+        return ClientDocument(self.document.with_text(_encodable(change.text)), self.encoding)
+
+
+def _encodable(text: str) -> str:
+    return _LONE_SURROGATE.sub("\ufffd", text)
