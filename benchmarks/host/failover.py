@@ -49,7 +49,7 @@ def ride_out(
     (workspace := data_home() / "workspace").mkdir(exist_ok=True)
     (path := workspace / "A.java").touch()
     requests = [replace(one, path=path, project=ProjectIndex(workspace)) for one in requests]
-    registry, local = Registry(model.manifest), Completer(model, router=Router(model))
+    registry, local = Registry(model.manifest), Completer.local(model, router=Router(model))
     expected = {}
     for number, matrices in enumerate(adapters):
         registry.install(f"adapter {number}", matrices, [JAVA])

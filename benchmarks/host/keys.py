@@ -18,12 +18,15 @@ from typing import NamedTuple
 import numpy as np
 import typer
 
-from benchmarks.host.rig import completer_for, delayed, start_host
+from benchmarks.host.rig import delayed, start_host
 from benchmarks.speed.sessions import Visit, sample_visits
 from jdrift.completion.analysis import Silence, site_of
 from jdrift.completion.completer import Completer
 from jdrift.completion.keystrokes import Keystrokes
 from jdrift.completion.request import Request, Suggestion
+from jdrift.host.laptop.backend import HostBackend
+from jdrift.host.laptop.client import Client
+from jdrift.host.laptop.model import RemoteModel
 from jdrift.index.project_index import ProjectIndex
 from jdrift.inference.onnx_model import load_model
 from jdrift.inference.router import Router
@@ -91,21 +94,22 @@ def main(
 
 def _pairs(runs: list[list[Request]], round_trip: float, fp32: bool) -> Iterator[Pair]:
     model = load_model(selected_model(ModelStore(), notice, notice).stored, Device.CPU, fp32)
-    local = Keystrokes(Completer(model, router=Router(model)))
+    local = Keystrokes(Completer.local(model, router=Router(model)))
     with (
         start_host(data_home(), "--device", "cpu", *["--fp32"] * fp32) as host,
         delayed(host, round_trip) as url,
     ):
-        hosted = Keystrokes(completer := completer_for(host.new_user(url)))
-        primer = Completer(None)
+        backend = HostBackend(RemoteModel(Client(host.new_user(url))))
+        hosted = Keystrokes(Completer(backend))
+        primer = Completer.local(None)
         for run in runs:
             for request in run[:: max(1, len(run) // 4)]:  # so that neither pays to read classes
                 primer.complete(request)
             firsts = [_timed(local, request) for request in run]
             for request, (own, own_ms) in zip(run, firsts, strict=True):
-                before = completer.round_trips
+                before = backend.round_trips
                 other, ms = _timed(hosted, request)
-                trips = completer.round_trips - before
+                trips = backend.round_trips - before
                 yield Pair(request.automatic, own, other, own_ms, ms, trips)
 
 

@@ -18,10 +18,11 @@ from pathlib import Path
 import httpx2
 from prometheus_client.parser import text_string_to_metric_families
 
+from jdrift.completion.completer import Completer
 from jdrift.errors import JdriftError
+from jdrift.host.laptop.backend import HostBackend
 from jdrift.host.laptop.choice import HostChoice
 from jdrift.host.laptop.client import Client
-from jdrift.host.laptop.completer import HostedCompleter
 from jdrift.host.laptop.model import RemoteModel
 from jdrift.host.tokens import Tokens
 
@@ -54,8 +55,8 @@ class Host:
         return totals
 
 
-def completer_for(choice: HostChoice) -> HostedCompleter:
-    return HostedCompleter(RemoteModel(Client(choice)))
+def completer_for(choice: HostChoice) -> Completer:
+    return Completer(HostBackend(RemoteModel(Client(choice))))
 
 
 @contextmanager

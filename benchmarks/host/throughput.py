@@ -25,10 +25,11 @@ from benchmarks.host.rig import Host, start_host
 from benchmarks.speed.llama_server import LlamaServer, start_llama
 from benchmarks.speed.sessions import sample_visits
 from jdrift.cancellation import never_cancelled
+from jdrift.completion.completer import Completer
 from jdrift.completion.keystrokes import Keystrokes
 from jdrift.host import protocol
+from jdrift.host.laptop.backend import HostBackend
 from jdrift.host.laptop.client import Client
-from jdrift.host.laptop.completer import HostedCompleter
 from jdrift.host.laptop.exchange import Ask, Exchange
 from jdrift.host.laptop.model import RemoteModel
 from jdrift.storage import data_home
@@ -100,7 +101,7 @@ def _record(folder: Path, people: int, visits_each: int) -> list[list[Key]]:
     with start_host(data_home(), "--device", "cpu") as host:
         for person in range(people):
             model = _RecordingModel(Client(host.new_user()))
-            keystrokes, keys = Keystrokes(HostedCompleter(model)), []
+            keystrokes, keys = Keystrokes(Completer(HostBackend(model))), []
             for request in (r for one in visits[person::people] for r in requests_of(one, project)):
                 key = model.key = Key()
                 suggestion = keystrokes.complete(request)

@@ -56,7 +56,10 @@ def completed(
 ) -> None:
     """Manual requests to the deployed completer, with adapters and without."""
     model = _model_in_use()
-    completers = {"none": Completer(model), "adapted": Completer(model, router=Router(model))}
+    completers = {
+        "none": Completer.local(model),
+        "adapted": Completer.local(model, router=Router(model)),
+    }
     answers: list[tuple[str, Prediction]] = []
     for project in map(Path.resolve, projects):
         suite = open_suite(project, Part.TEST, 0)
@@ -78,7 +81,7 @@ def own(projects: list[Path], statements: int = 150) -> None:
             held_out = {one.name for one in code.held_out}
         every = open_suite(project, Part.TEST, 0).cases()
         unseen = [one for one in every if one.path in held_out and one.scenario == Scenario.TOKEN]
-        completers = {name: Completer(model, router=routes) for name, routes in sides.items()}
+        completers = {name: Completer.local(model, router=routes) for name, routes in sides.items()}
         answers += _ask(completers, project, choose(unseen, statements, 0), None)
     _report(answers)
 

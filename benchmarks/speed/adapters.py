@@ -66,7 +66,7 @@ def main(folder: Path, sites: int = 30, rank: int = 8, blocks: int = 12) -> None
 
 def _seconds_at(model: OnnxModel, router: Router | None, earlier: int, gap: Gap) -> list[float]:
     """Of each kind of work. `earlier` is the level of the request before."""
-    completer = Completer(model, router=router)
+    completer = Completer.local(model, router=router)
     completer.complete(Request(_ELSEWHERE, len(_ELSEWHERE), True, Target(earlier)))
     request = Request(gap.before + gap.after, len(gap.before), True, Target(_LEVEL), gap.path)
     whole = _seconds(partial(completer.complete, request))

@@ -39,7 +39,7 @@ def _ms(code: str) -> float:
     for _ in range(_TRIES):
         start = time.perf_counter()
         with suppress(PastLimit):
-            assert Completer(None).complete(request).text
+            assert Completer.local(None).complete(request).text
         times.append(1000 * (time.perf_counter() - start))
     return median(times)
 

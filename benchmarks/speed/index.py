@@ -38,7 +38,7 @@ def main(folder: Path) -> None:
     gaps = sample_gaps(folder, _REQUESTS)
     lines = sum(path.read_bytes().count(b"\n") for path in files)
     print(f"{len(files):,} files, {lines:,} lines")
-    completer = Completer(
+    completer = Completer.local(
         load_model(selected_model(ModelStore(), notice, notice).stored, Device.CPU)
     )
 
@@ -63,7 +63,7 @@ def main(folder: Path) -> None:
     print(f"built in {time.perf_counter() - start:.1f} s, with requests in between")
     report("while indexing", during)
     report("once indexed", [ms(gap, watcher.index) for gap in gaps])
-    report("the cache alone", [ms(gap, watcher.index, Completer(None)) for gap in gaps])
+    report("the cache alone", [ms(gap, watcher.index, Completer.local(None)) for gap in gaps])
     report(
         "from a save to its suggestion",
         [_ms_to_see_a_save(watcher.index, n) for n in range(_SAVES)],
@@ -81,7 +81,7 @@ def report_memory(folder: Path) -> None:
 
 def _growth(folder: Path, gaps: list[Gap]) -> tuple[float, float]:
     """The symbol table parses classes as it is asked."""
-    start, completer = resident_megabytes(), Completer(None)
+    start, completer = resident_megabytes(), Completer.local(None)
     (index := ProjectIndex(folder)).refresh()
     built = resident_megabytes()
     for gap in gaps:
@@ -101,7 +101,9 @@ def _ms_to_see_a_save(index: ProjectIndex, number: int) -> float:
     with saved.open("x") as file:
         file.write(f"{opening}{answer} }} }}")
     try:
-        while answer not in [choice.text for choice in Completer(None).complete(request).choices]:
+        while answer not in [
+            choice.text for choice in Completer.local(None).complete(request).choices
+        ]:
             time.sleep(0.02)
         return 1000 * (time.perf_counter() - start)
     finally:

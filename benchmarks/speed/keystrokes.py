@@ -147,7 +147,7 @@ class _Peer:
         self._model: Model = load_model(
             selected_model(ModelStore(), notice, notice).stored, Device.CPU
         )
-        self._completer, self._kept = Completer(self._model), KeptPrompt(self._model)
+        self._completer, self._kept = Completer.local(self._model), KeptPrompt(self._model)
         self._project = ProjectIndex(folder)
         self._project.refresh()
         self.tallies = {"llama.cpp": Tally(), "llama.cpp, as few tokens as jdrift": Tally()}

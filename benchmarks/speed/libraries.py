@@ -41,7 +41,7 @@ def main(project: Path, source_root: Path) -> None:
 
 
 def _measure(project: Path, gaps: list[Gap], m2: Path | None) -> list[str]:
-    index, completer = ProjectIndex(project, Detector(m2, m2), waits=False), Completer(None)
+    index, completer = ProjectIndex(project, Detector(m2, m2), waits=False), Completer.local(None)
 
     def ms(gap: Gap) -> float:
         start = time.perf_counter()

@@ -31,7 +31,7 @@ def request_at(source, automatic=True):
 
 
 def completer(source, says):
-    return Completer(scripted_model(source, says), [Ablation.CONTEXT, Ablation.CACHE])
+    return Completer.local(scripted_model(source, says), [Ablation.CONTEXT, Ablation.CACHE])
 
 
 def accept(source, text):

@@ -27,12 +27,12 @@ def test_cancellation_stops_decoding_at_the_next_step():
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        Completer(model).complete(Request("x = ", 4), check_cancelled)
+        Completer.local(model).complete(Request("x = ", 4), check_cancelled)
     assert steps == 4
 
 
 def test_a_huge_file_is_refused_before_the_model_reads_it():
     model = scripted_model("▮", "a;")
     with pytest.raises(PastLimit):
-        Completer(model).complete(Request(" " * (MAX_FILE_CHARACTERS + 1), 0))
+        Completer.local(model).complete(Request(" " * (MAX_FILE_CHARACTERS + 1), 0))
     assert model.prompts == []

@@ -29,7 +29,7 @@ def names_at(source):
 
 def cost_of(source):
     """The Python calls of one request, and its deepest stack. A clock would be too noisy."""
-    completer, calls, depth, deepest = Completer(scripted_model(source, "")), 0, 0, 0
+    completer, calls, depth, deepest = Completer.local(scripted_model(source, "")), 0, 0, 0
 
     def count(frame, event, argument):
         nonlocal calls, depth, deepest

@@ -11,10 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jdrift.completion.analysis import Silence, analyse
-from jdrift.completion.checks.validator import Validator
+from jdrift.completion.candidate import NAME_RULES, Candidate
+from jdrift.completion.checks.checker import Checker
 from jdrift.completion.completer import Completer
-from jdrift.completion.derived import Derived, Rule, derive
 from jdrift.completion.derived.options import RuleOption
+from jdrift.completion.providers import propose
 from jdrift.completion.request import Ablation, Request
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.availability import Target
@@ -58,7 +59,7 @@ class Editor:
         analysis = analyse(Request(before + after, len(before), True, *self.place), self._recent)
         if isinstance(analysis, Silence):
             return None
-        return [one for one in derive(analysis) if with_names or not one.rule.finishes_a_name]
+        return [one for one in propose(analysis) if with_names or one.rule not in NAME_RULES]
 
 
 @pytest.fixture(autouse=True)
@@ -76,7 +77,7 @@ def test_what_is_proposed(name, newline, tmp_path):
     found = editor.derive(editor.before, editor.after)
     texts = [(one.text, list(one.imports)) for one in found if one.is_finished]
     assert (editor.marked, case.get("imports", [])) in texts[: None if "among" in case else 1]
-    assert sum(one.share for one in found) <= 1
+    assert sum(one.probability for one in found) <= 1
 
 
 @pytest.mark.parametrize("name", having("never"))
@@ -114,7 +115,7 @@ def test_it_reaches_the_ranker_where_the_model_is_wrong(name, says, tmp_path):
     editor = Editor(CASES[name], tmp_path)
     model = scripted_model(editor.before + CURSOR, says)
     request = Request(editor.before + editor.after, len(editor.before), False, *editor.place)
-    options = Completer(model, [Ablation.CONTEXT, Ablation.CACHE]).complete(request).options
+    options = Completer.local(model, [Ablation.CONTEXT, Ablation.CACHE]).complete(request).options
     whole = {one.choice.text: list(one.choice.imports) for one in options if one.is_whole}
     assert whole[editor.marked] == CASES[name].get("imports", [])
     assert "public A" not in whole
@@ -157,7 +158,7 @@ def test_broken_code_fails_no_rule(editors, data, noise):
     cut = data.draw(st.integers(0, cursor))
     before = text[:cut] + noise + text[min(cursor, cut + data.draw(st.integers(0, 9))) : cursor]
     after = data.draw(st.sampled_from([editor.after, text[cursor:], f"){editor.after}", ""]))
-    assert sum(one.share for one in editor.derive(before, after, True) or ()) <= 1 + 1e-9
+    assert sum(one.probability for one in editor.derive(before, after, True) or ()) <= 1 + 1e-9
 
 
 def test_a_rule_that_fails_is_logged_and_costs_no_request(tmp_path, monkeypatch, caplog):
@@ -193,9 +194,9 @@ def test_the_fit_sees_what_was_right_in_a_project(tmp_path):
     assert {"constructor.name", "constructor.parameters", "file_header.package"} <= right
 
 
-@pytest.mark.parametrize("share", [0.02, 0.9])
-def test_no_rule_gets_a_key_past_the_checks(share):
+@pytest.mark.parametrize("probability", [0.02, 0.9])
+def test_no_rule_gets_a_key_past_the_checks(probability):
     before = "class A { void f() { String s = "
-    validator = Validator(analyse(Request(before + "\n} }", len(before)), ParseCache()), None)
-    assert validator.check_derived(Derived('"plain";', Rule.RUN, share))
-    assert not validator.check_derived(Derived('"AKIA' + 'QWERTYUIOPASDFGH";', Rule.RUN, share))
+    checker = Checker(analyse(Request(before + "\n} }", len(before)), ParseCache()))
+    assert checker.check(Candidate.by_rule("run", '"plain";', probability))
+    assert not checker.check(Candidate.by_rule("run", '"AKIA' + 'QWERTYUIOPASDFGH";', probability))

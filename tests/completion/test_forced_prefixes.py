@@ -46,6 +46,6 @@ def test_seeds(members, seeds):
 
 def test_a_statement_that_leaves_a_variable_without_its_value_is_doubted():
     model = OddsModel({"f(true);": 0.9, "n = 2;": 0.05, "n = 3;": 0.05})
-    options = Completer(model, [Ablation.CACHE]).complete(request(BRANCH)).options
+    options = Completer.local(model, [Ablation.CACHE]).complete(request(BRANCH)).options
     doubted = {one.choice.text.strip(): one.has_warnings for one in options if one.is_whole}
     assert doubted == {"n = 2;": False, "n = 3;": False, "f(true);": True}

@@ -38,7 +38,7 @@ def suggest(project, code, says, java=17, automatic=False, source=YARD):
     model = OddsModel({typed + text: prob for text, prob in odds.items()})
     place = Target(java), project.root / "Yard.java", project
     request = Request(source.replace(CURSOR, ""), source.index(CURSOR), automatic, *place)
-    return Completer(model, [Ablation.CACHE, Ablation.CONTEXT]).complete(request)
+    return Completer.local(model, [Ablation.CACHE, Ablation.CONTEXT]).complete(request)
 
 
 @pytest.mark.parametrize(

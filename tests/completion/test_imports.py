@@ -124,7 +124,7 @@ def suggest(project, text, says, automatic=True, java=17):
     model = OddsModel({typed + rest: chance for rest, chance in says.items()})
     place = Target(java), project.root / FOLDER / "app/A.java", project
     request = Request(text.replace(CURSOR, ""), text.index(CURSOR), automatic, *place)
-    return Completer(model, [Ablation.CACHE, Ablation.CONTEXT]).complete(request)
+    return Completer.local(model, [Ablation.CACHE, Ablation.CONTEXT]).complete(request)
 
 
 def models(chance, rest):

@@ -1,11 +1,12 @@
 """What is reused from one key to the next, and when it must not be."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from jdrift.cancellation import Cancelled
-from jdrift.completion import cache_mixing
+from jdrift.completion import cache_mixing, search
 from jdrift.completion.completer import Completer
 from jdrift.completion.keystrokes import KeptPrompt, Keystrokes
 from jdrift.completion.request import Ablation, Request
@@ -27,7 +28,7 @@ def typed(text, source=SOURCE, **more):
 
 
 def keystrokes(model):
-    return Keystrokes(Completer(model, [Ablation.CONTEXT, Ablation.CACHE]))
+    return Keystrokes(Completer.local(model, [Ablation.CONTEXT, Ablation.CACHE]))
 
 
 @pytest.fixture
@@ -94,7 +95,7 @@ def test_a_kept_prompt_gives_what_a_new_one_would():
 )
 def test_context_is_retrieved_anew_only_at_a_word_that_tells_much(statement, renewed):
     source = in_a_method(f"List items = null, others = null, limit = null;\n{CURSOR}")
-    completer = Completer(model := scripted_model(source, [""]))
+    completer = Completer.local(model := scripted_model(source, [""]))
     kept, fresh = KeptPrompt(model), []
     for count in range(len(statement)):
         if not (request := kept.lend(typed(statement[:count], source))).query:
@@ -119,10 +120,14 @@ def test_t5_keeps_its_encoders_output_even_from_a_cancelled_request(tiny_codet5,
     assert len(sources) == 1
 
 
-def test_a_late_request_offers_what_it_has():
-    completer = keystrokes(scripted_model(SOURCE, "items.size() + others.size();")).completer
-    assert completer.complete(typed("", seconds=1e-9)).text in ("", "items")
-    assert completer.complete(typed("", seconds=1e-9, automatic=False)).text.endswith(";")
+def test_a_late_request_offers_what_it_has(monkeypatch):
+    model = scripted_model(SOURCE, "items.size() + others.size();")
+    completer = keystrokes(model).completer
+    # On this clock, each step of the model takes a second.
+    monkeypatch.setattr(search, "time", SimpleNamespace(monotonic=lambda: len(model.prompts)))
+    texts = [completer.complete(typed("", seconds=seconds)).text for seconds in (1, 4, 99)]
+    assert texts == ["items.size()", "items.size() + others", "items.size() + others.size();"]
+    assert completer.complete(typed("", seconds=1, automatic=False)).text == texts[-1]
 
 
 def test_speculation_changes_nothing_in_fp32(real_home, monkeypatch):
@@ -140,9 +145,8 @@ def test_speculation_changes_nothing_in_fp32(real_home, monkeypatch):
     def run():
         model.forget()
         before = model.weights.runs
-        return [
-            Completer(model).complete(one).choices for one in requests
-        ], model.weights.runs - before
+        choices = [Completer.local(model).complete(one).choices for one in requests]
+        return choices, model.weights.runs - before
 
     drafted, fewer = run()
     for drafts in ("candidate_draft_tokens", "cache_draft_tokens"):

@@ -45,7 +45,7 @@ def suggest(project, body="", member="", automatic=True):
     source = YARD.replace("{body}", body).replace("{member}", member)
     place = Target(8), project.root / "old/app/Yard.java", project
     request = Request(source.replace(CURSOR, ""), source.index(CURSOR), automatic, *place)
-    return Completer(OddsModel({}), [Ablation.CACHE, Ablation.CONTEXT]).complete(request)
+    return Completer.local(OddsModel({}), [Ablation.CACHE, Ablation.CONTEXT]).complete(request)
 
 
 def likeliest(suggestion):

@@ -91,7 +91,7 @@ def test_a_test_is_told_what_it_has_yet_to_call(tmp_path):
     project = ProjectIndex(write_files(tmp_path, files | {"pom.xml": "<project/>"}))
     project.refresh()
     request = Request(text, source.index(CURSOR), False, Target(17), path, project)
-    query = Completer(scripted_model(source, ""), [Ablation.CACHE]).query(request)
+    query = Completer.local(scripted_model(source, ""), [Ablation.CACHE]).query(request)
     prompt = VOCABULARY.spell(query.prompt.decoder_ids).decode()
     assert "int pop();" in prompt
     assert "grow();" not in prompt
@@ -117,7 +117,7 @@ def test_a_statement_past_the_token_limit_gives_its_beginning(says, begins):
 def test_a_header_that_is_being_typed_is_not_in_its_own_outline():
     source = in_a_class("int size(Unknown▮) {\n        return 1;\n    }")
     request = Request(source.replace(CURSOR, ""), source.index(CURSOR))
-    query = Completer(scripted_model(source, ""), [Ablation.CACHE]).query(request)
+    query = Completer.local(scripted_model(source, ""), [Ablation.CACHE]).query(request)
     assert VOCABULARY.spell(query.prompt.decoder_ids).decode().count("size(") == 1
 
 

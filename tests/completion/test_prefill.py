@@ -29,7 +29,7 @@ def built(llama, tmp_path_factory):
 @pytest.fixture
 def keys(built):
     built.forget()
-    return Keystrokes(Completer(built))
+    return Keystrokes(Completer.local(built))
 
 
 def key_in(method, text=FILE, seconds=0.2):
@@ -78,7 +78,7 @@ def test_a_file_that_does_not_fit_is_read_around_the_cursor(keys, monkeypatch):
 
 
 def test_a_t5_has_nothing_to_read_ahead(tiny_codet5):
-    assert not Completer(tiny_codet5).prefill_steps(Request(FILE, 0))
+    assert not Completer.local(tiny_codet5).prefill_steps(Request(FILE, 0))
 
 
 def test_reading_ahead_follows_the_last_place_until_its_file_is_closed(monkeypatch, tmp_path):

@@ -32,7 +32,7 @@ def ask(model, source, root=None, automatic=False, without=(Ablation.CACHE,), ja
     request = Request(
         source.replace(CURSOR, ""), source.index(CURSOR), automatic, Target(java), path, project
     )
-    return Completer(model, without).complete(request).choices
+    return Completer.local(model, without).complete(request).choices
 
 
 def texts(odds, statement, **options):
@@ -175,7 +175,7 @@ def test_what_the_user_typed_of_the_statement_is_imported_too(source, says, impo
     source = in_a_method(source)
     request = Request(source.replace(CURSOR, ""), source.index(CURSOR))
     choice, *_ = (
-        Completer(scripted_model(source, says), [Ablation.CONTEXT, Ablation.CACHE])
+        Completer.local(scripted_model(source, says), [Ablation.CONTEXT, Ablation.CACHE])
         .complete(request)
         .choices
     )

@@ -161,7 +161,7 @@ def test_https_is_verified_and_no_source_is_kept(
         before = {path: path.stat().st_mtime_ns for path in own_home.rglob("*")}
         hosted.complete(request_at(f"{text}▮"))
         with pytest.raises(HostError, match="cannot read the request"):
-            hosted.remote.client.send(protocol.DECODE, protocol.Frame(error=text))
+            hosted.model.client.send(protocol.DECODE, protocol.Frame(error=text))
         assert "port" in refusal(own_home, "host", "serve", "--port", host.port)
         host.process.kill()
         assert host.process.stderr.read() == ""

@@ -25,7 +25,10 @@ UNTAUGHT = [
 
 def check_same(host, request_at, sources):
     [stored], _ = ModelStore(host.home).scan()
-    local, hosted = Completer(load_model(stored, Device.CPU, True)), completer_for(host.new_user())
+    local, hosted = (
+        Completer.local(load_model(stored, Device.CPU, True)),
+        completer_for(host.new_user()),
+    )
     for source in sources:
         for request in (request_at(source), request_at(source, True)):
             own, other = local.complete(request), hosted.complete(request)
@@ -42,7 +45,7 @@ def test_a_decoder_suggests_the_same(llama, tmp_path, laptop, request_at):
     with start_host(tmp_path / "host", "--fp32") as host:
         check_same(host, request_at, [ARGUMENT, *UNTAUGHT])
 
-        model, chunk = completer_for(host.new_user()).remote, tuple(range(5, 25))
+        model, chunk = completer_for(host.new_user()).model, tuple(range(5, 25))
         model.prefill_chunk(chunk[:15], None)
         assert (model.unread(chunk, None), isinstance(model, KeepsChunks)) == (5, True)
         assert not host.metrics()["failures_total"]
@@ -56,7 +59,7 @@ def test_a_suggestion_is_one_round_trip_even_if_the_model_is_asked_again(
 ):
     hosted = completer_for(host.new_user())
     assert hosted.complete(request_at(text, True)).text.split() == words.split()
-    assert hosted.round_trips == 1
+    assert hosted.backend.round_trips == 1
 
 
 @pytest.mark.parametrize(

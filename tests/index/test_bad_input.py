@@ -123,7 +123,7 @@ def test_no_changed_byte_of_a_class_fails_a_request(root, m2, shelf):
         index.classpaths.refresh()
         model = OddsModel({"return shelf.top(null).size;": 1.0})
         request = Request(source + "\n }\n}", len(source), False, Target(17), root / MAIN, index)
-        answered += bool(Completer(model).complete(request).choices)
+        answered += bool(Completer.local(model).complete(request).choices)
     assert answered > len(places) / 2
 
 

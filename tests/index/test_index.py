@@ -24,7 +24,7 @@ SECRET = in_a_method('db.login("hunter2");')
 def suggestions(index, source=ASKING, name="app/Asking.java", automatic=False):
     text = source.replace(CURSOR, "")
     request = Request(text, source.index(CURSOR), automatic, None, index.root / name, index)
-    return [choice.text for choice in Completer(None).complete(request).choices]
+    return [choice.text for choice in Completer.local(None).complete(request).choices]
 
 
 def indexed(root, files):

@@ -153,8 +153,8 @@ def test_no_key_reaches_another_files_prompt_or_suggestion(project):
     (index := ProjectIndex(project)).refresh()
     text, model = in_a_method("s3.use("), ScriptedModel([])
     request = Request(text, text.index("use(") + 4, path=project / "A.java", project=index)
-    assert Completer(None).complete(request).text == '"");'
-    Completer(model).complete(request)
+    assert Completer.local(None).complete(request).text == '"");'
+    Completer.local(model).complete(request)
     prompt = b"".join(VOCABULARY.spellings[token] for token in model.prompts[0].decoder_ids)
     assert b's3.use("");' in prompt
 
@@ -167,7 +167,7 @@ def test_no_key_in_a_signature_reaches_another_files_prompt(tmp_path):
     (index := ProjectIndex(tmp_path)).refresh()
     text, model = in_a_method("new B().ch"), ScriptedModel([])
     cursor = text.index(".ch") + 3
-    Completer(model).complete(Request(text, cursor, path=tmp_path / "A.java", project=index))
+    Completer.local(model).complete(Request(text, cursor, path=tmp_path / "A.java", project=index))
     prompt = VOCABULARY.spell(model.prompts[0].decoder_ids).decode()
     assert 'void charge(@DefaultValue("") String id, @Value("") int n);' in prompt
 
@@ -178,7 +178,7 @@ def test_a_password_stays_out_of_the_index_while_its_name_is_retyped(tmp_path):
     index.edit(tmp_path / "B.java", text.replace("Password", "Passwor"))
     own = in_a_method("db.setPasswor(")
     request = Request(own, own.index("wor(") + 4, path=tmp_path / "A.java", project=index)
-    assert Completer(None).complete(request).text == '"");'
+    assert Completer.local(None).complete(request).text == '"");'
 
 
 def test_no_key_reaches_training(project):

@@ -117,7 +117,7 @@ def suggest(project, source, says, name=MAIN, model=None):
         project.root / name,
         project,
     )
-    choices = Completer(model, [Ablation.CACHE]).complete(request).choices
+    choices = Completer.local(model, [Ablation.CACHE]).complete(request).choices
     return [choices[0].text, *choices[0].imports] if choices else []
 
 

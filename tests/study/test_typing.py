@@ -124,7 +124,7 @@ def test_the_command_and_its_report(own_home, tmp_path, monkeypatch):
 def test_each_of_the_models_options_is_labelled_and_can_be_stored():
     source = in_a_method("to▮")
     before = source.partition(CURSOR)[0]
-    completer = Completer(scripted_model(source, "tal.clear();"), [Ablation.CONTEXT])
+    completer = Completer.local(scripted_model(source, "tal.clear();"), [Ablation.CONTEXT])
     suggestion = completer.complete(Request(source.replace(CURSOR, ""), len(before), True))
     rows = json.loads(json.dumps([*fit.rows_of(suggestion, before, "tal.clear().next();")]))
     right = {one.choice.text for one, row in zip(suggestion.options, rows, strict=True) if row[1]}

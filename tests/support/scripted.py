@@ -93,7 +93,7 @@ def suggest(model, source, automatic=False, java=None):
         source.replace(CURSOR, ""), source.index(CURSOR), automatic, java and Target(java)
     )
     # A script is tied to its prompt, and its later choices are too unlikely to outvote the cache.
-    return Completer(model, [Ablation.CONTEXT, Ablation.CACHE]).complete(request).text
+    return Completer.local(model, [Ablation.CONTEXT, Ablation.CACHE]).complete(request).text
 
 
 def in_a_method(code):

@@ -313,9 +313,9 @@ def test_a_model_that_gives_the_lesson_back_completes_the_code(typed, tiny_codet
     )
     answer, request = "orders.remove(id);"[len(typed) :], Request(before + after, len(before))
     for real in (tiny_codet5, ScriptedModel([])):
-        query = Completer(real).query(request)
+        query = Completer.local(real).query(request)
         lesson = ExampleWriter(real.format).example(query, before, answer, after)
-        assert Completer(Parrot(real, lesson)).complete(request).text == answer
+        assert Completer.local(Parrot(real, lesson)).complete(request).text == answer
 
 
 class Parrot:

@@ -22,7 +22,7 @@ def declare(root, encoding):
 def suggestion(index):
     index.refresh()
     return (
-        Completer(None)
+        Completer.local(None)
         .complete(Request(ASKING, CURSOR, path=index.root / "A.java", project=index))
         .text
     )

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, AsyncExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Protocol
 
@@ -13,9 +13,9 @@ from jdrift.completion.completer import Completer
 from jdrift.completion.config import DECODING, DecodingConfig
 from jdrift.completion.decoding import ModelDecoder
 from jdrift.completion.keystrokes import Keystrokes
-from jdrift.completion.request import Ablation, Choice, Request
+from jdrift.completion.request import Ablation, Choice, Request, Suggestion
 from jdrift.completion.search import Budget, Extent, Result, search
-from jdrift.host.laptop.completer import MeasuredCompleter
+from jdrift.host.laptop.backend import HostBackend
 from jdrift.host.laptop.model import RemoteModel
 from jdrift.inference.interface import Model
 from jdrift.inference.onnx_model import OnnxModel, load_model
@@ -81,8 +81,8 @@ class Deployed:
 
     @contextmanager
     def working_in(self, scratch: Scratch) -> Iterator[Prepare]:
-        completer = Completer(self.model, self.without, self._routes)
-        yield _predicting(completer, self.model.forget, scratch)
+        completer = Completer.local(self.model, self.without, self._routes)
+        yield _predicting(Keystrokes(completer).complete, self.model.forget, scratch)
 
 
 @dataclass
@@ -97,23 +97,26 @@ class Hosted:
         return Identity(self.model.manifest.name, "editor", content, self.without, DECODING)
 
     @cached_property
-    def _completer(self) -> MeasuredCompleter:
-        return MeasuredCompleter(self.model, self.without)
+    def _backend(self) -> HostBackend:
+        return HostBackend(self.model, Ablation.ADAPTERS not in self.without)
 
     @contextmanager
     def working_in(self, scratch: Scratch) -> Iterator[Prepare]:
-        yield _predicting(self._completer, self._completer.forget, scratch)
+        complete = Keystrokes(Completer(self._backend, self.without)).complete
+        yield _predicting(partial(self._backend.measured, complete), self.model.forget, scratch)
 
 
-def _predicting(completer: Completer, forget: Callable[[], None], scratch: Scratch) -> Prepare:
-    keystrokes, project = Keystrokes(completer), scratch.project
+def _predicting(
+    complete: Callable[[Request], Suggestion], forget: Callable[[], None], scratch: Scratch
+) -> Prepare:
+    project = scratch.project
 
     def predict(asked: Question, automatic: bool) -> Choice:
         if not automatic:
             forget()
         text, cursor = asked.before + asked.after, len(asked.before)
         request = Request(text, cursor, automatic, asked.target, asked.path, project)
-        return next(iter(keystrokes.complete(request).choices), Choice(""))
+        return next(iter(complete(request).choices), Choice(""))
 
     return lambda: nullcontext(predict)
 

@@ -66,7 +66,7 @@ def main(mirrors: Path | None = None, cases: int = 10) -> None:
     """`cases` are typed in each repository. Run it again to resume."""
     model = load_model(selected_model(ModelStore(), notice, notice).stored, Device.AUTO)
     adapters = Pinned.of(Router(model))
-    completer = Keystrokes(Completer(model, router=adapters))
+    completer = Keystrokes(Completer.local(model, router=adapters))
     fitted = sha256(WEIGHTS_FILE), sha256(ODDS_FILE), adapters.hashes()
     rows: list[RankerExample] = []
     for repository, files in fetched(REPOSITORIES, mirrors):

@@ -61,13 +61,13 @@ def complete(
     completer: Completer | None = None
     selected, host = None, read_choice()
     if host:
+        from jdrift.host.laptop.backend import HostBackend
         from jdrift.host.laptop.client import Client, HostError
-        from jdrift.host.laptop.completer import HostedCompleter
         from jdrift.host.laptop.gate import Withheld
         from jdrift.host.laptop.model import RemoteModel
 
         try:
-            completer = HostedCompleter(RemoteModel(Client(host)))
+            completer = Completer(HostBackend(RemoteModel(Client(host))))
             suggestion, ms = _timed(completer, request)
         except (HostError, Withheld) as error:
             notice(str(error))
@@ -77,7 +77,7 @@ def complete(
         with progress_line() as progress:
             selected = _model(progress) if not host or has_selected_model(ModelStore()) else None
         local = loaded(selected.stored, device) if selected else None
-        completer = Completer(local, router=Router(local) if local else None)
+        completer = Completer.local(local, router=Router(local) if local else None)
         suggestion, ms = _timed(completer, request)
     model = completer.model
     if (route := suggestion.route).problem:

@@ -1,10 +1,14 @@
 """Something that may be suggested, with the facts that rank it."""
 
+import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from jdrift.completion.derived import Rule
 from jdrift.completion.hypothesis import Evidence
+from jdrift.completion.prefixes import prefix_ends
+
+NAME_RULES = frozenset({"name", "listed_name"})
+"""The rules that only finish a name, from which the user goes on."""
 
 
 class Prefix(NamedTuple):
@@ -18,18 +22,37 @@ class Prefix(NamedTuple):
 @dataclass(frozen=True)
 class Candidate:
     text: str
-    """As the user would see it. Empty where the model would add nothing."""
+    """To insert at the cursor, with LF line ends. It is empty where the model would add nothing."""
     evidence: Evidence
     is_finished: bool = True
-    """It reaches the end of the site."""
+    """Whether the text reaches the end of the site."""
     imports: tuple[str, ...] = ()
+    """A provider gives those that it is sure of, and the check adds the rest."""
     warnings: int = 0
-    """What keeps it from compiling until the user adds something, such as an import."""
+    """How many things keep the text from compiling until the user adds more, such as an import."""
     prefixes: tuple[Prefix, ...] = ()
-    """The shortest first. None holds a doubt."""
-    rule: Rule | None = None
-    """That derived it from the symbol table. None if a model wrote it."""
+    """The shortest first. The check keeps only those that end before the first warning."""
+    rule: str | None = None
+    """The name of the rule that proposed it, which the ranker weighs. None for a model's text."""
+
+    @classmethod
+    def by_rule(
+        cls,
+        rule: str,
+        text: str,
+        probability: float,
+        imports: tuple[str, ...] = (),
+        is_finished: bool = True,
+    ) -> Self:
+        """`probability` is the rule's own estimate that the user wants this text."""
+        evidence = Evidence(-math.log(probability))
+        prefixes = tuple(Prefix(text[:end], evidence) for end in prefix_ends(text))
+        return cls(text, evidence, is_finished, imports, prefixes=prefixes, rule=rule)
 
     @property
     def nll(self) -> float:
         return self.evidence.nll
+
+    @property
+    def probability(self) -> float:
+        return math.exp(-self.nll)

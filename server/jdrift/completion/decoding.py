@@ -46,6 +46,8 @@ class ModelDecoder:
     """What to ask at the cursor, if that is known."""
     width: int = DECODING.width
     least_ratio: float = DECODING.least_ratio
+    scorer: Callable[[Prompt, Hypothesis], Logits] | None = None
+    """Gives each step's scores in the model's place, as a host's stream does."""
     steps: int = 0
 
     def root(self, after: Hypothesis | None = None) -> Hypothesis:
@@ -91,7 +93,10 @@ class ModelDecoder:
         known = self.cache.continuations(hypothesis) if self.cache else []
         draft = self.cache.draft(hypothesis, known) if self.cache else ()
         prompt = replace(query.prompt.followed_by(written), adapter=self.adapter, draft=draft)
-        logits = self.logits(prompt, hypothesis)
+        if self.scorer:
+            logits = self.scorer(prompt, hypothesis)
+        else:
+            logits = self.model.read(prompt, self.check_cancelled).logits
         probs = _softmax(logits[-1, : len(self.model.vocabulary.spellings)])
 
         best = int(probs.argmax())
@@ -100,9 +105,6 @@ class ModelDecoder:
         probs = self._healed(probs, hypothesis)
         votes = self.cache.mix_in(probs, hypothesis, known) if self.cache else {}
         return self._constrained(probs, hypothesis, votes)
-
-    def logits(self, prompt: Prompt, hypothesis: Hypothesis) -> Logits:
-        return self.model.read(prompt, self.check_cancelled).logits
 
     def _query(self, written: str) -> Query:
         return self.model.format.query(self.site, written, self.context())

@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from jdrift.completion.candidate import Candidate, Prefix
-from jdrift.completion.derived import Rule
+from jdrift.completion.candidate import NAME_RULES, Candidate, Prefix
 from jdrift.completion.hypothesis import Evidence
 from jdrift.completion.request import Choice, Option
 from jdrift.java.lexer import trailing_name, words
@@ -20,17 +19,18 @@ class _Support:
     choice: Choice
     warnings: int = 0
     model: Evidence | None = None
-    shares: dict[Rule, float] = field(default_factory=dict)
+    by_rule: dict[str, float] = field(default_factory=dict)
+    """The probability that each rule gives this text."""
     whole_probability: float = 0.0
     """Of the candidates that end here."""
 
     @property
     def ending(self) -> float:
-        """A first argument is always likelier than all of them, and a call than its statement."""
+        """The probability that the site ends here, given that this much is right."""
         if not self.whole_probability:
             return 0.0
-        shares = (share for rule, share in self.shares.items() if not rule.finishes_a_name)
-        begun = sum(shares) + (math.exp(-self.model.nll) if self.model else 0)
+        begun = sum(one for rule, one in self.by_rule.items() if rule not in NAME_RULES)
+        begun += math.exp(-self.model.nll) if self.model else 0
         return min(1.0, self.whole_probability / begun)
 
 
@@ -41,10 +41,10 @@ def options_in(candidates: Sequence[Candidate], site: Site) -> list[Option]:
             one = support.setdefault(key, _Support(Choice(part.text)))
             one.choice = replace(one.choice, imports=one.choice.imports or part.imports)
             if is_whole:
-                one.whole_probability += math.exp(-candidate.nll)
+                one.whole_probability += candidate.probability
                 one.warnings = max(one.warnings, candidate.warnings)
             if rule := candidate.rule:
-                one.shares[rule] = one.shares.get(rule, 0) + math.exp(-candidate.nll)
+                one.by_rule[rule] = one.by_rule.get(rule, 0) + candidate.probability
             else:
                 one.model = one.model or part.evidence
     at_site = _of_site(site)
@@ -86,7 +86,7 @@ def _of(key: Words, own: _Support, every: dict[Words, _Support]) -> Features:
     }
     if own.model:
         features |= _of_model(own.model)
-        features["derived rival"] = max((sum(one.shares.values()) for one in rivals), default=0)
+        features["derived rival"] = max((sum(one.by_rule.values()) for one in rivals), default=0)
     else:
         agreed = (
             len(other) for other, one in every.items() if one.model and key[: len(other)] == other
@@ -95,19 +95,19 @@ def _of(key: Words, own: _Support, every: dict[Words, _Support]) -> Features:
         features["model's rival"] = max(
             (math.exp(-max(0, one.model.nll)) for one in rivals if one.model), default=0
         )
-    return features | _of_rules(own.shares, own.model) if own.shares else features
+    return features | _of_rules(own.by_rule, own.model) if own.by_rule else features
 
 
-def _of_rules(shares: dict[Rule, float], model: Evidence | None) -> Features:
-    share, rule = min(sum(shares.values()), 0.99), max(shares, key=shares.__getitem__)
-    kind = f"a {rule}".replace("_", " ") if rule.finishes_a_name else "derived"
+def _of_rules(by_rule: dict[str, float], model: Evidence | None) -> Features:
+    probability, rule = min(sum(by_rule.values()), 0.99), max(by_rule, key=by_rule.__getitem__)
+    kind = f"a {rule}".replace("_", " ") if rule in NAME_RULES else "derived"
     kind += ", with the model" if model else ", alone"
     features = {
         kind: 1,
-        f"log odds of {kind}": math.log(share / (1 - share)),
+        f"log odds of {kind}": math.log(probability / (1 - probability)),
         f"rule for {rule}": 1,
     }
-    # The model's doubt counts for less where the symbol table leaves little choice.
+    # The model's uncertainty counts for less where the symbol table leaves little choice.
     return features | {f"nll of {kind}": max(0, min(model.nll, 6))} if model else features
 
 

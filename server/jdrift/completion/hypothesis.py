@@ -23,7 +23,7 @@ class Evidence(NamedTuple):
     cache_votes: float = 0.0
     cache_misses: int = 0
     is_forced: bool = False
-    """It begins with a seed, for which no model was asked."""
+    """The text begins with a forced prefix, for which no model was asked."""
     is_suspect: bool = False
     """What the model wrote next made it wrong."""
 
@@ -117,8 +117,12 @@ class Hypothesis:
 
 
 class Decoder(Protocol):
-    site: Site
-    steps: int
+    @property
+    def site(self) -> Site: ...
+
+    @property
+    def steps(self) -> int:
+        """How many it has taken so far."""
 
     def root(self, after: Hypothesis | None = None) -> Hypothesis:
         """Asks what follows the cursor, or what follows an answer that has ended."""

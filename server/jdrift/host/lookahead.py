@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from jdrift.completion.cache_mixing import CacheMixer
 from jdrift.completion.decoding import ModelDecoder, fitting_tokens
@@ -30,7 +30,7 @@ class _Enough(Exception):
 
 def look_ahead(call: Decode, model: Model, adapter: Adapter | None, job: Job, emit: Emit) -> None:
     hints, queries, budget = call.hints, call.queries, call.hints.budget
-    decoder = _Lookahead(
+    decoder = ModelDecoder(
         model,
         replace(find_site(hints.before, hints.after), may_run_on=hints.may_run_on),
         job.check_cancelled,
@@ -38,52 +38,59 @@ def look_ahead(call: Decode, model: Model, adapter: Adapter | None, job: Job, em
         CacheMixer(Guesses(hints.guesses), model.vocabulary, hints.cache_weight),
         constraints_from(hints),
         adapter,
-        emit=emit,
-        is_worthwhile=lambda nll: nll <= budget.max_nll or job.is_alone,
-        start=hints.start.among(queries),
-        frontier=[one.among(queries) for one in hints.frontier],
     )
+    lookahead = _Lookahead(call, decoder, job, emit)
     slack = 0 if hints.scores else _SLACK_NLL  # among alternatives it would only lead astray
     try:
-        decoder.step(call.wanted.among(queries))
+        lookahead.decoder.step(call.wanted.among(queries))
         with suppress(_Enough):
-            search(decoder, _Lenient(hints.scores), budget._replace(max_nll=budget.max_nll + slack))
+            search(
+                lookahead, _Lenient(hints.scores), budget._replace(max_nll=budget.max_nll + slack)
+            )
     finally:
-        emit(decoder.unsent)
+        emit(lookahead.unsent)
 
 
-@dataclass(kw_only=True)
-class _Lookahead(ModelDecoder):
-    emit: Emit
-    is_worthwhile: Callable[[float], bool]
-    start: Hypothesis
-    frontier: list[Hypothesis]
-    unsent: Frame = field(default_factory=Frame)
-    _taken: set[str] = field(default_factory=set)
+class _Lookahead:
+    """Wraps a decoder, to start where the laptop's search stands and to send each step's scores."""
+
+    def __init__(self, call: Decode, decoder: ModelDecoder, job: Job, emit: Emit) -> None:
+        self.site = decoder.site
+        self.decoder = replace(decoder, scorer=self._logits)
+        self.unsent = Frame()
+        self._job, self._emit, self._max_nll = job, emit, call.hints.budget.max_nll
+        self._start = call.hints.start.among(call.queries)
+        self._frontier = [one.among(call.queries) for one in call.hints.frontier]
+        self._taken: set[str] = set()
+
+    @property
+    def steps(self) -> int:
+        return self.decoder.steps
 
     def root(self, after: Hypothesis | None = None) -> Hypothesis:
         if after is None:
-            return self.start
+            return self._start
         if not after.query.prompt.encoder_ids:  # the text for a new prompt was not sent
             raise _Enough
-        return super().root(after)
+        return self.decoder.root(after)
 
     def successors(self, hypothesis: Hypothesis) -> list[Hypothesis]:
         """The laptop's frontier joins once the path that it is on has been begun."""
-        if not self.is_worthwhile(hypothesis.nll):
+        if hypothesis.nll > self._max_nll and not self._job.is_alone:
             raise _Enough
-        found, others, self.frontier = super().successors(hypothesis), self.frontier, []
+        found, others, self._frontier = self.decoder.successors(hypothesis), self._frontier, []
         return [*found, *others] if found else []
 
-    def logits(self, prompt: Prompt, hypothesis: Hypothesis) -> Logits:
+    def _logits(self, prompt: Prompt, hypothesis: Hypothesis) -> Logits:
         if self.steps > MAX_STEPS:
             raise _Enough
-        if (name := step_name(prompt, hypothesis.healing_prefixes)) in self._taken:
-            return super().logits(prompt, hypothesis)
+        model, name = self.decoder.model, step_name(prompt, hypothesis.healing_prefixes)
+        if name in self._taken:
+            return model.read(prompt, self._job.check_cancelled).logits
         self._taken.add(name)
-        self.emit(self.unsent.model_copy(update={"next_step": name}))
+        self._emit(self.unsent.model_copy(update={"next_step": name}))
         self.unsent = Frame()
-        logits, vocabulary = super().logits(prompt, hypothesis), self.model.vocabulary
+        logits, vocabulary = model.read(prompt, self._job.check_cancelled).logits, model.vocabulary
         fitting = fitting_tokens(vocabulary, hypothesis.healing_prefixes)
         scores = SparseScores.of(logits[-1, : len(vocabulary.spellings)], fitting)
         self.unsent = Frame(step=name, scores=scores)

@@ -51,7 +51,7 @@ class ModelManager:
         self._has_fallen_back = False
         """The host has failed, or a file could not be sent to it."""
         self.hosting = Hosting()
-        self.local = Keystrokes(Completer(None))
+        self.local = Keystrokes(Completer.local(None))
         self.outdated: str | None = None
         """Why the local model takes only some adapters."""
         self.state: State = "loading"
@@ -144,7 +144,7 @@ class ModelManager:
     def _open_local(self, progress: Progress) -> Completer:
         wanted = self._loaded_from = self._wanted()
         if self.hosting.is_chosen and not (wanted and has_selected_model(self._store)):
-            return Completer(None)
+            return Completer.local(None)
         try:
             if self._device == Device.CUDA:
                 require_cuda()  # before any download
@@ -159,7 +159,7 @@ class ModelManager:
             self._upgrade(selected.stored)
         router = Router(model)
         router.prepare(_USUAL_LEVELS)
-        return Completer(model, router=router)
+        return Completer.local(model, router=router)
 
     def _upgrade(self, stored: StoredModel) -> None:
         """Exports in the background. The new copy then makes this one stale."""

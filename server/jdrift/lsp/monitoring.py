@@ -219,7 +219,9 @@ class Monitoring:
                 new.append((code, start, end))
             return has_typed
 
-        admitted = completer.admit(Request(file.document.text, 0, path=path, project=project))
+        admitted = completer.backend.admit(
+            Request(file.document.text, 0, path=path, project=project)
+        )
         text = with_line_feeds(admitted.text.removeprefix("\ufeff"))
         change = ChangedFile(str(project.root), project, path, text, time.time(), is_new, scored)
         windows = windows_of(change, model.format, route, self._store)

@@ -43,7 +43,7 @@ def calibrate(
     """The default weight stays unless another is clearly better."""
     right: dict[float, list[bool]] = {weight: [] for weight in _WEIGHTS}
     completers = {
-        w: Completer(model, [Ablation.SEARCH], tuning=Tuning(cache_weight=w)) for w in right
+        w: Completer.local(model, [Ablation.SEARCH], tuning=Tuning(cache_weight=w)) for w in right
     }
     for number, (request, truth) in enumerate(trials, 1):
         progress(f"Weighing the project cache: {number} of {len(trials)}")
@@ -51,7 +51,7 @@ def calibrate(
             right[weight].append(exact_match(completer.complete(request).text, truth))
     weight = _best_weight(right)
 
-    completer = Completer(
+    completer = Completer.local(
         model, tuning=Tuning(cache_weight=weight, least_confidence=_THRESHOLDS[0])
     )
     shown: dict[float, list[bool]] = {threshold: [] for threshold in _THRESHOLDS}

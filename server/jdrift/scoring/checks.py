@@ -50,7 +50,7 @@ def agreement(expected: list[int], actual: list[int]) -> float:
 
 def run_easy_cases(model: OnnxModel) -> list[EasyResult]:
     """The model alone, through the real Completer, each from a cold prompt."""
-    completer = Completer(model, without=list(Ablation))
+    completer = Completer.local(model, without=list(Ablation))
     results = []
     for case in easy_cases():
         model.forget()

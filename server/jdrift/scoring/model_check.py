@@ -46,7 +46,7 @@ def measure(store: ModelStore, model: OnnxModel, progress: Progress) -> Measurem
     nothing_installed = Registry(model.manifest, measurements_folder(store))
     router = Router(model, nothing_installed)
     router.prepare(cases)
-    completer = Completer(model, router=router)
+    completer = Completer.local(model, router=router)
 
     progress(f"Checking {name} on {sum(map(len, cases.values()))} Java cases")
     verdicts = defaultdict(list)

@@ -56,7 +56,10 @@ class TrainingData:
     _chance: random.Random = field(default_factory=lambda: random.Random(0))
 
     def __post_init__(self) -> None:
-        self._completer, self._writer = Completer(self.model), ExampleWriter(self.model.format)
+        self._completer, self._writer = (
+            Completer.local(self.model),
+            ExampleWriter(self.model.format),
+        )
         methods = (m for one in self.held_out for m in masked_methods(one.text) if m)
         self._copied: Keys = np.array([near_keys(words(method.text)) for method in methods])
 

@@ -1,7 +1,5 @@
 """What the code around the cursor determines, so that no model has to guess it."""
 
-import logging
-
 from jdrift.completion.analysis import Analysis
 from jdrift.completion.boundary import is_finished
 from jdrift.completion.derived.arguments import arguments
@@ -13,24 +11,18 @@ from jdrift.completion.derived.names import likely_names
 from jdrift.completion.derived.options import Derived, Rule, RuleOption, weighed
 from jdrift.completion.derived.runs import run
 from jdrift.completion.filters.closing_brace import with_closing_line
-from jdrift.errors import kind_and_place
 from jdrift.java.lexer import words
 from jdrift.java.sites import Site, SiteKind
 
 __all__ = ["Derived", "Rule", "choices_at", "derive"]
 
-_MOST, _LEAST_SHARE = 8, 0.01
-logger = logging.getLogger(__name__)
+_MOST, _LEAST_PROBABILITY = 8, 0.01
 
 
 def derive(analysis: Analysis) -> list[Derived]:
-    """The likeliest first. A rule that fails must not cost the user the model's suggestion."""
-    try:
-        found = _likeliest(choices_at(analysis), analysis.site)
-        return found + likely_names(analysis, 1 - sum(one.share for one in found))
-    except Exception as error:
-        logger.error("nothing could be derived here: %s", kind_and_place(error))
-        return []
+    """The likeliest first."""
+    found = _likeliest(choices_at(analysis), analysis.site)
+    return found + likely_names(analysis, 1 - sum(one.probability for one in found))
 
 
 def choices_at(analysis: Analysis) -> list[list[RuleOption]]:
@@ -45,11 +37,13 @@ def _likeliest(choices: list[list[RuleOption]], site: Site) -> list[Derived]:
         # Each rule divides what the ones before it leave.
         for one in proposed:
             if text := _in_place(one.text, site):
-                same = found.get(text, one._replace(text=text, share=0))
-                found[text] = same._replace(share=same.share + left * one.share)
-        left *= 1 - sum(one.share for one in proposed)
-    ranked = sorted(found.values(), key=lambda one: -one.share)[:_MOST]
-    likeliest = [_with_own_imports(one, site) for one in ranked if one.share >= _LEAST_SHARE]
+                same = found.get(text, one._replace(text=text, probability=0))
+                found[text] = same._replace(probability=same.probability + left * one.probability)
+        left *= 1 - sum(one.probability for one in proposed)
+    ranked = sorted(found.values(), key=lambda one: -one.probability)[:_MOST]
+    likeliest = [
+        _with_own_imports(one, site) for one in ranked if one.probability >= _LEAST_PROBABILITY
+    ]
     names = {one.text.partition("(")[0] for one in likeliest if "(" in one.text}
     return [
         one._replace(is_finished=one.text not in names and not _stops_short(one.text, site))

@@ -12,7 +12,7 @@ from jdrift.java.lexer import KEYWORDS, is_identifier, is_name, trailing_name, w
 from jdrift.java.sites import Site
 from jdrift.java.types import BOXES
 
-_MOST_OF_A_KIND, _LEAST_SHARE = 12, 0.1
+_MOST_OF_A_KIND, _LEAST_PROBABILITY = 12, 0.1
 _SELECTORS = ".", "::"
 _AFTER_A_DOT = frozenset({"class", "this", "super", "new"})
 _IN_AN_EXPRESSION = frozenset(
@@ -26,15 +26,15 @@ _BEFORE_A_STATEMENT = "", ")", "}", ":", "->", "else"
 _ENDS_A_TYPE = frozenset({*BOXES, "void", "var", ">", "]"})
 
 
-def likely_names(analysis: Analysis, share: float) -> list[Derived]:
-    """Together they get at most that share. The user goes on from them."""
+def likely_names(analysis: Analysis, probability: float) -> list[Derived]:
+    """Together they get at most that probability. The user goes on from them."""
     options = name_options(analysis)
     if _are_all_there_is(options):
-        share *= 1 + 1 / sum(one.odds for one in options)
+        probability *= 1 + 1 / sum(one.odds for one in options)
     return [
-        one._replace(share=share * one.share, is_finished=False)
+        one._replace(probability=probability * one.probability, is_finished=False)
         for one in weighed(options)
-        if share * one.share >= _LEAST_SHARE
+        if probability * one.probability >= _LEAST_PROBABILITY
     ]
 
 

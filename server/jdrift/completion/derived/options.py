@@ -34,24 +34,20 @@ class Rule(StrEnum):
     LISTED_NAME = "listed_name"
     """At a place where no name can stand but those that are known."""
 
-    @property
-    def finishes_a_name(self) -> bool:
-        return self in (Rule.NAME, Rule.LISTED_NAME)
-
 
 class Derived(NamedTuple):
     text: str
     """To insert at the cursor, with LF line ends and the file's indentation."""
     rule: Rule
-    share: float
-    """The probability that it is what the user wants. Those of one request sum to at most 1."""
+    probability: float
+    """That the user wants this text. Those of one request sum to at most 1."""
     imports: tuple[str, ...] = ()
     is_finished: bool = True
     """False for a call that is left open, and for a name whose parameters are proposed too."""
 
     def followed_by(self, other: "Derived") -> "Derived":
-        share, imports = self.share * other.share, self.imports + other.imports
-        return Derived(self.text + other.text, self.rule, share, imports)
+        probability, imports = self.probability * other.probability, self.imports + other.imports
+        return Derived(self.text + other.text, self.rule, probability, imports)
 
 
 class RuleOption(NamedTuple):
@@ -94,12 +90,16 @@ def continuing(typed: str, options: Iterable[RuleOption]) -> list[RuleOption]:
 
 
 def weighed(options: list[RuleOption]) -> list[Derived]:
-    """They exclude one another. Each keeps the share that its sequels leave."""
+    """They exclude one another. Each keeps the probability that its sequels leave."""
     ranked = sorted(((one.odds, one) for one in options), key=lambda pair: -pair[0])
     total, found = 1 + sum(odds for odds, _ in ranked), list[Derived]()
     for odds, one in ranked[:_MOST_WEIGHED]:
         part = Derived(one.text, Rule(one.kind.partition(".")[0]), odds / total, one.imports)
-        further = weighed(one.sequels()) if part.share > _WORTH_EXTENDING else []
+        further = weighed(one.sequels()) if part.probability > _WORTH_EXTENDING else []
         found += map(part.followed_by, further)
-        found.append(part._replace(share=part.share * (1 - sum(one.share for one in further))))
+        found.append(
+            part._replace(
+                probability=part.probability * (1 - sum(one.probability for one in further))
+            )
+        )
     return found

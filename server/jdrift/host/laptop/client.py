@@ -11,6 +11,7 @@ from itertools import count
 import httpx2
 from pydantic import ValidationError
 
+from jdrift.completion.backend import RouteChanged
 from jdrift.errors import JdriftError, first_line
 from jdrift.host import protocol
 from jdrift.host.laptop.choice import HostChoice, choice_path
@@ -45,7 +46,7 @@ class Stalled(HostError):
         super().__init__(f"the host {url} did not answer within {seconds:.1f} s")
 
 
-class Outdated(HostError):
+class Outdated(HostError, RouteChanged):
     """The host's description has changed."""
 
 

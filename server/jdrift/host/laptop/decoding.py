@@ -1,7 +1,7 @@
 """Decoding with scores from a host, which is told enough to foresee the next steps."""
 
 import math
-from dataclasses import dataclass, field, fields
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -32,35 +32,42 @@ _LEAST_GUESS = 0.05
 _MOST_NAMES = 2000
 
 
-@dataclass(kw_only=True)
-class RemoteDecoder(ModelDecoder):
-    """It is the search's judge too, to learn how the search stands."""
+class RemoteDecoder:
+    """Wraps a decoder and a judge, to learn how the search stands and tell the host of that."""
 
-    model: RemoteModel
-    exchange: Exchange
-    judge: Judge
-    budget: Budget
-    _start: Hypothesis | None = None
-    _frontier: list[Hypothesis] = field(default_factory=list)
-    _scores: list[float] = field(default_factory=list)
-    _has_backed_up: bool = False
-    _guesses: dict[str, list[Continuation]] = field(default_factory=dict)
+    def __init__(
+        self,
+        local: ModelDecoder,
+        model: RemoteModel,
+        exchange: Exchange,
+        judge: Judge,
+        budget: Budget,
+    ) -> None:
+        self.site = local.site
+        self._decoder = replace(local, scorer=self._logits)
+        self._model, self._exchange, self._judge = model, exchange, judge
+        self._asked_budget = budget
+        self._start: Hypothesis | None = None
+        self._frontier: list[Hypothesis] = []
+        self._scores: list[float] = []
+        self._has_backed_up = False
+        self._guesses: dict[str, list[Continuation]] = {}
 
-    @classmethod
-    def like(cls, local: ModelDecoder, **own: Any) -> "RemoteDecoder":
-        return cls(**{one.name: getattr(local, one.name) for one in fields(ModelDecoder)}, **own)
+    @property
+    def steps(self) -> int:
+        return self._decoder.steps
 
     def violation(self, text: str, extent: Extent) -> Violation | None:
-        found = self.judge.violation(text, extent)
+        found = self._judge.violation(text, extent)
         self._has_backed_up |= bool(found)
         return found
 
     def scores(self, results: list[Result]) -> list[float]:
-        self._scores = self.judge.scores(results)
+        self._scores = self._judge.scores(results)
         return self._scores
 
     def root(self, after: Hypothesis | None = None) -> Hypothesis:
-        self._frontier.append(root := super().root(after))
+        self._frontier.append(root := self._decoder.root(after))
         return root
 
     def successors(self, hypothesis: Hypothesis) -> list[Hypothesis]:
@@ -70,18 +77,18 @@ class RemoteDecoder(ModelDecoder):
             for one in self._frontier
             if one.tokens != hypothesis.tokens or one.query is not hypothesis.query
         ]
-        found = super().successors(hypothesis)
+        found = self._decoder.successors(hypothesis)
         self._frontier += found[1:]
         self._has_backed_up |= not found
         return found
 
-    def logits(self, prompt: Prompt, hypothesis: Hypothesis) -> Logits:
-        vocabulary, prefixes = self.model.vocabulary, hypothesis.healing_prefixes
+    def _logits(self, prompt: Prompt, hypothesis: Hypothesis) -> Logits:
+        vocabulary, prefixes = self._model.vocabulary, hypothesis.healing_prefixes
         step, ask = protocol.step_name(prompt, prefixes), partial(self._call, hypothesis)
-        scores = self.exchange.frame(step, protocol.DECODE, ask).scores
+        scores = self._exchange.frame(step, protocol.DECODE, ask).scores
         assert scores
         if not hypothesis.tokens:
-            self.model.note_read(prompt.split()[0], prompt.adapter)
+            self._model.note_read(prompt.split()[0], prompt.adapter)
         return scores.dense(len(vocabulary.spellings), fitting_tokens(vocabulary, prefixes))
 
     def _call(self, wanted: Hypothesis, **common: Any) -> Decode:
@@ -100,13 +107,13 @@ class RemoteDecoder(ModelDecoder):
             before=before[-MAX_TEXT_CHARACTERS:],
             after=after[:MAX_TEXT_CHARACTERS],
             may_run_on=site.may_run_on,
-            context=self.context() if is_asked_again else NO_CONTEXT,
+            context=self._decoder.context() if is_asked_again else NO_CONTEXT,
             budget=budget,
             scores=self._scores,
             names=self._names(texts),
-            var_weight=self.constraints.var_weight(),
+            var_weight=self._decoder.constraints.var_weight(),
             guesses=self._guessed(texts),
-            cache_weight=self.cache.weight if self.cache else 0.0,
+            cache_weight=mixer.weight if (mixer := self._decoder.cache) else 0.0,
         )
         return Decode(
             wanted=HypothesisState.of(wanted, queries), queries=queries, hints=hints, **common
@@ -115,24 +122,23 @@ class RemoteDecoder(ModelDecoder):
     @property
     def _budget(self) -> Budget:
         """It errs on the long side: the host is stopped once the search is over."""
-        budget = self.budget
+        budget = self._asked_budget
         most = budget.max_nll - math.log(1 - DECODING.redistributed) * self._has_backed_up
         most = min(most, budget.to_beat(self._scores)) if self._scores else most
         return budget._replace(max_nll=most, seconds=math.inf)
 
     def _names(self, texts: list[str]) -> dict[str, NameHints]:
-        known = self.constraints.known_from(texts)
+        known = self._decoder.constraints.known_from(texts)
         return {head: names_of(one) for head, one in known.items() if len(one.names) <= _MOST_NAMES}
 
     def _guessed(self, texts: list[str]) -> dict[str, list[Continuation]]:
         """At each text, and on along the best guess at the one that is wanted."""
-        if not self.cache:
+        if not (mixer := self._decoder.cache):
             return {}
 
         def at(text: str) -> list[Continuation]:
-            assert self.cache
             if text not in self._guesses:
-                self._guesses[text] = self.cache.cache.continuations(text)
+                self._guesses[text] = mixer.cache.continuations(text)
             return self._guesses[text]
 
         for text in texts:

@@ -8,13 +8,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from jdrift.cancellation import CheckCancelled
+from jdrift.completion.completer import Completer
 from jdrift.completion.keystrokes import Keystrokes
 from jdrift.completion.request import Request, Suggestion
 from jdrift.errors import JdriftError, kind_and_place
 from jdrift.host import protocol
+from jdrift.host.laptop.backend import HostBackend
 from jdrift.host.laptop.choice import choice_path, read_choice
 from jdrift.host.laptop.client import Busy, Client, HostError, Stalled
-from jdrift.host.laptop.completer import HostedCompleter
 from jdrift.host.laptop.gate import Gate, Withheld
 from jdrift.host.laptop.model import RemoteModel
 from jdrift.inference.router import MAX_LEVEL
@@ -155,7 +156,7 @@ class Hosting:
                 self._unreadable = str(error)
         if (model := self._link.model if self._link else None) is not self._serving:
             self._serving = model
-            self.keystrokes = Keystrokes(HostedCompleter(model)) if model else None
+            self.keystrokes = Keystrokes(Completer(HostBackend(model))) if model else None
 
     def complete(self, request: Request, check_cancelled: CheckCancelled) -> Suggestion | None:
         """Returns None where the request has to be answered on this machine."""

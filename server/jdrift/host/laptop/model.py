@@ -4,7 +4,6 @@ import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -17,7 +16,6 @@ from jdrift.host.laptop.exchange import SHADOW, Exchange
 from jdrift.host.protocol import Frame
 from jdrift.inference.interface import Logits
 from jdrift.inference.kv_chunks import ChunkCache, KVChunk, Tokens
-from jdrift.inference.router import Route
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.formats import format_of
 from jdrift.models.prompt import Prompt
@@ -26,6 +24,8 @@ from jdrift.monitor.signals import Score
 from jdrift.monitor.windows import Window
 from jdrift.scoring.places import SpanKind
 from jdrift.storage import digest
+
+_REMEMBERED_STEPS = 128
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,8 @@ class RemoteModel:
         self.format = format_of(self.manifest, self.vocabulary)
         self.chunk_capacity = self.description.chunk_capacity
         self._chunks = ChunkCache(self.chunk_capacity)
-        """Empty ones, for those that the host should have. If it has not, it only reads longer."""
+        """Empty chunks, which note what the host should hold. If it does not, it is only slower."""
+        self._steps: tuple[Adapter | None, dict[str, Frame]] = None, {}
 
     def refresh(self, seconds: float) -> None:
         description = self.client.describe(seconds)
@@ -59,8 +60,12 @@ class RemoteModel:
             raise HostError(f"the host {self.client.url} has changed its model")
         self.description = description
 
-    def route(self, java: int | None, path: Path | None = None) -> Route:
-        return self.description.route(java)
+    def recent_steps(self, adapter: Adapter | None) -> dict[str, Frame]:
+        """The last search's scores, to add to. The keys of one word take much the same steps."""
+        scored_with, frames = self._steps
+        kept = list(frames.items())[-_REMEMBERED_STEPS:] if scored_with == adapter else []
+        self._steps = adapter, dict(kept)
+        return self._steps[1]
 
     def exchange(
         self, java: int | None, adapter: Adapter | None, check: CheckCancelled, is_sequel: bool
@@ -106,6 +111,8 @@ class RemoteModel:
         return self.read(prompt, check_cancelled).logits
 
     def forget(self) -> None:
+        """Makes the next request a cold one."""
+        self._steps = None, {}
         self.client.editor = uuid.uuid4().hex
         self._chunks = ChunkCache(self.chunk_capacity)
 
@@ -127,7 +134,7 @@ class RemoteModel:
             since={name: window.since[name] for name in window.idioms},
             is_on_trial=is_on_trial,
         )
-        adapter = self.route(window.java).adapter
+        adapter = self.description.route(window.java).adapter
         with self.exchange(window.java, adapter, check_cancelled, True) as exchange:
             pooled = exchange.frame(SHADOW, protocol.SCORE, ask).shadow or []
         return [

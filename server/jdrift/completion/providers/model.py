@@ -1,0 +1,98 @@
+"""Proposes what the model writes, or else the project cache. It owns the prompt and the search."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
+
+from jdrift.cancellation import CheckCancelled
+from jdrift.completion.analysis import Analysis
+from jdrift.completion.backend import Backend
+from jdrift.completion.cache_decoding import CacheDecoder
+from jdrift.completion.cache_mixing import CacheMixer
+from jdrift.completion.candidate import Candidate
+from jdrift.completion.config import DECODING
+from jdrift.completion.constraints import NameConstraints, unconstrained
+from jdrift.completion.context import gather_context
+from jdrift.completion.decoding import ModelDecoder
+from jdrift.completion.forced_prefixes import forced_prefixes_at
+from jdrift.completion.habits import var_weight
+from jdrift.completion.hypothesis import Decoder
+from jdrift.completion.judge import SearchJudge
+from jdrift.completion.prefill import must_be_brief
+from jdrift.completion.ranking import ALTERNATIVES, MARGIN
+from jdrift.completion.request import Ablation, Request
+from jdrift.completion.search import Budget
+from jdrift.index.ngram import ProjectCache
+from jdrift.models.adapters.adapter import Adapter
+from jdrift.models.formats.window import NO_CONTEXT
+from jdrift.models.manifest import Tuning
+from jdrift.models.prompt import Query
+
+
+@dataclass(frozen=True)
+class ModelProvider:
+    """Serves one request."""
+
+    backend: Backend
+    tuning: Tuning
+    without: Collection[Ablation]
+    request: Request
+    analysis: Analysis
+    check_cancelled: CheckCancelled
+    adapter: Adapter | None = None
+    drafts: Sequence[Candidate] = ()
+    """Other providers' candidates. The model can check a likely one in a single step."""
+
+    def query(self) -> Query:
+        return self._decoder.root().query
+
+    def propose(self, judge: SearchJudge) -> list[Candidate]:
+        forced = forced_prefixes_at(self.analysis) if judge.checker.checks_types else []
+        results = self.backend.search(self.request, self._decoder, judge, self._budget, forced)
+        return _hopeful([judge.candidate(one) for one in results])
+
+    @cached_property
+    def _decoder(self) -> Decoder:
+        analysis, site, model = self.analysis, self.analysis.site, self.backend.model
+        project_cache = ProjectCache(analysis.view, site.before)
+        constraints = unconstrained()
+        if Ablation.TYPES not in self.without:
+            habit = partial(var_weight, analysis.view)
+            constraints = NameConstraints(site.before, analysis.completions_at, habit)
+        if model is None:
+            return CacheDecoder(project_cache, site, self.check_cancelled, constraints)
+
+        takes_context = model.format.takes_context and Ablation.CONTEXT not in self.without
+        context = cache(partial(gather_context, analysis)) if takes_context else lambda: NO_CONTEXT
+        least = DECODING.least_candidate_draft
+        drafts = [one.text for one in self.drafts if one.probability >= least]
+        mixer = CacheMixer(project_cache, model.vocabulary, self.tuning.cache_weight, drafts)
+        decoder = ModelDecoder(
+            model,
+            site,
+            self.check_cancelled,
+            context,
+            None if Ablation.CACHE in self.without else mixer,
+            constraints,
+            self.adapter,
+            self.request.query,
+        )
+        if takes_context and must_be_brief(model, self.request, decoder.root().query, self.adapter):
+            brief = replace(decoder.context(), is_brief=True)
+            return replace(decoder, context=lambda: brief, first=None)
+        return decoder
+
+    @property
+    def _budget(self) -> Budget:
+        if self.request.automatic:
+            max_nll = DECODING.ranker_slack_nll - math.log(self.tuning.least_confidence)
+            return Budget(max_nll=max_nll, seconds=self.request.seconds)
+        return Budget() if Ablation.SEARCH in self.without else Budget(ALTERNATIVES, MARGIN)
+
+
+def _hopeful(candidates: list[Candidate]) -> list[Candidate]:
+    """Drops finished texts that are hopeless, or far less likely than adding nothing."""
+    nothing = (one.nll for one in candidates if one.is_finished and not one.text)
+    most = min(DECODING.hopeless_nll, min(nothing, default=math.inf) + DECODING.nothing_nll)
+    return [one for one in candidates if not one.is_finished or one.nll < most]
