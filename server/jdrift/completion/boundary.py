@@ -87,7 +87,7 @@ class _Scan:
 
     @property
     def _still_open(self) -> tuple[Bracket, ...]:
-        """Of the brackets from before the cursor."""
+        """The brackets from before the cursor that the text has not closed yet."""
         closed = self.site.unclosed - self.may_close
         return self.site.brackets[: len(self.site.brackets) - closed]
 

@@ -27,7 +27,7 @@ class CacheMixer:
     vocabulary: Vocabulary
     weight: float
     derived: Sequence[str] = ()
-    """Texts that the code around the cursor determines, the likeliest first. They only draft."""
+    """Other providers' likely texts. They serve as drafts, and change no probability."""
 
     def continuations(self, hypothesis: Hypothesis) -> list[Continuation]:
         return self.cache.continuations(hypothesis.text)

@@ -20,7 +20,7 @@ class _Names:
     completions: Completions
 
     def weight(self, name: str, is_whole: bool) -> float:
-        """0 if no name begins so, or, once it is whole, is so."""
+        """The factor for a name or its beginning. It is 0 if no such name can stand here."""
         names, at = self._names, bisect_left(self._names, name)
         end = (
             at + (names[at : at + 1] == [name])
@@ -97,7 +97,7 @@ class NameConstraints:
         return weight
 
     def is_inside_a_name(self, text: str) -> bool:
-        """One that has to be a name from a list, or is likelier if it becomes one."""
+        """Whether the text ends within a name that must be a listed one, or gains by being one."""
         head, begun = self._split(text)
         if not begun or begun[0].isdigit() or ends_in_comment_or_literal(text):
             return False
@@ -106,7 +106,7 @@ class NameConstraints:
         )
 
     def known_from(self, texts: Iterable[str]) -> dict[str, Completions]:
-        """What holds where the first text ends, and what is known at and past each, by head."""
+        """The names allowed at and past these texts, by the text that comes before each name."""
         starts = tuple(self._split(text)[0] for text in texts)
         self._at(starts[0])
         return {at: one.completions for at, one in self._names.items() if at.startswith(starts)}

@@ -30,7 +30,7 @@ class Expansion(NamedTuple):
     unlisted: float = 0.0
     """The probability of the other tokens that may follow."""
     ruled_out: float = 0.0
-    """That of the tokens which begin no name."""
+    """The probability of the tokens that begin no valid name."""
 
 
 @dataclass
@@ -43,7 +43,7 @@ class ModelDecoder:
     constraints: NameConstraints = field(default_factory=unconstrained)
     adapter: Adapter | None = None
     first: Query | None = None
-    """What to ask at the cursor, if that is known."""
+    """The query at the cursor, if an earlier key has built it."""
     width: int = DECODING.width
     least_ratio: float = DECODING.least_ratio
     scorer: Callable[[Prompt, Hypothesis], Logits] | None = None
@@ -144,7 +144,7 @@ class ModelDecoder:
 
 
 def fitting_tokens(vocabulary: Vocabulary, prefixes: tuple[bytes, ...]) -> NDArray[np.intp] | None:
-    """Those that go on with a healing prefix. None where there is no such prefix."""
+    """The tokens that go on with a healing prefix. None where nothing is being healed."""
     lists = (vocabulary.prefixes_of(one) + vocabulary.starting_with(one) for one in prefixes)
     return np.concatenate([np.array(one, np.intp) for one in lists]) if prefixes else None
 

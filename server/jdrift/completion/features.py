@@ -22,7 +22,7 @@ class _Support:
     by_rule: dict[str, float] = field(default_factory=dict)
     """The probability that each rule gives this text."""
     whole_probability: float = 0.0
-    """Of the candidates that end here."""
+    """The summed probability of the candidates that end with this text."""
 
     @property
     def ending(self) -> float:

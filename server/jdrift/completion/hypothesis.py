@@ -16,7 +16,7 @@ class Evidence(NamedTuple):
 
     nll: float
     worst_nll: float = 0.0
-    """Of any one token."""
+    """The NLL of its least likely token."""
     tokens: int = 0
     type_fit: float = 0.0
     """The log of what the constraints multiplied its probability by."""
@@ -25,12 +25,12 @@ class Evidence(NamedTuple):
     is_forced: bool = False
     """The text begins with a forced prefix, for which no model was asked."""
     is_suspect: bool = False
-    """What the model wrote next made it wrong."""
+    """The model went on from this text into something that failed a check."""
 
 
 @dataclass(frozen=True, order=True)
 class Hypothesis:
-    """Holds tokens and no model state: each state's cache takes tens of megabytes."""
+    """One path of the search. It holds only tokens, since a KV cache takes tens of megabytes."""
 
     nll: float
     """Negative log-probability, given what the user has typed."""
@@ -38,7 +38,7 @@ class Hypothesis:
     healing_prefixes: tuple[bytes, ...] = field(default=(), compare=False)
     """The spellings of the healing prefix that is still to be written."""
     earlier: str = ""
-    """What earlier answers wrote."""
+    """The text of earlier answers, where the model was asked again to go on."""
     length: int = 0
     """The tokens written past the cursor, in all answers."""
     tokens: tuple[int, ...] = ()
@@ -47,7 +47,7 @@ class Hypothesis:
     parent: "Hypothesis | None" = field(default=None, compare=False, repr=False)
     weight: float = field(default=1.0, compare=False)
     vote: float = field(default=0.0, compare=False)
-    """What the constraints, and the project cache, made of its last token."""
+    """The constraints' factor for the last token, and the project cache's probability of it."""
     is_forced: bool = field(default=False, compare=False)
 
     @classmethod
@@ -97,7 +97,7 @@ class Hypothesis:
         )
 
     def as_far_as(self, length: int) -> "Hypothesis":
-        """The earliest on the way here that has so much text."""
+        """The first ancestor whose text has at least this length."""
         return [self, *takewhile(lambda step: len(step.text) >= length, self.back_to_the_root())][
             -1
         ]
@@ -122,10 +122,10 @@ class Decoder(Protocol):
 
     @property
     def steps(self) -> int:
-        """How many it has taken so far."""
+        """The number of steps that the decoder has taken."""
 
     def root(self, after: Hypothesis | None = None) -> Hypothesis:
         """Asks what follows the cursor, or what follows an answer that has ended."""
 
     def successors(self, hypothesis: Hypothesis) -> list[Hypothesis]:
-        """The best way on, and then the others. None where there is no way on."""
+        """The ways to go on, the best first. The list is empty at a dead end."""

@@ -13,7 +13,7 @@ _NEAREST_CALLS, _WORDS_AHEAD = 50, 16
 @dataclass(frozen=True)
 class StringMessage:
     request: Request
-    """With the cursor in place of the literal."""
+    """The request with the literal taken out, and the cursor in its place."""
     is_closed: bool
     """The editor has put the closing quote there."""
 
@@ -31,7 +31,7 @@ class StringMessage:
         return cls(replace(request, text=text, offset=last.start(), begun=last[0]), is_closed)
 
     def answer(self, suggestion: Suggestion) -> Suggestion:
-        """Only the rest of the literal."""
+        """Cuts each choice down to the rest of the literal."""
         begun = self.request.begun
         literals = (tokens(one.text)[0].text for one in suggestion.choices)
         rests = (

@@ -1,4 +1,4 @@
-"""How much of a file a model reads while the user waits, and what it reads beforehand."""
+"""How much of a file is prefilled while the user waits, and how much in the background."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -14,7 +14,7 @@ from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.prompt import Query
 from jdrift.workspace.disk import with_line_feeds
 
-# With a time budget of so much, a suggestion never depends on what has been read.
+# With a time budget of this much, a suggestion never depends on what has been prefilled.
 _PATIENT_SECONDS = 1.0
 _MOST_UNREAD_TOKENS = 256
 # A key waits for at most so many tokens to be read.
@@ -26,7 +26,7 @@ Step = Callable[[CheckCancelled], object]
 
 
 def must_be_brief(model: Model, request: Request, query: Query, adapter: Adapter | None) -> bool:
-    """Whether a key has come before the file around it was read."""
+    """Whether a key has come before the file was prefilled, so that a short prompt must do."""
     is_hurried = request.automatic and request.seconds < _PATIENT_SECONDS and not request.query
     if not (is_hurried and isinstance(model, KeepsChunks) and model.chunk_capacity):
         return False
@@ -41,7 +41,7 @@ def prefill_steps(
     parse_cache: ParseCache,
     check_cancelled: CheckCancelled,
 ) -> Iterator[Step]:
-    """From the cursor outwards, as far as the model has room. The file's classes are resolved."""
+    """Prefills from the cursor outwards, as far as there is room, and resolves the classes."""
     if not (analysis := _analysis_near(request, parse_cache)):
         return
     for hierarchy in own_classes(analysis):

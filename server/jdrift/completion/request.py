@@ -19,7 +19,7 @@ TIME_BUDGET_MS = 200
 
 
 class Ablation(StrEnum):
-    """What helps a model. Each can be left out, to measure it."""
+    """The aids that a model gets. A benchmark can leave each one out, to measure it."""
 
     ADAPTERS = "adapters"
     CONTEXT = "context"
@@ -33,18 +33,18 @@ class Request:
     text: str
     offset: int
     automatic: bool = False
-    """Caused by typing, not asked for."""
+    """True if typing caused the request, and False if the user asked for it."""
     target: Target | None = None
-    """Without one, nothing is vetoed."""
+    """The file's Java level. Without one, nothing is vetoed as too new."""
     path: Path | None = None
     project: ProjectIndex | None = None
-    """Without one, only the text itself is known."""
+    """The workspace's index. Without one, only the text itself is known."""
     seconds: float = math.inf
     """How long an automatic request may write for, once its prompt is read."""
     query: Query | None = None
-    """What to ask the model, in place of a new prompt."""
+    """The last key's prompt with the new keys added, which saves building another."""
     begun: str = ""
-    """What the answer has to begin with."""
+    """The opening of a string literal, with which the answer has to begin."""
     document: Document | None = field(default=None, compare=False)
     """The editor's version of `text`, with its edit log. A benchmark has none."""
 
@@ -76,18 +76,18 @@ class Suggestion:
     choices: tuple[Choice, ...] = ()
     """The best first."""
     silence: str | None = None
-    """Why there is none."""
+    """Why there is no choice, if there is none."""
     site: SiteKind | None = None
     vetoes: tuple[str, ...] = ()
     """Why the level ruled out what the model would rather have written."""
     java: int | None = None
     model: str | None = None
     route: Route = field(default_factory=Route)
-    """These three say what served."""
+    """The level, model and adapter that produced this suggestion."""
     options: tuple[Option, ...] = field(default=(), compare=False)
-    """All that were ranked."""
+    """Every option that was ranked, so that a benchmark can rank them again."""
     seconds: Mapping[str, float] = field(default_factory=dict, compare=False)
-    """By stage."""
+    """How long each stage took."""
 
     @property
     def text(self) -> str:

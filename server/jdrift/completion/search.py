@@ -29,7 +29,7 @@ class Budget(NamedTuple):
     max_nll: float = math.inf
     """Nothing less likely is worth a step."""
     seconds: float = math.inf
-    """From the first token. A cold prompt would otherwise use them up, and nothing be shown."""
+    """The time limit. It counts from the first token, or a cold prompt would use it up."""
 
     def to_beat(self, scores: list[float]) -> float:
         """What a further result has to cost less than. `scores` are in order."""
@@ -49,13 +49,13 @@ class Extent(Enum):
 class Result(NamedTuple):
     hypothesis: Hypothesis
     text: str
-    """As much of the hypothesis's as belongs to the site."""
+    """The part of the hypothesis's text that belongs to the site."""
     is_finished: bool = True
     """False where the budget ran out first."""
     ruled_out: float = 0.0
     """The log of the probability that violations had left over by then."""
     suspect_from: float = math.inf
-    """From here on, it is right only if the user goes on otherwise than the model would."""
+    """The offset past which the model went on into a violation."""
 
     @property
     def nll(self) -> float:
@@ -70,7 +70,7 @@ class Judge(Protocol):
     def violation(self, text: str, extent: Extent) -> Violation | None: ...
 
     def scores(self, results: list[Result]) -> list[float]:
-        """Of those that differ, the best first."""
+        """The NLL of each distinct result, the lowest first."""
 
 
 def search(
@@ -82,7 +82,7 @@ def search(
 ) -> list[Result]:
     """After its first result it goes on along the frontier, while that could do better.
 
-    `seeds` are beginnings that are likelier than any of the decoder's own, the likeliest first.
+    `forced_prefixes` count as likelier than the decoder's own beginnings, the likeliest first.
     Every result begins with `begun`.
     """
     run = _Search(decoder, judge, budget, _roots(decoder, forced_prefixes, begun))

@@ -53,7 +53,7 @@ class Description(Message):
     device: str
     chunk_capacity: Annotated[int, Field(alias="piece_capacity")]
     routes: dict[int, Route]
-    """Of the levels that have an adapter, or a problem."""
+    """The route of each level that has an adapter or a problem."""
 
     def route(self, java: int | None) -> Route:
         return self.routes.get(java or 0, Route())
@@ -75,14 +75,14 @@ class HostCall(Cancel):
 
 
 class Read(HostCall):
-    """Ahead of need, so it waits for other calls."""
+    """A background prefill, which waits for the calls that a user is waiting for."""
 
     prompt: Prompt
     is_chunk: Annotated[bool, Field(alias="is_piece")] = False
 
 
 class HypothesisState(Message):
-    """A hypothesis, without its past."""
+    """A hypothesis of the search, without its ancestors."""
 
     query: Annotated[int, Field(ge=0)]
     nll: float
@@ -121,7 +121,7 @@ class NameHints(Message):
 
 
 class Hints(Message):
-    """They decide only which steps the host takes, never a step's scores."""
+    """Hints decide only which steps the host takes, and never a step's scores."""
 
     start: HypothesisState
     frontier: Annotated[list[HypothesisState], Field(max_length=MAX_FRONTIER)]
@@ -131,12 +131,12 @@ class Hints(Message):
     context: Context = NO_CONTEXT
     budget: Budget
     scores: list[float]
-    """Of the results so far."""
+    """The NLLs of the results so far."""
     names: dict[str, NameHints]
-    """By what is written up to them."""
+    """The allowed names, by the text that comes before them."""
     var_weight: Annotated[float, Field(gt=0, lt=1e6)]
     guesses: dict[str, list[Continuation]]
-    """The project cache's, likewise."""
+    """The project cache's continuations, by the text that comes before them."""
     cache_weight: Annotated[float, Field(ge=0, le=1)]
 
 
@@ -162,7 +162,7 @@ class Frame(Message):
     step: str | None = None
     scores: SparseScores | None = None
     next_step: str | None = None
-    """The one that the host has begun."""
+    """The step that the host has begun to compute."""
     shadow: list[Score] | None = None
     error: str | None = None
 

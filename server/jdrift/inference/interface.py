@@ -46,14 +46,14 @@ class Model(Protocol):
 
 @runtime_checkable
 class KeepsChunks(Protocol):
-    """A model that reads the pieces of prompts apart, and keeps them for other prompts."""
+    """A model that prefills each chunk of a prompt alone, and reuses its KV cache elsewhere."""
 
     @property
     def chunk_capacity(self) -> int:
-        """In tokens. Zero if this one reads each prompt whole after all."""
+        """How many tokens of chunks are kept. Zero if this model prefills each prompt whole."""
 
     def unread(self, chunk: tuple[int, ...], adapter: Adapter | None) -> int:
-        """How many of its tokens would have to be read."""
+        """How many of the chunk's tokens have not been prefilled."""
 
     def prefill_chunk(
         self,
@@ -61,4 +61,4 @@ class KeepsChunks(Protocol):
         adapter: Adapter | None,
         check_cancelled: CheckCancelled = never_cancelled,
     ) -> object:
-        """It leaves the last prompt in place."""
+        """Prefills one chunk, and leaves the last prompt's KV cache as it is."""

@@ -86,7 +86,7 @@ class Client:
             return Description.model_validate_json(response.read())
 
     def tokenizer(self, manifest: Manifest) -> str:
-        """The last one is kept."""
+        """The host's tokenizer, which is kept on disk until the host's model changes."""
         path, expected = choice_path().with_name(TOKENIZER), manifest.files.get(TOKENIZER)
         with suppress(OSError):
             if hashlib.sha256(content := path.read_bytes()).hexdigest() == expected:

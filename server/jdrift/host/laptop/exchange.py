@@ -24,7 +24,7 @@ _PREFILL_SECONDS = 1.0
 _ROUND_TRIPS_TO_CONNECT = 3
 
 Ask = Callable[..., HostCall]
-"""Given the fields that every call has."""
+"""Builds a call, given the fields that every call has."""
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Exchange:
         self._client, self._check_cancelled, self.fields = client, check_cancelled, fields
         self._arrived = threading.Condition()
         self.frames: dict[str, Frame] = {}
-        """By step. The caller may put in those of the last suggestion."""
+        """The scores that have arrived, by step. The caller may put in the last suggestion's."""
         self._stream: _Stream | None = None
         self.round_trips = 0
         self.patience = 0
@@ -59,7 +59,7 @@ class Exchange:
             threading.Thread(target=self._cancel, args=[self._stream], daemon=True).start()
 
     def frame(self, step: str, path: str, ask: Ask) -> Frame:
-        """It calls only if the host is not about to send that step anyway."""
+        """Waits for one step. It makes a new call only if the host is not about to send it."""
         attempts, until = 0, len(self.frames) + self.patience
         if not self._stream:  # the host has to say that the token and the adapter still hold
             self.frames.pop(step, None)

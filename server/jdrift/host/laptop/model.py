@@ -1,4 +1,4 @@
-"""The host's model and its routes, as decoding sees any."""
+"""The host's model, behind the same interface as a local one."""
 
 import uuid
 from collections.abc import Iterable, Sequence
@@ -40,7 +40,7 @@ class _State:
 
 
 class RemoteModel:
-    """Its scores are exact for the likeliest tokens, and even among the rest."""
+    """A host's model. Scores are exact for the likeliest tokens, and averaged over the rest."""
 
     def __init__(self, client: Client) -> None:
         self.client = client
