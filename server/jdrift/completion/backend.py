@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from jdrift.completion.hypothesis import Decoder
 from jdrift.completion.request import Request
@@ -17,6 +17,19 @@ class RouteChanged(JdriftError):
     """An adapter was swapped under the request, which should be made again."""
 
 
+class SearchTask(NamedTuple):
+    request: Request
+    decoder: Decoder
+    judge: Judge
+    budget: Budget
+    forced_prefixes: Sequence[str]
+
+    def run(self) -> list[Result]:
+        return search(
+            self.decoder, self.judge, self.budget, self.forced_prefixes, self.request.begun
+        )
+
+
 class Backend(Protocol):
     @property
     def model(self) -> Model | None:
@@ -28,14 +41,7 @@ class Backend(Protocol):
     def route(self, java: int | None, path: Path | None) -> Route:
         """The adapter that serves this file."""
 
-    def search(
-        self,
-        request: Request,
-        decoder: Decoder,
-        judge: Judge,
-        budget: Budget,
-        forced_prefixes: Sequence[str],
-    ) -> list[Result]:
+    def search(self, task: SearchTask) -> list[Result]:
         """Runs the search for one request. A remote backend fetches many steps at a time."""
 
 
@@ -50,12 +56,5 @@ class LocalBackend:
     def route(self, java: int | None, path: Path | None) -> Route:
         return self.router.route(java, path) if self.router else Route()
 
-    def search(
-        self,
-        request: Request,
-        decoder: Decoder,
-        judge: Judge,
-        budget: Budget,
-        forced_prefixes: Sequence[str],
-    ) -> list[Result]:
-        return search(decoder, judge, budget, forced_prefixes, request.begun)
+    def search(self, task: SearchTask) -> list[Result]:
+        return task.run()

@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 
 from jdrift.cancellation import CheckCancelled
 from jdrift.completion.analysis import Analysis
-from jdrift.completion.backend import Backend
+from jdrift.completion.backend import Backend, SearchTask
 from jdrift.completion.cache_decoding import CacheDecoder
 from jdrift.completion.cache_mixing import CacheMixer
 from jdrift.completion.candidate import Candidate
@@ -49,8 +49,8 @@ class ModelProvider:
 
     def propose(self, judge: SearchJudge) -> list[Candidate]:
         forced = forced_prefixes_at(self.analysis) if judge.checker.checks_types else []
-        results = self.backend.search(self.request, self._decoder, judge, self._budget, forced)
-        return _hopeful([judge.candidate(one) for one in results])
+        task = SearchTask(self.request, self._decoder, judge, self._budget, forced)
+        return _hopeful([judge.candidate(one) for one in self.backend.search(task)])
 
     @cached_property
     def _decoder(self) -> Decoder:

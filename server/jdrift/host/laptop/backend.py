@@ -1,13 +1,13 @@
 """The backend whose model runs on a host. The search runs here, and only its scores come back."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
+from jdrift.completion.backend import SearchTask
 from jdrift.completion.decoding import ModelDecoder
-from jdrift.completion.hypothesis import Decoder
 from jdrift.completion.request import Request, Suggestion
-from jdrift.completion.search import Budget, Judge, Result, search
+from jdrift.completion.search import Result
 from jdrift.host.laptop.client import Busy, HostError, Outdated
 from jdrift.host.laptop.decoding import RemoteDecoder
 from jdrift.host.laptop.gate import Withheld, why_local
@@ -38,14 +38,8 @@ class HostBackend:
     def route(self, java: int | None, path: Path | None) -> Route:
         return self.model.description.route(java) if self._with_adapters else Route()
 
-    def search(
-        self,
-        request: Request,
-        decoder: Decoder,
-        judge: Judge,
-        budget: Budget,
-        forced_prefixes: Sequence[str],
-    ) -> list[Result]:
+    def search(self, task: SearchTask) -> list[Result]:
+        request, decoder, judge, budget, _ = task
         assert isinstance(decoder, ModelDecoder)
         java = request.target.java if request.target and self._with_adapters else None
         # A retry may go on with the adapter that it was told of, even if that is swapped again.
@@ -59,7 +53,7 @@ class HostBackend:
             )
             remote = RemoteDecoder(decoder, model, exchange, judge, budget)
             try:
-                return search(remote, remote, budget, forced_prefixes, request.begun)
+                return task._replace(decoder=remote, judge=remote).run()
             except Outdated:
                 model.refresh(exchange.budget_seconds + model.client.latency)
                 self._is_a_retry = True
