@@ -11,7 +11,7 @@ from jdrift.java.resolve.clues import ANNOTATIONS
 from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.resolve.hierarchy import hierarchy_of
 from jdrift.java.resolve.parsed_file import Import
-from jdrift.java.resolve.positions import is_value
+from jdrift.java.resolve.positions import SELECTIONS, is_value
 from jdrift.java.resolve.references import MemberReference
 from jdrift.java.resolve.switches import selector_of
 from jdrift.java.symbols.declarations import declared_type
@@ -20,7 +20,6 @@ from jdrift.java.syntax import child_of_type, parts, text_of
 from jdrift.java.types import Type
 
 _TYPE_NODES = frozenset({"type_identifier", "scoped_type_identifier"})
-_WITH_A_RECEIVER = frozenset({"method_invocation", "field_access", "method_reference"})
 _CLOSEABLE = "java.lang.AutoCloseable"
 
 
@@ -57,7 +56,7 @@ class ApiCheck:
         elif node.type == "object_creation_expression":
             if arguments := node.child_by_field_name("arguments"):
                 yield from self._of_member(self.types.use(node), "", arguments, arguments, node)
-        elif node.type in _WITH_A_RECEIVER:
+        elif node.type in SELECTIONS:
             yield from self._of_selection(node)
         elif node.type == "identifier" and text_of(node).isupper():
             yield from self._of_constant(node)
@@ -113,7 +112,7 @@ class ApiCheck:
             yield from self._of_member(use, text_of(name), name, arguments, start)
 
     def _of_constant(self, node: Node) -> Iterator[ApiFinding]:
-        """One without its class: an enum's in a `case`, or one that is imported or inherited."""
+        """Checks a constant that is written without its class: in a `case`, or when imported."""
         parent, *around = self.types.names.around(node)
         if parent.type == "switch_label":
             yield from self._of_name(selector_of(around[2], self.types), text_of(node), node)

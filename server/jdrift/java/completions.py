@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -30,7 +30,7 @@ _ENDS_A_TYPE = re.compile(r"(?:[\w?>\]]>|\]|\.\.\.)\s+[\w$]*$")
 _METHODS = ("method_declaration", "constructor_declaration")
 _ACCESSOR = re.compile(r"^(?:get|is|set|with)(?=[A-Z])")
 ALWAYS_LISTED = KEYWORDS | {"record", "sealed", "non", "val"}
-"""Wherever a simple name may stand."""
+"""The words that are allowed wherever a simple name may stand."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ def _at(node: Node, insertion: Insertion) -> Completions:
     if parent.type == "scoped_type_identifier":
         owner = hierarchy_of(types.names.type_written(parent.children[0]))
         return (
-            Completions(frozenset(_nested(owner)), may_begin=no_other)
+            Completions(frozenset(owner.nested_names()), may_begin=no_other)
             if owner.is_complete
             else ANYTHING
         )
@@ -139,9 +139,9 @@ def _members(selection: Node, types: Expressions) -> Completions:
         names |= (
             {"new"}
             if is_reference
-            else {"class", *_nested(owner), *_own_words(selection, receiver, types)}
+            else {"class", *owner.nested_names(), *_own_words(selection, receiver, types)}
         )
-    elif not is_reference and any(_nested(owner)):
+    elif not is_reference and any(owner.nested_names()):
         names.add("new")
     expected = types.inference.expected(selection)
     fitting = _fitting(((one.member.name, one.result) for one in members), expected)
@@ -165,7 +165,7 @@ def _members(selection: Node, types: Expressions) -> Completions:
 
 
 def _with_namesakes(found: Completions, receiver: Node, types: Expressions) -> Completions:
-    """Until a class is imported, its member may show that a namesake is meant."""
+    """Until a class is imported, the members of every class with its name are allowed."""
     names = types.names
     if (
         receiver.type != "identifier"
@@ -178,7 +178,7 @@ def _with_namesakes(found: Completions, receiver: Node, types: Expressions) -> C
     if len(owners) < 2:
         return found
     others = {one.member.name for owner in owners for one in owner.members if one.member.is_static}
-    return replace(found, names=found.names.union(others, *map(_nested, owners)))
+    return replace(found, names=found.names.union(others, *map(Hierarchy.nested_names, owners)))
 
 
 def _is_own(selection: Node) -> bool:
@@ -186,13 +186,9 @@ def _is_own(selection: Node) -> bool:
 
 
 def _own_words(selection: Node, named: Type, types: Expressions) -> list[str]:
-    """As in `Outer.this` and `Base.super`."""
+    """The keywords that may follow a class's name, as in `Outer.this` and `Base.super`."""
     enclosing = map(hierarchy_of, types.names.enclosing_classes(selection))
     return ["this", "super"] if any(one.is_a(named.name) for one in enclosing) else []
-
-
-def _nested(owner: Hierarchy) -> Iterator[str]:
-    return (name for ancestor in owner.ancestors for name in ancestor.declaration.nested_names)
 
 
 def _labels(switch: Node, node: Node, types: Expressions) -> Completions:
@@ -275,7 +271,7 @@ def _stem(name: str) -> str:
 
 
 def _may_begin_a_lambda(value: Node, expected: list[Type], types: Expressions) -> bool:
-    """Its parameters are new names."""
+    """Whether a lambda may begin there, whose parameters could have any name."""
     parent = types.names.around(value)[0]
     if parent.type == "parenthesized_expression":
         outer = types.names.around(parent)[0]
@@ -307,7 +303,7 @@ def _in_an_import(reader: InsertionReader, written: list[str]) -> Completions:
         statics = (
             one.member.name for one in hierarchy.members if is_static and one.member.is_static
         )
-        names, is_closed = {*_nested(hierarchy), *statics}, hierarchy.is_complete
+        names, is_closed = {*hierarchy.nested_names(), *statics}, hierarchy.is_complete
     else:
         names = {*classes.children_of(outer), *(() if written else ("static", "module"))}
         is_closed = classes.classpath.dependencies.is_whole or f"{outer}.".startswith("java.")

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -31,12 +31,6 @@ _NO_BUILD = Classpaths(Dependencies(problems=("no build file above this file",))
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class _Reading:
-    files: BuildFiles
-    module: Module | None
-
-
 class Detector:
     """Each answer is checked against the disk, but only changed files are parsed.
 
@@ -55,7 +49,7 @@ class Detector:
             self._maven: partial(maven_classpath.classpaths_in, m2=m2),
             _gradle_module: partial(gradle_classpath.classpaths_in, home=gradle_home, m2=m2),
         }
-        self._parsed, self._readings = Memo(), Memo()
+        self._parsed = Memo()
         self._last_good: dict[tuple[Reader, Path], Module] = {}
         self._last_classpaths: dict[tuple[ClasspathReader, Path], Classpaths | None] = {}
 
@@ -74,7 +68,7 @@ class Detector:
         return self.encodings_in(file.parent)(file)
 
     def encodings_in(self, folder: Path) -> Callable[[Path], str]:
-        """For the files of this absolute folder, as of now. An IDE may declare one for each."""
+        """Gives each file of this absolute folder its codec, since an IDE may set one per file."""
         any_file = folder / "Any.java"
         settings = (self._read(ide.charsets_in, one) for one in any_file.parents)
         modules = [*self._nearest_builds(any_file).values(), *filter(None, settings)]
@@ -91,7 +85,7 @@ class Detector:
         return self.classpaths_of(file).of(file)
 
     def classpaths_of(self, file: Path) -> Classpaths:
-        """Those of the module that holds this absolute path."""
+        """The classpaths of the module that holds this absolute path."""
         builds = []
         for reader, module in self._nearest_builds(file).items():
             if classpaths := self._classpaths(self._classpath_readers[reader], module.folder):
@@ -144,7 +138,7 @@ class Detector:
         return self._ide_settings(file, build) or build
 
     def _nearest_builds(self, file: Path) -> dict[Reader, Module]:
-        """Two, if Maven and Gradle share a folder."""
+        """The innermost build above a file, or both if Maven and Gradle share its folder."""
         found = {
             self._maven: self._nearest(self._maven, file.parents),
             _gradle_module: self._read(_gradle_module, file.parent),
@@ -179,12 +173,7 @@ class Detector:
         return next(filter(None, (self._read(reader, folder) for folder in folders)), None)
 
     def _read(self, reader: Reader, folder: Path) -> Module | None:
-        with self._readings.slot(reader, folder) as slot:
-            reading: _Reading | None = slot.content
-            if reading is None or not reading.files.unchanged:
-                files = BuildFiles(self._parsed)
-                reading = slot.content = _Reading(files, self._read_afresh(reader, folder, files))
-        return reading.module
+        return BuildFiles(self._parsed).shared(self._read_afresh, reader, folder)
 
     def _read_afresh(self, reader: Reader, folder: Path, files: BuildFiles) -> Module | None:
         try:
@@ -227,7 +216,7 @@ class Detector:
 
 
 def _problem_of(error: Exception, folder: Path) -> str:
-    """Our own bug must not stop completion either."""
+    """Words an error for the user. A bug of jdrift's is logged, and completion goes on."""
     if isinstance(error, BrokenBuild):
         return str(error)
     logger.error("%s", kind_and_place(error))

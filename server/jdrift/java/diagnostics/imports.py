@@ -15,7 +15,7 @@ from jdrift.java.resolve.hierarchy import Inherited, class_of
 from jdrift.java.resolve.positions import is_receiver, is_value
 from jdrift.java.resolve.static_imports import static_field, static_methods
 from jdrift.java.resolve.switches import selector_of
-from jdrift.java.syntax import CLASS_BODIES, text_of
+from jdrift.java.syntax import text_of
 
 _BEFORE_NO_USE = ".", "class", "interface", "enum", "record"
 
@@ -27,7 +27,7 @@ class _Unimported(NamedTuple):
 
 
 def missing_imports(insertion: Insertion) -> tuple[str, ...]:
-    """For its whole statement, since the user may have typed `Scanner in =` or `Files.`."""
+    """The imports for the whole statement, since the user may have typed `Scanner in =`."""
     return tuple(sorted({one.choice for one in _unimported(insertion) if one.choice}))
 
 
@@ -104,7 +104,7 @@ def _may_become_a_call(node: Node, parent: Node, insertion: Insertion) -> bool:
     if insertion.is_settled(node) or not is_value(node, parent) or not is_undeclared(node, types):
         return False
     names = types.names
-    bodies = (names.hierarchy(one) for one in names.around(node) if one.type in CLASS_BODIES)
+    bodies = names.enclosing_hierarchies(node)
     is_in_scope = any(one.methods(name) for one in bodies) or name in names.statically_imported()
     return not is_in_scope and (
         name in insertion.classes.static_names
@@ -113,9 +113,9 @@ def _may_become_a_call(node: Node, parent: Node, insertion: Insertion) -> bool:
 
 
 def _callee(node: Node, parent: Node, types: Expressions) -> str | None:
-    """There are no arguments yet to choose by."""
+    """The static import for a method's name, chosen before the call has any arguments."""
     name, classes = text_of(node), types.names.classes
-    overloads = static_methods(name, types.names.around(node), types.names.classes)
+    overloads = static_methods(name, types.names.around(node), classes)
     found = list(dict.fromkeys(_static(one[0]) for one in overloads))
     if parent.type == "argument_list":
         # Mockito and Hamcrest both have `startsWith`, and `forEach(status` begins a lambda.

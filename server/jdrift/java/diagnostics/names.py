@@ -54,7 +54,7 @@ def warnings(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
 
 
 def is_undeclared(node: Node, types: Expressions) -> bool:
-    """Of an identifier that is used as a value."""
+    """Whether an identifier that is used as a value surely names nothing."""
     name, parent = text_of(node), types.names.around(node)[0]
     if types.variable(node) or not types.names.knows_every_member(node, name):
         return False
@@ -101,7 +101,7 @@ def _fields_in(body: Node) -> Iterator[Node]:
 
 
 def _is_a_later_field(node: Node, body: Node, types: Expressions) -> bool:
-    """As seen from another's initialiser, or its own."""
+    """Whether a field's initialiser uses that field itself, or one that is declared later."""
     inside = list(takewhile(lambda one: one != body, types.names.around(node)))
     if inside[-1].type != "field_declaration" or any(one.type in BODY_OWNERS for one in inside):
         return False

@@ -45,7 +45,7 @@ def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
 
 
 def _is_ours(node: Node, insertion: Insertion) -> bool:
-    """The suggestion ends it, or chooses its type. What may yet grow has no type."""
+    """Whether the suggestion ends a value or chooses its type, and the value cannot grow."""
     if node.end_byte <= insertion.end:
         return (insertion.is_settled(node) or _is_a_dead_end(node, insertion)) and (
             node.end_byte > insertion.start or bool(insertion.inserted.strip())
@@ -56,7 +56,7 @@ def _is_ours(node: Node, insertion: Insertion) -> bool:
 
 
 def _is_a_dead_end(node: Node, insertion: Insertion) -> bool:
-    """Nothing can be selected from it, so it will not grow."""
+    """Whether no member can follow the value, so that it will not grow."""
     is_whole = node.type in ("method_invocation", "null_literal") and insertion.is_whole(node)
     return is_whole and sure(insertion.types.type_of(node)) in (VOID, NULL)
 
@@ -96,7 +96,7 @@ def _misplaced(node: Node, types: Expressions) -> str | None:
 
 
 def _is_narrowed(node: Node, given: Type, wanted: Type | None) -> bool:
-    """A constant may be."""
+    """Whether the value may be a constant that Java narrows, as in `byte b = 1`."""
     if (
         wanted is None
         or unboxed(wanted).name not in _NARROW

@@ -8,15 +8,7 @@ from jdrift.java.depth import MAX_RECURSION
 from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.resolve.positions import is_value
 from jdrift.java.resolve.references import MemberReference
-from jdrift.java.syntax import (
-    BODY_OWNERS,
-    JUMPS,
-    descendants,
-    field_text,
-    modifier,
-    parts,
-    text_of,
-)
+from jdrift.java.syntax import BODY_OWNERS, JUMPS, descendants, field_text, modifier, parts, text_of
 
 _TRIES = ("try_statement", "try_with_resources_statement")
 _BRANCHING = ("if_statement", "ternary_expression", "switch_block", *_TRIES)
@@ -24,7 +16,7 @@ _SEQUENCES = ("block", "constructor_body", "catch_clause", "finally_clause")
 
 
 def is_read_too_early(name: Node, types: Expressions) -> bool:
-    """Of an identifier: it is a local or a final field that may have no value there."""
+    """Whether an identifier reads a local or a final field that may have no value yet."""
     around = types.names.around(name)
     if not is_value(name, around[0]) or is_target(name, around[0]):
         return False
@@ -56,7 +48,7 @@ def is_blank_local(declarator: Node | None) -> bool:
 
 
 def blank_finals(constructor: Node) -> list[str]:
-    """The fields that it has to assign."""
+    """The final fields that a constructor has to assign."""
     members, body = parts(constructor.parent), constructor.child_by_field_name("body")
     if constructor.type != "constructor_declaration" or any(m.type == "block" for m in members):
         return []
@@ -85,7 +77,7 @@ def _run_before(child: Node, parent: Node) -> list[Node]:
 
 
 def _assigns(node: Node | None, written: tuple[str, str], depth: int = 0) -> bool:
-    """Whenever it completes normally. Code that is nested too deep is taken to assign."""
+    """Whether code that completes normally assigns the variable. Too deep code counts as yes."""
     if node is None or node.type in JUMPS or depth > MAX_RECURSION:
         return node is not None
     if node.type in _SEQUENCES:

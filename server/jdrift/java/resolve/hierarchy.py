@@ -138,6 +138,9 @@ class Hierarchy:
     def nested(self, name: str) -> Type | None:
         return next(filter(None, (a.declaration.nested(name) for a in self.ancestors)), None)
 
+    def nested_names(self) -> Iterator[str]:
+        return (name for ancestor in self.ancestors for name in ancestor.declaration.nested_names)
+
     def as_a(self, name: str) -> Iterator[Ancestor]:
         return (ancestor for ancestor in self.ancestors if ancestor.type.name == name)
 

@@ -17,13 +17,7 @@ from jdrift.java.resolve.unimported import UnimportedNames
 from jdrift.java.symbols.declarations import members_of, type_parameters_of
 from jdrift.java.symbols.sources import SourceClass
 from jdrift.java.symbols.table import SourceSet
-from jdrift.java.syntax import (
-    CLASS_BODIES,
-    TYPE_DECLARATIONS,
-    field_text,
-    parts,
-    text_of,
-)
+from jdrift.java.syntax import CLASS_BODIES, TYPE_DECLARATIONS, field_text, parts, text_of
 from jdrift.java.types import Type, array_of, as_bound
 
 _HOLDING_MEMBERS = frozenset(
@@ -118,6 +112,9 @@ class FileNames(ParsedFile):
 
     def enclosing_classes(self, node: Node) -> Iterator[Type]:
         return (self.declared_by(body) for body in self.around(node) if body.type in CLASS_BODIES)
+
+    def enclosing_hierarchies(self, node: Node) -> Iterator[Hierarchy]:
+        return (self.hierarchy(body) for body in self.around(node) if body.type in CLASS_BODIES)
 
     def type_written(self, node: Node | None) -> Type | None:
         if node is None or node.text in (b"var", b"val"):  # Lombok's are classes in its jar
@@ -225,21 +222,20 @@ class FileNames(ParsedFile):
 
     def knows_every_member(self, where: Node, name: str = "") -> bool:
         """False if a library's class may bring a name there, by inheritance or a static import."""
-        bodies = [scope for scope in self.around(where) if scope.type in CLASS_BODIES]
-        holders = (*map(self.hierarchy, bodies), *map(hierarchy_of, self.static_owners(name)))
-        return bool(bodies) and all(holder.is_complete for holder in holders)
+        above = list(self.enclosing_hierarchies(where))
+        holders = (*above, *map(hierarchy_of, self.static_owners(name)))
+        return bool(above) and all(holder.is_complete for holder in holders)
 
     def may_be_a_package(self, name: str) -> bool:
         return name in self._root_packages
 
     def member_classes(self, where: Node) -> tuple[set[str], bool]:
         """The names of the nested classes in scope, and whether unknown ones may be too."""
-        above = [self.hierarchy(one) for one in self.around(where) if one.type in CLASS_BODIES]
+        above = list(self.enclosing_hierarchies(where))
         wildcards = [entry for entry in self.imports if entry.is_wildcard]
         is_open = not (all(one.is_whole for one in above) and self.knows_wildcards)
         holders = (*above, *(hierarchy_of(self.qualified(entry.name)) for entry in wildcards))
-        declarations = (ancestor.declaration for one in holders for ancestor in one.ancestors)
-        return {name for one in declarations for name in one.nested_names}, is_open
+        return {name for one in holders for name in one.nested_names()}, is_open
 
     def class_may_begin(self, where: Node) -> Callable[[str], bool]:
         """A test of whether a prefix may begin a class's simple or qualified name there."""

@@ -11,7 +11,6 @@ from tree_sitter import Node
 from jdrift.java.resolve.hierarchy import Hierarchy
 from jdrift.java.resolve.imports import EVERYDAY_PACKAGES, Choice
 from jdrift.java.symbols.jdk import jdk_type
-from jdrift.java.syntax import CLASS_BODIES
 from jdrift.java.types import Type
 
 _DECLARED = re.compile(rb"\b(?:(?:class|interface|enum|record)\s+|import\s[\w .]*\.)(\w+)")
@@ -27,9 +26,8 @@ class _File(Protocol):
     def source(self) -> bytes: ...
     @property
     def knows_wildcards(self) -> bool: ...
-    def around(self, node: Node) -> list[Node]: ...
     def uses_of(self, name: str) -> Iterator[Node]: ...
-    def hierarchy(self, body: Node) -> Hierarchy: ...
+    def enclosing_hierarchies(self, node: Node) -> Iterator[Hierarchy]: ...
     def qualified(self, name: str) -> Type | None: ...
     def choose_import(self, name: str) -> Choice | None: ...
 
@@ -78,8 +76,7 @@ class UnimportedNames:
         if choice.fits_a_use or choice.name.rpartition(".")[0] in EVERYDAY_PACKAGES:
             return True
         # A superclass that is not known may have a member class of this name.
-        bodies = (scope for scope in file.around(where) if scope.type in CLASS_BODIES)
-        return choice.is_familiar and all(file.hierarchy(body).is_whole for body in bodies)
+        return choice.is_familiar and all(one.is_whole for one in file.enclosing_hierarchies(where))
 
     @cached_property
     def _declared_in_broken_code(self) -> set[str]:

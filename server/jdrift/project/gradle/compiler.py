@@ -102,13 +102,10 @@ class Compiler:
             spec = call.first.data
             if not isinstance(spec, Handle):
                 spec = Handle("toolchain", owner.project, call.where)
-            if closure:
-                self._script.configure(closure, Value(spec))
+            self._script.enter(Value(spec), closure)
             return self.read(spec, "languageVersion", call.where)
         if closure and (owner.kind, name) in _PARTS:
-            part = self.read(owner, name, call.where) or NULL
-            self._script.configure(closure, part)
-            return part
+            return self._script.enter(self.read(owner, name, call.where) or NULL, closure)
         is_setter = len(call.arguments) == 1 and name in _SETTER_CALLS
         return NULL if is_setter and self.write(owner, name, call.first, call.where) else None
 
@@ -117,8 +114,8 @@ class Compiler:
         placed = [_placed(option, setting, where) for option in options_of(value)]
         self._state[setting_key(owner.project, owner.name, setting)] = one_of(placed, reason)
 
-    def doubt(self, task: Handle, target: Node, value: Value, where: str) -> None:
-        """A level was set on something unidentified, which may be this task."""
+    def may_set(self, task: Handle, target: Node, value: Value, where: str) -> None:
+        """Notes that a level was set on something unidentified, which may be this task."""
         owner = target.parts[0].text
         if setting := _SETTINGS.get(
             (owner if owner in ("options", "toolchain") else "task", target.text)
@@ -155,7 +152,7 @@ class Compiler:
 
 
 def _placed(value: Value, setting: str, where: str) -> Value:
-    """Its origin becomes the answer's source: the line with the number, and where it was used."""
+    """Gives a value the origin that users see: where it was written, and where it was used."""
     if value.data is None and value.origin:  # not a plain `null`: the user's home may define it
         return unknown("it comes from a property that no file of the build defines", where)
     if isinstance(value.data, Unknown) or value.origin in ("", where):

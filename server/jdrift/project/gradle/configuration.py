@@ -64,7 +64,7 @@ class Configuration(CallEvaluator):
         self._projects.run_after("")
 
     def _add_undeclared_source_sets(self) -> None:
-        """Plugins add some, such as test fixtures and test suites."""
+        """Plugins add source sets that no script names, such as test fixtures."""
         for folder in self._files.children(self._settings.folder_of(self._module) / "src"):
             if self._files.exists(folder / "java"):
                 self.source_sets.add(folder.name)
@@ -119,7 +119,7 @@ class Configuration(CallEvaluator):
     def write_to_unknown(self, target: Node, value: Value, scope: Scope) -> None:
         if target.mentions_level and target.parts[0].text not in ("jdt", "idea"):
             self._tasks.realize(self._tasks.handle(MAIN_TASK).name)
-            self._compiler.doubt(self._tasks.handle(MAIN_TASK), target, value, scope.at(target))
+            self._compiler.may_set(self._tasks.handle(MAIN_TASK), target, value, scope.at(target))
 
     def imported(self, name: str) -> Value | None:
         if not (definition := self.plugins.logic.definition_of(name)):

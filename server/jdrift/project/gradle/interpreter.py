@@ -46,7 +46,7 @@ class Interpreter(ABC):
         return None
 
     def run(self, statements: tuple[Node, ...], scope: Scope) -> Value:
-        """A script's or a function's body, which is what `return` leaves."""
+        """Follows the body of a script or a function. A `return` ends it."""
         return self.state.call(partial(self._run_block, statements, scope))
 
     def _run_block(self, statements: tuple[Node, ...], scope: Scope) -> Value:
@@ -76,6 +76,12 @@ class Interpreter(ABC):
 
     def configure(self, closure: Closure, target: Value) -> Value:
         return self.invoke(closure, [target], target)
+
+    def enter(self, block: Value, closure: Closure | None) -> Value:
+        """Returns the block, after its closure if it has one, as in `options { … }`."""
+        if closure:
+            self.configure(closure, block)
+        return block
 
     def declare(self, name: str, value: Value, scope: Scope) -> None:
         scope.names.add(name)
@@ -198,10 +204,10 @@ class Interpreter(ABC):
                 self.write_to_unknown(target, value, scope)
 
     def write_to_unknown(self, target: Node, value: Value, scope: Scope) -> None:  # noqa: B027
-        """An assignment to part of an object that could not be identified."""
+        """Notes an assignment to part of an object that could not be identified."""
 
     def _extension_property(self, name: str, owners: list[Value], scope: Scope) -> Value | None:
-        """Its receiver is the first owner that gives it a value, since types are not known."""
+        """Reads a Kotlin extension property from the first owner that gives it a value."""
         if not is_kotlin(scope.path):
             return None
         holder = scope.declaring(name)

@@ -1,4 +1,4 @@
-"""Applies local scripts and convention plugins, and tells who is waiting for a plugin."""
+"""Applies local scripts and convention plugins, and runs the closures that wait for a plugin."""
 
 import re
 from dataclasses import replace
@@ -123,8 +123,8 @@ class Plugins:
             self._tasks.handle(TEST_TASK)
         if name not in _CORE and not self._apply_local(project, name, plugin, where):
             self.foreign.setdefault(project, []).append(name)
-        for closure, doubt in self._waiting.get((project, name), []):
-            self._state.maybe(doubt, partial(self._script.invoke, closure, [NULL], None))
+        for closure, uncertainty in self._waiting.get((project, name), []):
+            self._notify(closure, uncertainty)
 
     def finish(self, project: str) -> None:
         """The module has Java files, so some plugin compiles them, seen or not."""
@@ -136,8 +136,7 @@ class Plugins:
                 and truth_of(self.has(project, name, "")) is None
             ):
                 for closure, _ in list(actions):
-                    doubt = f"a plugin that was not read may apply {name}"
-                    self._state.maybe(doubt, partial(self._script.invoke, closure, [NULL], None))
+                    self._notify(closure, f"a plugin that was not read may apply {name}")
 
     def has(self, project: str, name: str, where: str) -> Value:
         applied = self._state["plugin", project, name]
@@ -148,10 +147,12 @@ class Plugins:
     def _when_applied(self, project: str, name: str, closure: Closure) -> None:
         applied = truth_of(self._state["plugin", project, name])
         if applied is not False:
-            doubt = None if applied else f"{name} is applied under a condition"
-            self._state.maybe(doubt, partial(self._script.invoke, closure, [NULL], None))
+            self._notify(closure, None if applied else f"{name} is applied under a condition")
         if not applied:
-            self._waiting.setdefault((project, name), []).append((closure, self._state.doubt))
+            self._waiting.setdefault((project, name), []).append((closure, self._state.uncertainty))
+
+    def _notify(self, closure: Closure, uncertainty: str | None) -> None:
+        self._state.maybe(uncertainty, partial(self._script.invoke, closure, [NULL], None))
 
     def _apply_local(self, project: str, name: str, plugin: Value, where: str) -> bool:
         if name and (path := self.logic.script_of(name)):

@@ -49,10 +49,10 @@ def _level_by(
     """A setting that may be absent leaves the level known only if the next one agrees with it."""
     preview = state[setting_key(project, task, PREVIEW_FLAG)] != NULL
     candidates: list[Value] = []
-    doubt = ""
+    uncertainty = ""
     for setting, of_task in order:
         value = state[setting_key(project, task if of_task else "", setting)]
-        doubt = doubt or (value.data.reason if isinstance(value.data, Branches) else "")
+        uncertainty = uncertainty or (value.data.reason if isinstance(value.data, Branches) else "")
         for option in options_of(value):
             if option != NULL and major_of(option) is None:
                 reason = _unreadable(option, setting)
@@ -67,11 +67,11 @@ def _level_by(
     first = candidates[0]
     if all(major_of(candidate) == major_of(first) for candidate in candidates):
         return Level(major_of(first), first.origin, preview)
-    return Level(None, f"{first.origin}: the level is not certain: {doubt}", preview)
+    return Level(None, f"{first.origin}: the level is not certain: {uncertainty}", preview)
 
 
 def charset_of_task(state: BuildState, project: str, task: str) -> str | None:
-    """One that is set under a condition counts, since the files are the same either way."""
+    """A charset that is set under a condition counts, since the files are the same either way."""
     for owner, setting in ((task, ENCODING_FLAG), (task, ENCODING), ("", ENCODING)):
         names = map(text_of, options_of(state[setting_key(project, owner, setting)]))
         if name := next(filter(None, names), None):

@@ -30,10 +30,10 @@ class Projects:
         self._after: dict[str, list[tuple[Closure, str | None]]] = {}
 
     def run_after(self, project: str) -> None:
-        """`afterEvaluate` of a project or, for "", `projectsEvaluated`."""
+        """Runs a project's `afterEvaluate` closures or, for "", those of `projectsEvaluated`."""
         target = Value(Handle("project" if project else "gradle", project))
-        for closure, doubt in self._after.get(project, []):
-            self._state.maybe(doubt, partial(self._script.configure, closure, target))
+        for closure, uncertainty in self._after.get(project, []):
+            self._state.maybe(uncertainty, partial(self._script.configure, closure, target))
 
     def read(self, owner: Handle, name: str, where: str) -> Value | None:
         project, settings = owner.project or ROOT, self._settings
@@ -107,7 +107,7 @@ class Projects:
         return targets
 
     def run_later(self, project: str, closure: Closure) -> Value:
-        self._after.setdefault(project, []).append((closure, self._state.doubt))
+        self._after.setdefault(project, []).append((closure, self._state.uncertainty))
         return NULL
 
     def _as_target(self, item: Value, call: Call) -> Value:

@@ -75,8 +75,8 @@ class BuildState:
         self._layers: ChainMap[Hashable, Value] = ChainMap()
         self._frame = _Frame(1)
         self.budget = InterpreterBudget()
-        self.doubt: str | None = None
-        """Why the code that is being followed may not run."""
+        self.uncertainty: str | None = None
+        """Why the code that is being followed may not run. None if it surely runs."""
 
     def __getitem__(self, key: Hashable) -> Value:
         return self._layers.get(key, NULL)
@@ -92,16 +92,16 @@ class BuildState:
 
     def either(self, reason: str, *branches: Callable[[], Value]) -> Value:
         """Follows each branch, and leaves a choice wherever their effects differ."""
-        before, doubt, frame = self._layers, self.doubt, self._frame
+        before, uncertainty, frame = self._layers, self.uncertainty, self._frame
         outcomes: list[_Outcome] = []
         exits = len(frame.exits)
         for branch in branches:
-            self._layers, self.doubt = before.new_child(), reason
+            self._layers, self.uncertainty = before.new_child(), reason
             with suppress(_Returned):
                 outcomes.append((branch(), self._layers.maps[0]))
-        self._layers, self.doubt = before, doubt
+        self._layers, self.uncertainty = before, uncertainty
         if len(frame.exits) > exits:  # A branch that has returned must not see what follows.
-            self.doubt, frame.reason = reason, frame.reason or reason
+            self.uncertainty, frame.reason = reason, frame.reason or reason
             self._layers = before.new_child() if len(before.maps) == frame.depth else before
         if not outcomes:
             raise _Returned
@@ -109,15 +109,15 @@ class BuildState:
 
     def call(self, body: Callable[[], Value]) -> Value:
         """Follows a function, and leaves a choice wherever its ways out differ."""
-        before, doubt, caller = self._layers, self.doubt, self._frame
+        before, uncertainty, caller = self._layers, self.uncertainty, self._frame
         frame = self._frame = _Frame(len(before.maps))
         with suppress(_Returned):
             self._add_exit(body())
-        self._layers, self.doubt, self._frame = before, doubt, caller
+        self._layers, self.uncertainty, self._frame = before, uncertainty, caller
         return self._join(frame.exits, frame.reason)
 
     def leave(self, result: Value) -> NoReturn:
-        """`return`"""
+        """Follows a `return`."""
         self._add_exit(result)
         raise _Returned
 
@@ -155,7 +155,7 @@ class BuildState:
     @contextmanager
     def unconditionally(self) -> Iterator[None]:
         """For work that was due anyway, and only happens to be set off inside a branch."""
-        before, doubt = self._layers, self.doubt
-        self._layers, self.doubt = ChainMap(before.maps[-1]), None
+        before, uncertainty = self._layers, self.uncertainty
+        self._layers, self.uncertainty = ChainMap(before.maps[-1]), None
         yield
-        self._layers, self.doubt = before, doubt
+        self._layers, self.uncertainty = before, uncertainty

@@ -41,7 +41,7 @@ _BY_NAME = frozenset(
 @dataclass(frozen=True)
 class _Action:
     closure: Closure
-    doubt: str | None
+    uncertainty: str | None
     eager: bool
     filters: tuple[Call, ...] = ()
 
@@ -127,7 +127,7 @@ class Tasks:
         if name not in (*LOOPS, "withType", "whenTaskAdded"):
             return None
         if call.closure:
-            rule = _Action(call.closure, self._state.doubt, name not in _LAZY, filters)
+            rule = _Action(call.closure, self._state.uncertainty, name not in _LAZY, filters)
             self._rules.append(rule)
             for task in list(self._tasks):
                 self._queue(task, rule)
@@ -137,9 +137,9 @@ class Tasks:
         is_compile = type_name in _COMPILE_TYPES or name in self._tasks
         if name is None:
             if call.closure and self._is_ours(owner) and call.name not in ("register", "create"):
-                doubt = f"the task's name at {call.where} is computed"
+                uncertainty = f"the task's name at {call.where} is computed"
                 for task in list(self._tasks):
-                    self._queue(task, _Action(call.closure, doubt, eager=False))
+                    self._queue(task, _Action(call.closure, uncertainty, eager=False))
             return None
         if not self._is_ours(owner) or not (is_compile or _COMPILE_TASK.fullmatch(name)):
             return ELSEWHERE
@@ -151,7 +151,7 @@ class Tasks:
         if call.name in ("is", "instanceof"):
             return Value(call.type in _COMPILE_TYPES)
         if call.name == "doFirst" and call.closure:
-            action = _Action(call.closure, self._state.doubt, eager=False)
+            action = _Action(call.closure, self._state.uncertainty, eager=False)
             self._tasks[task.name].at_execution.append(action)
         elif call.name in ("configure", "call"):
             self._add(task.name, call, eager=False)
@@ -161,7 +161,7 @@ class Tasks:
 
     def _add(self, name: str, call: Call, eager: bool) -> None:
         if call.closure:
-            self._queue(name, _Action(call.closure, self._state.doubt, eager))
+            self._queue(name, _Action(call.closure, self._state.uncertainty, eager))
 
     def _queue(self, name: str, action: _Action) -> None:
         self._state.budget.spend(1)
@@ -169,21 +169,24 @@ class Tasks:
             self.realize(name)
         if self._tasks[name].realized:
             self._run(
-                replace(action, doubt=None) if action.doubt == self._state.doubt else action, name
+                replace(action, uncertainty=None)
+                if action.uncertainty == self._state.uncertainty
+                else action,
+                name,
             )
         else:
             self._tasks[name].waiting.append(action)
 
     def _run(self, action: _Action, name: str) -> None:
-        task, doubt = Value(Handle("task", self.project, name)), action.doubt
+        task, uncertainty = Value(Handle("task", self.project, name)), action.uncertainty
         for test in action.filters:
             subject = Value(name) if test.name == "named" else task
             result = self._script.invoke(test.closure, [subject], None) if test.closure else NULL
             if (truth := truth_of(result)) is None:
-                doubt = undecided(result, test.where)
+                uncertainty = undecided(result, test.where)
             elif truth == (test.name == "filterNot"):
                 return
-        self._state.maybe(doubt, partial(self._script.configure, action.closure, task))
+        self._state.maybe(uncertainty, partial(self._script.configure, action.closure, task))
 
     def _is_ours(self, owner: Handle) -> bool:
         return owner.project == self.project

@@ -46,7 +46,7 @@ _FINDERS = frozenset({*BY_NAME, "findByName", "getAt", "dependencyScope", "resol
 
 
 class Configurations:
-    """Only the module's own are kept, and every project's `classpath` of plugins."""
+    """Keeps the module's own configurations, and every project's `classpath` of plugins."""
 
     def __init__(
         self, script: CallEvaluator, module: str, notations: Notations, source_sets: SourceSets
@@ -59,9 +59,11 @@ class Configurations:
         self.is_declaring = False
 
     def finish(self) -> dict[str, Bucket]:
-        for closure, doubt in list(self._for_all):
+        for closure, uncertainty in list(self._for_all):
             for classpath in self._classpaths():
-                self._script.state.maybe(doubt, partial(self._script.configure, closure, classpath))
+                self._script.state.maybe(
+                    uncertainty, partial(self._script.configure, closure, classpath)
+                )
         for name, handle in self._declared:
             self._buckets[name].requests.append(self._notations[handle])
         for source_set in self._source_sets.names:
@@ -143,13 +145,12 @@ class Configurations:
     def enter(self, block: Handle, closure: Closure | None) -> Value:
         before = self.is_declaring
         self.is_declaring = block.kind != "configurations" and block.project == self._module
-        if closure:
-            self._script.configure(closure, Value(block))
+        self._script.enter(Value(block), closure)
         self.is_declaring = before
         return Value(block)
 
     def _send_to_handler(self, owner: Handle, call: Call) -> Value | None:
-        """A test suite's handler is named for its source set."""
+        """Follows a call in a `dependencies` block. In a test suite, `owner.name` is the suite."""
         name = call.name
         if name == "constraints":
             return self.enter(Handle(name, owner.project, owner.name), call.closure)
@@ -175,7 +176,7 @@ class Configurations:
         name, closure = call.name, call.closure
         if name in LOOPS and closure:
             if owner.project == self._module:
-                self._for_all.append((closure, self._script.state.doubt))
+                self._for_all.append((closure, self._script.state.uncertainty))
             return NULL
         if name in FILTERS or (name == "named" and not call.arguments):
             ours = self._classpaths() if owner.project == self._module else []
@@ -184,9 +185,7 @@ class Configurations:
             found = self._named(owner.project, call.text) if call.text else None
         else:
             found = self._named(owner.project, name) if closure and not call.arguments else None
-        if found and closure:
-            self._script.configure(closure, found)
-        return found
+        return found and self._script.enter(found, closure)
 
     def _send_to_configuration(self, owner: Handle, call: Call) -> Value | None:
         name = call.name
@@ -235,12 +234,14 @@ class Configurations:
         """What may not happen is left out, so that no library is offered that may not be there."""
         if configuration.project != self._module and configuration.name != "classpath":
             return False
-        if doubt := self._script.state.doubt:
-            self.add(configuration.name, DependencyRequest(problem=f"{where} is left out: {doubt}"))
-        return not doubt
+        if uncertainty := self._script.state.uncertainty:
+            self.add(
+                configuration.name, DependencyRequest(problem=f"{where} is left out: {uncertainty}")
+            )
+        return not uncertainty
 
     def _may_be_a_configuration(self, project: str, name: str, where: str) -> bool:
-        """In the block, a bare name makes one, unless it is a class or the project's property."""
+        """In `configurations { … }`, a bare name creates one, unless it is a class or property."""
         return name[:1].islower() and not self._script.read(Handle("project", project), name, where)
 
     def _named(self, project: str, name: str) -> Value:

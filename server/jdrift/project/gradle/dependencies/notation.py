@@ -67,7 +67,7 @@ class Notations:
         return Handle("dependency", name=str(len(self._requests) - 1))
 
     def of_call(self, call: Call, kind: DependencyKind | None = None) -> list[Handle]:
-        """What a call's arguments name, as its closure leaves it."""
+        """The dependencies that a call's arguments name, after its closure has changed them."""
         arguments, texts = call.arguments, list(map(text_of, call.arguments))
         if len(arguments) > 1 and all(isinstance(one.data, dict) for one in arguments):
             arguments = [map_of(arguments)]
@@ -122,7 +122,7 @@ class Notations:
 
     def send(self, owner: Handle, call: Call) -> Value | None:
         match owner.kind, call.name:
-            case "dependency", "version" | "artifact" if call.closure:
+            case ("dependency", "version" | "artifact") | ("file tree", "matching") if call.closure:
                 self._script.configure(call.closure, Value(owner))
             case "dependency", name if name not in _HARMLESS and (call.closure or _is_change(name)):
                 self._change(owner, name, call.arguments, call.where)
@@ -143,8 +143,6 @@ class Notations:
             case "file tree", "include" | "exclude":
                 _, includes, excludes = self._trees[int(owner.name)]
                 (includes if call.name == "include" else excludes).extend(call.arguments)
-            case "file tree", "matching" if call.closure:
-                self._script.configure(call.closure, Value(owner))
             case _:
                 return None
         return Value(owner)
@@ -152,7 +150,7 @@ class Notations:
     def _change(self, handle: Handle, name: str, arguments: list[Value], where: str) -> None:
         request, value = self[handle], arguments[0] if arguments else NULL
         text, truth = text_of(self._plain(value)), truth_of(value)
-        match None if self._script.state.doubt else name:
+        match None if self._script.state.uncertainty else name:
             case "exclude" if rule := exclusion_in(arguments):
                 request = replace(request, exclusions=request.exclusions | rule)
             case "transitive" | "isTransitive" if truth is not None:
@@ -192,7 +190,7 @@ class Notations:
         )
 
     def _new_tree(self, project: str, call: Call) -> Value:
-        """It is not walked unless it becomes a dependency."""
+        """Records a `fileTree`, which is not walked unless it becomes a dependency."""
         maps = [one for one in call.arguments if isinstance(one.data, dict)]
 
         def patterns(name: str) -> list[Value]:
@@ -201,9 +199,7 @@ class Notations:
         folder = named_argument(maps, "dir") or call.first
         self._trees.append((folder, patterns("include"), patterns("exclude")))
         tree = Value(Handle("file tree", project, str(len(self._trees) - 1)))
-        if call.closure:
-            self._script.configure(call.closure, tree)
-        return tree
+        return self._script.enter(tree, call.closure)
 
     def _jars_in(
         self, project: str, folder: Value, includes: list[Value], excludes: list[Value], where: str
@@ -233,7 +229,7 @@ class Notations:
 
 
 def exclusion_in(arguments: list[Value]) -> Exclusions | None:
-    """Of `exclude group: 'a', module: 'b'`, `exclude("a", "b")` or Spring's `exclude 'a:b'`."""
+    """Reads `exclude group: 'a', module: 'b'`, `exclude("a", "b")` or Spring's `exclude 'a:b'`."""
     plain = [one for one in arguments if not isinstance(one.data, dict)]
     named = map_of(arguments).data
     parts = dict(zip(("group", "module"), plain, strict=False))
@@ -263,11 +259,11 @@ def _from_map(entries: dict[str, Value]) -> DependencyRequest | None:
 def _matches(parts: tuple[str, ...], pattern: list[str]) -> bool:
     """An Ant pattern, in which `**` is any number of folders."""
     reached = {0}
-    for piece in pattern:
-        if piece == "**":
+    for segment in pattern:
+        if segment == "**":
             reached = set(range(min(reached, default=len(parts) + 1), len(parts) + 1))
         else:
             reached = {
-                at + 1 for at in reached if at < len(parts) and fnmatchcase(parts[at], piece)
+                at + 1 for at in reached if at < len(parts) and fnmatchcase(parts[at], segment)
             }
     return len(parts) in reached

@@ -71,8 +71,8 @@ class DependencyManagement:
         return Value(block)
 
     def _add(self, requests: list[DependencyRequest], call: Call) -> Value:
-        if doubt := self._script.state.doubt:
-            requests.append(DependencyRequest(problem=f"{call.where} is left out: {doubt}"))
+        if uncertainty := self._script.state.uncertainty:
+            requests.append(DependencyRequest(problem=f"{call.where} is left out: {uncertainty}"))
         else:
             requests += (self._notations[handle] for handle in self._notations.of_call(call))
         return NULL

@@ -38,9 +38,11 @@ class Suites:
         return frozenset(self._frameworks)
 
     def finish(self) -> None:
-        for closure, doubt in list(self._for_all):
+        for closure, uncertainty in list(self._for_all):
             for name in list(self._frameworks):
-                self._script.state.maybe(doubt, partial(self._enter, self._suite(name), closure))
+                self._script.state.maybe(
+                    uncertainty, partial(self._script.enter, self._suite(name), closure)
+                )
         for name, framework in self._frameworks.items():
             if framework:
                 self._configurations.add(configuration_of(name, "implementation"), framework)
@@ -66,7 +68,7 @@ class Suites:
             return NULL
         if owner.kind == "suites" and name in (*LOOPS, "withType"):
             if call.closure:
-                self._for_all.append((call.closure, self._script.state.doubt))
+                self._for_all.append((call.closure, self._script.state.uncertainty))
             return Value(owner)
         found = self.read(owner, name, call.where)
         if owner.kind == "suites" and name in BY_NAME and call.text:
@@ -77,12 +79,7 @@ class Suites:
             found = Value(owner)
         elif call.type == "TestingExtension":
             found = self.read(Handle("project", owner.project), "testing", call.where)
-        return self._enter(found, call.closure) if found else None
-
-    def _enter(self, block: Value, closure: Closure | None) -> Value:
-        if closure:
-            self._script.configure(closure, block)
-        return block
+        return self._script.enter(found, call.closure) if found else None
 
     def _suite(self, name: str) -> Value:
         self._frameworks.setdefault(
@@ -92,8 +89,8 @@ class Suites:
         return Value(Handle("suite", self._module, name))
 
     def _framework(self, call: Call) -> DependencyRequest:
-        if doubt := self._script.state.doubt:
-            return DependencyRequest(problem=f"{call.where} is left out: {doubt}")
+        if uncertainty := self._script.state.uncertainty:
+            return DependencyRequest(problem=f"{call.where} is left out: {uncertainty}")
         plain = self._script.call_on(call.first, replace(call, name="get", arguments=[]))
         if version := text_of(plain or NULL):
             return DependencyRequest(*_FRAMEWORKS[call.name], version)
