@@ -3,9 +3,10 @@
 import random
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from jdrift.completion.limits import MAX_FILE_CHARACTERS
 from jdrift.index.project_index import ProjectIndex
@@ -28,6 +29,17 @@ _STATEMENT_LINE = re.compile(r"^[ \t]+(?!private |public |protected )\w.*;", re.
 IsNew = Callable[[str, int, int], bool]
 
 
+class CommittedFile(NamedTuple):
+    path: Path
+    text: str
+
+
+class WrittenFile(NamedTuple):
+    path: Path
+    text: str
+    is_new: IsNew
+
+
 class CommitScorer:
     def __init__(
         self, history: History, model: OnnxModel, routes: Routing, store: EventStore, scratch: Path
@@ -40,7 +52,7 @@ class CommitScorer:
         self._scored: dict[tuple[Path, int | None], set[str]] = defaultdict(set)
         self._commit, self._time = "", 0.0
 
-    def written(self, commit: str, fewest: int = 0) -> Iterator[tuple[Path, str, IsNew]]:
+    def written(self, commit: str, fewest: int = 0) -> Iterator[WrittenFile]:
         """Moves to a commit, and gives its files: first the one with the most new statements.
 
         It gives none unless that has `fewest`. What was moved or laid out anew is not new.
@@ -63,16 +75,16 @@ class CommitScorer:
             return not is_bulk and line not in earlier
 
         names.sort(key=lambda name: -sizes.get(name, 0))
-        yield from ((path, text, is_new) for path, text in self._read(names))
+        yield from (WrittenFile(path, text, is_new) for path, text in self._read(names))
 
-    def present(self, commit: str) -> Iterator[tuple[Path, str]]:
+    def present(self, commit: str) -> Iterator[CommittedFile]:
         """Moves to a commit, and gives all the files that it has, shuffled."""
         self.move_to(commit, tree := self._history.tree(commit))
         names = _production([name for name in tree if name.endswith(".java")])
         return self._read(random.Random(commit).sample(names, len(names)))
 
     def code_before(self, change: Commit) -> str:
-        """Of the files that it changed, without whitespace."""
+        """The earlier text of the files that the commit changed, without whitespace."""
         workspace, old = self.project.workspace, self._history.contents(change.replaced)
         texts = (workspace.decode(workspace.root / name, content) for name, content in old)
         return squeezed("".join(filter(None, texts)))
@@ -101,13 +113,13 @@ class CommitScorer:
         scores = score_window(self._model, window, route, self._time, replaced)
         return [replace(one, commit=label or self._commit) for one in scores]
 
-    def _read(self, names: list[str]) -> Iterator[tuple[Path, str]]:
+    def _read(self, names: list[str]) -> Iterator[CommittedFile]:
         for name in names:
             if self.project.source_set(path := self.project.root / name).is_test:
                 continue
             text = self.project.workspace.read(path)
             if text and len(text) <= MAX_FILE_CHARACTERS and not is_generated(Path(name), text):
-                yield path, text
+                yield CommittedFile(path, text)
 
 
 def _new_statements(content: bytes, earlier: str) -> int:
@@ -116,6 +128,6 @@ def _new_statements(content: bytes, earlier: str) -> int:
     return sum(squeezed(line) not in earlier for line in lines)
 
 
-def _production(names: list[str]) -> list[str]:
-    """By the study's rule. `_read` also leaves out what the commit's build calls tests."""
+def _production(names: Iterable[str]) -> list[str]:
+    """Leaves out tests by their names. `_read` also leaves out what the build calls tests."""
     return [name for name in names if not is_test_path(PurePosixPath(name))]

@@ -17,10 +17,10 @@ Tree = dict[str, bytes]
 @dataclass(frozen=True)
 class Commit:
     tree: Tree
-    written: list[str]
+    written: tuple[str, ...]
     """The Java files that it added or changed."""
     replaced: Tree
-    """Those that it changed or deleted, as they were."""
+    """The Java files that it changed or deleted, as they were before."""
 
 
 class History:
@@ -52,7 +52,7 @@ class History:
             for name in sorted(old.keys() | new.keys())
             if name.endswith(".java") and old.get(name) != new.get(name)
         ]
-        written = [name for name in differing if name in new]
+        written = tuple(name for name in differing if name in new)
         return Commit(new, written, {name: old[name] for name in differing if name in old})
 
     def tree(self, commit: str) -> Tree:
@@ -66,7 +66,7 @@ class History:
         return ((name, content or b"") for name, content in zip(tree, blobs, strict=True))
 
     def lay_out(self, tree: Tree, scratch: Path) -> None:
-        """Writes only what differs."""
+        """Makes `scratch` hold the tree. Only the files that differ are written."""
         for name in self._laid_out.keys() - tree.keys():
             (scratch / name).unlink(missing_ok=True)
         new = {name: blob for name, blob in tree.items() if self._laid_out.get(name) != blob}
@@ -76,7 +76,7 @@ class History:
         self._laid_out = tree
 
     def _wanted(self, tree: Tree) -> Tree:
-        """Its builds, and the sources that are not ignored."""
+        """The tree's build files, and its sources that are not ignored."""
         if new := tree.keys() - self._is_wanted.keys():
             sources = not_ignored(self.root, (name for name in new if name.endswith(".java")))
             for name in new:

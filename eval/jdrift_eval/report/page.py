@@ -65,13 +65,15 @@ def render(analysis: StatisticalAnalysis, page: str = "page.html", **more: objec
 def _beside_the_study(analysis: StatisticalAnalysis) -> tables.Table:
     study = {(r.model, r.java, r.scenario): r for r in compare_versions(read_counts(STUDY_COUNTS))}
     table = tables.versions_table(analysis.versions)
-    for row, record in zip(analysis.versions, table.records, strict=True):
+    records = []
+    for row, own in zip(analysis.versions, table.records, strict=True):
+        records.append(record := dict(own))
         for model in ("scratch", "pretrained"):
             theirs = study.get((model, row.java, row.scenario))
             record[f"study, {model}"] = tables.odds_text(
                 theirs if row.reference == TRAINING_JAVA else None
             )
-    return table
+    return tables.Table(table.title, records)
 
 
 def _sample_failures(run: Run) -> list[Prediction]:

@@ -285,8 +285,8 @@ def p_text(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def percent(share: float | None) -> str:
-    return _NOTHING if share is None else f"{share:.1%}"
+def percent(fraction: float | None) -> str:
+    return _NOTHING if fraction is None else f"{fraction:.1%}"
 
 
 def interval_text(interval: Interval | None, sign: str = "") -> str:

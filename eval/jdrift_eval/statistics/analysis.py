@@ -1,7 +1,7 @@
 """Every test that some results files and counts tables allow."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from jdrift_eval.bench.results import Prediction, Run, read_run
 from jdrift_eval.bench.summary import by_cell
 from jdrift_eval.statistics.counts import (
     Counts,
+    ModelTallies,
     Tally,
     beside_reference,
     read_counts,
@@ -26,10 +27,10 @@ from jdrift_eval.typing.summary import TypingRow, summarise_typing
 _EVERY_ROW = dict.fromkeys(("test", "model", "java", "scenario", "odds_ratio", "p_adjusted"))
 
 
-@dataclass
+@dataclass(frozen=True)
 class StatisticalAnalysis:
     runs: dict[str, Run] = field(default_factory=dict)
-    """By the label that the rows give as their model."""
+    """The runs, by the label that the rows give as their model."""
     tallies: dict[str, list[Tally]] = field(default_factory=dict)
     versions: list[VersionComparison] = field(default_factory=list)
     eras: list[Era] = field(default_factory=list)
@@ -37,7 +38,7 @@ class StatisticalAnalysis:
     new_apis: list[NewApis] = field(default_factory=list)
     idioms: list[IdiomScore] = field(default_factory=list)
     typing: dict[str, list[TypingRow]] = field(default_factory=dict)
-    """By the label of a run of `--metric typing`, which is in none of the others."""
+    """The rows of each run of `--metric typing`, by label. Such a run is in no other field."""
     notices: list[str] = field(default_factory=list)
 
     def rows(self) -> list[dict[str, Any]]:
@@ -51,12 +52,12 @@ class StatisticalAnalysis:
 
 
 def analyse(paths: list[Path], reference: int | None = None) -> StatisticalAnalysis:
-    """Later runs are paired with the first."""
+    """Runs every test that these files allow. Later runs are paired with the first."""
     kinds = {path: _first_mark(path) for path in paths}
     runs = {path: read_run(path) for path in paths if kinds[path] == "{"}
     typed = {path: run for path, run in runs.items() if any(p.typing for p in run.predictions)}
     runs = {path: run for path, run in runs.items() if path not in typed}
-    scored = {path: (run.header.model, _tallies(run)) for path, run in runs.items()}
+    scored = {path: ModelTallies(run.header.model, _tallies(run)) for path, run in runs.items()}
     scored |= {path: read_summary(path) for path in paths if kinds[path] == "["}
     counts = [row for path in paths if path not in {*scored, *typed} for row in read_counts(path)]
     analysis = StatisticalAnalysis(tallies=tallies_in(counts))
@@ -74,8 +75,7 @@ def analyse(paths: list[Path], reference: int | None = None) -> StatisticalAnaly
             analysis.notices.append(f"{path} has no two Java versions to compare")
         if run := runs.get(path):
             _add_run(analysis, label, run, java)
-    analysis.versions = compare_versions(counts)
-    return analysis
+    return replace(analysis, versions=compare_versions(counts))
 
 
 def analyse_runs(runs: dict[str, Run], reference: int) -> StatisticalAnalysis:
@@ -85,8 +85,7 @@ def analyse_runs(runs: dict[str, Run], reference: int) -> StatisticalAnalysis:
         analysis.tallies[label] = _tallies(run)
         counts += beside_reference(label, analysis.tallies[label], reference)
         _add_run(analysis, label, run, reference)
-    analysis.versions = compare_versions(counts)
-    return analysis
+    return replace(analysis, versions=compare_versions(counts))
 
 
 def tallies_in(counts: list[Counts]) -> dict[str, list[Tally]]:
@@ -103,15 +102,15 @@ def _add_run(analysis: StatisticalAnalysis, label: str, run: Run, reference: int
     for against, first in list(analysis.runs.items())[:1]:
         earlier = first.predictions
         pairings = compare_runs(label, run.predictions, against, first.predictions)
-        analysis.pairings += pairings
+        analysis.pairings.extend(pairings)
         if not pairings:
             analysis.notices.append(f"{run.path} shares no case with {first.path}")
     analysis.runs[label] = run
-    analysis.eras += (eras := compare_eras(label, run.predictions, reference))
+    analysis.eras.extend(eras := compare_eras(label, run.predictions, reference))
     if not eras:
         analysis.notices.append(f"{run.path} has too few repositories for intervals over them")
-    analysis.new_apis += compare_new_apis(label, run.predictions)
-    analysis.idioms += compare_idioms(label, run.predictions, earlier)
+    analysis.new_apis.extend(compare_new_apis(label, run.predictions))
+    analysis.idioms.extend(compare_idioms(label, run.predictions, earlier))
 
 
 def _first_mark(path: Path) -> str:

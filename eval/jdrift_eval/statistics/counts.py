@@ -36,6 +36,11 @@ class Tally(NamedTuple):
     wrong: int
 
 
+class ModelTallies(NamedTuple):
+    model: str
+    tallies: list[Tally]
+
+
 class _SummaryRow(BaseModel):
     model: str
     java: int | None
@@ -57,7 +62,7 @@ def read_counts(path: Path) -> list[Counts]:
     return rows
 
 
-def read_summary(path: Path) -> tuple[str, list[Tally]]:
+def read_summary(path: Path) -> ModelTallies:
     """The model and the tallies in what `jdrift bench --json` printed."""
     try:
         rows = TypeAdapter(list[_SummaryRow]).validate_json(path.read_text("utf-8-sig", "replace"))
@@ -65,10 +70,11 @@ def read_summary(path: Path) -> tuple[str, list[Tally]]:
     except (ValidationError, IndexError) as error:
         raise JdriftError(f"{path} is not what `jdrift bench --json` prints") from error
     rights = (round(row.n * row.exact_match) for row in rows)
-    return model, [
+    tallies = [
         Tally(row.java, row.scenario, right, row.n - right)
         for row, right in zip(rows, rights, strict=True)
     ]
+    return ModelTallies(model, tallies)
 
 
 def reference_among(versions: Iterable[int | None], wanted: int | None) -> int | None:

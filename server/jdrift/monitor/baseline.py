@@ -1,4 +1,4 @@
-"""What an adapter that fits gets at each idiom, for a model that has no built-in one to ask."""
+"""Each idiom's score with a fitting adapter. It stands in where a model has no built-in one."""
 
 from functools import cache
 from pathlib import Path
@@ -22,10 +22,10 @@ class Baseline(Record):
 
     model: str
     adapters: dict[int, str]
-    """The hashes of its built-in ones."""
+    """The hashes of the model's built-in adapters, by level."""
     idioms: dict[str, Rate]
     others: Rate
-    """Of all the idioms that are too rare for a rate of their own."""
+    """The pooled rate of the idioms that are too rare for a rate of their own."""
 
     def at(self, idiom: str) -> Outcome:
         rate = self.idioms.get(idiom, self.others)

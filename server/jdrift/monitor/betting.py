@@ -1,4 +1,4 @@
-"""Does one adapter lose to another on the same code? Valid however often it is asked.
+"""Tests whether one adapter does worse than another on the same code. It may be run at any time.
 
 A gambler bets on each loss, and wealth of 1 / error settles it (Ville's inequality). Each loss is
 squashed to within -1 and 1, so that nothing is assumed of its distribution.
@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-# Shares of the wealth. A bold one wins soonest on a clear loss, and a careful one on a small loss.
+# The fractions of its wealth that the gambler bets. A large stake wins soonest on a clear loss,
+# and a small stake on a slight one.
 _STAKES = np.array([0.3, 0.6, 0.95])
 _OUT_OF_SIGHT = 300
 
@@ -18,10 +19,10 @@ _OUT_OF_SIGHT = 300
 @dataclass(frozen=True)
 class BettingEvidence:
     group: int
-    """The one that shows most."""
+    """The index of the group with the strongest evidence."""
     is_certain: bool
     needed: int | None
-    """More losses like these that would settle it. None if no likely number would."""
+    """How many more such losses would settle the test. None if it would take too many."""
 
 
 def weigh(losses: NDArray[np.float64], groups: NDArray[np.bool_], error: float) -> BettingEvidence:

@@ -1,4 +1,4 @@
-"""A finding's periods as lines and marks. Places run from 0 to 100, and 0 is the top."""
+"""Draws a finding's periods as lines. Coordinates run from 0 to 100, and 0 is the top."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -17,18 +17,18 @@ Line = list[tuple[float, float]]
 
 @dataclass(frozen=True)
 class Panel:
-    """One period. Each gets the same width, so that a short one can be seen."""
+    """One period's part of the chart. All are equally wide, so that a short period can be seen."""
 
     change: str
     date: str
     lines: dict[str, Line]
     rates: dict[str, str]
     points: int
-    """Those that were measured. A lone one is drawn as a line."""
+    """How many points were measured. A series with one point is drawn as a level line."""
 
 
 def chart_of(periods: Sequence[Period]) -> list[Panel]:
-    """Empty unless there are two figures to tell apart."""
+    """The panels of the latest periods, or none if they have fewer than two points in all."""
     panels = list(map(_panel, periods[-_MOST_PERIODS:]))
     return panels if sum(panel.points for panel in panels) > 1 else []
 

@@ -1,4 +1,4 @@
-"""The adapters that the one which serves is held against."""
+"""Finds the adapters that the serving one is compared with: the built-in, and the one replaced."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -16,11 +16,11 @@ from jdrift.monitor.signals import Installation
 class Replaced(NamedTuple):
     by: Installation
     adapter: Adapter | None
-    """What a rollback would bring back."""
+    """The adapter that a rollback would bring back."""
 
 
 def fitting_adapter(model: OnnxModel, java: int, route: Route) -> Adapter | None:
-    """The level's built-in one, even if it is turned off, beneath the project's."""
+    """The level's built-in adapter, even if it is turned off, with the project's stacked on it."""
     found = Router(model, _BuiltInOnly(model.manifest)).route(java).for_level
     return found and stacked(found, route.for_project)
 
@@ -28,11 +28,11 @@ def fitting_adapter(model: OnnxModel, java: int, route: Route) -> Adapter | None
 def replaced_adapter(
     model: OnnxModel, java: int, path: Path | None, route: Route
 ) -> Replaced | None:
-    """Of the user's adapters in this route, the one that was installed last is on trial."""
+    """What the route's latest installed adapter replaced. None if the user installed none."""
     serving = {route.java or 0: route.for_level, None: route.for_project}
     found: list[tuple[float, Registry, int | None, str]] = []
     for registry in Registry(model.manifest).serving(path):
-        with suppress(JdriftError, OSError):  # the status tells of a damaged one
+        with suppress(JdriftError, OSError):  # the status reports a damaged registry
             for level, history in registry.routes().histories.items():
                 if (adapter := serving.get(level)) and history[-1].sha256 == adapter.sha256:
                     del serving[level]
@@ -56,7 +56,7 @@ class _BuiltInOnly(Registry):
 
 
 class _RolledBack(Registry):
-    """As it would be if the registry in `folder` were rolled back at one level."""
+    """A registry as it would be if the one in `folder` were rolled back at one level."""
 
     def __init__(self, plain: Registry, folder: Path, java: int | None) -> None:
         super().__init__(plain.model, workspace=plain.workspace)

@@ -1,4 +1,4 @@
-"""Each kind of place, against its like."""
+"""The four comparisons behind a verdict: adapters, idioms, libraries and ordinary statements."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -23,11 +23,11 @@ from jdrift.monitor.signals import STATEMENTS, Measure, Outcome, Score
 from jdrift.monitor.streams import Stream, is_enough
 from jdrift.scoring.places import SpanKind
 
-# The smallest that the study found between Java 8 and another version.
+# The smallest drop in exact match that the study found between Java 8 and another version.
 DROP_THAT_MATTERS = 0.11
 LEAST_DROP = STATEMENTS.least_drop
 FEWEST_PAIRED_FILES = 5
-# Two good adapters differ by about this, in nats a place.
+# The log-losses of two good adapters differ by about this much, in nats a span.
 _TOLERANCE = 0.2
 _LOG_LOSS_ERROR = 0.05
 
@@ -39,7 +39,7 @@ class Verdict(StrEnum):
 
 
 class Cause(StrEnum):
-    """The one with the surest remedy first."""
+    """Why the model drifts. The cause with the surest remedy comes first."""
 
     ADAPTER = "worse adapter"
     JAVA = "newer java"
@@ -53,7 +53,7 @@ ERRORS = {
     Cause.LIBRARY: 0.005,
     Cause.HARDER: STATEMENTS.error,
 }
-"""The chance of a false alarm, 5% in all."""
+"""Each cause's probability of a false alarm. They add up to 5%."""
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,12 @@ class Comparison:
     verdict: Verdict
     scores: tuple[Score, ...]
     expected: float | None
-    """The exact match that they are held against. None while there is nothing to compare with."""
+    """The exact match that the scores are compared with. None while there is no reference."""
     needed: int = 0
-    """About how many more scores would settle it."""
+    """About how many more scores a verdict needs."""
     needed_files: int = 0
     drop: Drop | None = None
-    """Where the two sides are different code."""
+    """The measured drop, if the two sides are different code. None if they are the same spans."""
     reference_java: int | None = None
 
     @property
@@ -76,19 +76,22 @@ class Comparison:
 
 
 def fitting(score: Score) -> Outcome | None:
-    """What an adapter that fits gets at this place. None if such a one serves."""
+    """What an adapter made for the level gets at this idiom. None if such an adapter serves."""
     if score.kind != SpanKind.IDIOM:
         return None
     return score.built_in or (baseline().at(score.name) if score.is_novel else None)
 
 
 def compare_idioms(scores: Iterable[Score]) -> Comparison | None:
-    """An adapter for an older level may know most idioms, so newer ones are also taken apart."""
+    """Compares the serving adapter with a fitting one, at all idioms and at the newer ones alone.
+
+    An adapter for an older level may know most idioms, which would hide the few that it misses.
+    """
     return _paired(Cause.JAVA, scores, fitting, [lambda one: one.is_novel, lambda one: True])
 
 
 def compare_adapters(scores: Sequence[Score]) -> Comparison | None:
-    """The latest adapter that was on trial, against what it replaced."""
+    """Compares the latest adapter on trial with the one that it replaced."""
     trials = [(one, one.trial.adapter) for one in scores if one.trial]
     return _paired(
         Cause.ADAPTER,
@@ -106,7 +109,7 @@ def compare_statements(stream: Stream) -> Comparison | None:
 
 
 def compare_libraries(stream: Stream) -> Iterator[Comparison]:
-    """Each new one, against the module's other libraries; with too few, against all its code."""
+    """Compares each new library with the module's others, or with all its code if those are few."""
     past = stream.reference.scores if stream.reference else ()
     ordinary = _ordinary((*past, *stream.scores), STATEMENTS)
     uses = [one for one in ordinary if one.name]
@@ -141,7 +144,11 @@ def _paired(
     compared_outcome: Callable[[Score], Outcome | None],
     groups: Sequence[Callable[[Score], bool]],
 ) -> Comparison | None:
-    """A file tells of each kind of place once, by its first pass: later ones would echo it."""
+    """Compares two adapters on the same spans.
+
+    A file counts once for each idiom, and once for its statements. Only its first pass is used,
+    since later passes over the same file are not independent of it.
+    """
     units: dict[tuple[str, str], list[tuple[Score, Outcome]]] = {}
     for one in scores:
         if outcome := compared_outcome(one):
@@ -183,7 +190,7 @@ def _against_reference(stream: Stream, measure: Measure) -> Comparison | None:
 def _unpaired(
     cause: Cause, own: list[Score], reference: list[Score], error: float, least: float
 ) -> Comparison:
-    """A drop below `least` is no alarm, however certain."""
+    """Compares scores with a reference of other code. A drop below `least` raises no alarm."""
     drop = find_drop(_sample([*reference, *own], lambda one: one.exact), len(reference), error)
     if drop is None:
         first = first_comparison(len(reference))

@@ -1,4 +1,4 @@
-"""One page, with no script and nothing from elsewhere."""
+"""Renders the dashboard: one HTML page, which has no script and loads nothing else."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -41,7 +41,7 @@ def render(store: EventStore) -> str:
 
 
 def _replays(store: EventStore) -> Iterator[list[Score]]:
-    """The latest of each repository. A damaged one is the doctor's to tell of."""
+    """Each repository's latest replay. A damaged one is skipped, and the doctor reports it."""
     latest: dict[str, Path] = {}
     with suppress(OSError):
         for path in sorted(store.replays.glob("*.sqlite"), key=lambda path: path.stat().st_mtime):

@@ -29,7 +29,10 @@ class LibraryRelease(NamedTuple):
         return ":".join(self[:3])
 
     def likeness(self, package: str) -> int:
-        """Zero if it cannot hold the package. Without a jar, the group has to begin it."""
+        """How well the library matches a package, or zero if it cannot hold it.
+
+        Without a jar, the package has to begin with the library's group.
+        """
         if self.packages is not None:
             return 1000 * (package in self.packages)
         if not f"{package}.".startswith(f"{self.group}."):
@@ -54,7 +57,7 @@ def libraries_in(dependencies: Dependencies) -> Iterator[LibraryRelease]:
 
 
 class LibraryUses:
-    """By one file's imports, and the variables that it declares with those classes."""
+    """Finds the libraries that a file's statements use, from its imports and their variables."""
 
     def __init__(self, text: str, libraries: list[LibraryRelease], classpath: Classpath) -> None:
         self._code = mask(text)
@@ -70,7 +73,7 @@ class LibraryUses:
                 self._names[variable] = self._names[type_name]
 
     def at(self, start: int, end: int) -> list[str]:
-        """Those of the statement that ends here."""
+        """The libraries that are used by the statement which ends with this span."""
         first = max(self._code.rfind(mark, 0, start) for mark in ";{}") + 1
         names = _NAME.findall(self._code[first:end].replace("this.", " "))
         return [self._names[name] for name in names if name in self._names]

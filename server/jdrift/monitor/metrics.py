@@ -80,7 +80,7 @@ def _uses(counts: list[Count]) -> Iterator[Metric]:
         totals[one.signal, _level(one.labels.java), one.labels.site or "none"] += one.times
     for use, meaning in USES.items():
         family = CounterMetricFamily(f"jdrift_{use}", meaning, labels=["java", "site"])
-        # Zeros too, or a rate would miss the first error.
+        # Zeros are exported too, or Prometheus's rate() would miss the first error.
         for labels in sorted({key[1:] for key in totals} | {("unknown", "none")}):
             family.add_metric(labels, totals[use, *labels])
         yield family
@@ -108,7 +108,7 @@ def _idioms(finding: Finding) -> tuple[float | None, float | None]:
 
 
 def _verdicts(findings: list[Finding]) -> Iterator[Metric]:
-    """Of several workspaces at one level, the most severe speaks."""
+    """Where several workspaces have one level, the gauges are the most severe finding's."""
     by_level = defaultdict(list)
     for finding in findings:
         if finding.is_current:

@@ -34,7 +34,7 @@ def _folder() -> Path:
 
 
 class PoolWriter:
-    """One replica's. Thread-safe."""
+    """Writes one replica's events to files of its own. It is thread-safe."""
 
     def __init__(self) -> None:
         self._name = uuid.uuid4().hex[:12]
@@ -51,7 +51,7 @@ class PoolWriter:
                 make_private_folder(path.parent)
                 _expire()
             with open(path, "ab", opener=private_opener) as file:
-                file.write(b"\n" + _lines(map(score_row, scores)))  # the last may be cut short
+                file.write(b"\n" + _lines(map(score_row, scores)))  # in case a line was cut short
 
     def add_counts(self, counts: Iterable[Count]) -> None:
         with self._lock:
@@ -81,7 +81,10 @@ class Pool(EventStore):
 
     @classmethod
     def team_only(cls) -> Self:
-        """Own events and replays name folders and libraries. None is ever written at this path."""
+        """Leaves out this machine's own events and replays, which name folders and libraries.
+
+        It does so by naming a store that is never written.
+        """
         return cls(_folder() / "events.sqlite")
 
     def counts(self) -> list[Count]:
@@ -105,7 +108,7 @@ def _day(path: Path) -> str:
 
 
 def _expire() -> None:
-    """Counts stay, since a counter that fell would look like a restart."""
+    """Deletes old scores. Counts stay, since a counter that fell would look like a restart."""
     for path in _folder().glob("*.scores-1"):
         if _day(path) < str(today() - RETENTION_DAYS):
             path.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Takes events at once, and writes them from a thread of its own. The disk can delay only that."""
+"""Queues events and writes them from a thread of its own, so that no request waits for the disk."""
 
 import logging
 import threading
@@ -15,7 +15,7 @@ from jdrift.monitor.verdicts import Finding, findings_of
 
 _WRITE_EVERY_SECONDS = 5
 _LAST_WRITE_SECONDS = 0.5
-# Verdicts read every score, so a large store is judged less often.
+# Verdicts read every score, so working them out may take only one part in this many of the time.
 _JUDGING_ONE_IN = 200
 # While the store cannot be written, events beyond these are lost.
 _MOST_COUNTS, _MOST_SCORES = 20_000, 1_000
@@ -26,7 +26,7 @@ logger = logging.getLogger(__name__)
 class Recorder:
     def __init__(self, store: EventStore, on_change: Callable[[], object]) -> None:
         self.findings: dict[str, list[Finding]] = {}
-        """By workspace."""
+        """The latest findings, by workspace."""
         self.problem: str | None = None
         self._store = store
         self._on_change = on_change
@@ -85,7 +85,8 @@ class Recorder:
         counts = [self._counts.popleft() for _ in range(len(self._counts))]
         scores = [self._scores.popleft() for _ in range(len(self._scores))]
         try:
-            if counts or scores or not self._store.exists():  # it is what has swaps counted
+            # An empty store is created too, since commands count swaps only if there is one.
+            if counts or scores or not self._store.exists():
                 self._store.add(counts, scores)
         except JdriftError:
             self._counts.extendleft(reversed(counts))

@@ -1,4 +1,4 @@
-"""Has the mean fallen? An answer that stays valid however often it is asked for.
+"""Tests whether the mean of a stream has fallen. The test stays valid however often it is run.
 
 Each comparison is a normal-mixture confidence sequence (Robbins, 1970) for the difference of two
 means, with files as the unit. A change may begin at any time, so several starts share the error.
@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 REFERENCE_SCORES = 2000
 FEWEST_SCORES, FEWEST_FILES = 100, 20
 _FEWEST_OF_A_KIND = 20
-# Shares of the error. Most goes to where the reference ends; a little to checks while it fills.
+# Each start of a change gets a fraction of the false-alarm probability. Most goes to the start at
+# the reference's end, and a little to the starts that are tested while the reference fills.
 _EARLY_STARTS = {250: 0.08, 500: 0.08, 1000: 0.08}
 _MAIN_FRACTION, _LATER_FRACTION = 0.5, 0.26
 _LATER_EVERY = 500
@@ -29,7 +30,7 @@ class Sample:
     values: NDArray[np.float64]
     files: NDArray[np.intp]
     kinds: NDArray[np.intp]
-    """Both are small numbers. Means are compared kind by kind, since blocks are harder."""
+    """Files and kinds of site are numbered from zero. Means are compared kind by kind."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -50,10 +51,10 @@ class Drop:
     after: float
     margin: float
     is_large: bool
-    """If it is real."""
+    """Whether the drop would matter, if it proved to be real."""
     reference_scores: int
     start: int
-    """In the stream."""
+    """The index in the stream of the first score that was compared."""
 
     @property
     def size(self) -> float:

@@ -22,7 +22,7 @@ def score_window(
     check_cancelled: CheckCancelled = never_cancelled,
     step: int | None = None,
 ) -> list[Score]:
-    """It can be cancelled after every `step` tokens."""
+    """A score for each span of the window. A pass can be cancelled after every `step` tokens."""
 
     @cache
     def outcomes(adapter: Adapter | None) -> list[Outcome]:

@@ -1,4 +1,4 @@
-"""What is recorded."""
+"""The events that the monitor records: counts of use, and shadow scores."""
 
 from bisect import bisect_left
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ TEAM = "team"
 """The workspace of every score that a host pools."""
 LATENCY = "latency"
 LATENCY_BOUNDS = (0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1.0, 2.5, 5.0)
-"""In seconds. A last bucket takes the rest."""
+"""The latency buckets' upper bounds, in seconds. A last bucket takes the rest."""
 
 
 class Use(StrEnum):
@@ -30,7 +30,7 @@ class Use(StrEnum):
 
 
 class Labels(NamedTuple):
-    """Zero or empty where there is none."""
+    """What served a request. A field is zero or empty if it does not apply."""
 
     java: int = 0
     site: str = ""
@@ -39,7 +39,7 @@ class Labels(NamedTuple):
 
 
 class Count(NamedTuple):
-    """One day's, of a use or of a latency bucket."""
+    """One day's total of a use, or of the requests in a latency bucket."""
 
     day: int
     labels: Labels
@@ -55,7 +55,7 @@ def bucket_of(seconds: float) -> int:
 
 
 class Setup(NamedTuple):
-    """What served, by content and not by name."""
+    """The level, model and adapters that served. They are known by their hashes, not names."""
 
     java: int
     model_hash: str
@@ -78,9 +78,9 @@ class Installation(NamedTuple):
 
     sha256: str
     java: int
-    """Zero for a project's."""
+    """The level that it serves, or zero for a project's adapter."""
     workspace: str
-    """Empty if it is shared."""
+    """Empty if all workspaces share the adapter."""
 
 
 class ServingAdapter(NamedTuple):
@@ -92,7 +92,7 @@ class ServingAdapter(NamedTuple):
 class Trial(NamedTuple):
     adapter: Installation
     replaced: Outcome
-    """What a rollback would get at the same place."""
+    """What the adapter that it replaced gets at the same span."""
 
 
 class Measure(NamedTuple):

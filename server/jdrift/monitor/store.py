@@ -66,7 +66,7 @@ def today() -> int:
 
 
 def every_store() -> list["EventStore"]:
-    """The editor's, and each replay's."""
+    """The editors' store, and each replay's."""
     return list(map(EventStore, sorted(monitor_folder().rglob("*.sqlite"))))
 
 
@@ -97,7 +97,7 @@ class EventStore:
             return frozenset(name.decode(errors="replace") for [name] in found)
 
     def count_swaps(self, model: str, serving: Mapping[str, ServingAdapter]) -> None:
-        """`serving` has each place's level and adapter. A model's first call only takes note."""
+        """Counts a swap for each adapter in `serving` that changed since this model's last call."""
         with self._writing() as db:
             rows = db.execute("SELECT place, java, adapter FROM serving WHERE model = ?", [model])
             before = set(rows.fetchall())
@@ -116,7 +116,7 @@ class EventStore:
         return list(filter(None, map(parse_count, rows)))
 
     def scores(self, workspace: str | None = None) -> list[Score]:
-        """In the order in which they were taken."""
+        """The scores, in the order in which they were taken."""
         query = "SELECT * FROM scores WHERE workspace = coalesce(?, workspace) ORDER BY rowid"
         scores = filter(None, map(parse_score, self._select(query, workspace)))
         return list(map(migration.converted_score, scores))
@@ -128,7 +128,7 @@ class EventStore:
         return [name.decode(errors="replace") for [name] in rows]
 
     def scores_stamp(self) -> object:
-        """Changes when any window has added one."""
+        """A value that changes when any window has added a score."""
         return self._select("SELECT max(rowid) FROM scores")
 
     def expire(self) -> None:
@@ -136,7 +136,7 @@ class EventStore:
             oldest = time.time() - RETENTION_DAYS * DAY_SECONDS
             limits = {"time": oldest, "day": int(oldest // DAY_SECONDS)}
             with self._writing() as db:
-                # They would spoil the totals.
+                # Damaged counts would spoil the totals.
                 _delete_damaged(db, "counts", f"day BETWEEN 1 AND {limits['day']}")
                 db.execute(_FOLD_COUNTS, limits)
                 db.execute("DELETE FROM counts WHERE day BETWEEN 1 AND :day", limits)
@@ -144,7 +144,7 @@ class EventStore:
                 db.execute(_DROP_LIBRARIES, limits)
 
     def count_damaged(self) -> int:
-        """It changes nothing, and raises if the damage goes beyond cells."""
+        """Counts damaged records, and changes nothing. It raises if the file itself is damaged."""
         with explaining(self.path), migration.open_unchanged(self.path) as db:
             if db.execute("PRAGMA integrity_check(1)").fetchall() != [(b"ok",)]:
                 raise sqlite3.DatabaseError("it fails SQLite's integrity check")
@@ -169,7 +169,7 @@ class EventStore:
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
-        """What is done inside is one transaction."""
+        """A connection on which everything is one transaction."""
         with explaining(self.path):
             make_private_folder(self.path.parent)
             with migration.open_to_write(self.path) as db:

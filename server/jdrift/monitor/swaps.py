@@ -13,7 +13,7 @@ from jdrift.storage import digest
 
 @contextmanager
 def counting_swaps() -> Iterator[None]:
-    """Around a command that may change them. Without a store, monitoring is not in use."""
+    """Wraps a command that may change adapters. Nothing is counted if there is no event store."""
     _count()
     try:
         yield
@@ -22,7 +22,7 @@ def counting_swaps() -> Iterator[None]:
 
 
 def _count() -> None:
-    with suppress(JdriftError, OSError):  # it must not keep a full disk from being freed
+    with suppress(JdriftError, OSError):  # counting must not fail a command that frees the disk
         if (store := EventStore()).exists():
             for stored in ModelStore().scan()[0]:
                 store.count_swaps(stored.manifest.name, dict(_serving(Registry(stored.manifest))))

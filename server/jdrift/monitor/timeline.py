@@ -9,7 +9,7 @@ from jdrift.monitor.signals import Score, Setup
 from jdrift.monitor.verdicts import Finding
 from jdrift.scoring.places import SpanKind
 
-# Fewer would make a point mostly noise.
+# The scores behind one point of a chart. With fewer, the point would be mostly noise.
 FEWEST_IDIOMS, FEWEST_STATEMENTS = 10, 40
 _LAST_DAY = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 
@@ -38,7 +38,7 @@ def date_of(time: float) -> str:
 
 
 def periods_of(finding: Finding, scores: Iterable[Score]) -> list[Period]:
-    """A change is marked where the first module made it."""
+    """A period begins when the first of the finding's modules changes its setup."""
     modules = {one.module for one in finding.scores}
     periods: list[tuple[str, list[Score]]] = []
     setups: dict[str, Setup] = {}
@@ -55,7 +55,7 @@ def periods_of(finding: Finding, scores: Iterable[Score]) -> list[Period]:
 
 
 def bins(scores: Sequence[Score], fewest: int, most: int) -> list[Sequence[Score]]:
-    """At most `most` runs of equal length. None is shorter than `fewest`."""
+    """Splits the scores into at most `most` equal runs, each of at least `fewest`."""
     count = min(most, len(scores) // fewest)
     return [scores[len(scores) * n // count : len(scores) * (n + 1) // count] for n in range(count)]
 

@@ -1,4 +1,4 @@
-"""What the counts add up to."""
+"""Adds counts up into totals of use, and latency percentiles."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
@@ -15,7 +15,7 @@ Key = TypeVar("Key", bound=Hashable)
 class Usage:
     uses: Counter[str]
     buckets: Counter[int]
-    """Whole requests, by their latency."""
+    """The number of requests in each latency bucket."""
 
     @classmethod
     def of(cls, counts: Iterable[Count]) -> "Usage":
@@ -28,7 +28,7 @@ class Usage:
         return usage
 
     def latency(self, quantile: float) -> str:
-        """The time in which this fraction of the requests was answered. Empty without any."""
+        """The time in which this fraction of the requests was answered. Empty if none was."""
         if not (total := self.buckets.total()):
             return ""
         so_far = accumulate(self.buckets[at] for at in range(len(LATENCY_BOUNDS)))

@@ -15,7 +15,7 @@ from jdrift.monitor.streams import Stream, streams_of
 from jdrift.scoring.places import SpanKind
 
 _WEAK_SPOTS = 5
-# Of a new adapter. Each costs a second pass.
+# A new adapter's trial ends after this many scores, since each costs a second pass.
 _TRIAL_SCORES = 1000
 
 
@@ -36,10 +36,10 @@ class WeakSpot:
 @dataclass(frozen=True)
 class Finding:
     streams: tuple[Stream, ...]
-    """Those of one workspace and setup."""
+    """The streams of one workspace and setup."""
     scores: tuple[Score, ...]
     comparisons: tuple[Comparison, ...]
-    """The most severe first."""
+    """The most severe comparison comes first."""
 
     @property
     def workspace(self) -> str:
@@ -64,9 +64,9 @@ class Finding:
     def lead(self) -> Comparison | None:
         """The comparison that decides. None if there are only idioms that the adapter knows."""
         compared = [one for one in self.comparisons if one.expected is not None]
-        if doubtful := [one for one in compared if one.verdict != Verdict.STABLE]:
-            return doubtful[0]
-        # A new adapter has no reference yet, but its trial tells as much.
+        if unsettled := [one for one in compared if one.verdict != Verdict.STABLE]:
+            return unsettled[0]
+        # A new adapter has no reference yet, so its trial may decide instead.
         for one in compared:
             files = {score.file for score in one.scores}
             if one.cause in (Cause.ADAPTER, Cause.HARDER) and len(files) >= FEWEST_FILES:
@@ -100,7 +100,7 @@ class Finding:
 
     @property
     def recent(self) -> Sequence[Score]:
-        """Those that were compared."""
+        """The scores that the deciding comparison used, or all if there is none."""
         return self.lead.scores if self.lead else self.scores
 
     @property
@@ -159,7 +159,7 @@ def findings_of(scores: Iterable[Score]) -> list[Finding]:
 
 
 def most_severe(findings: Iterable[Finding]) -> Finding | None:
-    """Of equals, the one with the most scores."""
+    """A drifting finding if there is one. Among equals, the one with the most scores."""
     return max(findings, key=lambda one: (bool(one.cause), len(one.scores)), default=None)
 
 

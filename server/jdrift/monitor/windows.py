@@ -1,6 +1,6 @@
 """Chooses the places of a changed file that are worth scoring, as windows for one pass each."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,9 +18,9 @@ from jdrift.scoring.places import ScoredSpan, SpanKind, idiom_place, places_in
 from jdrift.scoring.probes import Probe, probes_of
 from jdrift.storage import digest
 
-# A window's worth. More would let one file outweigh the others.
+# About as many statements as fit in one window. More would let one file outweigh the others.
 _STATEMENTS_A_CHANGE = 12
-# For a model that takes a pass for each place.
+# The limit for a model that needs a pass of its own for each statement.
 _LONE_STATEMENTS_A_CHANGE = 5
 
 
@@ -28,15 +28,15 @@ _LONE_STATEMENTS_A_CHANGE = 5
 class ChangedFile:
     workspace: str
     project: ProjectIndex
-    """In a replay, that of a scratch copy."""
+    """In a replay, this is the index of a scratch copy."""
     path: Path
     text: str
     """The whole file, with line feeds."""
     time: float
     is_new: Callable[[str, int, int], bool]
-    """Asked of a span of the file's code, which lacks its block comments."""
+    """Whether a span is new, given the code without block comments, a start and an end."""
     scored: Container[str] = ()
-    """The idioms that have had their turn in this file, under this adapter."""
+    """The idioms that have already been scored in this file, under this adapter."""
 
 
 @dataclass(frozen=True)
@@ -44,15 +44,15 @@ class Window:
     workspace: str
     module: str
     file: str
-    """These two are hashes."""
+    """The module and the file are hashes of their paths."""
     module_name: str
     """Empty for the workspace's own folder."""
     path: Path
     java: int
     model: str
     probe: Probe
-    since: dict[str, int]
-    """The level of each idiom."""
+    since: Mapping[str, int]
+    """The Java level that introduced each idiom."""
     new_libraries: frozenset[str]
 
     @property
@@ -68,14 +68,14 @@ class Window:
 
 
 def known_java(format_: PromptFormat, java: int, route: Route) -> int:
-    """The newest Java that what serves was made for. A GRU takes no adapter, so none would help."""
+    """The newest Java that the route was made for. A GRU takes no adapter, so it counts as new."""
     return java if format_.manifest.family == "gru" else max(route.java or 0, BASELINE)
 
 
 def windows_of(
     change: ChangedFile, format_: PromptFormat, route: Route, store: EventStore
 ) -> list[Window]:
-    """The new statements and idioms; and idioms of any age that are newer than the adapter."""
+    """Windows over new statements and idioms, and over any idiom that is newer than the adapter."""
     project, path = change.project, change.path
     module = project.detector.module_of(path)
     if not (module and (target := module.level_of(path).target)):
@@ -90,8 +90,8 @@ def windows_of(
     ]
     dependencies = project.detector.dependencies_of(path)
     libraries, new = list(libraries_in(dependencies)), frozenset[str]()
-    with suppress(JdriftError):  # the recorder tells of a store that cannot be written
-        # A download completes a classpath, and adds nothing to the module.
+    with suppress(JdriftError):  # the recorder reports a store that cannot be written
+        # A partial classpath has a key of its own, or downloaded libraries would look new.
         built = _hashed(classpath.source_set.module or module.folder, project.root)
         key = digest(change.workspace, built, dependencies.is_whole)
         new = store.new_libraries(key, (one.name for one in libraries), change.time)
@@ -122,7 +122,7 @@ def _hashed(path: Path, root: Path) -> str:
 def _first_idioms(
     change: ChangedFile, code: str, idioms: list[Idiom], target: Target, known: int
 ) -> list[ScoredSpan]:
-    """Of each name: once a model has seen one, it copies it whatever its adapter."""
+    """The first use of each idiom. A model copies later uses from it, whatever its adapter."""
     firsts: dict[str, Idiom] = {}
     for one in idioms:
         is_allowed = one.name != VAR and (one.since <= target.java or target.preview)

@@ -78,7 +78,7 @@ def summary(finding: Finding) -> str:
 
 
 def details(finding: Finding) -> list[str]:
-    """What else was compared."""
+    """A sentence for each comparison that did not decide the verdict."""
     others = [one for one in finding.comparisons if one is not finding.lead]
     lines = [_sentence(finding, one) for one in others if _is_worth_saying(finding, one)]
     if finding.lead:
@@ -175,7 +175,7 @@ def _modules(finding: Finding, one: Comparison) -> str:
 
 
 def _idioms(one: Comparison) -> str:
-    """Those at which most is lost."""
+    """Names the two idioms at which the serving adapter loses most."""
     lost: dict[str, float] = defaultdict(float)
     for score in one.scores:
         lost[score.name] += outcome.exact - score.exact if (outcome := fitting(score)) else 0
@@ -210,5 +210,5 @@ def _basis(one: Comparison) -> str:
 
 
 def _rounded(count: int) -> int:
-    """To two digits, since it is a forecast."""
+    """Rounds to two significant digits, since the count is only a forecast."""
     return int(float(f"{count:.2g}"))

@@ -14,9 +14,9 @@ from jdrift.scoring.match import begins_answer, exact_match, mcnemar
 
 _WEIGHTS = (0.0, 0.15, 0.4, 0.8)
 _THRESHOLDS = sorted({0.25, 0.35, 0.45, 0.6, 0.7, 0.85, 0.95, Tuning().least_confidence})
-# Above the 70% that users should see, since these are few cases.
+# Users should find 70% of suggestions right. The aim is higher, since there are few cases.
 _WANTED_RIGHT = 0.75
-# In cases, so that one or two unlucky ones do not silence a model.
+# This many wrong suggestions are overlooked, so that bad luck does not silence a model.
 _FORGIVEN_MISSES = 2
 # A few cases can show that a threshold is too low, but not that a lower one is safe.
 _CASES_TO_LOWER = 100
@@ -34,7 +34,7 @@ class Calibration:
     cases: int
     shown: float
     shown_right: float | None
-    """On the cases that chose the tuning, and so a little flattering."""
+    """The fraction of shown suggestions that were right, on the cases that chose the tuning."""
 
 
 def calibrate(

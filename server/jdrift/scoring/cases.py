@@ -1,4 +1,4 @@
-"""Built-in Java with known answers. «» marks a case's, and ¦ the end of its idiom."""
+"""Built-in Java with known answers. «» encloses an answer, and ¦ ends the idiom within it."""
 
 import re
 from dataclasses import dataclass
@@ -17,12 +17,12 @@ class Case:
 
 
 def easy_cases() -> list[Case]:
-    """What any model that knows Java completes."""
+    """Cases that any model which knows Java completes."""
     return [case for text in _samples() for case in _marked(text)]
 
 
 def check_cases() -> dict[int, list[Case]]:
-    """The model check's, by level. Nothing is trained or calibrated on them."""
+    """The model check's cases, by level. Nothing is trained or calibrated on them."""
     folder = files(__package__) / "check_cases"
     paths = {int(path.name.removesuffix(".java")): path for path in folder.iterdir()}
     return {java: _marked(paths[java].read_text("utf-8")) for java in sorted(paths)}

@@ -49,7 +49,7 @@ def agreement(expected: list[int], actual: list[int]) -> float:
 
 
 def run_easy_cases(model: OnnxModel) -> list[EasyResult]:
-    """The model alone, through the real Completer, each from a cold prompt."""
+    """Runs each case through the Completer, with the model alone and an empty KV cache."""
     completer = Completer.local(model, without=list(Ablation))
     results = []
     for case in easy_cases():

@@ -49,10 +49,10 @@ class Scenario(StrEnum):
     BLOCK = "block"
     IDIOM = "idiom"
     VAR = "var"
-    """An idiom too, but a project's habit more than a level's, and so counted apart."""
+    """`var` is counted apart from other idioms, since its use depends on a project's habits."""
     MEMBER = "member"
     FILE = "file"
-    """These two are typed again, key by key."""
+    """Members and files are not masked. They are typed again, key by key."""
 
 
 TYPED_SCENARIOS = (Scenario.MEMBER, Scenario.FILE)
@@ -63,13 +63,13 @@ class Mask(NamedTuple):
     scenario: Scenario
     start: int
     end: int
-    """Offsets in the method's text."""
+    """The start and the end are offsets in the method's text."""
 
 
 @dataclass(frozen=True)
 class Method:
     text: str
-    """With its annotations and the indentation of its first line."""
+    """The text includes the annotations, and the indentation of the first line."""
     start: int
     masks: tuple[Mask, ...]
 
@@ -129,7 +129,7 @@ def _is_statement(node: Node) -> bool:
 def _statement_ends(
     source: str, statements: list[Node], rng: random.Random, most: int
 ) -> list[tuple[int, int]]:
-    """The last tokens of a statement's last line. Its first token always stays."""
+    """Masks over the last tokens of statements' last lines. A first token is never masked."""
     simple = [node for node in statements if node.type in _SIMPLE]
     rng.shuffle(simple)
     spans: list[tuple[int, int]] = []

@@ -6,18 +6,18 @@ from jdrift.java.lexer import trailing_name, words
 
 
 def exact_match(prediction: str, answer: str) -> bool:
-    """The same Java tokens, whatever the layout and comments."""
+    """Whether both have the same Java tokens, whatever the layout and comments."""
     return words(prediction) == words(answer)
 
 
 def begins_answer(prediction: str, answer: str) -> bool:
-    """The answer's first tokens, or all of them."""
+    """Whether the prediction is the answer's first tokens, or all of them."""
     written = words(prediction)
     return bool(written) and written == words(answer)[: len(written)]
 
 
 def begins_with_idiom(prediction: str, idiom: str, before: str) -> bool:
-    """Whatever follows it. A name at the end of `before` may run on into the prediction."""
+    """Whether the prediction starts with the idiom. It may finish a name that `before` ends in."""
     name = trailing_name(before)
     *whole, last = words(name + idiom)
     written = words(name + prediction)[: len(whole) + 1]

@@ -33,15 +33,15 @@ from jdrift.scoring.cases import Case, check_cases, sample_sources
 from jdrift.scoring.match import begins_with_idiom, exact_match
 from jdrift.scoring.presses import presses
 
-# The last of each file, where the prompt is longest.
+# This many statements are typed from the end of each file, where the prompt is longest.
 _TYPED_STATEMENTS = 3
-# Of the cores that the model runs on. With less, the machine counts as busy.
+# The machine counts as busy unless this fraction of the model's cores was free.
 _LEAST_FREE = 0.8
 _HEADER_LINE = re.compile(r"^(package|import) .*\n", re.MULTILINE)
 
 
 def measure(store: ModelStore, model: OnnxModel, progress: Progress) -> Measurement:
-    """It is kept in the store."""
+    """Runs the model check, and keeps its result in the store."""
     name, cases = model.manifest.name, check_cases()
     nothing_installed = Registry(model.manifest, measurements_folder(store))
     router = Router(model, nothing_installed)
@@ -100,7 +100,7 @@ def _typed_cases(cases: list[Case], model: Manifest) -> list[Case]:
 
 
 def _key_ms(editor: Keystrokes, cases: list[Case], java: int) -> Iterator[float]:
-    """The cursor rests before each statement. Keys that are never answered do not count."""
+    """The time of each key that gets an answer. Each statement's prompt is prefilled first."""
     for case in cases:
         editor.warm(_request(case.before, case.after, java))
         for key in presses(case.before, case.answer, case.after):
@@ -122,5 +122,5 @@ def _request(before: str, after: str, java: int, automatic: bool = False) -> Req
 
 
 def _free_seconds() -> float:
-    """Of processor time that no other program took."""
+    """The processor time so far that no other program took."""
     return psutil.cpu_times().idle + time.process_time()

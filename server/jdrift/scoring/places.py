@@ -21,10 +21,10 @@ class SpanKind(StrEnum):
 class ScoredSpan(NamedTuple):
     start: int
     end: int
-    """Of what has to be written."""
+    """The offsets of the text that the model has to write."""
     kind: SpanKind
     name: str = ""
-    """Of an idiom."""
+    """The idiom's name, or the library that a statement uses."""
 
 
 def idiom_place(idiom: Idiom) -> ScoredSpan:
@@ -34,7 +34,7 @@ def idiom_place(idiom: Idiom) -> ScoredSpan:
 
 
 def places_in(text: str, idioms: Iterable[Idiom]) -> list[ScoredSpan]:
-    """In order. No statement's end holds an idiom."""
+    """The idioms and the statements' ends, in order. An end that holds an idiom is left out."""
     modern = list(map(idiom_place, idioms))
     ends = [one.end for one in modern]
 
@@ -52,7 +52,7 @@ def places_in(text: str, idioms: Iterable[Idiom]) -> list[ScoredSpan]:
 
 
 def unwritten_until(text: str, place: ScoredSpan) -> int:
-    """How much is not there yet as the place is typed, in an editor that closes brackets."""
+    """The offset up to which text is still missing as the span is typed. Closing brackets stay."""
     if place.kind == SpanKind.STATEMENT:
         return place.end
     depth, end = 0, place.end

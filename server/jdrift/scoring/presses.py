@@ -12,11 +12,11 @@ class Key(NamedTuple):
     text: str
     before: str
     after: str
-    """These two are the file once it is pressed."""
+    """The text before and after the cursor, once the key is pressed."""
 
 
 def presses(before: str, written: str, after: str) -> Iterator[Key]:
-    """As in VS Code, Enter brings the indentation, and a bracket or a quote its closer."""
+    """The keys that type `written`. As in VS Code, Enter indents and brackets and quotes close."""
     closers = ""
     for key in _KEY.findall(written):
         if closers.startswith(key) and (key == '"' or not closers.startswith('"')):

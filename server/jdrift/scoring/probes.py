@@ -17,28 +17,28 @@ from jdrift.models.prompt import Prompt
 from jdrift.models.vocabulary import Vocabulary
 from jdrift.scoring.places import ScoredSpan, unwritten_until
 
-# A window's first half is only read, and its second half is scored.
+# A window's first half is only context, and its second half is scored.
 _HALF_WINDOW = 192
 _MOST_PLACE_TOKENS = 64
 
 
 class TokenSpan(NamedTuple):
-    """A place, in tokens. The first and the last may reach past it."""
+    """The tokens that cover a scored span. The first and the last may reach past it."""
 
     place: ScoredSpan
     start: int
     end: int
     typed: bytes
-    """The part of the first token that lies before it."""
+    """The part of the first token that lies before the span."""
     last: bytes
-    """The last token, as far as the place goes."""
+    """The last token, as far as the span goes."""
 
 
 @dataclass(frozen=True)
 class Probe:
     prompt: Prompt
     tokens: tuple[int, ...]
-    """What truly follows the prompt."""
+    """The tokens that follow the prompt in the real file."""
     spans: tuple[TokenSpan, ...]
 
 
@@ -50,7 +50,7 @@ class SpanScore(NamedTuple):
 
 
 class Tokenized:
-    """Running text, with the way from its characters to its tokens."""
+    """A text's tokens, and a map from its character offsets to them."""
 
     def __init__(self, vocabulary: Vocabulary, text: str) -> None:
         self.ids = vocabulary.encode(text)
@@ -70,7 +70,7 @@ class Tokenized:
 
 
 def probes_of(format_: PromptFormat, text: str, places: Sequence[ScoredSpan]) -> Iterator[Probe]:
-    """Places are in order. Only a model that reads running text takes several in a pass."""
+    """One probe a pass, from sorted `places`. Only a model of running text has several in one."""
     if not format_.learns_running_text:
         yield from (_masked(format_, text, place) for place in places)
         return
@@ -97,7 +97,7 @@ def score(
     check_cancelled: CheckCancelled = never_cancelled,
     step: int | None = None,
 ) -> list[SpanScore]:
-    """With a `step`, it reads only so many tokens at once, and can be cancelled sooner."""
+    """Scores the probe's spans. A `step` limits each prefill, so that it is cancelled sooner."""
     whole = replace(probe.prompt.followed_by(probe.tokens[:-1]), adapter=adapter)
     length = len(whole.decoder_ids)
     first = length - len(probe.tokens)
@@ -110,7 +110,7 @@ def score(
         scored = end - max(start, first)
         logits = model.scores(part, max(1, scored), check_cancelled)
         places = range(max(start, first) - first, end - first)
-        # Copies, so that the other rows, of 200 kB each, are let go.
+        # The wanted rows are copied, so that the others, of 200 kB each, can be freed.
         rows |= {at: row.copy() for at, row in zip(places, logits, strict=False) if at in wanted}
     return [_score(model.vocabulary, rows, probe.tokens, span) for span in probe.spans]
 

@@ -23,7 +23,7 @@ def built_in_trials() -> list[CalibrationCase]:
 
 
 def project_trials(folder: Path, count: int) -> list[CalibrationCase]:
-    """Each is asked as in the editor, where its file is known only without the answer."""
+    """A sample of a project's statements. As in an editor, each one's file lacks the answer."""
     if not folder.is_dir():
         raise JdriftError(f"{folder} is not a folder: name a Java project's")
     detector = Detector()
