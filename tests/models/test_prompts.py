@@ -84,14 +84,27 @@ def test_control_tokens_that_are_also_sentencepiece_pieces():
     assert b"".join(vocabulary.spellings[t] for t in vocabulary.encode("a</s>a")) == b"a</s>a"
 
 
-@pytest.mark.skipif(not CODET5_TOKENIZER.is_dir(), reason="CodeT5's vocabulary is not at hand")
-def test_codet5s_real_ids(tmp_path):
+def built_like_codet5s(folder):
+    built = java_tokenizer(["<pad>", "<s>", "</s>", "<unk>", "<mask>"])
+    built.model.save(str(folder))
+    call, before, after = (built.encode(one).ids for one in ("a . b ( x , y ) ;", "int x =", " ;"))
+    return call, (1, *before, built.get_vocab_size() + 99, *after, 2)
+
+
+def codet5s_own(folder):
     for name in ("vocab.json", "merges.txt"):
-        (tmp_path / name).write_bytes((CODET5_TOKENIZER / f"codet5-{name}").read_bytes())
+        (folder / name).write_bytes((CODET5_TOKENIZER / f"codet5-{name}").read_bytes())
+    return [69, 263, 324, 261, 619, 269, 677, 262, 274], (1, 474, 619, 273, 32099, 274, 2)
+
+
+@pytest.mark.parametrize("write", [built_like_codet5s, *[codet5s_own] * CODET5_TOKENIZER.is_dir()])
+def test_the_ids_of_a_tokenizer_laid_out_as_codet5s(tmp_path, write):
+    """It has only vocab.json and merges.txt. Its 100 sentinels count down from the last id."""
+    call_ids, masked_ids = write(tmp_path)
     vocabulary = Vocabulary(load_tokenizer(tmp_path))
-    assert vocabulary.encode("a . b ( x , y ) ;") == [69, 263, 324, 261, 619, 269, 677, 262, 274]
+    assert vocabulary.encode("a . b ( x , y ) ;") == call_ids
     masked = query("span", "int x =\n    ▮ ;", vocabulary=vocabulary)
-    assert masked.prompt.encoder_ids == (1, 474, 619, 273, 32099, 274, 2)
+    assert masked.prompt.encoder_ids == masked_ids
     assert len(vocabulary.controls) == 105
 
 

@@ -14,7 +14,7 @@ from jdrift.completion.hypothesis import Hypothesis
 from jdrift.inference.onnx_model import OnnxModel
 from jdrift.java.lexer import ends_in_comment_or_literal, tokens
 from jdrift.java.sites import find_site
-from jdrift.models.prompt import Prompt
+from jdrift.models.formats.plain import running_text
 from jdrift_eval.words.guesses import Guess, rank_of
 from jdrift_eval.words.marked import MarkedGuesser, Pieces, Probs
 from jdrift_eval.words.search import BeamEntry, likeliest_words
@@ -53,7 +53,7 @@ class ServedReader:
         return np.concatenate([self._probs(before + prefix, 1) for prefix in prefixes])
 
     def _probs(self, pieces: Pieces, keep: int) -> Probs:
-        return np.asarray(softmax(self._model.scores(Prompt((), pieces), keep), axis=1))
+        return np.asarray(softmax(self._model.scores(running_text(pieces), keep), axis=1))
 
 
 class TextGuesser:

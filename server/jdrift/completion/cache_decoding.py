@@ -10,9 +10,7 @@ from jdrift.completion.hypothesis import Hypothesis
 from jdrift.index.ngram import ProjectCache
 from jdrift.java.lexer import tokens
 from jdrift.java.sites import Site
-from jdrift.models.prompt import Prompt, Query
-
-_NO_QUERY = Query(Prompt((), ()), ())
+from jdrift.models.formats.plain import NO_QUERY
 
 
 @dataclass
@@ -27,7 +25,7 @@ class CacheDecoder:
         return (
             replace(after, ended=False, earlier=after.text, answer=b"")
             if after
-            else Hypothesis(0.0, _NO_QUERY)
+            else Hypothesis(0.0, NO_QUERY)
         )
 
     def successors(self, hypothesis: Hypothesis) -> list[Hypothesis]:

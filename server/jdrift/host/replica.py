@@ -135,23 +135,14 @@ class Replica:
             model = self.model.with_session(scratch.session, scratch)
             emit(self._shadow(call, model, route) if route.adapter == adapter else Frame(shadow=[]))
 
-    def _shadow(self, call: Shadow, model: OnnxModel, route: Route) -> Frame:
-        java, path, identity = call.java, Path(), call.model
+    def _shadow(self, call: Shadow, scorer: OnnxModel, route: Route) -> Frame:
+        java, path, model = call.java, Path(), call.model
         window = Window(
-            TEAM,
-            call.module,
-            call.file,
-            "",
-            path,
-            java,
-            identity,
-            call.probe,
-            call.since,
-            frozenset(),
+            TEAM, call.module, call.file, "", path, java, model, call.probe, call.since, frozenset()
         )
-        replaced = replaced_adapter(model, java, None, route) if call.is_on_trial else None
+        replaced = replaced_adapter(scorer, java, None, route) if call.is_on_trial else None
         scores = score_window(
-            model, window, route, time.time(), replaced, step=_SHADOW_TOKENS_A_STEP
+            scorer, window, route, time.time(), replaced, step=_SHADOW_TOKENS_A_STEP
         )
         self._pool.add_scores(scores)
         return Frame(shadow=scores)

@@ -22,16 +22,16 @@ class Prompt:
     """What the decoder reads before it writes. Never empty."""
     adapter: Adapter | None = None
     draft: tuple[int, ...] = field(default=(), compare=False)
-    """A guess at what follows. A model may score it in the same step, to answer sooner if so."""
+    """A guess at the next tokens, which a model may score in one step (speculative decoding)."""
     chunks: Annotated[tuple[int, ...], Field(alias="pieces")] = ()
-    """The lengths of the runs with which `decoder_ids` begins, and which a model may read apart
-    from each other, to keep for other prompts. What follows them sees them all."""
+    """The lengths of the KV chunks with which `decoder_ids` begins. A model may prefill each one
+    by itself, and keep it for other prompts. The tokens that follow them attend to them all."""
 
     def followed_by(self, tokens: Sequence[int]) -> "Prompt":
         return Prompt(self.encoder_ids, (*self.decoder_ids, *tokens), self.adapter, (), self.chunks)
 
     def split(self) -> tuple[list[tuple[int, ...]], tuple[int, ...]]:
-        """The pieces' tokens, and the rest."""
+        """The tokens of each KV chunk, and the tokens that follow the chunks."""
         starts, ids = list(accumulate(self.chunks, initial=0)), self.decoder_ids
         return [ids[start:end] for start, end in pairwise(starts)], ids[starts[-1] :]
 
@@ -52,9 +52,9 @@ class Query:
     gap: str = ""
     """A space, if one is hidden in front of the healing prefix or the cursor."""
     is_resumed: bool = False
-    """It was made for an earlier cursor, and has been told what was typed since."""
+    """The prompt was made for an earlier cursor, and the text typed since is appended to it."""
     awaits_a_word: bool = False
-    """Nothing was retrieved for it, since the statement had no word to search by."""
+    """No similar code was retrieved, since the statement had no word to search by."""
     is_spaced: bool = False
     """The model reads and writes a space after each word, and no other layout."""
 

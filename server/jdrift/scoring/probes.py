@@ -13,6 +13,7 @@ from jdrift.inference.interface import Logits, Model
 from jdrift.java.sites import find_site
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.formats import PromptFormat
+from jdrift.models.formats.plain import running_text
 from jdrift.models.prompt import Prompt
 from jdrift.models.vocabulary import Vocabulary
 from jdrift.scoring.places import ScoredSpan, unwritten_until
@@ -84,7 +85,7 @@ def probes_of(format_: PromptFormat, text: str, places: Sequence[ScoredSpan]) ->
         spans = [span for span in spans if span.end > start + half]
         end = max(span.end for span in inside)
         yield Probe(
-            Prompt((), tuple(tokenized.ids[max(0, end - 2 * half) : start])),
+            running_text(tokenized.ids[max(0, end - 2 * half) : start]),
             tuple(tokenized.ids[start:end]),
             tuple(one._replace(start=one.start - start, end=one.end - start) for one in inside),
         )

@@ -18,6 +18,7 @@ from jdrift.inference.interface import Logits
 from jdrift.inference.kv_chunks import ChunkCache, KVChunk, Tokens
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.formats import format_of
+from jdrift.models.formats.plain import running_text
 from jdrift.models.prompt import Prompt
 from jdrift.models.vocabulary import Vocabulary
 from jdrift.monitor.signals import Score
@@ -86,7 +87,7 @@ class RemoteModel:
         adapter: Adapter | None,
         check_cancelled: CheckCancelled = never_cancelled,
     ) -> None:
-        self._read(Prompt((), tokens, adapter), True, check_cancelled)
+        self._read(running_text(tokens, adapter), True, check_cancelled)
         self.note_read([tokens], adapter)
 
     def unread(self, chunk: Tokens, adapter: Adapter | None) -> int:

@@ -44,7 +44,7 @@ class PromptFormat(ABC):
         return self._query(site, written)
 
     def chunks_to_prefill(self, site: Site, context: Context) -> Iterator[tuple[int, ...]]:
-        """Those that prompts anywhere in this file share, the nearest first."""
+        """The KV chunks that prompts anywhere in this file share, the nearest first."""
         return iter(())
 
     def method_query(self, heading: str, before: str, after: str) -> Query:

@@ -1,6 +1,6 @@
-"""A left-to-right prompt in pieces, most of which are the same wherever the cursor is.
+"""A left-to-right prompt in KV chunks, most of which are the same wherever the cursor is.
 
-outline | stretches of the file | members and similar statements | more stretches | the last lines
+outline | chunks of the file | members and similar statements | more chunks | the last lines
 """
 
 import re
@@ -17,7 +17,7 @@ Tokens = tuple[int, ...]
 
 # Shares of the budget. What is retrieved has to be read at every jump, so it is short.
 _OUTLINE, _RETRIEVED, _BRIEF = 0.1, 0.085, 0.43
-# In characters. A stretch ends at the first blank line past this length, or else at a line's end.
+# In characters. A chunk ends at the first blank line past this length, or else at a line's end.
 _CHUNK_CHARACTERS = 400
 _LAST_LINES = 200
 # Nearer to the cursor, retrieved lines are taken for the code that is being written.
@@ -48,7 +48,7 @@ def outline_chunk(vocabulary: Vocabulary, site: Site, context: Context, budget: 
 def in_chunks(
     vocabulary: Vocabulary, site: Site, written: str, context: Context, budget: int
 ) -> tuple[list[Tokens], list[int]]:
-    """The pieces, and the last lines, which see them all."""
+    """The KV chunks, and the last lines, which attend to them all."""
     code = code_of(site.before)
     line_start = max(0, code.rfind("\n"), len(code) - _CHUNK_CHARACTERS)
     cut = len(code[: max(0, code.rfind("\n", 0, max(0, line_start - _LAST_LINES)))].rstrip())
