@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -31,6 +31,12 @@ _NO_BUILD = Classpaths(Dependencies(problems=("no build file above this file",))
 logger = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class _Reading:
+    files: BuildFiles
+    module: Module | None
+
+
 class Detector:
     """Each answer is checked against the disk, but only changed files are parsed.
 
@@ -49,7 +55,7 @@ class Detector:
             self._maven: partial(maven_classpath.classpaths_in, m2=m2),
             _gradle_module: partial(gradle_classpath.classpaths_in, home=gradle_home, m2=m2),
         }
-        self._parsed = Memo()
+        self._parsed, self._readings = Memo(), Memo()
         self._last_good: dict[tuple[Reader, Path], Module] = {}
         self._last_classpaths: dict[tuple[ClasspathReader, Path], Classpaths | None] = {}
 
@@ -173,7 +179,13 @@ class Detector:
         return next(filter(None, (self._read(reader, folder) for folder in folders)), None)
 
     def _read(self, reader: Reader, folder: Path) -> Module | None:
-        return BuildFiles(self._parsed).shared(self._read_afresh, reader, folder)
+        """Does what `BuildFiles.shared` does with less overhead, since every request comes here."""
+        with self._readings.slot(reader, folder) as slot:
+            reading: _Reading | None = slot.content
+            if reading is None or not reading.files.unchanged:
+                files = BuildFiles(self._parsed)
+                reading = slot.content = _Reading(files, self._read_afresh(reader, folder, files))
+        return reading.module
 
     def _read_afresh(self, reader: Reader, folder: Path, files: BuildFiles) -> Module | None:
         try:
