@@ -16,7 +16,7 @@ import typer
 
 from benchmarks.speed.half_lines import Gap, sample_gaps
 from jdrift.lsp.client import OWN_SERVER, Editor, start_editor
-from jdrift.lsp.monitoring import IDLE_SECONDS
+from jdrift.lsp.work_queue import POLICIES, Priority
 
 _KINDS = "at a new place", "the next keystroke", "a key in the middle of a shadow score"
 _PATIENCE_SECONDS = 30
@@ -59,7 +59,7 @@ async def _visit(editor: Editor, gap: Gap, is_monitored: bool) -> list[float]:
         editor.type(key, gap.after)
     editor.save()
     editor.type(" ", gap.after)
-    await asyncio.sleep(IDLE_SECONDS)
+    await asyncio.sleep(POLICIES[Priority.SHADOW_SCORE].idle_seconds)
     is_scoring = is_monitored and await _until_scoring(editor)
     editor.type(" ", gap.after)
     last = await _timed(editor)

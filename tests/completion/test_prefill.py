@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -9,7 +10,8 @@ from jdrift.cancellation import never_cancelled
 from jdrift.completion.completer import Completer
 from jdrift.completion.keystrokes import Keystrokes
 from jdrift.completion.request import Request
-from jdrift.lsp import background_prefill
+from jdrift.lsp.background_prefill import BackgroundPrefill
+from jdrift.lsp.work_queue import POLICIES, Policy, Priority, WorkQueue
 from support.graphs import in_precision
 
 METHODS = "".join(
@@ -81,28 +83,27 @@ def test_a_t5_has_nothing_to_read_ahead(tiny_codet5):
     assert not Completer.local(tiny_codet5).prefill_steps(Request(FILE, 0))
 
 
-def test_reading_ahead_follows_the_last_place_until_its_file_is_closed(monkeypatch, tmp_path):
-    monkeypatch.setattr(background_prefill, "IDLE_SECONDS", 0)
-    done = []
+async def test_prefill_follows_the_last_place_until_its_file_is_closed(monkeypatch, tmp_path):
+    monkeypatch.setitem(POLICIES, Priority.PREFILL, Policy())
+    loop, queue, done = asyncio.get_running_loop(), WorkQueue(), []
+    events = {
+        ("first", 0): queue.note_key,
+        ("first", 1): lambda: prefill.follow(Request("second", 0, path=tmp_path)),
+        ("second", 0): lambda: prefill.close(tmp_path / "another"),
+        ("second", 1): lambda: prefill.close(tmp_path),
+    }
 
-    async def plan(place):
-        return [(place.text, number) for number in range(3)]
+    def plan(place, check_cancelled):
+        steps = [(place.text, number) for number in range(3)]
+        return [partial(run, step) for step in steps if step not in done]
 
-    async def run(step):
+    def run(step, check_cancelled):
         done.append(step)
-        if step == ("first", 1):
-            reader.follow(Request("second", 0, path=tmp_path))
-        elif step == ("second", 0):
-            reader.close(tmp_path / "another")
-        elif step == ("second", 1):
-            reader.close(tmp_path)
+        loop.call_soon_threadsafe(events[step])
 
-    async def edit():
-        reader.follow(Request("never", 0))
-        reader.follow(Request("first", 0))
-        while others := asyncio.all_tasks() - {asyncio.current_task()}:
-            await asyncio.wait(others)
-
-    reader = background_prefill.BackgroundPrefill(plan, run)
-    asyncio.run(edit())
+    prefill = BackgroundPrefill(queue, partial(asyncio.sleep, 0), plan)
+    prefill.follow(Request("never", 0))
+    prefill.follow(Request("first", 0))
+    while others := asyncio.all_tasks() - {asyncio.current_task()}:
+        await asyncio.wait(others)
     assert done == [("first", 0), ("first", 1), ("second", 0), ("second", 1)]

@@ -28,9 +28,10 @@ model_check._TYPED_STATEMENTS = 1
 """
 SOON = """
 from jdrift.cli import main
-from jdrift.lsp import model_review
+from jdrift.lsp.work_queue import POLICIES, Policy, Priority
 from jdrift.models import child
-model_review.IDLE_SECONDS, child._LOW_PRIORITY = 1, 0  # or other tests would starve it
+POLICIES[Priority.MODEL_CHECK] = Policy(1, survives_keys=True)
+child._LOW_PRIORITY = 0  # or other tests would starve it
 main()
 """
 

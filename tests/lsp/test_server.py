@@ -190,11 +190,11 @@ async def test_a_resting_cursor_has_its_prompt_read_ahead(real_home):
 
 
 async def test_a_cancelled_request_stops_and_the_server_goes_idle(real_home):
-    never_reads_ahead = (
-        "from jdrift.cli import main; from jdrift.lsp import read_ahead;"
-        " read_ahead.IDLE_SECONDS = 3600; main()"
+    never_prefills = (
+        "from jdrift.cli import main; from jdrift.lsp import work_queue as w;"
+        " w.POLICIES[w.Priority.PREFILL] = w.Policy(3600); main()"
     )
-    async with editor_on(real_home, program=[sys.executable, "-c", never_reads_ahead]) as editor:
+    async with editor_on(real_home, program=[sys.executable, "-c", never_prefills]) as editor:
 
         def cpu_seconds():
             return sum(editor.process.cpu_times()[:2])

@@ -23,8 +23,8 @@ STATEMENT = "class C extends X {\n  int f() {\n    int price;\n    return ▮\n 
 IMPATIENT = [
     sys.executable,
     "-c",
-    "from jdrift import cli; from jdrift.lsp import monitoring as m;"
-    " m.IDLE_SECONDS, m._SHARE_SCORING = 0.2, 1; cli.main()",
+    "from jdrift import cli; from jdrift.lsp import work_queue as w;"
+    " w.POLICIES[w.Priority.SHADOW_SCORE] = w.Policy(0.2); cli.main()",
 ]
 
 

@@ -13,7 +13,7 @@ from jdrift.cancellation import CheckCancelled
 from jdrift.completion.completer import Completer
 from jdrift.completion.keystrokes import Keystrokes
 from jdrift.completion.request import Request, Suggestion
-from jdrift.errors import JdriftError
+from jdrift.errors import JdriftError, kind_and_place
 from jdrift.host.laptop.gate import why_local
 from jdrift.host.laptop.link import Hosting
 from jdrift.index.project_index import ProjectIndex
@@ -128,9 +128,9 @@ class ModelManager:
         except (JdriftError, OSError) as error:
             self.state, self.reason = "degraded", str(error)
             logger.error("%s", error)
-        except Exception:
+        except Exception as error:
             self.state, self.reason = "degraded", "the model failed to load: see the log"
-            logger.exception("The model failed to load")
+            logger.error("The model failed to load: %s", kind_and_place(error))
 
     def _wanted(self) -> object:
         """Identifies the local model that should be loaded. None while a host serves alone."""

@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -12,6 +12,7 @@ from pygls.lsp.server import LanguageServer
 from jdrift.cancellation import Cancelled
 from jdrift.errors import JdriftError
 from jdrift.inference.runtime import Device
+from jdrift.lsp.work_queue import POLICIES, Job, Priority, WorkQueue
 from jdrift.models.advice import take_advice
 from jdrift.models.child import run_child
 from jdrift.models.consent import allow_downloads, claim_question, was_asked
@@ -19,8 +20,8 @@ from jdrift.models.footprint import size_text
 from jdrift.models.review import CANDIDATES, is_due, worth_offering
 from jdrift.models.store import ModelStore
 
-IDLE_SECONDS = 20.0
-# It doubles, since a machine that is always busy would otherwise be measured all day.
+_POLL_SECONDS = 1
+# The wait doubles, since a machine that is always busy would otherwise be measured all day.
 _FIRST_RETRY_SECONDS = 300.0
 _YES, _NO = "Download", "No"
 
@@ -28,18 +29,13 @@ logger = logging.getLogger(__name__)
 
 
 class ModelReview:
-    def __init__(self, store: ModelStore, device: Device) -> None:
+    def __init__(self, store: ModelStore, device: Device, queue: WorkQueue) -> None:
         self._store = store
         self._device = device
-        self._active_at = time.monotonic()
+        self._queue = queue
         self._question: asyncio.Task[None] | None = None
-        self.is_paused = False
-        """A pause ends the child, and the check begins again afterwards."""
         self.step: str | None = None
         """What the child is doing."""
-
-    def note_activity(self) -> None:
-        self._active_at = time.monotonic()
 
     async def keep_up(
         self, server: LanguageServer, must_wait: Callable[[], bool], changed: Callable[[], object]
@@ -47,17 +43,27 @@ class ModelReview:
         """`changed` is called from any thread."""
         retry = _FIRST_RETRY_SECONDS
         while True:
-            while (wait := self._active_at + IDLE_SECONDS - time.monotonic()) > 0 or must_wait():
-                await asyncio.sleep(max(wait, 1))
-            is_settled = await asyncio.to_thread(self._review, changed)
+            is_settled = await self._review_when_idle(must_wait, changed)
             if advice := await asyncio.to_thread(take_advice, self._store):
                 message = types.ShowMessageParams(types.MessageType.Info, f"jdrift: {advice}")
                 server.window_show_message(message)
             if not must_wait() and (names := await asyncio.to_thread(self._to_offer)):
                 # The answer may never come, so the checks go on meanwhile.
                 self._question = asyncio.create_task(self._ask(server, names))
-            await self._sleep(IDLE_SECONDS if is_settled else retry)
+            await self._sleep(POLICIES[Priority.MODEL_CHECK].idle_seconds if is_settled else retry)
             retry = _FIRST_RETRY_SECONDS if is_settled else 2 * retry
+
+    async def _review_when_idle(
+        self, must_wait: Callable[[], bool], changed: Callable[[], object]
+    ) -> bool:
+        while True:
+            with suppress(Cancelled), self._queue.open(Priority.MODEL_CHECK) as job:
+                await self._queue.wait_for_turn(job)
+                if not must_wait():
+                    return await self._queue.run(
+                        job, lambda _: self._review(job, changed), uses_model=False
+                    )
+            await asyncio.sleep(_POLL_SECONDS)
 
     async def _sleep(self, seconds: float) -> None:
         """An answer to the question ends the sleep early."""
@@ -92,8 +98,8 @@ class ModelReview:
         except (JsonRpcException, JdriftError, OSError) as error:
             logger.warning("No larger model is downloaded: %s", error)
 
-    def _review(self, changed: Callable[[], object]) -> bool:
-        """Whether nothing is left to do."""
+    def _review(self, job: Job, changed: Callable[[], object]) -> bool:
+        """Returns whether nothing is left to do. A pause ends the child, which is retried later."""
 
         def show(step: str | None) -> None:
             if step != self.step:
@@ -105,7 +111,7 @@ class ModelReview:
             if not is_due(self._store):
                 return True
             arguments = ["review", "--device", self._device]
-            run_child(arguments, "the model check", show, True, must_stop=lambda: self.is_paused)
+            run_child(arguments, "the model check", show, True, must_stop=job.stop.is_set)
             return not is_due(self._store)
         except Cancelled:
             return False

@@ -25,6 +25,7 @@ from jdrift.inference.onnx_model import OnnxModel
 from jdrift.inference.router import Route
 from jdrift.java.availability import Target
 from jdrift.lsp.engine import Engine
+from jdrift.lsp.work_queue import Job, Priority
 from jdrift.monitor import wording
 from jdrift.monitor.authorship import Authorship
 from jdrift.monitor.compared_adapters import replaced_adapter
@@ -39,12 +40,10 @@ from jdrift.scoring.masking import is_test_path
 from jdrift.workspace.disk import with_line_feeds
 from jdrift.workspace.documents import Document
 
-IDLE_SECONDS = 2.0
 KEPT_AFTER_SECONDS = 60.0
-# Of the time, while there is anything to score.
-_SHARE_SCORING = 0.1
+_POLL_SECONDS = 1
 _MOST_WAITING = 50
-# A key waits for at most so many tokens to be read.
+# A key waits for at most this many tokens to be prefilled.
 _TOKENS_A_STEP = 16
 
 logger = logging.getLogger(__name__)
@@ -58,7 +57,7 @@ class _MonitoredFile:
     authorship: Authorship = field(default_factory=Authorship)
     versions: Versions = field(default_factory=Versions)
     scored: dict[object, set[str]] = field(default_factory=dict)
-    """The idioms that have had their turn, by level and adapter."""
+    """The idioms that have been scored in this file, by level and adapter."""
 
 
 class Monitoring:
@@ -71,17 +70,13 @@ class Monitoring:
         self._files: dict[str, _MonitoredFile] = {}
         self._saved: dict[Path, _MonitoredFile] = {}
         self._windows: deque[tuple[Completer, Window]] = deque(maxlen=_MOST_WAITING)
-        """Each is scored only by the completer that admitted its text."""
+        """Each window is scored only by the completer that admitted its text."""
         self._has_work = asyncio.Event()
-        self._busy_at = 0.0
         self._scorer = asyncio.ensure_future(self._score_when_idle()) if scores else None
 
     @property
     def _is_scoring(self) -> bool:
-        return bool(self._scorer) and not self._engine.is_paused
-
-    def asked(self) -> None:
-        self._busy_at = time.monotonic()
+        return bool(self._scorer) and not self._engine.queue.is_paused
 
     def answered(
         self, uri: str, asked_of: str, request: Request, suggestion: Suggestion, total: float
@@ -115,8 +110,6 @@ class Monitoring:
 
     def edited(self, uri: str, document: Document | None) -> None:
         """`document` is None once it is closed."""
-        self._engine.interrupt_background()
-        self._busy_at = time.monotonic()
         if document is None or len(document.text) > MAX_FILE_CHARACTERS:
             self._files.pop(uri, None)
             return
@@ -152,7 +145,7 @@ class Monitoring:
         return next((one for one in findings if one.setup == setup), None)
 
     def _follow_offer(self, file: _MonitoredFile, offer: Offer, is_redo: bool) -> bool:
-        """Whether the edit inserted some of it."""
+        """Counts what the edit did to the offer. Returns whether it inserted some of it."""
         use, span = offer.follow(file.document)
         if not offer.choices:
             file.offer = None
@@ -178,13 +171,11 @@ class Monitoring:
 
     async def _score_when_idle(self) -> None:
         while await self._has_work.wait():
-            while (wait := self._busy_at + IDLE_SECONDS - time.monotonic()) > 0:
-                await asyncio.sleep(wait)
-            start = time.monotonic()
             try:
-                await self._score_one()
+                with self._engine.queue.open(Priority.SHADOW_SCORE) as job:
+                    await self._score_one(job)
             except Cancelled:
-                pass  # it is tried again at the next pause
+                pass  # it is tried again when the user is next idle
             except (HostError, Withheld):
                 self._windows.clear()  # the status says why
             except Exception as error:
@@ -192,18 +183,23 @@ class Monitoring:
                 self._windows.clear()
             if not (self._windows or self._saved):
                 self._has_work.clear()
-            await asyncio.sleep((time.monotonic() - start) * (1 / _SHARE_SCORING - 1))
 
-    async def _score_one(self) -> None:
-        if self._engine.is_loading or self._engine.is_paused:
-            self._busy_at = time.monotonic()
-        elif self._saved:
-            self._windows += await asyncio.to_thread(self._windows_of, *self._saved.popitem())
-        elif self._windows:
-            self.recorder.score(await self._engine.in_background(self._score_last))
+    async def _score_one(self, job: Job) -> None:
+        """Cuts a saved file into windows, or else scores a window."""
+        engine, queue = self._engine, self._engine.queue
+        await queue.wait_for_turn(job)
+        if ready := [path for path in self._saved if not engine.is_loading(path)]:
+            self._windows += await queue.run(
+                job, lambda _: self._windows_of(ready[-1]), uses_model=False
+            )
+        elif self._windows and engine.models.state != "loading":
+            self.recorder.score(await queue.run(job, self._score_last))
             self._windows.pop()
+        else:
+            await asyncio.sleep(_POLL_SECONDS)
 
-    def _windows_of(self, path: Path, file: _MonitoredFile) -> list[tuple[Completer, Window]]:
+    def _windows_of(self, path: Path) -> list[tuple[Completer, Window]]:
+        file = self._saved.pop(path)
         engine, authorship = self._engine, file.authorship
         completer, project = engine.serving(path).completer, engine.workspaces.index_of(path)
         model = completer.model

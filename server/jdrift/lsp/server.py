@@ -66,7 +66,7 @@ class Server(LanguageServer):
         self.outcomes: dict[str, RequestOutcome] = {}
         self.reported_levels: dict[str, Level] = {}
         self.folders: list[str] = []
-        """Not pygls's, which it keeps by their decoded URIs."""
+        """The folders' URIs. pygls holds them decoded, so its own would be decoded twice."""
         self.wants_line_feeds = False
         self.intellij: IntelliJ | None = None
         self._importing: asyncio.Future[None] | None = None
@@ -89,6 +89,7 @@ class Server(LanguageServer):
         self.engine.prefill.follow(Request(text, 0, path=_path_of(uri)))
 
     def _edited(self, uri: str, document: Document | None) -> None:
+        self.engine.queue.note_key()
         self.engine.workspaces.edit(_path_of(uri), document)
         if document is None:
             self.reported_levels.pop(uri, None)
@@ -170,9 +171,8 @@ def pause(ls: Server, params: Any) -> None:
 def cursor_moved(ls: Server, params: Any) -> None:
     if document := ls.protocol.documents.get(params.uri):
         offset = document.offset(types.Position(params.position.line, params.position.character))
-        if ls.monitoring:
-            ls.monitoring.asked()
-        ls.engine.warm(Request(document.text, offset, path=_path_of(params.uri)))
+        path = _path_of(params.uri)
+        ls.engine.warm(Request(document.text, offset, path=path, document=document.document))
 
 
 def take_classpath(ls: Server, params: Any) -> None:
@@ -258,8 +258,6 @@ async def _answer(
     request = replace(request_for(document), path=_path_of(uri), seconds=seconds)
     if ls.intellij:
         request = ls.intellij.with_trigger(uri, request)
-    if ls.monitoring:
-        ls.monitoring.asked()
     suggestion = await ls.engine.complete(request)
     if suggestion and ls.intellij:
         ls.intellij.offered(uri, request, suggestion.choices)
@@ -291,11 +289,13 @@ async def _keep_model_loaded(ls: Server) -> None:
 
 
 async def _review_models(ls: Server) -> None:
+    engine = ls.engine
+
     def must_wait() -> bool:
         """With a host, no model is downloaded to be checked."""
-        return ls.engine.is_loading or ls.engine.is_paused or ls.engine.models.hosting.is_chosen
+        return engine.is_loading() or engine.queue.is_paused or engine.models.hosting.is_chosen
 
-    await ls.engine.review.keep_up(ls, must_wait, _from_any_thread(ls.status_changed))
+    await engine.review.keep_up(ls, must_wait, _from_any_thread(ls.status_changed))
 
 
 async def _follow_levels(ls: Server) -> None:

@@ -60,7 +60,7 @@ async def status_of(
         or (_adapter_problem(model.manifest, level, route, is_local) if model else None),
         "host": hosting.url,
         "local_only": local_only,
-        "paused": engine.is_paused,
+        "paused": engine.queue.is_paused,
         "device": model.device if model else None,
         "device_reason": model.device_reason if model else None,
         "state": state,
@@ -78,7 +78,7 @@ def _condition(
     models = engine.models
     if is_local and models.state != "ready":
         return models.state, models.reason
-    if not engine.workspaces.are_built:
+    if not engine.workspaces.is_indexed(path):
         return "loading", "Indexing the project"
     watcher = engine.workspaces.watcher_of(path)
     unserved = route.problem and ((is_local and models.outdated) or route.problem)

@@ -14,9 +14,10 @@ class Workspaces:
         self._detector = detector
         self._watchers: dict[Path, IndexWatcher] = {}
 
-    @property
-    def are_built(self) -> bool:
-        return all(watcher.is_built for watcher in self._watchers.values())
+    def is_indexed(self, path: Path | None) -> bool:
+        """Whether this file's folder is indexed. For no file of any folder, whether all are."""
+        own = self.watcher_of(path)
+        return own.is_built if own else all(one.is_built for one in self._watchers.values())
 
     def follow(self, roots: Iterable[Path], on_change: Callable[[], object]) -> None:
         """Starts on the folders that are new, and forgets those that are gone."""
