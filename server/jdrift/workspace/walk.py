@@ -25,7 +25,7 @@ from jdrift.workspace.ignore import (
 from jdrift.workspace.layout import is_output, is_repository, is_tooling, repository_of
 
 
-@dataclass
+@dataclass(frozen=True)
 class Listing:
     files: list[Path] = field(default_factory=list)
     """In order. Without links, which may lead out of the project."""
@@ -138,7 +138,7 @@ class _Walker:
             case_insensitive=is_git and ignores_case(settings_of or start),
             should_exclude_entry=self._leaves_out,
         )
-        self.listing.files += filter(os.path.isfile, _readable(entries))
+        self.listing.files.extend(filter(os.path.isfile, _readable(entries)))
         while self._nested_repositories:
             self.visit(self._nested_repositories.pop(), is_git=True)
 
