@@ -120,7 +120,7 @@ def test_the_search_ranks_as_trying_every_word_would():
         def begin(self, pieces):
             pass
 
-        def stretch(self, start, end):
+        def chunk(self, start, end):
             return np.tile(probs, (end - start, 1))
 
         def after(self, start, prefixes):

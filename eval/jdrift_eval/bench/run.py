@@ -28,16 +28,12 @@ def run_benchmark(
     source: Path,
     out: Path | None,
     progress: Progress,
-    unasked: bool = True,
 ) -> Run:
-    """Returns the predictions for these cases, though the file may hold more.
-
-    `unasked` adds an automatic request to each case, where there is such a thing.
-    """
+    """Returns the predictions for these cases, though the file may hold more."""
     identity = subject.identity()
-    unasked = unasked and identity.mode != "paper"
+    automatic = identity.mode != "paper"
     is_typed = any(case.scenario in TYPED_SCENARIOS for case in cases)
-    fingerprint = digest(identity, suite.content, unasked, is_typed, release())
+    fingerprint = digest(identity, suite.content, automatic, is_typed, release())
     header = RunHeader(
         model=identity.model,
         mode=identity.mode,
@@ -48,7 +44,7 @@ def run_benchmark(
     )
     name = f"{slug(source.name)}-{identity.mode}-{fingerprint}.jsonl"
     path = out or data_home() / "results" / name
-    return answer_cases(subject, suite, cases, path, header, progress, unasked)
+    return answer_cases(subject, suite, cases, path, header, progress, automatic)
 
 
 def answer_cases(
@@ -131,7 +127,7 @@ def _typed(case: MaskedCase, question: Question, predict: Predict) -> Prediction
 def _foreseen(
     subject: Subject, suite: Suite, scratch: Scratch, cases: list[MaskedCase]
 ) -> Iterator[tuple[MaskedCase, float]]:
-    """Each case, with its share of the seconds that its batch took."""
+    """Has a raw model answer in batches. Yields each case with its part of the batch's seconds."""
     if not (isinstance(subject, Raw) and (size := subject.batch)):
         yield from ((case, 0.0) for case in cases)
         return

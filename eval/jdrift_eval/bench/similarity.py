@@ -24,7 +24,7 @@ def edit_similarity(prediction: str, answer: str) -> float:
 
 def trivial_ngrams(cases: Iterable[MaskedCase]) -> Ngrams:
     """The commonest in these cases' methods, which CrystalBLEU gives no credit for."""
-    methods = sorted({case.before + case.answer + case.after for case in cases})
+    methods = sorted({case.method for case in cases})
     counts = Counter(gram for text in methods for gram in everygrams(words(text), 1, _ORDERS))
     return frozenset(gram for gram, _ in counts.most_common(_TRIVIAL_NGRAMS))
 

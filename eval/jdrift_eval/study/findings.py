@@ -104,8 +104,7 @@ class Findings:
         return _change(base, java, self._predictions(new, cases), self._predictions(old, cases))
 
     def _predictions(self, arm: Arm, cases: Cases) -> list[Prediction]:
-        wanted = {case.id for case in cases}
-        return [one for one in self._runs[arm.name].predictions if one.case.id in wanted]
+        return self._runs[arm.name].only({case.id for case in cases}).predictions
 
 
 def _change(

@@ -45,10 +45,8 @@ class Examinee:
         return (cases[start : start + size] for start in range(0, len(cases), size))
 
     def answers(self, cases: Sequence[MaskedCase]) -> list[str]:
-        queries, vocabulary = (
-            list(map(self.writer.study_query, cases)),
-            self.writer.format.vocabulary,
-        )
+        queries = list(map(self.writer.study_query, cases))
+        vocabulary = self.writer.format.vocabulary
         prompts, end = [query.prompt for query in queries], vocabulary.controls["</s>"]
         spellings = dict(enumerate(vocabulary.spellings))  # the model may have spare rows
         answers = greedy_answers(self.model, prompts, end, self.answer_tokens)
@@ -61,7 +59,7 @@ class Examinee:
 def predictions(
     examinee: Examinee, cases: list[MaskedCase], folders: Mapping[tuple[str, str], Path]
 ) -> Iterator[Prediction]:
-    """Each one's time is its share of its batch's."""
+    """A prediction's time is that of its batch, divided by the batch's size."""
 
     def answered() -> Iterator[tuple[MaskedCase, str, float]]:
         ordered = sorted(cases, key=lambda case: (case.repository, case.commit, case.path))
@@ -76,8 +74,6 @@ def predictions(
             judge = AgeJudge(scratch.project)
             for case, text, ms in group:
                 with scratch.hiding(case) as asked:
-                    too_new, apis = (
-                        judge.is_too_new(asked, text),
-                        judge.new_apis(asked, case.answer),
-                    )
+                    too_new = judge.is_too_new(asked, text)
+                    apis = judge.new_apis(asked, case.answer)
                 yield Prediction(case=case, text=text, ms=ms, too_new=too_new, new_apis=apis)

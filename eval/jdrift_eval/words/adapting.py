@@ -41,7 +41,7 @@ def maintained_guesser(folder: str, others: list[ProjectFile], progress: Progres
 
 
 class TorchReader:
-    """With a rate, it takes one gradient step on each stretch, once that has been judged."""
+    """With a rate, it takes one gradient step on each chunk, once that has been judged."""
 
     def __init__(self, model: Gru, rate: float = 0.0) -> None:
         self._model = model.requires_grad_(rate > 0)
@@ -53,12 +53,12 @@ class TorchReader:
         self._pieces, self._start = torch.tensor(pieces), 0
         self._states = torch.zeros(1, self._model.config.features)
 
-    def stretch(self, start: int, end: int) -> Probs:
+    def chunk(self, start: int, end: int) -> Probs:
         self._learn()
         read = start - 1 if self._start else 0
         with torch.enable_grad():
             every = self._model.states(self._pieces[None, read : end - 1], self._states[-1:])[0]
-            states = every[start - end :]  # [stretch, features]
+            states = every[start - end :]  # [chunk, features]
             logits = self._model.head(states)
             if logits.requires_grad:
                 self._loss = torch.nn.functional.cross_entropy(logits, self._pieces[start:end])

@@ -19,13 +19,13 @@ class Guess(NamedTuple):
 class Guesser(Protocol):
     @property
     def variants(self) -> Sequence[bool]:
-        """Whether each has a cache. They are judged in one pass."""
+        """For each variant of the model, whether it has a cache. One pass judges them all."""
 
     def guess(self, file: ProjectFile, count: int) -> Iterator[Sequence[Guess]]:
         """For each of the first `count` words, each variant's, from the words before it alone."""
 
 
-def rank_of(chance: float, rivals: Iterable[float]) -> int:
-    """A tie counts against it."""
-    rank = 1 + sum(rival >= chance for rival in rivals)
+def rank_of(chance: float, others: Iterable[float]) -> int:
+    """The rank of a probability among others, or 0 outside the top ten. It loses a tie."""
+    rank = 1 + sum(other >= chance for other in others)
     return rank if chance > 0 and rank <= TOP else 0

@@ -17,20 +17,20 @@ from jdrift_training.nlm.projects import ProjectFile
 
 Pieces = tuple[int, ...]
 Probs = NDArray[np.float32]
-_CHUNK_CHARACTERS = 20
+_CHUNK_PIECES = 20
 _WIDTH = 32
 _LEAST_PROBABILITY = 1e-300
 
 
 class PieceReader(Protocol):
     def begin(self, pieces: Sequence[int]) -> None:
-        """A file, whose first piece is given."""
+        """Starts on a file. Its first piece is context, and is never predicted."""
 
-    def stretch(self, start: int, end: int) -> Probs:
-        """[end - start, vocabulary]: for each of those pieces. Stretches come in order."""
+    def chunk(self, start: int, end: int) -> Probs:
+        """[end - start, vocabulary]: for each of those pieces. Chunks come in order."""
 
     def after(self, start: int, prefixes: Sequence[Pieces]) -> Probs:
-        """[prefixes, vocabulary]: had each stood at `start`, which is in the last stretch."""
+        """[prefixes, vocabulary]: what follows each prefix, if put at `start` in the last chunk."""
 
 
 class MarkedGuesser:
@@ -64,8 +64,8 @@ class MarkedGuesser:
         self._reader.begin(pieces)
         first = 0
         for last, end in enumerate(starts):
-            if last > first and (end - starts[first] >= _CHUNK_CHARACTERS or last == len(words)):
-                probs = self._reader.stretch(starts[first], end)
+            if last > first and (end - starts[first] >= _CHUNK_PIECES or last == len(words)):
+                probs = self._reader.chunk(starts[first], end)
                 for at in range(first, last):
                     yield (
                         starts[at],

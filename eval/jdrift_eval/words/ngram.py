@@ -37,7 +37,7 @@ class Background:
             else self._places[:0]
         )
 
-    def share_of(self, word: int) -> float:
+    def probability_of(self, word: int) -> float:
         """With one added to each count, and one for every word that it has never seen."""
         count = self.counts[word] if word < len(self.counts) else 0
         return (
@@ -90,7 +90,7 @@ class NgramGuesser:
             self._known.append((folder, Code(own.ids[: span.stop], own.gaps[: span.stop])))
 
     def _judge(self, word: int, ids: Ids, weights: dict[int, float]) -> Guess:
-        """The cache's doubt goes to each word by its share of the corpus."""
+        """The probability that the cache leaves over is spread by the corpus's frequencies."""
         probs: dict[int, float] = defaultdict(
             float, dict.fromkeys(self._background.commonest.tolist(), 0.0)
         )
@@ -98,9 +98,9 @@ class NgramGuesser:
             ids[np.array([*weights], np.int64) + 1].tolist(), weights.values(), strict=True
         ):
             probs[following] += weight
-        doubt, is_listed = 1 - sum(weights.values()), word in probs
+        leftover, is_listed = 1 - sum(weights.values()), word in probs
         mixed = {
-            one: own + doubt * self._background.share_of(one)
+            one: own + leftover * self._background.probability_of(one)
             for one, own in ({word: 0.0} | probs).items()
         }
         chance = mixed.pop(word)

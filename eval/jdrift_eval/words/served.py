@@ -43,7 +43,7 @@ class ServedReader:
     def begin(self, pieces: Sequence[int]) -> None:
         self._pieces = tuple(pieces)
 
-    def stretch(self, start: int, end: int) -> Probs:
+    def chunk(self, start: int, end: int) -> Probs:
         half = self._model.manifest.context_tokens // 2
         self._first = max(0, start // half - 1) * half
         return self._probs(self._pieces[self._first : end - 1], end - start)
@@ -109,7 +109,7 @@ class TextGuesser:
         first = max(1, bisect_right(edges, starts[0]) - 1)
         for start in range(first, len(pieces), _SCORED_AT_ONCE):
             for at, row in enumerate(
-                reader.stretch(start, min(len(pieces), start + _SCORED_AT_ONCE)), start
+                reader.chunk(start, min(len(pieces), start + _SCORED_AT_ONCE)), start
             ):
                 owner = bisect_right(ends, edges[at])
                 if owner < len(words) and starts[owner] < edges[at + 1]:

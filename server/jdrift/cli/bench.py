@@ -113,11 +113,12 @@ def bench(
 
     sample = SampleOptions(path, part, corpus, java or (), scenario or (), limit, seed)
     subject = SubjectOptions(model, base, device, mode, without or (), server, batch)
+    out = out and out.resolve()
     if metric == "exact":
-        bench_exact(sample, subject, out and out.resolve(), as_json)
+        bench_exact(sample, subject, out, as_json)
     elif metric == "typing":
-        bench_typing(sample, subject, out and out.resolve(), as_json)
+        bench_typing(sample, subject, out, as_json)
     elif metric == "compiles":
-        bench_compiles(sample, subject, out and out.resolve(), as_json, classpath or (), processors)
+        bench_compiles(sample, subject, out, as_json, classpath or (), processors)
     else:
         bench_tokens(metric, sample, subject, mirrors, as_json)

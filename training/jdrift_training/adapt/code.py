@@ -134,10 +134,7 @@ def _copied(
     sources: list[Source], folder: Path, assumed: int | None, progress: Progress, notice: Progress
 ) -> list[SourceRepository]:
     corpus = build_corpus(sources, folder, progress, assumed)
-    for failure in corpus.failures:
-        if not corpus.repositories:
-            raise JdriftError(f"{failure.name} cannot be used: {failure.reason}")
-        notice(f"skipped {failure.name}: {failure.reason}")
+    corpus.report_failures(notice)
     return [
         SourceRepository(one.name, one.files(folder), one.levels(folder))
         for one in corpus.repositories

@@ -7,6 +7,7 @@ from pydantic import BaseModel, StringConstraints
 
 from jdrift.errors import JdriftError
 from jdrift.java.availability import Target
+from jdrift.progress import Progress
 from jdrift.storage import Record
 
 CORPUS_FILE = "corpus.json"
@@ -42,6 +43,13 @@ class Failure(BaseModel, frozen=True):
 class Corpus(Record):
     repositories: list[Repository]
     failures: list[Failure]
+
+    def report_failures(self, notice: Progress) -> None:
+        """Names each source that was skipped, or raises if none could be used."""
+        for failure in self.failures:
+            if not self.repositories:
+                raise JdriftError(f"{failure.name} cannot be used: {failure.reason}")
+            notice(f"skipped {failure.name}: {failure.reason}")
 
 
 def read_corpus(folder: Path) -> Corpus:

@@ -35,9 +35,8 @@ def build_dataset(
     corpus = read_corpus(corpus_folder)
     with alone_with(folder):
         if folder.exists() and any(folder.iterdir()):
-            found = (
-                Dataset.read(folder / DATASET_FILE) if (folder / DATASET_FILE).exists() else None
-            )
+            record = folder / DATASET_FILE
+            found = Dataset.read(record) if record.exists() else None
             if found and (found.repositories, found.settings) == (corpus.repositories, settings):
                 return found
             held = "another dataset" if found else "other files"

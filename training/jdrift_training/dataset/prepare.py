@@ -4,7 +4,6 @@ from pathlib import Path
 
 import psutil
 
-from jdrift.errors import JdriftError
 from jdrift.progress import Progress
 from jdrift.storage import data_home, digest
 from jdrift_training.corpus.build import build_corpus
@@ -48,11 +47,7 @@ def prepare_dataset(
             notice(f"going on without {failure.name}; to try it again, delete {pinned}")
         return pinned
     corpus = build_corpus(sources, folder / "corpus", progress, java)
-    if not corpus.repositories:
-        first = corpus.failures[0]
-        raise JdriftError(f"{first.name} cannot be used: {first.reason}")
-    for failure in corpus.failures:
-        notice(f"skipped {failure.name}: {failure.reason}")
+    corpus.report_failures(notice)
     is_pinned = all(one.is_pinned for one in sources)
     dataset = pinned if is_pinned else folder / f"dataset-{digest(corpus.repositories, settings)}"
     build_dataset(folder / "corpus", dataset, settings, default_workers(), progress)

@@ -71,7 +71,7 @@ def _write_part(dataset: Path, part: Part, folder: Path) -> None:
     files: dict[int | None, list[TextIO]] = {}
     with ExitStack() as stack:
         for case in read_cases(part.file(dataset)):
-            if re.search(f"{SENTINEL}|<x>|<z>", case.before + case.answer + case.after):
+            if re.search(f"{SENTINEL}|<x>|<z>", case.method):
                 continue  # the format has no way to keep these as text
             if case.java not in files:
                 (version := folder / str(case.java)).mkdir(exist_ok=True)

@@ -9,7 +9,6 @@ from jdrift_training.dataset.cases import sample
 from jdrift_training.dataset.parquet import read_cases
 from jdrift_training.dataset.prepare import is_public
 from jdrift_training.dataset.records import DATASET_FILE, Part
-from jdrift_training.finetune.examples import TokenizedExample
 from jdrift_training.finetune.job import Recipe, Start, TrainingJob
 from jdrift_training.finetune.learner import example_writer, load_start
 from jdrift_training.finetune.workers import is_on_cpu
@@ -38,7 +37,7 @@ def base_job(
     most = math.ceil(rate * max(1, recipe.minutes or 1))
     writer = example_writer(load_start(start, progress))
     progress("Building prompts")
-    examples: list[TokenizedExample] = writer.study_examples(sample(train, most))
+    examples = writer.study_examples(sample(train, most))
     if writer.format.learns_running_text:
         examples = [example.also_learning(len(example)) for example in examples]
     judged = sample(evaluation, max(_FEWEST_JUDGED, most // _ONE_JUDGED_IN))

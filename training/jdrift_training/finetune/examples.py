@@ -55,7 +55,7 @@ class ExampleWriter:
         return self.format.method_query(case.heading, case.before, case.after)
 
     def study_examples(self, cases: Iterable[MaskedCase]) -> list[TokenizedExample]:
-        safe = (c for c in cases if not holds_credential(c.before + c.answer + c.after))
+        safe = (c for c in cases if not holds_credential(c.method))
         every = (self.example(self.study_query(c), c.before, c.answer, c.after) for c in safe)
         return [example for example in every if len(example.answer) <= MAX_ANSWER_TOKENS]
 

@@ -133,8 +133,10 @@ class Learner(torch.nn.Module):
             if ".lora_B." in name:
                 weight.mul_(strength)
 
-    def pieces(self, examples: Sequence[TokenizedExample]) -> Iterator[Sequence[TokenizedExample]]:
-        """As many at a time as fit in memory."""
+    def micro_batches(
+        self, examples: Sequence[TokenizedExample]
+    ) -> Iterator[Sequence[TokenizedExample]]:
+        """Splits a batch into parts that fit in memory."""
         room = _TOKENS_AT_ONCE[self._checkpoint.family]
         if self._checkpoint.family == "gru":  # whose memory goes on its scores
             room = min(room, _SCORES_AT_ONCE // self.model.config.vocab_size)
@@ -162,7 +164,7 @@ class Learner(torch.nn.Module):
             logits = self._logits(examples, ids, labels.shape[1])
             losses = cross_entropy(logits.flatten(0, 1), labels.flatten(), reduction="none")
         loss = (losses.flatten() * weights.flatten().to(losses)).sum()
-        # A GRU is judged by its loss alone: a whole stretch is right only by luck.
+        # A GRU is judged by its loss alone: a whole window is right only by luck.
         if torch.is_grad_enabled() or self._checkpoint.family == "gru":
             return loss, torch.zeros_like(loss)
         return loss, ((logits.argmax(-1) == labels) | (labels == _IGNORED)).all(-1).sum()

@@ -112,10 +112,10 @@ def _learn(model: Any, learner: Learner, batch: list[TokenizedExample]) -> float
     """Leaves the gradient of the whole batch's mean loss. Returns this process's mean loss."""
     workers = accelerator()
     own = batch[workers.process_index :: workers.num_processes]
-    pieces, total = list(learner.pieces(own)), 0.0
-    for piece in pieces:
-        with nullcontext() if piece is pieces[-1] else workers.no_sync(model):
-            loss, _ = model(piece)
+    parts, total = list(learner.micro_batches(own)), 0.0
+    for part in parts:
+        with nullcontext() if part is parts[-1] else workers.no_sync(model):
+            loss, _ = model(part)
             workers.backward(loss * workers.num_processes / _answer_tokens(batch))
         total += loss.item()
     return total / _answer_tokens(own)
@@ -128,7 +128,7 @@ def _evaluate(learner: Learner, examples: Sequence[TokenizedExample], step: int)
     own = sorted(
         examples[workers.process_index :: workers.num_processes], key=lambda e: len(e.answer)
     )
-    scores = [learner(piece) for piece in learner.pieces(own)]
+    scores = [learner(part) for part in learner.micro_batches(own)]
     loss, right = _summed([sum(float(score[side]) for score in scores) for side in (0, 1)])
     return Evaluation(
         step=step, exact_match=right / len(examples), loss=loss / _answer_tokens(examples)
