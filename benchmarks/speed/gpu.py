@@ -79,14 +79,14 @@ def _check(stored: StoredModel, device: Device) -> Iterator[Row]:
     adapted = replace(prompts[0], adapter=adapter)
     for model, most in ((exact, _MOST_ERROR), (served, _MOST_ERROR_SERVED)):
         for what, prompt in {"scores": prompts[0], "with an adapter": adapted}.items():
-            wanted, found = (one.read(prompt).extend([7, 8], 2).logits for one in (cpu, model))
+            wanted, found = (one.scores(prompt.followed_by([7, 8]), 2) for one in (cpu, model))
             error = float(np.linalg.norm(found - wanted) / np.linalg.norm(wanted))
             yield f"{model.precision}, {what}", f"{error:.1e} relative error", error < most
 
     yield "a cold request", f"{checks.median_ms(checks.run_easy_cases(served)):.0f} ms", True
-    served.read(prompts[0])
+    served.step(prompts[0])
     longer = (prompts[0].followed_by([7] * count) for count in range(1, 50))
-    step = median(_seconds(partial(served.read, prompt)) for prompt in longer)
+    step = median(_seconds(partial(served.step, prompt)) for prompt in longer)
     yield "one step", f"{1000 * step:.1f} ms, or {1 / step:,.0f} tokens a second", True
     if exact.weights.takes_batches:
         together = exact.weights.write_all(prompts, -1, _TOKENS)

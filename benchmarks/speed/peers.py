@@ -8,6 +8,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -15,6 +16,7 @@ import typer
 
 from benchmarks.speed import peer_worker
 from benchmarks.speed.floor import measure_floor
+from jdrift.inference.interface import generate
 from jdrift.inference.onnx_model import OnnxModel, load_model
 from jdrift.inference.runtime import Device, thread_count
 from jdrift.models.acquire import acquire
@@ -77,11 +79,8 @@ def _sources(model: OnnxModel, count: int) -> list[list[int]]:
 def _time_ours(model: OnnxModel, source: list[int]) -> float:
     model.forget()
     start = time.perf_counter()
-    state = model.read(Prompt(tuple(source), (model.manifest.decoder_start or 0,)))
-    tokens = [int(state.logits[-1].argmax())]
-    while len(tokens) < TOKENS_OUT:
-        state = state.extend(tokens[-1:])
-        tokens.append(int(state.logits[-1].argmax()))
+    prompt = Prompt(tuple(source), (model.manifest.decoder_start or 0,))
+    list(islice(generate(model, prompt), TOKENS_OUT))
     return 1000 * (time.perf_counter() - start)
 
 

@@ -106,8 +106,8 @@ def test_context_is_retrieved_anew_only_at_a_word_that_tells_much(statement, ren
 
 def test_t5_keeps_its_encoders_output_even_from_a_cancelled_request(tiny_codet5, monkeypatch):
     keys, sources = keystrokes(tiny_codet5), set()
-    read = tiny_codet5.read
-    monkeypatch.setattr(tiny_codet5, "read", lambda p, c: sources.add(p.encoder_ids) or read(p, c))
+    read = tiny_codet5.step
+    monkeypatch.setattr(tiny_codet5, "step", lambda p, c: sources.add(p.encoder_ids) or read(p, c))
 
     def cancel():
         if sources:

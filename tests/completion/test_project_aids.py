@@ -109,8 +109,8 @@ def test_the_prompt_holds_the_context_within_its_budget_and_the_other_pieces_sta
 
 def test_t5s_512_positions_hold_the_context_too(tmp_path, tiny_codet5, monkeypatch):
     write_files(tmp_path, {"app/B.java": in_a_method("till.ring(42);")})
-    prompts, read = [], tiny_codet5.read
-    monkeypatch.setattr(tiny_codet5, "read", lambda p, c: prompts.append(p) or read(p, c))
+    prompts, read = [], tiny_codet5.step
+    monkeypatch.setattr(tiny_codet5, "step", lambda p, c: prompts.append(p) or read(p, c))
     filler = "".join(f"int v{n} = {n};\n" for n in range(300))
     ask(tiny_codet5, in_a_method(f"{filler}till.▮\n{filler}"), tmp_path, without=())
     source = prompts[0].encoder_ids

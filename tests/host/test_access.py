@@ -242,7 +242,7 @@ def test_caches_are_apart_and_bounded(tiny_codet5, megabytes, users):
         )
         with editors.lending(editors.admit(caller, 0, job), job) as fork, scheduler.running(job):
             assert fork.size == 0
-            fork.read(prompt_for(fork, 400))
+            fork.step(prompt_for(fork, 400))
         forks.append(fork)
     assert 0 < editors.size <= megabytes * 1_000_000
     assert len(editors) == (EDITORS_A_USER if users == 1 else 1_000_000 // forks[0].size)

@@ -108,7 +108,7 @@ def test_scores_are_reused_only_in_their_session_for_the_same_tokens_and_adapter
 
     def runs_for(reader, prompt):
         before = model.weights.runs
-        reader.read(prompt)
+        reader.step(prompt)
         return model.weights.runs - before
 
     model.forget()

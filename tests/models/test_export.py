@@ -1,12 +1,14 @@
 """The graphs against transformers and PEFT."""
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
 import torch
 
 from jdrift.convert.pipeline import export
+from jdrift.inference.interface import generate
 from jdrift.inference.onnx_model import open_model
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.peft_folder import read_peft_folder
@@ -18,6 +20,12 @@ from jdrift_training.pretrained import load_checkpoint
 from support import checkpoints
 from support.graphs import in_precision, prompt_for, reference, silent, torch_logits
 from support.scripted import suggest
+
+
+def scores_after(model, prompt, tokens, keep=1):
+    """The tokens go in one step, on top of the prompt's KV cache."""
+    model.step(prompt)
+    return model.scores(prompt.followed_by(tokens), keep)
 
 
 def exported(name, folder, base=None):
@@ -54,10 +62,7 @@ def test_greedy_output_equals_transformers(pair):
         ids, max_new_tokens=24, do_sample=False, eos_token_id=None
     )
 
-    state, output = model.read(prompt), []
-    for _ in range(24):
-        output.append(int(state.logits[-1].argmax()))
-        state = state.extend(output[-1:])
+    output = list(islice(generate(model, prompt), 24))
     assert output == expected[0, -24:].tolist()
 
 
@@ -67,30 +72,29 @@ def test_one_step_scores_several_tokens(pair):
     expected = torch_logits(reference(source), prompt.encoder_ids, [*prompt.decoder_ids, *more])[
         -4:
     ]
-    np.testing.assert_allclose(model.read(prompt).extend(more, keep=4).logits, expected, atol=1e-3)
+    np.testing.assert_allclose(scores_after(model, prompt, more, keep=4), expected, atol=1e-3)
 
 
-def test_a_state_can_be_forked_and_rewound(served):
+def test_a_cache_can_be_rewound(served):
     prompt = prompt_for(served)
-    root = served.read(prompt)
-    expected = root.extend([7]).logits
-    root.extend([8, 9])
-    np.testing.assert_array_equal(root.extend([7]).logits, expected)
+    expected = scores_after(served, prompt, [7])
+    served.scores(prompt.followed_by([8, 9]), 1)
+    np.testing.assert_array_equal(served.scores(prompt.followed_by([7]), 1), expected)
 
 
 def test_a_draft_saves_steps_and_changes_no_score(pair):
     _, model = pair
     prompt, draft = prompt_for(model), (7, 80, 9)
     model.forget()
-    expected = [model.read(prompt.followed_by(draft[:count])).logits for count in range(4)]
-    wrong = model.read(prompt.followed_by([7, 11])).logits
+    expected = [model.step(prompt.followed_by(draft[:count])) for count in range(4)]
+    wrong = model.step(prompt.followed_by([7, 11]))
     model.forget()
-    model.read(replace(prompt, draft=draft))
+    model.step(replace(prompt, draft=draft))
     runs = model.weights.runs
-    actual = [model.read(prompt.followed_by(draft[:count])).logits for count in range(4)]
+    actual = [model.step(prompt.followed_by(draft[:count])) for count in range(4)]
     assert model.weights.runs == runs
     np.testing.assert_allclose(actual, expected, atol=1e-4)
-    np.testing.assert_allclose(model.read(prompt.followed_by([7, 11])).logits, wrong, atol=1e-4)
+    np.testing.assert_allclose(model.step(prompt.followed_by([7, 11])), wrong, atol=1e-4)
 
 
 def test_smaller_weights_score_nearly_as_fp32_does(pair, served, tmp_path):
@@ -103,7 +107,7 @@ def test_smaller_weights_score_nearly_as_fp32_does(pair, served, tmp_path):
         model.adapters.pin(gentle, {name: matrix / 4 for name, matrix in matrices.items()})
     plain = prompt_for(exact, 200 if exact.manifest.family == "t5" else 1000)
     for prompt in (plain, replace(plain, adapter=gentle)):
-        expected, actual = (one.read(prompt).extend([7, 8, 9], 3).logits for one in (exact, served))
+        expected, actual = (scores_after(one, prompt, [7, 8, 9], 3) for one in (exact, served))
         error = np.linalg.norm(actual - expected) / np.linalg.norm(expected)
         assert error < (0.01 if served.precision == "fp16" else 0.15)
 
@@ -115,7 +119,7 @@ def test_half_precision_survives_a_feed_forward_layer_that_would_overflow(codet5
     model = in_precision(tmp_path / "source", tmp_path, "fp16")
     prompt = prompt_for(model)
     expected = torch_logits(checkpoint.model, prompt.encoder_ids, [0])
-    np.testing.assert_allclose(model.read(prompt).logits, expected, atol=0.05)
+    np.testing.assert_allclose(model.step(prompt), expected, atol=0.05)
 
 
 def test_a_batch_writes_what_each_prompt_would_alone(pair):
@@ -132,10 +136,10 @@ def test_a_reused_prompt_reads_as_a_cold_one(served):
     model = served
     first = prompt_for(model)
     second = Prompt(first.encoder_ids, (*first.decoder_ids[:100], 7, 8))
-    model.read(first)
-    warm = model.read(second).logits
+    model.step(first)
+    warm = model.step(second)
     model.forget()
-    np.testing.assert_allclose(warm, model.read(second).logits, atol=0.05)
+    np.testing.assert_allclose(warm, model.step(second), atol=0.05)
 
 
 @pytest.mark.parametrize(
@@ -155,14 +159,14 @@ def test_an_adapter_gives_pefts_logits_and_greedy_output(pair, tmp_path, setting
     plain = prompt_for(model, 40)
     prompt = replace(plain, adapter=model.adapters.pin(Adapter.of("", matrices), matrices))
 
-    base = model.read(plain).logits
+    base = model.step(plain)
     expected = torch_logits(adapted, prompt.encoder_ids, list(prompt.decoder_ids))[-1:]
-    np.testing.assert_allclose(model.read(prompt).logits, expected, atol=1e-3)
+    np.testing.assert_allclose(model.step(prompt), expected, atol=1e-3)
     assert not np.allclose(base, expected, atol=1e-2)
     for token in greedy_tokens(adapted, plain):
-        assert model.read(prompt).logits.argmax() == token
+        assert model.step(prompt).argmax() == token
         prompt = replace(prompt, decoder_ids=(*prompt.decoder_ids, token))
-    np.testing.assert_allclose(model.read(plain).logits, base, atol=1e-4)
+    np.testing.assert_allclose(model.step(plain), base, atol=1e-4)
 
 
 def test_the_prompt_format_follows_the_tokenizer(pair):

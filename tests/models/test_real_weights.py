@@ -1,7 +1,10 @@
 """Each runs wherever its checkpoint downloads."""
 
+from itertools import islice
+
 import pytest
 
+from jdrift.inference.interface import generate
 from jdrift.inference.onnx_model import load_model, open_model
 from jdrift.inference.runtime import Device
 from jdrift.models.measurements import CASES_NEEDED
@@ -40,15 +43,14 @@ def test_a_real_t5_fills_a_span(pull, name, before, after, expected):
     start = [controls["<s>"]] if "<s>" in controls else []
     source = (*start, *encode(before), controls["<extra_id_0>"], *encode(after), controls["</s>"])
 
-    state, text = model.read(Prompt(source, (0,))), b""
-    for _ in range(12):
-        if (token := int(state.logits[-1].argmax())) in (
+    text = b""
+    for token in islice(generate(model, Prompt(source, (0,))), 12):
+        if token in (
             controls["<extra_id_1>"],
             controls["</s>"],
         ):
             break
         text += model.vocabulary.spellings[token]
-        state = state.extend([token])
     assert text.decode().strip() == expected
 
 

@@ -159,8 +159,8 @@ async def test_a_faulty_store_fails_no_request(fault, own_home, project, tiny_co
 
 
 def test_scoring_leaves_the_typists_prompt_in_place(tiny_codet5):
-    tiny_codet5.read(Prompt((1, 40, 2), (0,)))
-    tiny_codet5.scratch().read(Prompt((1, 50, 2), (0,)))
+    tiny_codet5.step(Prompt((1, 40, 2), (0,)))
+    tiny_codet5.scratch().step(Prompt((1, 50, 2), (0,)))
     runs = tiny_codet5.weights.runs
-    tiny_codet5.read(Prompt((1, 40, 2), (0, 1)))
+    tiny_codet5.step(Prompt((1, 40, 2), (0, 1)))
     assert tiny_codet5.weights.runs == runs + 1  # the decoder's, and not the encoder's

@@ -26,7 +26,7 @@ class OddsModel(ScriptedModel):
         super().__init__([], **manifest)
         self.odds = odds
 
-    def read(self, prompt, check_cancelled=None):
+    def step(self, prompt, check_cancelled=None):
         self.prompts.append(prompt)
         line = VOCABULARY.spell(prompt.decoder_ids).rpartition(b"\n")[2]
-        return OddsState(self.odds, line.lstrip())
+        return OddsState(self.odds, line.lstrip()).logits

@@ -1,6 +1,6 @@
 """A model that says what a test tells it to, so that everything around it can be checked."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
@@ -41,9 +41,6 @@ class ScriptedState:
     scripts: tuple[bytes, ...]
     text: bytes = b""
 
-    def extend(self, tokens, keep=1):
-        return replace(self, text=self.text + VOCABULARY.spell(tokens))
-
     @property
     def logits(self):
         """The longest token that follows the first script which the text still fits."""
@@ -76,9 +73,9 @@ class ScriptedModel:
     def format(self):
         return format_of(self.manifest, VOCABULARY)
 
-    def read(self, prompt, check_cancelled=None):
+    def step(self, prompt, check_cancelled=None):
         self.prompts.append(prompt)
-        return ScriptedState(self.scripts).extend(prompt.decoder_ids)
+        return ScriptedState(self.scripts, VOCABULARY.spell(prompt.decoder_ids)).logits
 
 
 def scripted_model(source, says, **manifest):

@@ -325,12 +325,12 @@ class Parrot:
         self.manifest, self.vocabulary, self.lesson = like.manifest, like.vocabulary, lesson
         self.format = like.format
 
-    def read(self, prompt, checkpoint):
+    def step(self, prompt, check_cancelled):
         known, asked = tuple(self.lesson.decoder_ids + self.lesson.answer), len(prompt.decoder_ids)
-        self.logits = np.zeros((1, len(self.vocabulary.spellings)), np.float32)
+        logits = np.zeros((1, len(self.vocabulary.spellings)), np.float32)
         if (
             prompt.encoder_ids == tuple(self.lesson.encoder_ids)
             and known[:-1][:asked] == prompt.decoder_ids
         ):
-            self.logits[0, known[asked]] = 50
-        return self
+            logits[0, known[asked]] = 50
+        return logits

@@ -221,9 +221,7 @@ def test_stacked_adapters_serve_as_they_were_trained(codet5, tiny_codet5, tmp_pa
     ).model
     trained = write_adapter(tmp_path / "upper", above, r=3)
     source = (1, 40, 50, 60, 2)
-    ours = tiny_codet5.read(
-        Prompt(source, (0, 1), stacked(lower, served(tmp_path / "upper")))
-    ).logits
+    ours = tiny_codet5.step(Prompt(source, (0, 1), stacked(lower, served(tmp_path / "upper"))))
     theirs = trained(
         input_ids=torch.tensor([source]), decoder_input_ids=torch.tensor([[0, 1]])
     ).logits

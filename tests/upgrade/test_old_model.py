@@ -91,7 +91,7 @@ def test_it_serves_as_it_is_and_keeps_everything_when_an_adapter_needs_more(
         Registry(new.manifest, home).routes().levels[8][0]
     )
     with pytest.raises(JdriftError, match="has no input"):  # and not just its q and v
-        model.read(replace(prompt, adapter=model.adapters.pin(Adapter.of("", matrices), matrices)))
+        model.step(replace(prompt, adapter=model.adapters.pin(Adapter.of("", matrices), matrices)))
 
 
 def test_what_the_old_export_calibrated_by_itself_is_found_again(home, tiny_codet5):

@@ -17,11 +17,12 @@ _TIE = 1e-3
 def matches_transformers(exact: Model, reference: Any) -> bool:
     """Whether greedy decoding gives the same tokens, on a few of the easy cases."""
     for case in easy_cases()[::4]:
-        state = exact.read(prompt := query_for(exact, case).prompt)
+        prompt = query_for(exact, case).prompt
         for token in greedy_tokens(reference, prompt):
-            if not state.logits[-1, token] >= state.logits[-1].max() - _TIE:
+            logits = exact.step(prompt)[-1]
+            if not logits[token] >= logits.max() - _TIE:
                 return False
-            state = state.extend([token])
+            prompt = prompt.followed_by([token])
     return True
 
 

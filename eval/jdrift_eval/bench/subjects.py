@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, AsyncExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
@@ -17,7 +18,7 @@ from jdrift.completion.request import Ablation, Choice, Request, Suggestion
 from jdrift.completion.search import Budget, Extent, Result, search
 from jdrift.host.laptop.backend import HostBackend
 from jdrift.host.laptop.model import RemoteModel
-from jdrift.inference.interface import Model
+from jdrift.inference.interface import Model, generate
 from jdrift.inference.onnx_model import OnnxModel, load_model
 from jdrift.inference.router import Pinned, Router
 from jdrift.inference.runtime import Device
@@ -277,11 +278,9 @@ def _study_query(model: Model, asked: Question) -> Query:
 
 def _until_it_ends(model: Model, query: Query) -> str:
     vocabulary = model.vocabulary
-    state, answer = model.read(query.prompt), b""
-    for _ in range(_STUDY_TARGET_TOKENS):
-        token = int(state.logits[-1, : len(vocabulary.spellings)].argmax())
+    answer = b""
+    for token in islice(generate(model, query.prompt), _STUDY_TARGET_TOKENS):
         if token == vocabulary.controls["</s>"]:
             break
         answer += vocabulary.spellings[token]
-        state = state.extend([token])
     return query.read_answer(answer)

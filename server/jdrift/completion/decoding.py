@@ -96,7 +96,7 @@ class ModelDecoder:
         if self.scorer:
             logits = self.scorer(prompt, hypothesis)
         else:
-            logits = self.model.read(prompt, self.check_cancelled).logits
+            logits = self.model.step(prompt, self.check_cancelled)
         probs = _softmax(logits[-1, : len(self.model.vocabulary.spellings)])
 
         best = int(probs.argmax())

@@ -127,7 +127,7 @@ class Keystrokes:
         if completer.model and (query := completer.query(request)):
             self._prompt.keep(request, query)
             adapter = completer.route(request.target, request.path).adapter
-            completer.model.read(replace(query.prompt, adapter=adapter), check_cancelled)
+            completer.model.step(replace(query.prompt, adapter=adapter), check_cancelled)
 
     def _rest_of_shown(self, request: Request, route: Route) -> Suggestion | None:
         """What is left of the suggestion on show, if the user is typing along it.

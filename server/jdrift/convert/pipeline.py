@@ -130,7 +130,7 @@ def _inherited(previous: Path, exact: OnnxModel) -> dict[str, Any]:
     """A hub name may stand for other weights by now, which its adapters would not fit."""
     old = Manifest.read(previous / MANIFEST)
     prompt = checks.query_for(exact, easy_cases()[0]).prompt
-    before, now = (one.read(prompt).logits for one in (open_model(previous, old, "fp32"), exact))
+    before, now = (one.step(prompt) for one in (open_model(previous, old, "fp32"), exact))
     if before.shape != now.shape or (
         np.linalg.norm(now - before) > _SAME_SCORES * np.linalg.norm(before)
     ):

@@ -86,11 +86,11 @@ class _Lookahead:
             raise _Enough
         model, name = self.decoder.model, step_name(prompt, hypothesis.healing_prefixes)
         if name in self._taken:
-            return model.read(prompt, self._job.check_cancelled).logits
+            return model.step(prompt, self._job.check_cancelled)
         self._taken.add(name)
         self._emit(self.unsent.model_copy(update={"next_step": name}))
         self.unsent = Frame()
-        logits, vocabulary = model.read(prompt, self._job.check_cancelled).logits, model.vocabulary
+        logits, vocabulary = model.step(prompt, self._job.check_cancelled), model.vocabulary
         fitting = fitting_tokens(vocabulary, hypothesis.healing_prefixes)
         scores = SparseScores.of(logits[-1, : len(vocabulary.spellings)], fitting)
         self.unsent = Frame(step=name, scores=scores)

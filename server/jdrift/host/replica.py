@@ -126,7 +126,7 @@ class Replica:
                     model.prefill_chunk(call.prompt.decoder_ids, adapter, job.check_cancelled)
             emit(Frame(step=step_name(call.prompt)))
         elif isinstance(call, Read):
-            logits = model.read(replace(call.prompt, adapter=adapter)).logits[-1]
+            logits = model.step(replace(call.prompt, adapter=adapter))[-1]
             scores = SparseScores.of(logits[: len(model.vocabulary.spellings)], None)
             emit(Frame(step=step_name(call.prompt), scores=scores))
         elif isinstance(call, Shadow):

@@ -1,6 +1,6 @@
 """All that decoding knows of a model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -16,17 +16,6 @@ from jdrift.models.vocabulary import Vocabulary
 Logits = NDArray[np.float32]
 
 
-class State(Protocol):
-    """A model part-way through a text. It never changes: to fork or rewind, keep an older one."""
-
-    @property
-    def logits(self) -> Logits:
-        """[keep, vocabulary]. The last row scores the next token."""
-
-    def extend(self, tokens: Sequence[int], keep: int = 1) -> "State":
-        """Reads the tokens in one step, and scores what follows each of the last `keep`."""
-
-
 class Model(Protocol):
     manifest: Manifest
     vocabulary: Vocabulary
@@ -36,12 +25,13 @@ class Model(Protocol):
     @property
     def format(self) -> PromptFormat: ...
 
-    def read(self, prompt: Prompt, check_cancelled: CheckCancelled = never_cancelled) -> State: ...
+    def step(self, prompt: Prompt, check_cancelled: CheckCancelled = never_cancelled) -> Logits:
+        """Scores the next token, as [1, vocabulary]. It prefills only what is new."""
 
     def scores(
         self, prompt: Prompt, keep: int, check_cancelled: CheckCancelled = never_cancelled
     ) -> Logits:
-        """What follows each of the prompt's last `keep` tokens."""
+        """Scores what follows each of the prompt's last `keep` tokens."""
 
 
 @runtime_checkable
@@ -62,3 +52,10 @@ class KeepsChunks(Protocol):
         check_cancelled: CheckCancelled = never_cancelled,
     ) -> object:
         """Prefills one chunk, and leaves the last prompt's KV cache as it is."""
+
+
+def generate(model: Model, prompt: Prompt) -> Iterator[int]:
+    """Greedy decoding with no constraint and no end. The caller stops it."""
+    while True:
+        yield (token := int(model.step(prompt)[-1, : len(model.vocabulary.spellings)].argmax()))
+        prompt = prompt.followed_by([token])

@@ -1,6 +1,5 @@
-"""The local backend: a model of any family on ONNX Runtime, as one editor sees it."""
+"""A model of any family on ONNX Runtime, as one editor sees it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
@@ -20,17 +19,6 @@ from jdrift.models.manifest import TOKENIZER, Manifest, Precision
 from jdrift.models.prompt import Prompt
 from jdrift.models.store import StoredModel
 from jdrift.models.vocabulary import Vocabulary
-
-
-@dataclass(frozen=True, eq=False)
-class OnnxState:
-    model: "OnnxModel"
-    prompt: Prompt
-    logits: Logits
-
-    def extend(self, tokens: Sequence[int], keep: int = 1) -> "OnnxState":
-        prompt = self.prompt.followed_by(tokens)
-        return OnnxState(self.model, prompt, self.model.scores(prompt, keep))
 
 
 class SessionRunner(Protocol):
@@ -65,8 +53,8 @@ class OnnxModel:
         """The same model with a scratch cache, which leaves the editor's last prompt in place."""
         return self.with_session(self.session.scratch())
 
-    def read(self, prompt: Prompt, check_cancelled: CheckCancelled = never_cancelled) -> OnnxState:
-        return OnnxState(self, prompt, self.runner.next_logits(prompt, check_cancelled))
+    def step(self, prompt: Prompt, check_cancelled: CheckCancelled = never_cancelled) -> Logits:
+        return self.runner.next_logits(prompt, check_cancelled)
 
     def scores(
         self, prompt: Prompt, keep: int, check_cancelled: CheckCancelled = never_cancelled

@@ -39,8 +39,9 @@ def top_tokens(model: Model) -> list[int]:
         query = query_for(model, case)
         spelt = query.spell(query.healing_prefixes[0], case.answer).decode()
         answer = [*model.format.frame[0], *model.vocabulary.encode(spelt)]
-        state = model.read(query.prompt).extend(answer, keep=len(answer))
-        choices += state.logits.argmax(axis=-1).tolist()
+        model.step(query.prompt)  # 8-bit rounding depends on the prompt being prefilled by itself
+        logits = model.scores(query.prompt.followed_by(answer), len(answer))
+        choices += logits.argmax(axis=-1).tolist()
     return choices
 
 

@@ -1,8 +1,8 @@
 """The host's model, behind the same interface as a local one."""
 
 import uuid
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -27,17 +27,6 @@ from jdrift.scoring.places import SpanKind
 from jdrift.storage import digest
 
 _REMEMBERED_STEPS = 128
-
-
-@dataclass(frozen=True)
-class _State:
-    model: "RemoteModel"
-    prompt: Prompt
-    logits: Logits
-
-    def extend(self, tokens: Sequence[int], keep: int = 1) -> "_State":
-        prompt = self.prompt.followed_by(tokens)
-        return _State(self.model, prompt, self.model.scores(prompt, keep))
 
 
 class RemoteModel:
@@ -75,11 +64,11 @@ class RemoteModel:
         fields = {"model": self.manifest.identity, "adapter": adapter and adapter.sha256}
         return Exchange(self.client, check, java=java or 0, is_sequel=is_sequel, **fields)
 
-    def read(self, prompt: Prompt, check_cancelled: CheckCancelled = never_cancelled) -> _State:
+    def step(self, prompt: Prompt, check_cancelled: CheckCancelled = never_cancelled) -> Logits:
         scores = self._read(prompt, False, check_cancelled).scores
         assert scores
         self.note_read(prompt.split()[0], prompt.adapter)
-        return _State(self, prompt, scores.dense(len(self.vocabulary.spellings), None))
+        return scores.dense(len(self.vocabulary.spellings), None)
 
     def prefill_chunk(
         self,
@@ -109,7 +98,7 @@ class RemoteModel:
     ) -> Logits:
         if keep > 1:
             raise JdriftError("a host scores one token at a time: name a local model with --model")
-        return self.read(prompt, check_cancelled).logits
+        return self.step(prompt, check_cancelled)
 
     def forget(self) -> None:
         """Makes the next request a cold one."""
