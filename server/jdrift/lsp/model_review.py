@@ -12,7 +12,7 @@ from pygls.lsp.server import LanguageServer
 from jdrift.cancellation import Cancelled
 from jdrift.errors import JdriftError
 from jdrift.inference.runtime import Device
-from jdrift.lsp.work_queue import POLICIES, Job, Priority, WorkQueue
+from jdrift.lsp.work_queue import POLICIES, Priority, QueuedJob, WorkQueue
 from jdrift.models.advice import take_advice
 from jdrift.models.child import run_child
 from jdrift.models.consent import allow_downloads, claim_question, was_asked
@@ -98,7 +98,7 @@ class ModelReview:
         except (JsonRpcException, JdriftError, OSError) as error:
             logger.warning("No larger model is downloaded: %s", error)
 
-    def _review(self, job: Job, changed: Callable[[], object]) -> bool:
+    def _review(self, job: QueuedJob, changed: Callable[[], object]) -> bool:
         """Returns whether nothing is left to do. A pause ends the child, which is retried later."""
 
         def show(step: str | None) -> None:

@@ -25,7 +25,7 @@ from jdrift.inference.onnx_model import OnnxModel
 from jdrift.inference.router import Route
 from jdrift.java.availability import Target
 from jdrift.lsp.engine import Engine
-from jdrift.lsp.work_queue import Job, Priority
+from jdrift.lsp.work_queue import Priority, QueuedJob
 from jdrift.monitor import wording
 from jdrift.monitor.authorship import Authorship
 from jdrift.monitor.compared_adapters import replaced_adapter
@@ -184,7 +184,7 @@ class Monitoring:
             if not (self._windows or self._saved):
                 self._has_work.clear()
 
-    async def _score_one(self, job: Job) -> None:
+    async def _score_one(self, job: QueuedJob) -> None:
         """Cuts a saved file into windows, or else scores a window."""
         engine, queue = self._engine, self._engine.queue
         await queue.wait_for_turn(job)

@@ -48,7 +48,7 @@ POLICIES = {
 }
 
 
-class Job:
+class QueuedJob:
     """Some steps of work that are cancelled together. Leaving its `with` block cancels it."""
 
     def __init__(self, priority: Priority) -> None:
@@ -56,7 +56,7 @@ class Job:
         self.stop = threading.Event()
         self.check_cancelled = cancelled_by(self.stop)
 
-    def __enter__(self) -> "Job":
+    def __enter__(self) -> "QueuedJob":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -69,21 +69,21 @@ class WorkQueue:
     def __init__(self) -> None:
         self.is_paused = False
         self._worker = ThreadPoolExecutor(1, "decode")
-        self._newest: dict[Priority, Job] = {}
-        self._queued: set[Job] = set()
+        self._newest: dict[Priority, QueuedJob] = {}
+        self._queued: set[QueuedJob] = set()
         """The jobs with a step that waits or runs."""
         self._key_at = time.monotonic()
         self._rests_until = dict.fromkeys(Priority, 0.0)
         self._changed = asyncio.Event()
 
-    def open(self, priority: Priority) -> Job:
+    def open(self, priority: Priority) -> QueuedJob:
         """Begins a job, and cancels the previous job of that priority.
 
         While the queue is paused, work for the cursor is refused, and other work waits.
         """
         if previous := self._newest.get(priority):
             previous.stop.set()
-        job = self._newest[priority] = Job(priority)
+        job = self._newest[priority] = QueuedJob(priority)
         if self.is_paused and priority <= Priority.WARM_UP:
             job.stop.set()
         self._wake()
@@ -106,7 +106,7 @@ class WorkQueue:
         self._wake()
 
     async def run(
-        self, job: Job, step: Callable[[CheckCancelled], Result], uses_model: bool = True
+        self, job: QueuedJob, step: Callable[[CheckCancelled], Result], uses_model: bool = True
     ) -> Result:
         """Runs one step in its turn, or raises Cancelled.
 
@@ -131,7 +131,7 @@ class WorkQueue:
                 self._rests_until[job.priority] = start + seconds / POLICIES[job.priority].duty
             self._leave(job)
 
-    async def wait_for_turn(self, job: Job) -> None:
+    async def wait_for_turn(self, job: QueuedJob) -> None:
         """Waits for the job's idle delay, its rest, and all more urgent steps."""
         while True:
             job.check_cancelled()
@@ -144,7 +144,7 @@ class WorkQueue:
                 async with asyncio.timeout(None if is_held else delay):
                     await self._changed.wait()
 
-    def _leave(self, job: Job) -> None:
+    def _leave(self, job: QueuedJob) -> None:
         self._queued.discard(job)
         self._wake()
 

@@ -34,7 +34,7 @@ class Clue(NamedTuple):
     """The use is in the user's finished code, so a class that does not fit is never meant."""
 
 
-class Choice(NamedTuple):
+class ImportChoice(NamedTuple):
     """The class to import, and what speaks for it besides its name."""
 
     name: str
@@ -46,13 +46,13 @@ class Choice(NamedTuple):
 
 def choice_for(
     name: str, classes: ClassLookup, clues: Sequence[Clue], packages: Collection[str]
-) -> Choice | None:
+) -> ImportChoice | None:
     if not (chosen := import_for(name, classes, clues, packages)):
         return None
     type_ = next(one for one in classes.namesakes(name) if one.name == chosen)
     is_habit = chosen in classes.classpath.habits(name)
     is_familiar = is_habit or _is_own(type_, classes) or _package(type_) in packages
-    return Choice(chosen, _fits_a_use(type_, clues), is_familiar)
+    return ImportChoice(chosen, _fits_a_use(type_, clues), is_familiar)
 
 
 def import_for(

@@ -11,7 +11,7 @@ from jdrift.java.lexer import any_begins
 from jdrift.java.resolve.access import Vantage
 from jdrift.java.resolve.classes import Classes
 from jdrift.java.resolve.hierarchy import Hierarchy, class_of, has_flag, hierarchy_of
-from jdrift.java.resolve.imports import Choice, Clue, choice_for
+from jdrift.java.resolve.imports import Clue, ImportChoice, choice_for
 from jdrift.java.resolve.parsed_file import Import, ParsedFile, dotted_name
 from jdrift.java.resolve.unimported import UnimportedNames
 from jdrift.java.symbols.declarations import members_of, type_parameters_of
@@ -187,7 +187,7 @@ class FileNames(ParsedFile):
                     return found
         return None
 
-    def choose_import(self, name: str) -> Choice | None:
+    def choose_import(self, name: str) -> ImportChoice | None:
         """The class to import for a simple name, given how this file uses it. None if unsure."""
         if not self.classes.namesakes(name):
             return None

@@ -9,14 +9,14 @@ from typing import Protocol
 from tree_sitter import Node
 
 from jdrift.java.resolve.hierarchy import Hierarchy
-from jdrift.java.resolve.imports import EVERYDAY_PACKAGES, Choice
+from jdrift.java.resolve.imports import EVERYDAY_PACKAGES, ImportChoice
 from jdrift.java.symbols.jdk import jdk_type
 from jdrift.java.types import Type
 
 _DECLARED = re.compile(rb"\b(?:(?:class|interface|enum|record)\s+|import\s[\w .]*\.)(\w+)")
 
 
-class _File(Protocol):
+class _ImportingFile(Protocol):
     """The part of `FileNames` that is needed here."""
 
     root: Node
@@ -29,15 +29,15 @@ class _File(Protocol):
     def uses_of(self, name: str) -> Iterator[Node]: ...
     def enclosing_hierarchies(self, node: Node) -> Iterator[Hierarchy]: ...
     def qualified(self, name: str) -> Type | None: ...
-    def choose_import(self, name: str) -> Choice | None: ...
+    def choose_import(self, name: str) -> ImportChoice | None: ...
 
 
 class UnimportedNames:
     """Its answers depend on the text being written, so two parses of a file never share it."""
 
-    def __init__(self, file: _File) -> None:
+    def __init__(self, file: _ImportingFile) -> None:
         self._file = file
-        self._choices: dict[str, Choice | None] = {}
+        self._choices: dict[str, ImportChoice | None] = {}
         self.is_used_elsewhere = cache(self._has_other_uses)
 
     def needs_import(self, name: str, where: Node) -> bool:
@@ -60,7 +60,7 @@ class UnimportedNames:
         guess = next(filter(None, usual), None) if may_guess else None
         return guess and replace(guess, is_guess=True)
 
-    def _choice(self, name: str) -> Choice | None:
+    def _choice(self, name: str) -> ImportChoice | None:
         if name not in self._choices:
             self._choices[name] = None  # A clue may lead back to the same name.
             self._choices[name] = self._file.choose_import(name)
