@@ -230,4 +230,4 @@ def test_a_replay_reads_no_ignored_file(tmp_path):
     write_files(root, {".ignore": "Keys.java"})
     change = History(root, "HEAD").change(commit)
     assert [Path(name).name for name in change.tree] == ["A.java", "B.java"]
-    assert change.written == ["src/B.java"]
+    assert change.written == ("src/B.java",)
