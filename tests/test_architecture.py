@@ -28,4 +28,4 @@ def test_the_architecture_names_only_files_that_exist():
     named = re.findall(r"`([\w/]+\.py)`", (ROOT / "docs/architecture.md").read_text("utf-8"))
     files = [f"/{path.as_posix()}" for path in (*SOURCES, *(ROOT / "tests").rglob("*"))]
     missing = [name for name in named if not any(one.endswith(f"/{name}") for one in files)]
-    assert missing == ["server/jdrift/completion/providers/clock.py"]  # the example to add
+    assert missing == ["server/jdrift/completion/providers/never.py"]  # the example to add
