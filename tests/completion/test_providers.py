@@ -30,3 +30,11 @@ def test_a_new_provider(monkeypatch, text, java, choices):
     before = "class A {\n    Object f() {\n        return "
     request = Request(f"{before}\n    }}\n}}\n", len(before), target=Target(java))
     assert list(Completer.local(None).complete(request).choices) == choices
+
+
+@pytest.mark.parametrize(("name", "is_offered"), [("A", True), ("B", False)])
+def test_no_provider_offers_the_constructor_of_another_class(monkeypatch, name, is_offered):
+    text, before = f"{name}() {{ notify(); }}", "class A {\n    public "
+    monkeypatch.setattr(providers, "PROVIDERS", [lambda _: [Candidate.by_rule("fixed", text, 0.9)]])
+    suggestion = Completer.local(None).complete(Request(f"{before}\n}}\n", len(before)))
+    assert (suggestion.text == text) == is_offered

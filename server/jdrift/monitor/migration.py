@@ -85,9 +85,10 @@ def open_to_read(path: Path) -> Iterator[sqlite3.Connection]:
     _leave_wal(path)
     with connect(path) as db:
         if 0 < _format_of(db, path) < _CURRENT_FORMAT:
-            with suppress(sqlite3.OperationalError), db:
-                db.execute("BEGIN IMMEDIATE")
-                _convert(db, _format_of(db, path))  # another window may have been first
+            with suppress(sqlite3.OperationalError), connect(path) as writer, writer:
+                writer.execute("PRAGMA busy_timeout = 0")  # a reader should not wait to write
+                writer.execute("BEGIN IMMEDIATE")
+                _convert(writer, _format_of(writer, path))  # another window may have been first
         with _in_current_format(db, path) as current:
             yield current
 

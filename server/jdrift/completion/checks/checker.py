@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from jdrift.completion.analysis import Analysis
 from jdrift.completion.candidate import NAME_RULES, Candidate, Prefix
-from jdrift.completion.checks import level, secrets, syntax, types
+from jdrift.completion.checks import level, secrets, style, syntax, types
 from jdrift.completion.checks.violation import Violation
 from jdrift.completion.search import Extent
 from jdrift.java.diagnostics import warnings_in
@@ -57,7 +57,8 @@ class Checker:
     def _check(self, candidate: Candidate) -> Candidate | None:
         text = candidate.text
         extent = Extent.FINISHED if candidate.is_finished else Extent.CUT_SHORT
-        if self.violation(text, extent):
+        is_foreign = style.foreign_constructor(text, self.analysis.site) is not None
+        if is_foreign or self.violation(text, extent):
             return None
         insertion = self.parse(text, extent).in_file
         # A provider that gives an import knows which class it means, which settles that name.

@@ -26,7 +26,7 @@ def violation(text: str, site: Site, controls: Iterable[str]) -> Violation | Non
         _loop(text),
         _repeated_import(text, site),
         _stub(text, site),
-        _foreign_constructor(text, site),
+        foreign_constructor(text, site),
     )
     return min((Violation(offset) for offset in offsets if offset is not None), default=None)
 
@@ -62,7 +62,8 @@ def _stub(text: str, site: Site) -> int | None:
     return stub.start(1) - len(typed) if stub and is_the_models else None
 
 
-def _foreign_constructor(text: str, site: Site) -> int | None:
+def foreign_constructor(text: str, site: Site) -> int | None:
+    """A constructor with another class's name, which parses but does not compile."""
     typed = site.before[site.start :]
     if site.is_in_code or not (site.braces and (found := _CONSTRUCTOR.match(typed + text))):
         return None

@@ -33,6 +33,7 @@ class HostBackend:
         self._is_a_retry = False
 
     def admit(self, request: Request) -> Request:
+        self._is_a_retry = False
         return self.model.client.gate.clear(request)
 
     def route(self, java: int | None, path: Path | None) -> Route:
@@ -43,9 +44,8 @@ class HostBackend:
         assert isinstance(decoder, ModelDecoder)
         java = request.target.java if request.target and self._with_adapters else None
         # A retry may go on with the adapter that it was told of, even if that is swapped again.
-        is_sequel, self._is_a_retry = self._is_a_retry, False
         model, adapter = self.model, decoder.adapter
-        with model.exchange(java, adapter, decoder.check_cancelled, is_sequel) as exchange:
+        with model.exchange(java, adapter, decoder.check_cancelled, self._is_a_retry) as exchange:
             exchange.frames = model.recent_steps(adapter)
             exchange.patience = _STEPS_OUT_OF_ORDER * (budget.results > 1)
             exchange.budget_seconds = max(
