@@ -233,19 +233,24 @@ def test_a_full_host_refuses_and_a_newer_call_stops_an_older(tiny_codet5):
 
 @pytest.mark.parametrize(("megabytes", "users"), [(1, 12), (1000, 1)])
 def test_caches_are_apart_and_bounded(tiny_codet5, megabytes, users):
-    editors, forks = Editors(tiny_codet5.weights, Limits(cache_megabytes=megabytes)), []
+    editors, sessions = Editors(tiny_codet5.weights, Limits(cache_megabytes=megabytes)), []
     scheduler = Scheduler(None, lambda jobs, seconds: None)
     for number in range(12):
         caller, job = (
             Caller(str(number % users), str(number // users)),
             Job(scheduler, str(number % users)),
         )
-        with editors.lending(editors.admit(caller, 0, job), job) as fork, scheduler.running(job):
-            assert fork.size == 0
-            fork.step(prompt_for(fork, 400))
-        forks.append(fork)
+        with (
+            editors.lending(editors.admit(caller, 0, job), job) as scheduled,
+            scheduler.running(job),
+        ):
+            assert scheduled.session.size == 0
+            tiny_codet5.with_session(scheduled.session, scheduled).step(
+                prompt_for(tiny_codet5, 400)
+            )
+        sessions.append(scheduled.session)
     assert 0 < editors.size <= megabytes * 1_000_000
-    assert len(editors) == (EDITORS_A_USER if users == 1 else 1_000_000 // forks[0].size)
+    assert len(editors) == (EDITORS_A_USER if users == 1 else 1_000_000 // sessions[0].size)
 
 
 def test_a_damaged_choice_says_what_to_do(laptop, source):

@@ -51,15 +51,14 @@ def hidden(name):
     return f"class Vault {{\n  int total(int price) {{\n    int sum = {name}(price);\n", END
 
 
-@pytest.fixture(scope="module", params=["t5", "decoder"])
+@pytest.fixture(scope="module", params=["codet5", "llama"])
 def any_host(request, tmp_path_factory):
-    """A T5's host is sent whole files, and a decoder's is sent chunks to prefill."""
-    if request.param == "t5":
-        yield request.getfixturevalue("host")
-        return
-    jdrift(
-        home := tmp_path_factory.mktemp("host"), "model", "import", request.getfixturevalue("llama")
-    )
+    """A T5's host is sent whole files, and a decoder's is sent chunks to prefill.
+
+    Neither is the shared host, whose pooled scores another test reads.
+    """
+    home = tmp_path_factory.mktemp("host")
+    jdrift(home, "model", "import", request.getfixturevalue(request.param))
     with start_host(home) as host:
         yield host
 
