@@ -19,12 +19,12 @@ from jdrift.inference.onnx_model import OnnxModel, load_model
 from jdrift.inference.router import Pinned, Router
 from jdrift.inference.runtime import Device
 from jdrift.java.idioms import VAR, idioms_in
+from jdrift.java.layout import squeezed
 from jdrift.java.lexer import mask
 from jdrift.models.selection import selected_model
 from jdrift.models.store import ModelStore
 from jdrift.monitor import wording
 from jdrift.monitor.comparisons import Cause
-from jdrift.monitor.edits import squeezed
 from jdrift.monitor.signals import Score
 from jdrift.monitor.store import EventStore
 from jdrift.monitor.verdicts import Finding, findings_of

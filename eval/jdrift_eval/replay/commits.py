@@ -13,8 +13,8 @@ from jdrift.index.project_index import ProjectIndex
 from jdrift.index.source_file import is_generated
 from jdrift.inference.onnx_model import OnnxModel
 from jdrift.inference.router import Routing
+from jdrift.java.layout import squeezed
 from jdrift.monitor.compared_adapters import Replaced
-from jdrift.monitor.edits import squeezed
 from jdrift.monitor.shadow import score_window
 from jdrift.monitor.signals import Score
 from jdrift.monitor.store import EventStore

@@ -27,6 +27,7 @@ from jdrift.completion.derived.options import ODDS_FILE, Odds, RuleOption
 from jdrift.completion.request import Request
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.insertion import ParseCache
+from jdrift.java.layout import squeezed
 from jdrift.java.lexer import is_name, mask, tokens, trailing_name
 from jdrift.java.symbols.declarations import members_of
 from jdrift.java.syntax import CLASS_BODIES, parse_text
@@ -191,8 +192,8 @@ def _within_names(code: str) -> list[int]:
 
 def _judged(options: list[RuleOption], before: str, truth: str) -> RuleChoice:
     begun = trailing_name(before)
-    code, packed = begun + truth, "".join(truth.split())
-    hopeful = (one.text * packed.startswith("".join(one.text.split())) for one in options)
+    code, packed = begun + truth, squeezed(truth)
+    hopeful = (one.text * packed.startswith(squeezed(one.text)) for one in options)
     ends = [(text and accepted_until(code, len(begun), text)) or 0 for text in hopeful]
     plain = [RuleOption(one.kind, "", dict(one.facts)) for one in options]
     return RuleChoice(plain, ends.index(max(ends)) if any(ends) else None)

@@ -17,7 +17,7 @@ from jdrift.models.adapters.in_use import registry_in_use
 from jdrift.models.adapters.peft_folder import CONFIG, read_peft_folder
 from jdrift.models.adapters.registry import SHORT_HASH, Registry
 from jdrift.models.provenance import is_private
-from jdrift.models.selection import has_selected_model
+from jdrift.models.selection import stored_selection
 from jdrift.models.store import ModelStore
 from jdrift.terminal import notice, print_json, print_table, progress_line
 
@@ -54,7 +54,7 @@ def install(
         raise JdriftError("name a level with --java, or a project with --workspace")
     workspace = chosen_workspace(workspace, share)
     store = ModelStore()
-    if is_host_chosen() and not has_selected_model(store):
+    if is_host_chosen() and not stored_selection(store):
         raise JdriftError(_NO_LOCAL_MODEL)
     name = canonical_name(store, source)
     if not name.isprintable():

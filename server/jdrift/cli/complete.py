@@ -18,9 +18,9 @@ from jdrift.inference.runtime import Device
 from jdrift.java.layout import line_spans
 from jdrift.models.selection import (
     SelectedModel,
-    has_selected_model,
     read_selection,
     selected_model,
+    stored_selection,
 )
 from jdrift.models.store import ModelStore
 from jdrift.progress import Progress
@@ -75,7 +75,7 @@ def complete(
     url = host.url if host and completer else None
     if completer is None:
         with progress_line() as progress:
-            selected = _model(progress) if not host or has_selected_model(ModelStore()) else None
+            selected = _model(progress) if not host or stored_selection(ModelStore()) else None
         local = loaded(selected.stored, device) if selected else None
         completer = Completer.local(local, router=Router(local) if local else None)
         suggestion, ms = _timed(completer, request)

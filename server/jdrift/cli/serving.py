@@ -13,7 +13,7 @@ from jdrift.inference.runtime import Device
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.placement import every_placement
 from jdrift.models.adapters.registry import Registry
-from jdrift.models.selection import check_shared, read_selection
+from jdrift.models.selection import check_shared, stored_selection
 from jdrift.models.store import ModelStore
 from jdrift.terminal import notice
 
@@ -113,8 +113,7 @@ class Serving:
 
 def _model_in_use() -> OnnxModel:
     """As it is stored: nothing is downloaded or exported."""
-    selection = read_selection(store := ModelStore())
-    if not (selection and (stored := store.find(selection.name))):
+    if not (selected := stored_selection(ModelStore())):
         raise JdriftError("run `jdrift model pull`")
-    check_shared(stored, selection)
-    return load_model(stored, Device.CPU)
+    check_shared(selected.stored, selected.selection)
+    return load_model(selected.stored, Device.CPU)

@@ -47,3 +47,13 @@ def without_block_comments(text: str) -> str:
             pieces.append(text[done : found.start()])
             done = found.end()
     return _BLANK_LINE.sub(lambda gap: " " * (gap[0] == "\0"), "\0".join([*pieces, text[done:]]))
+
+
+def squeezed(text: str) -> str:
+    """Removes all whitespace, so that formatting the code does not change the result."""
+    return "".join(text.split())
+
+
+def lines_around(text: str, start: int, end: int) -> str:
+    last = text.find("\n", end)
+    return text[text.rfind("\n", 0, start) + 1 : len(text) if last < 0 else last]

@@ -7,9 +7,9 @@ from lsprotocol import types
 from jdrift.completion.request import Choice
 from jdrift.inference.kv_cache import shared_length
 from jdrift.java.import_lines import import_edits
+from jdrift.java.layout import squeezed
 from jdrift.java.lexer import tokens, trailing_name
 from jdrift.lsp.positions import ClientDocument
-from jdrift.monitor.edits import squeezed
 from jdrift.workspace.documents import Edit
 
 ADD_IMPORTS = "jdrift.addImports"

@@ -24,10 +24,10 @@ from jdrift.models.adapters.in_use import registry_in_use
 from jdrift.models.adapters.registry import Registry
 from jdrift.models.selection import (
     Selection,
-    has_selected_model,
     selected_model,
     selection_of,
     selection_stamp,
+    stored_selection,
 )
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.models.upgrade import upgraded
@@ -143,7 +143,7 @@ class ModelManager:
 
     def _open_local(self, progress: Progress) -> Completer:
         wanted = self._loaded_from = self._wanted()
-        if self.hosting.is_chosen and not (wanted and has_selected_model(self._store)):
+        if self.hosting.is_chosen and not (wanted and stored_selection(self._store)):
             return Completer.local(None)
         try:
             if self._device == Device.CUDA:

@@ -24,12 +24,12 @@ from jdrift.inference.interface import Model
 from jdrift.inference.onnx_model import OnnxModel
 from jdrift.inference.router import Route
 from jdrift.java.availability import Target
+from jdrift.java.layout import squeezed
 from jdrift.lsp.engine import Engine
 from jdrift.lsp.work_queue import Priority, QueuedJob
 from jdrift.monitor import wording
 from jdrift.monitor.authorship import Authorship
 from jdrift.monitor.compared_adapters import replaced_adapter
-from jdrift.monitor.edits import squeezed
 from jdrift.monitor.offers import Accepted, Offer, Versions
 from jdrift.monitor.recorder import Recorder
 from jdrift.monitor.shadow import score_window

@@ -71,9 +71,11 @@ def selection_of(store: ModelStore, name: str) -> Selection | None:
     return selection if selection and selection.name == name else None
 
 
-def has_selected_model(store: ModelStore) -> bool:
-    """Whether one can serve without a download."""
-    return bool((selection := read_selection(store)) and store.find(selection.name))
+def stored_selection(store: ModelStore) -> SelectedModel | None:
+    """The selected model, if it can serve without a download."""
+    if (selection := read_selection(store)) and (stored := store.find(selection.name)):
+        return SelectedModel(stored, selection)
+    return None
 
 
 def selection_stamp(store: ModelStore) -> object:

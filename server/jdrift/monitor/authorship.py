@@ -1,6 +1,6 @@
 """Which lines of an open file are newly written. A line is known by its code, not its place."""
 
-from jdrift.monitor.edits import lines_around, squeezed
+from jdrift.java.layout import lines_around, squeezed
 from jdrift.workspace.documents import Document
 
 # An edit counts as a paste if it inserts a whole statement, or changes more characters than this.

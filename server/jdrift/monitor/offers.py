@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import dataclass
 
-from jdrift.monitor.edits import lines_around, squeezed
+from jdrift.java.layout import lines_around, squeezed
 from jdrift.monitor.signals import Labels, Use
 from jdrift.workspace.documents import Document
 

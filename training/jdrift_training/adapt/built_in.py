@@ -13,7 +13,7 @@ from jdrift.inference.router import Pinned
 from jdrift.java.idioms import BASELINE
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.built_in import write_built_in
-from jdrift.models.selection import read_selection
+from jdrift.models.selection import stored_selection
 from jdrift.models.store import ModelStore
 from jdrift.storage import data_home
 from jdrift.terminal import notice, progress_line
@@ -29,9 +29,9 @@ _GATE_WINDOWS = 120
 def main(mirrors: Path | None = None) -> None:
     """Keeps each adapter only if it beats the bare model. Run it again to resume."""
     store = ModelStore()
-    selection = read_selection(store)
-    if not (stored := store.find(selection.name) if selection else None):
+    if not (selected := stored_selection(store)):
         raise JdriftError("no model is in use: run `jdrift model use MODEL`")
+    stored = selected.stored
     last: WarmStart | None = None
     learnt: set[str] = set()
     for level, examples in _EXAMPLES.items():

@@ -12,6 +12,7 @@ from jdrift.java.diagnostics import warnings_in
 from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.diagnostics.imports import missing_imports
 from jdrift.java.insertion import Insertion, ParseResult
+from jdrift.java.layout import squeezed
 from jdrift.java.lexer import words
 from jdrift.java.syntax import text_of
 
@@ -69,10 +70,10 @@ class Checker:
         warnings = [one for one in found if _named_by(one, insertion) not in settled]
         if warnings and candidate.rule in NAME_RULES:  # it may be only a word of the project's
             return None
-        heads = (_squeezed(text[: insertion.index(one.start)]) for one in warnings)
-        sound = min(heads, key=len, default=_squeezed(text))
+        heads = (squeezed(text[: insertion.index(one.start)]) for one in warnings)
+        sound = min(heads, key=len, default=squeezed(text))
         # This also drops a prefix that goes on past where the filters cut the whole text.
-        prefixes = (one for one in candidate.prefixes if sound.startswith(_squeezed(one.text)))
+        prefixes = (one for one in candidate.prefixes if sound.startswith(squeezed(one.text)))
         return replace(
             candidate,
             imports=imports,
@@ -102,10 +103,6 @@ class Checker:
                 sure.update(missing_imports(self.parse(prefix.text, Extent.CUT_SHORT).in_file))
             if prefix.text == whole or sure.issuperset(needed):
                 yield prefix._replace(imports=needed)
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.split())
 
 
 def _simple_name(imported: str) -> str:

@@ -43,8 +43,8 @@ class HostBackend:
         request, decoder, judge, budget, _ = task
         assert isinstance(decoder, ModelDecoder)
         java = request.target.java if request.target and self._with_adapters else None
-        # A retry may go on with the adapter that it was told of, even if that is swapped again.
         model, adapter = self.model, decoder.adapter
+        # A retry may go on with the adapter that it was told of, even if that is swapped again.
         with model.exchange(java, adapter, decoder.check_cancelled, self._is_a_retry) as exchange:
             exchange.frames = model.recent_steps(adapter)
             exchange.patience = _STEPS_OUT_OF_ORDER * (budget.results > 1)

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from tree_sitter import Node, Tree
 
+from jdrift.java.layout import squeezed
 from jdrift.java.syntax import child_of_type, text_of
 
 
@@ -83,4 +84,4 @@ def package_of(root: Node) -> str:
 
 
 def dotted_name(node: Node | None) -> str:
-    return "".join(text_of(node).split())
+    return squeezed(text_of(node))
