@@ -1,9 +1,9 @@
 """One editor's KV caches, over weights that are shared. It prefills nothing twice if it can."""
 
-from collections import OrderedDict
 from dataclasses import dataclass, field
 
 import numpy as np
+from cachetools import LRUCache
 
 from jdrift.cancellation import CheckCancelled, never_cancelled
 from jdrift.errors import JdriftError
@@ -46,8 +46,10 @@ class Session:
         """The encoder's tokens and the adapter for which `cache` is valid."""
         self._leading_chunks: list[Tokens] = []
         """The KV chunks with which `cache` begins, after the sink."""
-        self._logits: OrderedDict[Prompt, Logits] = OrderedDict()
-        """The scores of recent prompts, with the most recently wanted last."""
+        self._row_bytes = weights.vocabulary_size * np.float32().nbytes
+        most = int(np.clip(_REMEMBERED_BYTES // self._row_bytes, *_REMEMBERED_PROMPTS))
+        self._logits: LRUCache[Prompt, Logits] = LRUCache(most)
+        """The scores of recent prompts."""
 
     def scratch(self) -> "Session":
         """A session for background scoring, whose prompts do not displace this one's."""
@@ -61,7 +63,7 @@ class Session:
         tensors = {id(one): one for values in held for one in values.values()}.values()
         return (
             sum(one.tensor_size_in_bytes() for one in tensors)
-            + sum(row.nbytes for row in self._logits.values())
+            + len(self._logits) * self._row_bytes
             + self._kept.chunks.size
         )
 
@@ -71,7 +73,6 @@ class Session:
         if prompt not in self._logits:
             drafted = prompt.followed_by(prompt.draft)
             self.remember(prompt, self.scores(drafted, 1 + len(prompt.draft), check_cancelled))
-        self._logits.move_to_end(prompt)
         return self._logits[prompt]
 
     def remembers(self, prompt: Prompt) -> bool:
@@ -79,12 +80,9 @@ class Session:
 
     def remember(self, prompt: Prompt, rows: Logits) -> None:
         """The first row follows the prompt, and each further one follows a token of its draft."""
-        most = np.clip(_REMEMBERED_BYTES // rows[0].nbytes, *_REMEMBERED_PROMPTS)
         for count, row in enumerate(rows):
             # A view would keep all the rows alive.
             self._logits[prompt.followed_by(prompt.draft[:count])] = row[None].copy()
-            if len(self._logits) > most:
-                self._logits.popitem(last=False)
 
     def scores(self, prompt: Prompt, keep: int, check_cancelled: CheckCancelled) -> Logits:
         """Prefills only what differs from the previous prompt, even if that one was cancelled."""

@@ -48,7 +48,7 @@ class SharedWeights:
         device: Device,
     ) -> None:
         self.manifest, self.precision, self.device = manifest, precision, device
-        self._vocabulary_size = len(vocabulary.spellings)
+        self.vocabulary_size = len(vocabulary.spellings)
         self.encoder = None
         if manifest.family == "t5":
             self.encoder = AdaptableGraph(folder / precision / "encoder.onnx", manifest, device)
@@ -124,6 +124,6 @@ class SharedWeights:
         cache = GrowingKVCache(decoder, constants, len(prompts))
         written = np.array([prompt.decoder_ids for prompt in prompts], np.int64)
         while written.shape[1] <= most and not (written[:, 1:] == end).any(axis=1).all():
-            logits = cache.read_rows(written[:, -1:].copy())[:, : self._vocabulary_size]
+            logits = cache.read_rows(written[:, -1:].copy())[:, : self.vocabulary_size]
             written = np.column_stack([written, logits.argmax(axis=1)])
         return [list(takewhile(end.__ne__, row)) for row in written[:, 1:].tolist()]

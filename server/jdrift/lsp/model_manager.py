@@ -17,6 +17,7 @@ from jdrift.errors import JdriftError, kind_and_place
 from jdrift.host.laptop.gate import why_local
 from jdrift.host.laptop.link import Hosting
 from jdrift.index.project_index import ProjectIndex
+from jdrift.inference.interface import Model
 from jdrift.inference.onnx_model import load_model
 from jdrift.inference.router import Router, has_workspace_adapter
 from jdrift.inference.runtime import Device, require_cuda
@@ -31,6 +32,7 @@ from jdrift.models.selection import (
 )
 from jdrift.models.store import ModelStore, StoredModel
 from jdrift.models.upgrade import upgraded
+from jdrift.monitor.shadow import LocalShadowScorer, ShadowScorer
 from jdrift.progress import Progress
 from jdrift.workspace.disk import stamp_of
 
@@ -52,6 +54,7 @@ class ModelManager:
         """The host has failed, or a file could not be sent to it."""
         self.hosting = Hosting()
         self.local = Keystrokes(Completer.local(None))
+        self._local_scorer: ShadowScorer | None = None
         self.outdated: str | None = None
         """Why the local model takes only some adapters."""
         self.state: State = "loading"
@@ -76,6 +79,15 @@ class ModelManager:
     def complete(self, request: Request, check_cancelled: CheckCancelled) -> Suggestion:
         hosted = self.hosting.complete(request, check_cancelled)
         return hosted or self.local.complete(request, check_cancelled)
+
+    def is_hosted(self, model: Model | None) -> bool:
+        return model is not None and model is self.hosting.model
+
+    def shadow_scorer(self, model: Model | None) -> ShadowScorer | None:
+        """None if this model no longer serves."""
+        if self.is_hosted(model):
+            return self.hosting.model
+        return self._local_scorer if model and model is self.local.completer.model else None
 
     def selection(self) -> Selection | None:
         """Why the local model was chosen. That can change without a new load."""
@@ -123,7 +135,8 @@ class ModelManager:
             if earlier[0] != "loading" and self._wanted() == self._loaded_from:
                 self.state, self.reason = earlier  # only the host has changed
                 return
-            self.local = Keystrokes(await asyncio.to_thread(self._open_local, progress))
+            completer, self._local_scorer = await asyncio.to_thread(self._open_local, progress)
+            self.local = Keystrokes(completer)
             self.state, self.reason = "ready", None
         except (JdriftError, OSError) as error:
             self.state, self.reason = "degraded", str(error)
@@ -141,10 +154,10 @@ class ModelManager:
         stamp = selection_stamp(self._store)
         return stamp or ("no model yet", is_hosted)  # one is downloaded once the host is left
 
-    def _open_local(self, progress: Progress) -> Completer:
+    def _open_local(self, progress: Progress) -> tuple[Completer, ShadowScorer | None]:
         wanted = self._loaded_from = self._wanted()
         if self.hosting.is_chosen and not (wanted and stored_selection(self._store)):
-            return Completer.local(None)
+            return Completer.local(None), None
         try:
             if self._device == Device.CUDA:
                 require_cuda()  # before any download
@@ -159,7 +172,7 @@ class ModelManager:
             self._upgrade(selected.stored)
         router = Router(model)
         router.prepare(_USUAL_LEVELS)
-        return Completer.local(model, router=router)
+        return Completer.local(model, router=router), LocalShadowScorer(model, router)
 
     def _upgrade(self, stored: StoredModel) -> None:
         """Exports in the background. The new copy then makes this one stale."""

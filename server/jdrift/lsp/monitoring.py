@@ -19,9 +19,7 @@ from jdrift.errors import kind_and_place
 from jdrift.host.laptop.client import HostError
 from jdrift.host.laptop.gate import Withheld
 from jdrift.host.laptop.link import ReportingStore
-from jdrift.host.laptop.model import RemoteModel
 from jdrift.inference.interface import Model
-from jdrift.inference.onnx_model import OnnxModel
 from jdrift.inference.router import Route
 from jdrift.java.availability import Target
 from jdrift.java.layout import squeezed
@@ -29,10 +27,8 @@ from jdrift.lsp.engine import Engine
 from jdrift.lsp.work_queue import Priority, QueuedJob
 from jdrift.monitor import wording
 from jdrift.monitor.authorship import Authorship
-from jdrift.monitor.compared_adapters import replaced_adapter
 from jdrift.monitor.offers import Accepted, Offer, Versions
 from jdrift.monitor.recorder import Recorder
-from jdrift.monitor.shadow import score_window
 from jdrift.monitor.signals import Labels, Score, Setup, Use
 from jdrift.monitor.verdicts import Finding
 from jdrift.monitor.windows import ChangedFile, Window, windows_of
@@ -43,8 +39,6 @@ from jdrift.workspace.documents import Document
 KEPT_AFTER_SECONDS = 60.0
 _POLL_SECONDS = 1
 _MOST_WAITING = 50
-# A key waits for at most this many tokens to be prefilled.
-_TOKENS_A_STEP = 16
 
 logger = logging.getLogger(__name__)
 
@@ -133,7 +127,7 @@ class Monitoring:
     ) -> dict[str, Any] | None:
         finding = self._finding(model, path, java, route)
         # A remedy that ran here would change nothing on the host.
-        is_hosted = isinstance(model, RemoteModel)
+        is_hosted = self._engine.models.is_hosted(model)
         no_remedy = {"remedy": None, "command": None} if is_hosted else {}
         return wording.as_json(finding) | no_remedy if finding else None
 
@@ -229,15 +223,8 @@ class Monitoring:
     def _score_last(self, check_cancelled: CheckCancelled) -> list[Score]:
         completer, window = self._windows[-1]
         model, path, java = completer.model, window.path, window.java
-        if completer is not self._engine.serving(path).completer:
+        scorer = self._engine.models.shadow_scorer(model)
+        if not scorer or completer is not self._engine.serving(path).completer:
             return []
-        route = completer.route(Target(java), path)
-        finding = self._finding(model, path, java, route)
-        is_on_trial = finding is None or finding.is_on_trial
-        if isinstance(model, RemoteModel):
-            return model.score_window(window, is_on_trial, check_cancelled)
-        assert isinstance(model, OnnxModel)
-        replaced = replaced_adapter(model, java, path, route) if is_on_trial else None
-        return score_window(
-            model.scratch(), window, route, time.time(), replaced, check_cancelled, _TOKENS_A_STEP
-        )
+        finding = self._finding(model, path, java, completer.route(Target(java), path))
+        return scorer.score_window(window, finding is None or finding.is_on_trial, check_cancelled)

@@ -114,7 +114,7 @@ class Hosting:
         self._gate = Gate()
         self._link: Link | None = None
         self._chosen: object = None
-        self._serving: RemoteModel | None = None
+        self.model: RemoteModel | None = None
         self._unreadable: str | None = None
 
     @property
@@ -133,12 +133,12 @@ class Hosting:
     def is_stale(self) -> bool:
         """Whether `open` would give something else."""
         model = self._link and self._link.model
-        return stamp_of(choice_path()) != self._chosen or model is not self._serving
+        return stamp_of(choice_path()) != self._chosen or model is not self.model
 
     @property
     def stamp(self) -> object:
         """Changes with what the status says."""
-        return self.problem, self._serving and self._serving.description
+        return self.problem, self.model and self.model.description
 
     def set_paused(self, is_paused: bool) -> None:
         self._gate.is_paused = is_paused
@@ -154,14 +154,14 @@ class Hosting:
                 self._link = Link(Client(choice, self._gate)) if (choice := read_choice()) else None
             except (JdriftError, OSError) as error:
                 self._unreadable = str(error)
-        if (model := self._link.model if self._link else None) is not self._serving:
-            self._serving = model
+        if (model := self._link.model if self._link else None) is not self.model:
+            self.model = model
             self.keystrokes = Keystrokes(Completer(HostBackend(model))) if model else None
 
     def complete(self, request: Request, check_cancelled: CheckCancelled) -> Suggestion | None:
         """Returns None where the request has to be answered on this machine."""
         link, keystrokes = self._link, self.keystrokes
-        if not (keystrokes and link and link.model is self._serving) or link.is_resting:
+        if not (keystrokes and link and link.model is self.model) or link.is_resting:
             return None
         try:
             suggestion = keystrokes.complete(request, check_cancelled)
@@ -192,7 +192,7 @@ class Hosting:
             )
             for (java, site, signal, stage, bucket), group in totals.items()
         ]
-        if tallies and (model := self._serving):
+        if tallies and (model := self.model):
             with suppress(HostError, Withheld):
                 model.client.send(protocol.COUNTS, protocol.UsageReport(tallies=tallies))
 
