@@ -55,6 +55,9 @@ class DecodingConfig:
     nothing_nll: float = 1.5
     """A text is dropped where the model is this much surer that there is nothing to add."""
 
+    # Rescoring by the code after the cursor.
+    suffix_tokens: int = 24
+
     # The project cache.
     cache_boost: float = 5.0
     """How strongly the cache raises a token that it has seen in this context."""
