@@ -44,12 +44,20 @@ class Server:
     def ask(
         self, project: Path, cases: list[MaskedCase], automatic: bool, progress: Progress
     ) -> Run:
-        """Only what it has not answered before."""
-        content = _content_of(project)
-        suite = Suite(
-            lambda: iter(cases), content, {(c.repository, c.commit): project for c in cases}
-        )
-        fingerprint = digest(content, automatic)
+        folders = {(one.repository, one.commit): project for one in cases}
+        suite = Suite(lambda: iter(cases), _content_of(project), folders)
+        return self.answer(suite, project, cases, automatic, progress)
+
+    def answer(
+        self,
+        suite: Suite,
+        project: Path,
+        cases: list[MaskedCase],
+        automatic: bool,
+        progress: Progress,
+    ) -> Run:
+        """Asks only what the server has not answered before."""
+        fingerprint = digest(suite.content, automatic)
         header = RunHeader(
             model=self.name, mode="server", source=str(project), fingerprint=fingerprint
         )

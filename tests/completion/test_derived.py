@@ -20,9 +20,9 @@ from jdrift.completion.request import Ablation, Request
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.availability import Target
 from jdrift.java.insertion import ParseCache
-from jdrift.java.lexer import trailing_name
 from jdrift_eval.typing import fit_rules
-from jdrift_eval.typing.typist import accepted_until, type_again
+from jdrift_eval.typing.draft import TypedText
+from jdrift_eval.typing.typist import agreement, type_again
 from support.scripted import CURSOR, scripted_model, write_files
 
 CASES = tomllib.loads(Path(__file__).with_name("derived_cases.toml").read_text("utf-8"))
@@ -91,15 +91,17 @@ def test_what_is_never_proposed(name, tmp_path):
 def test_something_right_is_proposed_at_every_key(name, tmp_path):
     editor, missed = Editor(CASES[name], tmp_path), []
 
-    def ask(before, after, truth):
-        begun = trailing_name(before)
-        found = editor.derive(before, after)
-        is_right = any(accepted_until(begun + truth, len(begun), one.text) for one in found or ())
+    draft = TypedText(editor.before, editor.marked, editor.after)
+
+    def ask(cursor):
+        (before, after), truth = draft.around(cursor), draft.code[cursor:]
+        found = None if draft.prose_at(cursor) else editor.derive(before, after)
+        is_right = any(agreement(draft.code, cursor, one.text).is_whole for one in found or ())
         if not (is_right or found is None or truth.lstrip()[0] in ")]}"):  # those are there already
             missed.append(before[-30:])
         return ""
 
-    type_again(editor.before, editor.marked, editor.after, ask)
+    type_again(draft, ask)
     assert missed == []
 
 

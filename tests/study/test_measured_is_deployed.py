@@ -19,6 +19,7 @@ from jdrift_eval.bench.scratch import scratch_copy
 from jdrift_eval.bench.subjects import Deployed, OverLsp
 from jdrift_eval.bench.suites import open_suite
 from jdrift_eval.typing.cases import typing_cases
+from jdrift_eval.typing.session import TypingSession
 from jdrift_eval.typing.typist import type_again
 from jdrift_training.dataset.records import Part
 from support import java
@@ -57,15 +58,14 @@ def suggestion_at_each_key(subject, project):
     members = [one for one in typing_cases(("shop", ""), project) if one.scenario == "member"]
     with scratch_copy(project) as scratch, subject.working_in(scratch) as prepare:
         for case in members:
-            with scratch.hiding(case) as question, prepare() as predict:
+            with scratch.hiding(case) as question, prepare() as respondent:
+                session = TypingSession(case, question)
 
-                def ask(before, after, truth, question=question, predict=predict):
-                    offers.append(
-                        (truth, predict(replace(question, before=before, after=after), True))
-                    )
+                def ask(cursor, session=session, respondent=respondent):
+                    offers.append((cursor, respondent.predict(session.question_at(cursor), True)))
                     return ""  # so that every key is typed, also along a suggestion
 
-                type_again(question.before, case.answer, question.after, ask)
+                type_again(session.draft, ask)
     return offers
 
 
@@ -74,8 +74,8 @@ def test_the_same_keys_get_the_same_suggestions_in_process_and_from_the_server(
 ):
     project = java.write_project(tmp_path / "shop", 11, files=0)
     (project / "src/main/java/app/Basket.java").write_text(BASKET)
-    changes, send = [], Editor.type
-    monkeypatch.setattr(Editor, "type", lambda *change: (changes.append(change), send(*change)))
+    changes, send = [], Editor.change
+    monkeypatch.setattr(Editor, "change", lambda *change: (changes.append(change), send(*change)))
     monkeypatch.setenv("JDRIFT_HOME", str(served_home))
 
     direct = suggestion_at_each_key(deployed(served_home), project)

@@ -3,14 +3,14 @@
 from jdrift_eval.bench.results import Mode, RunHeader
 
 _COMMON = (
-    "jdrift has no time budget",
+    "jdrift has no time budget, except in typing",
     "only shared adapters serve",
     "no editor passes a classpath or says where the cursor rests",
 )
 DEPARTURES: dict[Mode, tuple[str, ...]] = {
     "editor": (
         *_COMMON,
-        "nothing is prefilled, and each manual request starts cold",
+        "only typing prefills, and each manual request starts cold",
         "the local model never stands in for a host",
     ),
     "server": (*_COMMON, "monitoring and the model check are off"),

@@ -67,7 +67,7 @@ class CompileVerdict(BaseModel, frozen=True):
 
 
 class Keys(NamedTuple):
-    """What it took to type some code. Whitespace counts for nothing."""
+    """What it took to type some code. Older files lack the fields from `ide_keys` on."""
 
     characters: int = 0
     keys: int = 0
@@ -76,6 +76,16 @@ class Keys(NamedTuple):
     right: int = 0
     repeated: int = 0
     """Of `shown`, those that are the rest of the one before, which the user is typing along."""
+    ide_keys: int = 0
+    """The keys that it takes with an IDE's list alone."""
+    wrong: int = 0
+    """The new suggestions whose first word was wrong. `right` counts those that were all right."""
+    acceptances: int = 0
+    long_acceptances: int = 0
+    """Those of more than one word."""
+    lines: int = 0
+    whole_lines: int = 0
+    """Those that one acceptance wrote, before any key was pressed for them."""
 
 
 class RunHeader(Record):
@@ -108,6 +118,8 @@ class Prediction(BaseModel, frozen=True):
     """None until javac has judged the run."""
     typing: dict[str, Keys] | None = None
     """For a case that was typed again, by the kind of site. It has no `text`."""
+    key_ms: tuple[float, ...] = ()
+    """How long each of its requests took."""
 
     @property
     def manual(self) -> Choice:

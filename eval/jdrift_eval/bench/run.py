@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from contextlib import AbstractContextManager
+from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
 
@@ -11,11 +12,12 @@ from jdrift.scoring.masking import TYPED_SCENARIOS
 from jdrift.storage import data_home, digest, slug
 from jdrift_eval.bench.ages import AgeJudge
 from jdrift_eval.bench.results import Prediction, Run, RunHeader, resuming
-from jdrift_eval.bench.scratch import Question, Scratch, scratch_copy
-from jdrift_eval.bench.subjects import Predict, Raw, Subject
+from jdrift_eval.bench.scratch import Scratch, scratch_copy
+from jdrift_eval.bench.subjects import Raw, Subject
 from jdrift_eval.bench.suites import Suite
 from jdrift_eval.release import release
-from jdrift_eval.typing.typist import type_again
+from jdrift_eval.typing.commits import history_scratch
+from jdrift_eval.typing.session import typed_prediction
 from jdrift_training.dataset.cases import MaskedCase
 
 _SECONDS_BETWEEN_REPORTS = 5
@@ -84,24 +86,22 @@ def counting(
 def _predictions(
     subject: Subject, suite: Suite, cases: list[MaskedCase], automatic: bool, with_ages: bool
 ) -> Iterator[Prediction]:
-    for repository, group in groupby(cases, lambda case: (case.repository, case.commit)):
-        with (
-            scratch_copy(suite.folders.get(repository)) as scratch,
-            subject.working_in(scratch) as prepare,
-        ):
-            ages = AgeJudge(scratch.project) if with_ages else None
-            for case, foreseen in _foreseen(subject, suite, scratch, list(group)):
+    for folder, group in _projects(suite, cases):
+        is_typed = group[0].scenario in TYPED_SCENARIOS
+        with folder as scratch, subject.working_in(scratch, hurried=is_typed) as prepare:
+            ages = AgeJudge(scratch.project) if with_ages and not is_typed else None
+            for case, foreseen in _foreseen(subject, suite, scratch, group):
                 with (
                     scratch.hiding(case, suite.headings.get(case.id)) as question,
-                    prepare() as predict,
+                    prepare() as respondent,
                 ):
-                    if case.scenario in TYPED_SCENARIOS:
-                        yield _typed(case, question, predict)
+                    if is_typed:
+                        yield typed_prediction(case, question, respondent)
                         continue
                     start = time.perf_counter()
-                    manual = predict(question, False)
+                    manual = respondent.predict(question, False)
                     ms = round(1000 * (time.perf_counter() - start + foreseen), 1)
-                    shown = predict(question, True) if automatic else None
+                    shown = respondent.predict(question, True) if automatic else None
                     yield Prediction(
                         case=case,
                         text=manual.text,
@@ -114,14 +114,15 @@ def _predictions(
                     )
 
 
-def _typed(case: MaskedCase, question: Question, predict: Predict) -> Prediction:
-    def ask(before: str, after: str, truth: str) -> str:
-        return predict(replace(question, before=before, after=after), True).text
-
-    start = time.perf_counter()
-    keys = type_again(question.before, case.answer, question.after, ask)
-    ms = round(1000 * (time.perf_counter() - start), 1)
-    return Prediction(case=case, text="", ms=ms, too_new=None, new_apis=(), typing=keys)
+def _projects(
+    suite: Suite, cases: list[MaskedCase]
+) -> Iterator[tuple[AbstractContextManager[Scratch], list[MaskedCase]]]:
+    """A scratch folder for each project, with its cases. One folder serves a whole history."""
+    if suite.history:
+        yield from [(history_scratch(suite.history, cases[0].commit), cases)] if cases else ()
+        return
+    for repository, group in groupby(cases, lambda case: (case.repository, case.commit)):
+        yield scratch_copy(suite.folders.get(repository)), list(group)
 
 
 def _foreseen(

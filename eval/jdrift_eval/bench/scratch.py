@@ -36,6 +36,8 @@ class Question:
     method_after: str
     heading: str
     """The study's word for the scenario."""
+    unsaved: tuple[tuple[Path, str], ...] = ()
+    """The other files that the user has edited and left open, with their text."""
 
 
 class Scratch:
@@ -43,7 +45,7 @@ class Scratch:
         self.root = root
         self._has_files = has_files
         self._detector = Detector()
-        self._workspace = open_workspace(root, self._detector)
+        self.workspace = open_workspace(root, self._detector)
         self._stated: Path | None = None
 
     @cached_property
@@ -74,6 +76,16 @@ class Scratch:
         yield Question(path, case.target, before, after, case.before, case.after, heading)
         self.write(path, text)
 
+    @contextmanager
+    def with_unsaved(self, question: Question) -> Iterator[None]:
+        """Gives the index the user's unsaved edits, which it then counts as the recent ones."""
+        self.project.around(question.path)  # reads the files that the last case has closed
+        for path, text in question.unsaved:
+            self.project.edit(path, text)
+        yield
+        for path, _ in question.unsaved:
+            self.project.edit(path, None)
+
     def _state_level(self, path: Path, target: Target | None) -> None:
         """A server reads it from the disk. It is the whole module's, which ranks its files."""
         if self._stated:  # it would override the builds below it
@@ -89,7 +101,7 @@ class Scratch:
     def _find(self, path: Path, case: MaskedCase) -> tuple[str, int]:
         """The file, and where its answer starts. A stored offset may count another decoding."""
         is_ours = path.resolve().is_relative_to(self.root)
-        text = (self._workspace.read(path) if is_ours else None) or ""
+        text = (self.workspace.read(path) if is_ours else None) or ""
         copies = re.finditer(re.escape(case.method), text)
         if not (starts := [copy.start() + len(case.before) for copy in copies]):
             raise JdriftError(

@@ -14,7 +14,7 @@ from jdrift.completion.completer import Completer
 from jdrift.completion.config import DECODING, DecodingConfig
 from jdrift.completion.decoding import ModelDecoder
 from jdrift.completion.keystrokes import Keystrokes
-from jdrift.completion.request import Ablation, Choice, Request, Suggestion
+from jdrift.completion.request import Ablation, Choice
 from jdrift.completion.search import Budget, Extent, Result, search
 from jdrift.host.laptop.backend import HostBackend
 from jdrift.host.laptop.model import RemoteModel
@@ -27,15 +27,14 @@ from jdrift.lsp.client import Editor, start_editor
 from jdrift.models.prompt import Query
 from jdrift.models.store import StoredModel
 from jdrift.storage import digest
+from jdrift_eval.bench.respondents import FreshFile, InProcess, OpenFile, Respondent
 from jdrift_eval.bench.results import Mode
 from jdrift_eval.bench.scratch import Question, Scratch, scratch_copy
 
 _STUDY_TARGET_TOKENS = 256
 _CUDA_BATCH = 32
 
-Predict = Callable[[Question, bool], Choice]
-"""The flag is set for an automatic request, which follows the manual one."""
-Prepare = Callable[[], AbstractContextManager[Predict]]
+Prepare = Callable[[], AbstractContextManager[Respondent]]
 """Called for each case once its answer is hidden. It is not timed."""
 
 
@@ -52,7 +51,11 @@ class Identity:
 
 class Subject(Protocol):
     def identity(self) -> Identity: ...
-    def working_in(self, scratch: Scratch) -> AbstractContextManager[Prepare]: ...
+
+    def working_in(
+        self, scratch: Scratch, hurried: bool = False
+    ) -> AbstractContextManager[Prepare]:
+        """If `hurried`, automatic requests have the editor's time budget."""
 
 
 @dataclass
@@ -81,9 +84,9 @@ class Deployed:
         return Identity(manifest.name, "editor", content, self.without, DECODING)
 
     @contextmanager
-    def working_in(self, scratch: Scratch) -> Iterator[Prepare]:
-        completer = Completer.local(self.model, self.without, self._routes)
-        yield _predicting(Keystrokes(completer).complete, self.model.forget, scratch)
+    def working_in(self, scratch: Scratch, hurried: bool = False) -> Iterator[Prepare]:
+        keys = Keystrokes(Completer.local(self.model, self.without, self._routes))
+        yield InProcess(keys, keys.complete, self.model.forget, scratch, hurried).next_case
 
 
 @dataclass
@@ -102,28 +105,14 @@ class Hosted:
         return HostBackend(self.model, Ablation.ADAPTERS not in self.without)
 
     @contextmanager
-    def working_in(self, scratch: Scratch) -> Iterator[Prepare]:
-        complete = Keystrokes(Completer(self._backend, self.without)).complete
-        yield _predicting(partial(self._backend.measured, complete), self.model.forget, scratch)
-
-
-def _predicting(
-    complete: Callable[[Request], Suggestion], forget: Callable[[], None], scratch: Scratch
-) -> Prepare:
-    project = scratch.project
-
-    def predict(asked: Question, automatic: bool) -> Choice:
-        if not automatic:
-            forget()
-        text, cursor = asked.before + asked.after, len(asked.before)
-        request = Request(text, cursor, automatic, asked.target, asked.path, project)
-        return next(iter(complete(request).choices), Choice(""))
-
-    return lambda: nullcontext(predict)
+    def working_in(self, scratch: Scratch, hurried: bool = False) -> Iterator[Prepare]:
+        keys = Keystrokes(Completer(self._backend, self.without))
+        complete = partial(self._backend.measured, keys.complete)
+        yield InProcess(keys, complete, self.model.forget, scratch, hurried).next_case
 
 
 @dataclass
-class Raw:
+class Raw(Respondent):
     """As in the study: fp32 weights, the method alone, and no filter or guard."""
 
     stored: StoredModel
@@ -160,22 +149,19 @@ class Raw:
         }
 
     @contextmanager
-    def working_in(self, scratch: Scratch) -> Iterator[Prepare]:
-        model = self.model
+    def working_in(self, scratch: Scratch, hurried: bool = False) -> Iterator[Prepare]:
+        yield lambda: nullcontext(self)
 
-        def write(asked: Question) -> str:
-            model.forget()
-            if model.format.ends_its_answers:
-                query = _study_query(model, asked)
-                return (
-                    self._answers[query] if query in self._answers else _until_it_ends(model, query)
-                )
-            # Other models were never taught where an answer ends.
-            site = find_site(asked.method_before, asked.method_after)
-            decoder = ModelDecoder(model, site, never_cancelled)
-            return search(decoder, _AnythingGoes(), Budget())[0].text
-
-        yield lambda: nullcontext(lambda asked, automatic: Choice(write(asked)))
+    def predict(self, asked: Question, automatic: bool) -> Choice:
+        (model := self.model).forget()
+        if model.format.ends_its_answers:
+            query = _study_query(model, asked)
+            is_foreseen = query in self._answers
+            return Choice(self._answers[query] if is_foreseen else _until_it_ends(model, query))
+        # Other models were never taught where an answer ends.
+        site = find_site(asked.method_before, asked.method_after)
+        decoder = ModelDecoder(model, site, never_cancelled)
+        return Choice(search(decoder, _AnythingGoes(), Budget())[0].text)
 
 
 @dataclass
@@ -200,68 +186,30 @@ class OverLsp:
         return Identity(model or name, "server", digest(self.command, name, model))
 
     @contextmanager
-    def working_in(self, scratch: Scratch) -> Iterator[Prepare]:
+    def working_in(self, scratch: Scratch, hurried: bool = False) -> Iterator[Prepare]:
         if self._name_and_model[1] is None:
             yield lambda: self._fresh_server(scratch.root)
         else:
-            with self._editor(scratch.root) as (editor, loop):
-                yield _OpenFile(editor, loop).next_case
+            with self._editor(scratch.root, hurried) as (editor, loop):
+                yield OpenFile(editor, loop).next_case
 
     @contextmanager
-    def _fresh_server(self, root: Path) -> Iterator[Predict]:
-        """Each request opens the file anew, since a server need not take incremental changes."""
+    def _fresh_server(self, root: Path) -> Iterator[Respondent]:
         with self._editor(root) as (editor, loop):
-            yield lambda asked, automatic: loop.run(
-                editor.complete(asked.path, asked.before, asked.after, automatic)
-            )
+            yield FreshFile(editor, loop)
 
     @contextmanager
-    def _editor(self, root: Path) -> Iterator[tuple[Editor, asyncio.Runner]]:
+    def _editor(self, root: Path, hurried: bool = False) -> Iterator[tuple[Editor, asyncio.Runner]]:
         with asyncio.Runner() as loop:
             stack = AsyncExitStack()
-            starting = start_editor(self.command, root, environment=self.environment)
+            starting = start_editor(
+                self.command, root, hurried=hurried, environment=self.environment
+            )
             editor = loop.run(stack.enter_async_context(starting))
             try:
                 yield editor, loop
             finally:
                 loop.run(stack.aclose())
-
-
-@dataclass
-class _OpenFile:
-    """Keeps a case's file open in jdrift, and sends each key as a change, as an editor does."""
-
-    editor: Editor
-    loop: asyncio.Runner
-    _last: Question | None = None
-
-    def next_case(self) -> AbstractContextManager[Predict]:
-        self._close()  # only now is the last answer back on disk, where the server reads it
-        return nullcontext(self._predict)
-
-    def _predict(self, asked: Question, automatic: bool) -> Choice:
-        if self._last and (typed := _typed_between(self._last, asked)):
-            self.editor.type(typed, asked.after)
-        elif asked != self._last:
-            self._close()
-            self.loop.run(self.editor.open(asked.path, asked.before, asked.after))
-        self._last = asked
-        return self.loop.run(self.editor.ask(automatic))
-
-    def _close(self) -> None:
-        if self._last:
-            self.editor.close()
-            self._last = None
-
-
-def _typed_between(last: Question, asked: Question) -> str:
-    """The text that was typed at the cursor. Empty if more changed, as when an import is added."""
-    adds_closers = asked.after.endswith(last.after)
-    types_over = last.after.endswith(asked.after) and "\n" not in last.after.removesuffix(
-        asked.after
-    )
-    is_typed = asked.before.startswith(last.before) and (adds_closers or types_over)
-    return asked.before.removeprefix(last.before) if is_typed else ""
 
 
 class _AnythingGoes:

@@ -11,6 +11,7 @@ from jdrift.project.workspace import open_workspace
 from jdrift.scoring.masking import masked_methods
 from jdrift.storage import digest, sha256
 from jdrift_eval.bench.idiom_cases import dataset_idioms, project_idioms
+from jdrift_eval.replay.history import History
 from jdrift_training.corpus.levels import file_levels
 from jdrift_training.corpus.sources import folder_source
 from jdrift_training.dataset.cases import MaskedCase, Origin
@@ -31,6 +32,8 @@ class Suite:
     """By case id: the scenario's word in the study's text files."""
     idioms: Callable[[], Iterator[MaskedCase]] = lambda: iter(())
     """Apart from the study's cases, since finding them takes the project's types."""
+    history: History | None = None
+    """Set if the cases are the lines that its commits added."""
 
 
 def open_suite(path: Path, part: Part, seed: int, corpus: Path | None = None) -> Suite:
@@ -43,6 +46,11 @@ def open_suite(path: Path, part: Part, seed: int, corpus: Path | None = None) ->
         headings = {case.id: word for case, word in cases}
         return Suite(lambda: (case for case, _ in cases), digest(headings), headings=headings)
     return _project(path, seed)
+
+
+def history_suite(folder: Path, revisions: str) -> Suite:
+    history = History(folder, revisions)
+    return Suite(lambda: iter(()), digest(history.commits), history=history)
 
 
 def _dataset(path: Path, part: Part, seed: int, corpus: Path | None) -> Suite:

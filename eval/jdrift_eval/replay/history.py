@@ -37,7 +37,7 @@ class History:
         except JdriftError as error:
             raise JdriftError(f"{revisions} is not a range of commits here ({error})") from error
         self.is_shallow = git.is_shallow(directory)
-        self._laid_out: Tree = {}
+        self._laid_out: dict[Path, Tree] = {}
         self._is_wanted: dict[str, bool] = {}
 
     def change(self, commit: str) -> Commit | None:
@@ -65,15 +65,19 @@ class History:
         blobs = git.blobs(self._directory, tree.values())
         return ((name, content or b"") for name, content in zip(tree, blobs, strict=True))
 
+    def hunks(self, old: bytes, new: bytes) -> list[git.Hunk]:
+        return git.hunks(self._directory, old, new)
+
     def lay_out(self, tree: Tree, scratch: Path) -> None:
         """Makes `scratch` hold the tree. Only the files that differ are written."""
-        for name in self._laid_out.keys() - tree.keys():
+        old = self._laid_out.get(scratch, {})
+        for name in old.keys() - tree.keys():
             (scratch / name).unlink(missing_ok=True)
-        new = {name: blob for name, blob in tree.items() if self._laid_out.get(name) != blob}
+        new = {name: blob for name, blob in tree.items() if old.get(name) != blob}
         for name, content in self.contents(new):
             (scratch / name).parent.mkdir(parents=True, exist_ok=True)
             (scratch / name).write_bytes(content)
-        self._laid_out = tree
+        self._laid_out[scratch] = tree
 
     def _wanted(self, tree: Tree) -> Tree:
         """The tree's build files, and its sources that are not ignored."""

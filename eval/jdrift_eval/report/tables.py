@@ -53,16 +53,25 @@ def typing_table(rows: Sequence[TypingRow], model: str = "") -> Table:
         {
             "": f"{row.by} {row.group}".replace("java", "Java").replace("member ", "").strip(),
             "cases": f"{row.cases:,}",
-            "characters": f"{row.characters:,}",
-            "saved": percent(row.saved),
-            "requests": f"{row.requests:,}",
-            "shown": percent(row.shown),
-            "right, by key": percent(row.shown_right),
-            "by suggestion": percent(row.suggestions_right),
+            **_typing_figures(row),
+            "wholly right": percent(row.suggestions_right),
         }
         for row in rows
     ]
     return Table(f"Typing new code{f', with {model}' if model else ''}", records)
+
+
+def _typing_figures(row: TypingRow) -> dict[str, str]:
+    if not row.ide_keys:  # an older run had no IDE to compare with
+        return {"characters": f"{row.characters:,}", "saved": percent(row.saved)}
+    return {
+        "IDE's keys": f"{row.ide_keys:,}",
+        "saved": percent(row.saved_beyond_ide),
+        "95%": interval_text(row.saved_beyond_ide_interval),
+        "whole lines": percent(row.whole_lines),
+        "over a word": percent(row.long_acceptances),
+        "wrong": percent(row.suggestions_wrong),
+    }
 
 
 def ranks_table(rows: Sequence[Mapping[str, Any]]) -> Table:

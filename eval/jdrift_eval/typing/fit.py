@@ -1,14 +1,14 @@
-"""Fits the ranker again, on public code that the model in use completes as it is typed anew.
+"""Fits the ranker again, on lines of public commits that the model in use completes.
 
 python -m jdrift_eval.typing.fit
 """
 
 import json
-import random
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import NamedTuple
+from tempfile import TemporaryDirectory
 
 import typer
 from sklearn.feature_extraction import DictVectorizer
@@ -16,28 +16,22 @@ from sklearn.linear_model import LogisticRegression
 
 from jdrift.completion.completer import Completer
 from jdrift.completion.derived.options import ODDS_FILE
-from jdrift.completion.keystrokes import Keystrokes
-from jdrift.completion.ranking import WEIGHTS_FILE
-from jdrift.completion.request import Request, Suggestion
+from jdrift.completion.ranking import WEIGHTS_FILE, Ranker
 from jdrift.errors import JdriftError
 from jdrift.inference.onnx_model import load_model
 from jdrift.inference.router import Pinned, Router
 from jdrift.inference.runtime import Device
-from jdrift.java.lexer import trailing_name
 from jdrift.models.selection import selected_model
 from jdrift.models.store import ModelStore
 from jdrift.storage import data_home, digest, sha256, write_atomically
 from jdrift.terminal import notice
-from jdrift_eval.bench.scratch import Scratch, scratch_copy
 from jdrift_eval.release import release
-from jdrift_eval.typing.cases import draw, typing_cases
-from jdrift_eval.typing.typist import accepted_until, type_again
-from jdrift_training.corpus.build import build_corpus
-from jdrift_training.corpus.manifest import DEFAULT_MANIFEST, read_manifest
-from jdrift_training.corpus.records import Repository
-from jdrift_training.corpus.sources import entry_sources
-from jdrift_training.dataset.cases import MaskedCase
-from jdrift_training.dataset.prepare import public_folder
+from jdrift_eval.replay.history import History
+from jdrift_eval.typing.commits import commit_cases, history_scratch
+from jdrift_eval.typing.recording import Recording, record
+from jdrift_eval.typing.summary import total_of
+from jdrift_training.corpus import git
+from jdrift_training.corpus.manifest import DEFAULT_MANIFEST, ManifestRow, read_manifest
 
 # Of the default manifest. No adapter has learnt from them, and no figure is reported on them.
 REPOSITORIES = (
@@ -51,81 +45,77 @@ REPOSITORIES = (
     "smithy-lang/smithy-java",
     "airlift/airlift",
 )
-# Only a manual trigger shows how the unlikely fares.
-_SHARE_MANUAL = 0.03
-
-
-class RankerExample(NamedTuple):
-    features: dict[str, float]
-    is_right: bool
-    weight: float
-    """The options of a request are alike, and together count for about one."""
+_RECENT_COMMITS = 150
+_SAVED_ANYWAY = (0.0, 0.1, 0.2, 0.3, 0.4)
 
 
 def main(mirrors: Path | None = None, cases: int = 10) -> None:
     """`cases` are typed in each repository. Run it again to resume."""
     model = load_model(selected_model(ModelStore(), notice, notice).stored, Device.AUTO)
     adapters = Pinned.of(Router(model))
-    completer = Keystrokes(Completer.local(model, router=adapters))
-    fitted = sha256(WEIGHTS_FILE), sha256(ODDS_FILE), adapters.hashes()
-    rows: list[RankerExample] = []
-    for repository, files in fetched(REPOSITORIES, mirrors):
-        facts = model.manifest, release(), fitted, repository, cases
-        kept = data_home() / "results" / f"ranker-{digest(*facts)}.json"
-        if not kept.exists():
-            notice(f"typing in {repository.name}")
-            chosen = draw(typing_cases((repository.name, repository.commit), files), cases, 0)
-            with scratch_copy(files) as scratch:
-                typed = [row for case in chosen for row in _typed(completer, scratch, case)]
-            write_atomically(kept, json.dumps(typed))
-        rows += (RankerExample(*row) for row in json.loads(kept.read_text("utf-8")))
-    WEIGHTS_FILE.write_text(json.dumps(fit(rows), indent=2) + "\n", "utf-8")
-    print(f"{WEIGHTS_FILE} is fitted on {len(rows):,} options.")
+    completer = Completer.local(model, router=adapters)
+    folder = data_home() / "results"
+    folder /= f"ranker-{digest(model.manifest, release(), sha256(ODDS_FILE), adapters.hashes())}"
+    recordings: list[Recording] = []
+    for entry in read_manifest(DEFAULT_MANIFEST):
+        if entry.repo in REPOSITORIES:
+            notice(f"typing in {entry.repo}")
+            with _recent_history(entry, mirrors) as history:
+                recordings += _recordings(completer, history, cases, folder)
+    ranker = fit(recordings)
+    WEIGHTS_FILE.write_text(json.dumps(asdict(ranker), indent=2) + "\n", "utf-8")
+    print(
+        f"{WEIGHTS_FILE} is fitted on {len(recordings):,} cases,"
+        f" where it saves {share_saved(ranker, recordings):.1%} of the IDE's keys."
+    )
 
 
-def fetched(names: Collection[str], mirrors: Path | None) -> list[tuple[Repository, Path]]:
-    """With their files. All or none, since what is fitted on fewer would be shipped unnoticed."""
-    entries = [one for one in read_manifest(DEFAULT_MANIFEST) if one.repo in names]
-    folder = public_folder() / "ranker"
-    corpus = build_corpus(entry_sources(entries, mirrors), folder, notice)
-    for failure in corpus.failures:
-        raise JdriftError(f"{failure.name} cannot be used: {failure.reason}")
-    return [(one, one.files(folder)) for one in corpus.repositories]
-
-
-def fit(rows: Iterable[RankerExample]) -> dict[str, float]:
+def fit(recordings: Sequence[Recording]) -> Ranker:
+    """Fits each option's chance, and then chooses the policy that saves the most keys."""
+    rows = [
+        # The options of a request are alike, and together count for about one.
+        (option.features, is_right, len(options) ** -0.5)
+        for recording in recordings
+        for options in recording.requests()
+        for option, is_right in options
+    ]
     features, labels, weights = zip(*rows, strict=True)
     columns = DictVectorizer(sparse=False)
     model = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
     model.fit(columns.fit_transform(features), labels, sample_weight=weights)
-    return dict(zip(columns.feature_names_, model.coef_[0].round(3).tolist(), strict=True))
+    fitted = Ranker(
+        dict(zip(columns.feature_names_, model.coef_[0].round(3).tolist(), strict=True))
+    )
+    policies = (replace(fitted, saved_anyway=share) for share in _SAVED_ANYWAY)
+    return max(policies, key=lambda ranker: share_saved(ranker, recordings))
 
 
-def rows_of(suggestion: Suggestion, before: str, truth: str) -> Iterator[RankerExample]:
-    begun = trailing_name(before)
-    for one in suggestion.options:
-        is_right = accepted_until(begun + truth, len(begun), one.choice.text) is not None
-        yield RankerExample(one.features, is_right, len(suggestion.options) ** -0.5)
+def share_saved(ranker: Ranker, recordings: Iterable[Recording]) -> float:
+    total = total_of(one.replay(ranker) for one in recordings)
+    return 1 - total.keys / total.ide_keys
 
 
-def _typed(completer: Keystrokes, scratch: Scratch, case: MaskedCase) -> list[RankerExample]:
-    rows: list[RankerExample] = []
-    chance = random.Random(case.id)
-    with scratch.hiding(case) as asked:
+@contextmanager
+def _recent_history(entry: ManifestRow, mirrors: Path | None) -> Iterator[History]:
+    """A repository that cannot be had stops the fit, which would otherwise be shipped unnoticed."""
+    with TemporaryDirectory(prefix="jdrift-") as scratch:
+        directory = git.mirror_of(entry.repo, mirrors) if mirrors else Path(scratch, entry.name)
+        if directory is None:
+            raise JdriftError(f"{mirrors} has no clone of {entry.repo}")
+        if not mirrors:
+            git.fetch(entry.url, entry.commit, directory, _RECENT_COMMITS + 1)
+        yield History(directory.resolve(), f"{entry.commit}~{_RECENT_COMMITS}..{entry.commit}")
 
-        def ask(before: str, after: str, truth: str) -> str:
-            request = Request(
-                before + after, len(before), True, asked.target, asked.path, scratch.project
-            )
-            if chance.random() < _SHARE_MANUAL:
-                manual = completer.completer.complete(replace(request, automatic=False))
-                rows.extend(rows_of(manual, before, truth))
-            suggestion = completer.complete(request)
-            rows.extend(rows_of(suggestion, before, truth))
-            return suggestion.text
 
-        type_again(asked.before, case.answer, asked.after, ask)
-    return rows
+def _recordings(
+    completer: Completer, history: History, count: int, folder: Path
+) -> Iterator[Recording]:
+    cases = commit_cases(history, count, 0)
+    with history_scratch(history) as scratch:
+        for case in cases:
+            if not (kept := folder / f"{case.id}.json").exists():
+                write_atomically(kept, record(completer, scratch, case).model_dump_json())
+            yield Recording.model_validate_json(kept.read_bytes())
 
 
 if __name__ == "__main__":

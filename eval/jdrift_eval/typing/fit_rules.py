@@ -9,7 +9,7 @@ import json
 import random
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ from jdrift.completion.derived import choices_at
 from jdrift.completion.derived.names import name_options
 from jdrift.completion.derived.options import ODDS_FILE, Odds, RuleOption
 from jdrift.completion.request import Request
+from jdrift.errors import JdriftError
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.insertion import ParseCache
 from jdrift.java.layout import squeezed
@@ -32,8 +33,14 @@ from jdrift.java.lexer import is_name, mask, tokens, trailing_name
 from jdrift.java.symbols.declarations import members_of
 from jdrift.java.syntax import CLASS_BODIES, parse_text
 from jdrift.terminal import notice
-from jdrift_eval.typing.fit import REPOSITORIES, fetched
-from jdrift_eval.typing.typist import TypedText, accepted_until, type_again
+from jdrift_eval.typing.draft import TypedText
+from jdrift_eval.typing.fit import REPOSITORIES
+from jdrift_eval.typing.typist import agreement, type_again
+from jdrift_training.corpus.build import build_corpus
+from jdrift_training.corpus.manifest import DEFAULT_MANIFEST, read_manifest
+from jdrift_training.corpus.records import Repository
+from jdrift_training.corpus.sources import entry_sources
+from jdrift_training.dataset.prepare import public_folder
 
 _SLOW_TO_INDEX = {"hardwood-hq/hardwood", "smithy-lang/smithy-java"}
 # From each repository, so many members that match. The rare kinds get more than their share.
@@ -74,11 +81,21 @@ class RuleChoice(NamedTuple):
 
 def main(mirrors: Path | None = None) -> None:
     choices = []
-    for repository, files in fetched({*REPOSITORIES} - _SLOW_TO_INDEX, mirrors):
+    for repository, files in _fetched({*REPOSITORIES} - _SLOW_TO_INDEX, mirrors):
         notice(f"typing in {repository.name}")
         choices += choices_in(files)
     ODDS_FILE.write_text(json.dumps(fit(choices), indent=1, sort_keys=True) + "\n", "utf-8")
     print(f"{ODDS_FILE} is fitted on {len(choices):,} choices.")
+
+
+def _fetched(names: Collection[str], mirrors: Path | None) -> list[tuple[Repository, Path]]:
+    """With their files. All or none, since what is fitted on fewer would be shipped unnoticed."""
+    entries = [one for one in read_manifest(DEFAULT_MANIFEST) if one.repo in names]
+    folder = public_folder() / "ranker"
+    corpus = build_corpus(entry_sources(entries, mirrors), folder, notice)
+    for failure in corpus.failures:
+        raise JdriftError(f"{failure.name} cannot be used: {failure.reason}")
+    return [(one, one.files(folder)) for one in corpus.repositories]
 
 
 def fit(choices: Sequence[RuleChoice]) -> Odds:
@@ -155,8 +172,9 @@ def _typed(
         request = Request(before + after, len(before), True, target, case.path, project)
         return found if isinstance(found := analyse(request, recent), Analysis) else None
 
-    def ask(before: str, after: str, truth: str) -> str:
-        if not (analysis := analysed(before, after)):
+    def ask(cursor: int) -> str:
+        (before, after), truth = draft.around(cursor), case.code[cursor:]
+        if draft.prose_at(cursor) or not (analysis := analysed(before, after)):
             return ""
         found = choices_at(analysis)
         choices.extend(_judged(options, before, truth) for options in found)
@@ -168,9 +186,8 @@ def _typed(
         return next((truth[: one.end] for one in tokens(truth) if one.text in "(,:;{}"), truth)
 
     gap = "\n" * (case.start + len(case.code) < case.end)
-    before, after = text[: case.start], gap + text[case.end :]
-    type_again(before, case.code, after, ask)
-    draft = TypedText(before, case.code, after)
+    draft = TypedText(text[: case.start], case.code, gap + text[case.end :])
+    type_again(draft, ask)
     for cursor in _within_names(case.code):
         if analysis := analysed(*draft.around(cursor)):
             choices.append(
@@ -194,7 +211,8 @@ def _judged(options: list[RuleOption], before: str, truth: str) -> RuleChoice:
     begun = trailing_name(before)
     code, packed = begun + truth, squeezed(truth)
     hopeful = (one.text * packed.startswith(squeezed(one.text)) for one in options)
-    ends = [(text and accepted_until(code, len(begun), text)) or 0 for text in hopeful]
+    agreed = (agreement(code, len(begun), text) if text else (0, False) for text in hopeful)
+    ends = [end * is_whole for end, is_whole in agreed]
     plain = [RuleOption(one.kind, "", dict(one.facts)) for one in options]
     return RuleChoice(plain, ends.index(max(ends)) if any(ends) else None)
 

@@ -1,150 +1,117 @@
-"""A simulated user, in an editor that closes brackets, indents, and adds imports.
-
-There is a request after each key. A suggestion that is wholly right is accepted, for one key.
-Whitespace, comments and imports count for nothing.
-"""
+"""A simulated user, who has an IDE's list and takes a suggestion only where that is cheaper."""
 
 import re
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from typing import NamedTuple
 
-from tree_sitter import Node
-
-from jdrift.java.import_lines import IMPORT
-from jdrift.java.lexer import (
-    CLOSER_OF,
-    CLOSERS,
-    Token,
-    comments_and_literals,
-    is_comment,
-    tokens,
-    words,
-)
-from jdrift.java.syntax import ancestors, parse_text
+from jdrift.completion.key_costs import KEYS_TO_ACCEPT, KEYS_TO_READ, ide_keys, words_to_accept
+from jdrift.java.layout import squeezed
+from jdrift.java.lexer import mask, trailing_name
 from jdrift_eval.bench.results import Keys
+from jdrift_eval.typing.draft import TypedText
 
-Ask = Callable[[str, str, str], str]
-"""From the text before and after the cursor to a suggestion. The third is what will be typed."""
+Ask = Callable[[int], str]
+"""From the cursor to the suggestion that is shown there."""
 
-_IMPORT_LINE = re.compile(rf"(?m)^[ \t]*{IMPORT.pattern}[ \t]*\n")
-_BODIES = ("block", "constructor_body")
-_CONDITIONS = {f"{kind}_statement" for kind in ("if", "while", "do", "for", "enhanced_for")}
+_UNIT = re.compile(r"(\s*)([\w$]+|\S)")
+_WORD = re.compile(r"[\w$]+")
+_BRACE_BELOW = re.compile(r"\n\s*\}")
+_LINE = re.compile(r"\S[^\n]*")
 
 
-def type_again(before: str, code: str, after: str, ask: Ask) -> dict[str, Keys]:
-    """By the kind of site."""
-    code = _without_comments(code).strip()
-    draft = TypedText(before, code, after)
-    tallies: dict[str, Counter[str]] = defaultdict(Counter)
-    cursor, rest = 0, ""
-    while (cursor := draft.past_imports(cursor)) < len(code):
-        offered = ""
-        if not draft.is_in_a_literal(cursor):
-            offered = ask(*draft.around(cursor), code[cursor:])
-            shown = bool(offered.strip())
-            tallies[draft.site_at(cursor)].update(
-                requests=1, shown=shown, repeated=shown and offered == rest
-            )
-        if end := accepted_until(code, cursor, offered):
-            tallies[draft.site_at(cursor)].update(right=1, keys=1)
+class Agreement(NamedTuple):
+    end: int
+    """Where in the code the right words of a suggestion end."""
+    is_whole: bool
+
+
+def agreement(code: str, cursor: int, offered: str) -> Agreement:
+    """Only whole words are right. Layout may differ, but not inside a literal."""
+    start, end = cursor - len(trailing_name(code[:cursor])), cursor
+    masked, true_units = mask(code), _UNIT.finditer(code, start)
+    for gap, word in _UNIT.findall(code[start:cursor] + offered):
+        true = next(true_units, None)
+        if not true or true[2] != word:
+            return Agreement(end, False)
+        is_in_a_literal = masked[max(0, true.start() - 1) : true.start(2) + 1].strip('"') == ""
+        if is_in_a_literal and gap != true[1]:
+            return Agreement(end, False)
+        end = true.end()
+    return Agreement(end, end > cursor)
+
+
+def type_again(draft: TypedText, ask: Ask, part: range | None = None) -> dict[str, Keys]:
+    """Types the draft's code, or a part of it. Returns the counts for each kind of site."""
+    typist = _Typist(draft, part or range(len(draft.code.rstrip())))
+    while (cursor := draft.past_imports(typist.cursor)) < typist.part.stop:
+        typist.cursor = cursor
+        typist.respond_to(ask(cursor))
+    return {site: Keys(**tally) for site, tally in typist.tallies.items()}
+
+
+class _Typist:
+    def __init__(self, draft: TypedText, part: range) -> None:
+        self.part, self.cursor = part, part.start
+        self.tallies: dict[str, Counter[str]] = defaultdict(Counter)
+        self._draft, self._code = draft, draft.code
+        self._keys = ide_keys(draft.code)
+        self._on_show = ""
+        """What is left of the last suggestion, if the user is typing along it."""
+        lines = _LINE.finditer(self._code, part.start, part.stop)
+        self._line_ends = {one.start(): one.end() for one in lines if _WORD.search(one[0])}
+        """By its start, the end of each line that has a word."""
+
+    def respond_to(self, offered: str) -> None:
+        """Reads the suggestion, and takes it, or some of its words, or else presses one key."""
+        cursor, right = self.cursor, agreement(self._code, self.cursor, offered)
+        tally = self.tallies[self._draft.site_at(cursor)]
+        tally.update(requests=1)
+        if offered.strip():
+            is_new = not squeezed(self._on_show).startswith(squeezed(offered))
+            tally.update(shown=1, repeated=not is_new)
+            if is_new:
+                tally.update(keys=KEYS_TO_READ, right=right.is_whole, wrong=right.end == cursor)
+
+        end, keys = self._cheapest(right)
+        is_accepted = end > cursor
+        if is_accepted:
+            is_long = len(_WORD.findall(self._code, cursor, end)) > 1
+            tally.update(acceptances=1, long_acceptances=is_long)
         else:
-            end = cursor + (len(code[cursor:]) - len(code[cursor:].lstrip()) or 1)
-            tallies[draft.site_at(cursor)].update(keys=not code[cursor].isspace())
-        for at in range(cursor, end):
-            tallies[draft.site_at(at)].update(characters=not code[at].isspace())
-        typed, cursor = code[cursor:end], end
-        rest = offered.removeprefix(typed) if offered.startswith(typed) else ""
-    return {site: Keys(**tally) for site, tally in tallies.items()}
+            end, keys = self._next_key(), self._keys[cursor]
+        self._move(end, keys, is_accepted)
+        typed = squeezed(self._code[cursor:end])
+        is_along = squeezed(offered).startswith(typed)
+        self._on_show = squeezed(offered).removeprefix(typed) if is_along else ""
 
+    def _cheapest(self, right: Agreement) -> tuple[int, int]:
+        """Where accepting ends, and its keys. It ends at the cursor if it would save none."""
+        cursor, end = self.cursor, min(right.end, self.part.stop)
+        keys = self._keys[cursor:end]
+        if right.is_whole and sum(keys) > KEYS_TO_ACCEPT:
+            return end, KEYS_TO_ACCEPT
+        gains = [pair for pair in words_to_accept(self._code[cursor:end], keys) if pair[1]]
+        length = gains[-1][0] if gains else 0
+        return cursor + length, sum(keys[:length]) - sum(saved for _, saved in gains)
 
-def accepted_until(code: str, cursor: int, offered: str) -> int | None:
-    """Where in the code a suggestion ends, if it is the code's own tokens, and whole ones."""
-    start = re.search(r"[\w$]*$|$", code[:cursor]).start()  # type: ignore[union-attr]
-    written = words(code[start:cursor] + offered)
-    true = tokens(code[start:])[: len(written)]
-    is_right = offered.strip() and written == [token.text for token in true]
-    return start + true[-1].end if is_right and start + true[-1].end > cursor else None
+    def _next_key(self) -> int:
+        """Where the cursor is after one key, with what the IDE writes for that key."""
+        code, end = self._code, self.cursor + 1
+        if brace := _BRACE_BELOW.match(code, self.cursor, self.part.stop):
+            return brace.end()
+        while end < self.part.stop and not self._keys[end] and code[end] not in ")]}\"'\n":
+            end += 1
+        return end
 
-
-class TypedText:
-    """What the editor holds when the code is typed up to a cursor."""
-
-    def __init__(self, before: str, code: str, after: str) -> None:
-        self._before, self._code, self._after = before, code, after
-        self._tokens = tokens(code)
-        self._ends = [token.end for token in self._tokens]
-        self._used_elsewhere = {*words(_IMPORT_LINE.sub("", before) + after), "*"}
-        self._closers = _closers(self._tokens)
-        root = parse_text(before + code + after).root_node
-        places = (len(before) + token.start for token in self._tokens)
-        self._sites = [_site(root.descendant_for_byte_range(at, at + 1) or root) for at in places]
-
-    def around(self, cursor: int) -> tuple[str, str]:
-        """An import is there once its name has been typed."""
-        typed = self._code[:cursor]
-        whole = self._tokens[: bisect_right(self._ends, cursor)]
-        used = self._used_elsewhere | {
-            *words(_IMPORT_LINE.sub("", typed[: whole[-1].end if whole else 0]))
-        }
-        head = _IMPORT_LINE.sub(
-            lambda line: line[0] * (line[2].rpartition(".")[2] in used), self._before + typed
-        )
-        opened = (
-            pair for pair in reversed(self._closers) if pair[0].end <= cursor <= pair[1].start
-        )
-        return head, "".join(self._closing(*pair, cursor) for pair in opened) + self._after
-
-    def past_imports(self, cursor: int) -> int:
-        while found := IMPORT.match(self._code, cursor):
-            cursor = len(self._code) - len(self._code[found.end() :].lstrip())
-        return cursor
-
-    def site_at(self, cursor: int) -> str:
-        return self._sites[bisect_right(self._ends, cursor)]
-
-    def is_in_a_literal(self, cursor: int) -> bool:
-        token = self._tokens[bisect_right(self._ends, cursor)]
-        return token.start < cursor and token.text[0] in "\"'"
-
-    def _closing(self, opener: Token, closer: Token, cursor: int) -> str:
-        """Enter between two braces puts the second on a line of its own."""
-        line = self._code[: closer.start].rpartition("\n")[2]
-        is_below = (
-            opener.text == "{" and "\n" in self._code[opener.end : cursor] and not line.strip()
-        )
-        return f"\n{line}" * is_below + closer.text
-
-
-def _closers(code: list[Token]) -> list[tuple[Token, Token]]:
-    """Each opening bracket, in order, with its closer."""
-    opened, pairs = [], []
-    for token in code:
-        if token.text in CLOSER_OF:
-            opened.append(token)
-        elif token.text in CLOSERS:
-            pairs.append((opened.pop(), token))
-    return sorted(pairs, key=lambda pair: pair[0].start)
-
-
-def _site(node: Node) -> str:
-    """`block` is a block's first statement, and `declaration` all that is outside any."""
-    for child, parent in zip([node, *ancestors(node)], ancestors(node), strict=False):
-        if parent.type in _BODIES and child.is_named:
-            is_first = child == next(one for one in parent.named_children if not one.is_extra)
-            return "block" if is_first else "statement"
-        is_header = parent.type in _CONDITIONS and child.is_named and child.type not in _BODIES
-        if is_header and not child.type.endswith("_statement"):
-            return "condition"
-    return "declaration"
-
-
-def _without_comments(code: str) -> str:
-    for found in reversed(list(comments_and_literals(code))):
-        if is_comment(found[0]):
-            head, tail = code[: found.start()].rstrip(" \t"), code[found.end() :]
-            is_a_whole_line = head.endswith("\n") and tail.startswith("\n")
-            code = head + (
-                tail[1:] if is_a_whole_line else tail if tail[:1].isspace() else f" {tail}"
-            )
-    return code
+    def _move(self, end: int, keys: int, is_accepted: bool) -> None:
+        """Keys are counted where they are saved, so that no kind of site pays for another."""
+        for at in range(self.cursor, end):
+            tally, paid = self.tallies[self._draft.site_at(at)], min(keys, self._keys[at])
+            is_character = self._keys[at] or not self._code[at].isspace()
+            tally.update(characters=int(is_character), ide_keys=self._keys[at], keys=paid)
+            keys -= paid
+            if line_end := self._line_ends.get(at):
+                is_whole = is_accepted and not any(self._keys[end:line_end])
+                tally.update(lines=1, whole_lines=is_whole)
+        self.cursor = end

@@ -17,11 +17,11 @@ from jdrift.cli.output import JsonOption
 from jdrift.completion.request import Ablation
 from jdrift.errors import JdriftError
 from jdrift.inference.runtime import Device
-from jdrift.scoring.masking import STUDY_SCENARIOS, TYPED_SCENARIOS, Scenario
+from jdrift.scoring.masking import STUDY_SCENARIOS, Scenario
 
 _SCENARIOS = (*STUDY_SCENARIOS, Scenario.IDIOM)
 _OTHER_SCENARIOS: dict[str, Sequence[str]] = {
-    "typing": TYPED_SCENARIOS,
+    "typing": (Scenario.MEMBER, Scenario.FILE),
     "mrr": SETTINGS,
     "bugs": (),
 }
@@ -45,10 +45,14 @@ def bench(
     metric: Annotated[
         Literal["exact", "typing", "compiles", "mrr", "bugs"],
         typer.Option(
-            help="Exact match; characters saved; javac's verdict; each token's rank; or the"
+            help="Exact match; keys saved beside an IDE; javac's verdict; each token's rank; or the"
             " entropy of fixed lines."
         ),
     ] = "exact",
+    git: Annotated[
+        str | None,
+        typer.Option(metavar="RANGE", help="For typing: type the lines that these commits added."),
+    ] = None,
     classpath: Annotated[
         list[str] | None,
         typer.Option(help="For compiles: a path list, or a file that holds one; repeatable."),
@@ -96,6 +100,8 @@ def bench(
         raise JdriftError(
             f"--metric {metric} has no scenario {wrong}: it has {', '.join(known) or 'none'}"
         )
+    if git is not None and (metric != "typing" or scenario):
+        raise JdriftError("--git is for --metric typing, with no --scenario")
     if mirrors and metric != "bugs":
         raise JdriftError("--mirrors is for --metric bugs: drop it")
     if (classpath or processors) and metric != "compiles":
@@ -111,7 +117,7 @@ def bench(
     if without and (server is not None or mode == "paper"):
         raise JdriftError("--without is for the editor's mode, in this process: drop it")
 
-    sample = SampleOptions(path, part, corpus, java or (), scenario or (), limit, seed)
+    sample = SampleOptions(path, part, corpus, java or (), scenario or (), limit, seed, git)
     subject = SubjectOptions(model, base, device, mode, without or (), server, batch)
     out = out and out.resolve()
     if metric == "exact":

@@ -37,22 +37,30 @@ def bench_typing(
     sample: SampleOptions, subject: SubjectOptions, out: Path | None, as_json: bool
 ) -> None:
     from jdrift_eval.report.tables import typing_table
-    from jdrift_eval.typing.cases import draw, typing_cases
     from jdrift_eval.typing.summary import summarise_typing
 
     with progress_line() as progress:
         progress(f"Reading {sample.path}")
-        if [*(folders := sample.suite.folders).values()] != [sample.path.resolve()]:
-            raise JdriftError("--metric typing needs a Java project, not a dataset: name one")
-        cases = (
-            case
-            for case in typing_cases(*next(iter(folders.items())))
-            if case.scenario in (sample.scenarios or TYPED_SCENARIOS)
-            and (not sample.versions or case.java in sample.versions)
-        )
-        run = _ask(sample, draw(cases, sample.limit, sample.seed), subject, out, progress)
+        run = _ask(sample, _typing_cases(sample), subject, out, progress)
     rows = summarise_typing(run.predictions)
     _report(run, map(asdict, rows), as_json, typing_table(rows))
+
+
+def _typing_cases(sample: SampleOptions) -> list["MaskedCase"]:
+    from jdrift_eval.typing.cases import draw, typing_cases
+    from jdrift_eval.typing.commits import commit_cases
+
+    if history := sample.suite.history:
+        return commit_cases(history, sample.limit, sample.seed, sample.versions)
+    if [*(folders := sample.suite.folders).values()] != [sample.path.resolve()]:
+        raise JdriftError("--metric typing needs a Java project, not a dataset: name one")
+    cases = (
+        case
+        for case in typing_cases(*next(iter(folders.items())))
+        if case.scenario in (sample.scenarios or TYPED_SCENARIOS)
+        and (not sample.versions or case.java in sample.versions)
+    )
+    return draw(cases, sample.limit, sample.seed)
 
 
 def bench_compiles(

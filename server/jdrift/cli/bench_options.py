@@ -33,12 +33,15 @@ class SampleOptions:
     scenarios: Sequence[str]
     limit: int | None
     seed: int
+    git: str | None = None
 
     @cached_property
     def suite(self) -> "Suite":
-        from jdrift_eval.bench.suites import open_suite
+        from jdrift_eval.bench.suites import history_suite, open_suite
         from jdrift_training.dataset.records import Part
 
+        if self.git is not None:
+            return history_suite(self.path.resolve(), self.git)
         return open_suite(self.path.resolve(), Part(self.part), self.seed, self.corpus)
 
     def candidates(self) -> Iterator["MaskedCase"]:
@@ -55,6 +58,11 @@ class SampleOptions:
         return choose(candidates, self.limit, self.seed)
 
     def check(self, cases: Sequence["MaskedCase"]) -> None:
+        if not cases and self.git is not None:
+            which = " at that version" if self.versions else ""
+            raise JdriftError(
+                f"no commit in {self.git} adds 2 to 300 lines of Java{which}: name a longer range"
+            )
         if not cases and set(self.scenarios) == {Scenario.IDIOM}:
             raise JdriftError(
                 f"{self.path} has no idioms: it needs code outside tests that uses something newer"
@@ -85,7 +93,11 @@ class SubjectOptions:
         from jdrift.host.laptop.model import RemoteModel
         from jdrift_eval.bench.subjects import Deployed, Hosted, OverLsp, Raw
 
-        is_raw = self.mode == "paper" if self.mode else not (suite.folders or self.without)
+        is_raw = (
+            self.mode == "paper"
+            if self.mode
+            else not (suite.folders or suite.history or self.without)
+        )
         without = tuple(sorted({*self.without}))
         subject: OverLsp | Raw | Deployed | Hosted
         if self.server is not None:

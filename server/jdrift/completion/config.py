@@ -48,7 +48,7 @@ class DecodingConfig:
     """What it costs to begin with none of them."""
 
     # Which results are worth ranking.
-    ranker_slack_nll: float = 1.1
+    ranker_slack_nll: float = 3.6
     """How much likelier the ranker may find a text than the model does."""
     hopeless_nll: float = 20.0
     """A text this unlikely is only what the checks left over."""

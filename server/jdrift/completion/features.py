@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from jdrift.completion.candidate import NAME_RULES, Candidate, Prefix
 from jdrift.completion.hypothesis import Evidence
+from jdrift.completion.key_costs import ide_keys
 from jdrift.completion.request import Choice, Option
-from jdrift.java.lexer import trailing_name, words
+from jdrift.java.lexer import is_identifier, trailing_name, words
 from jdrift.java.sites import Site, SiteKind
 
 Features = dict[str, float]
@@ -47,9 +48,16 @@ def options_in(candidates: Sequence[Candidate], site: Site) -> list[Option]:
                 one.by_rule[rule] = one.by_rule.get(rule, 0) + candidate.probability
             else:
                 one.model = one.model or part.evidence
-    at_site = _of_site(site)
+    at_site, typed = _of_site(site), site.line_before
     return [
-        Option(one.choice, key, one.ending, bool(one.warnings), at_site | _of(key, one, support))
+        Option(
+            one.choice,
+            key,
+            one.ending,
+            bool(one.warnings),
+            at_site | _of(key, one, support),
+            tuple(ide_keys(typed + one.choice.text)[len(typed) :]),
+        )
         for key, one in support.items()
     ]
 
@@ -64,12 +72,17 @@ def _parts(candidate: Candidate) -> Iterator[tuple[Words, tuple[Prefix, bool]]]:
 def _of_site(site: Site) -> Features:
     typed = trailing_name(site.before)
     previous = site.statement[: len(site.statement) - bool(typed)][-1:]
+    line_above = site.before.rpartition("\n")[0].rpartition("\n")[2]
     return {
         "bias": 1,
         "in a declaration": not site.is_in_code,
         "in a condition": site.kind == SiteKind.CONDITION,
         "in an empty block": site.kind == SiteKind.BLOCK,
         "at a statement's start": not previous,
+        "at a line's start": not site.line_before.strip(),
+        "under a comment": line_above.lstrip().startswith("//"),
+        "in brackets": bool(site.brackets),
+        "naming something": not site.brackets and any(map(is_identifier, previous)),
         "after a dot": previous == (".",),
         "letters typed": min(len(typed), 3),
     }

@@ -29,16 +29,18 @@ def cut_points(hypothesis: Hypothesis, text: str) -> Iterator[tuple[int, Hypothe
 
 def prefix_ends(text: str) -> Iterator[int]:
     """After the first statement, only whole ones are kept."""
-    depth, angles, previous, is_past_one = 0, 0, "", False
+    depth, angles, is_past_one = 0, 0, False
     for token in tokens(text):
         word = token.text
         depth = max(0, depth + nesting(word))
-        angles = max(0, angles + (word == "<" and previous[:1].isupper()) - (word == ">"))
+        # The type may have been typed already, so only the gap tells `<String` from `< limit`.
+        opens_types = word == "<" and not text[token.end : token.end + 1].isspace()
+        angles = max(0, angles + opens_types - (word == ">")) * (word != ";")
         is_over = not depth and word in (";", "}")
         is_long = sum(map(str.isalnum, text[: token.end])) >= _FEWEST_LETTERS
         if is_over or (is_long and not (depth or angles or is_past_one) and _can_end(word)):
             yield token.end
-        previous, is_past_one = word, is_past_one or is_over
+        is_past_one |= is_over
 
 
 def _can_end(word: str) -> bool:

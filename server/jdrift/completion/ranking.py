@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from jdrift.completion.config import DECODING
+from jdrift.completion.key_costs import KEYS_TO_ACCEPT, KEYS_TO_READ, words_to_accept
 from jdrift.completion.request import Choice, Option
 
 WEIGHTS_FILE = Path(__file__).with_name("ranker.json")
@@ -16,17 +17,16 @@ ALTERNATIVES = 3
 # An alternative is at least a twentieth as likely as the best, in nats.
 MARGIN = 3.0
 _LEAST_CHANCE_OF_A_BEGINNING = 0.2
-# To read a suggestion and accept it takes as long as to type this many characters.
-_COST_OF_ACCEPTING = 2.5
-# A finished statement needs no second look.
-_WORTH_OF_AN_END = 1.5
+# The user has to find where a suggestion goes wrong, so an end with no hope is left off.
+_KEYS_FOR_A_WRONG_END = 0.3
 
 
 @dataclass(frozen=True)
 class Ranker:
-    """Logistic regression, from an option's features to the chance that it is wholly right."""
-
     weights: Mapping[str, float]
+    """A logistic regression, from an option's features to the chance that it is wholly right."""
+    saved_anyway: float = 0.0
+    """The share of a text's keys that later suggestions would save, if this one were not shown."""
 
     def chances(self, options: Sequence[Option]) -> list[float]:
         logits = [
@@ -36,9 +36,9 @@ class Ranker:
         return list(np.exp(-np.logaddexp(0, -np.array(logits))))
 
     def manual(self, options: Sequence[Option]) -> list[Choice]:
-        """The likeliest that finish the site, or else the best beginning."""
+        """The likeliest that finish the site, or else the longest likely beginning."""
         if not (whole := [one for one in options if one.is_whole]):
-            return self.automatic(options, _LEAST_CHANCE_OF_A_BEGINNING)
+            return self._likely_beginning(options)
         sound = [one.ending * np.exp(-DECODING.warning_nll * one.has_warnings) for one in whole]
         worth = np.multiply(self.chances(whole), sound)
         scored = sorted(zip(worth, whole, strict=True), key=lambda pair: -pair[0])
@@ -46,34 +46,45 @@ class Ranker:
         return [one.choice for one in close][:ALTERNATIVES]
 
     def automatic(self, options: Sequence[Option], cut_off: float) -> list[Choice]:
-        """The option that is expected to save the most, with what may be accepted after it."""
-        sound = [one for one in options if not one.has_warnings and _is_worth_showing(one)]
+        """The option that is expected to save the most keys beyond the IDE, if it is worth reading.
+
+        A cut-off of 0.5 charges one key for reading, and a higher one charges more.
+        """
+        sound = [one for one in options if not one.has_warnings]
+        chances = dict(zip((one.words for one in sound), self.chances(sound), strict=True))
+        savings = [self._saving(one, chances, sound) for one in sound]
+        if not sound or max(savings) * (1 - cut_off) < KEYS_TO_READ * cut_off:
+            return []
+        return [sound[int(np.argmax(savings))].choice]
+
+    def _saving(
+        self, option: Option, chances: Mapping[tuple[str, ...], float], every: Sequence[Option]
+    ) -> float:
+        """The user takes it with one key if it is all right, and else takes its right words."""
+        prefixes = sorted(
+            (len(one.keys), chances[one.words])
+            for one in every
+            if one.words == option.words[: len(one.words)]
+        )
+        lengths, right = zip((0, 1.0), *prefixes, strict=True)
+        log_chances = np.log(np.minimum.accumulate(right).clip(1e-9))
+        whole = float(np.exp(log_chances[-1]))
+        keys = [(1 - self.saved_anyway) * one for one in option.keys]
+        ends, gains = zip(*words_to_accept(option.choice.text, keys), strict=True)
+        # Between two prefixes, the chance falls by the same factor at each character.
+        in_part = (np.exp(np.interp(ends, lengths, log_chances)) - whole).clip(0)
+        wrong_end = _KEYS_FOR_A_WRONG_END * (np.exp(log_chances[1]) - whole)
+        return float(whole * (sum(keys) - KEYS_TO_ACCEPT) + in_part @ gains - wrong_end)
+
+    def _likely_beginning(self, options: Sequence[Option]) -> list[Choice]:
         likely = [
-            pair for pair in zip(sound, self.chances(sound), strict=True) if pair[1] >= cut_off
+            (chance * len(one.choice.text), one.choice)
+            for one, chance in zip(options, self.chances(options), strict=True)
+            if chance >= _LEAST_CHANCE_OF_A_BEGINNING and not one.has_warnings
         ]
-        later: dict[tuple[str, ...], float] = {}
-
-        def saving(one: Option, chance: float, accepted: tuple[str, ...]) -> float:
-            characters: float = sum(map(len, one.words[len(accepted) :]))
-            characters += _WORTH_OF_AN_END * (one.words[-1] == ";")
-            return chance * (characters - _COST_OF_ACCEPTING) + later[one.words]
-
-        for one, chance in sorted(likely, key=lambda pair: -len(pair[0].words)):
-            sequels = (
-                saving(other, min(chance, odds), one.words)
-                for other, odds in likely
-                if len(other.words) > len(one.words) and other.words[: len(one.words)] == one.words
-            )
-            later[one.words] = max([0, *sequels])
-        best = max(likely, key=lambda pair: saving(pair[0], pair[1], ()), default=None)
-        return [best[0].choice] if best else []
-
-
-def _is_worth_showing(one: Option) -> bool:
-    """One letter saves nothing, but a statement's end tells the user that it is whole."""
-    return one.is_whole or one.words == (";",) or sum(map(len, one.words)) > 1
+        return [max(likely, key=lambda pair: pair[0])[1]] if likely else []
 
 
 @cache
 def shipped_ranker() -> Ranker:
-    return Ranker(json.loads(WEIGHTS_FILE.read_text("utf-8")))
+    return Ranker(**json.loads(WEIGHTS_FILE.read_text("utf-8")))

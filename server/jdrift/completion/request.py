@@ -65,6 +65,8 @@ class Option(NamedTuple):
     """The chance that the site ends here, if this much is right."""
     has_warnings: bool
     features: dict[str, float]
+    keys: tuple[int, ...]
+    """For each character of the text, the keys that it takes to type with an IDE's list."""
 
     @property
     def is_whole(self) -> bool:

@@ -6,6 +6,7 @@ import shlex
 import sys
 from collections.abc import AsyncIterator, Awaitable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +21,7 @@ from jdrift.lsp.imports import ADD_IMPORTS
 from jdrift.lsp.positions import ClientDocument
 from jdrift.lsp.server import CURSOR_MOVED, STATUS, STATUS_CHANGED
 from jdrift.storage import data_home
+from jdrift.workspace.documents import Document
 
 OWN_SERVER = (sys.executable, "-P", "-m", "jdrift", "serve")
 _ANSWER_SECONDS = 120
@@ -40,6 +42,8 @@ class Editor:
         self.model = model
         """None unless the server is jdrift."""
         self._uri = self._before = self._after = ""
+        self._tabs: list[str] = []
+        self._versions = count(2)
 
     async def complete(
         self, path: Path, before: str, after: str, automatic: bool = False
@@ -53,13 +57,28 @@ class Editor:
     async def open(self, path: Path, before: str, after: str) -> None:
         """Returns once jdrift has read the file's libraries."""
         self._uri, self._before, self._after = path.absolute().as_uri(), before, after
-        item = types.TextDocumentItem(self._uri, "java", 1, before + after)
-        self._client.text_document_did_open(types.DidOpenTextDocumentParams(item))
+        self._did_open(self._uri, before + after)
         if self.model:
             await _settled_status(self._client, self._uri)
 
     def close(self) -> None:
-        name = types.TextDocumentIdentifier(self._uri)
+        self._did_close(self._uri)
+
+    def open_tab(self, path: Path, text: str) -> None:
+        """Opens another file, and leaves the cursor where it is."""
+        self._tabs.append(path.absolute().as_uri())
+        self._did_open(self._tabs[-1], text)
+
+    def close_tabs(self) -> None:
+        while self._tabs:
+            self._did_close(self._tabs.pop())
+
+    def _did_open(self, uri: str, text: str) -> None:
+        item = types.TextDocumentItem(uri, "java", 1, text)
+        self._client.text_document_did_open(types.DidOpenTextDocumentParams(item))
+
+    def _did_close(self, uri: str) -> None:
+        name = types.TextDocumentIdentifier(uri)
         self._client.text_document_did_close(types.DidCloseTextDocumentParams(name))
 
     def save(self) -> None:
@@ -73,20 +92,21 @@ class Editor:
 
     def type(self, text: str, after: str) -> None:
         """`after` is all that then follows the cursor, with any closer added or typed over."""
-        grown, start = len(after) - len(self._after), self._cursor
-        end = types.Position(start.line, start.character + max(0, -grown))
-        inserted = text + after[: max(0, grown)]
-        change = types.TextDocumentContentChangePartial(types.Range(start, end), inserted)
-        self._before, self._after = self._before + text, after
-        name = types.VersionedTextDocumentIdentifier(len(self._before) + 1, self._uri)
+        self.change(self._before + text, after)
+
+    def change(self, before: str, after: str) -> None:
+        """Makes this the text around the cursor, and sends only the part that differs."""
+        old = Document(self._before + self._after)
+        start, removed, inserted = old.with_text(before + after).edit_since(old)
+        span = types.Range(_end_of(old.text[:start]), _end_of(old.text[: start + len(removed)]))
+        change = types.TextDocumentContentChangePartial(span, inserted)
+        self._before, self._after = before, after
+        name = types.VersionedTextDocumentIdentifier(next(self._versions), self._uri)
         self._client.text_document_did_change(types.DidChangeTextDocumentParams(name, [change]))
 
     @property
     def _cursor(self) -> types.Position:
-        line = self._before.rpartition("\n")[2]
-        return types.Position(
-            self._before.count("\n"), ClientDocument.opened(line, "utf-16").width(line)
-        )
+        return _end_of(self._before)
 
     async def ask(self, automatic: bool) -> Choice:
         before, after, cursor = self._before, self._after, self._cursor
@@ -147,6 +167,11 @@ async def start_editor(
             process.kill()
         log.cancel()
         await client.stop()  # type: ignore[no-untyped-call]
+
+
+def _end_of(text: str) -> types.Position:
+    line = text.rpartition("\n")[2]
+    return types.Position(text.count("\n"), ClientDocument.opened(line, "utf-16").width(line))
 
 
 def _greeting(root: Path | None, monitored: bool, hurried: bool) -> types.InitializeParams:

@@ -52,10 +52,11 @@ class Scenario(StrEnum):
     """`var` is counted apart from other idioms, since its use depends on a project's habits."""
     MEMBER = "member"
     FILE = "file"
-    """Members and files are not masked. They are typed again, key by key."""
+    COMMIT = "commit"
+    """Members, files and a commit's lines are not masked. They are typed again, key by key."""
 
 
-TYPED_SCENARIOS = (Scenario.MEMBER, Scenario.FILE)
+TYPED_SCENARIOS = (Scenario.MEMBER, Scenario.FILE, Scenario.COMMIT)
 STUDY_SCENARIOS = (Scenario.TOKEN, Scenario.CONSTRUCT, Scenario.BLOCK)
 
 

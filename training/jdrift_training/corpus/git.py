@@ -13,6 +13,7 @@ _FETCH_SECONDS = 1800
 # A partial clone would fetch what it lacks, with any program that its config names.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 _REGULAR_FILE = b"100"
+_HUNK_HEADER = re.compile(rb"(?m)^@@ -(\d+),?(\d*) \+(\d+),?(\d*) @@")
 
 
 class Change(NamedTuple):
@@ -20,6 +21,13 @@ class Change(NamedTuple):
     old: bytes
     new: bytes
     """These two are blobs."""
+
+
+class Hunk(NamedTuple):
+    """The lines `old` were replaced by the lines `new`. Both count from 0."""
+
+    old: range
+    new: range
 
 
 def is_bare(folder: Path) -> bool:
@@ -52,9 +60,9 @@ def is_shallow(directory: Path) -> bool:
     return _git(directory, "rev-parse", "--is-shallow-repository").strip() == b"true"
 
 
-def fetch(url: str, commit: str, directory: Path) -> None:
+def fetch(url: str, commit: str, directory: Path, depth: int = 1) -> None:
     _git(directory, "init", "--quiet", "--bare")
-    _git(directory, "fetch", "--quiet", "--depth=1", "--no-tags", "--", url, commit)
+    _git(directory, "fetch", "--quiet", f"--depth={depth}", "--no-tags", "--", url, commit)
 
 
 def commits_to_java(directory: Path, revisions: str) -> list[str]:
@@ -88,6 +96,20 @@ def changes_that_say(directory: Path, pattern: str, files: str) -> Iterator[list
         if re.search(pattern, subject, re.IGNORECASE):
             entries = (line.partition("\t") for line in lines if line.startswith(":"))
             yield [Change(path, *facts.encode().split()[2:4]) for facts, _, path in entries]
+
+
+def hunks(directory: Path, old: bytes, new: bytes) -> list[Hunk]:
+    """Between two blobs. A line whose only change is its whitespace is in none."""
+    plain = "--no-ext-diff", "--no-textconv", "--no-color", "--text", "--inter-hunk-context=0"
+    options = "--unified=0", "--histogram", "--indent-heuristic", "--ignore-all-space"
+    diff = _git(directory, "diff", *plain, *options, old.decode(), new.decode())
+    return [Hunk(_lines(*one[:2]), _lines(*one[2:])) for one in _HUNK_HEADER.findall(diff)]
+
+
+def _lines(first: bytes, count: bytes) -> range:
+    """An empty range is written as the line before it."""
+    start = int(first) - (count != b"0")
+    return range(start, start + int(count or 1))
 
 
 def tree(directory: Path, commit: str) -> dict[str, bytes]:
