@@ -94,6 +94,7 @@ def test_tabs_after_some_words_finish_the_block(words, remembers, style):
     assert shown == style(BODY)
     edited = accept(source, "".join(re.findall(r"\s*(?:\w+|\S)", shown)[:words]))
     keys = keys if remembers else Keystrokes(keys.completer)
+    edited = edited.replace("1▮", "1;▮")  # a lone semicolon is not worth a suggestion
     while text := keys.complete(request_at(edited)).text:
         edited = accept(edited, text)
     assert edited == accept(source, shown)

@@ -101,10 +101,15 @@ def test_in_a_method(project, body, expected):
     assert likeliest(suggest(project, body)).text == expected
 
 
-@pytest.mark.parametrize("automatic", [True, False])
-def test_the_only_name_that_is_left_is_shown(project, automatic):
-    assert suggest(project, "int n = crate.net▮", automatic=automatic).text == "Mass()"
-    assert suggest(project, "Collections.synchronizedNavigableS▮", automatic=automatic).text == "et"
+@pytest.mark.parametrize(
+    ("body", "rest"),
+    [("int n = crate.net▮", "Mass()"), ("Collections.synchronizedNavigableS▮", "et")],
+)
+def test_the_only_name_that_is_left_comes_on_request_since_the_ides_list_has_it(
+    project, body, rest
+):
+    assert suggest(project, body, automatic=False).text == rest
+    assert suggest(project, body, automatic=True).text == ""
 
 
 @pytest.mark.parametrize(

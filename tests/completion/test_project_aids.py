@@ -52,18 +52,19 @@ def test_the_search_finds_a_likelier_whole_and_offers_three_at_most():
         (["name.trim();"], ["name.trim();"]),
         (
             [f"name.trim().{call}();" for call in ("chars", "length", "isEmpty", "hashCode")],
-            ["name.trim()"],
+            ["name.trim().hashCode();"],
         ),
         ([f"name.charAt({n});" for n in range(4)], ["name.charAt"]),
         (
             [f"name.to{rest}();" for rest in ("String", "CharArray", "UpperCase", "LowerCase")],
-            ["name"],
+            ["name.toLowerCase();"],
         ),
-        ([f"name + {n};" for n in range(4)], ["name"]),
+        ([f"name + {n};" for n in range(4)], ["name + 0;"]),
+        ([f"name + {a}{b}{c};" for a in "1234" for b in "1234" for c in "1234"], ["name"]),
         ([f"{n}000;" for n in range(1, 5)], []),
     ],
 )
-def test_only_the_confident_part_is_shown_unasked(endings, shown):
+def test_a_likely_beginning_brings_its_line_unless_the_rest_is_hopeless(endings, shown):
     odds = {f"Object o = {ending}": 1 / len(endings) for ending in endings}
     assert texts(odds, 'String name = "";\nObject o = ▮', automatic=True) == shown
 

@@ -8,6 +8,8 @@ from jdrift.completion.candidate import Candidate, Prefix
 from jdrift.completion.derived import Rule
 from jdrift.completion.features import options_in
 from jdrift.completion.hypothesis import Evidence
+from jdrift.completion.key_costs import ide_keys
+from jdrift.completion.prefixes import prefix_ends
 from jdrift.completion.ranking import Ranker, shipped_ranker
 from jdrift.completion.request import Choice, Option
 from jdrift.java.lexer import words
@@ -19,7 +21,8 @@ BY_LOGIT = Ranker({"logit": 1})
 
 def option(text, chance, is_whole=True, has_warnings=False):
     features = {"logit": math.log(chance / (1 - chance))}
-    return Option(Choice(text), tuple(words(text)), float(is_whole), has_warnings, features)
+    facts = float(is_whole), has_warnings, features, tuple(ide_keys(text))
+    return Option(Choice(text), tuple(words(text)), *facts)
 
 
 def candidate(text, nll, *prefixes, **more):
@@ -45,18 +48,44 @@ def test_a_manual_trigger(options, shown):
     ("options", "shown"),
     [
         ([], []),
-        ([("everything;", 0.51)], ["everything;"]),
-        ([("everything;", 0.49)], []),
         ([("everything;", 0.9, True, True)], []),
-        ([("customerName", 0.95, False), ("customerName.trim();", 0.9)], ["customerName.trim();"]),
-        ([("customerName", 0.95, False), ("customerName.trim();", 0.55)], ["customerName"]),
-        ([("a", 0.95, False), ("a.trim();", 0.6)], ["a.trim();"]),
-        ([("a", 0.95, False)], []),
+        # A lone name saves three keys over the IDE's list, however long it is.
+        ([("everything", 0.4, False)], ["everything"]),
+        ([("everythingThatThereIs", 0.3, False)], []),
+        ([("ab", 0.95, False)], []),
+        # A line is worth a lower chance.
+        ([("orders.stream().count();", 0.2)], ["orders.stream().count();"]),
+        ([("orders.stream().count();", 0.02)], []),
+        # A likely beginning brings its line, unless the rest is hopeless.
+        ([("customer", 0.9, False), ("customer.getName();", 0.2)], ["customer.getName();"]),
+        ([("customer", 0.9, False), ("customer.f(a, b, c);", 0.01)], ["customer"]),
+        # A sure, long beginning is taken with one key, where its line would take one for each word.
+        ([("a.b().c().d()", 0.95, False), ("a.b().c().d().e();", 0.1)], ["a.b().c().d()"]),
     ],
 )
 def test_an_automatic_request_shows_what_saves_the_most(options, shown):
     chosen = BY_LOGIT.automatic([option(*facts) for facts in options], 0.5)
     assert [one.text for one in chosen] == shown
+
+
+def test_a_higher_cut_off_shows_less():
+    options = [option("orders.size();", 0.6)]
+    shown = [bool(BY_LOGIT.automatic(options, cut_off)) for cut_off in (0.5, 0.7, 0.95, 1)]
+    assert shown == [True, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "prefixes"),
+    [
+        ("<String, Long> byName", ["<String, Long> byName"]),
+        ("Map<String, List<Long>> all", ["Map", "Map<String, List<Long>> all"]),
+        (".<String>of()", [".<String>of", ".<String>of()"]),
+        ("size < limit && ok", ["size", "size < limit", "size < limit && ok"]),
+        ("put(name, size);", ["put", "put(name, size)", "put(name, size);"]),
+    ],
+)
+def test_no_prefix_leaves_a_bracket_open(text, prefixes):
+    assert [text[:end] for end in prefix_ends(text)] == prefixes
 
 
 def test_texts_that_differ_only_in_layout_are_one_option():

@@ -56,7 +56,7 @@ def check(
             store.retune(stored, tuning := calibration.tuning, progress)
             notice(
                 f"on those {calibration.cases} statements, {calibration.shown:.0%} get a suggestion"
-                f" automatically, and {calibration.shown_right or 0:.0%} of these are right"
+                f" automatically, and {calibration.shown_right or 0:.0%} of these begin rightly"
             )
 
     current = selection_of(store, manifest.name)

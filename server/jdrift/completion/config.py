@@ -48,8 +48,8 @@ class DecodingConfig:
     """What it costs to begin with none of them."""
 
     # Which results are worth ranking.
-    ranker_slack_nll: float = 3.6
-    """How much likelier the ranker may find a text than the model does."""
+    ranker_slack_nll: float = 1.9
+    """How far below the cut-off the search writes on, since a line can be taken word by word."""
     hopeless_nll: float = 20.0
     """A text this unlikely is only what the checks left over."""
     nothing_nll: float = 1.5

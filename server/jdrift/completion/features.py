@@ -6,13 +6,16 @@ from dataclasses import dataclass, field, replace
 
 from jdrift.completion.candidate import NAME_RULES, Candidate, Prefix
 from jdrift.completion.hypothesis import Evidence
-from jdrift.completion.key_costs import ide_keys
+from jdrift.completion.key_costs import ide_keys, precedes_a_new_name
 from jdrift.completion.request import Choice, Option
-from jdrift.java.lexer import is_identifier, trailing_name, words
+from jdrift.java.layout import squeezed
+from jdrift.java.lexer import trailing_name, words
 from jdrift.java.sites import Site, SiteKind
 
 Features = dict[str, float]
 Words = tuple[str, ...]
+
+_LINES_ABOVE = 4
 
 
 @dataclass
@@ -49,13 +52,14 @@ def options_in(candidates: Sequence[Candidate], site: Site) -> list[Option]:
             else:
                 one.model = one.model or part.evidence
     at_site, typed = _of_site(site), site.line_before
+    above = site.before.rsplit("\n", _LINES_ABOVE + 1)[-_LINES_ABOVE - 1 : -1]
     return [
         Option(
             one.choice,
             key,
             one.ending,
             bool(one.warnings),
-            at_site | _of(key, one, support),
+            at_site | _of(key, one, support) | _of_lines(typed + one.choice.text, above),
             tuple(ide_keys(typed + one.choice.text)[len(typed) :]),
         )
         for key, one in support.items()
@@ -72,6 +76,7 @@ def _parts(candidate: Candidate) -> Iterator[tuple[Words, tuple[Prefix, bool]]]:
 def _of_site(site: Site) -> Features:
     typed = trailing_name(site.before)
     previous = site.statement[: len(site.statement) - bool(typed)][-1:]
+    is_naming = any(map(precedes_a_new_name, previous))
     line_above = site.before.rpartition("\n")[0].rpartition("\n")[2]
     return {
         "bias": 1,
@@ -82,10 +87,20 @@ def _of_site(site: Site) -> Features:
         "at a line's start": not site.line_before.strip(),
         "under a comment": line_above.lstrip().startswith("//"),
         "in brackets": bool(site.brackets),
-        "naming something": not site.brackets and any(map(is_identifier, previous)),
+        "naming something": is_naming,
+        # Each further letter means that the user has passed over one more guess at the name.
+        "log letters of a new name": is_naming * math.log1p(len(typed)),
         "after a dot": previous == (".",),
         "letters typed": min(len(typed), 3),
     }
+
+
+def _of_lines(lines: str, above: Sequence[str]) -> Features:
+    """A small model likes to copy a line, which people seldom do."""
+    written = [*filter(None, map(squeezed, lines.split("\n")))]
+    statements = [one for one in (*map(squeezed, above), *written[:-1]) if one.endswith(";")]
+    last = "".join(written[-1:])
+    return {"repeats a statement": last in statements or f"{last};" in statements}
 
 
 def _of(key: Words, own: _Support, every: dict[Words, _Support]) -> Features:

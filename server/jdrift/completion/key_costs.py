@@ -42,8 +42,13 @@ def ide_keys(text: str) -> list[int]:
             continue
         keys += _keys_of(lexeme, is_declared)
         ends_a_type = lexeme == ">" and not text[start - 1 : start].isspace()
-        is_declared = ends_a_type or lexeme in _BEFORE_A_NEW_NAME or is_identifier(lexeme)
+        is_declared = ends_a_type or precedes_a_new_name(lexeme)
     return keys
+
+
+def precedes_a_new_name(word: str) -> bool:
+    """Whether a name right after this word is being declared, so that no list has it."""
+    return word in _BEFORE_A_NEW_NAME or is_identifier(word)
 
 
 def words_to_accept(text: str, keys: Sequence[Count]) -> Iterator[tuple[int, Count]]:

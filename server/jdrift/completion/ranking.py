@@ -17,8 +17,8 @@ ALTERNATIVES = 3
 # An alternative is at least a twentieth as likely as the best, in nats.
 MARGIN = 3.0
 _LEAST_CHANCE_OF_A_BEGINNING = 0.2
-# The user has to find where a suggestion goes wrong, so an end with no hope is left off.
-_KEYS_FOR_A_WRONG_END = 0.3
+# The user has to find where a suggestion goes wrong, so an end with little hope is left off.
+_KEYS_FOR_A_WRONG_WORD = 0.15
 
 
 @dataclass(frozen=True)
@@ -51,30 +51,28 @@ class Ranker:
         A cut-off of 0.5 charges one key for reading, and a higher one charges more.
         """
         sound = [one for one in options if not one.has_warnings]
-        chances = dict(zip((one.words for one in sound), self.chances(sound), strict=True))
-        savings = [self._saving(one, chances, sound) for one in sound]
+        rated = list(zip(sound, self.chances(sound), strict=True))
+        savings = [self._saving(one, rated) for one in sound]
         if not sound or max(savings) * (1 - cut_off) < KEYS_TO_READ * cut_off:
             return []
         return [sound[int(np.argmax(savings))].choice]
 
-    def _saving(
-        self, option: Option, chances: Mapping[tuple[str, ...], float], every: Sequence[Option]
-    ) -> float:
+    def _saving(self, option: Option, rated: Sequence[tuple[Option, float]]) -> float:
         """The user takes it with one key if it is all right, and else takes its right words."""
         prefixes = sorted(
-            (len(one.keys), chances[one.words])
-            for one in every
+            (len(one.keys), chance)
+            for one, chance in rated
             if one.words == option.words[: len(one.words)]
         )
-        lengths, right = zip((0, 1.0), *prefixes, strict=True)
+        lengths, right = zip(*prefixes, strict=True)
         log_chances = np.log(np.minimum.accumulate(right).clip(1e-9))
         whole = float(np.exp(log_chances[-1]))
         keys = [(1 - self.saved_anyway) * one for one in option.keys]
         ends, gains = zip(*words_to_accept(option.choice.text, keys), strict=True)
         # Between two prefixes, the chance falls by the same factor at each character.
-        in_part = (np.exp(np.interp(ends, lengths, log_chances)) - whole).clip(0)
-        wrong_end = _KEYS_FOR_A_WRONG_END * (np.exp(log_chances[1]) - whole)
-        return float(whole * (sum(keys) - KEYS_TO_ACCEPT) + in_part @ gains - wrong_end)
+        by_word = np.exp(np.interp(ends, lengths, log_chances))
+        saving = whole * (sum(keys) - KEYS_TO_ACCEPT) + (by_word - whole) @ gains
+        return float(saving - _KEYS_FOR_A_WRONG_WORD * (1 - by_word).sum())
 
     def _likely_beginning(self, options: Sequence[Option]) -> list[Choice]:
         likely = [

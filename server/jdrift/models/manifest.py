@@ -25,7 +25,7 @@ class Tuning(BaseModel, frozen=True):
     cache_weight: float = Field(default=0.15, ge=0, le=1)
     """How much of the project cache's own confidence counts against the model's."""
     least_confidence: float = Field(default=0.55, gt=0, le=1)
-    """The ranker's cut-off: nothing that is less likely is shown automatically."""
+    """The ranker's cut-off. Its odds are the keys that a suggestion must be expected to save."""
     calibrated_on: str | None = None
 
 

@@ -8,13 +8,14 @@ from jdrift.completion.completer import Completer
 from jdrift.completion.ranking import shipped_ranker
 from jdrift.completion.request import Ablation, Request
 from jdrift.inference.interface import Model
+from jdrift.java.lexer import words
 from jdrift.models.manifest import Tuning
 from jdrift.progress import Progress
-from jdrift.scoring.match import begins_answer, exact_match, mcnemar
+from jdrift.scoring.match import exact_match, mcnemar
 
 _WEIGHTS = (0.0, 0.15, 0.4, 0.8)
 _THRESHOLDS = sorted({0.25, 0.35, 0.45, 0.6, 0.7, 0.85, 0.95, Tuning().least_confidence})
-# Users should find 70% of suggestions right. The aim is higher, since there are few cases.
+# Users should find that 70% of suggestions begin rightly. The aim is higher, as cases are few.
 _WANTED_RIGHT = 0.75
 # This many wrong suggestions are overlooked, so that bad luck does not silence a model.
 _FORGIVEN_MISSES = 2
@@ -34,7 +35,7 @@ class Calibration:
     cases: int
     shown: float
     shown_right: float | None
-    """The fraction of shown suggestions that were right, on the cases that chose the tuning."""
+    """The fraction of shown suggestions that began rightly, on the cases that chose the tuning."""
 
 
 def calibrate(
@@ -60,7 +61,7 @@ def calibrate(
         options = completer.complete(replace(request, automatic=True)).options
         for threshold, verdicts in shown.items():
             chosen = shipped_ranker().automatic(options, threshold)
-            verdicts += [begins_answer(one.text, truth) for one in chosen]
+            verdicts += [words(one.text)[:1] == words(truth)[:1] for one in chosen]
     threshold = _lowest_safe_threshold(shown, len(trials))
 
     verdicts = shown[threshold]
