@@ -1,6 +1,8 @@
 """Finds the syntactic end of a site in the text that a model is writing."""
 
+import re
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise, takewhile
 
 from jdrift.java.lexer import (
     CLOSER_OF,
@@ -17,6 +19,8 @@ from jdrift.java.sites import Bracket, Site, SiteKind, opens_a_body
 MAX_BLOCK_STATEMENTS = 3
 _JUMPS = frozenset({"return", "throw", "break", "continue"})
 _NEEDS_AN_OPERAND = frozenset({"new", "return", "throw", "instanceof", "final"})
+# In tokens that are joined by spaces: `new Map . Entry`, or `new int [ ]` without its elements.
+_BARE_NEW = re.compile(r"(?<!\S)(?<!:: )new [\w$]+(?: \. [\w$]+)*(?: \[ ])*$")
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,35 @@ def is_finished(site: Site, text: str) -> bool:
         is_literal
         or last in (*CLOSERS, "++", "--")
         or (is_name(last) and last not in _NEEDS_AN_OPERAND)
-    )
+    ) and not _lacks_a_part(site, written)
+
+
+def _lacks_a_part(site: Site, written: list[str]) -> bool:
+    """Whether a `new` lacks its arguments, or a `?` its `:`, even with the code that follows."""
+    statement = [*site.statement, *written]
+    if site.next_token not in ("(", "[", "{", "<", ".") and _BARE_NEW.search(" ".join(statement)):
+        return True
+    own = _without_wildcards([*statement[_start_of_operand(statement) :], *_rest_of_operand(site)])
+    return own.count("?") > own.count(":")
+
+
+def _start_of_operand(statement: list[str]) -> int:
+    """The position after the innermost bracket that is still open."""
+    depths = accumulate(map(nesting, reversed(statement)))
+    return next((len(statement) - back for back, depth in enumerate(depths) if depth > 0), 0)
+
+
+def _rest_of_operand(site: Site) -> list[str]:
+    """The tokens after the cursor, up to the end of its bracket or statement."""
+    pairs = zip(site.following, accumulate(map(nesting, site.following)), strict=True)
+    inside = takewhile(lambda pair: pair[1] > 0 or (not pair[1] and pair[0] != ";"), pairs)
+    return [word for word, _ in inside]
+
+
+def _without_wildcards(code: list[str]) -> list[str]:
+    """Drops the `?` of `List<?>` and `Map<K, ? extends V>`, which has no operand before it."""
+    pairs = pairwise(["", *code])
+    return [word for before, word in pairs if word != "?" or before not in ("<", ",")]
 
 
 @dataclass

@@ -50,15 +50,32 @@ def _spaced(words: list[str], index: int, angles: set[int]) -> bool:
         return left == ">" and right != "(" and not _is_method_type_argument(words, index, angles)
     if right == "(" and is_name(left):
         return left in _SPACED_KEYWORDS
-    if right in ("++", "--") and _ends_operand(left):
+    if right in ("++", "--") and _ends_operand(words, index - 1):
         return False
     if left in ("+", "-", "++", "--"):
-        return index > 1 and _ends_operand(words[index - 2])  # else it is a prefix
+        would_merge = left == right[0]  # `- -a` is not `--a`
+        return would_merge or _ends_operand(words, index - 2)  # else it is a prefix
+    if right == ":":
+        return not _ends_a_label(words, index)
     return not (left == ">" and right in (">", ">="))  # the lexer splits shifts
 
 
-def _ends_operand(word: str) -> bool:
+def _ends_operand(words: list[str], index: int) -> bool:
+    if index < 0:
+        return False
+    word = words[index]
+    if word in ("++", "--"):
+        return _ends_operand(words, index - 1)
     return (word[-1].isalnum() or word[-1] in "_$)]\"'") and word not in _SPACED_KEYWORDS
+
+
+def _ends_a_label(words: list[str], index: int) -> bool:
+    """Whether the colon is that of `case 1:`, `default:` or `outer:`."""
+    start = max((at + 1 for at in range(index) if words[at] in (";", "{", "}", ":")), default=0)
+    label = words[start:index]
+    if label[:1] == ["case"]:
+        return "?" not in label
+    return len(label) == 1 and (words[start - 1 : start] != [":"] or label == ["default"])
 
 
 def _is_method_type_argument(words: list[str], index: int, angles: set[int]) -> bool:
