@@ -23,6 +23,12 @@ UNTAUGHT = [
 ]
 
 
+DESCRIBED = (
+    "import java.util.*;\nclass A {\n  void f(List<String> a) {\n    // an unmodifiable sorted map\n"
+    "    var b = Collections.▮\n  }\n}\n"
+)
+
+
 def check_same(host, request_at, sources):
     [stored], _ = ModelStore(host.home).scan()
     local, hosted = (
@@ -37,13 +43,13 @@ def check_same(host, request_at, sources):
 
 
 def test_a_t5_suggests_the_same(host, laptop, request_at):
-    check_same(host, request_at, [*LESSONS, *UNTAUGHT])
+    check_same(host, request_at, [*LESSONS, *UNTAUGHT, DESCRIBED])
 
 
 def test_a_decoder_suggests_the_same(llama, tmp_path, laptop, request_at):
     jdrift(tmp_path / "host", "model", "import", llama)
     with start_host(tmp_path / "host", "--fp32") as host:
-        check_same(host, request_at, [ARGUMENT, *UNTAUGHT])
+        check_same(host, request_at, [ARGUMENT, *UNTAUGHT, DESCRIBED])
 
         model, chunk = completer_for(host.new_user()).model, tuple(range(5, 25))
         model.prefill_chunk(chunk[:15], None)

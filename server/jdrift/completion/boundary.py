@@ -9,6 +9,7 @@ from jdrift.java.lexer import (
     CLOSERS,
     Token,
     ends_in_comment_or_literal,
+    first_comment,
     is_name,
     nesting,
     tokens,
@@ -32,10 +33,14 @@ class Boundary:
 
 def find_boundary(site: Site, text: str) -> Boundary:
     scan = _Scan(site, text, list(site.statement), site.unclosed)
+    comment = first_comment(text)
     for token in tokens(text):
+        if scan.is_between_statements and comment is not None and comment < token.start:
+            break
         if (end := scan.read(token)) is not None:
             return Boundary(True, end)
-    return Boundary(False, scan.safe_cut)
+    # A comment after a whole statement introduces the next step, which is the user's to decide.
+    return Boundary(scan.is_between_statements and comment is not None, scan.safe_cut)
 
 
 def is_finished(site: Site, text: str) -> bool:
@@ -116,6 +121,11 @@ class _Scan:
         if word == "->" and not self.opened and self.site.rest_of_line[:1] == ["{"]:
             return token.end  # its body is there already
         return self._semicolon(token) if word == ";" else None
+
+    @property
+    def is_between_statements(self) -> bool:
+        """The text has finished a statement, and has not begun another."""
+        return bool(self.safe_cut) and not self.statement
 
     @property
     def _still_open(self) -> tuple[Bracket, ...]:

@@ -31,6 +31,20 @@ class DecodingConfig:
     deprecated_name: float = 0.2
     name_with_warning: float = 0.005
 
+    # Names whose words are in the comment above, the assigned variable or the test's name.
+    rare_nearby_word: float = 3.0
+    """The factor for a word that no other name has. One that n names have gets its nth root."""
+    most_nearby_rarity: float = 3.0
+    """How many such words count at most."""
+    wholly_nearby_name: float = 2.0
+    """A further factor where all of the name's words are nearby."""
+    described_member: float = 0.1
+    """The least probability of a member that the words single out, whatever the model says."""
+    described_new_member: float = 0.75
+    """The same for an API that is too new for the model's low opinion of it to mean anything."""
+    familiar_java: int = 17
+    """The last level whose APIs a model is taken to have seen."""
+
     # Backing up from a violation, and looking for alternatives.
     detour_steps: int = 64
     detour_nll: float = 11.0

@@ -14,6 +14,7 @@ from jdrift.cancellation import CheckCancelled
 from jdrift.completion.cache_mixing import CacheMixer, Probs, Votes
 from jdrift.completion.config import DECODING
 from jdrift.completion.constraints import NameConstraints, unconstrained
+from jdrift.completion.described_member import probability_of, with_described_member
 from jdrift.completion.hypothesis import Hypothesis
 from jdrift.inference.interface import Logits, Model
 from jdrift.java.sites import Site
@@ -73,15 +74,20 @@ class ModelDecoder:
             ruled_out += step.ruled_out * weight
             for successor in step.successors:
                 heapq.heappush(queue, successor)
-        left = unlisted + sum(math.exp(hypothesis.nll - one.nll) for one in queue)
+        kept = (1 - DECODING.redistributed) * ruled_out
+        described, queue = with_described_member(
+            hypothesis, queue, unlisted + kept, self.constraints, self.model.vocabulary
+        )
+        left = unlisted + probability_of(queue, hypothesis)
         if left < DECODING.least_valid_ratio * ruled_out:
             return []
         # What the user typed is certain, however it surprised the model.
-        surprise = _nll(left + (1 - DECODING.redistributed) * ruled_out)
+        surprise = _nll(left + kept)
         queue = sorted(replace(one, nll=one.nll - surprise) for one in queue)
         healed = [one for one in queue if one.is_healed]
+        own_tokens = described.tokens if described else None
         best = next(
-            filter(self._is_settled, healed),
+            (one for one in healed if one.tokens == own_tokens or self._is_settled(one)),
             healed[0] if healed else replace(hypothesis, ended=True),
         )
         return [best, *(one for one in queue if one is not best)]
@@ -115,6 +121,11 @@ class ModelDecoder:
     def _healed(self, probs: Probs, hypothesis: Hypothesis) -> Probs:
         if (fitting := fitting_tokens(self.model.vocabulary, hypothesis.healing_prefixes)) is None:
             return probs
+        if hypothesis.answer:
+            # These are a described member's brackets. A model that expects arguments would split
+            # `()`, and would then go on badly from tokens that it has never seen together.
+            whole = self.model.vocabulary.starting_with(hypothesis.healing_prefixes[0])
+            fitting = np.array(whole, np.intp) if whole else fitting
         kept = np.zeros_like(probs)
         kept[fitting] = probs[fitting] + _LEAST_PROBABILITY
         return kept
