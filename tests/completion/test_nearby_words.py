@@ -7,7 +7,7 @@ from jdrift.completion.nearby_words import NearbyWords, described_name
 from jdrift.completion.request import Ablation, Request
 from jdrift.java.availability import Target
 from support.odds import OddsModel
-from support.scripted import CURSOR
+from support.scripted import CURSOR, VOCABULARY
 
 NAMES = frozenset({"getValue", "parseHeader", "parseBody", "retryDelay", "MAX_RETRIES", "toURL"})
 OWNERS = "// one virtual thread for each owner\n"
@@ -52,11 +52,20 @@ def test_which_names_match(before, head, matching, described):
     assert (set(matches), described_name(matches)) == (set(matching.split()), described)
 
 
+class WholeTokenModel(OddsModel):
+    """Like a real model, it prefers the one token `();` to the other tokens that begin with `()`."""
+
+    def step(self, prompt, check_cancelled=None):
+        logits = super().step(prompt)
+        logits[0, VOCABULARY.first_token(b"();")] += 10
+        return logits
+
+
 def choices(code, odds, automatic=False, java=21):
     """`odds` are for what follows the last dot, or else the cursor."""
     line = code.partition(CURSOR)[0].rpartition("\n")[2]
     line = "".join(line.rpartition(".")[:2]) or line
-    model = OddsModel({line + text: prob for text, prob in odds.items()})
+    model = WholeTokenModel({line + text: prob for text, prob in odds.items()})
     source = POOL.replace(CURSOR, code)
     request = Request(source.replace(CURSOR, ""), source.index(CURSOR), automatic, Target(java))
     suggestion = Completer.local(model, [Ablation.CACHE, Ablation.CONTEXT]).complete(request)
@@ -95,10 +104,7 @@ def test_an_old_api_that_the_model_rejects_is_only_an_alternative():
 def test_a_new_api_is_written_though_the_model_has_never_seen_it(
     code, written, expected, automatic
 ):
-    """The second line only tells the model how a statement ends."""
-    odds = {"newCachedThreadPool();": 1, "newVirtualThreadPerTaskExecutor();": 1e-11}
-    odds = {written + text: prob for text, prob in odds.items()}
-    assert choices(code, odds, automatic)[0].removesuffix(";") == expected
+    assert choices(code, {written + "newCachedThreadPool();": 1}, automatic)[0] == f"{expected};"
 
 
 @pytest.mark.parametrize(
