@@ -20,6 +20,11 @@ BOXES = {
     "float": "java.lang.Float",
     "double": "java.lang.Double",
 }
+ELEMENT_TYPES = frozenset(
+    {"TYPE", "FIELD", "METHOD", "PARAMETER", "CONSTRUCTOR", "LOCAL_VARIABLE", "ANNOTATION_TYPE"}
+    | {"PACKAGE", "TYPE_PARAMETER", "TYPE_USE", "MODULE", "RECORD_COMPONENT"}
+)
+"""What an annotation's `@Target` can list."""
 _UNBOXED = {box: primitive for primitive, box in BOXES.items()}
 
 
@@ -124,6 +129,10 @@ class Class(Protocol):
     @property
     def permitted(self) -> Sequence[Type | None]:
         """The subtypes of a sealed type."""
+
+    @property
+    def targets(self) -> Collection[str] | None:
+        """The constants in an annotation type's `@Target`, such as FIELD. None if it has none."""
 
     @property
     def method_names(self) -> Collection[str]: ...

@@ -112,6 +112,7 @@ def _row(name: str, dater: Dater) -> list[Any]:
         variables,
         supertypes,
         [dotted(one) for one in history.permitted],
+        history.targets,
         fields,
         methods,
     ]

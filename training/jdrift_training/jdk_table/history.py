@@ -20,13 +20,14 @@ class ReleaseHistory:
     """In its latest release."""
     flags: int = 0
     permitted: list[str] = field(default_factory=list)
+    targets: list[str] | None = None
     releases: dict[int, bool] = field(default_factory=dict)
     """Whether it is a preview in each."""
 
     def add(self, releases: list[int], declaration: Declaration, signature: str) -> None:
         if max(releases) > max(self.releases, default=0):
             self.signature, self.flags = signature, declaration.flags
-            self.permitted = declaration.permitted
+            self.permitted, self.targets = declaration.permitted, declaration.targets
         self.releases |= dict.fromkeys(releases, declaration.is_preview)
 
     def availability(self, oldest: int) -> ApiAvailability:

@@ -36,6 +36,7 @@ class Stub(NamedTuple):
     fields: Mapping[str, Sequence[Entry]]
     methods: Mapping[str, Sequence[Entry]]
     self_type: str | None = None
+    targets: Collection[str] | None = None
 
 
 class BinaryClass:
@@ -44,7 +45,7 @@ class BinaryClass:
     def __init__(self, stub: Stub, link: Link) -> None:
         self.name, self.package, self.flags, self.availability, self.type_parameters = stub[:5]
         self.method_names, self.field_names = stub.methods.keys(), stub.fields.keys()
-        self.nested_names, self.self_type = stub.nested, stub.self_type
+        self.nested_names, self.self_type, self.targets = stub.nested, stub.self_type, stub.targets
         self._stub = stub
         self._link = link
         self._members: dict[tuple[str, bool], list[Member]] = {}

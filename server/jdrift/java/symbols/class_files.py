@@ -10,6 +10,7 @@ from jdrift.java.types import CONSTRUCTOR
 _CONSTANT_SIZES = {3: 4, 4: 4, 5: 8, 6: 8, 8: 2, 9: 4, 10: 4, 11: 4, 12: 4, 15: 3, 16: 2}
 _CONSTANT_SIZES |= {17: 4, 18: 4, 19: 2, 20: 2}
 _UTF8, _LONG, _DOUBLE, _CLASS = 1, 5, 6, 7
+_TARGET = "Ljava/lang/annotation/Target;"
 _MAGIC = b"\xca\xfe\xba\xbe"
 
 
@@ -23,6 +24,8 @@ class Declaration:
     is_preview: bool = False
     permitted: list[str] = field(default_factory=list)
     parameter_names: list[str] = field(default_factory=list)
+    targets: list[str] | None = None
+    """The constants in an annotation type's `@Target`, if it has one."""
 
 
 @dataclass(frozen=True)
@@ -117,8 +120,9 @@ class _ClassFileReader:
                 case "InnerClasses":
                     self._read_own_nesting(found)
                 case "RuntimeVisibleAnnotations" | "RuntimeInvisibleAnnotations":
-                    kinds = [self._annotation() for _ in range(self.number())]
+                    kinds = dict(self._annotation() for _ in range(self.number()))
                     found.is_preview |= any("PreviewFeature" in kind for kind in kinds)
+                    found.targets = kinds.get(_TARGET, found.targets)
             self._at = end
         if "^" not in found.signature:
             found.signature += "".join(f"^L{exception};" for exception in throws)
@@ -161,19 +165,24 @@ class _ClassFileReader:
         start = self._constants[index] + 2
         return self._content[start : start + self._constant(index)].decode(errors="replace")
 
-    def _annotation(self) -> str:
-        kind = self.text()
+    def _annotation(self) -> tuple[str, list[str]]:
+        """Its type, and the names of the enum constants among its values."""
+        kind, constants = self.text(), []
         for _ in range(self.number()):
             self.number()
-            self._skip_value()
-        return kind
+            constants += self._enum_constants()
+        return kind, constants
 
-    def _skip_value(self) -> None:
+    def _enum_constants(self) -> list[str]:
+        """Reads one value of an annotation."""
         match chr(self.number(1)):
             case "@":
                 self._annotation()
             case "[":
-                for _ in range(self.number()):
-                    self._skip_value()
-            case tag:
-                self._at += 4 if tag == "e" else 2
+                return [name for _ in range(self.number()) for name in self._enum_constants()]
+            case "e":
+                self.number()
+                return [self.text()]
+            case _:
+                self.number()
+        return []

@@ -1,8 +1,8 @@
 """Every public JDK API with its age, from a table that jdrift_training.jdk_table generates.
 
 Each line is a class's name, a tab, and JSON: [availability, flags, type parameters, supertypes,
-permitted subtypes, fields, methods]. A supertype is [signature, flags, availability], and the
-members of one name are a list of such triples.
+permitted subtypes, an annotation's targets, fields, methods]. A supertype is [signature, flags,
+availability], and the members of one name are a list of such triples.
 """
 
 import json
@@ -65,16 +65,16 @@ def _rows() -> dict[str, str]:
 
 @cache
 def _decoded(name: str) -> BinaryClass:
-    availability, flags, variables, supertypes, permitted, *members = json.loads(_rows()[name])
+    row = json.loads(_rows()[name])
+    availability, flags, variables, supertypes, permitted, targets, *members = row
     package = name
     while package in _rows():
         package = package.rpartition(".")[0]
     fields, methods = ({key: _entries(rows) for key, rows in kind.items()} for kind in members)
     nested = _children().get(name, ())
     header = name, package, flags, ApiAvailability(*availability), variables
-    return BinaryClass(
-        Stub(*header, _entries(supertypes), permitted, nested, fields, methods), Type
-    )
+    stub = Stub(*header, _entries(supertypes), permitted, nested, fields, methods, targets=targets)
+    return BinaryClass(stub, Type)
 
 
 def _entries(rows: list[Any]) -> list[Entry]:

@@ -9,9 +9,11 @@ from tree_sitter import Node
 from jdrift.java import flags
 from jdrift.java.availability import ALWAYS, ApiAvailability
 from jdrift.java.credentials import without_credentials
+from jdrift.java.lexer import words
 from jdrift.java.symbols import lombok
 from jdrift.java.symbols.declarations import (
     Names,
+    annotations_of,
     bounds_of,
     declarator_of,
     declared_type,
@@ -21,7 +23,7 @@ from jdrift.java.symbols.declarations import (
     type_parameters_of,
 )
 from jdrift.java.syntax import TYPE_DECLARATIONS, child_of_type, field_text, parts, text_of
-from jdrift.java.types import CONSTRUCTOR, STRING, Member, Type, array_of
+from jdrift.java.types import CONSTRUCTOR, ELEMENT_TYPES, STRING, Member, Type, array_of
 
 _FLAGS_OF_KIND = {
     "interface_declaration": flags.INTERFACE | flags.ABSTRACT | flags.STATIC,
@@ -91,6 +93,13 @@ class SourceClass:
             if one.declaration
             and any(parent and parent.name == self.name for parent, _ in one.declaration.supertypes)
         ]
+
+    @cached_property
+    def targets(self) -> Collection[str] | None:
+        target = annotations_of(self._node).get("Target")
+        if target is None or target.has_error:
+            return None
+        return ELEMENT_TYPES.intersection(words(field_text(target, "arguments")))
 
     @cached_property
     def method_names(self) -> Collection[str]:

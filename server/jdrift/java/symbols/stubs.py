@@ -42,4 +42,5 @@ def stub_of(content: bytes, package: str, nested: list[str]) -> Stub:
         fields,
         methods,
         next(self_types, None),
+        own.targets,
     )

@@ -24,6 +24,7 @@ class SyntheticClass:
     permitted: Sequence[Type | None] = ()
     nested_names: Collection[str] = ()
     self_type: str | None = None
+    targets: Collection[str] | None = None
 
     @property
     def method_names(self) -> Collection[str]:
