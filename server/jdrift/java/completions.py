@@ -9,10 +9,19 @@ from functools import partial
 from tree_sitter import Node
 
 from jdrift.java import flags
+from jdrift.java.class_completions import never_suits
+from jdrift.java.diagnostics.annotations import annotated_elements
 from jdrift.java.import_lines import IMPORT
 from jdrift.java.insertion import Insertion, InsertionReader
 from jdrift.java.lexer import KEYWORDS, is_identifier, mask, words
+from jdrift.java.resolve.class_uses import (
+    bound_on,
+    can_be_created,
+    can_begin_a_value,
+    or_a_nested_one,
+)
 from jdrift.java.resolve.classes import Classes
+from jdrift.java.resolve.clues import ANNOTATIONS
 from jdrift.java.resolve.conversions import surely_fits
 from jdrift.java.resolve.expressions import Expressions
 from jdrift.java.resolve.hierarchy import Hierarchy, Inherited, class_of, has_flag, hierarchy_of
@@ -20,13 +29,15 @@ from jdrift.java.resolve.imports import is_obscure
 from jdrift.java.resolve.overloads import Argument, may_pass
 from jdrift.java.resolve.positions import SELECTIONS, has_instance, is_value
 from jdrift.java.resolve.switches import labels_of, selector_of
-from jdrift.java.syntax import CLASS_BODIES, child_of_type, text_of
+from jdrift.java.resolve.targets import is_applicable
+from jdrift.java.syntax import CLASS_BODIES, child_of_type, parts, text_of
 from jdrift.java.types import ARRAY, BOXES, Type, sure
 
 PLACEHOLDER = "$"
 # The first ending is nearly always the one, and a place that does not parse is left open.
 _ATTEMPTS = 2
 _ENDS_A_TYPE = re.compile(r"(?:[\w?>\]]>|\]|\.\.\.)\s+[\w$]*$")
+_IN_A_HEADER = "@", "extends", "implements", "throws"
 _METHODS = ("method_declaration", "constructor_declaration")
 _ACCESSOR = re.compile(r"^(?:get|is|set|with)(?=[A-Z])")
 ALWAYS_LISTED = KEYWORDS | {"record", "sealed", "non", "val"}
@@ -49,15 +60,14 @@ class Completions:
     """The names that resemble that of the parameter or variable which gets the value."""
     deprecated: frozenset[str] = frozenset()
     has_warning: Callable[[str], bool] = lambda name: False
-    """Whether a whole, unlisted name looks like a class's, though no class has it."""
-    knows_every_class: bool = False
-    """If so, a name that has a warning is ruled out."""
+    """Whether a whole, unlisted name is of no class, or of one that is unlikely to suit."""
+    rules_out: Callable[[str], bool] = lambda name: False
+    """Whether javac would reject such a name there. Each of these has a warning too."""
     is_required: bool = False
     """Nothing but a name can stand there."""
 
     def allows(self, name: str) -> bool:
-        is_invented = self.knows_every_class and self.has_warning(name)
-        return name in self.names or (self.may_begin(name) and not is_invented)
+        return name in self.names or (self.may_begin(name) and not self.rules_out(name))
 
 
 ANYTHING = Completions()
@@ -75,10 +85,12 @@ def completions_at(reader: InsertionReader, head: str) -> Completions:
     previous = written[-1] if written else ""
     if written[:1] == ["import"]:
         return _in_an_import(reader, written[1:])
-    if previous == "@" or _ENDS_A_TYPE.search(statement) or is_identifier(previous):
+    if _ENDS_A_TYPE.search(statement) or is_identifier(previous):
         return ANYTHING
     is_call = previous in (".", "new", "", ";", "{", "}") and site.rest_of_line[:1] != ["("]
     insertion = reader.in_file(head + PLACEHOLDER + "()" * is_call, _ATTEMPTS)
+    if insertion.error_bytes and previous in _IN_A_HEADER:  # The declaration is not written yet.
+        insertion = reader.read_beginning(head + PLACEHOLDER).in_file
     if insertion.error_bytes and is_call and previous == ".":  # a nested class, as in `Map.Entry`
         insertion = reader.in_file(head + PLACEHOLDER, _ATTEMPTS)
     at = insertion.start + len(head.encode())
@@ -86,7 +98,8 @@ def completions_at(reader: InsertionReader, head: str) -> Completions:
     is_sound = node and node.type in ("identifier", "type_identifier") and not insertion.error_bytes
     found = _at(node, insertion) if node and is_sound else ANYTHING
     if previous not in (".", "::", "case", "class", "interface", "enum", "package"):
-        found = replace(found, has_warning=partial(_is_no_class, reader.classes))
+        tests = partial(_is_no_class, reader.classes), found.has_warning, found.rules_out
+        found = replace(found, has_warning=lambda name: any(test(name) for test in tests))
     is_required = found.is_required or previous in (".", "::", "new")
     return replace(found, names=found.names | insertion.unread_names, is_required=is_required)
 
@@ -101,7 +114,15 @@ def _at(node: Node, insertion: Insertion) -> Completions:
     if parent.type == "switch_label":
         return _labels(around[2], node, types)
     if parent.type == "object_creation_expression":
-        return _created(parent, types)
+        return _created(node, parent, types)
+    if parent.type in ANNOTATIONS:
+        return _annotations(node, parent, insertion)
+    if bound := bound_on(node, types):
+        return Completions(rules_out=never_suits(or_a_nested_one(bound[0]), node, types))
+    if parent.type == "argument_list" and not types.use(around[0]).has_room_for(
+        around[0], parts(parent).index(node)
+    ):
+        return Completions(may_begin=no_other)
     if parent.type == "scoped_type_identifier":
         owner = hierarchy_of(types.names.type_written(parent.children[0]))
         return (
@@ -213,17 +234,35 @@ def _labels(switch: Node, node: Node, types: Expressions) -> Completions:
     return Completions(constants | (others - used), fitting, no_other, usable, is_required=True)
 
 
-def _created(creation: Node, types: Expressions) -> Completions:
+def _created(node: Node, creation: Node, types: Expressions) -> Completions:
     names, expected = types.names, types.inference.expected(creation)
+    suits = can_be_created(creation, types)
+    is_unlikely = never_suits(or_a_nested_one(suits), node, types)
     elements = (one.arguments[0] if one.name == ARRAY else one for one in expected)
-    fitting = {one.simple_name for one in elements if one and not has_flag(one, flags.ABSTRACT)}
+    concrete = (one for one in elements if one and not has_flag(one, flags.ABSTRACT))
+    fitting = {one.simple_name for one in concrete if not class_of(one) or suits(one)}
     nested, is_open = names.member_classes(creation)
+    is_invented = partial(_is_no_class, names.classes)
+    nested = set(filter(is_invented, nested))  # The others are judged once they are written.
     return Completions(
         frozenset({*BOXES, *fitting, *nested}),
         frozenset(fitting),
         names.class_may_begin(creation),
         expected=tuple(expected),
-        knows_every_class=not is_open,
+        has_warning=is_unlikely,
+        rules_out=ANYTHING.rules_out if is_open else is_invented,
+    )
+
+
+def _annotations(node: Node, annotation: Node, insertion: Insertion) -> Completions:
+    types, elements = insertion.types, annotated_elements(annotation, insertion)
+    suits = or_a_nested_one(lambda one: is_applicable(one, elements))
+    return Completions(
+        frozenset({"interface"}),
+        may_begin=types.names.class_may_begin(node),
+        # A word in capitals is a constant's name, unless a class such as `GET` has it.
+        has_warning=lambda name: name.isupper() and not types.names.classes.namesakes(name),
+        rules_out=never_suits(suits, node, types),
     )
 
 
@@ -256,8 +295,10 @@ def _simple_names(node: Node, value: Node, types: Expressions) -> Completions:
     counts = Counter(words(text_of(owner)))
     unused = frozenset(name for name in local if counts[name] == 1)
     alike = _alike((name for name, _ in found), value, types)
+    fitting = _fitting(found, expected)
+    is_unlikely = never_suits(can_begin_a_value(value, types), node, types)
     return Completions(
-        listed, _fitting(found, expected), may_begin, (), tuple(expected), unused, alike
+        listed, fitting, may_begin, (), tuple(expected), unused, alike, has_warning=is_unlikely
     )
 
 

@@ -8,7 +8,7 @@ from jdrift.completion.candidate import NAME_RULES, Candidate, Prefix
 from jdrift.completion.checks import level, secrets, style, syntax, types
 from jdrift.completion.checks.violation import Violation
 from jdrift.completion.search import Extent
-from jdrift.java.diagnostics import warnings_in
+from jdrift.java.diagnostics import dead_ends_in, warnings_in
 from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.diagnostics.imports import missing_imports
 from jdrift.java.insertion import Insertion, ParseResult
@@ -73,7 +73,9 @@ class Checker:
         heads = (squeezed(text[: insertion.index(one.start)]) for one in warnings)
         sound = min(heads, key=len, default=squeezed(text))
         # This also drops a prefix that goes on past where the filters cut the whole text.
-        prefixes = (one for one in candidate.prefixes if sound.startswith(squeezed(one.text)))
+        prefixes = [one for one in candidate.prefixes if sound.startswith(squeezed(one.text))]
+        if self.checks_types and candidate.prefixes:
+            prefixes = _outside_dead_ends(prefixes, text, insertion)
         return replace(
             candidate,
             imports=imports,
@@ -103,6 +105,14 @@ class Checker:
                 sure.update(missing_imports(self.parse(prefix.text, Extent.CUT_SHORT).in_file))
             if prefix.text == whole or sure.issuperset(needed):
                 yield prefix._replace(imports=needed)
+
+
+def _outside_dead_ends(prefixes: list[Prefix], text: str, insertion: Insertion) -> list[Prefix]:
+    """Drops a prefix such as `List` where a date is wanted, even if the whole text is right."""
+    for one in dead_ends_in(insertion):
+        start, end = (len(squeezed(text[: insertion.index(at)])) for at in (one.start, one.end))
+        prefixes = [prefix for prefix in prefixes if not start < len(squeezed(prefix.text)) <= end]
+    return prefixes
 
 
 def _simple_name(imported: str) -> str:

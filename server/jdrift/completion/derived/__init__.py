@@ -10,6 +10,7 @@ from jdrift.completion.derived.members import member
 from jdrift.completion.derived.names import likely_names
 from jdrift.completion.derived.options import Derived, Rule, RuleOption, weighed
 from jdrift.completion.derived.runs import run
+from jdrift.completion.derived.type_arguments import type_arguments
 from jdrift.completion.filters.closing_brace import with_closing_line
 from jdrift.java.lexer import words
 from jdrift.java.sites import Site, SiteKind
@@ -28,7 +29,7 @@ def derive(analysis: Analysis) -> list[Derived]:
 def choices_at(analysis: Analysis) -> list[list[RuleOption]]:
     """Each rule's options."""
     rules = (member, run, case, arguments) if analysis.site.braces else (file_header,)
-    return list(filter(None, (rule(analysis) for rule in rules)))
+    return list(filter(None, (rule(analysis) for rule in (type_arguments, *rules))))
 
 
 def _likeliest(choices: list[list[RuleOption]], site: Site) -> list[Derived]:

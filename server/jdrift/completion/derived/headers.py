@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from jdrift.completion.derived import accessors, constructors, object_methods, overrides
+from jdrift.completion.derived.annotated import may_follow
 from jdrift.completion.derived.matching import rest_of
 from jdrift.completion.derived.options import RuleOption, continuing
 from jdrift.completion.derived.owner import Owner, remembered
@@ -46,6 +47,7 @@ def names(owner: Owner, lead: tuple[str, ...], rest: str, indent: str) -> Iterat
                 is_allowed, head = may_annotate, f"{annotations[0]}\n{indent}{head}"
         else:
             is_allowed = not has_override
+        is_allowed = is_allowed and may_follow(owner, lead, option.kind)
         if is_allowed and (left := rest_of(head + text, rest)) is not None:
             letters = len(text.rpartition(" ")[2]) - len(left)
             typed = {"departs": access != wanted, "in_type": len(left) < len(text)}

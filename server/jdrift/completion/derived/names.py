@@ -14,6 +14,7 @@ from jdrift.java.types import BOXES
 
 _MOST_OF_A_KIND, _LEAST_PROBABILITY = 12, 0.1
 _SELECTORS = ".", "::"
+_BEFORE_A_CLASS = "@", "throws", "extends", "implements"
 _AFTER_A_DOT = frozenset({"class", "this", "super", "new"})
 _IN_AN_EXPRESSION = frozenset(
     (*BOXES, *words("new this super true false null instanceof switch final var extends"))
@@ -98,12 +99,17 @@ def _previous(site: Site) -> str:
 
 def _may_stand(word: str, found: Completions, site: Site) -> bool:
     is_misplaced = word in KEYWORDS and word not in _keywords_at(site)
+    is_misplaced |= (
+        _previous(site) in _BEFORE_A_CLASS and word not in KEYWORDS and word[0].islower()
+    )
     return found.allows(word) and not (is_misplaced or found.has_warning(word))
 
 
 def _keywords_at(site: Site) -> frozenset[str]:
     if _previous(site) in _SELECTORS:
         return _AFTER_A_DOT
+    if _previous(site) == "@":
+        return frozenset({"interface"})
     if not site.is_in_code:
         return KEYWORDS
     if is_identifier(_previous(site)):

@@ -29,6 +29,7 @@ class Rule(StrEnum):
     ARGUMENTS = "arguments"
     RUN = "run"
     FILE_HEADER = "file_header"
+    TYPE_ARGUMENTS = "type_arguments"
     LOGGER = "logger"
     NAME = "name"
     LISTED_NAME = "listed_name"

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from tree_sitter import Node
 
 from jdrift.java.diagnostics import (
+    annotations,
+    dead_ends,
     flow,
     imports,
     members,
@@ -23,13 +25,14 @@ Check = Callable[[Node, Insertion], Iterator[Diagnostic]]
 _ERRORS = (
     names.errors,
     type_names.errors,
+    annotations.errors,
     members.errors,
     values.errors,
     statements.errors,
     flow.errors,
     nulls.errors,
 )
-_WARNINGS = (names.warnings, members.warnings, flow.warnings)
+_WARNINGS = (names.warnings, annotations.warnings, members.warnings, flow.warnings)
 
 
 def errors_in(insertion: Insertion) -> list[Diagnostic]:
@@ -40,6 +43,11 @@ def errors_in(insertion: Insertion) -> list[Diagnostic]:
 def warnings_in(insertion: Insertion) -> list[Diagnostic]:
     """What fails as the file stands, but an import or a `throws` may yet be added for."""
     return _found(insertion, _WARNINGS, imports.warnings(insertion))
+
+
+def dead_ends_in(insertion: Insertion) -> list[Diagnostic]:
+    """The spans within which a beginning of the insertion is unlikely to be of use."""
+    return _found(insertion, [dead_ends.dead_ends])
 
 
 def _found(

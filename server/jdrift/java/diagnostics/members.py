@@ -11,7 +11,6 @@ from jdrift.java.resolve.conversions import is_assignable
 from jdrift.java.resolve.hierarchy import Inherited, has_flag
 from jdrift.java.resolve.overloads import Argument, may_pass, next_parameters, parameters_for
 from jdrift.java.resolve.positions import SELECTIONS, has_instance
-from jdrift.java.resolve.references import MemberReference
 from jdrift.java.syntax import child_of_type, parts, text_of
 from jdrift.java.types import NULL, VOID, sure
 
@@ -79,7 +78,12 @@ def _wrong_selection(node: Node, name_node: Node, insertion: Insertion) -> str |
 
 def _is_a_mismatch(reference: Node, name: Node, insertion: Insertion) -> bool:
     types = insertion.types
-    if name.type == "new" or not (insertion.writes_some_of(name) and insertion.is_settled(name)):
+    if name.type == "new":
+        created = types.as_type_name(reference.children[0])
+        is_ours = insertion.writes_some_of(reference) and insertion.is_whole(reference)
+        wanted = types.inference.produced_by(reference) if is_ours else None
+        return wanted != VOID and not is_assignable(created, wanted)
+    if not (insertion.writes_some_of(name) and insertion.is_settled(name)):
         return False
     use, function = types.use(reference), types.inference.implemented_by(reference)
     if not (function and use.named and use.owner.is_complete):
@@ -120,11 +124,15 @@ def _wrong_arguments(call: Node, insertion: Insertion) -> Iterator[Diagnostic]:
     if written is None or not (insertion.writes_some_of(written) or insertion.writes_some_of(name)):
         return
     use = types.use(call)
-    if use.fitting or not _is_all_known(call, use):
+    if use.fitting or not use.has_every_overload(call):
         return
     nodes, given = parts(written), types.arguments(call)
     for at, node in enumerate(nodes):
         if not insertion.is_settled(node):
+            # However an argument goes on, it cannot be one too many.
+            if insertion.writes_some_of(node) and not use.has_room_for(call, at):
+                reason = f"no {text_of(name)} takes so many arguments"
+                yield Diagnostic(reason, node.start_byte, node.start_byte + 1)
             return
         options = (p for method in use.named for p in next_parameters(method, given[:at]))
         if not any(may_pass(given[at], parameter) for parameter in options):
@@ -134,15 +142,3 @@ def _wrong_arguments(call: Node, insertion: Insertion) -> Iterator[Diagnostic]:
     if insertion.is_whole(written):
         start = nodes[-1].end_byte if nodes else written.start_byte + 1
         yield Diagnostic(f"no {text_of(name)} takes these arguments", start, written.end_byte)
-
-
-def _is_all_known(call: Node, use: MemberReference) -> bool:
-    if call.type == "method_invocation":
-        return use.owner.is_complete and bool(use.named)
-    own = use.owner.ancestors[0]
-    is_found = use.owner.is_whole or len(use.owner.ancestors) > 1
-    return (
-        is_found
-        and own.declaration.is_complete
-        and not own.declaration.flags & (flags.INTERFACE | flags.ENUM)
-    )

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jdrift.java import flags
 from jdrift.java.diagnostics.diagnostic import Diagnostic
 from jdrift.java.insertion import Insertion
+from jdrift.java.resolve.class_uses import bound_on, or_a_nested_one
 from jdrift.java.resolve.expressions import Expressions
-from jdrift.java.resolve.hierarchy import class_of, has_flag, hierarchy_of
+from jdrift.java.resolve.hierarchy import class_of, hierarchy_of
 from jdrift.java.syntax import parts, text_of
 from jdrift.java.types import sure
 
@@ -17,6 +17,8 @@ def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
     check = _CHECKS.get(node.type)
     is_ours = check and insertion.writes_some_of(node) and insertion.is_whole(node)
     if check and is_ours and (reason := check(node, insertion.types)):
+        yield Diagnostic.at(node, reason)
+    elif check and (reason := _out_of_bounds(node, insertion)):
         yield Diagnostic.at(node, reason)
 
 
@@ -53,15 +55,21 @@ def _not_a_class(node: Node, types: Expressions) -> str | None:
     return f"{name} is not a class" if is_wrong else None
 
 
-def _not_an_annotation(node: Node, types: Expressions) -> str | None:
-    named = sure(types.names.type_written(node.child_by_field_name("name")))
-    is_wrong = class_of(named) and not has_flag(named, flags.ANNOTATION)
-    return f"{named} is not an annotation" if is_wrong else None
+def _out_of_bounds(node: Node, insertion: Insertion) -> str | None:
+    """The type in a `catch`, `throws`, `extends` or `implements` clause."""
+    # The last part of `Response.x` may have been made up for the parser.
+    is_padded = node.type == "scoped_type_identifier" and parts(node)[-1].start_byte > insertion.end
+    types = insertion.types
+    name = parts(node)[0] if is_padded or node.type == "generic_type" else node
+    if not (insertion.writes_some_of(name) and (bound := bound_on(node, types))):
+        return None
+    (suits, description), named = bound, sure(types.names.type_written(name))
+    if is_padded or not insertion.is_settled(name):
+        suits = or_a_nested_one(suits)
+    return f"{named} is not {description}" if named and not suits(named) else None
 
 
 _CHECKS = {
-    "annotation": _not_an_annotation,
-    "marker_annotation": _not_an_annotation,
     "generic_type": _wrong_arguments,
     "scoped_type_identifier": _wrong_member,
     "type_identifier": _not_a_class,

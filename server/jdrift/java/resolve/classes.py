@@ -36,6 +36,8 @@ class Classes:
         self.target = target
         self.recursion = RecursionLimit()
         """Shared by all files, since naming a supertype may lead from one file to the next."""
+        self.chains: dict[tuple[str, tuple[Type, ...], bool], bool] = {}
+        """The answers of `may_lead_to`, which are asked for again at each key."""
         self._libraries = classpath.dependencies.libraries
         self._namesakes: dict[str, list[Type]] = {}
         self._types: dict[str, Type | None] = {}

@@ -12,6 +12,7 @@ from jdrift.java.resolve.imports import Clue
 from jdrift.java.resolve.names import FileNames
 from jdrift.java.resolve.overloads import parameters_for
 from jdrift.java.resolve.positions import is_receiver
+from jdrift.java.resolve.targets import annotates_the_line_below, elements_at, is_applicable
 from jdrift.java.syntax import CLASS_BODIES, field_text, parts, text_of
 from jdrift.java.types import CONSTRUCTOR, Type, sure
 
@@ -50,6 +51,9 @@ def _clues(use: Node, types: Expressions) -> Iterator[tuple[Node, Clue]]:
     parent, *around = types.names.around(use)
     if parent.type in ANNOTATIONS:
         yield use, Clue(_is_annotation, is_place=True, is_binding=True)
+        is_decided = annotates_the_line_below(parent, around[1]) if around[1:] else False
+        elements = elements_at(around, is_decided)
+        yield use, Clue(lambda type_: is_applicable(type_, elements), is_place=True)
         for argument in parts(parent.child_by_field_name("arguments")):
             key = argument.child_by_field_name("key")
             yield key or argument, _has_element(text_of(key) or "value")

@@ -1,6 +1,7 @@
 """What a call returns, and what type is wanted of an expression. Only the plain cases of JLS 18."""
 
 from dataclasses import replace
+from itertools import zip_longest
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -23,6 +24,7 @@ from jdrift.java.types import (
     ARRAY,
     BOOLEAN,
     INT,
+    OBJECT,
     THROWABLE,
     VOID,
     Bindings,
@@ -30,6 +32,7 @@ from jdrift.java.types import (
     array_of,
     as_bound,
     substitute,
+    sure,
 )
 
 _WITH_A_CONDITION = frozenset({"if_statement", "while_statement", "do_statement", "for_statement"})
@@ -52,6 +55,18 @@ class Overload(NamedTuple):
             for name in self.method.member.type_parameters
         }
         return {**self.method.owner.bindings, **own}
+
+    def result_bound(self, index: int) -> Type | None:
+        """The class that a function passed here must give, as `orElseThrow` needs a Throwable."""
+        member, function = self.method.member, hierarchy_of(self.parameters[index]).function
+        result = function.result if function else None
+        if result and result.is_variable:
+            bounds = dict(zip_longest(member.type_parameters, member.bounds))
+            given = self.method.owner.bindings.get(result.name)
+            result = bounds.get(result.name, None if given and given.is_bound else given)
+        if not (result := sure(result)) or result.name in (ARRAY, OBJECT.name):
+            return None
+        return replace(result, arguments=())
 
 
 class Inference:
@@ -135,7 +150,7 @@ class Inference:
             case "return_statement":
                 return self.returned(parent)
             case "lambda_expression" if is_its("body"):
-                result = self._produced_by(parent)
+                result = self.produced_by(parent)
                 return None if result == VOID else result
             case "expression_statement" | "yield_statement":
                 switch = yielded_to([parent, *around])
@@ -219,19 +234,22 @@ class Inference:
         """What a `return` there must give."""
         owner = next((one for one in self._names.around(node) if one.type in BODY_OWNERS), None)
         if owner is None or owner.type == "lambda_expression":
-            return owner and self._produced_by(owner)
+            return owner and self.produced_by(owner)
         if owner.type != "method_declaration":
             return VOID
         result = self._names.type_written(owner.child_by_field_name("type"))
         return array_of(result, field_text(owner, "dimensions").count("["))
 
-    def _produced_by(self, function: Node) -> Type | None:
-        """What a lambda must return. For an argument, only a primitive or void is certain."""
+    def produced_by(self, function: Node) -> Type | None:
+        """What a lambda must return. For an argument, its type arguments are not certain."""
         method = self.implemented_by(function)
-        if method and self._names.around(function)[0].type == "argument_list":
-            result = method.member.result
-            return result if result and (result.is_primitive or result == VOID) else None
-        return method.result if method else None
+        arguments, call, *_ = self._names.around(function)
+        if not method or arguments.type != "argument_list":
+            return method.result if method else None
+        if (result := method.member.result) and (result.is_primitive or result == VOID):
+            return result
+        overload, *others = self.overloads(call)
+        return None if others else overload.result_bound(parts(arguments).index(function))
 
     def _result_of(self, call: Node, overload: Overload) -> Type | None:
         method, more = overload.method, _Evidence()

@@ -147,10 +147,10 @@ class FileNames(ParsedFile):
 
     def type_named(self, name: str, where: Node) -> Type | None:
         """The class in scope there, or else the one that the name will mean once it is imported."""
-        found = self._in_scope(name, where)
+        found = self.class_in_scope(name, where)
         return found if found or name not in self._unimported else self.missing.guess(name, where)
 
-    def _in_scope(self, name: str, where: Node) -> Type | None:
+    def class_in_scope(self, name: str, where: Node) -> Type | None:
         may_be_inherited = False
         for scope in self.around(where):
             found = None
@@ -171,7 +171,7 @@ class FileNames(ParsedFile):
 
     def import_of(self, name: str, where: Node) -> str | None:
         """The qualified name of the class in scope there, even if its library is not known."""
-        if found := self._in_scope(name, where):
+        if found := self.class_in_scope(name, where):
             return None if found.is_variable else found.name
         named = (one.name for one in self.imports if not one.is_wildcard)
         return next((one for one in named if one.endswith(f".{name}")), None)
@@ -196,7 +196,7 @@ class FileNames(ParsedFile):
     def needs_import(self, node: Node) -> bool:
         """Whether this simple name of a class surely means nothing yet."""
         name = text_of(node)
-        if self._in_scope(name, node) or name not in self._unimported:
+        if self.class_in_scope(name, node) or name not in self._unimported:
             return False
         return self.missing.needs_import(name, node)
 

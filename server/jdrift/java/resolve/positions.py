@@ -46,6 +46,15 @@ def is_receiver(node: Node, parent: Node) -> bool:
     )
 
 
+def chain_from(head: Node, types: Expressions) -> Node:
+    """The whole of `a.b().c`, given its `a`."""
+    for parent in types.names.around(head):
+        if not is_receiver(head, parent):
+            break
+        head = parent
+    return head
+
+
 def has_instance(node: Node, body: Node, types: Expressions) -> bool:
     """Whether code there has a `this` of the class with that body."""
     around = types.names.around(node)

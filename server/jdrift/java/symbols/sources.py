@@ -128,6 +128,12 @@ class SourceClass:
         """Of the methods that are written, which come first in `methods`."""
         return self._index[0].get(name, [])
 
+    def annotations_on(self, member: Member) -> set[str]:
+        """The simple names of those on a field, or on any overload of a method."""
+        nodes = self._index[member.parameters is None].get(member.name, ())
+        holders = (one.parent if one.type == "variable_declarator" else one for one in nodes)
+        return {name for one in holders if one for name in annotations_of(one)}
+
     def import_of(self, name: str, where: Node) -> str | None:
         return self._names.import_of(name, where)
 
