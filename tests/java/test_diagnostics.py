@@ -127,6 +127,7 @@ def test_where_a_type_is_unknown_nothing_is_said(project, source, text):
     [
         ("class A { void f(String s) { s.substring(▮)\n } }", "s"),
         ("class A { void f(String s) { s.replace(▮); } }", "s"),
+        ("class A { void f(String s) { s.substring(1, ▮\n } }", ");"),
         ("class A { int f(String s) { return s▮ } }", ";"),
         ("class A { int f(String s) { return s.▮(); } }", "trim"),
         ("class A { static final String B = ▮ }", "B;"),

@@ -28,7 +28,7 @@ def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
 
 
 def warnings(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
-    """`@Entity` compiles inside an entity if a nested class follows, but a field is far likelier."""
+    """`@Entity` compiles inside an entity if a nested class follows, but a field is likelier."""
     name = node.child_by_field_name("name") if node.type in ANNOTATIONS else None
     if not (name and insertion.writes_some_of(name)):
         return

@@ -123,6 +123,10 @@ def _wrong_arguments(call: Node, insertion: Insertion) -> Iterator[Diagnostic]:
     name = call.child_by_field_name("name") or call.child_by_field_name("type") or call.children[0]
     if written is None or not (insertion.writes_some_of(written) or insertion.writes_some_of(name)):
         return
+    # In `f(a, )` the parser skips the comma, which lies before the insertion.
+    last, closer = written.children[-2:]
+    if last.is_error and last.text == b"," and insertion.writes_some_of(closer):
+        yield Diagnostic("an argument is missing", closer.start_byte, closer.end_byte)
     use = types.use(call)
     if use.fitting or not use.has_every_overload(call):
         return

@@ -14,11 +14,10 @@ from jdrift.java.types import sure
 
 
 def errors(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
-    check = _CHECKS.get(node.type)
-    is_ours = check and insertion.writes_some_of(node) and insertion.is_whole(node)
-    if check and is_ours and (reason := check(node, insertion.types)):
-        yield Diagnostic.at(node, reason)
-    elif check and (reason := _out_of_bounds(node, insertion)):
+    if not ((check := _CHECKS.get(node.type)) and insertion.writes_some_of(node)):
+        return
+    reason = check(node, insertion.types) if insertion.is_whole(node) else None
+    if reason := reason or _out_of_bounds(node, insertion):
         yield Diagnostic.at(node, reason)
 
 

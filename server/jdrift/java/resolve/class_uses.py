@@ -1,4 +1,4 @@
-"""Which classes can be named at a place: after `new`, `throws` or `extends`, or to begin a value."""
+"""Which classes can be named after `new`, `throws` or `extends`, or to begin a value."""
 
 from collections.abc import Callable, Iterator
 
