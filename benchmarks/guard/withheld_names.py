@@ -20,7 +20,7 @@ from jdrift.completion.search import Extent
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.diagnostics import dead_ends_in, errors_in
 from jdrift.java.insertion import ParseCache
-from jdrift.java.lexer import mask, nesting, words
+from jdrift.java.lexer import mask, nesting
 
 _PLACES = {
     "annotation": r"@([A-Z]\w+)",
@@ -75,8 +75,8 @@ def _end_of_line(code: str, start: int) -> int:
     """A line that leaves a bracket open takes the lines up to its closer with it."""
     depth = 0
     for line in re.compile(r".*").finditer(code, start):
-        for word in words(line[0]):
-            depth = max(0, depth + nesting(word))
+        for mark in line[0]:
+            depth = max(0, depth + nesting(mark))
         if not depth:
             return line.end()
     return len(code)

@@ -17,6 +17,14 @@ Odds = dict[str, dict[str, float]]
 """For each kind of option its `odds`, and what each fact multiplies them by."""
 
 ODDS_FILE = Path(__file__).with_name("odds.json")
+# For kinds that the fit does not see, since its projects lack them. In nine public projects the
+# class within a type's name was right 29 times in 85, and a Comparable's own class 7 times in 8.
+# The odds of an entity with its id are an estimate.
+_UNFITTED_ODDS: Odds = {
+    "type_arguments.entity": {"odds": 20.0, "rank": 0.1},
+    "type_arguments.named": {"odds": 0.5, "rank": 0.1},
+    "type_arguments.self": {"odds": 5.0},
+}
 _MOST_WEIGHED, _WORTH_EXTENDING = 8, 0.04
 
 
@@ -76,7 +84,7 @@ class RuleOption(NamedTuple):
 @cache
 def shipped_odds() -> Odds:
     odds: Odds = json.loads(ODDS_FILE.read_text("utf-8"))
-    return odds
+    return _UNFITTED_ODDS | odds
 
 
 def continuing(typed: str, options: Iterable[RuleOption]) -> list[RuleOption]:

@@ -41,8 +41,10 @@ def type_arguments(analysis: Analysis) -> list[RuleOption]:
     options = []
     for rank, subject in enumerate(subjects):
         rest, imports = _rest(_named(subject, names), supertype.type_parameters[1:], names)
-        facts = {"rank": rank, "has_id": rest.startswith(","), "is_self": is_self}
-        options.append(RuleOption("type_arguments.supertype", subject + rest, facts, imports))
+        kind = "entity" if rest.startswith(",") else "self" if is_self else "named"
+        options.append(
+            RuleOption(f"type_arguments.{kind}", subject + rest, {"rank": rank}, imports)
+        )
     return [one for one in continuing(header["typed"].lstrip(), options) if one.text]
 
 
