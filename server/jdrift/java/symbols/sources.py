@@ -9,9 +9,11 @@ from tree_sitter import Node
 from jdrift.java import flags
 from jdrift.java.availability import ALWAYS, ApiAvailability
 from jdrift.java.credentials import without_credentials
+from jdrift.java.lexer import words
 from jdrift.java.symbols import lombok
 from jdrift.java.symbols.declarations import (
     Names,
+    annotations_of,
     bounds_of,
     declarator_of,
     declared_type,
@@ -21,7 +23,7 @@ from jdrift.java.symbols.declarations import (
     type_parameters_of,
 )
 from jdrift.java.syntax import TYPE_DECLARATIONS, child_of_type, field_text, parts, text_of
-from jdrift.java.types import CONSTRUCTOR, STRING, Member, Type, array_of
+from jdrift.java.types import CONSTRUCTOR, ELEMENT_TYPES, STRING, Member, Type, array_of
 
 _FLAGS_OF_KIND = {
     "interface_declaration": flags.INTERFACE | flags.ABSTRACT | flags.STATIC,
@@ -93,6 +95,13 @@ class SourceClass:
         ]
 
     @cached_property
+    def targets(self) -> Collection[str] | None:
+        target = annotations_of(self._node).get("Target")
+        if target is None or target.has_error:
+            return None
+        return ELEMENT_TYPES.intersection(words(field_text(target, "arguments")))
+
+    @cached_property
     def method_names(self) -> Collection[str]:
         implied = (member.name for member in self._implied)
         return dict.fromkeys((*self._index[0], *implied, *self._generated.methods))
@@ -118,6 +127,12 @@ class SourceClass:
     def declarations(self, name: str) -> list[Node]:
         """Of the methods that are written, which come first in `methods`."""
         return self._index[0].get(name, [])
+
+    def annotations_on(self, member: Member) -> set[str]:
+        """The simple names of those on a field, or on any overload of a method."""
+        nodes = self._index[member.parameters is None].get(member.name, ())
+        holders = (one.parent if one.type == "variable_declarator" else one for one in nodes)
+        return {name for one in holders if one for name in annotations_of(one)}
 
     def import_of(self, name: str, where: Node) -> str | None:
         return self._names.import_of(name, where)
