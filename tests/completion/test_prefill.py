@@ -6,13 +6,18 @@ from functools import partial
 
 import pytest
 
-from jdrift.cancellation import never_cancelled
+from jdrift.cancellation import Cancelled, never_cancelled
 from jdrift.completion.completer import Completer
 from jdrift.completion.keystrokes import Keystrokes
 from jdrift.completion.request import Request
+from jdrift.index.project_index import ProjectIndex
+from jdrift.inference.runtime import Device
 from jdrift.lsp.background_prefill import BackgroundPrefill
+from jdrift.lsp.engine import Engine
 from jdrift.lsp.work_queue import POLICIES, Policy, Priority, WorkQueue
+from jdrift.models.store import ModelStore
 from support.graphs import in_precision
+from support.scripted import write_files
 
 METHODS = "".join(
     f"    int f{n}(int fee) {{\n        total += fee * {n};\n        return total;\n    }}\n\n"
@@ -76,7 +81,78 @@ def test_a_file_that_does_not_fit_is_read_around_the_cursor(keys, monkeypatch):
     monkeypatch.setattr(model, "chunk_capacity", 1100)
     for step in keys.completer.prefill_steps(key_in(35)):
         step(never_cancelled)
-    assert asked(keys, key_in(35, seconds=120))[1] < 200 < asked(keys, key_in(12, seconds=120))[1]
+    assert asked(keys, key_in(35, seconds=120))[1] == 0
+    assert asked(keys, key_in(12, seconds=120))[1] > 100
+
+
+@pytest.fixture
+def beside_a_similar_file(tmp_path):
+    """A key at the start of a line, whose window from the other file nothing has prefilled."""
+    opening = "    void f() {\n        ledger.open(account);\n        "
+    files = {"B.java": f"class B {{\n{opening}ledger.post(amount);\n    }}\n}}\n"}
+    project = ProjectIndex(write_files(tmp_path, files))
+    project.refresh()
+    before = f"class A {{\n{opening}"
+    path = tmp_path / "A.java"
+    return Request(before + "\n    }\n}\n", len(before), True, None, path, project, 0.2)
+
+
+def is_given_the_window(keys, request):
+    prompt, _ = asked(keys, request)
+    return b"ledger.post(amount);" in keys.completer.model.vocabulary.spell(prompt.decoder_ids)
+
+
+def test_a_hurried_key_gets_a_window_only_once_it_is_prefilled(keys, beside_a_similar_file):
+    request = beside_a_similar_file
+    assert not is_given_the_window(keys, request)
+    keys.complete(request)
+    keys.prefill_deferred(replace(request, path=request.path.with_name("Another.java")))
+    assert not is_given_the_window(keys, request)
+    keys.prefill_deferred(request)
+    assert is_given_the_window(keys, request)
+    assert asked(keys, request) == (keys.completer.query(request).prompt, 0)
+
+
+@pytest.mark.parametrize("patience", [{"seconds": 1.0}, {"automatic": False}])
+def test_a_patient_request_reads_its_windows(keys, beside_a_similar_file, patience):
+    assert is_given_the_window(keys, replace(beside_a_similar_file, **patience))
+
+
+def test_a_key_does_not_finish_the_windows_of_a_cancelled_warm_up(keys, beside_a_similar_file):
+    request, model = beside_a_similar_file, keys.completer.model
+    (window,) = keys.completer.query(request).deferred
+
+    def cancel_part_way():
+        if model.unread(window, None) < len(window):
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        keys.warm(request, cancel_part_way)
+    left = model.unread(window, None)
+    text = request.text[: request.offset] + "l" + request.text[request.offset :]
+    keys.complete(replace(request, text=text, offset=request.offset + 1))
+    assert 0 < left == model.unread(window, None) < len(window)
+
+
+def test_a_window_of_a_file_that_is_now_ignored_is_not_prefilled(keys, beside_a_similar_file):
+    request = beside_a_similar_file
+    (window,) = keys.completer.query(request).deferred
+    keys.complete(request)
+    (request.project.root / ".ignore").write_text("B.java")
+    request.project.refresh()
+    keys.prefill_deferred(request)
+    assert keys.completer.model.unread(window, None) > len(window) / 2
+
+
+async def test_the_engine_prefills_deferred_windows_between_keys(keys, beside_a_similar_file):
+    request, engine = beside_a_similar_file, Engine(ModelStore(), Device.CPU)
+    (window,) = keys.completer.query(request).deferred
+    engine.models.local = keys
+    engine.workspaces.index_of = lambda path: request.project
+    await engine.complete(request)
+    engine.prefill.follow(None)
+    await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()}, return_exceptions=True)
+    assert not keys.completer.model.unread(window, None)
 
 
 def test_a_t5_has_nothing_to_read_ahead(tiny_codet5):

@@ -2,21 +2,32 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from functools import lru_cache
+from itertools import accumulate, islice, pairwise
 
 from jdrift.completion.analysis import Analysis
 from jdrift.index.similar import similar_statements
+from jdrift.index.similar_windows import last_edited_window, most_similar_file, similar_windows
+from jdrift.index.token_corpus import TokenCorpus
 from jdrift.index.view import View
 from jdrift.java import flags
 from jdrift.java.completions import PLACEHOLDER
+from jdrift.java.layout import without_block_comments
 from jdrift.java.lexer import trailing_name
 from jdrift.java.resolve.hierarchy import Ancestor, Hierarchy, Inherited, class_of, hierarchy_of
+from jdrift.java.sites import Site
 from jdrift.java.types import CONSTRUCTOR, Member
+from jdrift.models.formats.chunks import code_of, file_chunks
 from jdrift.models.formats.window import Context
 
 _SIMILAR = 8
 _WITH_A_LEAD_IN = 4
 _LONGEST_LEAD_IN = 40
+# More windows than fit, so that a hurried key finds some that are prefilled.
+_WINDOWS = 12
+_FILE_WINDOWS = 5
+# In characters above the cursor.
+_IN_SIGHT, _SHORT_FILE = 400, 2500
 _MEMBERS = 8
 _OUTLINE = 20
 _UNDER_TEST = 5
@@ -27,11 +38,39 @@ _PACKAGE = re.compile(r"(?m)^package\s+([\w.]+)")
 def gather_context(analysis: Analysis) -> Context:
     view, site = analysis.view, analysis.site
     numbers = islice(similar_statements(view, len(site.statement)), _SIMILAR)
+    windows, similar_file = _retrieve(view.others, *_finished_lines(site))
     return Context(
         outline=tuple(islice(_outline(analysis), _OUTLINE)),
         members=tuple(_receivers_members(analysis)),
         similar=tuple(_snippet(view, n, rank < _WITH_A_LEAD_IN) for rank, n in enumerate(numbers)),
+        windows=windows,
+        similar_file=similar_file,
     )
+
+
+def _finished_lines(site: Site) -> tuple[str, str]:
+    """The text above and below the line that is being typed, so that its keys change no window.
+
+    A line that has just been finished counts as above, so the next line's windows are known early.
+    """
+    is_finished = not site.statement and site.line_before.strip()
+    above = site.before.rstrip() if is_finished else site.before.rpartition("\n")[0]
+    return above, "".join(site.after.partition("\n")[1:])
+
+
+@lru_cache(maxsize=1)
+def _retrieve(
+    corpus: TokenCorpus, above: str, below: str
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The windows, and the start of the most similar file. It runs once for each line."""
+    above = code_of(above)
+    # The file's own windows are its KV chunks, which are prefilled already.
+    own = list(file_chunks(above + without_block_comments(below)))
+    spans = pairwise(accumulate(map(len, own), initial=0))
+    far = [end < len(above) - _IN_SIGHT or start >= len(above) for start, end in spans]
+    windows = last_edited_window(corpus) + similar_windows(corpus, above, own, far, _WINDOWS)
+    start = most_similar_file(corpus, above, _FILE_WINDOWS) if len(above) < _SHORT_FILE else []
+    return tuple(dict.fromkeys(windows)), tuple(start)
 
 
 def own_classes(analysis: Analysis) -> Iterator[Hierarchy]:

@@ -1,37 +1,69 @@
-"""How much of a file is prefilled while the user waits, and how much in the background."""
+"""How much of a prompt is prefilled while the user waits, and how much in the background."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
 from jdrift.cancellation import CheckCancelled
 from jdrift.completion.analysis import Analysis, analyse
 from jdrift.completion.context import gather_context, own_classes
+from jdrift.completion.decoding import ModelDecoder
 from jdrift.completion.request import Request
 from jdrift.inference.interface import KeepsChunks, Model
+from jdrift.inference.kv_chunks import Tokens
 from jdrift.java.insertion import ParseCache
 from jdrift.models.adapters.adapter import Adapter
-from jdrift.models.prompt import Query
 from jdrift.workspace.disk import with_line_feeds
 
 # With a time budget of this much, a suggestion never depends on what has been prefilled.
 _PATIENT_SECONDS = 1.0
 _MOST_UNREAD_TOKENS = 256
 # A key waits for at most so many tokens to be read.
-_TOKENS_A_STEP = 64
+_TOKENS_A_STEP, _TOKENS_BETWEEN_KEYS = 64, 24
 # The rest is for what requests retrieve, which must not push the file out.
 _SHARE_OF_CAPACITY = 0.85
 
 Step = Callable[[CheckCancelled], object]
 
 
-def must_be_brief(model: Model, request: Request, query: Query, adapter: Adapter | None) -> bool:
-    """Whether a key has come before the file was prefilled, so that a short prompt must do."""
-    is_hurried = request.automatic and request.seconds < _PATIENT_SECONDS and not request.query
+def without_waiting(decoder: ModelDecoder, request: Request) -> ModelDecoder:
+    """For a hurried key, leaves out the windows that are not prefilled.
+
+    If much of the file is not prefilled either, a brief prompt must do.
+    """
+    model = decoder.model
+    is_hurried = request.automatic and request.seconds < _PATIENT_SECONDS
     if not (is_hurried and isinstance(model, KeepsChunks) and model.chunk_capacity):
-        return False
-    chunks, _ = query.prompt.split()
-    return sum(model.unread(chunk, adapter) for chunk in chunks) > _MOST_UNREAD_TOKENS
+        return decoder
+    unread = partial(model.unread, adapter=decoder.adapter)
+
+    def prefilled(texts: Iterable[str]) -> tuple[str, ...]:
+        return tuple(one for one in texts if not unread(tuple(model.vocabulary.encode(one))))
+
+    if deferred := tuple(filter(unread, decoder.root().query.windows)):
+        whole = decoder.context()
+        ready = replace(
+            whole,
+            windows=prefilled(whole.windows),
+            similar_file=prefilled(whole.similar_file),
+            deferred=deferred,
+        )
+        decoder = replace(decoder, context=lambda: ready, first=None)
+    chunks, _ = decoder.root().query.prompt.split()
+    if sum(map(unread, chunks)) > _MOST_UNREAD_TOKENS:
+        brief = replace(decoder.context(), is_brief=True, deferred=deferred)
+        decoder = replace(decoder, context=lambda: brief, first=None)
+    return decoder
+
+
+def prefill_chunks(
+    model: Model, chunks: Iterable[Tokens], adapter: Adapter | None, check_cancelled: CheckCancelled
+) -> None:
+    """Prefills in very short steps, since the user is typing and the next key is near."""
+    if isinstance(model, KeepsChunks) and model.chunk_capacity:
+        for chunk in chunks:
+            for step in _steps(model, chunk, adapter, _TOKENS_BETWEEN_KEYS):
+                step(check_cancelled)
 
 
 def prefill_steps(
@@ -58,8 +90,12 @@ def prefill_steps(
         check_cancelled()
         if (room := room - len(chunk)) < 0:
             return
-        for start in range(len(chunk) - model.unread(chunk, adapter), len(chunk), _TOKENS_A_STEP):
-            yield partial(model.prefill_chunk, chunk[: start + _TOKENS_A_STEP], adapter)
+        yield from _steps(model, chunk, adapter, _TOKENS_A_STEP)
+
+
+def _steps(model: KeepsChunks, chunk: Tokens, adapter: Adapter | None, size: int) -> Iterator[Step]:
+    for start in range(len(chunk) - model.unread(chunk, adapter), len(chunk), size):
+        yield partial(model.prefill_chunk, chunk[: start + size], adapter)
 
 
 def _analysis_near(request: Request, parse_cache: ParseCache) -> Analysis | None:

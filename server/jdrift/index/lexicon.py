@@ -12,6 +12,7 @@ from jdrift.java.lexer import spaced_words
 BREAK = 0
 """Stands between two texts."""
 GAPS = ("", " ", "\n")
+NEW_LINE = GAPS.index("\n")
 _LONGEST_WORD = 120
 
 Ids = NDArray[np.int32]
@@ -48,11 +49,13 @@ class Lexicon:
 
     def encode(self, text: str) -> Code:
         """It ends in a BREAK."""
-        words, gaps = spaced_words(text)
+        return self.encode_words(*spaced_words(text))
+
+    def encode_words(self, words: list[str], gaps: list[str]) -> Code:
         ids = {word: self._add(word) for word in dict.fromkeys(words)}
         return Code(
             np.array([*map(ids.__getitem__, words), BREAK], np.int32),
-            np.array([*(2 if "\n" in gap else bool(gap) for gap in gaps), 0], np.uint8),
+            np.array([*(NEW_LINE if "\n" in gap else bool(gap) for gap in gaps), 0], np.uint8),
         )
 
     def find(self, word: str) -> int | None:

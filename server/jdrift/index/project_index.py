@@ -15,6 +15,7 @@ from jdrift.background import FailureLog
 from jdrift.cancellation import CheckCancelled, never_cancelled
 from jdrift.index.classpaths import ClasspathCache, ClasspathKey
 from jdrift.index.lexicon import Lexicon
+from jdrift.index.recent_edits import RecentEdits
 from jdrift.index.source_file import SourceFile, is_generated
 from jdrift.index.token_corpus import TokenCorpus
 from jdrift.java.redaction import CredentialMemory
@@ -26,7 +27,6 @@ from jdrift.workspace.disk import Stamp, stamp_of
 from jdrift.workspace.documents import Document
 
 MAX_WORDS = 12_000_000
-_RECENT_EDITS = 5
 
 logger = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ class ProjectIndex:
         self._crowded_out: set[Path] = set()
         self._failed: dict[Path, str] = {}
         self._log = FailureLog(logger)
-        self._edits: dict[Path, range] = {}
+        self._edits = RecentEdits(self._lexicon)
         self._arranged: tuple[Path, ClasspathKey, TokenCorpus] | None = None
 
     @property
@@ -134,7 +134,7 @@ class ProjectIndex:
             if self._arranged is None or self._arranged[:2] != (path, place):
                 others = (file for name, file in self._files.items() if name != path)
                 module, java = place.source_set.module, place.java
-                arranged = TokenCorpus(self._lexicon, others, path, module, java, self._edits)
+                arranged = TokenCorpus(self._lexicon, others, path, module, java, self._edits.spans)
                 self._arranged = path, place, arranged
             arranged = self._arranged[2]
         return arranged, self._classpath(path, place)
@@ -185,11 +185,7 @@ class ProjectIndex:
             for path in self._unread - {but}:
                 self._unread.discard(path)
                 if entry := self._entries.get(path):
-                    earlier = self._files.get(path)
                     self._read(path, entry)
-                    now = self._files.get(path) if self.workspace.is_open(path) else None
-                    if earlier and now and (span := now.edited_since(earlier)):
-                        self._edits = dict([*self._edits.items(), (path, span)][-_RECENT_EDITS:])
 
     def _read_when_idle(self, path: Path, entry: _Entry, check_cancelled: CheckCancelled) -> None:
         self._idle.wait()
@@ -199,9 +195,11 @@ class ProjectIndex:
 
     def _read(self, path: Path, entry: _Entry) -> None:
         """A file that cannot be indexed is left out until it changes."""
-        self._entries[path] = entry
+        is_typed = path in self._entries and self.workspace.is_open(path)
+        earlier, self._entries[path] = self._files.get(path), entry
         try:
             self._index(path, entry)
+            self._edits.follow(path, earlier, self._files.get(path), is_typed)
         except Exception as error:
             self._forget(path)
             self._entries[path] = entry
@@ -234,6 +232,7 @@ class ProjectIndex:
         self.removals += 1
         self._failed.pop(path, None)
         self._crowded_out.discard(path)
+        self._edits.forget(path)
         self._symbols.put(path, None)
         self._replace(path, None)
 
@@ -242,7 +241,5 @@ class ProjectIndex:
         if file:
             self._files[path] = file
         self._words += len(file.code if file else ()) - len(old.code if old else ())
-        if not (old and file and old.code.ids.tobytes() == file.code.ids.tobytes()):
-            self._edits.pop(path, None)
         if self._arranged and self._arranged[0] != path:
             self._arranged = None

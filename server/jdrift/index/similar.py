@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jdrift.index.lexicon import BREAK, Places
+from jdrift.index.token_corpus import least_rarity
 from jdrift.index.view import View
 
 _WORDS_ABOVE = 12
@@ -19,8 +20,6 @@ _LEAST_RANK = 2.0
 _WORDS_IN_SIGHT = 96
 _SHORTEST, _LONGEST = 3, 60
 _CANDIDATES = 60
-# Commoner words than one in 150 only cost time.
-_LEAST_RARITY = 5.0
 
 
 def similar_statements(view: View, typed: int) -> Iterator[int]:
@@ -63,8 +62,7 @@ def _overlap(view: View, words: list[int]) -> NDArray[np.float64]:
     """For each statement, the information that it shares with these words."""
     starts, distinct = view.statement_starts, sorted({*words} - {BREAK})
     rarity = view.rarity(distinct)
-    # In a small project, every word is common.
-    is_telling = rarity >= min(_LEAST_RARITY, np.log(len(view.code) / 500))
+    is_telling = rarity >= least_rarity(len(view.code))
     telling, rarity = np.array(distinct, np.int64)[is_telling], rarity[is_telling]
     if not len(telling):
         return np.zeros(len(starts) - 1)

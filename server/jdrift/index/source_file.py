@@ -3,16 +3,20 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from jdrift.index.lexicon import Code, Lexicon
+from jdrift.index.windows import Windows
 from jdrift.java.credentials import emptied
+from jdrift.java.lexer import spaced_words
 from jdrift.java.redaction import CredentialMemory
 from jdrift.java.symbols.table import Header
 
 _PACKAGE = re.compile(r"^[ \t]*package\s+([\w.]+)\s*;", re.MULTILINE)
+_NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z][a-z]+")
 _HEADER_CHARACTERS = 3000
 _GENERATED_NOTICE = re.compile(
     r"^[ \t/*]*+(code |this (file|class|code) (is|was) )?(auto(matically)?[- ]?)?"
@@ -21,14 +25,13 @@ _GENERATED_NOTICE = re.compile(
 )
 _GENERATED_MARK = re.compile(r"^@[\w.]*Generated\b", re.MULTILINE)
 _GENERATED_FOLDER = re.compile(r"generated([-_]\w+)*|src-gen")
-# More than this at once is a paste or a formatter, and says little of what comes next.
-_MOST_EDITED_WORDS = 200
 
 
 @dataclass(frozen=True)
 class SourceFile:
     header: Header
     code: Code
+    windows: Windows
     java: int | None
 
     @classmethod
@@ -40,8 +43,8 @@ class SourceFile:
         java: int | None,
         credentials: CredentialMemory,
     ) -> "SourceFile":
-        code = lexicon.encode(emptied(text, credentials.find(text, in_comments=False)))
-        return cls(header, code, java)
+        words, gaps = spaced_words(emptied(text, credentials.find(text, in_comments=False)))
+        return cls(header, lexicon.encode_words(words, gaps), Windows.of(words, gaps), java)
 
     @property
     def path(self) -> Path:
@@ -60,16 +63,21 @@ class SourceFile:
         """The name of the file's class."""
         return self.path.stem
 
-    def edited_since(self, earlier: "SourceFile") -> range:
-        """The tokens that differ. The edit log would also count comments and whitespace."""
-        old, new = earlier.code.ids, self.code.ids
-        size = min(len(old), len(new))
-        start = int(np.argmax(np.append(old[:size] != new[:size], True)))
-        tail = int(
-            np.argmax(np.append((old[::-1][:size] != new[::-1][:size])[: size - start], True))
-        )
-        span = range(start, len(new) - tail)
-        return span if len(span) <= _MOST_EDITED_WORDS else range(0)
+    @cached_property
+    def name_words(self) -> set[str]:
+        return name_words(self.name)
+
+    def statements(self, lexicon: Lexicon) -> dict[bytes, range]:
+        """Where each statement below the imports is, by its tokens."""
+        ids, first = self.code.ids, int(self.windows.starts[0])
+        marks = [lexicon.find(mark) or -1 for mark in ";{}"]
+        ends = (first + 1 + np.flatnonzero(np.isin(ids[first:], marks))).tolist()
+        return {ids[a:b].tobytes(): range(a, b) for a, b in pairwise([first, *ends])}
+
+
+def name_words(name: str) -> set[str]:
+    """`HTTPOrderController` gives `HTTP`, `Order` and `Controller`."""
+    return set(_NAME_WORD.findall(name))
 
 
 def is_generated(relative_path: Path, text: str) -> bool:

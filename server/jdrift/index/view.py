@@ -6,10 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jdrift.index.lexicon import BREAK, Lexicon, Places, joined
-from jdrift.index.token_corpus import TokenCorpus
-
-_OWN_FILE = 1.1
-_RECENTLY_EDITED = 1.5
+from jdrift.index.token_corpus import OWN_FILE, RECENTLY_EDITED, TokenCorpus
 
 
 class View:
@@ -51,7 +48,6 @@ class View:
     def nearness(self, starts: Places, ends: Places) -> NDArray[np.float64]:
         others = self.others
         files = np.searchsorted(others.starts + 1, starts, "right") - 1
-        nearness = np.append(others.nearness, _OWN_FILE)[files]
-        for span in others.edited:
-            nearness[(span.start + 1 < ends) & (starts <= span.stop)] = _RECENTLY_EDITED
+        nearness = np.append(others.nearness, OWN_FILE)[files]
+        nearness[others.is_edited(starts - 1, ends - 1)] = RECENTLY_EDITED
         return nearness

@@ -1,6 +1,7 @@
 """Joins the models, the workspace folders and the work queue, to answer an editor's requests."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -55,8 +56,12 @@ class Engine:
         with suppress(Cancelled), self.queue.open(Priority.REQUEST) as job:
             request = await self._located(request)
             suggestion = await self.queue.run(job, partial(self.models.complete, request))
-            if suggestion.silence == LINE_FINISHED and not job.stop.is_set():
+            if job.stop.is_set():
+                return suggestion
+            if suggestion.silence == LINE_FINISHED:
                 self.warm(request)  # the next line's prompt is nearly the same
+            else:
+                self._until_next_key(request, Keystrokes.prefill_deferred)
             return suggestion
         return None
 
@@ -64,13 +69,20 @@ class Engine:
         """Prefills the prompt at this place in the background, until the next key."""
         self.queue.note_key()
         self.prefill.follow(request)
+        self._until_next_key(request, Keystrokes.warm)
+
+    def _until_next_key(
+        self, request: Request, prefill: Callable[[Keystrokes, Request, CheckCancelled], None]
+    ) -> None:
         job = self.queue.open(Priority.WARM_UP)
 
         async def work() -> None:
             # Whatever is wrong, a request at this place will report it.
             with suppress(Exception), job:
                 place = await self._located(request)
-                await self.queue.run(job, lambda check: self.serving(place.path).warm(place, check))
+                await self.queue.run(
+                    job, lambda check: prefill(self.serving(place.path), place, check)
+                )
 
         self._warming = asyncio.ensure_future(work())
 

@@ -13,6 +13,9 @@ from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.spaced import spaced
 from jdrift.workspace.disk import with_line_feeds
 
+# Only the editor's side plans what to prefill, so a call to a host omits these.
+_ChunksKeptLocally = Annotated[tuple[tuple[int, ...], ...], Field(exclude=True)]
+
 
 @dataclass(frozen=True)
 class Prompt:
@@ -57,6 +60,10 @@ class Query:
     """No similar code was retrieved, since the statement had no word to search by."""
     is_spaced: bool = False
     """The model reads and writes a space after each word, and no other layout."""
+    windows: _ChunksKeptLocally = field(default=(), compare=False)
+    """The prompt's KV chunks that were retrieved, the most useful first."""
+    deferred: _ChunksKeptLocally = field(default=(), compare=False)
+    """The windows that were left out because they were not prefilled, the most useful first."""
 
     def spell(self, so_far: bytes, text: str) -> bytes:
         """Java that goes on from the model's own text, as it would write that."""

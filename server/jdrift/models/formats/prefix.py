@@ -14,7 +14,6 @@ from jdrift.models.formats.chunks import (
     code_of,
     file_chunks,
     in_chunks,
-    outline_chunk,
 )
 from jdrift.models.formats.window import NO_CONTEXT, Context, last_tokens
 from jdrift.models.prompt import Prompt, Query
@@ -30,15 +29,22 @@ class PrefixFormat(PromptFormat):
     def query(self, site: Site, written: str = "", context: Context = NO_CONTEXT) -> Query:
         if context == NO_CONTEXT:
             return self._query(site, written)
-        chunks, rest = in_chunks(self.vocabulary, site, written, context, self._budget_before)
-        return replace(self._healed(chunks, rest), awaits_a_word=awaits_a_word(site))
+        parts = in_chunks(self.vocabulary, site, written, context, self._budget_before)
+        return replace(
+            self._healed(parts.chunks, parts.last_lines),
+            awaits_a_word=awaits_a_word(site),
+            windows=tuple(parts.windows),
+            deferred=context.deferred,
+        )
 
     def chunks_to_prefill(self, site: Site, context: Context) -> Iterator[Tokens]:
-        yield outline_chunk(self.vocabulary, site, context, self._budget_before)
+        prompt = in_chunks(self.vocabulary, site, "", context, self._budget_before).chunks
+        yield from reversed(prompt)
         every = list(file_chunks(code_of(site.before + site.after)))
         here = len(list(file_chunks(code_of(site.before)))) - 1
         for at in sorted(range(len(every)), key=lambda at: abs(at - here + _CHUNKS_BEHIND)):
-            yield tuple(self.vocabulary.encode(every[at]))
+            if (chunk := tuple(self.vocabulary.encode(every[at]))) not in prompt:
+                yield chunk
 
     def _query(self, site: Site, written: str) -> Query:
         before = last_tokens(self.vocabulary, site.before + written, self._budget_before)

@@ -24,6 +24,12 @@ class Context:
     outline: tuple[str, ...] = ()
     members: tuple[str, ...] = ()
     similar: tuple[str, ...] = ()
+    windows: tuple[str, ...] = ()
+    """Passages like the lines above the cursor, from other files and far parts of this one."""
+    similar_file: tuple[str, ...] = ()
+    """The first windows of the most similar file, in order, if this file is short."""
+    deferred: tuple[tuple[int, ...], ...] = ()
+    """The KV chunks of the windows that there is no time to read."""
     is_brief: bool = False
     """There is no time to read much of the file."""
 
