@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
 from jdrift.cancellation import CheckCancelled
@@ -19,7 +19,7 @@ from jdrift.completion.forced_prefixes import forced_prefixes_at
 from jdrift.completion.habits import var_weight
 from jdrift.completion.hypothesis import Decoder
 from jdrift.completion.judge import SearchJudge
-from jdrift.completion.prefill import must_be_brief
+from jdrift.completion.prefill import without_waiting
 from jdrift.completion.ranking import ALTERNATIVES, MARGIN
 from jdrift.completion.request import Ablation, Request
 from jdrift.completion.search import Budget
@@ -78,10 +78,7 @@ class ModelProvider:
             self.adapter,
             self.request.query,
         )
-        if takes_context and must_be_brief(model, self.request, decoder.root().query, self.adapter):
-            brief = replace(decoder.context(), is_brief=True)
-            return replace(decoder, context=lambda: brief, first=None)
-        return decoder
+        return without_waiting(decoder, self.request) if takes_context else decoder
 
     @property
     def _budget(self) -> Budget:
