@@ -1,5 +1,6 @@
 """What one keystroke leaves for the next: the suggestion on show, and the prompt behind it."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -8,8 +9,10 @@ from jdrift.cancellation import CheckCancelled, never_cancelled
 from jdrift.completion.analysis import LINE_FINISHED, Silence, site_of
 from jdrift.completion.completer import Completer
 from jdrift.completion.filters.closing_brace import with_closing_line
+from jdrift.completion.prefill import prefill_chunks
 from jdrift.completion.request import Choice, Request, Suggestion
 from jdrift.inference.interface import Model
+from jdrift.inference.kv_chunks import Tokens
 from jdrift.inference.router import Route
 from jdrift.java.layout import line_ending
 from jdrift.java.lexer import (
@@ -90,8 +93,15 @@ class KeptPrompt:
             return request
         return replace(request, query=self.model.format.resumed(query, typed.text))
 
+    def deferred(self, request: Request) -> tuple[Tokens, ...]:
+        """The windows that the kept prompt lacks, if it is for this file."""
+        if not self._kept or _removals_in(request) != self._removals:
+            return ()
+        earlier, query = self._kept
+        return query.deferred if earlier.path == request.path else ()
+
     def keep(self, request: Request, query: Query | None) -> None:
-        if query and not request.query:
+        if query and not query.is_resumed:
             self._kept, self._removals = (request, query), _removals_in(request)
 
 
@@ -124,10 +134,20 @@ class Keystrokes:
     def warm(self, request: Request, check_cancelled: CheckCancelled = never_cancelled) -> None:
         """Prefills the prompt for this place, so that a request here starts from it."""
         completer = self.completer
-        if completer.model and (query := completer.query(request)):
+        if completer.model and (query := completer.query(replace(request, seconds=math.inf))):
             self._prompt.keep(request, query)
             adapter = completer.route(request.target, request.path).adapter
+            own = [one for one in query.prompt.split()[0] if one not in query.windows]
+            prefill_chunks(completer.model, [*own, *query.windows], adapter, check_cancelled)
             completer.model.step(replace(query.prompt, adapter=adapter), check_cancelled)
+
+    def prefill_deferred(
+        self, request: Request, check_cancelled: CheckCancelled = never_cancelled
+    ) -> None:
+        """Prefills the windows that this request had no time for, so that later keys have them."""
+        if model := self.completer.model:
+            adapter = self.completer.route(request.target, request.path).adapter
+            prefill_chunks(model, self._prompt.deferred(request), adapter, check_cancelled)
 
     def _rest_of_shown(self, request: Request, route: Route) -> Suggestion | None:
         """What is left of the suggestion on show, if the user is typing along it.
