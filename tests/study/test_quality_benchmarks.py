@@ -1,13 +1,14 @@
-"""The benchmarks of cut statements and of DotPrompts."""
+"""The benchmarks of cut statements, of DotPrompts and of single-line infilling."""
 
 import shutil
 from collections import Counter
 from pathlib import Path
 
+import pyarrow.parquet
 import pytest
 
 import jdrift
-from benchmarks.quality import cuts, dot_prompts, gaps
+from benchmarks.quality import cuts, dot_prompts, gaps, infilling
 from benchmarks.quality.servers import open_servers
 from jdrift.errors import JdriftError
 from jdrift_eval.bench.results import CompileError, CompileVerdict, Prediction
@@ -138,3 +139,55 @@ def test_dot_prompts_hides_the_rest_of_the_method(project, tmp_path):
     dataset.write_text(f"{heading}{row}{dot + 1}\n")
     with pytest.raises(JdriftError, match="is not the dataset's"):
         list(dot_prompts.read_cases(dataset, tmp_path))
+
+
+PROGRAM = [
+    "class Problem {",
+    "  int f(int a) {",
+    "    if (a > 0) {",
+    "      return a;",
+    "    }",
+    "    return 0;",
+    "  }",
+    "}",
+]
+
+
+@pytest.fixture
+def hidden_lines(tmp_path):
+    rows = [
+        {
+            "name": f"sign.json-L{at}",
+            "language": language,
+            "prompt": "\n".join(PROGRAM[:at]),
+            "canonical_solution": PROGRAM[at],
+            "suffix": "\n".join(PROGRAM[at + 1 :]),
+        }
+        for at in range(2, 6)
+        for language in ("java", "js")
+    ]
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), path := tmp_path / "rows.parquet")
+    return path
+
+
+def test_infilling_hides_each_java_line_but_a_lone_brace(hidden_lines):
+    cases = list(infilling.read_cases(hidden_lines))
+    assert [one.answer for one in cases] == ["if (a > 0) {", "return a;", "return 0;"]
+    assert {(one.repository, one.method) for one in cases} == {
+        ("sign.json", "\n".join(PROGRAM) + "\n")
+    }
+    old = map(answer, cases, ["if (a > 0)", "return a + 1;", ""])
+    new = map(answer, cases, ["if (a>0) {", "return a;\n    }", "return 0"])
+    shares, differences = infilling.tables({"old": list(old), "new": list(new)})
+    assert [one["right"].split()[-1] for one in shares.records] == [
+        *("(0/3)", "(2/3)", "(1/3)", "(2/3)")
+    ]
+    assert [one["difference"] for one in differences.records] == ["+66.7", "+33.3"]
+
+
+def test_infilling_asks_each_line_once(hidden_lines, tree, served_home, tmp_path, capsys):
+    def asked():
+        infilling.main(hidden_lines, [f"new={tree},{served_home}"], tmp_path / "out")
+        return "0 of 3 cases" in capsys.readouterr().err
+
+    assert [asked(), asked()] == [True, False]
