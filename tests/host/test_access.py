@@ -20,7 +20,10 @@ from support.graphs import prompt_for
 from support.process import in_process, jdrift, refusal
 
 GETS = "/", "/metrics", "/team/metrics", protocol.DESCRIBE, protocol.TOKENIZER
-POSTS = protocol.DECODE, protocol.READ, protocol.SCORE, protocol.CANCEL, protocol.COUNTS
+POSTS = (
+    *(protocol.DECODE, protocol.RESCORE, protocol.READ),
+    *(protocol.SCORE, protocol.CANCEL, protocol.COUNTS),
+)
 
 
 def http(host, token=None):

@@ -77,6 +77,13 @@ class ScriptedModel:
         self.prompts.append(prompt)
         return ScriptedState(self.scripts, VOCABULARY.spell(prompt.decoder_ids)).logits
 
+    def scores(self, prompt, keep, check_cancelled=None):
+        """It is sure of every token that it is given, so rescoring favours no script."""
+        logits = np.zeros((keep, len(VOCABULARY.spellings)), np.float32)
+        given = prompt.decoder_ids[len(prompt.decoder_ids) - keep + 1 :]
+        logits[np.arange(keep - 1), np.array(given, int)] = 100
+        return logits
+
 
 def scripted_model(source, says, **manifest):
     """`says` is what it writes at the cursor; a list gives its second and later choices too."""

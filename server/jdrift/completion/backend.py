@@ -5,12 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from jdrift.cancellation import CheckCancelled
 from jdrift.completion.hypothesis import Decoder
 from jdrift.completion.request import Request
 from jdrift.completion.search import Budget, Judge, Result, search
 from jdrift.errors import JdriftError
 from jdrift.inference.interface import Model
 from jdrift.inference.router import Route, Routing
+from jdrift.inference.suffix_scores import suffix_nlls
+from jdrift.models.formats.base import Infill
+from jdrift.models.prompt import Prompt
 
 
 class RouteChanged(JdriftError):
@@ -30,10 +34,21 @@ class SearchTask(NamedTuple):
         )
 
 
+class SuffixTask(NamedTuple):
+    prompt: Prompt
+    """The prompt that the search began with, and its adapter."""
+    infills: Sequence[Infill]
+    check_cancelled: CheckCancelled
+
+
 class Backend(Protocol):
     @property
     def model(self) -> Model | None:
         """Prefills, steps and scores. Without one, the project cache answers alone."""
+
+    @property
+    def scores_suffixes(self) -> bool:
+        """Whether `suffix_nlls` may be called. A host of an older release cannot answer it."""
 
     def admit(self, request: Request) -> Request:
         """Returns the request as this backend may see it. Every other call is made with that."""
@@ -44,11 +59,18 @@ class Backend(Protocol):
     def search(self, task: SearchTask) -> list[Result]:
         """Runs the search for one request. A remote backend fetches many steps at a time."""
 
+    def suffix_nlls(self, task: SuffixTask) -> list[float]:
+        """For each infill, the NLL of its suffix. It follows the request's search."""
+
 
 @dataclass(frozen=True)
 class LocalBackend:
     model: Model | None
     router: Routing | None = None
+
+    @property
+    def scores_suffixes(self) -> bool:
+        return self.model is not None
 
     def admit(self, request: Request) -> Request:
         return request
@@ -58,3 +80,7 @@ class LocalBackend:
 
     def search(self, task: SearchTask) -> list[Result]:
         return task.run()
+
+    def suffix_nlls(self, task: SuffixTask) -> list[float]:
+        assert self.model
+        return suffix_nlls(self.model, *task)

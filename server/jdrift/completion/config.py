@@ -57,6 +57,10 @@ class DecodingConfig:
 
     # Rescoring by the code after the cursor.
     suffix_tokens: int = 24
+    suffix_candidates: int = 8
+    """How many distinct candidates are rescored, at one pass of the model each."""
+    distant_suffix_nll: float = 3.0
+    """About the most that a bad fit costs, since the user may write more lines before that code."""
 
     # The project cache.
     cache_boost: float = 5.0

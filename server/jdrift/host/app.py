@@ -54,6 +54,7 @@ class HostApp:
         }
         posts: dict[str, Handler] = {
             protocol.DECODE: partial(self._call, protocol.Decode),
+            protocol.RESCORE: partial(self._call, protocol.Rescore),
             protocol.READ: partial(self._call, protocol.Read),
             protocol.SCORE: partial(self._call, protocol.Shadow),
             protocol.CANCEL: self._cancel,

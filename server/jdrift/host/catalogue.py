@@ -30,6 +30,7 @@ class Catalogue:
             device=model.device,
             chunk_capacity=model.chunk_capacity,
             routes={},
+            scores_suffixes=True,
         )
 
     def describe(self) -> Description:

@@ -3,17 +3,19 @@
 The laptop runs the search, since only it has the symbol table. When it lacks a step's scores it
 sends a `Decode`, and the host runs the same search on from there, with what the laptop knows so
 far. It streams the scores of each step. The laptop asks again only where its own path leaves those.
+After a manual trigger's search, one `Rescore` asks how well the code after the cursor follows.
 """
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
 from jdrift.completion.hypothesis import Hypothesis
 from jdrift.completion.search import Budget
 from jdrift.host.sparse import SparseScores
 from jdrift.index.ngram import Continuation
 from jdrift.inference.router import MAX_LEVEL, Route
+from jdrift.models.formats.base import Infill
 from jdrift.models.formats.window import NO_CONTEXT, Context
 from jdrift.models.manifest import Manifest
 from jdrift.models.prompt import Prompt, Query
@@ -21,8 +23,9 @@ from jdrift.monitor.signals import LATENCY_BOUNDS, Score
 from jdrift.scoring.probes import Probe
 from jdrift.storage import digest
 
-DESCRIBE, TOKENIZER, DECODE, READ, SCORE, CANCEL, COUNTS = (
-    f"/v1/{name}" for name in ("model", "tokenizer", "decode", "read", "score", "cancel", "counts")
+DESCRIBE, TOKENIZER, DECODE, RESCORE, READ, SCORE, CANCEL, COUNTS = (
+    f"/v1/{name}"
+    for name in ("model", "tokenizer", "decode", "rescore", "read", "score", "cancel", "counts")
 )
 EDITOR_HEADER = "Jdrift-Editor"
 """A random name for one window, whose cache the host keeps. A proxy may route by it."""
@@ -30,6 +33,8 @@ EDITOR_HEADER = "Jdrift-Editor"
 MAX_BODY_BYTES = 1_000_000
 MAX_TEXT_CHARACTERS = 50_000
 MAX_FRONTIER = 8
+MAX_INFILLS = 16
+MAX_SUFFIX_TOKENS = 64
 
 _Text = Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]
 _Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
@@ -54,6 +59,8 @@ class Description(Message):
     chunk_capacity: Annotated[int, Field(alias="piece_capacity")]
     routes: dict[int, Route]
     """The route of each level that has an adapter or a problem."""
+    scores_suffixes: bool = False
+    """Whether it takes a `Rescore`. A host of an older release does not say."""
 
     def route(self, java: int | None) -> Route:
         return self.routes.get(java or 0, Route())
@@ -146,6 +153,13 @@ class Decode(HostCall):
     hints: Hints
 
 
+class Rescore(HostCall):
+    """Candidates, each with the code after the cursor, to score after the search's prompt."""
+
+    prompt: Prompt
+    infills: Annotated[list[Infill], Field(min_length=1, max_length=MAX_INFILLS)]
+
+
 class Shadow(HostCall):
     """Saved code to score. Only hashes name its module and its file."""
 
@@ -163,6 +177,7 @@ class Frame(Message):
     scores: SparseScores | None = None
     next_step: str | None = None
     """The step that the host has begun to compute."""
+    suffix_nlls: list[FiniteFloat] | None = None
     shadow: list[Score] | None = None
     error: str | None = None
 

@@ -17,7 +17,17 @@ from jdrift.host.editors import Caller, Editors, RemoteEditor
 from jdrift.host.limits import Limits, Refusal
 from jdrift.host.lookahead import Emit, look_ahead
 from jdrift.host.metrics import Metrics
-from jdrift.host.protocol import Decode, Frame, HostCall, Read, Shadow, UsageReport, step_name
+from jdrift.host.protocol import (
+    MAX_SUFFIX_TOKENS,
+    Decode,
+    Frame,
+    HostCall,
+    Read,
+    Rescore,
+    Shadow,
+    UsageReport,
+    step_name,
+)
 from jdrift.host.sparse import SparseScores
 from jdrift.inference.batch import Batch
 from jdrift.inference.onnx_model import OnnxModel
@@ -25,6 +35,7 @@ from jdrift.inference.router import Route
 from jdrift.inference.scheduled_session import ScheduledSession
 from jdrift.inference.scheduler import Job, Scheduler
 from jdrift.inference.shared_weights import ANSWER_TOKENS
+from jdrift.inference.suffix_scores import suffix_nlls
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.peft_folder import Matrices
 from jdrift.models.prompt import Prompt
@@ -62,7 +73,7 @@ class Replica:
         """Refuses at once, or answers from a thread of its own."""
         self._require_fit(call)
         held = self.catalogue.adapter_for(call)
-        job = Job(self.scheduler, caller.user, is_background=not isinstance(call, Decode))
+        job = Job(self.scheduler, caller.user, is_background=not isinstance(call, Decode | Rescore))
         editor = self.editors.admit(caller, call.serial, job)
         work = partial(self._answer, editor, job, call, held, emit, on_end)
         threading.Thread(target=work, name="call", daemon=True).start()
@@ -120,6 +131,10 @@ class Replica:
         model = self.model.with_session(session, scheduled)
         if isinstance(call, Decode):
             look_ahead(call, model, adapter, job, emit)
+        elif isinstance(call, Rescore):
+            prompt = replace(call.prompt, adapter=adapter)
+            nlls = suffix_nlls(model, prompt, call.infills, job.check_cancelled)
+            emit(Frame(step=step_name(call.prompt), suffix_nlls=nlls))
         elif isinstance(call, Read) and call.is_chunk:
             with job.turn():
                 if model.chunk_capacity:
@@ -158,6 +173,12 @@ class Replica:
         prompts: Iterable[Prompt] = ()
         if isinstance(call, Read):
             prompts = [call.prompt, call.prompt.followed_by(call.prompt.draft)]
+        elif isinstance(call, Rescore):
+            prompts = [call.prompt]
+            prompts += [call.prompt.followed_by(one.text + one.suffix) for one in call.infills]
+            if not all(0 < len(one.suffix) <= MAX_SUFFIX_TOKENS for one in call.infills):
+                reason = f"a suffix has from 1 to {MAX_SUFFIX_TOKENS} tokens"
+                raise Refusal(HTTPStatus.BAD_REQUEST, reason)
         elif isinstance(call, Shadow):
             prompts = [call.probe.prompt.followed_by(call.probe.tokens)]
             names = {one.place.name for one in call.probe.spans if one.place.kind == SpanKind.IDIOM}

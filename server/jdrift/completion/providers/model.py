@@ -19,9 +19,11 @@ from jdrift.completion.forced_prefixes import forced_prefixes_at
 from jdrift.completion.habits import var_weight
 from jdrift.completion.hypothesis import Decoder
 from jdrift.completion.judge import SearchJudge
+from jdrift.completion.missing_header import HeaderJudge, as_header, lacks_a_header, loop_prefixes
 from jdrift.completion.prefill import must_be_brief
 from jdrift.completion.ranking import ALTERNATIVES, MARGIN
 from jdrift.completion.request import Ablation, Request
+from jdrift.completion.rescoring import rescored
 from jdrift.completion.search import Budget
 from jdrift.index.ngram import ProjectCache
 from jdrift.models.adapters.adapter import Adapter
@@ -48,9 +50,24 @@ class ModelProvider:
         return self._decoder.root().query
 
     def propose(self, judge: SearchJudge) -> list[Candidate]:
+        site = self.analysis.site
         forced = forced_prefixes_at(self.analysis) if judge.checker.checks_types else []
         task = SearchTask(self.request, self._decoder, judge, self._budget, forced)
-        return _hopeful([judge.candidate(one) for one in self.backend.search(task)])
+        if not self.request.automatic and lacks_a_header(site):
+            found = self._headers(task, judge)
+        else:
+            found = [judge.candidate(one) for one in self.backend.search(task)]
+        if self.request.automatic:  # it mostly has one candidate, and no time for more passes
+            return _hopeful(found)
+        query, check_cancelled = self.query(), self.check_cancelled
+        return rescored(_hopeful(found), site, self.backend, query, self.adapter, check_cancelled)
+
+    def _headers(self, task: SearchTask, judge: SearchJudge) -> list[Candidate]:
+        analysis = self.analysis
+        loops = list(loop_prefixes(task.forced_prefixes)) if analysis.undeclared else []
+        task = task._replace(judge=HeaderJudge(judge, analysis.site), forced_prefixes=loops)
+        headers = (as_header(judge.candidate(one), analysis) for one in self.backend.search(task))
+        return list(filter(None, headers))
 
     @cached_property
     def _decoder(self) -> Decoder:

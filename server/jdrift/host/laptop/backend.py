@@ -1,15 +1,20 @@
 """The backend whose model runs on a host. The search runs here, and only its scores come back."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from jdrift.completion.backend import SearchTask
+from jdrift.completion.backend import SearchTask, SuffixTask
 from jdrift.completion.decoding import ModelDecoder
 from jdrift.completion.request import Request, Suggestion
 from jdrift.completion.search import Result
+from jdrift.host import protocol
 from jdrift.host.laptop.client import Busy, HostError, Outdated
 from jdrift.host.laptop.decoding import RemoteDecoder
+from jdrift.host.laptop.exchange import Exchange
 from jdrift.host.laptop.gate import Withheld, why_local
 from jdrift.host.laptop.model import RemoteModel
 from jdrift.inference.router import Route
@@ -32,6 +37,10 @@ class HostBackend:
         self._first_routes = model.description.routes
         self._is_a_retry = False
 
+    @property
+    def scores_suffixes(self) -> bool:
+        return self.model.description.scores_suffixes
+
     def admit(self, request: Request) -> Request:
         self._is_a_retry = False
         return self.model.client.gate.clear(request)
@@ -45,17 +54,36 @@ class HostBackend:
         java = request.target.java if request.target and self._with_adapters else None
         model, adapter = self.model, decoder.adapter
         # A retry may go on with the adapter that it was told of, even if that is swapped again.
-        with model.exchange(java, adapter, decoder.check_cancelled, self._is_a_retry) as exchange:
+        exchange = model.exchange(java, adapter, decoder.check_cancelled, self._is_a_retry)
+        with self._calling(exchange):
             exchange.frames = model.recent_steps(adapter)
             exchange.patience = _STEPS_OUT_OF_ORDER * (budget.results > 1)
             exchange.budget_seconds = max(
                 request.seconds, 0 if request.automatic else _MANUAL_SECONDS
             )
             remote = RemoteDecoder(decoder, model, exchange, judge, budget)
+            return task._replace(decoder=remote, judge=remote).run()
+
+    def suffix_nlls(self, task: SuffixTask) -> list[float]:
+        prompt, infills, check_cancelled = task
+        ask = partial(protocol.Rescore, prompt=replace(prompt, adapter=None), infills=infills)
+        # As a sequel, the call keeps the search's adapter even if that has just been replaced.
+        exchange = self.model.exchange(None, prompt.adapter, check_cancelled, True)
+        with self._calling(exchange):
+            exchange.budget_seconds = _MANUAL_SECONDS
+            nlls = exchange.frame(protocol.step_name(prompt), protocol.RESCORE, ask).suffix_nlls
+        if nlls is None or len(nlls) != len(infills):
+            raise HostError(f"{self.model.client.url} is not a jdrift host of this release")
+        return nlls
+
+    @contextmanager
+    def _calling(self, exchange: Exchange) -> Iterator[None]:
+        """Counts the exchange's round trips, and learns of a host whose adapters have changed."""
+        with exchange:
             try:
-                return task._replace(decoder=remote, judge=remote).run()
+                yield
             except Outdated:
-                model.refresh(exchange.budget_seconds + model.client.latency)
+                self.model.refresh(exchange.budget_seconds + self.model.client.latency)
                 self._is_a_retry = True
                 raise
             finally:

@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
+from jdrift.java.layout import without_block_comments
 from jdrift.java.sites import Site, find_site
 from jdrift.models.formats.window import NO_CONTEXT, SUFFIX_SHARE, Context, with_context
 from jdrift.models.manifest import Manifest
@@ -14,8 +15,18 @@ from jdrift.models.vocabulary import Vocabulary
 # The control tokens around a prompt.
 _FRAME_TOKENS = 4
 _HEALED_TOKENS = 4
+# The suffix is looked for in this much text, most of which may be a comment.
+_SUFFIX_CHARACTERS = 3000
 
 Frame = tuple[tuple[str, ...], tuple[str, ...]]
+
+
+class Infill(NamedTuple):
+    """The tokens that follow a prompt: a text at the cursor, and then the code after the cursor."""
+
+    text: tuple[int, ...]
+    suffix: tuple[int, ...]
+    """A token that spans both, such as `());`, counts as the suffix's."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +67,29 @@ class PromptFormat(ABC):
         text = self._spelt_answer(query, before, answer, after).replace("\n", query.newline)
         start, end = self.frame
         return [*start, *self.vocabulary.encode(text), *end]
+
+    def suffix(self, site: Site, tokens: int) -> str:
+        """The first tokens of the code after the cursor, as the model would read on into it.
+
+        Empty unless the prompt is plain source. Most other prompts hold that code already.
+        """
+        if not self.learns_running_text:
+            return ""
+        code = without_block_comments(site.after[:_SUFFIX_CHARACTERS]).rstrip()
+        spellings = self.vocabulary.spell(self.vocabulary.encode(code)[:tokens])
+        # SentencePiece puts a space in front, which the file does not have.
+        added = len(self.vocabulary.spell(self.vocabulary.encode("a"))) - 1
+        return spellings[added:].decode(errors="ignore")
+
+    def infill(self, query: Query, text: str, suffix: str) -> Infill:
+        """The two are encoded together, since a model has only seen them so."""
+        healing_prefix = query.healing_prefixes[0].decode(errors="ignore")
+        tokens = self.vocabulary.encode(healing_prefix + text + suffix)
+        start, left = len(tokens), len(suffix.encode())
+        while start and left > 0:
+            start -= 1
+            left -= len(self.vocabulary.spellings[tokens[start]])
+        return Infill(tuple(tokens[:start]), tuple(tokens[start:]))
 
     def resumed(self, query: Query, typed: str) -> Query | None:
         """The same prompt, with typed text forced as if the model wrote it.
