@@ -1,4 +1,4 @@
-"""What a new member needs of the Completer: bodies, no stubs, messages, and the class under test."""
+"""What a new member needs of the Completer: bodies, no stubs, and the class under test."""
 
 import pytest
 
@@ -63,21 +63,6 @@ def test_only_a_bodys_last_line_runs_on(following, shown):
     source = in_a_body(f"start();\n        op▮{following}")
     model = scripted_model(source, "en();\n        return load();\n    }")
     assert suggest(model, source, automatic=True) == shown
-
-
-@pytest.mark.parametrize(
-    ("earlier", "automatic", "shown"),
-    [
-        ('require(a, "a is missing");', False, "s missing"),
-        ('require(a, "a is missing");', True, ""),
-        ("start();", False, ""),
-    ],
-)
-def test_a_message_is_completed_on_a_manual_trigger_where_it_has_a_precedent(
-    earlier, automatic, shown
-):
-    source = in_a_body(f'{earlier}\n        require(b, "b i▮");')
-    assert suggest(scripted_model(source, 's missing");'), source, automatic) == shown
 
 
 def test_a_test_is_told_what_it_has_yet_to_call(tmp_path):

@@ -29,6 +29,13 @@ KEPT = Query(Prompt((), (1,)), (b"",))
         ('setPassword("hunt▮");', False, None),
         ('setPassword("hunt▮', False, None),
         ('use("AKIAQWE▮");', True, None),
+        ('fail("▮");', True, 'fail("▮");'),
+        ('fail("No owner {}: ▮");', True, 'fail("No owner {}: ▮");'),
+        ('fail("no su▮");', True, None),
+        ('use("Bearer x9 ▮");', True, None),
+        ('setPassword("correct horse ▮");', True, None),
+        ('pwd = "hunter2";\nfail("no ▮");', True, 'pwd = "";\nfail("no ▮");'),
+        ("/** @param url ▮ */", True, None),
     ],
 )
 def test_what_is_left_of_a_file(request_at, text, automatic, cleared):

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 from jdrift.completion.hypothesis import Evidence
 from jdrift.completion.prefixes import prefix_ends
+from jdrift.completion.text.ends import word_ends
 
 NAME_RULES = frozenset({"name", "listed_name"})
 """The rules that only finish a name, from which the user goes on."""
@@ -48,6 +49,13 @@ class Candidate:
         evidence = Evidence(-math.log(probability))
         prefixes = tuple(Prefix(text[:end], evidence) for end in prefix_ends(text))
         return cls(text, evidence, is_finished, imports, prefixes=prefixes, rule=rule)
+
+    @classmethod
+    def in_text(cls, rule: str, text: str, probability: float, is_finished: bool = True) -> Self:
+        """A rule's candidate in a string or in Javadoc, where a prefix may end after any word."""
+        evidence = Evidence(-math.log(probability))
+        prefixes = tuple(Prefix(text[:end], evidence) for end in word_ends(text))
+        return cls(text, evidence, is_finished, prefixes=prefixes, rule=rule)
 
     @property
     def nll(self) -> float:

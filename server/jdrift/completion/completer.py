@@ -4,17 +4,18 @@ import time
 from collections.abc import Callable, Collection
 from contextlib import nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Literal, Self
 
 from jdrift.cancellation import CheckCancelled, never_cancelled
-from jdrift.completion.analysis import Silence, analyse
+from jdrift.completion.analysis import Analysis, Silence, analyse
 from jdrift.completion.backend import Backend, LocalBackend, RouteChanged
 from jdrift.completion.checks.checker import Checker
+from jdrift.completion.checks.text import check_text
 from jdrift.completion.features import options_in
 from jdrift.completion.filters.closing_brace import fit_to_closing_brace
-from jdrift.completion.judge import SearchJudge
-from jdrift.completion.messages import StringMessage, has_precedent
+from jdrift.completion.judge import SearchJudge, StringJudge
 from jdrift.completion.prefill import Step, prefill_steps
 from jdrift.completion.providers import propose
 from jdrift.completion.providers.model import ModelProvider
@@ -24,6 +25,7 @@ from jdrift.inference.interface import Model
 from jdrift.inference.router import Route, Routing
 from jdrift.java.availability import Target
 from jdrift.java.insertion import ParseCache
+from jdrift.java.sites import SiteKind
 from jdrift.models.manifest import Tuning
 from jdrift.models.prompt import Query
 
@@ -78,12 +80,11 @@ class Completer:
     def _with_one_adapter(
         self, request: Request, check_cancelled: CheckCancelled, on_query: OnQuery
     ) -> Suggestion:
-        route, message = self.route(request.target, request.path), StringMessage.at(request)
+        route = self.route(request.target, request.path)
         with request.project.serving() if request.project else nullcontext():
-            asked = message.request if message else request
-            suggestion = self._suggest(asked, route, check_cancelled, on_query)
+            suggestion = self._suggest(request, route, check_cancelled, on_query)
         return replace(
-            message.answer(suggestion) if message else suggestion,
+            suggestion,
             java=request.target.java if request.target else None,
             model=self.model.manifest.name if self.model else None,
             route=route,
@@ -97,10 +98,8 @@ class Completer:
         analysis = analyse(request, self._parse_cache)
         if isinstance(analysis, Silence):
             return Suggestion(silence=analysis.reason, site=analysis.site)
-        if request.begun and not (self.model and has_precedent(analysis)):
-            return Suggestion(silence="the project shows no pattern for this message")
-        uses_types = Ablation.TYPES not in self._without and not request.begun
-        checker = Checker(analysis, uses_types)
+        uses_types, is_in_text = Ablation.TYPES not in self._without, analysis.site.is_in_text
+        checker = Checker(analysis, uses_types and not is_in_text)
 
         # Propose. The search asks the checker as it goes, to back up early.
         others = propose(analysis) if uses_types else []
@@ -114,12 +113,15 @@ class Completer:
             route.adapter,
             others,
         )
-        on_query(model.query())
-        prompted, judge = time.perf_counter(), SearchJudge(checker, self.model)
-        candidates = model.propose(judge) + others
+        if asks_the_model := self._writes_at(analysis):
+            on_query(model.query())
+        prompted = time.perf_counter()
+        judge = (StringJudge if is_in_text else SearchJudge)(checker, self.model)
+        candidates = (model.propose(judge) if asks_the_model else []) + others
 
         # Check.
-        sound = list(filter(None, map(checker.check, candidates)))
+        check = partial(check_text, analysis=analysis) if is_in_text else checker.check
+        sound = list(filter(None, map(check, candidates)))
 
         # Rank.
         options = tuple(fit_to_closing_brace(options_in(sound, analysis.site), analysis.site))
@@ -138,11 +140,17 @@ class Completer:
             seconds={"context": prompted - start, "decoding": time.perf_counter() - prompted},
         )
 
+    def _writes_at(self, analysis: Analysis) -> bool:
+        """No model writes prose in comments. In a string, only one that keeps spaces writes."""
+        if analysis.site.kind == SiteKind.STRING:
+            return bool(self.model and not self.model.manifest.spaced_output)
+        return analysis.site.kind != SiteKind.JAVADOC
+
     def query(self, request: Request) -> Query | None:
         """What `complete` would ask the model. Adapters are trained on these."""
         request = self.backend.admit(request)
         analysis = analyse(replace(request, automatic=False), self._parse_cache)
-        if isinstance(analysis, Silence):
+        if isinstance(analysis, Silence) or not self._writes_at(analysis):
             return None
         return ModelProvider(
             self.backend, self._tuning, self._without, request, analysis, never_cancelled

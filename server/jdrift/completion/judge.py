@@ -7,11 +7,13 @@ from functools import cached_property
 from jdrift.completion.candidate import Candidate, Prefix
 from jdrift.completion.checks import style, types
 from jdrift.completion.checks.checker import Checker
+from jdrift.completion.checks.text import check_text, text_violation
 from jdrift.completion.checks.violation import Violation
 from jdrift.completion.config import DECODING
 from jdrift.completion.filters import polish
 from jdrift.completion.prefixes import cut_points
 from jdrift.completion.search import Extent, Result
+from jdrift.completion.text.ends import word_cut_points
 from jdrift.inference.interface import Model
 from jdrift.java.insertion import Insertion
 from jdrift.java.lexer import is_identifier, tokens, words
@@ -111,6 +113,30 @@ class SearchJudge:
     def _shown(self, text: str) -> str:
         is_spaced = bool(self.model and self.model.manifest.spaced_output)
         return polish(text, self.checker.analysis.site, is_spaced)
+
+
+class StringJudge(SearchJudge):
+    """Serves one request in a string, whose text is shown just as the model wrote it."""
+
+    def violation(self, text: str, extent: Extent) -> Violation | None:
+        controls = self.model.vocabulary.controls if self.model else ()
+        if any(token in text for token in controls):
+            return Violation(0)
+        return text_violation(text, self.checker.analysis, extent)
+
+    def scores(self, results: list[Result]) -> list[float]:
+        sound = (check_text(self.candidate(one), self.checker.analysis) for one in results)
+        likeliest_last = sorted(filter(None, sound), key=lambda one: -one.nll)
+        return sorted({one.text: one.nll for one in likeliest_last}.values())
+
+    def _candidate(self, result: Result) -> Candidate:
+        hypothesis, text = result.hypothesis, result.text
+        prefixes = (
+            Prefix(text[:end], step.evidence(result.ruled_out))
+            for end, step in word_cut_points(hypothesis, text)
+        )
+        evidence = hypothesis.evidence(result.ruled_out)
+        return Candidate(text, evidence, result.is_finished, prefixes=tuple(prefixes))
 
 
 def _end_of_last_call(text: str) -> int:

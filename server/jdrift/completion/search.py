@@ -8,17 +8,19 @@ from enum import Enum, auto
 from itertools import islice
 from typing import NamedTuple, Protocol
 
-from jdrift.completion.boundary import find_boundary, is_finished
+from jdrift.completion.boundary import Boundary, find_boundary, is_finished
 from jdrift.completion.checks.violation import Violation
 from jdrift.completion.config import DECODING
 from jdrift.completion.hypothesis import Decoder, Hypothesis
 from jdrift.completion.prefixes import cut_points
-from jdrift.java.sites import SiteKind
+from jdrift.completion.text.ends import string_boundary, word_cut_points
+from jdrift.java.sites import Site, SiteKind
 
 _MAX_TOKENS = {
     SiteKind.STATEMENT: DECODING.statement_tokens,
     SiteKind.CONDITION: DECODING.condition_tokens,
     SiteKind.BLOCK: DECODING.block_tokens,
+    SiteKind.STRING: DECODING.statement_tokens,
 }
 
 
@@ -74,18 +76,13 @@ class Judge(Protocol):
 
 
 def search(
-    decoder: Decoder,
-    judge: Judge,
-    budget: Budget,
-    forced_prefixes: Sequence[str] = (),
-    begun: str = "",
+    decoder: Decoder, judge: Judge, budget: Budget, forced_prefixes: Sequence[str] = ()
 ) -> list[Result]:
     """After its first result it goes on along the frontier, while that could do better.
 
     `forced_prefixes` count as likelier than the decoder's own beginnings, the likeliest first.
-    Every result begins with `begun`.
     """
-    run = _Search(decoder, judge, budget, _roots(decoder, forced_prefixes, begun))
+    run = _Search(decoder, judge, budget, _roots(decoder, forced_prefixes))
     if (first := run.next_result()) is None:
         return run.salvage()
     results = [first] if first.is_finished else [first, *run.salvage()]
@@ -97,7 +94,7 @@ def search(
     return results
 
 
-def _roots(decoder: Decoder, forced_prefixes: Sequence[str], begun: str) -> list[Hypothesis]:
+def _roots(decoder: Decoder, forced_prefixes: Sequence[str]) -> list[Hypothesis]:
     root = decoder.root()
     forced = [
         decoder.root(
@@ -105,20 +102,25 @@ def _roots(decoder: Decoder, forced_prefixes: Sequence[str], begun: str) -> list
                 "", prefix
             )
         )
-        for rank, prefix in enumerate([begun] if begun else forced_prefixes)
+        for rank, prefix in enumerate(forced_prefixes)
     ]
-    return (
-        forced
-        if begun
-        else [replace(root, nll=DECODING.unforced_nll * bool(forced_prefixes)), *forced]
-    )
+    return [replace(root, nll=DECODING.unforced_nll * bool(forced_prefixes)), *forced]
 
 
-def _cut_back(hypothesis: Hypothesis, whole: int) -> Result:
+def _boundary(site: Site, text: str) -> Boundary:
+    return string_boundary(site, text) if site.is_in_text else find_boundary(site, text)
+
+
+def _last_cut(site: Site, hypothesis: Hypothesis, text: str) -> int:
+    cuts = word_cut_points(hypothesis, text) if site.is_in_text else cut_points(hypothesis, text)
+    return max((end for end, _ in cuts), default=0)
+
+
+def _cut_back(site: Site, hypothesis: Hypothesis, whole: int) -> Result:
     """A text that is too long ends with what is `whole` of it, or else with its last prefix."""
     text = hypothesis.text
-    end = whole or max((end for end, _ in cut_points(hypothesis, text)), default=0)
-    return Result(hypothesis.as_far_as(end) if end else hypothesis, text[:end])
+    end = whole or _last_cut(site, hypothesis, text)
+    return Result(hypothesis.as_far_as(end) if end else hypothesis, text[:end], not site.is_in_text)
 
 
 @dataclass
@@ -154,8 +156,11 @@ class _Search:
         return None
 
     def salvage(self) -> list[Result]:
-        """Where no way round a violation is found, the longest sound beginning is kept."""
-        if self._first_violation is None:
+        """Where no way round a violation is found, the longest sound beginning is kept.
+
+        A string has none, since the beginning of a credential is secret too.
+        """
+        if self._first_violation is None or self.decoder.site.is_in_text:
             return []
         (hypothesis, text, *_), violation = self._first_violation
         kept = text[: violation.start].rstrip()
@@ -211,13 +216,16 @@ class _Search:
         site = self.decoder.site
         most_tokens = _MAX_TOKENS[SiteKind.BLOCK if site.may_run_on else site.kind]
         while True:
-            text, boundary = hypothesis.text, find_boundary(site, hypothesis.text)
+            text, boundary = hypothesis.text, _boundary(site, hypothesis.text)
             if hypothesis.nll > self._max_nll or (self._is_late and not boundary.reached):
                 text = text[: boundary.length] if boundary.reached else text
-                end = max((end for end, _ in cut_points(hypothesis, text)), default=0)
+                end = _last_cut(site, hypothesis, text)
                 yield Result(hypothesis, text[:end], is_finished=False), True
                 return
-            if hypothesis.ended and not boundary.reached and is_finished(site, text):
+            may_end_here = hypothesis.ended and not boundary.reached
+            if may_end_here and (
+                not site.missing_quote if site.is_in_text else is_finished(site, text)
+            ):
                 yield Result(hypothesis, text), True
                 return
             is_mute = hypothesis.ended and not hypothesis.answer and not hypothesis.query.is_resumed
@@ -225,7 +233,7 @@ class _Search:
                 yield Result(hypothesis, text[: boundary.length]), True
                 return
             if hypothesis.length >= most_tokens:
-                yield _cut_back(hypothesis, boundary.length), True
+                yield _cut_back(site, hypothesis, boundary.length), True
                 return
             yield Result(hypothesis, text), False
             if hypothesis.ended:  # a raw T5 ends its span after a few tokens, so ask again

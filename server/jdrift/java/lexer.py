@@ -111,6 +111,11 @@ def ends_in_comment_or_literal(text: str) -> bool:
     return not mask(text + " x").endswith("x")
 
 
+def is_open_string(token: str) -> bool:
+    """Whether the token is a one-line string literal that lacks its closing quote."""
+    return token[:1] == '"' and token[:3] != '"""' and ends_in_comment_or_literal(token)
+
+
 def trailing_name(text: str) -> str:
     """The part of an identifier that ends the text."""
     start = len(text)

@@ -1,11 +1,13 @@
 """Removes the credentials from a file that is being edited, and so is often half-written."""
 
 import re
+from functools import cached_property
 
-from jdrift.java.credentials import Offsets, credentials_in
+from jdrift.java.credentials import Offsets, credentials_in, emptied
 
 # It overlaps itself, so that one unclosed quote does not hide the literals after it.
 _QUOTED = re.compile(r'(?=("[^"\n]+"))')
+_WORD = re.compile(r"[^\W_]{3,}")
 
 
 class CredentialMemory:
@@ -17,5 +19,37 @@ class CredentialMemory:
     def find(self, text: str, in_comments: bool = True) -> list[Offsets]:
         found = list(credentials_in(text, in_comments))
         self._literals.update(text[start:end] for start, end in found if text[start] == '"')
+        return self._with_remembered(text, found)
+
+    def recall(self, text: str) -> list[Offsets]:
+        """Like `find`, but it remembers nothing new, since the text may end in half a literal."""
+        return self._with_remembered(text, list(credentials_in(text)))
+
+    def _with_remembered(self, text: str, found: list[Offsets]) -> list[Offsets]:
         quoted = _QUOTED.finditer(text) if self._literals else ()
         return sorted({*found, *(one.span(1) for one in quoted if one[1] in self._literals)})
+
+
+class FileSecrets:
+    """One file's credentials, and whether a text would give some of them away."""
+
+    def __init__(self, text: str, found: list[Offsets]) -> None:
+        self._text, self._found = text, found
+        self._values = set(filter(None, (text[start:end].strip('"') for start, end in found)))
+
+    def are_revealed_by(self, text: str) -> bool:
+        """True for a credential's beginning, and for any of its words that only it holds."""
+        if not (text and self._values):
+            return False
+        if any(one.startswith(text) or (one[2:] and one in text) for one in self._values):
+            return True
+        unknown = set(_WORD.findall(text)) - self._public_words
+        return any(word in own or own in word for word in unknown for own in self._secret_words)
+
+    @cached_property
+    def _public_words(self) -> set[str]:
+        return set(_WORD.findall(emptied(self._text, self._found)))
+
+    @cached_property
+    def _secret_words(self) -> set[str]:
+        return set(_WORD.findall(" ".join(self._values))) - self._public_words

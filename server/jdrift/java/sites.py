@@ -6,7 +6,16 @@ from enum import StrEnum
 from functools import cached_property
 
 from jdrift.java.layout import indent_at, indent_unit
-from jdrift.java.lexer import CLOSER_OF, CLOSERS, is_name, mask, nesting, trailing_name, words
+from jdrift.java.lexer import (
+    CLOSER_OF,
+    CLOSERS,
+    is_name,
+    is_open_string,
+    mask,
+    nesting,
+    trailing_name,
+    words,
+)
 
 _STRUCTURE = re.compile(r"[(){}\[\];]")
 _CONDITION_KEYWORDS = frozenset({"if", "while", "for", "catch"})
@@ -26,6 +35,8 @@ class SiteKind(StrEnum):
     STATEMENT = "statement"
     CONDITION = "condition"
     BLOCK = "block"
+    STRING = "string"
+    JAVADOC = "javadoc"
 
 
 @dataclass(frozen=True)
@@ -45,7 +56,7 @@ class Bracket:
 
 @dataclass(frozen=True)
 class Site:
-    """A cursor in code. Lines end in LF."""
+    """A cursor in code, in a string or in Javadoc. Lines end in LF."""
 
     before: str
     after: str
@@ -63,6 +74,25 @@ class Site:
     """Where the current statement starts."""
     may_run_on: bool = False
     """A suggestion may go into the statement's body, and on to the end of an unfinished block."""
+
+    @property
+    def is_in_text(self) -> bool:
+        return self.kind in (SiteKind.STRING, SiteKind.JAVADOC)
+
+    @property
+    def typed_string(self) -> str:
+        """What the string at the cursor holds so far, without its opening quote."""
+        return self.statement[-1][1:] if self.kind == SiteKind.STRING else ""
+
+    @property
+    def missing_quote(self) -> str:
+        """The closing quote of the string at the cursor, unless the editor has written it."""
+        return '"' * (self.kind == SiteKind.STRING and not self.after.startswith('"'))
+
+    @property
+    def code_after(self) -> str:
+        """`after`, without the quote that closes the string at the cursor."""
+        return self.after.removeprefix('"') if self.kind == SiteKind.STRING else self.after
 
     @cached_property
     def header(self) -> list[str]:
@@ -98,7 +128,7 @@ class Site:
 
     @cached_property
     def following(self) -> list[str]:
-        return words(self.after[:_LOOKAHEAD])
+        return words(self.code_after[:_LOOKAHEAD])
 
     @property
     def next_token(self) -> str:
@@ -110,12 +140,12 @@ class Site:
 
     @cached_property
     def rest_of_line(self) -> list[str]:
-        return words(self.after[:_LOOKAHEAD].partition("\n")[0])
+        return words(self.code_after[:_LOOKAHEAD].partition("\n")[0])
 
     @cached_property
     def next_line(self) -> list[str]:
         """The first code after the cursor, to the end of its line."""
-        return next(filter(None, map(words, self.after[:_LOOKAHEAD].split("\n"))), [])
+        return next(filter(None, map(words, self.code_after[:_LOOKAHEAD].split("\n"))), [])
 
     @property
     def statement_goes_on(self) -> bool:
@@ -165,7 +195,9 @@ def find_site(before: str, after: str) -> Site:
     unit = indent_unit(before + after)
 
     kind, is_first = SiteKind.STATEMENT, bool(braces) and not code[braces[-1].offset + 1 :].strip()
-    if brackets and brackets[0].keyword in _CONDITION_KEYWORDS:
+    if statement and is_open_string(statement[-1]) and before.endswith(statement[-1]):
+        kind = SiteKind.STRING
+    elif brackets and brackets[0].keyword in _CONDITION_KEYWORDS:
         kind = SiteKind.CONDITION
     elif is_first:
         header = code[braces[-1].statement_start : braces[-1].offset].rstrip()

@@ -9,11 +9,21 @@ from collections.abc import Callable, Iterable
 from jdrift.completion.analysis import Analysis
 from jdrift.completion.candidate import Candidate
 from jdrift.completion.providers.derived import derived_code
+from jdrift.completion.providers.format_arguments import format_arguments
+from jdrift.completion.providers.javadoc import javadoc_tags
+from jdrift.completion.providers.routes import declared_routes
+from jdrift.completion.providers.strings import project_strings
 from jdrift.errors import kind_and_place
+from jdrift.java.sites import SiteKind
 
 Provider = Callable[[Analysis], Iterable[Candidate]]
 
-PROVIDERS: list[Provider] = [derived_code]
+PROVIDERS: list[Provider] = [derived_code, format_arguments]
+"""For a cursor in code."""
+TEXT_PROVIDERS: dict[SiteKind, list[Provider]] = {
+    SiteKind.STRING: [project_strings, declared_routes],
+    SiteKind.JAVADOC: [javadoc_tags],
+}
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +31,7 @@ logger = logging.getLogger(__name__)
 def propose(analysis: Analysis) -> list[Candidate]:
     """A provider that fails costs the user only its own candidates."""
     candidates = []
-    for provider in PROVIDERS:
+    for provider in TEXT_PROVIDERS.get(analysis.site.kind, PROVIDERS):
         try:
             candidates += list(provider(analysis))
         except Exception as error:

@@ -1,5 +1,6 @@
 """The one function through which source text passes on its way to another machine."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,10 +9,12 @@ from jdrift.completion.request import Request
 from jdrift.errors import JdriftError
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.credentials import emptied, unnamed_literal
-from jdrift.java.lexer import ends_in_comment_or_literal
+from jdrift.java.lexer import comments_and_literals, ends_in_comment_or_literal
 from jdrift.workspace.exclusion import why_excluded
 
 _AT_THE_CURSOR = "the cursor is in text that may be a credential"
+# A string that is empty so far, or holds only whole, plain words, as a message does.
+_BETWEEN_PLAIN_WORDS = re.compile(r'"(?:(?:[A-Za-z][a-z]*|\{\}|%[sd])[,:]? )*')
 
 
 class Withheld(JdriftError):
@@ -40,8 +43,8 @@ class Gate:
         # The lexer ends lines only at LF. This replacement keeps every offset.
         text, cursor = request.text.replace("\r", "\n"), request.offset
         is_in_text = ends_in_comment_or_literal(text[:cursor])
-        # Half a key matches no pattern, so a literal that is being typed counts as one.
-        if is_in_text and request.automatic:
+        # Half a key matches no pattern, so a word that is being typed in a literal counts as one.
+        if is_in_text and request.automatic and not _is_between_plain_words(text[:cursor]):
             raise Withheld(_AT_THE_CURSOR)
         found = request.project.credentials[request.path].find(text)
         if any(start < cursor < end + is_in_text for start, end in found):
@@ -57,6 +60,11 @@ class Gate:
             offset=len(emptied(request.text[:cursor], above)),
             query=None if is_on_this_line else request.query,
         )
+
+
+def _is_between_plain_words(before: str) -> bool:
+    *_, last = comments_and_literals(before)
+    return bool(_BETWEEN_PLAIN_WORDS.fullmatch(last[0]))
 
 
 def why_local(path: Path | None, project: ProjectIndex | None) -> str | None:

@@ -1,0 +1,1 @@
+"""Strings and Javadoc: where a suggestion ends there, and what the project says of them."""
