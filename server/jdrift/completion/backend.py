@@ -25,9 +25,7 @@ class SearchTask(NamedTuple):
     forced_prefixes: Sequence[str]
 
     def run(self) -> list[Result]:
-        return search(
-            self.decoder, self.judge, self.budget, self.forced_prefixes, self.request.begun
-        )
+        return search(self.decoder, self.judge, self.budget, self.forced_prefixes)
 
 
 class Backend(Protocol):

@@ -43,8 +43,6 @@ class Request:
     """How long an automatic request may write for, once its prompt is read."""
     query: Query | None = None
     """The last key's prompt with the new keys added, which saves building another."""
-    begun: str = ""
-    """The opening of a string literal, with which the answer has to begin."""
     document: Document | None = field(default=None, compare=False)
     """The editor's version of `text`, with its edit log. A benchmark has none."""
 
