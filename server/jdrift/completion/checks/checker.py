@@ -52,7 +52,8 @@ class Checker:
         parsed = self.parse(text, extent)
         found = level.violation(parsed) if self.analysis.target else None
         if not found and extent is not Extent.PART_WAY:
-            found = syntax.violation(text, parsed, self.analysis.reader) or secrets.violation(text)
+            found = syntax.violation(text, parsed, self.analysis.reader)
+            found = found or secrets.violation(text, self.analysis)
         return found or (types.violation(parsed.in_file) if self.checks_types else None)
 
     def _check(self, candidate: Candidate) -> Candidate | None:
