@@ -4,7 +4,12 @@ from jdrift.java.sites import Site, SiteKind
 from jdrift.models.formats.span import SpanFormat
 from jdrift.models.prompt import Query
 
-_HEADINGS = {SiteKind.STATEMENT: "TOKEN", SiteKind.CONDITION: "CONSTRUCT", SiteKind.BLOCK: "BLOCK"}
+_HEADINGS = {
+    SiteKind.STATEMENT: "TOKEN",
+    SiteKind.STRING: "TOKEN",
+    SiteKind.CONDITION: "CONSTRUCT",
+    SiteKind.BLOCK: "BLOCK",
+}
 _NEWLINE = "\\n"
 
 
