@@ -8,6 +8,8 @@ from jdrift.java.credentials import Offsets, credentials_in, emptied
 # It overlaps itself, so that one unclosed quote does not hide the literals after it.
 _QUOTED = re.compile(r'(?=("[^"\n]+"))')
 _WORD = re.compile(r"[^\W_]{3,}")
+# So many characters in a row count as a part of a credential.
+_RUN = 4
 
 
 class CredentialMemory:
@@ -38,18 +40,31 @@ class FileSecrets:
         self._values = set(filter(None, (text[start:end].strip('"') for start, end in found)))
 
     def are_revealed_by(self, text: str) -> bool:
-        """True for a credential's beginning, and for any of its words that only it holds."""
+        """True for a credential's beginning, and for a word that shares some letters with one.
+
+        A word that the rest of the file holds too gives nothing away.
+        """
         if not (text and self._values):
             return False
         if any(one.startswith(text) or (one[2:] and one in text) for one in self._values):
             return True
-        unknown = set(_WORD.findall(text)) - self._public_words
-        return any(word in own or own in word for word in unknown for own in self._secret_words)
+        unknown = _words_in(text) - self._public_words
+        return any(not self._secret_runs.isdisjoint(_runs_in(word)) for word in unknown)
 
     @cached_property
     def _public_words(self) -> set[str]:
-        return set(_WORD.findall(emptied(self._text, self._found)))
+        return _words_in(emptied(self._text, self._found))
 
     @cached_property
-    def _secret_words(self) -> set[str]:
-        return set(_WORD.findall(" ".join(self._values))) - self._public_words
+    def _secret_runs(self) -> set[str]:
+        secret_words = _words_in(" ".join(self._values)) - self._public_words
+        return {run for word in secret_words for run in _runs_in(word)}
+
+
+def _words_in(text: str) -> set[str]:
+    return set(_WORD.findall(text.casefold()))
+
+
+def _runs_in(word: str) -> set[str]:
+    """A model that misremembers `swordfish9` as `swordfish5` still gives most of it away."""
+    return {word[at : at + _RUN] for at in range(max(1, len(word) - _RUN + 1))}

@@ -28,7 +28,8 @@ def violation_in_text(text: str, analysis: Analysis) -> Violation | None:
         is_secret = looks_like_a_key(whole)
     else:
         whole = site.typed_string + text.removesuffix(site.missing_quote)
-        is_secret = _is_a_credential_here(whole, site)
+        # The scanner passes over a very short value, which may still begin a password.
+        is_secret = _is_a_credential_here(whole.ljust(3, "x"), site)
     is_secret = is_secret or any(map(analysis.secrets.are_revealed_by, (whole, text)))
     return Violation(0) if is_secret else None
 

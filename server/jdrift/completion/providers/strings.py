@@ -17,8 +17,8 @@ _IN_THIS_FILE, _OF_THIS_CALL = 40, 60
 # What a precedent counts for, beside the one that is next nearer.
 _DECAY = 0.85
 _WORDS_COMPARED = 8
-# A convention that holds nearly everywhere, such as a column in snake_case.
-_USUAL_PROBABILITY = 0.7
+# How often a convention holds in real projects, such as a JSON property named after its field.
+_USUAL_PROBABILITY = 0.8
 # So many strings of the same call that follow no pattern show that the project has none there.
 _ENOUGH_WITHOUT_A_PATTERN = 4
 
