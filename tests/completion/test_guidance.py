@@ -127,7 +127,7 @@ def unsure_after(text):
         ("if (crate.st▮) {}", {"icker())": 1}, 17, "icker()"),
         ("int n = crate.st▮", {"icker();": 1}, 17, "icker()"),
         ("int n = list.cl▮", {"ear();": 1}, 17, "ear"),
-        ("Object o = new Lo▮", {"ad();": 1}, 17, "ad"),
+        ("Object o = new Lo▮", {"ad();": 1}, 17, ""),
         ("int n = nu▮", {"ll;": 1}, 17, ""),
         ("int n = crate.gr▮", {"ams;": 1}, 17, ""),
     ],

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from jdrift.completion.completer import Completer
+from jdrift.completion.ranking import shipped_ranker
 from jdrift.completion.request import Ablation, Request
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.availability import Target
@@ -182,7 +183,11 @@ def test_an_accepted_suggestion_leaves_no_import_missing(project, jar, tmp_path,
 
 
 def shown(project, members, says, imports=(), **options):
-    choices = suggest(project, source("A", imports, members), says, **options).choices
+    """While typing, the best that may be shown, however few keys it would save."""
+    suggestion = suggest(project, source("A", imports, members), says, **options)
+    sound = [one for one in suggestion.options if not one.has_warnings]
+    is_automatic = options.get("automatic", True)
+    choices = shipped_ranker().manual(sound) if is_automatic else suggestion.choices
     return [choices[0].text, *choices[0].imports] if choices else []
 
 

@@ -96,7 +96,6 @@ def test_an_old_api_that_the_model_rejects_is_only_an_alternative():
     ("code", "written", "expected"),
     [
         (OWNERS + "var e = Executors.▮", "", "newVirtualThreadPerTaskExecutor()"),
-        (OWNERS + "var e = Executors.new▮", "", "VirtualThreadPerTaskExecutor()"),
         (OWNERS + "var e = ▮", "Executors.", "Executors.newVirtualThreadPerTaskExecutor()"),
         ("ExecutorService virtualThreads = Executors.▮", "", "newVirtualThreadPerTaskExecutor()"),
     ],
@@ -110,10 +109,11 @@ def test_a_new_api_is_written_though_the_model_has_never_seen_it(
 @pytest.mark.parametrize(
     ("code", "java", "expected"),
     [
+        (OWNERS + "var e = Executors.new▮", 21, "VirtualThreadPerTaskExecutor();"),
         (OWNERS + "var e = Executors.▮", 17, "newCachedThreadPool();"),
         (OWNERS + "var e = Executors.newC▮", 21, "achedThreadPool();"),
         ("// one thread for each owner\nvar e = Executors.▮", 21, "newCachedThreadPool();"),
     ],
 )
-def test_a_new_api_is_not_written_against_the_level_or_the_user(code, java, expected):
+def test_a_new_api_follows_the_level_and_what_the_user_has_typed(code, java, expected):
     assert choices(code, {"newCachedThreadPool();": 1}, java=java) == [expected]
