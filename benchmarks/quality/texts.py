@@ -25,7 +25,7 @@ from jdrift.completion.text.literals import ProjectLiterals
 from jdrift.completion.text.options import TEXT_ODDS_FILE, likeliest
 from jdrift.index.project_index import ProjectIndex
 from jdrift.java.insertion import ParseCache
-from jdrift.java.javadoc import javadoc_at, tags_in
+from jdrift.java.javadoc import is_at_a_tag, tags_in
 from jdrift.java.lexer import comments_and_literals, mask
 from jdrift.java.sites import find_site
 from jdrift_eval.typing.fit_rules import RuleChoice, fit
@@ -181,8 +181,10 @@ def _ask_for_arguments(analysis: Analysis, truth: str) -> Iterator[RuleAnswer]:
 
 def _ask_in_javadoc(analysis: Analysis, truth: str) -> Iterator[RuleAnswer]:
     """An option holds the whole tag or description, so what is typed is taken off it."""
-    javadoc = javadoc_at(analysis.site.before, analysis.site.after)
+    javadoc = analysis.comment
     assert javadoc
+    if not is_at_a_tag(javadoc):
+        return
     rules, typed = JavadocRules(analysis, javadoc), javadoc.typed
     head = rules.typed_head
     options = rules.description_options(head) if head else rules.tag_options()

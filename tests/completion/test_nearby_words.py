@@ -85,6 +85,11 @@ def test_a_rare_word_tips_the_balance(code, expected):
     assert choices(code, {"grossMass();": 0.65, "netMass();": 0.35})[0] == expected
 
 
+def test_a_new_api_goes_on_from_typed_letters():
+    found = choices(OWNERS + "var e = Executors.new▮", {"newCachedThreadPool();": 1})
+    assert found == ["VirtualThreadPerTaskExecutor();", "CachedThreadPool();"]
+
+
 def test_an_old_api_that_the_model_rejects_is_only_an_alternative():
     odds = {"newCachedThreadPool();": 1, "newWorkStealingPool();": 1e-9}
     found = choices("// idle workers steal work\nvar e = Executors.▮", odds)
@@ -109,11 +114,10 @@ def test_a_new_api_is_written_though_the_model_has_never_seen_it(
 @pytest.mark.parametrize(
     ("code", "java", "expected"),
     [
-        (OWNERS + "var e = Executors.new▮", 21, "VirtualThreadPerTaskExecutor();"),
         (OWNERS + "var e = Executors.▮", 17, "newCachedThreadPool();"),
         (OWNERS + "var e = Executors.newC▮", 21, "achedThreadPool();"),
         ("// one thread for each owner\nvar e = Executors.▮", 21, "newCachedThreadPool();"),
     ],
 )
-def test_a_new_api_follows_the_level_and_what_the_user_has_typed(code, java, expected):
+def test_a_new_api_is_not_written_against_the_level_or_the_user(code, java, expected):
     assert choices(code, {"newCachedThreadPool();": 1}, java=java) == [expected]

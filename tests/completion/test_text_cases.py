@@ -1,4 +1,4 @@
-"""Suggestions in strings and in Javadoc."""
+"""Suggestions in strings and in comments."""
 
 from pathlib import Path
 
@@ -77,21 +77,28 @@ def test_a_message_stays_on_show_while_it_is_typed():
     assert len(keys.completer.model.prompts) == steps
 
 
-def test_no_model_is_asked_in_javadoc():
-    source = source_of(CASES["the_first_parameter"])
-    completer = completer_for(source, "Never null.")
+def test_a_comments_prompt_has_its_code_and_the_other_comments():
+    members = (
+        "/** Adds a pet. */\n    void add() {}\n\n    /** Drops ▮ */\n    void drop(Pet pet) {}"
+    )
+    source = source_of({"members": members})
+    completer = Completer.local(scripted_model(source, "a pet."))
     request = Request(source.replace(CURSOR, ""), source.index(CURSOR))
-    assert completer.complete(request).site == "javadoc"
-    assert (completer.query(request), completer.model.prompts) == (None, [])
+    query = completer.query(request)
+    prompt = completer.model.vocabulary.spell(query.prompt.decoder_ids) + query.healing_prefixes[0]
+    assert completer.complete(request).site == "comment"
+    assert b"/** Adds a pet. */\n    void add() {}" in prompt
+    assert b"void drop(Pet pet) {}" in prompt
+    assert prompt.endswith(b"\n    /** Drops ")
 
 
 PIECES = [*'"(){},;=@\\\n<.', " ", "a", "get", "/**", "*/", " * ", "@param ", '"{}"', "class "]
 
 
 @settings(max_examples=300, deadline=None)
-@given(*[st.lists(st.sampled_from(PIECES), max_size=10).map("".join)] * 2, st.integers(0, 2))
+@given(*[st.lists(st.sampled_from(PIECES), max_size=10).map("".join)] * 2, st.integers(0, 3))
 def test_no_rule_fails_on_broken_code(before, after, place):
-    opening, closing = [('"', '"'), ("/**\n * ", "\n */"), ('"{}"', ")")][place]
+    opening, closing = [('"', '"'), ("/**\n * ", "\n */"), ('"{}"', ")"), ("//", "")][place]
     request = Request(before + opening + closing + after, len(before + opening), True)
     if not isinstance(analysis := analyse(request, ParseCache()), Silence):
         for provider in providers.TEXT_PROVIDERS.get(analysis.site.kind, providers.PROVIDERS[1:]):

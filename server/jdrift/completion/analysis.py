@@ -12,10 +12,10 @@ from jdrift.index.project_index import ProjectIndex
 from jdrift.index.token_corpus import TokenCorpus
 from jdrift.index.view import View
 from jdrift.java.availability import LATEST_KNOWN, Target
+from jdrift.java.comments import Comment, comment_at
 from jdrift.java.completions import ANYTHING, Completions, completions_at
 from jdrift.java.credentials import credentials_in
 from jdrift.java.insertion import InsertionReader, ParseCache
-from jdrift.java.javadoc import javadoc_at
 from jdrift.java.layout import line_ending
 from jdrift.java.lexer import ends_in_comment_or_literal, words
 from jdrift.java.redaction import FileSecrets
@@ -42,7 +42,7 @@ class Analysis:
     target: Target | None
     view: View
     reader: InsertionReader
-    """In a string or in Javadoc, it reads the file as if that were still to be written."""
+    """In a string or in a comment, it reads the file as if that were still to be written."""
     padding: str
     """Editors trim blank lines, which leaves the cursor short of the indentation."""
     newline: str
@@ -54,6 +54,11 @@ class Analysis:
         text, path = self.site.before + self.site.after, self.reader.classes.classpath.path
         memory = self.project.credentials.get(path) if self.project and path else None
         return FileSecrets(text, memory.recall(text) if memory else list(credentials_in(text)))
+
+    @cached_property
+    def comment(self) -> Comment | None:
+        site = self.site
+        return comment_at(site.before, site.after) if site.kind == SiteKind.COMMENT else None
 
     @cached_property
     def at_cursor(self) -> Completions:
@@ -110,13 +115,14 @@ def site_of(request: Request) -> Site | Silence:
 
 
 def _site_in_text(before: str, after: str) -> Site | Silence:
-    """Only a one-line string and a tag of Javadoc are completed, and only at their end."""
+    """Only a one-line string and a line of a comment are completed, and only at their end."""
     limits.require_shallow(site := find_site(before, after))
     if site.kind != SiteKind.STRING:
-        javadoc = javadoc_at(before, after)
-        if javadoc and javadoc.is_at_a_tag:
-            return replace(site, kind=SiteKind.JAVADOC)
-        return Silence("the cursor is in a comment, a character or a text block")
+        if not (comment := comment_at(before, after)):
+            return Silence("the cursor is in a character or a text block")
+        if comment.has_its_margin and comment.is_at_a_line_end:
+            return replace(site, kind=SiteKind.COMMENT)
+        return Silence("the cursor is not at the end of a comment's line", SiteKind.COMMENT)
     rest = after.partition("\n")[0]
     is_in_an_escape = ends_in_comment_or_literal(f'"{site.typed_string}"')
     if rest.strip(" \t);") if site.missing_quote else is_in_an_escape or rest.startswith('""'):
@@ -125,11 +131,11 @@ def _site_in_text(before: str, after: str) -> Site | Silence:
 
 
 def _without_its_text(site: Site) -> Site:
-    """The place in the code where the string or the Javadoc at the cursor stands."""
+    """The place in the code where the string or the comment at the cursor stands."""
     if site.kind == SiteKind.STRING:
         return find_site(site.before.removesuffix(site.statement[-1]), site.code_after)
-    if site.kind == SiteKind.JAVADOC and (javadoc := javadoc_at(site.before, site.after)):
-        return find_site(site.before.removesuffix(javadoc.above), javadoc.code_below)
+    if site.kind == SiteKind.COMMENT and (comment := comment_at(site.before, site.after)):
+        return find_site(site.before.removesuffix(comment.above), comment.code_below)
     return site
 
 

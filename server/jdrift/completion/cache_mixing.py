@@ -23,14 +23,14 @@ class ContinuationSource(Protocol):
 
 @dataclass(frozen=True)
 class CacheMixer:
-    cache: ContinuationSource
+    cache: ContinuationSource | None
     vocabulary: Vocabulary
     weight: float
     derived: Sequence[str] = ()
     """Other providers' likely texts. They serve as drafts, and change no probability."""
 
     def continuations(self, hypothesis: Hypothesis) -> list[Continuation]:
-        return self.cache.continuations(hypothesis.text)
+        return self.cache.continuations(hypothesis.text) if self.cache else []
 
     def draft(self, hypothesis: Hypothesis, known: list[Continuation]) -> tuple[int, ...]:
         """The rest of a derived text, or else the cache's likeliest, for speculative decoding."""

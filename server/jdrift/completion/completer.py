@@ -15,7 +15,7 @@ from jdrift.completion.checks.checker import Checker
 from jdrift.completion.checks.text import check_text
 from jdrift.completion.features import options_in
 from jdrift.completion.filters.closing_brace import fit_to_closing_brace
-from jdrift.completion.judge import SearchJudge, StringJudge
+from jdrift.completion.judge import SearchJudge, TextJudge
 from jdrift.completion.prefill import Step, prefill_steps
 from jdrift.completion.providers import propose
 from jdrift.completion.providers.model import ModelProvider
@@ -116,7 +116,7 @@ class Completer:
         if asks_the_model := self._writes_at(analysis):
             on_query(model.query())
         prompted = time.perf_counter()
-        judge = (StringJudge if is_in_text else SearchJudge)(checker, self.model)
+        judge = (TextJudge if is_in_text else SearchJudge)(checker, self.model)
         candidates = (model.propose(judge) if asks_the_model else []) + others
 
         # Check.
@@ -141,10 +141,12 @@ class Completer:
         )
 
     def _writes_at(self, analysis: Analysis) -> bool:
-        """No model writes prose in comments. In a string, only one that keeps spaces writes."""
-        if analysis.site.kind == SiteKind.STRING:
-            return bool(self.model and not self.model.manifest.spaced_output)
-        return analysis.site.kind != SiteKind.JAVADOC
+        """Text needs a model that keeps spaces. A T5's short spans are no use in a comment."""
+        if not analysis.site.is_in_text:
+            return True
+        if not self.model or self.model.manifest.spaced_output:
+            return False
+        return analysis.site.kind == SiteKind.STRING or self.model.manifest.family == "decoder"
 
     def query(self, request: Request) -> Query | None:
         """What `complete` would ask the model. Adapters are trained on these."""

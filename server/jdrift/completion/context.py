@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from heapq import nsmallest
 from itertools import accumulate, islice, pairwise
 
 from jdrift.completion.analysis import Analysis
@@ -11,14 +12,15 @@ from jdrift.index.similar_windows import last_edited_window, most_similar_file, 
 from jdrift.index.token_corpus import TokenCorpus
 from jdrift.index.view import View
 from jdrift.java import flags
+from jdrift.java.comments import Comment, comment_spans
 from jdrift.java.completions import PLACEHOLDER
-from jdrift.java.layout import without_block_comments
+from jdrift.java.layout import indent_at, without_block_comments
 from jdrift.java.lexer import trailing_name
 from jdrift.java.resolve.hierarchy import Ancestor, Hierarchy, Inherited, class_of, hierarchy_of
 from jdrift.java.sites import Site
 from jdrift.java.types import CONSTRUCTOR, Member
 from jdrift.models.formats.chunks import code_of, file_chunks
-from jdrift.models.formats.window import Context
+from jdrift.models.formats.window import Context, without_licence
 
 _SIMILAR = 8
 _WITH_A_LEAD_IN = 4
@@ -29,6 +31,10 @@ _FILE_WINDOWS = 5
 # In characters above the cursor.
 _IN_SIGHT, _SHORT_FILE = 400, 2500
 _MEMBERS = 8
+_COMMENTS = 5
+# In characters.
+_LOOKAHEAD, _SUBJECT, _LONGEST_COMMENT = 3000, 400, 900
+_NEXT_LINE = re.compile(r"\n[^\n]{1,120}")
 _OUTLINE = 20
 _UNDER_TEST = 5
 _TEST_WORD = re.compile(r"^Test(?=[A-Z])|(?:Tests?|IT)$")
@@ -37,15 +43,33 @@ _PACKAGE = re.compile(r"(?m)^package\s+([\w.]+)")
 
 def gather_context(analysis: Analysis) -> Context:
     view, site = analysis.view, analysis.site
+    outline = tuple(islice(_outline(analysis), _OUTLINE))
+    if analysis.comment:
+        return Context(outline, windows=tuple(_around_a_comment(site, analysis.comment)))
     numbers = islice(similar_statements(view, len(site.statement)), _SIMILAR)
     windows, similar_file = _retrieve(view.others, *_finished_lines(site))
     return Context(
-        outline=tuple(islice(_outline(analysis), _OUTLINE)),
+        outline=outline,
         members=tuple(_receivers_members(analysis)),
         similar=tuple(_snippet(view, n, rank < _WITH_A_LEAD_IN) for rank, n in enumerate(numbers)),
         windows=windows,
         similar_file=similar_file,
     )
+
+
+def _around_a_comment(site: Site, comment: Comment) -> Iterator[str]:
+    """The code that the comment is about, and then the nearest block comments with their code.
+
+    The file's own chunks have neither, since they end at the cursor and leave those comments out.
+    """
+    yield without_block_comments(comment.code_below[:_LOOKAHEAD])[:_SUBJECT].rstrip()
+    above = without_licence(site.before.removesuffix(comment.above))
+    text = above + comment.code_below
+    blocks = (span for span in comment_spans(text) if text.startswith("/*", span[0]))
+    for start, end in nsmallest(_COMMENTS, blocks, key=lambda span: abs(span[0] - len(above))):
+        block = indent_at(text, start) + text[start:end][:_LONGEST_COMMENT]
+        code = _NEXT_LINE.match(text, end)
+        yield f"\n\n{block}{code[0] if code else ''}"
 
 
 def _finished_lines(site: Site) -> tuple[str, str]:

@@ -1,12 +1,13 @@
 """Each text that could be shown, as the plain facts that the ranker weighs."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from jdrift.completion.candidate import NAME_RULES, Candidate, Prefix
 from jdrift.completion.hypothesis import Evidence
-from jdrift.completion.key_costs import ide_keys, precedes_a_new_name
+from jdrift.completion.key_costs import KEYS_TO_READ, ide_keys, precedes_a_new_name
 from jdrift.completion.request import Choice, Option
 from jdrift.java.layout import squeezed
 from jdrift.java.lexer import trailing_name, words
@@ -16,6 +17,14 @@ Features = dict[str, float]
 Words = tuple[str, ...]
 
 _LINES_ABOVE = 4
+# A guess at the next word breaks the writer's thought. This halves the suggestions in comments.
+_KEYS_TO_READ_PROSE = 2
+_TEXT_WORD = re.compile(r"[\w$]+|\S")
+_WEIGHED_APART = {"bias", "nll", "log nll", "log words", "whole", "letters typed"} | {
+    f"{fact}derived, {company}"
+    for fact in ("", "log odds of ")
+    for company in ("alone", "with the model")
+}
 
 
 @dataclass
@@ -41,7 +50,7 @@ class _Support:
 def options_in(candidates: Sequence[Candidate], site: Site) -> list[Option]:
     support: dict[Words, _Support] = {}
     for candidate in sorted(candidates, key=lambda one: (not one.rule, one.nll)):
-        for key, (part, is_whole) in dict(_parts(candidate)).items():
+        for key, (part, is_whole) in dict(_parts(candidate, site)).items():
             one = support.setdefault(key, _Support(Choice(part.text)))
             one.choice = replace(one.choice, imports=one.choice.imports or part.imports)
             if is_whole:
@@ -52,6 +61,8 @@ def options_in(candidates: Sequence[Candidate], site: Site) -> list[Option]:
             else:
                 one.model = one.model or part.evidence
     at_site, typed = _of_site(site), site.line_before
+    is_prose = site.kind == SiteKind.COMMENT
+    opening = "//" if is_prose else typed  # a line of Javadoc would be counted as code
     above = site.before.rsplit("\n", _LINES_ABOVE + 1)[-_LINES_ABOVE - 1 : -1]
     return [
         Option(
@@ -59,18 +70,27 @@ def options_in(candidates: Sequence[Candidate], site: Site) -> list[Option]:
             key,
             one.ending,
             bool(one.warnings),
-            at_site | _of(key, one, support) | _of_lines(typed + one.choice.text, above),
-            tuple(ide_keys(typed + one.choice.text)[len(typed) :]),
+            _weighed_apart(site, at_site | _of(key, one, support))
+            | _of_lines(typed + one.choice.text, above),
+            tuple(ide_keys(opening + one.choice.text)[len(opening) :]),
+            _KEYS_TO_READ_PROSE if is_prose else KEYS_TO_READ,
         )
         for key, one in support.items()
     ]
 
 
-def _parts(candidate: Candidate) -> Iterator[tuple[Words, tuple[Prefix, bool]]]:
+def _parts(candidate: Candidate, site: Site) -> Iterator[tuple[Words, tuple[Prefix, bool]]]:
     whole = Prefix(candidate.text, candidate.evidence, candidate.imports)
     for part in (*candidate.prefixes, *[whole] * candidate.is_finished):
         if part.text:
-            yield tuple(words(part.text)), (part, part is whole)
+            split = _TEXT_WORD.findall if site.is_in_text else words
+            yield tuple(split(part.text)), (part, part is whole)
+
+
+def _weighed_apart(site: Site, features: Features) -> Features:
+    """In a string or a comment, some facts get a second weight that corrects the one for code."""
+    own = features.keys() & _WEIGHED_APART if site.is_in_text else ()
+    return features | {f"{name}, in a {site.kind}": features[name] for name in own}
 
 
 def _of_site(site: Site) -> Features:

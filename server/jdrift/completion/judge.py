@@ -115,8 +115,8 @@ class SearchJudge:
         return polish(text, self.checker.analysis.site, is_spaced)
 
 
-class StringJudge(SearchJudge):
-    """Serves one request in a string, whose text is shown just as the model wrote it."""
+class TextJudge(SearchJudge):
+    """Serves one request in a string or a comment, where the model's text is not filtered."""
 
     def violation(self, text: str, extent: Extent) -> Violation | None:
         controls = self.model.vocabulary.controls if self.model else ()

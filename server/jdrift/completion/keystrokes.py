@@ -14,7 +14,7 @@ from jdrift.completion.request import Choice, Request, Suggestion
 from jdrift.inference.interface import Model
 from jdrift.inference.kv_chunks import Tokens
 from jdrift.inference.router import Route
-from jdrift.java.layout import line_ending
+from jdrift.java.layout import line_ending, squeezed
 from jdrift.java.lexer import (
     CLOSER_OF,
     ends_in_comment_or_literal,
@@ -161,7 +161,8 @@ class Keystrokes:
         if not typed or shown.route != route or not shown.text.startswith(typed.text):
             return None
         is_partial = not any(
-            one.is_whole and one.words == tuple(words(shown.text)) for one in shown.options
+            one.is_whole and squeezed(one.choice.text) == squeezed(shown.text)
+            for one in shown.options
         )
         is_partial &= not shown.text.rstrip().endswith((";", "}"))
         rest = shown.text.removeprefix(typed.text)

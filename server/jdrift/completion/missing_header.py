@@ -26,7 +26,7 @@ _COUNTERS = ("int ", "long ")
 
 def lacks_a_header(site: Site) -> bool:
     """Whether the lines below are indented as a body, and end in a brace that nothing opens."""
-    if not site.is_in_code or site.after.partition("\n")[0].strip():
+    if site.is_in_text or not site.is_in_code or site.after.partition("\n")[0].strip():
         return False
     if not _may_begin_a_header(_typed(site)):
         return False

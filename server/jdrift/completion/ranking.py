@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from jdrift.completion.config import DECODING
-from jdrift.completion.key_costs import KEYS_TO_ACCEPT, KEYS_TO_READ, words_to_accept
+from jdrift.completion.key_costs import KEYS_TO_ACCEPT, words_to_accept
 from jdrift.completion.request import Choice, Option
 
 WEIGHTS_FILE = Path(__file__).with_name("ranker.json")
@@ -48,14 +48,14 @@ class Ranker:
     def automatic(self, options: Sequence[Option], cut_off: float) -> list[Choice]:
         """The option that is expected to save the most keys beyond the IDE, if it is worth reading.
 
-        A cut-off of 0.5 charges one key for reading, and a higher one charges more.
+        At a cut-off of 0.5 it has to save what reading it costs, and at a higher one more.
         """
         sound = [one for one in options if not one.has_warnings]
         rated = list(zip(sound, self.chances(sound), strict=True))
-        savings = [self._saving(one, rated) for one in sound]
-        if not sound or max(savings) * (1 - cut_off) < KEYS_TO_READ * cut_off:
+        worth = [self._saving(one, rated) / one.keys_to_read for one in sound]
+        if not sound or max(worth) * (1 - cut_off) < cut_off:
             return []
-        return [sound[int(np.argmax(savings))].choice]
+        return [sound[int(np.argmax(worth))].choice]
 
     def _saving(self, option: Option, rated: Sequence[tuple[Option, float]]) -> float:
         """The user takes it with one key if it is all right, and else takes its right words."""

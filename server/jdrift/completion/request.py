@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from jdrift.completion.key_costs import KEYS_TO_READ
 from jdrift.index.project_index import ProjectIndex
 from jdrift.inference.router import Route
 from jdrift.java.availability import Target
@@ -65,6 +66,8 @@ class Option(NamedTuple):
     features: dict[str, float]
     keys: tuple[int, ...]
     """For each character of the text, the keys that it takes to type with an IDE's list."""
+    keys_to_read: int = KEYS_TO_READ
+    """What showing it costs the user."""
 
     @property
     def is_whole(self) -> bool:

@@ -13,7 +13,7 @@ from jdrift.completion.checks.violation import Violation
 from jdrift.completion.config import DECODING
 from jdrift.completion.hypothesis import Decoder, Hypothesis
 from jdrift.completion.prefixes import cut_points
-from jdrift.completion.text.ends import string_boundary, word_cut_points
+from jdrift.completion.text.ends import text_boundary, word_cut_points
 from jdrift.java.sites import Site, SiteKind
 
 _MAX_TOKENS = {
@@ -21,6 +21,7 @@ _MAX_TOKENS = {
     SiteKind.CONDITION: DECODING.condition_tokens,
     SiteKind.BLOCK: DECODING.block_tokens,
     SiteKind.STRING: DECODING.statement_tokens,
+    SiteKind.COMMENT: DECODING.statement_tokens,
 }
 
 
@@ -108,7 +109,7 @@ def _roots(decoder: Decoder, forced_prefixes: Sequence[str]) -> list[Hypothesis]
 
 
 def _boundary(site: Site, text: str) -> Boundary:
-    return string_boundary(site, text) if site.is_in_text else find_boundary(site, text)
+    return text_boundary(site, text) if site.is_in_text else find_boundary(site, text)
 
 
 def _last_cut(site: Site, hypothesis: Hypothesis, text: str) -> int:

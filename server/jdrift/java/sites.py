@@ -36,7 +36,7 @@ class SiteKind(StrEnum):
     CONDITION = "condition"
     BLOCK = "block"
     STRING = "string"
-    JAVADOC = "javadoc"
+    COMMENT = "comment"
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Bracket:
 
 @dataclass(frozen=True)
 class Site:
-    """A cursor in code, in a string or in Javadoc. Lines end in LF."""
+    """A cursor in code, in a string or in a comment. Lines end in LF."""
 
     before: str
     after: str
@@ -77,7 +77,7 @@ class Site:
 
     @property
     def is_in_text(self) -> bool:
-        return self.kind in (SiteKind.STRING, SiteKind.JAVADOC)
+        return self.kind in (SiteKind.STRING, SiteKind.COMMENT)
 
     @property
     def typed_string(self) -> str:

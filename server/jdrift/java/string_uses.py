@@ -17,7 +17,7 @@ _TYPE_KEYWORDS = ("class", "interface", "enum", "record")
 _AFTER_A_DECLARED_NAME = (";", "=", ",", ")", "(")
 
 
-class Slot(NamedTuple):
+class StringPosition(NamedTuple):
     """Literals in the same slot tend to follow one pattern."""
 
     callee: str
@@ -33,16 +33,16 @@ class StringUse:
     """The words on each side of the literal."""
 
     @cached_property
-    def slot(self) -> Slot:
+    def slot(self) -> StringPosition:
         before, previous = self.before, self._word(len(self.before) - 1)
         if self._opener is None:
             is_a_constant = previous == "=" and self._word(len(before) - 2).isupper()
-            return Slot("", "constant" if is_a_constant else previous)
+            return StringPosition("", "constant" if is_a_constant else previous)
         callee = "" if self.callee.isupper() and not self.is_in_an_annotation else self.callee
         own = self._arguments[-1]
         if self.is_in_an_annotation:
-            return Slot(callee, own[0] if own[1:2] == ["="] else "value")
-        return Slot(callee, f"{len(self._arguments)}{previous if own else ''}")
+            return StringPosition(callee, own[0] if own[1:2] == ["="] else "value")
+        return StringPosition(callee, f"{len(self._arguments)}{previous if own else ''}")
 
     @property
     def callee(self) -> str:

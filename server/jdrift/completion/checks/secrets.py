@@ -23,7 +23,7 @@ def violation(text: str, analysis: Analysis) -> Violation | None:
 def violation_in_text(text: str, analysis: Analysis) -> Violation | None:
     """The text is judged with what the user has typed, since half a key matches no pattern."""
     site = analysis.site
-    if site.kind == SiteKind.JAVADOC:
+    if site.kind == SiteKind.COMMENT:
         whole = site.line_before + text
         is_secret = looks_like_a_key(whole)
     else:

@@ -1,4 +1,4 @@
-"""The checks in a string or in Javadoc: level, syntax and secrets. No text there has a type."""
+"""The checks in a string or in a comment: level, syntax and secrets. No text there has a type."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ from jdrift.completion.candidate import Candidate
 from jdrift.completion.checks import secrets, syntax
 from jdrift.completion.checks.violation import Violation
 from jdrift.completion.search import Extent
-from jdrift.java.lexer import words
+from jdrift.java.sites import SiteKind
 
 _FIRST_WITH_A_SPACE_ESCAPE = 15
 
@@ -17,10 +17,9 @@ def check_text(candidate: Candidate, analysis: Analysis) -> Candidate | None:
     text = candidate.text
     if not text:
         return candidate
-    if not words(text) or text_violation(text, analysis, Extent.FINISHED):
+    if text.isspace() or text_violation(text, analysis, Extent.FINISHED):
         return None
-    prefixes = (one for one in candidate.prefixes if words(one.text))
-    sound = (one for one in prefixes if not analysis.secrets.are_revealed_by(one.text))
+    sound = (one for one in candidate.prefixes if not analysis.secrets.are_revealed_by(one.text))
     return replace(candidate, prefixes=tuple(sound))
 
 
@@ -35,6 +34,8 @@ def text_violation(text: str, analysis: Analysis, extent: Extent) -> Violation |
 
 
 def _too_new(text: str, analysis: Analysis) -> Violation | None:
+    if analysis.site.kind != SiteKind.STRING:
+        return None
     is_old = analysis.target and analysis.target.java < _FIRST_WITH_A_SPACE_ESCAPE
     escapes = (analysis.site.typed_string + text).replace("\\\\", "")
     return Violation(0) if is_old and "\\s" in escapes else None

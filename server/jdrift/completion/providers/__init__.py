@@ -11,6 +11,7 @@ from jdrift.completion.candidate import Candidate
 from jdrift.completion.providers.derived import derived_code
 from jdrift.completion.providers.format_arguments import format_arguments
 from jdrift.completion.providers.javadoc import javadoc_tags
+from jdrift.completion.providers.repeated_prose import repeated_prose
 from jdrift.completion.providers.routes import declared_routes
 from jdrift.completion.providers.strings import project_strings
 from jdrift.errors import kind_and_place
@@ -22,7 +23,7 @@ PROVIDERS: list[Provider] = [derived_code, format_arguments]
 """For a cursor in code."""
 TEXT_PROVIDERS: dict[SiteKind, list[Provider]] = {
     SiteKind.STRING: [project_strings, declared_routes],
-    SiteKind.JAVADOC: [javadoc_tags],
+    SiteKind.COMMENT: [javadoc_tags, repeated_prose],
 }
 
 logger = logging.getLogger(__name__)

@@ -8,16 +8,17 @@ from functools import cached_property
 from jdrift.completion.analysis import Analysis
 from jdrift.completion.candidate import Candidate
 from jdrift.completion.derived.options import RuleOption
-from jdrift.completion.text.descriptions import Description, ProjectJavadoc
+from jdrift.completion.text.descriptions import ProjectJavadoc, TagDescription
 from jdrift.completion.text.options import likeliest
-from jdrift.java.javadoc import Javadoc, javadoc_at, member_declared_by, tags_in
+from jdrift.java.comments import Comment
+from jdrift.java.javadoc import is_at_a_tag, member_declared_by, tags_in
 
 # A tag that is less likely than this is not worth a search of other files.
 _WORTH_DESCRIBING = 0.2
 
 
 def javadoc_tags(analysis: Analysis) -> Iterator[Candidate]:
-    if not (javadoc := javadoc_at(analysis.site.before, analysis.site.after)):
+    if not ((javadoc := analysis.comment) and is_at_a_tag(javadoc)):
         return
     rules, typed = JavadocRules(analysis, javadoc), javadoc.typed
     gap = " " * analysis.site.before.endswith("*") * (not typed)
@@ -37,11 +38,11 @@ def javadoc_tags(analysis: Analysis) -> Iterator[Candidate]:
 class JavadocRules:
     """Serves one request."""
 
-    def __init__(self, analysis: Analysis, javadoc: Javadoc) -> None:
+    def __init__(self, analysis: Analysis, javadoc: Comment) -> None:
         self._analysis, self._javadoc = analysis, javadoc
         self._member = member_declared_by(javadoc.code_below)
         self._project = ProjectJavadoc(analysis, javadoc)
-        self._found: defaultdict[str, list[Description]] = defaultdict(list)
+        self._found: defaultdict[str, list[TagDescription]] = defaultdict(list)
 
     @cached_property
     def typed_head(self) -> str:
@@ -87,7 +88,7 @@ class JavadocRules:
             self._javadoc.typed[len(head) + 1 :],
             self._member.name if self._member else "",
         )
-        by_text: defaultdict[str, list[Description]] = defaultdict(list)
+        by_text: defaultdict[str, list[TagDescription]] = defaultdict(list)
         for one in self._project.descriptions(head, member):
             if one.text.startswith(typed) and one.text != typed:
                 by_text[one.text].append(one)

@@ -84,7 +84,8 @@ class ModelProvider:
         context = cache(partial(gather_context, analysis)) if takes_context else lambda: NO_CONTEXT
         least = DECODING.least_candidate_draft
         drafts = [one.text for one in self.drafts if one.probability >= least]
-        mixer = CacheMixer(project_cache, model.vocabulary, self.tuning.cache_weight, drafts)
+        known = None if analysis.comment else project_cache  # the index holds no comments
+        mixer = CacheMixer(known, model.vocabulary, self.tuning.cache_weight, drafts)
         decoder = ModelDecoder(
             model,
             site,

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from jdrift.completion.analysis import Analysis
+from jdrift.java.comments import Comment
 from jdrift.java.credentials import credentials_in, holds_credential
-from jdrift.java.javadoc import Javadoc, tags_in
+from jdrift.java.javadoc import tags_in
 from jdrift.java.lexer import comments_and_literals
 from jdrift.java.redaction import FileSecrets
 
@@ -19,7 +20,7 @@ _DECLARED_NAME = re.compile(r"(?:\s*@\w+(?:\([^()]*\))?)*+[^(){};=]*?([\w$]+)\s*
 _MAY_BE_A_VALUE = re.compile(r"""[\d"'`]|\{@code""")
 
 
-class Description(NamedTuple):
+class TagDescription(NamedTuple):
     text: str
     member: str
     """The name of the method or constructor that it documents."""
@@ -30,13 +31,13 @@ class DocumentedFile:
     def __init__(self, text: str, is_own: bool = False, is_a_supertype: bool = False) -> None:
         self._text, self.is_own, self.is_a_supertype = text, is_own, is_a_supertype
 
-    def descriptions(self, head: str) -> Iterator[Description]:
+    def descriptions(self, head: str) -> Iterator[TagDescription]:
         word = head.split()[-1]
         for comment in self._comments if word in self._text else ():
             for tag in tags_in(comment[0]) if word in comment[0] else ():
                 if tag.head == head and tag.description:
                     declared = _DECLARED_NAME.match(self._text, comment.end(), comment.end() + 500)
-                    yield Description(tag.description, declared[1] if declared else "", self)
+                    yield TagDescription(tag.description, declared[1] if declared else "", self)
 
     @cached_property
     def secrets(self) -> FileSecrets:
@@ -51,13 +52,13 @@ class DocumentedFile:
 class ProjectJavadoc:
     """Serves one request. It reads only files of the index, which holds none that is ignored."""
 
-    def __init__(self, analysis: Analysis, javadoc: Javadoc) -> None:
+    def __init__(self, analysis: Analysis, javadoc: Comment) -> None:
         self._analysis = analysis
         above = analysis.site.before.removesuffix(javadoc.above)
         self._own = DocumentedFile(above + javadoc.code_below, is_own=True)
         self._files: dict[Path, DocumentedFile] = {}
 
-    def descriptions(self, head: str, member: str) -> list[Description]:
+    def descriptions(self, head: str, member: str) -> list[TagDescription]:
         """Those of this file first, then those of its supertypes, then the nearest others."""
         others, supertypes = self._analysis.view.others, set(self._analysis.site.header)
         paths = [one.path for one in others.files if one.name in supertypes]

@@ -1,4 +1,4 @@
-"""Where a suggestion may end in a string or in Javadoc: at the closing quote, or after a word."""
+"""Where a suggestion may end in a string or in a comment: at its end, or after a word."""
 
 import re
 from collections.abc import Iterator
@@ -6,14 +6,18 @@ from collections.abc import Iterator
 from jdrift.completion.boundary import Boundary
 from jdrift.completion.hypothesis import Hypothesis
 from jdrift.java.lexer import CLOSERS, nesting
-from jdrift.java.sites import Site
+from jdrift.java.sites import Site, SiteKind
 
 _UP_TO_THE_QUOTE = re.compile(r'(?:[^"\\\n]|\\.)*+"')
+_END_OF_THE_PROSE = re.compile(r"[ \t]*(?:\n|\*+/)")
 _WORD_OR_BRACKET = re.compile(r"\w+(?:['’]\w+)?|[(){}\[\]]")  # noqa: RUF001
 
 
-def string_boundary(site: Site, text: str) -> Boundary:
-    """The closing quote belongs to the site only where the editor has not written one."""
+def text_boundary(site: Site, text: str) -> Boundary:
+    """A comment's site ends with its line. A string's has the closing quote, if that is missing."""
+    if site.kind == SiteKind.COMMENT:
+        found = _END_OF_THE_PROSE.search(text)
+        return Boundary(bool(found), found.start() if found else 0)
     if found := _UP_TO_THE_QUOTE.match(site.typed_string + text):
         return Boundary(True, found.end() - len(site.typed_string) - (not site.missing_quote))
     return Boundary(False, 0)

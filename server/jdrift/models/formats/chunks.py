@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain
 from typing import NamedTuple
 
+from jdrift.java.comments import comment_at
 from jdrift.java.layout import without_block_comments
 from jdrift.java.lexer import trailing_name
-from jdrift.java.sites import Site
+from jdrift.java.sites import Site, SiteKind
 from jdrift.models.formats.window import Context, fitting, without_licence
 from jdrift.models.vocabulary import Vocabulary
 
@@ -60,7 +61,9 @@ def _outline(vocabulary: Vocabulary, site: Site, context: Context, budget: int) 
 def in_chunks(
     vocabulary: Vocabulary, site: Site, written: str, context: Context, budget: int
 ) -> ChunkedPrompt:
-    code = code_of(site.before)
+    comment = comment_at(site.before, site.after) if site.kind == SiteKind.COMMENT else None
+    being_written = comment.above if comment else ""
+    code = code_of(site.before.removesuffix(being_written)) + being_written
     line_start = max(0, code.rfind("\n"), len(code) - _CHUNK_CHARACTERS)
     cut = len(code[: max(0, code.rfind("\n", 0, max(0, line_start - _LAST_LINES)))].rstrip())
     cut = max(cut, line_start - _CHUNK_CHARACTERS - _LAST_LINES)  # within a very long line

@@ -58,7 +58,8 @@ class PrefixFormat(PromptFormat):
     def resumed(self, query: Query, typed: str) -> Query | None:
         """New context has the last lines read again, so it waits for a word that tells much."""
         has_first_word = query.awaits_a_word and trailing_name(typed) != typed
-        is_due = has_first_word or "=" in typed or "(" in typed
+        may_open_a_comment = typed.startswith(("/", "*"))
+        is_due = has_first_word or may_open_a_comment or "=" in typed or "(" in typed
         return None if is_due else super().resumed(query, typed)
 
     @property
