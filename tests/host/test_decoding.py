@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from benchmarks.host.rig import completer_for, start_host
+from jdrift.completion.analysis import site_of
 from jdrift.completion.completer import Completer
-from jdrift.host.hints import Guesses, excerpt
+from jdrift.host.hints import Guesses, excerpt, site_from
+from jdrift.host.protocol import Hints
 from jdrift.host.sparse import SparseScores
 from jdrift.index.ngram import Continuation
 from jdrift.inference.interface import KeepsChunks
@@ -27,6 +29,10 @@ DESCRIBED = (
     "import java.util.*;\nclass A {\n  void f(List<String> a) {\n    // an unmodifiable sorted map\n"
     "    var b = Collections.▮\n  }\n}\n"
 )
+IN_TEXT = [
+    'class A {\n  void f() {\n    g("no such ▮");\n  }\n}\n',
+    "class A {\n  /** Adds ▮ */\n  void f() {}\n}\n",
+]
 
 
 def check_same(host, request_at, sources):
@@ -36,7 +42,8 @@ def check_same(host, request_at, sources):
         completer_for(host.new_user()),
     )
     for source in sources:
-        for request in (request_at(source), request_at(source, True)):
+        # While a comment is typed, it is not sent to a host.
+        for request in [request_at(source)] + [request_at(source, True)] * ("/**" not in source):
             own, other = local.complete(request), hosted.complete(request)
             assert own == other
             assert [one.choice for one in own.options] == [one.choice for one in other.options]
@@ -49,7 +56,7 @@ def test_a_t5_suggests_the_same(host, laptop, request_at):
 def test_a_decoder_suggests_the_same(llama, tmp_path, laptop, request_at):
     jdrift(tmp_path / "host", "model", "import", llama)
     with start_host(tmp_path / "host", "--fp32") as host:
-        check_same(host, request_at, [ARGUMENT, *UNTAUGHT, DESCRIBED])
+        check_same(host, request_at, [ARGUMENT, *UNTAUGHT, DESCRIBED, *IN_TEXT])
 
         model, chunk = completer_for(host.new_user()).model, tuple(range(5, 25))
         model.prefill_chunk(chunk[:15], None)
@@ -88,6 +95,12 @@ def test_an_excerpt_ends_a_suggestion_where_the_file_would(source):
     part = find_site(*excerpt(whole))
     for fact in ("kind", "statement", "unclosed", "is_in_code", "next_token", "rest_of_line"):
         assert getattr(part, fact) == getattr(whole, fact)
+
+
+def test_the_host_knows_that_a_suggestion_in_a_comment_ends_with_the_line(request_at):
+    before, after = excerpt(site_of(request_at(IN_TEXT[1])))
+    hints = Hints.model_construct(before=before, after=after, may_run_on=False)
+    assert site_from(hints).kind == "comment"
 
 
 def test_a_guess_goes_on_once_it_is_followed():

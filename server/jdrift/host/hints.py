@@ -1,17 +1,19 @@
 """What a laptop knows of names and of its project, as data, and the host's guesses from that."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from jdrift.completion.constraints import NameConstraints
 from jdrift.host.protocol import Hints, NameHints
 from jdrift.index.ngram import Continuation
 from jdrift.java.completions import ANYTHING, Completions
-from jdrift.java.sites import Site, SiteKind
+from jdrift.java.sites import Site, SiteKind, find_site
 
 _UNHEARD_OF = "qzqzq", "Qzqzq"
 _LINES_AFTER = 4
+# In any comment, a suggestion ends with the line.
+_A_COMMENT = "//"
 # A guess that has been followed so far is likelier than it was.
 _LEAST_DOUBT = 0.25
 
@@ -43,8 +45,15 @@ def _may_begin(others: tuple[bool, bool], prefix: str) -> bool:
     return others[not prefix[0].islower()]
 
 
+def site_from(hints: Hints) -> Site:
+    site = replace(find_site(hints.before, hints.after), may_run_on=hints.may_run_on)
+    return replace(site, kind=SiteKind.COMMENT) if hints.before == _A_COMMENT else site
+
+
 def excerpt(site: Site) -> tuple[str, str]:
     """Enough text around the cursor to tell where a suggestion ends."""
+    if site.kind == SiteKind.COMMENT:
+        return _A_COMMENT, ""
     brace = site.braces[-1] if site.braces else None
     header = site.before[brace.statement_start : brace.offset + 1] if brace else ""
     earlier = ";" * (site.kind != SiteKind.BLOCK)

@@ -8,12 +8,11 @@ from jdrift.completion.cache_mixing import CacheMixer
 from jdrift.completion.decoding import ModelDecoder, fitting_tokens
 from jdrift.completion.hypothesis import Hypothesis
 from jdrift.completion.search import Extent, Result, search
-from jdrift.host.hints import Guesses, constraints_from
+from jdrift.host.hints import Guesses, constraints_from, site_from
 from jdrift.host.protocol import Decode, Frame, step_name
 from jdrift.host.sparse import SparseScores
 from jdrift.inference.interface import Logits, Model
 from jdrift.inference.scheduler import Job
-from jdrift.java.sites import find_site
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.prompt import Prompt
 
@@ -32,7 +31,7 @@ def look_ahead(call: Decode, model: Model, adapter: Adapter | None, job: Job, em
     hints, queries, budget = call.hints, call.queries, call.hints.budget
     decoder = ModelDecoder(
         model,
-        replace(find_site(hints.before, hints.after), may_run_on=hints.may_run_on),
+        site_from(hints),
         job.check_cancelled,
         lambda: hints.context,
         CacheMixer(Guesses(hints.guesses), model.vocabulary, hints.cache_weight),

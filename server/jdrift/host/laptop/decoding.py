@@ -133,12 +133,12 @@ class RemoteDecoder:
 
     def _guessed(self, texts: list[str]) -> dict[str, list[Continuation]]:
         """At each text, and on along the best guess at the one that is wanted."""
-        if not (mixer := self._decoder.cache):
+        if not (cache := (mixer := self._decoder.cache) and mixer.cache):
             return {}
 
         def at(text: str) -> list[Continuation]:
             if text not in self._guesses:
-                self._guesses[text] = mixer.cache.continuations(text)
+                self._guesses[text] = cache.continuations(text)
             return self._guesses[text]
 
         for text in texts:
