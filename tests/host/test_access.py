@@ -3,6 +3,7 @@
 import socket
 import stat
 from http import HTTPStatus
+from types import SimpleNamespace
 
 import httpx2
 import pytest
@@ -14,8 +15,10 @@ from jdrift.host.editors import Caller, Editors
 from jdrift.host.laptop.choice import HostChoice, checked_url, choice_path, read_choice
 from jdrift.host.laptop.client import Client, HostError
 from jdrift.host.limits import BURST, EDITORS_A_USER, RUNNING_A_USER, Limits, RateLimit, Refusal
+from jdrift.host.replica import Replica
 from jdrift.inference.scheduler import Job, Scheduler
 from jdrift.models.prompt import Prompt
+from jdrift.monitor.signals import LATENCY
 from support.graphs import prompt_for
 from support.process import in_process, jdrift, refusal
 
@@ -262,3 +265,16 @@ def test_a_damaged_choice_says_what_to_do(laptop, source):
     assert "jdrift host use" in refusal(laptop, "complete", f"{source}:3:27")
     jdrift(laptop, "host", "use")
     assert not choice_path().exists()
+
+
+def test_counts_are_pooled_for_every_kind_of_site():
+    pooled = []
+    replica = SimpleNamespace(
+        model=SimpleNamespace(manifest=SimpleNamespace(name="m")),
+        _pool=SimpleNamespace(add_counts=pooled.extend),
+    )
+    tally = {"java": 17, "signal": LATENCY, "stage": "total", "bucket": 0, "times": 1, "seconds": 0}
+    sites = ["statement", "string", "comment", "unheard_of"]
+    tallies = [protocol.UsageTally(site=site, **tally) for site in sites]
+    Replica.count(replica, protocol.UsageReport(tallies=tallies))
+    assert [one.labels.site for one in pooled] == ["statement", "string", "comment"]

@@ -36,6 +36,7 @@ from jdrift.inference.scheduled_session import ScheduledSession
 from jdrift.inference.scheduler import Job, Scheduler
 from jdrift.inference.shared_weights import ANSWER_TOKENS
 from jdrift.inference.suffix_scores import suffix_nlls
+from jdrift.java.sites import SiteKind
 from jdrift.models.adapters.adapter import Adapter
 from jdrift.models.adapters.peft_folder import Matrices
 from jdrift.models.prompt import Prompt
@@ -48,7 +49,7 @@ from jdrift.monitor.windows import Window
 from jdrift.scoring.places import SpanKind
 
 _SHADOW_TOKENS_A_STEP = 64
-_SITES = "", "statement", "condition", "block"
+_SITES = "", *SiteKind
 _STAGES = "", "context", "decoding", "total"
 
 logger = logging.getLogger(__name__)
