@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 
 from jdrift.java.lexer import comments_and_literals, is_comment
 
@@ -24,6 +25,8 @@ _HEXADECIMAL = re.compile(r"(?=\d*+[a-fA-F])[0-9a-fA-F]{20,}")
 # Bits a character, as the scanner's defaults have them.
 _BASE64_ENTROPY, _HEX_ENTROPY = 4.5, 3.0
 _OPAQUE = re.compile(r"(?=\S*\d)(?=\S*[A-Za-z])[\w+/=.~-]{10,}")
+_LETTERS_AND_DIGITS = re.compile(r"(?<!\w)(?=\w*\d)(?=\w*[A-Za-z])\w{6}")
+_VAGUE_WORDS = ("token", "key")
 _WITHIN_TEXT = re.compile(
     r"(?:Basic|Bearer|[Tt]oken) (?=\S*[\d=])[\w+/=.-]{12}"
     r"|://:[^\s@/$%{]{3,}@"  # a URL with no user, as Redis has them
@@ -113,6 +116,12 @@ def holds_credential(text: str) -> bool:
     return any(credentials_in(text))
 
 
+def tells_a_credential(prose: str) -> bool:
+    """As "the password is swordfish9" does. It is too loose to remove text by."""
+    named = (one for one in _scanner().word.finditer(prose) if one[0].lower() not in _VAGUE_WORDS)
+    return any(_LETTERS_AND_DIGITS.search(prose, one.end()) for one in islice(named, 1))
+
+
 def _as_assignment(statement: str, text: str, at: int) -> str:
     """A method's name says what it returns, so `return` reads as `getPassword =`."""
     if not (returned := _RETURN.search(statement)):
@@ -159,7 +168,7 @@ def _is_credential(value: str, before: str, after: str) -> bool:
     )
     if named:
         # Lexers have tokens, and maps keys. `keyStorePassword` says more.
-        is_vague = all(word.lower() in ("token", "key") for word in scanner.word.findall(named[0]))
+        is_vague = all(word.lower() in _VAGUE_WORDS for word in scanner.word.findall(named[0]))
         if not is_vague or _OPAQUE.fullmatch(value[:_PIECE]):
             return True
     is_last = after.removeprefix(".toCharArray()").lstrip().startswith(")")

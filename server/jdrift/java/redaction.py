@@ -4,12 +4,15 @@ import re
 from functools import cached_property
 
 from jdrift.java.credentials import Offsets, credentials_in, emptied
+from jdrift.java.lexer import comments_and_literals, is_comment
 
 # It overlaps itself, so that one unclosed quote does not hide the literals after it.
 _QUOTED = re.compile(r'(?=("[^"\n]+"))')
 _WORD = re.compile(r"[^\W_]{3,}")
 # So many characters in a row count as a part of a credential.
 _RUN = 4
+_VALUE = re.compile(r"[\w!#%&+@^$-]{6,}")
+_UNLIKE_PROSE = re.compile(r"[\d!#%&+@^]")
 
 
 class CredentialMemory:
@@ -21,7 +24,7 @@ class CredentialMemory:
     def find(self, text: str, in_comments: bool = True) -> list[Offsets]:
         found = list(credentials_in(text, in_comments))
         self._literals.update(text[start:end] for start, end in found if text[start] == '"')
-        return self._with_remembered(text, found)
+        return self._with_remembered(text, _with_repeats(text, found) if in_comments else found)
 
     def recall(self, text: str) -> list[Offsets]:
         """Like `find`, but it remembers nothing new, since the text may end in half a literal."""
@@ -32,11 +35,21 @@ class CredentialMemory:
         return sorted({*found, *(one.span(1) for one in quoted if one[1] in self._literals)})
 
 
+def _with_repeats(text: str, found: list[Offsets]) -> list[Offsets]:
+    """Adds the comments that repeat a credential. A plain word such as `admin` may be prose."""
+    literals = " ".join(text[start:end] for start, end in found if text[start] == '"')
+    if not (values := set(filter(_UNLIKE_PROSE.search, _VALUE.findall(literals)))):
+        return found
+    comments = (one for one in comments_and_literals(text) if is_comment(one[0]))
+    return found + [one.span() for one in comments if values & {*_VALUE.findall(one[0])}]
+
+
 class FileSecrets:
     """One file's credentials, and whether a text would give some of them away."""
 
     def __init__(self, text: str, found: list[Offsets]) -> None:
-        self._text, self._found = text, found
+        # A comment that repeats a credential does not make its words public.
+        self._text, self._found = text, sorted(_with_repeats(text, found))
         self._values = set(filter(None, (text[start:end].strip('"') for start, end in found)))
 
     def are_revealed_by(self, text: str) -> bool:

@@ -2,7 +2,7 @@
 
 from jdrift.completion.analysis import Analysis
 from jdrift.completion.checks.violation import Violation
-from jdrift.java.credentials import credentials_in, looks_like_a_key
+from jdrift.java.credentials import credentials_in, looks_like_a_key, tells_a_credential
 from jdrift.java.lexer import comments_and_literals
 from jdrift.java.sites import Site, SiteKind
 
@@ -25,7 +25,7 @@ def violation_in_text(text: str, analysis: Analysis) -> Violation | None:
     site = analysis.site
     if site.kind == SiteKind.COMMENT:
         whole = site.line_before + text
-        is_secret = looks_like_a_key(whole)
+        is_secret = looks_like_a_key(whole) or tells_a_credential(whole)
     else:
         whole = site.typed_string + text.removesuffix(site.missing_quote)
         # The scanner passes over a very short value, which may still begin a password.
