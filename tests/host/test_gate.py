@@ -2,11 +2,13 @@ from dataclasses import replace
 
 import pytest
 
-from jdrift.completion.keystrokes import KeptPrompt
+from jdrift.completion.backend import LocalBackend
+from jdrift.completion.completer import Completer
+from jdrift.completion.keystrokes import KeptPrompt, Keystrokes
 from jdrift.host.laptop.gate import Gate, Withheld, why_local
 from jdrift.index.project_index import ProjectIndex
 from jdrift.models.prompt import Prompt, Query
-from support.scripted import CURSOR, ScriptedModel, write_files
+from support.scripted import CURSOR, ScriptedModel, scripted_model, write_files
 
 KEPT = Query(Prompt((), (1,)), (b"",))
 
@@ -36,6 +38,8 @@ KEPT = Query(Prompt((), (1,)), (b"",))
         ('setPassword("correct horse ▮");', True, None),
         ('pwd = "hunter2";\nfail("no ▮");', True, 'pwd = "";\nfail("no ▮");'),
         ("/** @param url ▮ */", True, None),
+        ('// as bob / hunter2\npwd = "hunter2";\n▮', True, ' \npwd = "";\n▮'),
+        ('// the admin page\npwd = "admin";\n▮', True, '// the admin page\npwd = "";\n▮'),
     ],
 )
 def test_what_is_left_of_a_file(request_at, text, automatic, cleared):
@@ -76,3 +80,18 @@ def test_a_kept_prompt_goes_once_a_file_that_it_may_quote_is_ignored(request_at,
 def test_a_kept_prompt_goes_if_a_credential_may_have_been_typed_into_it(request_at, gap, query):
     request = replace(request_at(f'setPassword("hunter2");{gap}▮', True), query=KEPT)
     assert Gate().clear(request).query == query
+
+
+@pytest.mark.parametrize(
+    "text", ['class A { String s = "AKIAQWE▮"; }', "// use AKIAQWE▮\nclass A {}"]
+)
+def test_nothing_is_prefilled_for_a_cursor_in_half_a_key(request_at, text):
+    class Gated(LocalBackend):
+        def admit(self, request):
+            return Gate().clear(request)
+
+    keys = Keystrokes(Completer(Gated(scripted_model(text, "RTY"))))
+    for prefill in (keys.warm, keys.completer.prefill_steps):
+        with pytest.raises(Withheld):
+            prefill(request_at(text))
+    assert keys.completer.model.prompts == []

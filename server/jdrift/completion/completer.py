@@ -164,6 +164,6 @@ class Completer:
         """The steps that prefill the rest of the file, so that a jump within it is quick."""
         if not self.model:
             return []
-        request = self.backend.admit(request)
+        request = self.backend.admit(replace(request, automatic=True))  # the user has not asked
         adapter = self.route(request.target, request.path).adapter
         return list(prefill_steps(self.model, request, adapter, self._parse_cache, check_cancelled))

@@ -134,7 +134,9 @@ class Keystrokes:
     def warm(self, request: Request, check_cancelled: CheckCancelled = never_cancelled) -> None:
         """Prefills the prompt for this place, so that a request here starts from it."""
         completer = self.completer
-        if completer.model and (query := completer.query(replace(request, seconds=math.inf))):
+        # The user has not asked, so a host may see no more than it does while they type.
+        unasked = replace(request, automatic=True, seconds=math.inf)
+        if completer.model and (query := completer.query(unasked)):
             self._prompt.keep(request, query)
             adapter = completer.route(request.target, request.path).adapter
             own = [one for one in query.prompt.split()[0] if one not in query.windows]

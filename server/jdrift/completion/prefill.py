@@ -99,7 +99,7 @@ def _steps(model: KeepsChunks, chunk: Tokens, adapter: Adapter | None, size: int
 
 
 def _analysis_near(request: Request, parse_cache: ParseCache) -> Analysis | None:
-    """At the cursor, or else at the end of the file: nothing is analysed in a comment."""
+    """At the cursor, or else at the end of the file: nothing is analysed in a text block."""
     whole = request.text.removesuffix("\n") + "\n"
     places = [request] * bool(request.offset) + [replace(request, text=whole, offset=len(whole))]
     found = (analyse(replace(one, automatic=False), parse_cache) for one in places)
