@@ -22,6 +22,8 @@ _JUMPS = frozenset({"return", "throw", "break", "continue"})
 _NEEDS_AN_OPERAND = frozenset({"new", "return", "throw", "instanceof", "final"})
 # In tokens that are joined by spaces: `new Map . Entry`, or `new int [ ]` without its elements.
 _BARE_NEW = re.compile(r"(?<!\S)(?<!:: )new [\w$]+(?: \. [\w$]+)*(?: \[ ])*$")
+_ANNOTATION_SO_FAR = re.compile(r"\s*@(?:[A-Z][\w$]*)?")
+_ON_THE_NEXT_LINE = re.compile(r"[ \t]*\n[ \t]*[\w@]")
 
 
 @dataclass(frozen=True)
@@ -141,11 +143,22 @@ class _Scan:
         head = self.text[: token.start]
         if head.strip() and "\n" in head[len(head.rstrip()) :]:
             return self._wants_one_line()
+        if self._leaves_its_annotation(token):
+            return True
         in_type_arguments = head.count("<") > head.count(">")
         return (
             token.text in (",", "(", "->")
             and self.site.rest_of_line[:1] == [token.text]
             and not in_type_arguments
+        )
+
+    def _leaves_its_annotation(self, token: Token) -> bool:
+        """An annotation that is being named above a declaration needs no other on its own line."""
+        if not is_name(token.text) or self.statement[-1:] == ["."] or "interface" in self.statement:
+            return False
+        site = self.site
+        return token.start > 0 and bool(
+            _ANNOTATION_SO_FAR.fullmatch(site.line_before) and _ON_THE_NEXT_LINE.match(site.after)
         )
 
     def _wants_one_line(self) -> bool:
