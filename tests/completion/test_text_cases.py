@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from jdrift.completion import providers
 from jdrift.completion.analysis import Silence, analyse
+from jdrift.completion.checks import secrets
 from jdrift.completion.completer import Completer
 from jdrift.completion.keystrokes import Keystrokes
 from jdrift.completion.request import Ablation, Request
@@ -90,6 +91,15 @@ def test_a_comments_prompt_has_its_code_and_the_other_comments():
     assert b"/** Adds a pet. */\n    void add() {}" in prompt
     assert b"void drop(Pet pet) {}" in prompt
     assert prompt.endswith(b"\n    /** Drops ")
+
+
+def test_a_string_is_judged_without_reading_all_of_a_long_statement(monkeypatch):
+    read = []
+    monkeypatch.setattr(secrets, "credentials_in", lambda code, **_: read.append(len(code)) or ())
+    before = "class A { String[] a = {\n" + '"text",\n' * 2000 + '"'
+    analysis = analyse(Request(before + '" }; }', len(before)), ParseCache())
+    assert secrets.violation_in_text("more", analysis) is None
+    assert 0 < max(read) < 2000
 
 
 PIECES = [*'"(){},;=@\\\n<.', " ", "a", "get", "/**", "*/", " * ", "@param ", '"{}"', "class "]

@@ -13,6 +13,7 @@ from jdrift.java.lexer import (
     is_open_string,
     mask,
     nesting,
+    tokens,
     trailing_name,
     words,
 )
@@ -29,6 +30,7 @@ _CASE_LABELS = re.compile(r"(\s*(case\b[^:;>]*|default\s*):(?!:))*")
 _METHOD_HEADER_END = re.compile(r"\)\s*(throws\b[^(){};]*)?$")
 # Enough of the following code to see how the statement ends.
 _LOOKAHEAD = 2000
+_TAIL_TOKENS = 200
 
 
 class SiteKind(StrEnum):
@@ -93,6 +95,12 @@ class Site:
     def code_after(self) -> str:
         """`after`, without the quote that closes the string at the cursor."""
         return self.after.removeprefix('"') if self.kind == SiteKind.STRING else self.after
+
+    @cached_property
+    def tail_start(self) -> int:
+        """Where the statement's last tokens start. An array's elements may fill a whole file."""
+        tail = tokens(self.before[self.start :])[-_TAIL_TOKENS:]
+        return self.start + (tail[0].start if tail else 0)
 
     @cached_property
     def header(self) -> list[str]:

@@ -37,10 +37,10 @@ def violation_in_text(text: str, analysis: Analysis) -> Violation | None:
 def _is_a_credential_here(value: str, site: Site) -> bool:
     """As any value is in `setPassword("▮")`."""
     quote = len(site.before) - len(site.typed_string) - 1
-    line_start = site.before.find("\n", max(0, quote - _CHARACTERS_BEFORE), site.start) + 1
-    nearby = site.before[line_start or site.start : quote]
+    line_start = site.before.find("\n", max(0, quote - _CHARACTERS_BEFORE), site.tail_start) + 1
+    nearby = site.before[line_start or site.tail_start : quote]
     # Lines from the middle of a comment or a text block could hide the statement from the lexer.
-    for before in dict.fromkeys([nearby, site.before[site.start : quote]]):
+    for before in dict.fromkeys([nearby, site.before[site.tail_start : quote]]):
         code = f'{before}"{value}"{site.code_after[:_CHARACTERS_AFTER]}'
         if any(start == len(before) for start, _ in credentials_in(code, in_comments=False)):
             return True
