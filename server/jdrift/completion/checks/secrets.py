@@ -2,7 +2,7 @@
 
 from jdrift.completion.analysis import Analysis
 from jdrift.completion.checks.violation import Violation
-from jdrift.java.credentials import credentials_in, looks_like_a_key
+from jdrift.java.credentials import credentials_in, looks_like_a_key, tells_a_credential
 from jdrift.java.lexer import comments_and_literals
 from jdrift.java.sites import Site, SiteKind
 
@@ -25,7 +25,7 @@ def violation_in_text(text: str, analysis: Analysis) -> Violation | None:
     site = analysis.site
     if site.kind == SiteKind.COMMENT:
         whole = site.line_before + text
-        is_secret = looks_like_a_key(whole)
+        is_secret = looks_like_a_key(whole) or tells_a_credential(whole)
     else:
         whole = site.typed_string + text.removesuffix(site.missing_quote)
         # The scanner passes over a very short value, which may still begin a password.
@@ -37,10 +37,10 @@ def violation_in_text(text: str, analysis: Analysis) -> Violation | None:
 def _is_a_credential_here(value: str, site: Site) -> bool:
     """As any value is in `setPassword("▮")`."""
     quote = len(site.before) - len(site.typed_string) - 1
-    line_start = site.before.find("\n", max(0, quote - _CHARACTERS_BEFORE), site.start) + 1
-    nearby = site.before[line_start or site.start : quote]
+    line_start = site.before.find("\n", max(0, quote - _CHARACTERS_BEFORE), site.tail_start) + 1
+    nearby = site.before[line_start or site.tail_start : quote]
     # Lines from the middle of a comment or a text block could hide the statement from the lexer.
-    for before in dict.fromkeys([nearby, site.before[site.start : quote]]):
+    for before in dict.fromkeys([nearby, site.before[site.tail_start : quote]]):
         code = f'{before}"{value}"{site.code_after[:_CHARACTERS_AFTER]}'
         if any(start == len(before) for start, _ in credentials_in(code, in_comments=False)):
             return True
