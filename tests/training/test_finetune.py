@@ -31,7 +31,8 @@ from jdrift_training.nlm.job import nlm_job
 from jdrift_training.parity import greedy_tokens
 from jdrift_training.pretrained import load_checkpoint
 from support import java
-from support.checkpoints import write_adapter
+from support.checkpoints import write_adapter, write_decoder
+from support.graphs import in_precision, prompt_for
 from support.process import environment, in_process
 
 CPU = torch.device("cpu")
@@ -112,6 +113,36 @@ def test_distillation_mixes_in_the_base_model_but_for_emphasised_tokens(llama):
     assert [*map(id, trained)] == [id(one) for one in learner.parameters() if one.requires_grad]
     ours, theirs = ([one, *torch.autograd.grad(one, trained)] for one in (loss, expected))
     torch.testing.assert_close(ours, theirs, rtol=1e-3, atol=1e-2)
+
+
+@pytest.mark.parametrize("architecture", ["llama", "qwen2"])
+def test_training_on_kv_chunks_gives_the_logits_that_are_served(architecture, tmp_path):
+    source = write_decoder(tmp_path / "source", architecture)
+    (tmp_path / "onnx").mkdir()
+    model = in_precision(source, tmp_path / "onnx", "fp32")
+    ids = prompt_for(model, 120).decoder_ids
+    prompt, answer = Prompt((), ids[:100], chunks=(30, 1, 44, 20)), ids[100:]
+    served = torch.tensor(model.scores(prompt.followed_by(answer[:-1]), len(answer)))
+    learner = Learner(Start(str(source)), RECIPE, CPU, quiet).eval()
+    seen = []
+    learner.model.lm_head.register_forward_hook(lambda *call: seen.append(call[-1][0].detach()))
+    example = TokenizedExample.after(prompt, answer)
+    learner([example])
+    learner([replace(example, chunks=())])
+    chunked, whole = (float((one - served).norm() / served.norm()) for one in seen)
+    assert chunked < 0.04 < whole / 2  # Serving rounds a chunk's keys and values to 8 bits.
+
+
+def test_a_batch_with_kv_chunks_is_learnt_whole_and_their_tokens_are_not(llama):
+    learner = Learner(Start(str(llama)), DISTILLED, CPU, quiet).float()
+    prompt = Prompt((), tuple(range(10, 40)), chunks=(12, 10))
+    chunked = TokenizedExample.after(prompt, [50, 51]).also_learning(100)
+    assert list(chunked.answer) == [*range(33, 40), 50, 51]
+    plain = made_up(2, has_source=False)
+    parts = list(learner.micro_batches([chunked, *plain, chunked]))
+    assert parts == [plain, [chunked], [chunked]]
+    learner([chunked])[0].backward()
+    assert all(one.grad.any() for name, one in learner.named_parameters() if "lora_B" in name)
 
 
 def test_an_epoch_has_each_example_once():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from jdrift.java.credentials import holds_credential
 from jdrift.models.formats import PromptFormat
-from jdrift.models.prompt import Query
+from jdrift.models.prompt import Prompt, Query
 from jdrift_training.dataset.cases import MaskedCase
 
 MAX_ANSWER_TOKENS = 256
@@ -22,6 +22,8 @@ class TokenizedExample:
     """Only these tokens are learnt, or judged."""
     weights: Sequence[float] = ()
     """The loss weights of the answer's first tokens. The other tokens weigh 1."""
+    chunks: tuple[int, ...] = ()
+    """The lengths of the KV chunks with which `decoder_ids` begins, as in `Prompt`."""
 
     @classmethod
     def of(
@@ -33,6 +35,13 @@ class TokenizedExample:
     ) -> "TokenizedExample":
         return cls(array("i", encoder_ids), array("i", decoder_ids), array("i", answer), weights)
 
+    @classmethod
+    def after(
+        cls, prompt: Prompt, answer: Sequence[int], weights: Sequence[float] = ()
+    ) -> "TokenizedExample":
+        example = cls.of(prompt.encoder_ids, prompt.decoder_ids, answer, weights)
+        return replace(example, chunks=prompt.chunks)
+
     def __len__(self) -> int:
         return len(self.encoder_ids) + len(self.decoder_ids) + len(self.answer)
 
@@ -40,11 +49,14 @@ class TokenizedExample:
         return replace(self, weights=[weight] * min(count, len(self.answer)))
 
     def also_learning(self, count: int) -> "TokenizedExample":
-        """Puts the prompt's last `count` tokens into the loss too, which is free for a decoder."""
-        cut = max(1, len(self.decoder_ids) - count)
+        """Puts the prompt's last `count` tokens into the loss too, which is free for a decoder.
+
+        KV chunks stay out of it, since nothing is ever predicted from a chunk's own tokens.
+        """
+        cut = max(sum(self.chunks) + 1, len(self.decoder_ids) - count)
         kept, learnt = self.decoder_ids[:cut], self.decoder_ids[cut:]
         weights = [*[1.0] * len(learnt), *self.weights] if self.weights else ()
-        return TokenizedExample(self.encoder_ids, kept, learnt + self.answer, weights)
+        return replace(self, decoder_ids=kept, answer=learnt + self.answer, weights=weights)
 
 
 @dataclass(frozen=True)
@@ -61,7 +73,7 @@ class ExampleWriter:
 
     def example(self, query: Query, before: str, answer: str, after: str) -> TokenizedExample:
         tokens = self.format.answer_tokens(query, before, answer, after)
-        return TokenizedExample.of(query.prompt.encoder_ids, query.prompt.decoder_ids, tokens)
+        return TokenizedExample.after(query.prompt, tokens)
 
 
 def in_windows(tokens: Sequence[int], size: int) -> Iterator[TokenizedExample]:

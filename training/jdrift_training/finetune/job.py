@@ -39,7 +39,10 @@ class AdapterRecipe(Recipe, frozen=True):
 
     share_of_blocks: float
     share_distilled: float = 0.0
-    """How much of an ordinary token's target is the base model's own prediction."""
+    """How much of an ordinary token's target is the base model's own prediction.
+
+    An example with KV chunks is never distilled, since the base model is poor at reading those.
+    """
     strength: float = 1.0
     """What the trained change is multiplied by."""
 
@@ -87,7 +90,7 @@ class TrainingJob:
         content = hashlib.sha256()
         for one in (*self.examples, *self.evaluation):
             content.update((one.encoder_ids + one.decoder_ids + one.answer).tobytes())
-            content.update(array("f", one.weights).tobytes())
+            content.update(array("f", one.weights).tobytes() + array("i", one.chunks).tobytes())
         return digest(self.start, origin_stamp(self.start.model), self.recipe, content.hexdigest())
 
 

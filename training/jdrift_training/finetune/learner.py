@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from jdrift.models.formats import format_of
 from jdrift.models.manifest import Family
 from jdrift.models.vocabulary import Vocabulary
 from jdrift.progress import Progress
+from jdrift_training.finetune.chunk_attention import chunked_logits
 from jdrift_training.finetune.examples import ExampleWriter, TokenizedExample
 from jdrift_training.finetune.java_characters import with_java_characters
 from jdrift_training.finetune.job import AdapterRecipe, BlankStart, Recipe, Start, WarmStart
@@ -136,13 +138,15 @@ class Learner(torch.nn.Module):
     def micro_batches(
         self, examples: Sequence[TokenizedExample]
     ) -> Iterator[Sequence[TokenizedExample]]:
-        """Splits a batch into parts that fit in memory."""
+        """Splits a batch into parts that fit in memory. An example with KV chunks goes alone."""
         room = _TOKENS_AT_ONCE[self._checkpoint.family]
         if self._checkpoint.family == "gru":  # whose memory goes on its scores
             room = min(room, _SCORES_AT_ONCE // self.model.config.vocab_size)
         room *= 1 if self._device.type == "cpu" else _TIMES_MORE_ON_A_GPU
-        count = max(1, room // max(map(len, examples), default=1))
-        return (examples[start : start + count] for start in range(0, len(examples), count))
+        plain = [one for one in examples if not one.chunks]
+        count = max(1, room // max(map(len, plain), default=1))
+        yield from (plain[start : start + count] for start in range(0, len(plain), count))
+        yield from ([one] for one in examples if one.chunks)
 
     def forward(self, examples: Sequence[TokenizedExample]) -> tuple[torch.Tensor, torch.Tensor]:
         """The loss, summed over the answers' tokens; and how many answers greedy decoding gives."""
@@ -155,7 +159,7 @@ class Learner(torch.nn.Module):
         for row, one in zip(weights, examples, strict=True):
             row[len(one.decoder_ids) - first :][: len(one.weights)] = torch.tensor(one.weights)
         weights = weights.to(self._device) * (labels != _IGNORED)
-        if self._distilled:
+        if self._distilled and not examples[0].chunks:
             logits, base_logits = self._with_and_without_adapter(ids, labels.shape[1])
             losses = _distilled_losses(
                 logits, base_logits, labels, self._distilled * (weights == 1)
@@ -173,12 +177,20 @@ class Learner(torch.nn.Module):
         self, examples: Sequence[TokenizedExample], ids: torch.Tensor, count: int
     ) -> torch.Tensor:
         """[examples, the last `count` tokens, vocabulary]"""
+        if any(one.chunks for one in examples):
+            [example], [row] = examples, ids.tolist()
+            return chunked_logits(self._checkpoint.model, self._sink, row, example.chunks, count)
         if self._checkpoint.family == "t5":
             inputs = sources_of([one.encoder_ids for one in examples], self._device)
             output = self.model(**inputs, decoder_input_ids=ids, use_cache=False)
         else:
             output = self.model(input_ids=ids, logits_to_keep=_last(count, ids), use_cache=False)
         return torch.as_tensor(output.logits)
+
+    @cached_property
+    def _sink(self) -> int:
+        """The attention sink, which has to be that of `SharedWeights`."""
+        return Vocabulary(self._checkpoint.tokenizer).encode("\n")[-1]
 
     def _with_and_without_adapter(
         self, ids: torch.Tensor, count: int
