@@ -1,8 +1,8 @@
 import json
 import random
 import shutil
+from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -18,7 +18,8 @@ from jdrift.scoring.places import SpanKind
 from jdrift_training.adapt import built_in as maker
 from jdrift_training.adapt import code as sources
 from jdrift_training.adapt.code import code_of, public_entries
-from jdrift_training.adapt.gate import GateComparison, GateVerdict
+from jdrift_training.adapt.editor_prompts import EditorPrompts, line_start
+from jdrift_training.adapt.gate import GateComparison, GateVerdict, replaces_built_in
 from jdrift_training.adapt.training_data import TrainingData
 from jdrift_training.adapt.training_files import read_training_files
 from jdrift_training.corpus.manifest import ADAPTERS_MANIFEST, DEFAULT_MANIFEST, read_manifest
@@ -27,6 +28,7 @@ from support import java
 from support.process import in_process
 from support.scripted import ScriptedModel
 
+CHUNKED = ScriptedModel([], rope_frequencies=(1.0,))
 QUICK = ["--gate-cases", 90, "--learning-rate", 0.01, "--json"]
 
 
@@ -139,7 +141,7 @@ def test_the_newest_public_code_teaches_later_levels(home, mirrors):
 def test_built_in_adapters_serve_until_ones_own_does(home, shop, mirrors, tmp_path, monkeypatch):
     monkeypatch.setattr("jdrift_training.adapt.gate.GateVerdict.is_better", True)
     monkeypatch.setattr(built_in, "_folder", lambda model: tmp_path / "weights")
-    monkeypatch.setattr(maker, "_EXAMPLES", {17: 40})
+    monkeypatch.setattr(maker, "_EXAMPLES", [{17: 40}])
     monkeypatch.setattr(maker, "_GATE_WINDOWS", 90)
     maker.main(mirrors)
     modes = [(tmp_path / name).stat().st_mode for name in ("weights", "weights/17.safetensors")]
@@ -170,41 +172,56 @@ def test_built_in_adapters_serve_until_ones_own_does(home, shop, mirrors, tmp_pa
         built_in.built_in_adapters.cache_clear()
 
 
-def test_each_built_in_adapter_goes_on_from_the_last_that_passed(home, tmp_path, monkeypatch):
+def test_no_built_in_adapter_is_judged_on_what_an_older_one_learnt(tmp_path, monkeypatch):
     repositories = {name: sources.SourceRepository(name, tmp_path, {}) for name in "abcd"}
     files = {name: sources.JavaFile(one, "A.java") for name, one in repositories.items()}
-    splits = {11: ("a", "bcd"), 17: ("b", "acd"), 21: ("c", "abd"), 8: ("d", "")}
-    starts, gates, written = {}, {}, []
+    splits = {11: ("a", "bcd"), 17: ("b", "acd"), 21: ("c", "abd")}
 
     def public_code(entries, level, *more):
         return sources.TrainingCode(
             *([files[name] for name in part] for part in splits[level]), False
         )
 
-    class Adaptation:
-        plain_start = None
-
-        def __init__(self, stored, code, level, *more):
-            self.level, gates[level] = level, [one.repository.name for one in code.held_out]
-
-        def require_enough(self):
-            pass
-
-        def train_adapter(self, start):
-            starts[self.level] = start and start.beneath.name
-            return None, None, {"q.lora_A": np.full((1, 1), self.level, np.float32)}
-
-        def judge(self, served, matrices):
-            return SimpleNamespace(is_better=self.level != 17)
-
-    monkeypatch.setattr(maker, "_EXAMPLES", dict.fromkeys(splits, 1))
     monkeypatch.setattr(maker, "public_code", public_code)
-    monkeypatch.setattr(maker, "Adaptation", Adaptation)
-    monkeypatch.setattr(maker, "write_built_in", lambda model, level, _: written.append(level))
-    maker.main()
-    assert starts == {11: None, 17: "Java 11", 21: "Java 11", 8: None}
-    assert gates == {11: ["b", "c", "d"], 17: ["c", "d"], 21: ["d"], 8: []}
-    assert written == [11, 21, 8]
+    by_level = maker._code_by_level([*splits], None)
+    gates = [[one.repository.name for one in code.held_out] for code in by_level.values()]
+    assert gates == [["b", "c", "d"], ["c", "d"], ["d"]]
+
+
+def test_a_built_in_adapter_goes_on_from_the_shipped_one_and_is_judged_against_it(
+    home, llama, mirrors, tmp_path, monkeypatch
+):
+    in_process("model", "import", llama)
+    in_process("model", "use", llama)
+    judged = []
+    monkeypatch.setattr(maker, "replaces_built_in", lambda *both: judged.append(both) or True)
+    monkeypatch.setattr(built_in, "_folder", lambda model: tmp_path / "weights")
+    monkeypatch.setattr(maker, "_EXAMPLES", [{17: 40}])
+    monkeypatch.setattr(maker, "_GATE_WINDOWS", 30)
+    monkeypatch.setattr(maker, "_WARM_LEARNING_RATE", 1e-9)
+    for _ in range(2):
+        try:
+            maker.main(mirrors)
+        finally:
+            built_in.built_in_adapters.cache_clear()
+    (_, against_none), (_, against_shipped) = judged
+    assert against_none.nats_saved[0] > 0.05
+    assert against_shipped.nats_saved == pytest.approx([0, 0], abs=0.01)
+
+
+def test_two_processes_share_the_built_in_adapters(home, mirrors, monkeypatch, capfd):
+    code = sources.public_code(public_entries(17), 17, mirrors, print, print)
+    # The shop's files are copies of each other, which a new process would refuse to learn.
+    other = java.write_project(mirrors / "other", 17)
+    with code_of([str(other)], 17, None, print, print) as unlike:
+        code = replace(code, training=unlike.training)
+    monkeypatch.setattr(maker, "_code_by_level", lambda levels, _: dict.fromkeys(levels, code))
+    monkeypatch.setattr(maker, "write_built_in", lambda *adapter: None)
+    monkeypatch.setattr(maker, "_EXAMPLES", [{17: 8}, {11: 8}])
+    monkeypatch.setattr(maker, "_GATE_WINDOWS", 90)
+    maker.main(mirrors)
+    lines = sorted(capfd.readouterr().out.splitlines())
+    assert [line[:8] for line in lines if "against" in line] == ["Java 11:", "Java 17:"]
 
 
 def test_mistakes_are_refused_before_any_training(home, shop, tmp_path):
@@ -253,13 +270,67 @@ def test_it_passes_if_better_at_its_aim_and_no_worse_elsewhere(aim, idioms, stat
     assert GateVerdict(aim, idioms, statements).is_better == passes
 
 
+SAME = GateComparison(100, 0.4, 0.39, (-0.05, 0.03), (-0.02, 0.08))
+
+
+@pytest.mark.parametrize(
+    ("lines", "idioms", "statements", "passes"),
+    [
+        (BETTER, SAME, LEVEL, True),
+        (BETTER, None, LEVEL, True),
+        (BETTER, LEVEL, BETTER, False),
+        (BETTER, BETTER, WORSE, False),
+        (LUCKY, BETTER, BETTER, False),
+        (None, BETTER, LEVEL, True),
+    ],
+)
+def test_a_built_in_adapter_has_to_gain_lines_and_keep_idioms(lines, idioms, statements, passes):
+    assert replaces_built_in(GateVerdict(SpanKind.IDIOM, idioms, statements), lines) == passes
+
+
+def test_a_prompt_has_the_projects_windows_but_not_the_lines_that_follow_it(tmp_path):
+    project = java.write_project(tmp_path / "a", 17, files=30)
+    lead = "    void pay() {\n        ledger.open(invoice);\n"
+    hidden = "".join(
+        f"    void hidden{n}() {{\n        ledger.hidden({n});\n    }}\n" for n in "12"
+    )
+    far = f"    int {'a' * 700};\n    void far() {{}}\n"
+    methods = {
+        "Own": f"{lead}        ledger.hidden(invoice);\n    }}\n{hidden}{far}",
+        "Other": f"{lead}        ledger.shown(invoice);\n    }}\n",
+        "HeldOut": f"{lead}        ledger.hidden(invoice);\n    }}\n",
+    }
+    folder = project / "src/main/java/app"
+    for name, text in methods.items():
+        (folder / f"{name}.java").write_text(java.source(name, [text]), "utf-8")
+    name = "src/main/java/app/Own.java"
+    repository = sources.SourceRepository("a", project, {name: None}, [folder / "HeldOut.java"])
+    [source] = read_training_files([sources.JavaFile(repository, name)], None)
+    cursor = line_start(source.text, source.text.index("hidden"))
+
+    probe = EditorPrompts(CHUNKED).probe(source, cursor, repository.seen_in_training)
+
+    chunks, last_lines = probe.prompt.split()
+    spell = CHUNKED.vocabulary.spell
+    assert any(b"ledger.shown(invoice);" in spell(one) for one in chunks)
+    assert any(b"void far();" in spell(one) for one in chunks)
+    assert b"hidden" not in spell(probe.prompt.decoder_ids)
+    assert (
+        source.text[: source.text.index("\n    int a")]
+        .encode()
+        .endswith(spell(last_lines + probe.tokens))
+    )
+    lines = [spell(probe.tokens[one.start : one.end]).strip() for one in probe.spans]
+    assert lines[:3] == [b"ledger.hidden(invoice);", b"void hidden1() {", b"ledger.hidden(1);"]
+
+
 def spelt(model, example):
     return model.vocabulary.spell(example.decoder_ids + example.answer).decode(errors="replace")
 
 
 def test_training_has_windows_and_prompts_but_no_held_out_code(tmp_path, monkeypatch):
     monkeypatch.setattr("jdrift_training.adapt.training_data._SHARE_OF_PROMPTS", 0.3)
-    project, model = java.write_project(tmp_path / "a", 17, files=40, methods=2), ScriptedModel([])
+    project, model = java.write_project(tmp_path / "a", 17, files=40, methods=2), CHUNKED
     with code_of([str(project)], None, None, print, print) as code:
         held_out = list(read_training_files(code.held_out, None))
         examples = TrainingData(model, print, held_out).examples(
@@ -268,7 +339,7 @@ def test_training_has_windows_and_prompts_but_no_held_out_code(tmp_path, monkeyp
     secrets = [m.text.split("(")[0] for one in held_out for m in masked_methods(one.text) if m]
     texts = [spelt(model, one) for one in examples]
     assert secrets and not any(secret + "(" in text for secret in secrets for text in texts)
-    windows = sum(len(one.weights) == len(one.answer) for one in examples)
+    windows = sum(not one.chunks for one in examples)
     assert len(examples) / 2 < windows < len(examples)
 
 

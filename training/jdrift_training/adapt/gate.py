@@ -1,7 +1,8 @@
 """Decides whether a new adapter beats the served one, by scoring both on the same held-out code."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
@@ -12,6 +13,7 @@ from jdrift.progress import Progress
 from jdrift.scoring.places import SpanKind
 from jdrift.scoring.probes import Probe, SpanScore, probes_of, score
 from jdrift_training.adapt.code import JavaFile
+from jdrift_training.adapt.editor_prompts import EditorPrompts, line_start
 from jdrift_training.adapt.training_files import TrainingFile
 from jdrift_training.bootstrap import MIN_REPOSITORIES, Interval, interval
 
@@ -68,14 +70,45 @@ class GateVerdict:
     """A comparison is None if there are too few spans of its kind."""
 
     @property
+    def is_worse(self) -> bool:
+        return any(one and one.is_worse for one in (self.idioms, self.statements))
+
+    @property
     def is_better(self) -> bool:
         aimed_at = self.idioms if self.aim == SpanKind.IDIOM else self.statements
-        is_worse = any(one and one.is_worse for one in (self.idioms, self.statements))
-        return bool(aimed_at and aimed_at.is_better and not is_worse)
+        return bool(aimed_at and aimed_at.is_better and not self.is_worse)
 
     def __str__(self) -> str:
         kinds = {"idioms": self.idioms, "statements": self.statements}
         return "; ".join(f"{name}, {one}" for name, one in kinds.items() if one) + "."
+
+
+def replaces_built_in(verdict: GateVerdict, lines: GateComparison | None) -> bool:
+    """It has to be better at the lines after the editor's prompts, and lose nothing at idioms.
+
+    Without `lines`, as for a T5, the usual verdict holds.
+    """
+    if lines is None:
+        return verdict.is_better
+    idioms = verdict.idioms
+    # A loss by both measures counts, even where chance could explain it.
+    loses_idioms = idioms and idioms.trained < idioms.served and fmean(idioms.nats_saved) < 0
+    return lines.is_better and not (verdict.is_worse or loses_idioms)
+
+
+def prompts_in(sources: Iterable[TrainingFile], model: Model, count: int) -> Windows:
+    """Picks `count` of the editor's prompts, each with the lines that follow it."""
+    prompts = EditorPrompts(model)
+
+    def of(source: TrainingFile) -> Iterator[Probe]:
+        """One is at the start of a line, and one within a later statement."""
+        starts = [one.start for one in source.places if one.kind == SpanKind.STATEMENT]
+        first, second = (starts[len(starts) * third // 3 :][:1] for third in (1, 2))
+        for cursor in [*(line_start(source.text, one) for one in first), *second]:
+            if probe := prompts.probe(source, cursor, source.file.repository.project):
+                yield probe
+
+    return list(islice(((one.file, probe) for one in sources for probe in of(one)), count))
 
 
 def windows_in(
@@ -117,7 +150,7 @@ def scores_of(
 
 def judge(served: Scores, trained: Scores, aim: SpanKind) -> GateVerdict:
     return GateVerdict(
-        aim, *(_compare(served, trained, kind) for kind in (SpanKind.IDIOM, SpanKind.STATEMENT))
+        aim, *(compare(served, trained, kind) for kind in (SpanKind.IDIOM, SpanKind.STATEMENT))
     )
 
 
@@ -136,7 +169,7 @@ def _a_few(items: list[_Item]) -> list[_Item]:
     return items[:: max(1, len(items) // _WINDOWS_A_FILE)][:_WINDOWS_A_FILE]
 
 
-def _compare(served: Scores, trained: Scores, kind: SpanKind) -> GateComparison | None:
+def compare(served: Scores, trained: Scores, kind: SpanKind) -> GateComparison | None:
     pairs = [
         (str(file.path), old, new)
         for (file, old), (_, new) in zip(served, trained, strict=True)

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -21,9 +22,9 @@ from jdrift.scoring.places import SpanKind
 from jdrift.storage import slug
 from jdrift_training.adapt import gate
 from jdrift_training.adapt.code import TrainingCode
-from jdrift_training.adapt.gate import Contender, GateVerdict, Windows
+from jdrift_training.adapt.gate import Contender, GateComparison, GateVerdict, Windows
 from jdrift_training.adapt.training_data import TrainingData
-from jdrift_training.adapt.training_files import read_training_files
+from jdrift_training.adapt.training_files import TrainingFile, read_training_files
 from jdrift_training.finetune.job import (
     AdapterRecipe,
     Recipe,
@@ -55,6 +56,8 @@ class TrainingSettings:
     examples: int | None = None
     strength: float = 0.7
     """Scales a new LoRA from public code. At 1, a briefly trained one makes statements worse."""
+    share_of_prompts: float | None = None
+    """As in `TrainingData`."""
 
 
 @dataclass(frozen=True)
@@ -126,9 +129,22 @@ class Adaptation:
             raise JdriftError(f"{folder} {error}") from error
 
     def judge(self, served: Pinned, matrices: Matrices) -> GateVerdict:
+        return self._judge(*self._contenders(served, matrices))
+
+    def judge_prompts(
+        self, served: Pinned, matrices: Matrices, count: int
+    ) -> GateComparison | None:
+        """Compares whole lines after the editor's prompts. None unless the model reads on so."""
+        if not self._model.format.learns_running_text:
+            return None
+        prompts = gate.prompts_in(self._judged_files(), self._model, count)
+        scores = self._scores(*self._contenders(served, matrices), prompts)
+        return gate.compare(*scores, SpanKind.STATEMENT)
+
+    def _contenders(self, served: Pinned, matrices: Matrices) -> tuple[Contender, Contender]:
         adapter = Adapter.of("trained", matrices)
         routes = served.with_adapter(adapter, matrices, self.java).pinned_in(self._model)
-        return self._judge(Contender(self._model, served), Contender(self._model, routes))
+        return Contender(self._model, served.pinned_in(self._model)), Contender(self._model, routes)
 
     @cached_property
     def served(self) -> Pinned:
@@ -160,11 +176,8 @@ class Adaptation:
         settings, code = self.settings, self.code
         rate = _EXAMPLES_A_MINUTE_ON_CPU if is_on_cpu() else _EXAMPLES_A_MINUTE_ON_GPU
         count = settings.examples or math.ceil(rate * max(1, settings.minutes or 1))
-        judged = {file for file, _ in self._windows}
-        held_out = read_training_files(
-            (file for file in code.held_out if file in judged), self.java
-        )
-        data = TrainingData(self._model, self.progress, held_out)
+        held_out = self._judged_files()
+        data = TrainingData(self._model, self.progress, held_out, settings.share_of_prompts)
         examples = data.examples(
             read_training_files(code.training, self.java), count, self._aim == SpanKind.IDIOM
         )
@@ -188,14 +201,23 @@ class Adaptation:
             job, folder, lambda step: self.progress(f"Training for {heading}: {step}")
         )
 
+    def _judged_files(self) -> Iterator[TrainingFile]:
+        judged = {file for file, _ in self._windows}
+        return read_training_files((one for one in self.code.held_out if one in judged), self.java)
+
     def _judge(self, served: Contender, trained: Contender) -> GateVerdict:
+        return gate.judge(*self._scores(served, trained, self._windows), self._aim)
+
+    def _scores(
+        self, served: Contender, trained: Contender, windows: Windows
+    ) -> tuple[gate.Scores, gate.Scores]:
         def scores(contender: Contender, what: str) -> gate.Scores:
             def report(step: str) -> None:
                 self.progress(f"Testing what {what}: {step}")
 
-            return gate.scores_of(contender, self._windows, self.java, report)
+            return gate.scores_of(contender, windows, self.java, report)
 
-        return gate.judge(scores(served, "is served"), scores(trained, "was trained"), self._aim)
+        return scores(served, "is served"), scores(trained, "was trained")
 
     @cached_property
     def _aim(self) -> SpanKind:

@@ -3,21 +3,18 @@
 import random
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from jdrift.completion.completer import Completer
-from jdrift.completion.limits import PastLimit
-from jdrift.completion.request import Request
 from jdrift.inference.interface import Model
 from jdrift.java.lexer import ends_in_comment_or_literal, words
-from jdrift.java.sites import find_site
 from jdrift.progress import Progress
 from jdrift.scoring.masking import masked_methods
 from jdrift.scoring.places import ScoredSpan, SpanKind, unwritten_until
 from jdrift.scoring.probes import Tokenized, TokenSpan
+from jdrift_training.adapt.editor_prompts import MOST_CHARACTERS, EditorPrompts, line_start
 from jdrift_training.adapt.training_files import TrainingFile
 from jdrift_training.dataset.duplicates import Keys, near_any, near_keys
 from jdrift_training.finetune.examples import MAX_ANSWER_TOKENS, ExampleWriter, TokenizedExample
@@ -31,9 +28,9 @@ _SHARE_AT_IDIOMS = 0.65
 # is better statements, since those depend on the prompt's context.
 _SHARE_OF_PROMPTS, _SHARE_OF_PROMPTS_WITH_IDIOMS = 0.3, 0.06
 _SHARE_TYPED_INTO = 0.5
-_MOST_METHOD_TOKENS = 128
+_SHARE_AT_LINE_STARTS = 0.5
 # An idiom is a hundredth of a window's tokens, and would be drowned by the rest.
-_EMPHASIS = 4.0
+_EMPHASIS, _EMPHASISED_TOKENS = 4.0, 4
 # Files are read until they hold this many times the spans that are wanted.
 _TO_CHOOSE_FROM = 1.5
 _MOST_FILES_FOR_EACH = 1
@@ -53,13 +50,12 @@ class TrainingData:
     progress: Progress
     held_out: Iterable[TrainingFile] = ()
     """The gate's files. Copies of their methods are not trained on, as that would fool it."""
+    share_of_prompts: float | None = None
+    """How many of a left-to-right model's examples are prompts. By default, few are."""
     _chance: random.Random = field(default_factory=lambda: random.Random(0))
 
     def __post_init__(self) -> None:
-        self._completer, self._writer = (
-            Completer.local(self.model),
-            ExampleWriter(self.model.format),
-        )
+        self._prompts, self._writer = EditorPrompts(self.model), ExampleWriter(self.model.format)
         methods = (m for one in self.held_out for m in masked_methods(one.text) if m)
         self._copied: Keys = np.array([near_keys(words(method.text)) for method in methods])
 
@@ -70,17 +66,20 @@ class TrainingData:
         chosen = self._choose(sources, count, round(count * _SHARE_AT_IDIOMS) * has_idioms)
         examples: list[TokenizedExample | None] = []
         tokenized: tuple[TrainingFile, Tokenized] | None = None
-        share = _SHARE_OF_PROMPTS_WITH_IDIOMS if has_idioms else _SHARE_OF_PROMPTS
+        usual = _SHARE_OF_PROMPTS_WITH_IDIOMS if has_idioms else _SHARE_OF_PROMPTS
+        share = usual if self.share_of_prompts is None else self.share_of_prompts
         for source, place in chosen:
             if len(examples) % 200 == 0:
                 self.progress(f"Building examples: {len(examples):,} of {len(chosen):,}")
             is_prompted = self._chance.random() < share
-            if is_prompted or not self.model.format.learns_running_text:
-                examples.append(self._prompt(source, place, has_idioms))
-                continue
-            if not tokenized or tokenized[0] is not source:
-                tokenized = source, Tokenized(self.model.vocabulary, source.text)
-            examples.append(self._window(*tokenized, place, has_idioms))
+            if not self.model.format.learns_running_text:
+                examples.append(self._masked(source, place, has_idioms))
+            elif is_prompted:
+                examples.append(self._lines(source, place, has_idioms))
+            else:
+                if not tokenized or tokenized[0] is not source:
+                    tokenized = source, Tokenized(self.model.vocabulary, source.text)
+                examples.append(self._window(*tokenized, place, has_idioms))
         return [example for example in examples if example]
 
     def _choose(self, sources: Iterable[TrainingFile], count: int, at_idioms: int) -> list[Example]:
@@ -112,8 +111,9 @@ class TrainingData:
         copies = list(self._copies_in(source.text))
         alike: Counter[str] = Counter()
         done = dict.fromkeys(SpanKind, 0)
+        ahead = MOST_CHARACTERS if self.model.format.learns_running_text else 100
         for place in source.places:
-            is_near_a_copy = any(a - 100 < place.end and place.start < b + 800 for a, b in copies)
+            is_near_a_copy = any(a - ahead < place.end and place.start < b + 800 for a, b in copies)
             is_spent = place.name and alike[place.name] == _MOST_ALIKE_IN_A_FILE
             if place.start >= done[place.kind] and not (is_near_a_copy or is_spent):
                 alike[place.name] += 1
@@ -146,26 +146,43 @@ class TrainingData:
         for span in inside(
             one for one in source.places if has_idioms and one.kind == SpanKind.IDIOM
         ):
-            weights[max(0, span.start - start) : span.end - start][:4] = _EMPHASIS
+            weights[max(0, span.start - start) : span.end - start][:_EMPHASISED_TOKENS] = _EMPHASIS
         read = max(1, round(_SHARE_ONLY_READ * size) * (start > 0))
         return TokenizedExample.of((), ids[:read], ids[read:], weights[read:].tolist())
 
-    def _prompt(
+    def _lines(
         self, source: TrainingFile, place: ScoredSpan, has_idioms: bool
     ) -> TokenizedExample | None:
-        """The prompt that the editor would build at the span, or a little way into it."""
-        text, file = source.text, source.file
+        """The editor's prompt at the span or at the start of its line, and the next lines."""
+        cursor = place.start + self._typed_length(source.text, place)
+        if self._chance.random() < _SHARE_AT_LINE_STARTS:
+            cursor = line_start(source.text, place.start)
+        if _has_too_new(source, cursor, cursor + MOST_CHARACTERS):
+            return None
+        probe = self._prompts.probe(source, cursor, source.file.repository.seen_in_training)
+        if probe is None:
+            return None
+        weights = np.ones(len(probe.tokens))
+        for span in probe.spans:
+            if has_idioms and span.place.kind == SpanKind.IDIOM:
+                weights[span.start : span.end][:_EMPHASISED_TOKENS] = _EMPHASIS
+        # A model that keeps no KV chunks is served each prompt whole.
+        has_chunks = bool(self.model.manifest.rope_frequencies)
+        prompt = probe.prompt if has_chunks else replace(probe.prompt, chunks=())
+        example = TokenizedExample.after(prompt, probe.tokens, weights.tolist())
+        return example.also_learning(len(probe.prompt.split()[1]) - 1)
+
+    def _masked(
+        self, source: TrainingFile, place: ScoredSpan, has_idioms: bool
+    ) -> TokenizedExample | None:
+        """For a model that fills a gap: the editor's prompt at the span, or a little way in."""
+        text = source.text
         end = unwritten_until(text, place)
-        if any(place.start - 600 < one.end and one.start < end for one in source.too_new):
+        if _has_too_new(source, place.start, end):
             return None
         cursor = place.start + self._typed_length(text, place)
         before, after = text[:cursor], text[end:]
-        project = file.repository.seen_in_training
-        request = Request(before + after, cursor, False, file.target, file.path, project)
-        try:
-            query = self._completer.query(request)
-        except PastLimit:
-            return None
+        query = self._prompts.query(source, before, after, source.file.repository.seen_in_training)
         if query is None:
             return None
         example = self._writer.example(query, before, text[cursor:end], after)
@@ -173,14 +190,9 @@ class TrainingData:
             return None
         if has_idioms and place.kind == SpanKind.IDIOM:
             idiom = self._writer.example(query, before, text[cursor : place.end], "")
-            closing = len(self.model.format.frame[1])
-            example = example.emphasising(min(4, len(idiom.answer) - closing), _EMPHASIS)
-        if not self.model.format.learns_running_text:
-            return example
-        method = find_site(before, after).enclosing_method()[0]
-        return example.also_learning(
-            min(len(self.model.vocabulary.encode(method)), _MOST_METHOD_TOKENS)
-        )
+            length = len(idiom.answer) - len(self.model.format.frame[1])
+            return example.emphasising(min(_EMPHASISED_TOKENS, length), _EMPHASIS)
+        return example
 
     def _typed_length(self, text: str, place: ScoredSpan) -> int:
         """How much of a statement's end is typed already. The cursor may be inside a word."""
@@ -190,3 +202,8 @@ class TrainingData:
         )
         cut = self._chance.randrange(len(answer)) if is_typed_into else 0
         return 0 if ends_in_comment_or_literal(answer[:cut]) else cut
+
+
+def _has_too_new(source: TrainingFile, start: int, end: int) -> bool:
+    """Whether this text, or the last lines of its prompt, hold code too new for the level."""
+    return any(start - 600 < one.end and one.start < end for one in source.too_new)
