@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
@@ -78,7 +79,12 @@ async def start_jdtls(command: Sequence[str], root: Path) -> AsyncIterator[Compl
     for name, text in _PROJECT_FILES.items():
         (root / name).write_text(text)
     client, ready = LanguageClient("jdrift-benchmark", "1"), asyncio.Event()
-    client.feature("language/status")(lambda status: status.type == "ServiceReady" and ready.set())
+
+    @client.feature("language/status")
+    def note_status(status: Any) -> None:
+        if status.type == "ServiceReady":
+            ready.set()
+
     for method in _UNREAD:
         client.feature(method)(lambda params: None)
     with TemporaryDirectory(prefix="jdtls-") as home:

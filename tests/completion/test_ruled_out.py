@@ -1,5 +1,7 @@
 """A beginning is held to what its place allows, whether a rule or the model proposes it."""
 
+from dataclasses import replace
+
 import pytest
 
 from jdrift.completion.analysis import analyse
@@ -121,6 +123,12 @@ def test_the_search_and_the_checks_agree_on_a_name(project, code, wrong, right):
         one for one in texts if found.allows(typed + one) and not found.has_warning(typed + one)
     ]
     assert written == [one for one in texts if may_be_shown(analysis, one)] == right.split()
+
+
+@pytest.mark.parametrize(("java", "exists"), [(8, True), (17, False)])
+def test_a_class_that_the_jdk_has_dropped_is_no_class(project, java, exists):
+    request = replace(request_at(project, "Object made = new ▮"), target=Target(java))
+    assert analyse(request, ParseCache()).at_cursor.has_warning("JAXBException") != exists
 
 
 def test_an_annotation_of_the_class_is_not_repeated_for_a_member_that_is_not_written_yet(project):

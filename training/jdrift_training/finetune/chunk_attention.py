@@ -70,8 +70,8 @@ def _attend(
     """Attends block by block. One mask over the whole prompt would double a step's time."""
     key, value = (one.repeat_interleave(module.num_key_value_groups, 1) for one in (key, value))
     sizes = [len(mask) for mask in block_masks]
-    queries = (query * scaling).split(sizes, 2)  # [1, heads, tokens, head size]
-    keys, values = ([*one.split(sizes, 2)[:-1], one] for one in (key, value))
+    queries = torch.split(query * scaling, sizes, 2)  # [1, heads, tokens, head size]
+    keys, values = ([*torch.split(one, sizes, 2)[:-1], one] for one in (key, value))
     blocks = [
         (q @ k.mT + mask).softmax(-1).to(v.dtype) @ v
         for q, k, v, mask in zip(queries, keys, values, block_masks, strict=True)

@@ -66,7 +66,7 @@ class HostBackend:
 
     def suffix_nlls(self, task: SuffixTask) -> list[float]:
         prompt, infills, check_cancelled = task
-        ask = partial(protocol.Rescore, prompt=replace(prompt, adapter=None), infills=infills)
+        ask = partial(protocol.Rescore, prompt=replace(prompt, adapter=None), infills=list(infills))
         # As a sequel, the call keeps the search's adapter even if that has just been replaced.
         exchange = self.model.exchange(None, prompt.adapter, check_cancelled, True)
         with self._calling(exchange):

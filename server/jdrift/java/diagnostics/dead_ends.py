@@ -21,16 +21,18 @@ def dead_ends(node: Node, insertion: Insertion) -> Iterator[Diagnostic]:
         named = name and insertion.writes_some_of(name) and sure(types.names.type_written(name))
         if not (name and named) or or_a_nested_one(can_be_created(node, types))(named):
             return
-    elif node.type == "identifier" and insertion.writes_some_of(name := node):
+        start = name.start_byte
+    elif node.type == "identifier" and insertion.writes_some_of(node):
         is_a_class = (node.text or b"")[:1].isupper() and is_value(
             node, types.names.around(node)[0]
         )
         named = sure(types.as_type_name(node)) if is_a_class else None
         if not named or can_begin_a_value(node, types)(named):
             return
+        start = node.start_byte
     else:
         return
     # The checks of types have judged a chain that is over, so a text may end with all of it.
     chain = chain_from(node, types)
     end = chain.end_byte - insertion.is_settled(chain)
-    yield Diagnostic(f"{named} does not lead to what is wanted", name.start_byte, end)
+    yield Diagnostic(f"{named} does not lead to what is wanted", start, end)

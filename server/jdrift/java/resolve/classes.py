@@ -102,11 +102,11 @@ class Classes:
         return set(_CLASS_NAME.findall(self._text))
 
     def has_class(self, name: str) -> bool:
-        """Whether any class may have this simple name, imported or not."""
+        """Whether any class at this level may have this simple name, imported or not."""
         return (
             name in self.mentioned
-            or name in jdk_classes()
             or bool(self.classpath.packages_with(name))
+            or (name in jdk_classes() and bool(self.namesakes(name)))
         )
 
     @cached_property
