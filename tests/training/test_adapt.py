@@ -1,7 +1,6 @@
 import json
 import random
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,8 @@ from jdrift.completion.request import Request
 from jdrift.errors import JdriftError
 from jdrift.host.laptop.choice import choice_path
 from jdrift.models.adapters import built_in
+from jdrift.models.selection import stored_selection
+from jdrift.models.store import ModelStore
 from jdrift.scoring.masking import masked_methods
 from jdrift.scoring.places import SpanKind
 from jdrift_training.adapt import built_in as maker
@@ -141,7 +142,7 @@ def test_the_newest_public_code_teaches_later_levels(home, mirrors):
 def test_built_in_adapters_serve_until_ones_own_does(home, shop, mirrors, tmp_path, monkeypatch):
     monkeypatch.setattr("jdrift_training.adapt.gate.GateVerdict.is_better", True)
     monkeypatch.setattr(built_in, "_folder", lambda model: tmp_path / "weights")
-    monkeypatch.setattr(maker, "_EXAMPLES", [{17: 40}])
+    monkeypatch.setattr(maker, "_EXAMPLES", {17: 40})
     monkeypatch.setattr(maker, "_GATE_WINDOWS", 90)
     maker.main(mirrors)
     modes = [(tmp_path / name).stat().st_mode for name in ("weights", "weights/17.safetensors")]
@@ -196,7 +197,7 @@ def test_a_built_in_adapter_goes_on_from_the_shipped_one_and_is_judged_against_i
     judged = []
     monkeypatch.setattr(maker, "replaces_built_in", lambda *both: judged.append(both) or True)
     monkeypatch.setattr(built_in, "_folder", lambda model: tmp_path / "weights")
-    monkeypatch.setattr(maker, "_EXAMPLES", [{17: 40}])
+    monkeypatch.setattr(maker, "_EXAMPLES", {17: 40})
     monkeypatch.setattr(maker, "_GATE_WINDOWS", 30)
     monkeypatch.setattr(maker, "_WARM_LEARNING_RATE", 1e-9)
     for _ in range(2):
@@ -209,19 +210,30 @@ def test_a_built_in_adapter_goes_on_from_the_shipped_one_and_is_judged_against_i
     assert against_shipped.nats_saved == pytest.approx([0, 0], abs=0.01)
 
 
-def test_two_processes_share_the_built_in_adapters(home, mirrors, monkeypatch, capfd):
-    code = sources.public_code(public_entries(17), 17, mirrors, print, print)
-    # The shop's files are copies of each other, which a new process would refuse to learn.
-    other = java.write_project(mirrors / "other", 17)
-    with code_of([str(other)], 17, None, print, print) as unlike:
-        code = replace(code, training=unlike.training)
-    monkeypatch.setattr(maker, "_code_by_level", lambda levels, _: dict.fromkeys(levels, code))
-    monkeypatch.setattr(maker, "write_built_in", lambda *adapter: None)
-    monkeypatch.setattr(maker, "_EXAMPLES", [{17: 8}, {11: 8}])
-    monkeypatch.setattr(maker, "_GATE_WINDOWS", 90)
-    maker.main(mirrors)
-    lines = sorted(capfd.readouterr().out.splitlines())
-    assert [line[:8] for line in lines if "against" in line] == ["Java 11:", "Java 17:"]
+def test_what_a_built_in_adapter_learns_is_handed_on_but_not_to_java_8(home, tmp_path, monkeypatch):
+    name = stored_selection(ModelStore()).stored.manifest.name
+    monkeypatch.setattr(built_in, "_folder", lambda model: tmp_path / "weights")
+    for level in (8, 11, 17, 21):
+        built_in.write_built_in(name, level, {"q.lora_A": np.full((1, 1), 10 * level)})
+
+    def train_adapter(self, start):
+        return None, None, {key: matrix + 1 for key, matrix in start.matrices.items()}
+
+    monkeypatch.setattr(maker, "_EXAMPLES", dict.fromkeys((11, 17, 21, 8), 1))
+    monkeypatch.setattr(maker, "_code_by_level", lambda levels, _: dict.fromkeys(levels))
+    monkeypatch.setattr(maker.Adaptation, "require_enough", lambda self: None)
+    monkeypatch.setattr(maker.Adaptation, "train_adapter", train_adapter)
+    monkeypatch.setattr(maker.Adaptation, "judge", lambda self, *more: self.java)
+    monkeypatch.setattr(maker.Adaptation, "judge_prompts", lambda *more: None)
+    monkeypatch.setattr(maker, "replaces_built_in", lambda level, lines: level != 17)
+    built_in.built_in_adapters.cache_clear()
+    try:
+        maker.main()
+        shipped = built_in.built_in_adapters(name)
+    finally:
+        built_in.built_in_adapters.cache_clear()
+    weights = {level: one.matrices()["q.lora_A"].item() for level, one in shipped.items()}
+    assert weights == {8: 81, 11: 111, 17: 170, 21: 213}
 
 
 def test_mistakes_are_refused_before_any_training(home, shop, tmp_path):
