@@ -36,6 +36,9 @@ def screens(code=CODE, before=BEFORE, after=AFTER):
         ("customer.getName();", "cust.getN(;"),
         ("String customerName = a[0];", "Stri customerName = a[0;"),
         ("List<Item> allItems;", "List<Item> allItems;"),
+        ("@Autowired\nCustomers customers;", "@Auto\nCust customers;"),
+        ("@javax.Nullable String street;", "@java.Null Stri street;"),
+        ("yield customer;", "yiel cust;"),
         ("return size > maximum;", "retu size > maxi;"),
         ('log("unknown customer");', 'log("unknown customer;'),
         ('log("unknown cust', 'log("unknown cust'),
@@ -71,6 +74,18 @@ def test_what_the_first_suggestion_saves(first, keys, right, wrong, long, whole)
     assert (total.ide_keys, total.lines, total.keys) == (IDE, 1, keys)
     assert (total.right, total.wrong, total.long_acceptances) == (right, wrong, long)
     assert total.whole_lines == whole
+
+
+@pytest.mark.parametrize(
+    ("code", "lines"),
+    [
+        ("/**\n * Starts it.\n * @param b\n */", 2),
+        ("if (a) {\n    go();\n} else {\n    b();\n}", 4),
+    ],
+)
+def test_a_line_comes_whole_after_what_enter_wrote_of_it(code, lines):
+    total = typed(code, lambda cursor: code[cursor:].partition("\n")[0])
+    assert (total.lines, total.whole_lines) == (lines, lines)
 
 
 def test_a_word_that_the_list_would_finish_next_only_costs_its_reading():

@@ -58,9 +58,12 @@ class _Typist:
         self._keys = ide_keys(draft.code)
         self._on_show = ""
         """What is left of the last suggestion, if the user is typing along it."""
-        lines = _LINE.finditer(self._code, part.start, part.stop)
-        self._line_ends = {one.start(): one.end() for one in lines if _WORD.search(one[0])}
-        """By its start, the end of each line that has a word."""
+        self._line_ends = {
+            self._keys.index(1, one.start(), one.end()): one.end()
+            for one in _LINE.finditer(self._code, part.start, part.stop)
+            if _WORD.search(one[0]) and any(self._keys[one.start() : one.end()])
+        }
+        """The end of each line that has a word, by its first key. Enter writes a `*` or a `}`."""
 
     def respond_to(self, offered: str) -> None:
         """Reads the suggestion, and takes it, or some of its words, or else presses one key."""

@@ -95,8 +95,8 @@ def _weighed_apart(site: Site, features: Features) -> Features:
 
 def _of_site(site: Site) -> Features:
     typed = trailing_name(site.before)
-    previous = site.statement[: len(site.statement) - bool(typed)][-1:]
-    is_naming = any(map(precedes_a_new_name, previous))
+    earlier = site.statement[: len(site.statement) - bool(typed)]
+    previous, is_naming = earlier[-1:], precedes_a_new_name(earlier)
     line_above = site.before.rpartition("\n")[0].rpartition("\n")[2]
     return {
         "bias": 1,

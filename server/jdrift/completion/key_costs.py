@@ -23,6 +23,8 @@ Count = TypeVar("Count", int, float)
 _BEFORE_A_NEW_NAME = frozenset(
     "boolean byte char class double enum float int interface long short var void ] ...".split()  # noqa: SIM905
 )
+# These are keywords only where they come before a name that exists already.
+_BEFORE_A_KNOWN_NAME = frozenset(["permits", "when", "yield"])
 # Enter indents, moves a closing brace down, and writes the stars of a block comment.
 _INDENTATION = re.compile(r"\n\s*(?=\})|(?<=\n)[ \t]+")
 _COMMENT_FRAME = re.compile(r"(?:\n[ \t]*| )?\*/\Z|(?<=\n)[ \t]*(?:\* ?)?")
@@ -35,6 +37,7 @@ def ide_keys(text: str) -> list[int]:
     keys: list[int] = []
     gaps = _ones_but(_INDENTATION, text)
     is_declared = False
+    earlier: list[str] = []
     for lexeme in lexemes(text):
         start = len(keys)
         if lexeme.isspace():
@@ -42,13 +45,25 @@ def ide_keys(text: str) -> list[int]:
             continue
         keys += _keys_of(lexeme, is_declared)
         ends_a_type = lexeme == ">" and not text[start - 1 : start].isspace()
-        is_declared = ends_a_type or precedes_a_new_name(lexeme)
+        earlier.append(lexeme)
+        is_declared = ends_a_type or precedes_a_new_name(earlier)
     return keys
 
 
-def precedes_a_new_name(word: str) -> bool:
-    """Whether a name right after this word is being declared, so that no list has it."""
-    return word in _BEFORE_A_NEW_NAME or is_identifier(word)
+def precedes_a_new_name(words: Sequence[str]) -> bool:
+    """Whether a name right after these words is being declared, so that no list has it."""
+    if not words or words[-1] in _BEFORE_A_KNOWN_NAME:
+        return False
+    if words[-1] in _BEFORE_A_NEW_NAME:
+        return True
+    return is_identifier(words[-1]) and not _ends_in_an_annotation(words)
+
+
+def _ends_in_an_annotation(words: Sequence[str]) -> bool:
+    before = len(words) - 2
+    while before > 1 and words[before] == ".":
+        before -= 2
+    return before >= 0 and words[before] == "@"
 
 
 def words_to_accept(text: str, keys: Sequence[Count]) -> Iterator[tuple[int, Count]]:
