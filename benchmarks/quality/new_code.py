@@ -11,6 +11,7 @@ import numpy as np
 import typer
 
 from benchmarks.quality.servers import ServerOption, open_servers
+from jdrift.errors import JdriftError
 from jdrift.terminal import notice, print_tables
 from jdrift_eval.bench.results import Keys, Prediction
 from jdrift_eval.bench.suites import history_suite
@@ -44,7 +45,10 @@ def main(
         for project in map(Path.resolve, projects):
             suite = history_suite(project, git)
             assert suite.history
-            chosen = commit_cases(suite.history, cases, seed)
+            if not (chosen := commit_cases(suite.history, cases, seed)):
+                raise JdriftError(f"no commit in {git} of {project} adds lines to type")
+            commits = {one.commit for one in chosen}
+            notice(f"{project.name}: {len(chosen)} cases of {len(commits)} commits")
             for one in servers:
                 answers[one.name] += one.answer(suite, project, chosen, True, notice).predictions
     tables = [typing_table(summarise_typing(own), name) for name, own in answers.items()]

@@ -23,6 +23,7 @@ from jdrift_eval.bench.results import Run, RunHeader
 from jdrift_eval.bench.run import answer_cases
 from jdrift_eval.bench.subjects import OverLsp
 from jdrift_eval.bench.suites import Suite
+from jdrift_eval.release import release
 from jdrift_training.dataset.cases import MaskedCase
 
 ServerOption = Annotated[
@@ -39,7 +40,7 @@ class Server:
     name: str
     subject: OverLsp
     answers: Path
-    """Named after the server's code and model, so that a change to either starts afresh."""
+    """Named after the server's code, its model and the benchmark, so a change starts afresh."""
 
     def ask(
         self, project: Path, cases: list[MaskedCase], automatic: bool, progress: Progress
@@ -88,7 +89,8 @@ def _server(typed: str, copy: Path, out: Path) -> Server:
     records = chain(home.glob("models/**/*.json"), home.glob("adapters/**/*.json"))
     settings = {key: value for key, value in os.environ.items() if key.startswith("JDRIFT_")}
     settings.pop("JDRIFT_HOME", None)
-    stamp = digest(_hashes(copy, copy.rglob("*")), _hashes(home, records), sorted(settings.items()))
+    files = _hashes(copy, copy.rglob("*")), _hashes(home, records)
+    stamp = digest(*files, sorted(settings.items()), release())
     environment = {"PYTHONPATH": str(copy), "JDRIFT_HOME": str(home), "ORT_DISABLE_TELEMETRY": "1"}
     subject = OverLsp(list(OWN_SERVER), environment)
     return Server(name, subject, out.resolve() / f"{slug(name)}-{stamp}")

@@ -7,9 +7,11 @@ import jdrift
 import jdrift_training
 from jdrift.storage import sha256
 
+_CODE_AND_WEIGHTS = (".py", ".xz", ".json", ".safetensors")
+
 
 @cache
-def release() -> list[str]:
+def release(*left_out: Path) -> list[str]:
     """Two commits may share a version number."""
     folders = (
         Path(jdrift.__file__).parent,
@@ -17,4 +19,6 @@ def release() -> list[str]:
         Path(__file__).parent,
     )
     files = (path for folder in folders for path in sorted(folder.rglob("*")))
-    return [sha256(path) for path in files if path.suffix in (".py", ".xz")]
+    return [
+        sha256(path) for path in files if path.suffix in _CODE_AND_WEIGHTS and path not in left_out
+    ]

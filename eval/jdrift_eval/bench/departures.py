@@ -5,7 +5,8 @@ from jdrift_eval.bench.results import Mode, RunHeader
 _COMMON = (
     "jdrift has no time budget, except in typing",
     "only shared adapters serve",
-    "no editor passes a classpath or says where the cursor rests",
+    "no editor passes a classpath",
+    "no time passes between keys",
 )
 DEPARTURES: dict[Mode, tuple[str, ...]] = {
     "editor": (

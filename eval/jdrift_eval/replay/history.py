@@ -25,6 +25,8 @@ class Commit:
 
 class History:
     def __init__(self, folder: Path, revisions: str) -> None:
+        if not folder.exists():
+            raise JdriftError(f"{folder} does not exist: name a git repository")
         self.root = next(
             (one for one in (folder, *folder.parents) if git.git_directory(one)), folder
         )

@@ -1,6 +1,7 @@
 """The lines that real commits added, each in the project as it was when they were typed."""
 
 import random
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -31,6 +32,8 @@ _MOST_FILES = 30
 _LEAST_LIKENESS = 0.6
 # A shorter line, such as `return null;`, may be like a removed one by chance.
 _SHORTEST_MOVED = 16
+# Java ends a line there and git does not, so the hunks would be in the wrong places.
+_LONE_CARRIAGE_RETURN = re.compile(rb"\r(?!\n)")
 _NEW, _OLD = "new file", "old file"
 
 
@@ -44,6 +47,11 @@ class _ChangedFile:
     def around(self, hunk: Hunk) -> tuple[str, str]:
         """The text above the hunk as it became, and the text below it as it was."""
         return "".join(self.new[: hunk.new.start]), "".join(self.old[hunk.old.stop :])
+
+    def is_renamed(self, removed: set[str]) -> bool:
+        """Whether it is a new file, most of whose lines the commit took from elsewhere."""
+        worded = [squeezed(line) for line in self.new if any(map(str.isalnum, line))]
+        return not self.old and 2 * sum(line in removed for line in worded) > len(worded)
 
 
 class HistoryScratch(Scratch):
@@ -116,19 +124,21 @@ class HistoryScratch(Scratch):
         change = self._history.change(commit)
         if not change or len({*change.written, *change.replaced}) > _MOST_FILES:
             return []
+        written = {name: change.tree[name] for name in change.written}
+        blobs = chain(self._history.contents(change.replaced), self._history.contents(written))
+        if any(_LONE_CARRIAGE_RETURN.search(content) for _, content in blobs):
+            return []
         files = self._files(change)
         if sum(len(hunk.new) for one in files for hunk in one.hunks) not in ADDED_LINES:
             return []
-        needed = (
-            name for name in change.tree if name in change.written or is_build_file(Path(name))
-        )
-        self._history.lay_out({name: change.tree[name] for name in needed}, self.root)
+        builds = {name: blob for name, blob in change.tree.items() if is_build_file(Path(name))}
+        self._history.lay_out(written | builds, self.root)
         removed = {squeezed(line) for line in self._removed_lines(change, files)}
         detector, chance = Detector(), random.Random(f"{seed} {commit}")
         cases = [
             case
             for one in files
-            if not is_generated(Path(one.name), "".join(one.new))
+            if not (is_generated(Path(one.name), "".join(one.new)) or one.is_renamed(removed))
             for target in [detector.level_of(self.root / one.name).target]
             for hunk in one.hunks
             for case in _cases_in(

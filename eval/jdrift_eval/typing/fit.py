@@ -15,7 +15,6 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from jdrift.completion.completer import Completer
-from jdrift.completion.derived.options import ODDS_FILE
 from jdrift.completion.ranking import WEIGHTS_FILE, Ranker
 from jdrift.errors import JdriftError
 from jdrift.inference.onnx_model import load_model
@@ -23,7 +22,7 @@ from jdrift.inference.router import Pinned, Router
 from jdrift.inference.runtime import Device
 from jdrift.models.selection import selected_model
 from jdrift.models.store import ModelStore
-from jdrift.storage import data_home, digest, sha256, write_atomically
+from jdrift.storage import data_home, digest, write_atomically
 from jdrift.terminal import notice
 from jdrift_eval.release import release
 from jdrift_eval.replay.history import History
@@ -54,8 +53,9 @@ def main(mirrors: Path | None = None, cases: int = 10) -> None:
     model = load_model(selected_model(ModelStore(), notice, notice).stored, Device.AUTO)
     adapters = Pinned.of(Router(model))
     completer = Completer.local(model, router=adapters)
-    folder = data_home() / "results"
-    folder /= f"ranker-{digest(model.manifest, release(), sha256(ODDS_FILE), adapters.hashes())}"
+    # A recording holds every option, so it does not depend on the weights that are being fitted.
+    stamp = digest(model.manifest, release(WEIGHTS_FILE), adapters.hashes())
+    folder = data_home() / "results" / f"ranker-{stamp}"
     recordings: list[Recording] = []
     for entry in read_manifest(DEFAULT_MANIFEST):
         if entry.repo in REPOSITORIES:

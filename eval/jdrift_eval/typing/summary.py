@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from jdrift.scoring.masking import Scenario
 from jdrift_eval.bench.results import Keys, Prediction
 from jdrift_training.bootstrap import Interval, ratio_interval
 
@@ -52,10 +53,15 @@ def _groups(one: Prediction, site: str) -> Iterator[tuple[str, str]]:
     return iter([("all", ""), ("java", java), ("member", one.case.feature), ("site", site)])
 
 
+def _unit(one: Prediction) -> str:
+    """The cases of one commit are alike, so they are resampled together."""
+    return one.case.commit if one.case.scenario == Scenario.COMMIT else one.case.id
+
+
 def _row(by: str, group: str, tallies: list[tuple[Prediction, Keys]]) -> TypingRow:
     total = total_of(keys for _, keys in tallies)
     suggestions = total.shown - total.repeated
-    savings = [(one.case.id, keys.ide_keys - keys.keys, keys.ide_keys) for one, keys in tallies]
+    savings = [(_unit(one), keys.ide_keys - keys.keys, keys.ide_keys) for one, keys in tallies]
     return TypingRow(
         by,
         group,
