@@ -48,7 +48,7 @@ _RECENT_COMMITS = 150
 _SAVED_ANYWAY = (0.0, 0.1, 0.2, 0.3, 0.4)
 
 
-def main(mirrors: Path | None = None, cases: int = 10) -> None:
+def main(mirrors: Path | None = None, cases: int = 15) -> None:
     """`cases` are typed in each repository. Run it again to resume."""
     model = load_model(selected_model(ModelStore(), notice, notice).stored, Device.AUTO)
     adapters = Pinned.of(Router(model))
