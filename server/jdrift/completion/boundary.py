@@ -22,7 +22,8 @@ _JUMPS = frozenset({"return", "throw", "break", "continue"})
 _NEEDS_AN_OPERAND = frozenset({"new", "return", "throw", "instanceof", "final"})
 # In tokens that are joined by spaces: `new Map . Entry`, or `new int [ ]` without its elements.
 _BARE_NEW = re.compile(r"(?<!\S)(?<!:: )new [\w$]+(?: \. [\w$]+)*(?: \[ ])*$")
-_ANNOTATION_SO_FAR = re.compile(r"\s*@(?:[A-Z][\w$]*)?")
+_LONE_ANNOTATION = re.compile(r"\s*@[A-Z][\w$]*(?:\([^()]*\))? +")
+_SHARED_LINE = re.compile(r"^[ \t]*@[A-Z][\w$]*(?:\([^()\n]*\))? +[A-Za-z@]", re.MULTILINE)
 _ON_THE_NEXT_LINE = re.compile(r"[ \t]*\n[ \t]*[\w@]")
 
 
@@ -153,13 +154,14 @@ class _Scan:
         )
 
     def _leaves_its_annotation(self, token: Token) -> bool:
-        """An annotation that is being named above a declaration needs no other on its own line."""
-        if not is_name(token.text) or self.statement[-1:] == ["."] or "interface" in self.statement:
+        """An annotation keeps its line to itself, unless the user or the file does otherwise."""
+        site, head = self.site, self.text[: token.start]
+        line = (site.line_before + head).rpartition("\n")[2]
+        if not head.endswith(" ") or not _LONE_ANNOTATION.fullmatch(line):
             return False
-        site = self.site
-        return token.start > 0 and bool(
-            _ANNOTATION_SO_FAR.fullmatch(site.line_before) and _ON_THE_NEXT_LINE.match(site.after)
-        )
+        if site.line_before.strip() and _ON_THE_NEXT_LINE.match(site.after):
+            return True  # its declaration is there already
+        return not (site.brackets or _SHARED_LINE.search(site.before))
 
     def _wants_one_line(self) -> bool:
         """In an annotation, a list or an expression, the next line may be there already."""

@@ -10,6 +10,8 @@ from jdrift.completion.search import Extent
 from jdrift.java.sites import SiteKind
 
 _FIRST_WITH_A_SPACE_ESCAPE = 15
+# Models have read Eclipse's placeholder so often that they take it for the likeliest comment.
+_PLACEHOLDER = "TODO Auto"
 
 
 def check_text(candidate: Candidate, analysis: Analysis) -> Candidate | None:
@@ -29,8 +31,14 @@ def text_violation(text: str, analysis: Analysis, extent: Extent) -> Violation |
     return (
         syntax.violation_in_text(text, analysis.site, may_go_on=extent is Extent.PART_WAY)
         or _too_new(text, analysis)
+        or _placeholder(text, analysis)
         or (None if extent is Extent.PART_WAY else secrets.violation_in_text(text, analysis))
     )
+
+
+def _placeholder(text: str, analysis: Analysis) -> Violation | None:
+    typed = analysis.site.line_before
+    return Violation(0) if _PLACEHOLDER in typed + text and _PLACEHOLDER not in typed else None
 
 
 def _too_new(text: str, analysis: Analysis) -> Violation | None:
