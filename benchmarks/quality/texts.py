@@ -19,7 +19,7 @@ from jdrift.completion.derived.options import Odds, RuleOption
 from jdrift.completion.providers.format_arguments import argument_options, placeholder_leads
 from jdrift.completion.providers.javadoc import JavadocRules
 from jdrift.completion.providers.routes import declared_routes
-from jdrift.completion.providers.strings import string_options, usual_string
+from jdrift.completion.providers.strings import by_convention, string_options
 from jdrift.completion.request import Request
 from jdrift.completion.text.literals import ProjectLiterals
 from jdrift.completion.text.options import TEXT_ODDS_FILE, likeliest
@@ -169,7 +169,7 @@ def _after(kind: str, text: str, end: int) -> str:
 def _ask_in_a_string(analysis: Analysis, truth: str) -> Iterator[RuleAnswer]:
     options = string_options(analysis, literals := ProjectLiterals(analysis.view))
     routes = (one.text for one in declared_routes(analysis) if one.probability >= _LEAST_SHOWN)
-    fixed = ("route", next(routes, "")), ("usual_string", usual_string(analysis, literals, options))
+    fixed = ("route", next(routes, "")), by_convention(analysis, literals, options)
     yield RuleAnswer(options, truth, next((one for one in fixed if one[1]), None))
 
 

@@ -17,7 +17,7 @@ from jdrift.completion.features import options_in
 from jdrift.completion.filters.closing_brace import fit_to_closing_brace
 from jdrift.completion.judge import SearchJudge, TextJudge
 from jdrift.completion.prefill import Step, prefill_steps
-from jdrift.completion.providers import propose
+from jdrift.completion.providers import leave_nothing_to_the_model, propose
 from jdrift.completion.providers.model import ModelProvider
 from jdrift.completion.ranking import shipped_ranker
 from jdrift.completion.request import Ablation, Request, Suggestion
@@ -113,7 +113,7 @@ class Completer:
             route.adapter,
             others,
         )
-        if asks_the_model := self._writes_at(analysis):
+        if asks_the_model := self._writes_at(analysis) and not leave_nothing_to_the_model(others):
             on_query(model.query())
         prompted = time.perf_counter()
         judge = (TextJudge if is_in_text else SearchJudge)(checker, self.model)

@@ -13,7 +13,7 @@ from jdrift.completion.providers.format_arguments import format_arguments
 from jdrift.completion.providers.javadoc import javadoc_tags
 from jdrift.completion.providers.repeated_prose import repeated_prose
 from jdrift.completion.providers.routes import declared_routes
-from jdrift.completion.providers.strings import project_strings
+from jdrift.completion.providers.strings import NAMING_CONVENTION, project_strings
 from jdrift.errors import kind_and_place
 from jdrift.java.sites import SiteKind
 
@@ -38,3 +38,8 @@ def propose(analysis: Analysis) -> list[Candidate]:
         except Exception as error:
             logger.error("%s proposed nothing: %s", provider.__name__, kind_and_place(error))
     return candidates
+
+
+def leave_nothing_to_the_model(candidates: Iterable[Candidate]) -> bool:
+    """A model cannot see the name below an annotation, and confidently copies a neighbour's."""
+    return any(one.rule == NAMING_CONVENTION for one in candidates)

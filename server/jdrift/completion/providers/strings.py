@@ -13,6 +13,8 @@ from jdrift.completion.text.templates import Template, templates_of, usual_templ
 from jdrift.java.import_lines import IMPORT
 from jdrift.java.string_uses import StringUse
 
+NAMING_CONVENTION = "naming_convention"
+"""The rule for an annotation's string that spells the name of what it annotates."""
 _IN_THIS_FILE, _OF_THIS_CALL = 40, 60
 # What a precedent counts for, beside the one that is next nearer.
 _DECAY = 0.85
@@ -21,14 +23,16 @@ _WORDS_COMPARED = 8
 _USUAL_PROBABILITY = 0.8
 # So many strings of the same call that follow no pattern show that the project has none there.
 _ENOUGH_WITHOUT_A_PATTERN = 4
+_FEWEST_FOR_A_CONVENTION = 2
 
 
 def project_strings(analysis: Analysis) -> Iterator[Candidate]:
     quote, literals = analysis.site.missing_quote, ProjectLiterals(analysis.view)
     options = string_options(analysis, literals)
     left = 1.0
-    if usual := usual_string(analysis, literals, options):
-        yield Candidate.in_text("usual_string", usual + quote, _USUAL_PROBABILITY)
+    rule, usual = by_convention(analysis, literals, options)
+    if usual:
+        yield Candidate.in_text(rule, usual + quote, _USUAL_PROBABILITY)
         left -= _USUAL_PROBABILITY
     for one, probability in likeliest(options):
         yield Candidate.in_text(one.kind, one.text + quote, left * probability)
@@ -38,8 +42,7 @@ def string_options(analysis: Analysis, literals: ProjectLiterals) -> list[RuleOp
     """Each precedent in the same slot votes for what its template gives here, or for itself."""
     typed, here = analysis.site.typed_string, literals.at_cursor
     own = literals.in_this_file(_IN_THIS_FILE)
-    others = literals.passed_to(here.slot.callee, _OF_THIS_CALL) if here.slot.callee else own
-    precedents = [one for one in others if one.use.slot == here.slot]
+    precedents = _precedents(literals)
     voters: defaultdict[str, list[tuple[float, UsedString]]] = defaultdict(list)
     filled = set()
     for rank, (one, template) in enumerate(zip(precedents, _templates(precedents), strict=True)):
@@ -72,16 +75,47 @@ def string_options(analysis: Analysis, literals: ProjectLiterals) -> list[RuleOp
     return options
 
 
-def usual_string(analysis: Analysis, literals: ProjectLiterals, options: list[RuleOption]) -> str:
+def by_convention(
+    analysis: Analysis, literals: ProjectLiterals, options: list[RuleOption]
+) -> tuple[str, str]:
+    """The rule's name, and the rest of the string, which is empty where no convention holds."""
+    rule = NAMING_CONVENTION if literals.at_cursor.is_in_an_annotation else "usual_string"
+    return rule, _own_convention(analysis, literals) or _usual_string(analysis, literals, options)
+
+
+def _usual_string(analysis: Analysis, literals: ProjectLiterals, options: list[RuleOption]) -> str:
     """The rest of what most projects would write, where this one shows no pattern of its own."""
     site, here = analysis.site, literals.at_cursor
     kinds = [one.kind for one in options]
     if "string_pattern" in kinds or kinds.count("call_string") >= _ENOUGH_WITHOUT_A_PATTERN:
         return ""
     imports = [name for _, name in IMPORT.findall(site.before)] if here.is_in_an_annotation else []
-    template = usual_template(here, imports)
+    return _rest_of(usual_template(here, imports), here, site.typed_string)
+
+
+def _own_convention(analysis: Analysis, literals: ProjectLiterals) -> str:
+    """The rest of the annotated name, if nearly all strings in this slot spell theirs one way."""
+    if not (here := literals.at_cursor).is_in_an_annotation:
+        return ""
+    templates = _templates(_precedents(literals))
+    naming = Counter(one for one in templates if one and one.role == "annotated")
+    enough = max(_FEWEST_FOR_A_CONVENTION, _USUAL_PROBABILITY * len(templates))
+    template = next((one for one, count in naming.items() if count >= enough), None)
+    return _rest_of(template, here, analysis.site.typed_string)
+
+
+def _rest_of(template: Template | None, here: StringUse, typed: str) -> str:
     value = (template and template.filled(here)) or ""
-    return value.removeprefix(site.typed_string) if value.startswith(site.typed_string) else ""
+    return value.removeprefix(typed) if value.startswith(typed) else ""
+
+
+def _precedents(literals: ProjectLiterals) -> list[UsedString]:
+    slot = literals.at_cursor.slot
+    if slot.callee:
+        others = literals.passed_to(slot.callee, _OF_THIS_CALL)
+    else:
+        others = literals.in_this_file(_IN_THIS_FILE)
+    return [one for one in others if one.use.slot == slot]
 
 
 def _templates(precedents: list[UsedString]) -> list[Template | None]:
