@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from jdrift.workspace.document import Document
 
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Request
@@ -130,6 +131,12 @@ def test_a_change_on_disk_or_of_layout_is_no_edit(tmp_path):
     write_files(tmp_path, {"Other.java": java("Other", filler("pulled"))})
     index.refresh()
     index.edit(tmp_path / "Pay.java", PROJECT["Pay.java"].replace("b9.run", "// why\n b9\n.run"))
+    assert not index.around(tmp_path / "Asking.java")[0].edited
+
+
+def test_opening_a_file_before_its_change_on_disk_is_seen_is_no_edit(tmp_path):
+    index = indexed(tmp_path, PROJECT)
+    index.edit(tmp_path / "Other.java", Document(java("Other", filler("pulled"))))
     assert not index.around(tmp_path / "Asking.java")[0].edited
 
 

@@ -92,15 +92,16 @@ describe("in VS Code", () => {
   });
 
   check("continues the member that is selected in a list that a dot opens", async () => {
-    await typeInCancel("Order order = orders.get(id); int quantity = order.");
+    const typed = "Order order = orders.get(id); place(new Order(id, order.";
+    await typeInCancel(typed);
     await ui.intelliSense.waitFor();
-    await ui.selectInIntelliSense("quantity");
-    await ui.seeGhostText("quantity();");
+    await ui.selectInIntelliSense("customer");
+    await ghostTextLike(/^customer\(\), order\.quantity/);
     await ui.press("Tab");
     await ui.intelliSense.waitFor({ state: "hidden" });
-    await ui.seeGhostText(";");
+    const rest = await ghostTextLike(/^, order\.quantity/);
     await ui.press("Tab");
-    await saveAndExpect("Order order = orders.get(id); int quantity = order.quantity();");
+    await saveAndExpect(`${typed}customer()${rest}))`);
   });
 
   check("follows the active file's level", async () => {

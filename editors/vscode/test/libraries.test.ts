@@ -29,10 +29,11 @@ function jarsOf(module: string): string[] {
   return row.libraries.map(({ jar }) => jar);
 }
 
-function filled(source: string, name: string): string {
-  return source
-    .replace("HttpServletReq", "HttpServletRequest request")
-    .replace("import ", `import ${name}.servlet.http.HttpServletRequest;\nimport `);
+/** The model may add a parameter for the response, which then needs its import too. */
+function filled(source: string, name: string, ghost: string): string {
+  const code = source.replace("HttpServletReq", `HttpServletReq${ghost}`);
+  const imports = [...code.matchAll(/HttpServlet\w+/g)].map(([type]) => `import ${name}.servlet.http.${type};\n`);
+  return code.replace("import ", `${imports.join("")}import `);
 }
 
 describe("libraries in VS Code", () => {
@@ -63,11 +64,15 @@ describe("libraries in VS Code", () => {
     await until(async () => {
       await ui.press("Escape");
       await ui.run("Trigger Inline Suggestion");
-      await ui.seeGhostText("uest request", ONE_TRY_MS);
+      const ghost = await until(async () => {
+        const text = await ui.ghostText();
+        assert.match(text, /^uest request/);
+        return text;
+      }, ONE_TRY_MS);
       await ui.press("Tab");
       try {
         await ui.seeLine(`import ${name}.servlet`, ONE_TRY_MS);
-        await saveAndExpect(file, filled(original, name));
+        await saveAndExpect(file, filled(original, name, ghost));
       } finally {
         await ui.press("ControlOrMeta+z");
         await saveAndExpect(file, original);

@@ -195,7 +195,7 @@ class ProjectIndex:
 
     def _read(self, path: Path, entry: _Entry) -> None:
         """A file that cannot be indexed is left out until it changes."""
-        is_typed = path in self._entries and self.workspace.is_open(path)
+        is_typed = path in self._entries and self.workspace.is_typed_in(path)
         earlier, self._entries[path] = self._files.get(path), entry
         try:
             self._index(path, entry)

@@ -65,9 +65,12 @@ class Editor:
         self._did_close(self._uri)
 
     def open_tab(self, path: Path, text: str) -> None:
-        """Opens another file, and leaves the cursor where it is."""
-        self._tabs.append(path.absolute().as_uri())
-        self._did_open(self._tabs[-1], text)
+        """Opens another file and edits it to this text. The cursor stays where it is."""
+        self._tabs.append(uri := path.absolute().as_uri())
+        self._did_open(uri, path.read_text("utf-8", "replace"))
+        name = types.VersionedTextDocumentIdentifier(next(self._versions), uri)
+        change = types.TextDocumentContentChangeWholeDocument(text)
+        self._client.text_document_did_change(types.DidChangeTextDocumentParams(name, [change]))
 
     def close_tabs(self) -> None:
         while self._tabs:

@@ -97,17 +97,20 @@ class Workspace:
             return None
 
     def edit(self, path: Path, document: Document | str | None) -> None:
-        """Notes the editor's document, or None once it is closed. A bare text has no edit log."""
+        """Notes the editor's document, or None once it is closed. A bare text counts as typed."""
         if document is None:
             self._documents.pop(path, None)
+        elif isinstance(document, str):
+            self._documents[path] = Document("").with_text(document)
         else:
-            self._documents[path] = Document(document) if isinstance(document, str) else document
+            self._documents[path] = document
 
     def open_paths(self) -> list[Path]:
         return list(self._documents)
 
-    def is_open(self, path: Path) -> bool:
-        return path in self._documents
+    def is_typed_in(self, path: Path) -> bool:
+        """Whether the file is open, and has been changed in the editor since it was opened."""
+        return bool((document := self._documents.get(path)) and document.log)
 
 
 def _overlap(one: Path, other: Path) -> bool:
