@@ -50,15 +50,6 @@ describe("in VS Code", () => {
     await until(() => assert.equal(readFileSync(file, "utf8"), expected));
   }
 
-  /** For where it is a close call how much of the statement is shown. */
-  async function ghostTextLike(expected: RegExp): Promise<string> {
-    return until(async () => {
-      const text = await ui.ghostText();
-      assert.match(text, expected);
-      return text;
-    });
-  }
-
   async function loaded(): Promise<void> {
     const settled = await ui.seeStatus(/ready|degraded|stopped|not found/, LOADING_MS);
     assert.match(settled, /Java 17 · .+ · ready/);
@@ -83,10 +74,10 @@ describe("in VS Code", () => {
   check("continues the item selected in the IntelliSense list", async () => {
     await typeInCancel("orde");
     await ui.selectInIntelliSense("orders");
-    await ghostTextLike(/^rs\.remove/);
+    await ui.ghostTextLike(/^rs\.remove/);
     await ui.press("Tab"); // The first Tab belongs to the list.
     await ui.intelliSense.waitFor({ state: "hidden" });
-    const rest = await ghostTextLike(/^\.remove/);
+    const rest = await ui.ghostTextLike(/^\.remove/);
     await ui.press("Tab");
     await saveAndExpect(`orders${rest}`);
   });
@@ -96,10 +87,10 @@ describe("in VS Code", () => {
     await typeInCancel(typed);
     await ui.intelliSense.waitFor();
     await ui.selectInIntelliSense("customer");
-    await ghostTextLike(/^customer\(\), order\.quantity/);
+    await ui.ghostTextLike(/^customer\(\), order\.quantity/);
     await ui.press("Tab");
     await ui.intelliSense.waitFor({ state: "hidden" });
-    const rest = await ghostTextLike(/^, order\.quantity/);
+    const rest = await ui.ghostTextLike(/^, order\.quantity/);
     await ui.press("Tab");
     await saveAndExpect(`${typed}customer()${rest}))`);
   });
@@ -155,7 +146,7 @@ describe("in VS Code", () => {
     await ui.open("OrderBook.java", BODY_LINE + 1);
     await ui.run("Insert Line Below"); // Enter could go to an IntelliSense list that has opened late.
     await ui.type("public Map<String, Order> getOrders() {");
-    return (await ghostTextLike(/return (this\.)?orders;/)).replace("}", "").trim();
+    return (await ui.ghostTextLike(/return (this\.)?orders;/)).replace("}", "").trim();
   }
 
   /** Checks the new getter's lines, and takes it out again. */
@@ -181,7 +172,7 @@ describe("in VS Code", () => {
     // The first word is the line break with its indentation, and the second is `return`.
     await ui.press("ControlOrMeta+ArrowRight");
     await ui.press("ControlOrMeta+ArrowRight");
-    await ghostTextLike(/^ +(this\.)?orders;/);
+    await ui.ghostTextLike(/^ +(this\.)?orders;/);
     await ui.type(" null;");
     await expectGetter("return null;");
   });

@@ -64,14 +64,10 @@ describe("libraries in VS Code", () => {
     await until(async () => {
       await ui.press("Escape");
       await ui.run("Trigger Inline Suggestion");
-      const ghost = await until(async () => {
-        const text = await ui.ghostText();
-        assert.match(text, /^uest request/);
-        return text;
-      }, ONE_TRY_MS);
+      const ghost = await ui.ghostTextLike(/^uest request/, ONE_TRY_MS);
       await ui.press("Tab");
       try {
-        await ui.seeLine(`import ${name}.servlet`, ONE_TRY_MS);
+        await ui.seeLine(`import ${name}.servlet.http.HttpServletRequest;`, ONE_TRY_MS);
         await saveAndExpect(file, filled(original, name, ghost));
       } finally {
         await ui.press("ControlOrMeta+z");
@@ -121,8 +117,8 @@ describe("libraries in VS Code", () => {
     const original = readFileSync(inProject(BOOT_3), "utf8");
     await openGap(BOOT_3, 17);
     await ui.type("uest ");
-    await ui.seeGhostText("request");
+    const ghost = await ui.ghostTextLike(/^request/);
     await ui.press("Tab");
-    await saveAndExpect(BOOT_3, filled(original, "jakarta"));
+    await saveAndExpect(BOOT_3, filled(original, "jakarta", `uest ${ghost}`));
   });
 });

@@ -82,6 +82,15 @@ export class Workbench {
     await until(async () => assert.equal(await this.ghostText(), expected), patience);
   }
 
+  /** For where it is a close call how much of the statement is shown. */
+  async ghostTextLike(expected: RegExp, patience?: number): Promise<string> {
+    return until(async () => {
+      const text = await this.ghostText();
+      assert.match(text, expected);
+      return text;
+    }, patience);
+  }
+
   /** Unlike saving, this ends no undo step. */
   async seeLine(text: string, timeout?: number): Promise<void> {
     await this.editor.locator(".view-line", { hasText: text }).waitFor({ timeout });
