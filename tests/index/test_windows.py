@@ -3,7 +3,6 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from jdrift.workspace.document import Document
 
 from jdrift.completion.completer import Completer
 from jdrift.completion.request import Request
@@ -11,6 +10,7 @@ from jdrift.index.lexicon import Lexicon
 from jdrift.index.project_index import ProjectIndex
 from jdrift.index.windows import Windows
 from jdrift.java.lexer import spaced_words, words
+from jdrift.workspace.documents import Document
 from support.scripted import CURSOR, VOCABULARY, ScriptedModel, write_files
 
 # The tests' tokenizer needs about twice as many tokens as a real one.
